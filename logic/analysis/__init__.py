@@ -1,0 +1,1 @@
+"""Questions about a study, one a module. Each returns data and prints nothing."""

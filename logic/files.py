@@ -1,0 +1,67 @@
+"""Reading small text files, and writing files whole or not at all."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from logic.errors import KanlogError
+
+StrPath = str | os.PathLike[str]
+
+
+def read_text(path: StrPath) -> str:
+    """The text of a UTF-8 file, with or without a byte-order mark."""
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise KanlogError(f"cannot read: {error.strerror}", file=str(path)) from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise KanlogError(
+            "not UTF-8 text", file=str(path), line=line, hint="save the file as UTF-8"
+        ) from None
+
+
+def refuse_to_overwrite(path: StrPath, inputs: Iterable[StrPath]) -> None:
+    """Raise if an output file is one of the inputs."""
+    if os.path.exists(path) and any(
+        os.path.exists(source) and os.path.samefile(path, source) for source in inputs
+    ):
+        raise KanlogError(
+            "this output would overwrite an input", file=str(path), hint="choose another name"
+        )
+
+
+@contextmanager
+def replacing(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` when the block succeeds."""
+    refuse_to_overwrite(path, inputs)
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            yield Path(path)  # a device or a pipe is written to, never replaced
+            return
+        try:
+            yield scratch
+            os.replace(scratch, target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise KanlogError(f"cannot write: {error.strerror}", file=str(path)) from None
+
+
+@contextmanager
+def writing(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[TextIO]:
+    """Open a UTF-8 file that appears only once it is complete, and never over an input."""
+    with (
+        replacing(path, inputs) as scratch,
+        open(scratch, "w", encoding="utf-8", newline="") as out,
+    ):
+        yield out
