@@ -1,0 +1,1 @@
+"""The commands of kanlog-qvr, one a module."""

@@ -1,0 +1,72 @@
+"""The flat forms of accepted terms and graphs: tables that become arrays without a walk.
+
+Every table is bytes of native 32-bit integers, row after row, with the columns of one of the
+classes below. So a batch is `numpy.frombuffer(b"".join(...), "i").reshape(-1, columns)`. Row
+numbers count within one term or graph, and `NONE` stands for no row.
+"""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+NONE = -1
+
+# The symbols of leaves. Any other symbol is an operation's place in `Signature.operations`.
+DATA = -1  # a word
+VARIABLE = -2  # BoundVar(i), which is one node
+INDEX = -3  # a bare index
+
+
+class NodeColumn(IntEnum):
+    """A row for every operation, word, variable and index, in left-to-right preorder."""
+
+    SHAPE = 0  # a row of `Checker.shapes`
+    PARENT = 1
+    DEPTH = 2  # edges from the root
+    SCOPE = 3  # the innermost variable in scope here, a row of the term's variables
+    LINK = 4  # the variable that a VARIABLE or INDEX node stands for
+    # More than the height of each argument, and of the annotation of the LINK variable; else 0.
+    # So all the nodes of one height can be encoded together.
+    HEIGHT = 5
+
+
+class VariableColumn(IntEnum):
+    """A row for every variable: the caller's context first, then the binders' as they open."""
+
+    SORT = 0  # a place in `Signature.sorts`
+    BINDER = 1  # the node that binds it
+    ANNOTATION = 2  # the node that annotates it
+    LEVEL = 3  # its de Bruijn level: how many variables are in scope outside it
+    OUTER = 4  # the variable one level out
+    SORTS_IN_SCOPE = 5  # with it and all outside it: a place in `Checker.scopes`
+
+
+class ShapeColumn(IntEnum):
+    """What nodes of one shape share. The table belongs to the checker, and only ever grows."""
+
+    SYMBOL = 0
+    SORT = 1  # a place in `Signature.sorts`
+    PARENT_SYMBOL = 2  # NONE at a root
+    SLOT = 3  # which argument of the parent; 0 at a root
+    WORD = 4  # for DATA, a place in `Checker.words[sort]`, which is a closed sort's vocabulary
+
+
+class Flat(NamedTuple):
+    """An accepted term."""
+
+    nodes: bytes
+    variables: bytes
+
+
+class FlatGraph(NamedTuple):
+    """An accepted graph. Kinds are places in the signature's `vertex_kinds` and `edge_kinds`.
+
+    Each field has one entry for every vertex, or for every edge.
+    """
+
+    vertex_kinds: bytes
+    payloads: tuple[Any, ...]
+    edge_kinds: bytes
+    sources: bytes
+    targets: bytes

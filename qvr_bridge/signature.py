@@ -1,0 +1,121 @@
+"""Signatures whose names are resolved and whose parameters are substituted."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from logic.errors import KanlogError, did_you_mean
+from qvr_bridge.terms import Word, word_key
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from qvr_bridge.checker import Checker
+    from qvr_bridge.syntax.tree import SortKind
+
+
+@dataclass(frozen=True)
+class Sort:
+    """A sort, or a kind of vertex. Only a closed data sort has a `vocab`, in logit order."""
+
+    name: str
+    kind: SortKind
+    dim: int | None = None
+    vocab: tuple[Word, ...] | None = None
+
+
+@dataclass(frozen=True)
+class BoundVariable:
+    """A variable that a binder introduces. `annotation` is the argument that annotates it."""
+
+    sort: str
+    annotation: int | None = None
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A constructor, or a binder if it has variables. Its last variable is index 0.
+
+    `arguments` are sorts. A binder's are its annotations, then the arguments in its scope.
+    """
+
+    name: str
+    arguments: tuple[str, ...]
+    result: str
+    variables: tuple[BoundVariable, ...] = ()
+
+    @property
+    def first_scoped(self) -> int:
+        """The first argument that sees the operation's variables, if it has any."""
+        return sum(variable.annotation is not None for variable in self.variables)
+
+
+@dataclass(frozen=True)
+class EdgeKind:
+    name: str
+    source: str
+    target: str
+    directed: bool
+
+
+@dataclass(frozen=True)
+class Signature:
+    """Sorts, operations and kinds by name, in the order declared, constructors before binders.
+
+    Flat terms and graphs refer to each by its place in that order.
+    """
+
+    name: str
+    sorts: Mapping[str, Sort] = field(default_factory=dict)
+    operations: Mapping[str, Operation] = field(default_factory=dict)
+    vertex_kinds: Mapping[str, Sort] = field(default_factory=dict)
+    edge_kinds: Mapping[str, EdgeKind] = field(default_factory=dict)
+
+    @property
+    def principal_sort(self) -> str | None:
+        """The first object sort."""
+        return next((sort.name for sort in self.sorts.values() if sort.kind == "object"), None)
+
+    def productions(self, sort: str) -> list[Operation]:
+        """The operations that give a sort, in the order of a decoder's structure logits."""
+        return [operation for operation in self.operations.values() if operation.result == sort]
+
+    def sort(self, name: str | None = None) -> Sort:
+        """The sort of this name, by default the principal one."""
+        name = self.principal_sort if name is None else name
+        if name is None:
+            raise KanlogError(f"signature {self.name} has no object sort, so it has no terms")
+        if name not in self.sorts:
+            raise KanlogError(
+                f"signature {self.name} has no sort {name}",
+                hint=did_you_mean(str(name), self.sorts) or f"it has {', '.join(self.sorts)}",
+            )
+        return self.sorts[name]
+
+    def with_vocabularies(self, vocabularies: Mapping[str, Iterable[Word]]) -> Signature:
+        """A copy in which these open data sorts are closed. A repeated word counts once."""
+        sorts = dict(self.sorts)
+        for name, words in vocabularies.items():
+            sort = self.sort(name)
+            if sort.kind != "data" or sort.vocab is not None:
+                raise KanlogError(f"{name} is not a data sort with an open vocabulary")
+            vocab = tuple({word_key(word): word for word in words}.values())
+            if not vocab:
+                raise KanlogError(f"the vocabulary of {name} is empty")
+            sorts[name] = replace(sort, vocab=vocab)
+        return replace(self, sorts=sorts)
+
+    @cached_property
+    def checker(self) -> Checker:
+        """The checker that all users of this signature share, with what it has accepted."""
+        from qvr_bridge.checker import Checker
+
+        return Checker(self)
+
+    def __deepcopy__(self, memo: object) -> Signature:
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "checker"}

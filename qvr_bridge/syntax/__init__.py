@@ -1,0 +1,1 @@
+"""QVR source text: both surface forms give one syntax tree."""

@@ -1,0 +1,185 @@
+"""Terms: immutable trees of operations, words and de Bruijn indices.
+
+Nothing here recurses, so a term may be as deep as memory allows.
+
+>>> term = make_term("Fun", make_term("Num"), make_term("Call", bound_var(0), "zero"))
+>>> print(term)
+Fun(Num, Call(BoundVar(0), "zero"))
+"""
+
+from __future__ import annotations
+
+import json
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from logic.errors import KanlogError
+
+if TYPE_CHECKING:
+    from collections.abc import Hashable, Iterable, Iterator
+
+    from qvr_bridge.flat import Flat
+
+BOUND_VAR = "BoundVar"
+
+Word: TypeAlias = str | int | float | bool | bytes
+
+
+class Term:
+    """An operation applied to arguments: terms, and bare words or indices.
+
+    Terms are equal when they have the same structure and their words have the same types and
+    values, so 1, 1.0, True and "1" all differ.
+    """
+
+    __slots__ = ("_args", "_checked", "_op")
+
+    _op: str
+    _args: tuple[Term | Word, ...]
+    _checked: dict[object, Flat] | None  # the flat form, for each place where it was accepted
+
+    def __init__(self, op: str, args: Iterable[Term | Word] = ()) -> None:
+        self._op = op
+        self._args = tuple(args)
+        self._checked = None
+
+    @property
+    def op(self) -> str:
+        return self._op
+
+    @property
+    def args(self) -> tuple[Term | Word, ...]:
+        return self._args
+
+    def to_tuple(self) -> tuple[Any, ...]:
+        """The term as nested tuples `(op, *args)`."""
+        built: list[Any] = []
+        for node in reversed(list(self.walk())):
+            if isinstance(node, Term):
+                node = (node._op, *[built.pop() for _ in node._args])  # type: ignore[assignment]
+            built.append(node)
+        result: tuple[Any, ...] = built[0]
+        return result
+
+    def walk(self) -> Iterator[Term | Word]:
+        """The term and everything in it, each node before its arguments, left to right."""
+        pending: list[Term | Word] = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            if isinstance(node, Term):
+                pending += node._args[::-1]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Term):
+            return NotImplemented
+        pending = [(self, other)]
+        while pending:
+            left, right = pending.pop()
+            if left._op != right._op or len(left._args) != len(right._args):
+                return False
+            for mine, theirs in zip(left._args, right._args, strict=True):
+                if mine is theirs:
+                    continue
+                if isinstance(mine, Term):
+                    if not isinstance(theirs, Term):
+                        return False
+                    pending.append((mine, theirs))
+                elif isinstance(theirs, Term) or word_key(mine) != word_key(theirs):
+                    return False
+        return True
+
+    def __hash__(self) -> int:
+        return hash(tuple(n._op if isinstance(n, Term) else word_key(n) for n in self.walk()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        nodes = [(n._op, len(n._args)) if isinstance(n, Term) else n for n in self.walk()]
+        return _from_preorder, (nodes,)
+
+    def __copy__(self) -> Term:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Term:
+        return self
+
+    def __repr__(self) -> str:
+        pieces: list[str] = []
+        remaining: list[int] = []  # for each open bracket, the arguments still to print
+        for node in self.walk():
+            if isinstance(node, Term) and node._args:
+                pieces.append(f"{node._op}(")
+                remaining.append(len(node._args))
+                continue
+            pieces.append(str(node._op) if isinstance(node, Term) else show_word(node))
+            while remaining and remaining[-1] == 1:
+                remaining.pop()
+                pieces.append(")")
+            if remaining:
+                remaining[-1] -= 1
+                pieces.append(", ")
+        return "".join(pieces)
+
+
+_new = object.__new__
+
+
+def make_term(op: str, *args: Term | Word) -> Term:
+    """The term `op(args)`. A binder takes its annotations, then the arguments in its scope."""
+    term = _new(Term)  # skips a Python call, in what is the inner loop of every data loader
+    term._op = op
+    term._args = args
+    term._checked = None
+    return term
+
+
+def bound_var(index: int) -> Term:
+    """The variable with this de Bruijn index: 0 is the innermost, of whatever sort."""
+    return make_term(BOUND_VAR, index)
+
+
+def _from_preorder(nodes: list[tuple[str, int] | Word]) -> Term | Word:
+    built: list[Term | Word] = []
+    for node in reversed(nodes):
+        if isinstance(node, tuple):
+            built.append(Term(node[0], [built.pop() for _ in range(node[1])]))
+        else:
+            built.append(node)
+    return built[0]
+
+
+def plain_word(value: object) -> Word | None:
+    """A word as the built-in type that it stands for (NumPy's scalars do), or None if no word."""
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, float):
+        return float(value)
+    return bytes(value) if isinstance(value, bytes) else None
+
+
+def word_key(word: object) -> Hashable:
+    """A dictionary key that tells words apart by type as well as by value."""
+    if type(word) is str:
+        return word
+    plain = plain_word(word)
+    if plain is None:
+        raise KanlogError(
+            f"a {type(word).__name__} is not a word",
+            hint="a word is a string, an integer, a float, a Boolean or bytes",
+        )
+    if isinstance(plain, str):
+        return plain
+    return type(plain), plain.hex() if isinstance(plain, float) else plain
+
+
+def show_word(word: object) -> str:
+    """A word as it is written in a term. Strings are JSON strings."""
+    plain = plain_word(word)
+    if isinstance(plain, str):
+        return json.dumps(plain, ensure_ascii=not plain.isprintable())
+    if isinstance(plain, bytes):
+        return "b" + json.dumps(plain.decode("latin-1"))
+    return repr(word if plain is None else plain)
