@@ -1,0 +1,90 @@
+"""Printing: results on standard output, notes and progress on standard error."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import sys
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+
+#: Control characters in corpus text are shown, so that they cannot steer the terminal.
+_VISIBLE = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), *range(127, 160))}
+
+
+def visible(text: str) -> str:
+    return text.translate(_VISIBLE)
+
+
+def echo(text: str = "") -> None:
+    """Print a result as it is."""
+    click.echo(visible(text))
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(visible(text), min(shutil.get_terminal_size((100, 24)).columns, 100))
+
+
+def paragraph(text: str) -> None:
+    """Print a result in words, wrapped to the terminal."""
+    click.echo(_wrapped(text))
+
+
+def note(text: str) -> None:
+    """Tell the user something that is not the result."""
+    click.echo(_wrapped(f"note: {text}"), err=True)
+
+
+def print_json(data: object) -> None:
+    click.echo(json.dumps(data, indent=2, ensure_ascii=False))
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1, title: str = ""
+) -> None:
+    """Print a table whose first `left` columns are text and whose others are figures.
+
+    In a pipe it is as wide as it needs to be. In a narrow terminal, text folds and nothing is cut.
+    """
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, name in enumerate(header):
+        table.add_column(Text(visible(name)), justify="left" if index < left else "right")
+        table.columns[index].overflow = "fold"
+    for row in rows:
+        table.add_row(*(Text(f"{c:,}" if type(c) is int else visible(str(c))) for c in row))
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    if title:
+        console.print(Text(title, style="bold"))
+    console.print(table)
+
+
+@contextmanager
+def progress(description: str, *, after: int = 100_000) -> Iterator[Callable[[int], None]]:
+    """Yield a function that counts work done, shown on a terminal once it passes `after`."""
+    done = 0
+    bar = None
+
+    def advance(amount: int) -> None:
+        nonlocal done, bar
+        done += amount
+        if bar is None and done >= after and sys.stderr.isatty():
+            from rich.console import Console
+
+            bar = Console(stderr=True).status("")
+            bar.start()
+        if bar is not None:
+            bar.update(f"{description} {done:,}")
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.stop()

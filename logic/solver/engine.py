@@ -1,0 +1,80 @@
+"""One clingo Control, fed text and read back as plain data.
+
+Grounding cannot be interrupted, so an Engine in the calling process is for our own rules only.
+Users' rules belong in the Engine of a `Worker`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import islice
+
+import clingo
+
+from logic.errors import RuleError
+from logic.solver.library import rule_path
+from logic.solver.text import Row, value
+
+
+class Engine:
+    """Grounds a program in steps. A later step may read what an earlier one derived.
+
+    >>> engine = Engine()
+    >>> _ = engine.ground("edge(1,2). edge(2,3). hop(X,Z) :- edge(X,Y), edge(Y,Z).")
+    >>> engine.rows("hop", 2)
+    [(1, 3)]
+    """
+
+    def __init__(self, arguments: Sequence[str] = ()) -> None:
+        self.reset(arguments)
+
+    def reset(self, arguments: Sequence[str] = ()) -> None:
+        """Forget the program. `arguments` are clingo's command-line options."""
+        messages: list[str] = []
+        self._messages = messages
+        self._steps = 0
+        self.control = clingo.Control(
+            ["--warn=no-atom-undefined", *arguments], logger=lambda _, text: messages.append(text)
+        )
+        self.control.add("#show.")
+
+    def ground(self, text: str = "", files: Iterable[str] = ()) -> list[str]:
+        """Ground some text with the named shipped rule files, and return clingo's remarks."""
+        self._steps += 1
+        part = f"step{self._steps}"
+        self._messages.clear()
+        try:
+            for source in (text, *map(_shipped_text, files)):
+                self.control.add(part, [], source)
+            self.control.ground([(part, [])])
+        except RuntimeError as error:
+            raise RuleError("".join(self._messages).strip() or str(error)) from None
+        return self._messages[:]
+
+    def rows(self, name: str, arity: int, limit: int | None = None) -> list[Row]:
+        """The arguments of a predicate's atoms. For stratified rules, which ground to facts."""
+        atoms = self.control.symbolic_atoms.by_signature(name, arity)
+        return _rows(atom.symbol for atom in islice(atoms, limit))
+
+    def answer_sets(
+        self, predicates: Sequence[tuple[str, int]], most: int
+    ) -> list[list[list[Row]]]:
+        """Solve. For each of at most `most` answer sets, the rows of each predicate."""
+        atoms = [
+            [atom.symbol for atom in self.control.symbolic_atoms.by_signature(*predicate)]
+            for predicate in predicates
+        ]
+        self.control.configuration.solve.models = most  # type: ignore[union-attr]
+        with self.control.solve(yield_=True) as models:
+            return [[_rows(filter(model.contains, group)) for group in atoms] for model in models]
+
+
+def _rows(atoms: Iterable[clingo.Symbol]) -> list[Row]:
+    convert = cache(value)
+    return [tuple(map(convert, atom.arguments)) for atom in atoms]
+
+
+@cache
+def _shipped_text(name: str) -> str:
+    return rule_path(name).read_text(encoding="utf-8")

@@ -1,0 +1,221 @@
+"""A solver process that can be ended and replaced.
+
+clingo cannot be interrupted while it grounds, never frees a symbol, and crashes on very deep
+terms. In a process of its own none of that reaches the caller.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import IO, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+
+from logic.errors import KanlogError, LimitError
+from logic.solver.engine import Engine
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.05
+_MEGABYTE = 2**20
+_START = "import sys; sys.path[:] = sys.argv[1:]; from logic.solver.worker import serve; serve()"
+
+
+class Limits(NamedTuple):
+    """What one step over a user's rules may take."""
+
+    seconds: float = 60.0
+    megabytes: float = 2048.0
+
+
+UNLIMITED = Limits(float("inf"), float("inf"))
+
+
+class Worker:
+    """Runs module-level functions in a child process, one at a time, under `limits`.
+
+    The process starts on first use. Passing a limit, a crash or Ctrl-C ends it, and the next call
+    starts another, with an empty Engine; `starts` tells callers that this has happened.
+    """
+
+    def __init__(self, limits: Limits = Limits()) -> None:
+        self.limits = limits
+        self.starts = 0
+        self._process: subprocess.Popen[bytes] | None = None
+
+    @property
+    def running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    def start(self) -> None:
+        """Start the process now, so that it boots while the caller does something else."""
+        if self.running:
+            return
+        self.stop()
+        self._process = process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,  # Ctrl-C is for the caller to handle
+        )
+        self.starts += 1
+        self._end = weakref.finalize(self, _end, process, os.getpid())
+        self._replies = _listen(process.stdout, lambda: None)
+
+    def stop(self) -> None:
+        """End the process, whatever it is doing."""
+        if self._process is not None:
+            self._process = None
+            self._end()
+
+    def megabytes(self) -> float:
+        """The process's resident memory."""
+        import psutil
+
+        with suppress(psutil.Error):
+            if self._process is not None:
+                return float(psutil.Process(self._process.pid).memory_info().rss / _MEGABYTE)
+        return 0.0
+
+    def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `function(*args)` there."""
+        (result,) = self._request("call", function, args, kwargs)
+        return result  # type: ignore[no-any-return]
+
+    def on_engine(
+        self, function: Callable[Concatenate[Engine, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run `function(engine, *args)` on the Engine that the process keeps between calls."""
+        (result,) = self._request("engine", function, args, kwargs)
+        return result  # type: ignore[no-any-return]
+
+    def stream(
+        self, function: Callable[P, Iterator[T]], *args: P.args, **kwargs: P.kwargs
+    ) -> Iterator[T]:
+        """Run a generator there. Leaving it unfinished ends the process."""
+        return self._request("stream", function, args, kwargs)
+
+    def post(self, function: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> None:
+        """Run a function there without waiting or hearing back, to fill a cache."""
+        self._send(("post", function, args, kwargs))
+
+    def _send(self, request: object) -> None:
+        self.start()
+        assert self._process is not None and self._process.stdin is not None
+        with suppress(BrokenPipeError):  # a dead process shows when its reply is awaited
+            _write(self._process.stdin, request)
+
+    def _request(self, *request: object) -> Iterator[Any]:
+        finished = False
+        try:
+            self._send(request)
+            check_limits = self._watch()
+            while not finished:
+                try:
+                    reply = self._replies.get(timeout=_POLL_SECONDS)
+                except Empty:
+                    check_limits()
+                    continue
+                if reply is None:
+                    raise LimitError("the solver crashed", hint="is a term nested very deeply?")
+                kind, payload = reply
+                finished = kind != "item"
+                if kind == "error":
+                    raise payload
+                if kind != "done":
+                    yield payload
+                if kind == "item":
+                    check_limits()
+        finally:
+            if not finished:
+                self.stop()
+
+    def _watch(self) -> Callable[[], None]:
+        """A check that raises once this step has used more than the limits allow."""
+        seconds, megabytes = self.limits
+        deadline = time.monotonic() + seconds
+        baseline: float | None = None
+
+        def check() -> None:
+            nonlocal baseline
+            if time.monotonic() > deadline:
+                raise LimitError(
+                    f"stopped at the time limit of {seconds:g} s",
+                    hint="does a rule build ever larger terms? If not, raise --time-limit",
+                )
+            if megabytes != UNLIMITED.megabytes:
+                used = self.megabytes()
+                baseline = used if baseline is None else baseline
+                if used - baseline > megabytes:
+                    raise LimitError(
+                        f"stopped at the memory limit of {megabytes:g} MB",
+                        hint="does a rule build ever larger terms? If not, raise --memory-limit",
+                    )
+
+        return check
+
+
+def _end(process: subprocess.Popen[bytes], owner: int) -> None:
+    if os.getpid() == owner:  # a forked copy of the caller must leave the process alone
+        process.kill()
+        process.wait()
+        with suppress(OSError):
+            assert process.stdin is not None
+            process.stdin.close()
+
+
+def _write(pipe: IO[bytes], message: object) -> None:
+    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    pipe.flush()
+
+
+def _listen(pipe: IO[bytes] | None, at_end: Callable[[], object]) -> SimpleQueue[Any]:
+    """A queue of the messages that arrive on a pipe, with None after the last."""
+    assert pipe is not None
+    messages: SimpleQueue[Any] = SimpleQueue()
+
+    def read() -> None:
+        try:
+            with pipe, suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    messages.put(pickle.load(pipe))
+        finally:
+            messages.put(None)
+            at_end()
+
+    threading.Thread(target=read, daemon=True).start()
+    return messages
+
+
+def serve() -> None:
+    """The child's loop. It exits as soon as its caller does, even in the middle of grounding."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    requests = _listen(sys.stdin.buffer, lambda: os._exit(0))
+    engine = Engine()
+    for kind, function, args, kwargs in iter(requests.get, None):
+        try:
+            if kind == "post":
+                with suppress(KanlogError):  # the call that needs the result will meet it again
+                    function(*args, **kwargs)
+            elif kind == "stream":
+                for item in function(*args, **kwargs):
+                    _write(replies, ("item", item))
+                _write(replies, ("done", None))
+            else:
+                first = [engine] if kind == "engine" else []
+                _write(replies, ("result", function(*first, *args, **kwargs)))
+        except RecursionError:
+            _write(replies, ("error", LimitError("a term is nested too deeply")))
+        except MemoryError:
+            _write(replies, ("error", LimitError("the solver ran out of memory")))
+        except Exception as error:
+            _write(replies, ("error", error))
