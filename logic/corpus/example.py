@@ -6,6 +6,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from logic.corpus.address import ROOT, extend
+from logic.corpus.limits import MAX_DEPTH, MAX_LABEL, MAX_POSITIONS, too_deep, too_many_positions
+from logic.corpus.memo import Memo
+from logic.errors import CorpusError, LimitError
+
+
+def _child_address(edge: tuple[str, str]) -> str:
+    address, label = edge
+    if not label:
+        raise CorpusError("an edge has no label")
+    if len(label) > MAX_LABEL:
+        raise LimitError(f"a label is longer than {MAX_LABEL} characters, which is the limit")
+    return extend(address, label)
+
+
+_ADDRESSES = Memo(_child_address, size=500_000)
 
 
 class Shape:
@@ -17,18 +32,61 @@ class Shape:
     __slots__ = ("addresses", "labels", "parents", "template")
 
     def __init__(self, parents: tuple[int, ...], labels: tuple[str, ...]) -> None:
+        if len(parents) > MAX_DEPTH:
+            _check_size(parents)
         self.parents = parents
         self.labels = labels
         addresses: list[str] = []
         for parent, label in zip(parents, labels, strict=True):
-            addresses.append(extend(addresses[parent], label) if parent >= 0 else ROOT)
+            addresses.append(_ADDRESSES[addresses[parent], label] if parent >= 0 else ROOT)
         self.addresses = tuple(addresses)
         #: The addresses, sorted, once for each position.
         self.template = tuple(sorted(addresses))
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Shape):
+            return NotImplemented
+        return self.parents == other.parents and self.labels == other.labels
+
+    def __hash__(self) -> int:
+        return hash(self.addresses)
+
+    def __repr__(self) -> str:
+        return f"Shape({self.parents}, {self.labels})"
+
+
+def _check_size(parents: tuple[int, ...]) -> None:
+    if len(parents) > MAX_POSITIONS:
+        raise too_many_positions()
+    depths = [0]
+    for parent in parents[1:]:
+        depths.append(depths[parent] + 1)
+    if max(depths) > MAX_DEPTH:
+        raise too_deep()
+
+
+#: Shapes by (parents, labels), so that equal ones are built once.
+SHAPES: Memo[tuple[tuple[int, ...], tuple[str, ...]], Shape] = Memo(
+    lambda tree: Shape(*tree), size=20_000
+)
+
+#: The shape of a primitive, a row that only gives one word's category.
+PRIMITIVE = Shape((), ())
+
+#: The (key, value) pairs of one word.
+Attributes = tuple[tuple[str, str], ...]
+
+#: What a notation reads from a form: an example's shape, words, categories, marks and attributes.
+Parsed = tuple[Shape, tuple[str, ...], tuple[str, ...], tuple[str, ...], tuple[Attributes, ...]]
+
 
 class Example(NamedTuple):
-    """One row of a corpus. `words` and `categories` have one entry for each position."""
+    """One row of a corpus. `words` and `categories` have one entry for each position.
+
+    So have `marks` and `attributes`, unless they are empty. A mark is what the form says at a
+    position beyond its word, such as `*` for a definite noun: no gate sees it, but `tree_key` does.
+    `form` is the text that was parsed. `sentence` and `type` are "" where the file has none.
+    """
 
     line: int
     sentence: str
@@ -36,6 +94,9 @@ class Example(NamedTuple):
     shape: Shape
     words: tuple[str, ...]
     categories: tuple[str, ...]
+    marks: tuple[str, ...] = ()
+    attributes: tuple[Attributes, ...] = ()
+    form: str = ""
 
     def positions(self) -> Iterator[tuple[str, str]]:
         """The (address, word) pairs."""

@@ -1,0 +1,94 @@
+"""Which of a table's columns hold the forms, the sentences and the types."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from logic.corpus.notations import FORMATS, recognise
+from logic.corpus.options import ReadOptions
+from logic.corpus.table import FORM_NAMES, SENTENCE_NAMES, TYPE_NAMES, Table
+from logic.errors import CorpusError
+
+
+class Columns(NamedTuple):
+    notation: str
+    form: int
+    sentence: int | None
+    type: int | None
+
+
+def choose_columns(table: Table, options: ReadOptions) -> Columns:
+    """The columns that the options name, and otherwise those that the first rows suggest."""
+    if not table.sample:
+        raise CorpusError("the table has no rows below its header", file=table.name)
+    samples = [[row.cells[index] for row in table.sample] for index in range(table.width)]
+    notations = {index: found for index, cells in enumerate(samples) if (found := recognise(cells))}
+    form = _form_column(table, options, notations)
+    notation = options.format or notations.get(form)
+    if notation is None:
+        raise _unrecognised(table, f"column {options.column} holds no forms in a known notation")
+
+    rest = [index for index in range(table.width) if index != form and index not in notations]
+    rest = [index for index in rest if re.search(r"[^\W\d]", "".join(samples[index]))]
+    type_ = table.column(options.type_column) if options.type_column else table.find(TYPE_NAMES)
+    if options.sentence_column:
+        sentence: int | None = table.column(options.sentence_column)
+    elif (sentence := table.find(SENTENCE_NAMES)) not in rest:
+        # The sentences are the longest text that shares words with the forms.
+        sentence = max(
+            (index for index in rest if index != type_ and _may_be_sentences(samples, index, form)),
+            key=lambda index: _likeness(samples[index], samples[form]),
+            default=None,
+        )
+    others = [index for index in rest if index > form and index != sentence]
+    if type_ is None and len(others) == 1 and (table.width <= 3 or not table.header):
+        type_ = others[0]
+    return Columns(notation, form, sentence, type_)
+
+
+def _form_column(table: Table, options: ReadOptions, notations: dict[int, str]) -> int:
+    if options.column is not None:
+        return table.column(str(options.column))
+    candidates = [index for index in notations if notations[index] == options.format]
+    candidates = candidates or list(notations)
+    if len(candidates) == 1:
+        return candidates[0]
+    if candidates:
+        names = [
+            f"{table.header[index] if table.header else index + 1} ({notations[index]})"
+            for index in candidates
+        ]
+        raise CorpusError(
+            f"several columns hold forms: {', '.join(names)}",
+            file=table.name,
+            hint="choose one with --column",
+        )
+    named = 0 if table.width == 1 else table.find(FORM_NAMES)
+    if options.format and named is not None:
+        return named
+    raise _unrecognised(table, "no column holds forms in a known notation")
+
+
+def _unrecognised(table: Table, cause: str) -> CorpusError:
+    return CorpusError(
+        cause,
+        file=table.name,
+        line=table.sample[0].line,
+        hint="name the column with --column, and the notation with --format:\n"
+        + ", ".join(FORMATS),
+    )
+
+
+def _may_be_sentences(samples: list[list[str]], index: int, form: int) -> bool:
+    return index < form or any(" " in cell for cell in samples[index])
+
+
+def _likeness(cells: list[str], forms: list[str]) -> tuple[int, int]:
+    """How many neighbouring words, and then how many words, the cells share with their forms."""
+    pairs = shared = 0
+    for cell, form in zip(cells, forms, strict=True):
+        words = cell.split()
+        pairs += sum(f"{one} {two}" in form for one, two in zip(words, words[1:], strict=False))
+        shared += len(words) + sum(word in form for word in words)
+    return pairs, shared

@@ -1,0 +1,24 @@
+"""Limits on one example, far above real use, which keep a bad file from exhausting memory."""
+
+from logic.errors import LimitError
+
+MAX_DEPTH = 200
+MAX_POSITIONS = 10_000
+MAX_LABEL = 100
+MAX_LINE = 1_000_000
+
+
+def too_deep() -> LimitError:
+    return LimitError(f"nested more than {MAX_DEPTH} levels deep, which is the limit")
+
+
+def too_many_positions() -> LimitError:
+    return LimitError(f"more than {MAX_POSITIONS:,} positions in one example, which is the limit")
+
+
+def too_long(what: str, *, file: str, line: int) -> LimitError:
+    return LimitError(
+        f"this {what} is longer than {MAX_LINE:,} characters, which is the limit",
+        file=file,
+        line=line,
+    )

@@ -1,0 +1,104 @@
+"""What the three notations of COGS share: primitives, categories, and the graph of conjuncts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from operator import itemgetter
+
+from logic.corpus.example import PRIMITIVE, Parsed, Shape
+from logic.corpus.notations.graph import unfold
+from logic.errors import CorpusError
+
+DEFINITE = "*"
+WORD = r"[^\s().,;=*]+"
+
+Edges = dict[str, list[tuple[str, str]]]
+
+_LAMBDAS = re.compile(r"(?:LAMBDA\s+\w+\s*\.\s*)+")
+_CONJUNCT = re.compile(rf"({WORD})(?:\s*\.\s*{WORD})*\s*\(\s*\w+\s*(,\s*\w+\s*)?\)")
+_SEPARATOR = re.compile(r"(?<=\))\s*(?:;|AND)\s*")
+
+
+def parse_primitive(form: str) -> Parsed:
+    """A bare word, or conjuncts under LAMBDA whose first names the word."""
+    if re.fullmatch(WORD, form):
+        return PRIMITIVE, (form,), (leaf_category(form),), (), ()
+    if lambdas := _LAMBDAS.match(form):
+        conjuncts = [_CONJUNCT.fullmatch(part) for part in _SEPARATOR.split(form[lambdas.end() :])]
+        if conjuncts[0] and all(conjuncts):
+            word = conjuncts[0][1]
+            has_roles = any(conjunct and conjunct[2] for conjunct in conjuncts)
+            return PRIMITIVE, (word,), ("verb" if has_roles else leaf_category(word),), (), ()
+        raise CorpusError("expected a primitive such as LAMBDA a . shark ( a )")
+    raise CorpusError(f"expected ) at the end of {quote(form, tail=True)}")
+
+
+def leaf_category(word: str) -> str:
+    """The category of a word that heads no role."""
+    return "wh" if word == "?" else "name" if word[0].isupper() else "noun"
+
+
+def is_role(label: str) -> bool:
+    """Whether an edge makes its head a verb."""
+    return label != "nmod" and not label.startswith("nmod_")
+
+
+def label_of(text: str) -> str:
+    """The label `nmod_in` for the text `nmod . in`."""
+    return "_".join(text.replace(".", " ").split())
+
+
+def quote(text: str, *, tail: bool = False) -> str:
+    """A piece of a form, short enough for a message."""
+    text = " ".join(text.split())
+    if len(text) > 40:
+        text = f"…{text[-40:]}" if tail else f"{text[:40]}…"
+    return f'"{text}"'
+
+
+def picker(indices: Sequence[int]) -> Callable[[Sequence[str]], tuple[str, ...]]:
+    """A quick function from a tuple to the tuple of its items at these indices."""
+    if len(indices) > 1:
+        return itemgetter(*indices)
+    return itemgetter(slice(indices[0], indices[0] + 1) if indices else slice(0))  # type: ignore[return-value]
+
+
+def unfold_conjuncts(
+    variables: Collection[str], edges: Edges, constants: Collection[str] = ()
+) -> tuple[Shape, list[str], set[str]]:
+    """The shape, the node at each position, and the verbs. Every conjunct must be in the tree."""
+    dependents, verbs = set(), set()
+    for head, children in edges.items():
+        for label, child in children:
+            dependents.add(child)
+            if is_role(label):
+                verbs.add(head)
+    for node in (*dependents, *edges):
+        if node not in variables and node not in constants:
+            unnamed = min(dependents.union(edges).difference(variables, constants))
+            raise CorpusError(f"no conjunct gives a word to the variable {unnamed}")
+    roots = [node for node in variables if node not in dependents]
+    if len(roots) > 1:
+        raise CorpusError(
+            f"the conjuncts are not connected: {roots[0]} and {roots[1]} are both roots"
+        )
+    root = roots[0] if roots else _head_noun([n for n in edges if n not in verbs] or edges, edges)
+    shape, nodes = unfold(root, edges)
+    if apart := set(variables).difference(nodes):
+        raise CorpusError(f"the conjuncts are not connected: nothing leads to {min(apart)}")
+    return shape, nodes, verbs
+
+
+def _head_noun(nouns: Iterable[str], edges: Mapping[str, list[tuple[str, str]]]) -> str:
+    """In a bare noun phrase with a relative clause, the noun from which the rest is reached."""
+    reached: set[str] = set()
+    for noun in nouns:
+        if noun not in reached:
+            head, frontier = noun, [noun]
+            while frontier:
+                node = frontier.pop()
+                if node not in reached:
+                    reached.add(node)
+                    frontier += (child for _, child in edges.get(node, ()))
+    return head

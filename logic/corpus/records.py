@@ -1,0 +1,144 @@
+"""Cutting a file into records: a table's rows, or the sentences and graphs that span lines."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from logic.corpus.columns import choose_columns
+from logic.corpus.limits import MAX_LINE, too_long
+from logic.corpus.notations import recognise
+from logic.corpus.options import ReadOptions
+from logic.corpus.table import Table, peek
+from logic.corpus.text import Block, TextFile
+from logic.errors import CorpusError, KanlogError
+
+_SENTENCE = re.compile(r"^#\s*(?:text\s*=|::snt\b)(.*?)(?: ::\w.*)?$", re.MULTILINE)
+_TYPE = re.compile(r"^#\s*(?:type\s*=|::type\b)(.*?)(?: ::\w.*)?$", re.MULTILINE)
+_TOKEN_LINE = re.compile(r"\d[\d.-]*(\t[^\t]*){5}\t(\d+|_)\t")
+_COMMENT = ("#", ";")
+
+
+class Batch(NamedTuple):
+    """Some records of one file, not yet parsed: the unit of work that an executor is given."""
+
+    file: str
+    notation: str
+    lines: Sequence[int]
+    forms: Sequence[str]
+    sentences: Sequence[str]
+    types: Sequence[str]
+    #: An error for each record that did not yield a form.
+    faults: list[KanlogError]
+
+
+class Records(NamedTuple):
+    notation: str
+    header: tuple[str, ...]
+    #: Whether a blank line ends a record.
+    paragraphs: bool
+    batches: Iterator[Batch]
+    #: What files must share, beside their notation and header, for their rows to stand together.
+    layout: object = None
+
+
+def read_records(file: TextFile, options: ReadOptions) -> Records:
+    """Recognise a file's layout and notation from its first lines."""
+    head, blocks = peek(file.name, file.blocks())
+    body = [line for line in head.lines if line.strip() and not line.lstrip().startswith(_COMMENT)]
+    first = body[0].strip() if body else ""
+    if options.format == "conllu" or (not options.format and any(map(_TOKEN_LINE.match, body))):
+        return Records("conllu", (), True, _batches(file.name, "conllu", _paragraphs, blocks))
+    if re.match(r'\[\s*\{\s*"', "".join(body[:3]).lstrip()):
+        raise CorpusError(
+            "this is one JSON array, but a corpus has one JSON object on each line",
+            file=file.name,
+            line=head.start,
+            hint="convert it, for instance with: jq -c '.[]'",
+        )
+    if _starts_a_tree(first) and options.column in (None, "1"):
+        trees = [text for _, text in _trees(head)]
+        notation = options.format or recognise([_without_comments(tree) for tree in trees])
+        if notation:
+            batches = _batches(file.name, notation, _trees, blocks)
+            return Records(notation, (), "" in head.lines, batches)
+    table = Table(file.name, blocks)
+    columns = choose_columns(table, options)
+
+    layout = (table.separator, table.width, columns)
+
+    def table_batches() -> Iterator[Batch]:
+        for lines, cells, faults in table.batches():
+            blank = [""] * len(lines)
+            form, sentence, type_ = (blank if i is None else cells[i] for i in columns[1:])
+            yield Batch(file.name, columns.notation, lines, form, sentence, type_, faults)
+
+    return Records(columns.notation, table.header, False, table_batches(), layout)
+
+
+def _starts_a_tree(line: str) -> bool:
+    """Whether a line is a bracketed form or the start of one, with no other column beside it."""
+    if not line.startswith("(") or "\t" in line:
+        return False
+    return line.endswith(")") or line.count("(") > line.count(")")
+
+
+def _batches(file, notation, cut, blocks: Iterable[Block]) -> Iterator[Batch]:  # type: ignore[no-untyped-def]
+    """Cut blocks into records. The last of a block may go on, so it is cut again with the next."""
+
+    def batch(records: list[tuple[int, str]]) -> Batch:
+        records = [record for record in records if _without_comments(record[1])]
+        texts = [text for _, text in records]
+        forms = texts if notation == "conllu" else list(map(_without_comments, texts))
+        lines = [line for line, _ in records]
+        return Batch(
+            file, notation, lines, forms, _notes(_SENTENCE, texts), _notes(_TYPE, texts), []
+        )
+
+    records: list[tuple[int, str]] = []
+    pending: list[str] = []
+    for start, lines in blocks:
+        block = Block(start - len(pending), pending + lines)
+        records = list(cut(block))
+        if records:
+            line, text = records[-1]
+            if len(text) > MAX_LINE:
+                raise too_long("record", file=file, line=line)
+            pending = block.lines[line - block.start :]
+            yield batch(records[:-1])
+    yield batch(records[-1:])
+
+
+def _paragraphs(block: Block) -> Iterator[tuple[int, str]]:
+    """Runs of lines that are not blank, each with the number of its first line."""
+    line = block.start
+    for text in "\n".join(map(str.rstrip, block.lines)).split("\n\n"):
+        if paragraph := text.strip("\n"):
+            yield line + text.startswith("\n"), paragraph
+        line += text.count("\n") + 2
+
+
+def _trees(block: Block) -> Iterator[tuple[int, str]]:
+    """Paragraphs, cut again before a comment or a bracket that is not indented under a form."""
+    for start, paragraph in _paragraphs(block):
+        lines = paragraph.split("\n")
+        first, margin = 0, -1  # the margin is the indent of the record's form, once that has begun
+        for index, line in enumerate(lines):
+            text = line.lstrip()
+            indent = len(line) - len(text)
+            if indent <= margin and text.startswith(("(", *_COMMENT)):
+                yield start + first, "\n".join(lines[first:index])
+                first, margin = index, -1
+            if margin < 0 and not text.startswith(_COMMENT):
+                margin = indent
+        yield start + first, "\n".join(lines[first:])
+
+
+def _without_comments(record: str) -> str:
+    """A record from its first line that is not a comment."""
+    return re.sub(r"\A(?:[ \t]*[#;].*\n?)+", "", record).strip()
+
+
+def _notes(comment: re.Pattern[str], records: list[str]) -> list[str]:
+    return [found[1].strip() if found else "" for found in map(comment.search, records)]

@@ -1,0 +1,129 @@
+"""A file, a gzip file or standard input, as blocks of whole lines."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import os
+import re
+import sys
+import unicodedata
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
+
+from logic.corpus.limits import MAX_LINE, too_long
+from logic.errors import CorpusError
+
+if TYPE_CHECKING:
+    from logic.files import StrPath
+
+STDIN = "-"
+
+_BLOCK_SIZE = 1 << 18  # characters; less than MAX_LINE, so only a block's last line can be too long
+_NOT_TEXT = "[\0\ud800-\udfff]"  # bytes that are not UTF-8 are decoded to surrogates
+
+
+class Block(NamedTuple):
+    """Consecutive lines, without their ends, and the number of the first."""
+
+    start: int
+    lines: list[str]
+
+
+def expand(patterns: Iterable[StrPath]) -> list[str]:
+    """The files that some paths and globs name, each glob's in alphabetical order."""
+    paths = []
+    for pattern in map(os.fspath, patterns):
+        if os.path.exists(pattern) or not any(wildcard in pattern for wildcard in "*?["):
+            paths.append(pattern)
+            continue
+        from glob import glob
+
+        matches = sorted(filter(os.path.isfile, glob(os.path.expanduser(pattern), recursive=True)))
+        if not matches:
+            raise CorpusError("no file matches this pattern", file=pattern)
+        paths += matches
+    return paths
+
+
+def normal(text: str) -> str:
+    """Text in Unicode's composed form. Raises if it holds what no program could."""
+    if text.isascii() and "\0" not in text:
+        return text
+    if found := re.search(_NOT_TEXT, text):
+        raise CorpusError(
+            "not UTF-8 text" + (": it has a NUL character" if found[0] == "\0" else ""),
+            line=text.count("\n", 0, found.start()) + 1,
+            hint="save the file as UTF-8 text",
+        )
+    return unicodedata.normalize("NFC", text)
+
+
+class TextFile:
+    """A file that is read once. Its hash and its count of lines are known at the end."""
+
+    def __init__(self, path: StrPath, *, keep: bool = False) -> None:
+        self.path = os.fspath(path)
+        self.name = "<stdin>" if self.path == STDIN else self.path
+        self.lines = 0
+        self.digest = hashlib.sha256()
+        #: The text just as it was written, if asked to keep it.
+        self.kept: list[str] = []
+        self._keep = keep
+
+    def blocks(self) -> Iterator[Block]:
+        """The lines, with any line end taken for a newline, in Unicode's composed form."""
+        try:
+            with ExitStack() as stack:
+                stream = self._open(stack)
+                while text := stream.read(_BLOCK_SIZE):
+                    yield self._block(text + stream.readline(MAX_LINE + 2))
+        except (OSError, EOFError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise CorpusError(f"cannot read: {cause}", file=self.name) from None
+
+    def _open(self, stack: ExitStack) -> IO[str]:
+        raw = sys.stdin.buffer if self.path == STDIN else stack.enter_context(open(self.path, "rb"))  # noqa: SIM115
+        binary: Any = io.BufferedReader(_Hashing(raw, self.digest), _BLOCK_SIZE)
+        if binary.peek(2).startswith(b"\x1f\x8b"):
+            import gzip
+
+            binary = gzip.GzipFile(fileobj=binary)
+        return io.TextIOWrapper(binary, "utf-8-sig", errors="surrogateescape", newline="")
+
+    def _block(self, text: str) -> Block:
+        if self._keep:
+            self.kept.append(text)
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        try:
+            lines = normal(text).split("\n")
+        except CorpusError as error:
+            error.file, error.line = self.name, self.lines + (error.line or 1)
+            raise
+        if not lines[-1]:
+            lines.pop()
+        start = self.lines + 1
+        self.lines += len(lines)
+        if len(text) - text.rfind("\n", 0, -1) - 1 - text.endswith("\n") > MAX_LINE:
+            raise too_long("line", file=self.name, line=self.lines)
+        return Block(start, lines)
+
+
+class _Hashing(io.RawIOBase):
+    """Hashes the bytes that pass through, since a pipe cannot be read twice."""
+
+    def __init__(self, source: IO[bytes], digest: hashlib._Hash) -> None:
+        self._source = source
+        self._digest = digest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._source.read(len(buffer))
+        self._digest.update(data)
+        buffer[: len(data)] = data
+        return len(data)

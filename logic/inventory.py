@@ -1,0 +1,137 @@
+"""What is distinct in a corpus, with counts. It is all that the rules need of a training set."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import chain, compress
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+from logic.errors import CorpusError
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from logic.corpus.example import Attributes, Example, Shape
+
+#: The notation of JSON trees and of examples made in Python. Their labels may be anyone's.
+NEUTRAL = "json"
+
+# Notations that give one tree the same addresses as another notation does.
+_SAME_ADDRESSES = {"cogs-varfree": "cogs", "recogs": "cogs", "sexpr": "functional"}
+
+
+class Skipped(NamedTuple):
+    """A malformed row that was passed over. The line counts from the start of its file."""
+
+    file: str
+    line: int
+    cause: str
+
+
+class FileInfo(NamedTuple):
+    """One file of a corpus. Its rows are its examples, its primitives and its skipped rows."""
+
+    path: str
+    sha256: str
+    notation: str
+    lines: int
+    rows: int
+    examples: int
+    primitives: int
+    #: The names of the columns, if a row was read as a header.
+    header: tuple[str, ...] = ()
+
+
+@dataclass(repr=False)
+class Inventory:
+    """Counts of templates, (address, word) pairs and (word, category) pairs. Inventories add up."""
+
+    #: Examples by `Shape.template`.
+    templates: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    #: Positions by (address, word).
+    pairs: Counter[tuple[str, str]] = field(default_factory=Counter)
+    #: Positions by (word, category). A word known only from a primitive has the count 0.
+    categories: Counter[tuple[str, str]] = field(default_factory=Counter)
+    #: (word, key, value) triples, such as a treebank's features.
+    attributes: set[tuple[str, str, str]] = field(default_factory=set)
+    examples: int = 0
+    primitives: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+    files: list[FileInfo] = field(default_factory=list)
+    notation: str = NEUTRAL
+
+    @classmethod
+    def of(cls, examples: Iterable[Example]) -> Inventory:
+        """The inventory of some examples."""
+        inventory = cls()
+        rows = list(map(attrgetter("shape", "words", "categories", "attributes"), examples))
+        if rows:
+            inventory.count(*zip(*rows, strict=True))
+        return inventory
+
+    def count(
+        self,
+        shapes: Sequence[Shape],
+        words: Sequence[tuple[str, ...]],
+        categories: Sequence[tuple[str, ...]],
+        attributes: Sequence[tuple[Attributes, ...]],
+    ) -> None:
+        """Add examples, given column by column so that the counting loops run in C."""
+        flatten = chain.from_iterable
+        all_words = list(flatten(words))
+        self.examples += len(shapes)
+        self.templates.update(map(attrgetter("template"), shapes))
+        addresses = flatten(map(attrgetter("addresses"), shapes))
+        self.pairs.update(zip(addresses, all_words, strict=True))
+        self.categories.update(zip(all_words, flatten(categories), strict=True))
+        described = set(zip(flatten(compress(words, attributes)), flatten(attributes), strict=True))
+        self.attributes.update((word, *pair) for word, pairs in described for pair in pairs)
+
+    def count_primitive(self, word: str, category: str) -> None:
+        """Add a row that only gives a word's category."""
+        self.primitives += 1
+        self.categories.setdefault((word, category), 0)
+
+    def merge(self, other: Inventory) -> None:
+        """Add another inventory to this one, in place."""
+        check_comparable(self, other)
+        self.templates.update(other.templates)
+        self.pairs.update(other.pairs)
+        self.categories.update(other.categories)  # unlike +, this keeps counts of 0
+        self.attributes |= other.attributes
+        self.examples += other.examples
+        self.primitives += other.primitives
+        self.skipped += other.skipped
+        self.files += other.files
+        if self.notation == NEUTRAL:
+            self.notation = other.notation
+
+    def __add__(self, other: Inventory) -> Inventory:
+        total = Inventory()
+        total.merge(self)
+        total.merge(other)
+        return total
+
+    def __repr__(self) -> str:
+        return (
+            f"<Inventory of {self.examples:,} examples: "
+            f"{len(self.templates):,} templates, {len(self.pairs):,} pairs>"
+        )
+
+
+def check_comparable(first: Inventory, second: Inventory) -> None:
+    """Raise unless an address means the same in the notations of both inventories."""
+    families = {_SAME_ADDRESSES.get(each.notation, each.notation) for each in (first, second)}
+    if len(families - {NEUTRAL}) > 1:
+        raise CorpusError(
+            f"{_described(first)} cannot be compared with {_described(second)}",
+            hint="their addresses mean different things; "
+            "if a notation was mistaken, name it with --format",
+        )
+
+
+def _described(inventory: Inventory) -> str:
+    name = inventory.files[0].path if inventory.files else "a corpus"
+    return f"{name} (in {inventory.notation} notation)"
