@@ -2,15 +2,18 @@
 
 from logic.corpus.corpus import Corpus
 from logic.corpus.example import Example, Shape
+from logic.corpus.forms import parse_form, write_form
 from logic.corpus.lexicon import read_lexicon
-from logic.corpus.notations import FORMATS
+from logic.corpus.notations import FORMATS, WRITABLE_FORMATS
 from logic.corpus.options import ReadOptions
 from logic.corpus.reader import Source, read_corpus, read_inventory
 from logic.corpus.table import Row, Table, read_table
+from logic.corpus.tree import Tree, tree_key
 from logic.inventory import Inventory, check_comparable
 
 __all__ = [
     "FORMATS",
+    "WRITABLE_FORMATS",
     "Corpus",
     "Example",
     "Inventory",
@@ -19,9 +22,13 @@ __all__ = [
     "Shape",
     "Source",
     "Table",
+    "Tree",
     "check_comparable",
+    "parse_form",
     "read_corpus",
     "read_inventory",
     "read_lexicon",
     "read_table",
+    "tree_key",
+    "write_form",
 ]

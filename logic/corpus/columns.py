@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from logic.corpus.notations import FORMATS, recognise
@@ -89,6 +90,6 @@ def _likeness(cells: list[str], forms: list[str]) -> tuple[int, int]:
     pairs = shared = 0
     for cell, form in zip(cells, forms, strict=True):
         words = cell.split()
-        pairs += sum(f"{one} {two}" in form for one, two in zip(words, words[1:], strict=False))
+        pairs += sum(f"{one} {two}" in form for one, two in pairwise(words))
         shared += len(words) + sum(word in form for word in words)
     return pairs, shared

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from logic.corpus.example import Example
+from logic.corpus.forms import write_form
 from logic.errors import CorpusError
 from logic.files import StrPath, replacing
 from logic.inventory import Inventory
@@ -74,10 +75,8 @@ class Corpus:
         if self.originals:
             header, rows = self._original_rows(wanted)
         else:
-            from logic.corpus.notations.json_tree import write_record
-
             header = ""
-            rows = {e.line: write_record(e) + "\n" for e in self.examples if e.line in wanted}
+            rows = {e.line: write_form(e) + "\n" for e in self.examples if e.line in wanted}
         if missing := wanted - rows.keys():
             raise CorpusError(f"no row starts at line {min(missing)}")
         return header + "".join(rows.values())

@@ -307,7 +307,7 @@ def _json_cells(line: str) -> dict[str, str]:
     from logic.corpus.notations.json_tree import load_object
 
     record = load_object(line)
-    if "word" in record and "children" in record:
+    if ("word" in record and record.keys() & {"children", "category"}) or record.keys() == {"word"}:
         return {"tree": line.strip()}
     return {
         key: normal(value).strip() if isinstance(value, str) else json.dumps(value)

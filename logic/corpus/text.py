@@ -35,7 +35,7 @@ class Block(NamedTuple):
 def expand(patterns: Iterable[StrPath]) -> list[str]:
     """The files that some paths and globs name, each glob's in alphabetical order."""
     paths = []
-    for pattern in map(os.fspath, patterns):
+    for pattern in [os.fspath(each) for each in patterns]:
         if os.path.exists(pattern) or not any(wildcard in pattern for wildcard in "*?["):
             paths.append(pattern)
             continue

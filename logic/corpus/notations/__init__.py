@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
-from logic.corpus.example import Parsed
+from logic.corpus.example import Example, Parsed
 from logic.errors import CorpusError, did_you_mean
 
 # Each notation's module and how its forms look. The first look that fits decides. Looks are loose,
@@ -27,6 +27,8 @@ _NOTATIONS = {
 
 #: The names that `--format` takes.
 FORMATS = tuple(sorted(_NOTATIONS))
+#: The notations whose modules also have `write`.
+WRITABLE_FORMATS = ("cogs-varfree", "functional", "json")
 
 
 def check_format(name: str) -> None:
@@ -40,6 +42,15 @@ def parser(notation: str) -> Callable[[str], Parsed]:
     check_format(notation)
     parse: Callable[[str], Parsed] = import_module(f"{__name__}.{_NOTATIONS[notation][0]}").parse
     return parse
+
+
+def writer(notation: str) -> Callable[[Example], str]:
+    """The function that writes one example."""
+    if notation not in WRITABLE_FORMATS:
+        hint = f"forms can be written as {', '.join(WRITABLE_FORMATS)}"
+        raise CorpusError(f"cannot write {notation} notation", hint=hint)
+    write: Callable[[Example], str] = import_module(f"{__name__}.{_NOTATIONS[notation][0]}").write
+    return write
 
 
 def recognise(forms: Sequence[str]) -> str | None:

@@ -21,9 +21,9 @@ from logic.corpus.notations.events import (
     label_of,
     parse_primitive,
     picker,
-    quote,
     unfold_conjuncts,
 )
+from logic.corpus.notations.messages import quote
 from logic.errors import CorpusError
 
 _VARIABLE = r"x\s*_\s*(\d+)"

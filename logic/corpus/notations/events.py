@@ -8,6 +8,7 @@ from operator import itemgetter
 
 from logic.corpus.example import PRIMITIVE, Parsed, Shape
 from logic.corpus.notations.graph import unfold
+from logic.corpus.notations.messages import quote
 from logic.errors import CorpusError
 
 DEFINITE = "*"
@@ -35,8 +36,10 @@ def parse_primitive(form: str) -> Parsed:
 
 
 def leaf_category(word: str) -> str:
-    """The category of a word that heads no role."""
-    return "wh" if word == "?" else "name" if word[0].isupper() else "noun"
+    """The category of a word that heads no role, where only its spelling tells. TV is no name."""
+    if word == "?":
+        return "wh"
+    return "name" if word[0].isupper() and not word.isupper() else "noun"
 
 
 def is_role(label: str) -> bool:
@@ -49,19 +52,11 @@ def label_of(text: str) -> str:
     return "_".join(text.replace(".", " ").split())
 
 
-def quote(text: str, *, tail: bool = False) -> str:
-    """A piece of a form, short enough for a message."""
-    text = " ".join(text.split())
-    if len(text) > 40:
-        text = f"…{text[-40:]}" if tail else f"{text[:40]}…"
-    return f'"{text}"'
-
-
 def picker(indices: Sequence[int]) -> Callable[[Sequence[str]], tuple[str, ...]]:
     """A quick function from a tuple to the tuple of its items at these indices."""
     if len(indices) > 1:
         return itemgetter(*indices)
-    return itemgetter(slice(indices[0], indices[0] + 1) if indices else slice(0))  # type: ignore[return-value]
+    return itemgetter(slice(indices[0], indices[0] + 1) if indices else slice(0))
 
 
 def unfold_conjuncts(

@@ -18,26 +18,20 @@ def unfold(
 
     A shared node is repeated with all that is under it. An edge back to an ancestor ends in a leaf.
     """
-    nodes, parents, labels = [root], [-1], [""]
-    ancestors = {root}
-
-    def visit(node: Node, position: int) -> None:
-        if len(ancestors) > MAX_DEPTH:
-            raise too_deep()
-        if position > MAX_POSITIONS:
-            raise too_many_positions()
-        for label, child in edges[node]:
-            nodes.append(child)
-            parents.append(position)
-            labels.append(label)
-            if child in edges and child not in ancestors:
-                ancestors.add(child)
-                visit(child, len(nodes) - 1)
-                ancestors.remove(child)
-
-    try:
-        if root in edges:
-            visit(root, 0)
-    finally:
-        del visit  # it refers to itself, and the garbage collector is paused while reading
+    nodes: list[Node] = []
+    parents, labels = [], []
+    stack: list[tuple[int, str, Node, tuple[Node, ...]]] = [(-1, "", root, ())]
+    while stack:
+        parent, label, node, ancestors = stack.pop()
+        if node in edges and node not in ancestors:
+            if len(ancestors) >= MAX_DEPTH:
+                raise too_deep()
+            if len(nodes) + len(stack) > MAX_POSITIONS:
+                raise too_many_positions()
+            ancestors += (node,)
+            for role, child in reversed(edges[node]):
+                stack.append((len(nodes), role, child, ancestors))
+        nodes.append(node)
+        parents.append(parent)
+        labels.append(label)
     return SHAPES[tuple(parents), tuple(labels)], nodes

@@ -8,9 +8,8 @@ from __future__ import annotations
 
 import re
 from sys import intern
-from typing import TYPE_CHECKING
 
-from logic.corpus.example import SHAPES, Parsed, Shape
+from logic.corpus.example import SHAPES, Example, Parsed, Shape
 from logic.corpus.memo import Memo
 from logic.corpus.notations.events import (
     DEFINITE,
@@ -19,12 +18,10 @@ from logic.corpus.notations.events import (
     label_of,
     leaf_category,
     parse_primitive,
-    quote,
 )
+from logic.corpus.notations.messages import quote
+from logic.corpus.tree import Tree
 from logic.errors import CorpusError
-
-if TYPE_CHECKING:
-    from logic.corpus.tree import Tree
 
 _PIECE = re.compile(
     rf"\s*(?:(\*)\s*)?({WORD})\s*(?:(\(|(?:\)\s*)*,)\s*({WORD}(?:\s*\.\s*{WORD})*)\s*|((?:\)\s*)*))"
@@ -39,13 +36,17 @@ def parse(form: str) -> Parsed:
     return shape, words, categories, marks, ()
 
 
-def write(tree: Tree) -> str:
+def write(example: Example) -> str:
+    return _written(Tree.of(example))
+
+
+def _written(tree: Tree) -> str:
     for text in (tree.word, *(label for label, _ in tree.children)):
         if not re.fullmatch(WORD, text):
             raise CorpusError(f"{quote(text)} cannot be written in variable-free COGS notation")
     word = f"{DEFINITE} {tree.word}" if tree.mark == DEFINITE else tree.word
     roles = [
-        f"{re.sub('^nmod_(?=.)', 'nmod . ', label)} = {write(child)}"
+        f"{re.sub('^nmod_(?=.)', 'nmod . ', label)} = {_written(child)}"
         for label, child in tree.children
     ]
     return f"{word} ( {' , '.join(roles)} )" if roles else word

@@ -1,0 +1,107 @@
+"""The speed baseline for natural text: a treebank's coverage in plain Python, with no solver.
+
+It is plain_coverage.py with a CoNLL-U reader, and the collapses that mean something on a treebank.
+
+usage: plain_ud.py TRAIN TEST [set|multiset|local]
+"""
+
+import itertools
+import sys
+from collections import Counter, defaultdict
+
+CORE = {"nsubj", "obj", "iobj"}
+
+
+def positions(tokens):
+    children = defaultdict(list)
+    for token in tokens:
+        children[token[6]].append(token)
+    found, stack = [], [(root, ()) for root in children["0"]]
+    while stack:
+        token, address = stack.pop()
+        found.append((address, token[1] if token[2] == "_" else token[2], token[3]))
+        stack += [(child, (*address, child[7])) for child in children[token[0]]]
+    return found
+
+
+def load(path):
+    examples, tokens = [], []
+    with open(path, encoding="utf-8") as lines:
+        for line in itertools.chain(lines, ["\n"]):
+            cells = line.split("\t")
+            if cells[0].isdigit():
+                tokens.append(cells)
+            elif tokens and not line.strip():
+                examples.append(positions(tokens))
+                tokens = []
+    return examples
+
+
+def last(a):
+    return a[-1] if a else "ROOT"
+
+
+def arg(a):
+    return "ARG" if last(a).partition(":")[0] in CORE else last(a)
+
+
+def role(a):
+    label = last(a)
+    if label in ("ROOT", "ccomp", "xcomp"):
+        return "PRED"
+    return "MOD" if label.partition(":")[0] == "nmod" else arg(a)
+
+
+LADDER = {
+    "id": lambda a: a,
+    "rec": lambda a: tuple(label for label, _ in itertools.groupby(a)),
+    "last": last,
+    "arg": arg,
+    "arg+tau": arg,
+    "role": role,
+}
+
+
+def signatures(kind, example, classes):
+    """What training must have shown, for an example whose positions have these classes."""
+    if kind == "set":
+        return [frozenset(classes)]
+    if kind == "multiset":
+        return [tuple(sorted(classes))]
+    below = defaultdict(set)
+    for (address, _, _), each in zip(example, classes, strict=True):
+        if address:
+            below[address[:-1]].add(each)
+    return [(c, frozenset(below[a])) for (a, _, _), c in zip(example, classes, strict=True)]
+
+
+def main(train_path, test_path, kind="set"):
+    train, test = load(train_path), load(test_path)
+    counts = Counter((word, tag) for example in train + test for _, word, tag in example)
+    category = {}
+    for word, tag in sorted(counts, key=lambda pair: (-counts[pair], pair)):
+        category.setdefault(word, tag)
+
+    for name, sigma in LADDER.items():
+        tau = name.endswith("+tau")
+        incidence, observed, verdicts = set(), set(), Counter()
+        for example in train:
+            pairs = [(sigma(a), category[w] if tau else w) for a, w, _ in example]
+            incidence.update(pairs)
+            observed.update(signatures(kind, example, [a for a, _ in pairs]))
+        axis = {a for a, _ in incidence}
+        for example in test:
+            pairs = [(sigma(a), category[w] if tau else w) for a, w, _ in example]
+            classes = [a for a, _ in pairs]
+            if not axis.issuperset(classes):
+                verdict = "G1"
+            elif not observed.issuperset(signatures(kind, example, classes)):
+                verdict = "G2"
+            else:
+                verdict = "admissible" if incidence.issuperset(pairs) else "G3"
+            verdicts[verdict] += 1
+        print(name, verdicts["admissible"])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

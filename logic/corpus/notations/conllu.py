@@ -1,0 +1,99 @@
+"""CoNLL-U sentences. The label is DEPREL, the word LEMMA, the category UPOS; FEATS are attributes.
+
+`conllu` reads the IDs, heads and features. It is asked once for each distinct value, not for each
+token, which is several times quicker than having it build every sentence.
+"""
+
+from __future__ import annotations
+
+from sys import intern
+
+from conllu.exceptions import ParseException
+from conllu.parser import parse_dict_value, parse_id_value, parse_int_value
+
+from logic.corpus.example import Attributes, Parsed, Shape
+from logic.corpus.memo import Memo
+from logic.errors import CorpusError
+
+#: The word and category of the position from which several roots hang.
+TOP = "<root>"
+
+_COLUMNS = 10
+
+
+def parse(form: str) -> Parsed:
+    # Index 0 stands above the roots, so that a word's index is its ID.
+    tokens: list[tuple[str, str, str, Attributes]] = [("", TOP, TOP, ())]
+    heads = []
+    for number, line in enumerate(form.split("\n"), 1):
+        if line.startswith("#"):
+            continue
+        cells = line.split("\t")
+        try:
+            if len(cells) != _COLUMNS:
+                raise CorpusError(
+                    f"expected {_COLUMNS} columns separated by tabs, found {len(cells)}"
+                )
+            id_, text, lemma, upos, _, feats, head, deprel, _, _ = cells
+            if _IDS[id_] is None:
+                continue
+            if _IDS[id_] != len(tokens):
+                raise CorpusError(f"expected the ID {len(tokens)}, found {id_}")
+            word = text if lemma == "_" else lemma
+            if not (word and upos and deprel):
+                raise CorpusError("a column is empty, where _ should stand")
+            heads.append(_HEADS[head])
+            tokens.append((deprel, intern(word), intern(upos), _FEATURES[feats]))
+        except (CorpusError, ParseException, ValueError) as error:
+            raise CorpusError(str(error), line=number) from None
+    order, parents = _preorder(heads)
+    labels, words, categories, attributes = zip(*map(tokens.__getitem__, order), strict=True)
+    # The form states the categories, so they are marks too.
+    return Shape(parents, ("", *labels[1:])), words, categories, categories, attributes
+
+
+def _preorder(heads: list[int]) -> tuple[list[int], tuple[int, ...]]:
+    """The IDs from the root down, and each one's parent as an index into them."""
+    if not heads:
+        raise CorpusError("the sentence has no words")
+    if max(heads) > len(heads):
+        raise CorpusError(f"the HEAD {max(heads)} is not a word of this sentence")
+    children: list[list[int]] = [[] for _ in range(len(heads) + 1)]
+    for id_ in range(len(heads), 0, -1):
+        children[heads[id_ - 1]].append(id_)
+    stack = children[0] if len(children[0]) == 1 else [0]
+    order = []
+    while stack:
+        id_ = stack.pop()
+        order.append(id_)
+        stack += children[id_]
+    if len(order) - (order[0] == 0) < len(heads):
+        cut_off = min(set(range(1, len(heads) + 1)).difference(order))
+        raise CorpusError(f"the heads above word {cut_off} form a cycle")
+    position = dict(zip(order, range(len(order)), strict=True))
+    return order, (-1, *[position[heads[id_ - 1]] for id_ in order[1:]])
+
+
+def _word_id(text: str) -> int | None:
+    """A word's ID, or None for a multiword range or an empty node."""
+    id_ = parse_id_value(text)
+    if id_ is None:
+        raise CorpusError("the token has no ID")
+    return id_ if isinstance(id_, int) else None
+
+
+def _head(text: str) -> int:
+    head = parse_int_value(text)
+    if head is None or head < 0:
+        raise CorpusError(f"expected a HEAD, found {text or 'nothing'}")
+    return head
+
+
+def _features(text: str) -> Attributes:
+    features = parse_dict_value(text) or {}
+    return tuple(sorted((key, value or "") for key, value in features.items()))
+
+
+_IDS = Memo(_word_id)
+_HEADS = Memo(_head)
+_FEATURES = Memo(_features)

@@ -1,0 +1,82 @@
+"""Functional notation, as in FunQL and COVR: `answer(cityid('des moines', _))`.
+
+The word is the symbol, and the label is the argument's position, from "1".
+"""
+
+from __future__ import annotations
+
+import re
+
+from logic.corpus.example import Example, Parsed, Shape
+from logic.corpus.memo import Memo
+from logic.corpus.notations.messages import quote
+from logic.corpus.notations.terms import NULLARY, QUOTED, STRING, term_shape, unquote
+from logic.corpus.tree import Tree
+from logic.errors import CorpusError
+
+_BARE = r"""[^\s(),;'"](?:[^(),;]*[^\s(),;])?"""
+_SYMBOL = re.compile(f"({STRING}|{_BARE})")
+
+
+def parse(form: str) -> Parsed:
+    pieces = _SYMBOL.split(form)
+    shape, categories, marks = _PLANS[tuple(pieces[::2])]
+    words = pieces[1::2]
+    if "'" in form or '"' in form:
+        marks = tuple(
+            QUOTED + mark if word[0] in "'\"" else mark
+            for word, mark in zip(words, marks, strict=True)
+        )
+        return shape, tuple(map(unquote, words)), categories, marks, ()
+    return shape, tuple(map(" ".join, map(str.split, words))), categories, marks, ()
+
+
+def write(example: Example) -> str:
+    return _written(Tree.of(example))
+
+
+def _written(tree: Tree) -> str:
+    symbol = tree.word
+    if QUOTED in tree.mark or not re.fullmatch(_BARE, symbol) or symbol != " ".join(symbol.split()):
+        symbol = "'" + re.sub(r"['\\]", r"\\\g<0>", symbol) + "'"
+    arguments = sorted(tree.children, key=lambda child: (len(child[0]), child[0]))
+    labels = [label for label, _ in arguments]
+    if labels != [str(number + 1) for number in range(len(labels))]:
+        raise CorpusError(f"functional notation has the labels 1, 2, …, not {', '.join(labels)}")
+    if arguments or NULLARY in tree.mark:
+        return f"{symbol}({', '.join([_written(child) for _, child in arguments])})"
+    return symbol
+
+
+def _plan(skeleton: tuple[str, ...]) -> tuple[Shape, tuple[str, ...], tuple[str, ...]]:
+    """Read the punctuation before the first symbol, and after each."""
+    before, *gaps = ["".join(gap.split()) for gap in skeleton]
+    if before or not gaps:
+        raise CorpusError(f"expected a symbol, found {quote(before)}")
+    parents, marks = [], []
+    unclosed = [-1]
+    for position, gap in enumerate(gaps):
+        parents.append(unclosed[-1])
+        marks.append(NULLARY if gap.startswith("()") else "")
+        is_last = position + 1 == len(gaps)
+        if gap == "(":
+            unclosed.append(position)
+            continue
+        gap = gap.removeprefix("()")
+        rest = gap.lstrip(")")
+        closed = len(gap) - len(rest)
+        if closed >= len(unclosed):
+            raise CorpusError("a ) has no ( before it")
+        del unclosed[len(unclosed) - closed :]
+        if "'" in rest or '"' in rest:
+            raise CorpusError("a quotation mark is not closed")
+        if len(unclosed) == 1 and (rest or not is_last):
+            raise CorpusError("more text follows the end of the form")
+        if rest != ("" if is_last else ","):
+            raise CorpusError(f"expected a comma and an argument, or ), found {quote(rest or '…')}")
+    if len(unclosed) > 1:
+        raise CorpusError("a ( is not closed")
+    return *term_shape(parents), tuple(marks)
+
+
+_PLANS = Memo(_plan, size=20_000)

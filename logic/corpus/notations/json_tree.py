@@ -1,0 +1,73 @@
+"""The JSON tree: `{"word": "eat", "children": [{"label": "agent", "word": "Emma"}]}`."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from logic.corpus.example import Example, Parsed
+from logic.corpus.limits import MAX_DEPTH, too_deep
+from logic.corpus.tree import DEFAULT_CATEGORY, Tree
+from logic.errors import CorpusError, did_you_mean
+
+_NODE = {
+    "word": str,
+    "label": str,
+    "category": str,
+    "mark": str,
+    "attributes": dict,
+    "children": list,
+}
+_JSON_NAMES = {str: "a string", dict: "an object", list: "an array"}
+
+
+def parse(form: str) -> Parsed:
+    return _tree(load_object(form), 0).flattened()
+
+
+def write(example: Example) -> str:
+    row = {"sentence": example.sentence, "type": example.type, "tree": _node(Tree.of(example))}
+    return json.dumps({key: value for key, value in row.items() if value}, ensure_ascii=False)
+
+
+def load_object(text: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except ValueError as error:
+        raise CorpusError(f"not JSON: {str(error).replace('line 1 ', '')}") from None
+    except RecursionError:
+        raise too_deep() from None
+    if not isinstance(value, dict):
+        raise CorpusError("expected a JSON object")
+    return value
+
+
+def _tree(node: Any, depth: int) -> Tree:
+    if depth > MAX_DEPTH:
+        raise too_deep()
+    if not isinstance(node, dict) or "word" not in node:
+        raise CorpusError('each node must be an object with a "word"')
+    for key, value in node.items():
+        if key not in _NODE:
+            hint = did_you_mean(key, _NODE) or f"a node may have {', '.join(_NODE)}"
+            raise CorpusError(f"a node has the unknown key {json.dumps(key):.40}", hint=hint)
+        if not isinstance(value, _NODE[key]):
+            raise CorpusError(f'"{key}" must be {_JSON_NAMES[_NODE[key]]}')
+    children = []
+    for child in node.get("children", ()):
+        tree = _tree(child, depth + 1)
+        children.append((child.get("label", ""), tree))
+    category = node.get("category", DEFAULT_CATEGORY)
+    return Tree(node["word"], children, category, node.get("mark", ""), node.get("attributes", {}))
+
+
+def _node(tree: Tree, label: str = "") -> dict[str, Any]:
+    node = {
+        "label": label,
+        "word": tree.word,
+        "category": tree.category != DEFAULT_CATEGORY and tree.category,
+        "mark": tree.mark,
+        "attributes": tree.attributes,
+        "children": [_node(child, label) for label, child in tree.children],
+    }
+    return {key: value for key, value in node.items() if value}

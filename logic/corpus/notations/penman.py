@@ -1,0 +1,57 @@
+"""PENMAN graphs, such as AMR: `(w / want-01 :ARG0 (b / boy) :ARG1 (g / go-02 :ARG0 b))`.
+
+The word is the concept or the constant, and the label is the role as written, without its colon.
+"""
+
+from __future__ import annotations
+
+import re
+
+import penman
+
+from logic.corpus.example import Parsed
+from logic.corpus.notations.graph import unfold
+from logic.corpus.notations.nesting import nest
+from logic.corpus.notations.terms import unquote
+from logic.errors import CorpusError
+
+_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"|(?<!\S)#.*|[()]|[^\s()"]+')
+_ALIGNMENT = re.compile(r"~(?:[a-z]\.?)?\d+(?:,\d+)*$")
+_FRAME = re.compile(r".-\d\d+$")
+
+
+def parse(form: str) -> Parsed:
+    # penman recurses without a limit, and ignores whatever follows a graph.
+    nest(token for token in _BRACKET.findall(form) if token[0] != "#")
+    try:
+        nodes = penman.parse(form).nodes()
+    except penman.DecodeError as error:
+        raise CorpusError(f"not PENMAN: {error.message}", line=error.lineno) from None
+    concepts: dict[str, str] = {}
+    edges: dict[str, list[tuple[str, str]]] = {}
+    for variable, branches in nodes:
+        if variable in concepts:
+            raise CorpusError(f"the variable {variable} is introduced twice")
+        if not branches or branches[0][0] != "/" or not branches[0][1]:
+            raise CorpusError(f"the node {variable} has no concept")
+        concepts[variable] = _unaligned(branches[0][1])
+        for role, target in branches[1:]:
+            node = target[0] if isinstance(target, tuple) else target
+            if not node:
+                raise CorpusError(f"the role {role} of {variable} has no target")
+            edges.setdefault(variable, []).append((_unaligned(role)[1:], _unaligned(node)))
+    if not concepts:
+        raise CorpusError("the graph is empty")
+    shape, unfolded = unfold(nodes[0][0], edges)
+    symbols = [concepts.get(node, node) for node in unfolded]
+    words = tuple([unquote(symbol) if symbol[0] == '"' else symbol for symbol in symbols])
+    categories = tuple([_category(concepts.get(node)) for node in unfolded])
+    return shape, words, categories, (), ()
+
+
+def _unaligned(token: str) -> str:
+    return _ALIGNMENT.sub("", token) if "~" in token else token
+
+
+def _category(concept: str | None) -> str:
+    return "constant" if concept is None else "frame" if _FRAME.search(concept) else "concept"

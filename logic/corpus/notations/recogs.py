@@ -1,0 +1,62 @@
+"""ReCOGS forms: `* cake ( 30 ) ; Emma ( 7 ) ; eat ( 4 ) AND agent ( 4 , 7 ) AND theme ( 4 , 30 )`.
+
+The numbers are arbitrary, so skeletons do not repeat, and each form is unfolded on its own.
+"""
+
+from __future__ import annotations
+
+import re
+
+from logic.corpus.example import Parsed
+from logic.corpus.memo import Memo
+from logic.corpus.notations.events import (
+    WORD,
+    Edges,
+    label_of,
+    leaf_category,
+    parse_primitive,
+    unfold_conjuncts,
+)
+from logic.corpus.notations.messages import quote
+from logic.errors import CorpusError
+
+_CONJUNCT = re.compile(
+    rf"\s*(?:;|AND\b)\s*(?:(\*)\s*)?({WORD}(?:\s*\.\s*{WORD})*)\s*\(\s*(\d+)\s*(?:,\s*(\d+)\s*)?"
+)
+
+
+def parse(form: str) -> Parsed:
+    conjuncts = f";{form}".split(")")
+    if conjuncts.pop() or form.startswith("LAMBDA"):
+        return parse_primitive(form)
+    words: dict[str, str] = {}
+    marks: dict[str, str] = {}
+    edges: Edges = {}
+    for mark, name, head, dependent in map(_read_conjunct, conjuncts):
+        if dependent:
+            edges.setdefault(head, []).append((name, dependent))
+        elif head in words:
+            raise CorpusError(f"the variable {head} is introduced twice")
+        else:
+            words[head], marks[head] = name, mark
+    shape, nodes, verbs = unfold_conjuncts(words, edges)
+    categories = ["verb" if node in verbs else leaf_category(words[node]) for node in nodes]
+    return (
+        shape,
+        tuple(map(words.__getitem__, nodes)),
+        tuple(categories),
+        tuple(map(marks.__getitem__, nodes)),
+        (),
+    )
+
+
+def _conjunct(text: str) -> tuple[str, str, str, str]:
+    if found := _CONJUNCT.fullmatch(text):
+        mark, name, head, dependent = found.groups("")
+        if not mark if dependent else "." not in name:
+            return mark, label_of(name), head, dependent
+    shown = quote(f"{text.lstrip(';')})")
+    raise CorpusError(f"expected a conjunct such as cake ( 3 ) or theme ( 4 , 3 ), found {shown}")
+
+
+_read_conjunct = Memo(_conjunct).__getitem__

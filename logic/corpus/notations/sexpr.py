@@ -1,0 +1,41 @@
+"""S-expressions: `(answer (cityid "des moines" _))`, with the addresses of functional notation."""
+
+from __future__ import annotations
+
+import re
+
+from logic.corpus.example import Parsed
+from logic.corpus.notations.nesting import Nested, nest
+from logic.corpus.notations.terms import NULLARY, QUOTED, term_shape, unquote
+from logic.errors import CorpusError
+
+#: The word of a list that does not begin with a symbol.
+LIST = "()"
+
+# A single quote opens a string only if one closes it at the end of a token: 'a is Lisp's symbol.
+_TOKEN = re.compile(r"""[()]|"(?:[^"\\]|\\.)*+"|'(?:[^'\\()]|\\.)*+'(?![^\s)])|[^\s()]+""")
+
+
+def parse(form: str) -> Parsed:
+    tokens = _TOKEN.findall(form)
+    is_atom = len(tokens) == 1 and form not in "()"
+    stack: list[tuple[int, str | Nested]] = [(-1, form if is_atom else nest(tokens))]
+    parents: list[int] = []
+    words, marks = [], []
+    while stack:
+        parent, term = stack.pop()
+        mark = ""
+        if isinstance(term, list):
+            named = bool(term) and isinstance(term[0], str)
+            stack += [(len(parents), argument) for argument in reversed(term[named:])]
+            mark = NULLARY if named and len(term) == 1 else ""
+            term = str(term[0]) if named else LIST
+        if len(term) > 1 and term[0] == term[-1] and term[0] in "'\"":
+            term, mark = unquote(term), QUOTED + mark
+        elif term[0] == '"':
+            raise CorpusError("a quotation mark is not closed")
+        parents.append(parent)
+        words.append(term)
+        marks.append(mark)
+    shape, categories = term_shape(parents)
+    return shape, tuple(words), categories, tuple(marks), ()

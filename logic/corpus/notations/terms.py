@@ -1,0 +1,31 @@
+"""What functional notation and S-expressions share: quoted symbols and numbered arguments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from logic.corpus.example import SHAPES, Shape
+
+STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+
+# Marks: the symbol was quoted; it was applied to no arguments.
+QUOTED = "'"
+NULLARY = "()"
+
+
+def unquote(symbol: str) -> str:
+    """A symbol's word. The empty string keeps its quotes, since a word is never empty."""
+    if symbol[0] not in "'\"":
+        return " ".join(symbol.split())
+    return re.sub(r"""\\(['"\\])""", r"\1", symbol[1:-1]) or "''"
+
+
+def term_shape(parents: Sequence[int]) -> tuple[Shape, tuple[str, ...]]:
+    """The shape and the categories of a term, from each position's parent."""
+    arities, labels = [0] * len(parents), [""]
+    for parent in parents[1:]:
+        arities[parent] += 1
+        labels.append(str(arities[parent]))
+    categories = tuple(["function" if arity else "constant" for arity in arities])
+    return SHAPES[tuple(parents), tuple(labels)], categories

@@ -1,0 +1,40 @@
+"""TOP brackets: `[IN:SEND_MESSAGE text [SL:RECIPIENT my sister ] ]`.
+
+An intent is a word, and a slot is an edge to the intents in it or, if it has none, to its text.
+Other tokens are not positions. They are kept in their intent's mark.
+"""
+
+from __future__ import annotations
+
+from logic.corpus.example import Parsed
+from logic.corpus.notations.nesting import Nested, nest
+from logic.corpus.tree import Tree
+from logic.errors import CorpusError
+
+
+def parse(form: str) -> Parsed:
+    tokens = form.replace("[", " [ ").replace("]", " ] ").split()
+    return _intent(nest(tokens, "[", "]")).flattened()
+
+
+def _intent(bracket: Nested) -> Tree:
+    name, tokens, slots = _parts(bracket, "IN:")
+    children = []
+    for slot in slots:
+        label, text, intents = _parts(slot, "SL:")
+        for intent in intents:
+            children.append((label, _intent(intent)))
+        if intents:
+            tokens += text
+        else:
+            children.append((label, Tree(" ".join(text) or label, category="value")))
+    return Tree(name, children, "intent", " ".join(tokens))
+
+
+def _parts(bracket: Nested, prefix: str) -> tuple[str, list[str], list[Nested]]:
+    """A bracket's name, its own tokens, and the brackets in it."""
+    name, *rest = bracket or [""]
+    if not isinstance(name, str) or not name.upper().startswith(prefix):
+        raise CorpusError(f"expected [{prefix}…, as intents and slots alternate")
+    tokens = [item for item in rest if isinstance(item, str)]
+    return name.upper(), tokens, [item for item in rest if isinstance(item, list)]

@@ -1,0 +1,90 @@
+"""Examples as nested trees: to build them in Python, to write them, and to compare them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from logic.corpus.example import SHAPES, Attributes, Example, Parsed
+from logic.corpus.limits import MAX_POSITIONS, too_many_positions
+from logic.corpus.text import normal
+from logic.errors import CorpusError
+
+DEFAULT_CATEGORY = "word"
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A word and its labelled children. Several children may have one label.
+
+    >>> tree = Tree("eat", [("agent", Tree("Emma")), ("theme", Tree("cake"))], category="verb")
+    >>> list(tree.example().positions())
+    [('', 'eat'), ('agent', 'Emma'), ('theme', 'cake')]
+    """
+
+    word: str
+    children: Sequence[tuple[str, Tree]] = ()
+    category: str = DEFAULT_CATEGORY
+    mark: str = ""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, example: Example) -> Tree:
+        """The tree of an example."""
+        children: list[list[tuple[str, Tree]]] = [[] for _ in example.words]
+        marks = example.marks or [""] * len(children)
+        attributes = example.attributes or [()] * len(children)
+        nodes = zip(example.words, children, example.categories, marks, attributes, strict=True)
+        trees = [
+            cls(word, below, kind, mark, dict(pairs)) for word, below, kind, mark, pairs in nodes
+        ]
+        for position, parent in enumerate(example.shape.parents):
+            if parent >= 0:
+                children[parent].append((example.shape.labels[position], trees[position]))
+        return trees[0]
+
+    def example(self, *, line: int = 0, sentence: str = "", type: str = "") -> Example:
+        """The example with this tree. `read_corpus` numbers examples that are given no line."""
+        return Example(line, sentence, type, *self.flattened())
+
+    def flattened(self) -> Parsed:
+        """The shape and the columns of the positions, in preorder."""
+        rows: list[tuple[int, str, str, str, str, Attributes]] = []
+        stack = [(-1, "", self)]
+        while stack:
+            parent, label, tree = stack.pop()
+            if not isinstance(tree, Tree):
+                raise CorpusError(f"the child {label} must be a Tree, not {tree!r:.40}")
+            if not tree.word:
+                raise CorpusError("a node has no word")
+            texts = map(_text, (label, tree.word, tree.category, tree.mark))
+            pairs = tuple(sorted((_text(k), _text(v)) for k, v in tree.attributes.items()))
+            stack += [(len(rows), *child) for child in reversed(tree.children)]
+            rows.append((parent, *texts, pairs))  # type: ignore[arg-type]
+            if len(rows) > MAX_POSITIONS:
+                raise too_many_positions()
+        parents, labels, words, categories, marks, attributes = zip(*rows, strict=True)
+        return SHAPES[parents, labels], words, categories, marks, attributes
+
+
+def tree_key(example: Example) -> Hashable:
+    """A value that two examples share just when their trees are the same.
+
+    Variable names and the order of conjuncts or children do not count. Labels, words, marks (such as
+    definiteness) and attributes do. Categories do not, since most notations only imply them.
+    """
+    return _key(Tree.of(example))
+
+
+def _key(tree: Tree) -> tuple[Hashable, ...]:
+    children = sorted([(label, *_key(child)) for label, child in tree.children])
+    return tree.word, tree.mark, tuple(sorted(tree.attributes.items())), *children
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise CorpusError(f"words, labels and attributes must be strings, not {value!r:.40}")
+    try:
+        return normal(value)
+    except CorpusError as error:
+        raise CorpusError(error.cause) from None
