@@ -1,0 +1,59 @@
+"""QVR's structural compression layer: clingo checks the terms, and torch computes their codes.
+
+Terms, signatures and checking need no torch. The names from `qvr_bridge.nn` load it on first use.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from logic.errors import KanlogError
+from qvr_bridge.errors import CompileError, IllFormedError, ParseError
+from qvr_bridge.resolver import read_declarations, resolve
+from qvr_bridge.signature import Signature
+from qvr_bridge.term_text import parse_term, read_terms
+from qvr_bridge.terms import Term, bound_var, make_term
+
+if TYPE_CHECKING:
+    from types import ModuleType
+
+__all__ = [
+    "CompileError",
+    "IllFormedError",
+    "ParseError",
+    "Signature",
+    "Term",
+    "bound_var",
+    "make_term",
+    "parse_term",
+    "read_declarations",
+    "read_terms",
+    "resolve",
+]
+
+_NEURAL_NAMES = (
+    *("load", "loads", "Context", "register_factory", "ar_decoder", "tree_decoder"),
+    *("seq_signature", "tree_signature", "graph_signature", "list_to_term", "term_to_list"),
+)
+
+
+class MissingExtraError(KanlogError, ImportError):
+    """A package that only the `neural` extra installs is needed."""
+
+
+def neural() -> ModuleType:
+    """`qvr_bridge.nn`, or an error that says how to install what it needs."""
+    if missing := [name for name in ("torch", "numpy", "safetensors") if not find_spec(name)]:
+        raise MissingExtraError(
+            f"encoders, decoders and losses need {', '.join(missing)}",
+            hint='install the neural extra: pip install "kanlog[neural]"',
+        )
+    return import_module("qvr_bridge.nn")
+
+
+def __getattr__(name: str) -> Any:
+    if name in _NEURAL_NAMES:
+        return getattr(neural(), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

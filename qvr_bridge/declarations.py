@@ -36,15 +36,18 @@ class EncoderSpec:
 
 @dataclass
 class DecoderSpec:
-    """A decoder. `widths` has every object and data sort, and `heads` the written ones."""
+    """A decoder. `heads` are the written ones.
+
+    `widths` has every object and data sort, except that a decoder that `inverts` an earlier
+    encoder has only those that declare one.
+    """
 
     name: str
     at: Position
     signature: Signature
     widths: dict[str, int]
     depth: int
-    factory: tree.Name | None = None
-    options: dict[tree.Name, object] = field(default_factory=dict)
+    inverts: tree.Name | None = None
     heads: dict[str, tree.Head] = field(default_factory=dict)
 
 

@@ -16,6 +16,7 @@ NONE = -1
 DATA = -1  # a word
 VARIABLE = -2  # BoundVar(i), which is one node
 INDEX = -3  # a bare index
+REJECTED = -4  # marks a row of the shapes that no accepted term uses
 
 
 class NodeColumn(IntEnum):
@@ -70,3 +71,8 @@ class FlatGraph(NamedTuple):
     edge_kinds: bytes
     sources: bytes
     targets: bytes
+
+
+def column(table: bytes, which: NodeColumn | VariableColumn) -> memoryview:
+    """One column of a term's nodes or variables."""
+    return memoryview(table).cast("i")[which :: len(type(which))]

@@ -46,7 +46,7 @@ class Operation:
     result: str
     variables: tuple[BoundVariable, ...] = ()
 
-    @property
+    @cached_property
     def first_scoped(self) -> int:
         """The first argument that sees the operation's variables, if it has any."""
         return sum(variable.annotation is not None for variable in self.variables)
@@ -73,7 +73,7 @@ class Signature:
     vertex_kinds: Mapping[str, Sort] = field(default_factory=dict)
     edge_kinds: Mapping[str, EdgeKind] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def principal_sort(self) -> str | None:
         """The first object sort."""
         return next((sort.name for sort in self.sorts.values() if sort.kind == "object"), None)

@@ -1,6 +1,6 @@
 """Terms: immutable trees of operations, words and de Bruijn indices.
 
-Nothing here recurses, so a term may be as deep as memory allows.
+Nothing here recurses, so a term may be as deep as it is large.
 
 >>> term = make_term("Fun", make_term("Num"), make_term("Call", bound_var(0), "zero"))
 >>> print(term)
@@ -10,10 +10,11 @@ Fun(Num, Call(BoundVar(0), "zero"))
 from __future__ import annotations
 
 import json
+import math
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from logic.errors import KanlogError
+from logic.errors import KanlogError, LimitError
 
 if TYPE_CHECKING:
     from collections.abc import Hashable, Iterable, Iterator
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from qvr_bridge.flat import Flat
 
 BOUND_VAR = "BoundVar"
+MAX_NODES = 1_000_000  # a shared subterm counts each time that it occurs
 
 Word: TypeAlias = str | int | float | bool | bytes
 
@@ -64,17 +66,20 @@ class Term:
     def walk(self) -> Iterator[Term | Word]:
         """The term and everything in it, each node before its arguments, left to right."""
         pending: list[Term | Word] = [self]
-        while pending:
+        for _ in range(2 * MAX_NODES):  # a BoundVar is one node, and two steps
             node = pending.pop()
             yield node
             if isinstance(node, Term):
                 pending += node._args[::-1]
+            if not pending:
+                return
+        raise too_large()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Term):
             return NotImplemented
         pending = [(self, other)]
-        while pending:
+        for _ in range(MAX_NODES):
             left, right = pending.pop()
             if left._op != right._op or len(left._args) != len(right._args):
                 return False
@@ -87,7 +92,9 @@ class Term:
                     pending.append((mine, theirs))
                 elif isinstance(theirs, Term) or word_key(mine) != word_key(theirs):
                     return False
-        return True
+            if not pending:
+                return True
+        raise too_large()
 
     def __hash__(self) -> int:
         return hash(tuple(n._op if isinstance(n, Term) else word_key(n) for n in self.walk()))
@@ -137,6 +144,10 @@ def bound_var(index: int) -> Term:
     return make_term(BOUND_VAR, index)
 
 
+def too_large() -> LimitError:
+    return LimitError(f"a term may have at most {MAX_NODES:,} nodes")
+
+
 def _from_preorder(nodes: list[tuple[str, int] | Word]) -> Term | Word:
     built: list[Term | Word] = []
     for node in reversed(nodes):
@@ -182,4 +193,6 @@ def show_word(word: object) -> str:
         return json.dumps(plain, ensure_ascii=not plain.isprintable())
     if isinstance(plain, bytes):
         return "b" + json.dumps(plain.decode("latin-1"))
+    if isinstance(plain, bool) or (isinstance(plain, float) and not math.isfinite(plain)):
+        return f"<{plain}>"  # True and inf are free to be names of operations
     return repr(word if plain is None else plain)

@@ -30,6 +30,12 @@ class Name(str):
     at: Position
 
 
+def name_at(text: str, at: Position) -> Name:
+    name = Name(text)
+    name.at = at
+    return name
+
+
 @dataclass(frozen=True)
 class Node:
     at: Position = field(compare=False, repr=False, kw_only=True)
@@ -206,7 +212,7 @@ class Width(Node):
     """`dim sort = width`"""
 
     sort: Name
-    width: Constant
+    width: Expression
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,82 @@
+"""Resolving the names of a .qvr file and checking its declarations, without torch."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from logic.files import StrPath, read_text
+from qvr_bridge.declarations import Declarations
+from qvr_bridge.errors import CompileError
+from qvr_bridge.resolver.bodies import BodyChecker
+from qvr_bridge.resolver.codecs import resolve_decoder, resolve_encoder
+from qvr_bridge.resolver.deductions import resolve_deduction
+from qvr_bridge.resolver.entries import add_once, look_up
+from qvr_bridge.resolver.losses import resolve_loss
+from qvr_bridge.resolver.signatures import Signatures
+from qvr_bridge.syntax import tree
+from qvr_bridge.syntax.parser import parse
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+__all__ = ["read_declarations", "resolve"]
+
+
+def read_declarations(path: StrPath) -> Declarations:
+    """The declarations of a .qvr file."""
+    return resolve(read_text(path), str(path))
+
+
+def resolve(text: str, file: str | None = None, *, names: Iterable[str] = ()) -> Declarations:
+    """The declarations of a source text, or a `ParseError` or `CompileError`.
+
+    `names` are what the caller adds to the names that bodies may use.
+    """
+    declarations = parse(text, file)
+    module = Declarations(text, file)
+    signatures = Signatures(module.signatures)
+    bodies = BodyChecker(names, everything={declaration.name for declaration in declarations})
+    callables: dict[str, tree.Declaration] = {}
+    losses: dict[str, tree.LossDeclaration] = {}
+    for declaration in declarations:
+        name = str(declaration.name)
+        match declaration:
+            case tree.SignatureDeclaration():
+                signatures.declare(declaration)
+            case tree.ObjectDeclaration():
+                add_once(module.objects, declaration.name, declaration, "object")
+                if 0 in declaration.sizes:
+                    raise CompileError("an object's sizes must be at least 1", declaration.at)
+            case tree.LossDeclaration():
+                add_once(losses, declaration.name, declaration, "loss")
+                bodies.check_loss(declaration)
+            case tree.Export():
+                look_up(callables, declaration.name, "declaration")
+                module.exports.append(name)
+            case _:
+                add_once(callables, declaration.name, declaration, "name")
+                _resolve_callable(declaration, module, signatures, bodies)
+                bodies.declared.add(name)
+    # A loss may come before its target.
+    module.losses = {name: resolve_loss(loss, module) for name, loss in losses.items()}
+    return module
+
+
+def _resolve_callable(
+    declaration: tree.Declaration, module: Declarations, signatures: Signatures, bodies: BodyChecker
+) -> None:
+    name = str(declaration.name)
+    match declaration:
+        case tree.EncoderDeclaration():
+            module.encoders[name] = resolve_encoder(declaration, signatures, bodies)
+        case tree.DecoderDeclaration():
+            module.decoders[name] = resolve_decoder(
+                declaration, signatures, bodies, module.encoders
+            )
+        case tree.DeductionDeclaration():
+            module.deductions[name] = resolve_deduction(declaration, module)
+        case tree.ProgramDeclaration():
+            for space in declaration.domain + declaration.codomain:
+                look_up(module.objects, space, "object")
+            bodies.check_program(declaration)
+            module.programs[name] = declaration

@@ -1,0 +1,230 @@
+"""Encoder and decoder declarations."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from qvr_bridge.builtins import FACTORY_OPTIONS
+from qvr_bridge.declarations import DecoderSpec, EncoderSpec
+from qvr_bridge.errors import CompileError
+from qvr_bridge.resolver.entries import (
+    add_once,
+    by_key,
+    count,
+    distinct,
+    given,
+    look_up,
+    name_in,
+    one_of,
+    plain_value,
+)
+from qvr_bridge.syntax import tree
+
+if TYPE_CHECKING:
+    from qvr_bridge.resolver.bodies import BodyChecker
+    from qvr_bridge.resolver.parameters import Instance
+    from qvr_bridge.resolver.signatures import Signatures
+    from qvr_bridge.signature import Sort
+
+    Codec = tree.EncoderDeclaration | tree.DecoderDeclaration
+
+DEFAULT_DEPTH = 8
+HEADS_ALSO_SEE = {"factor": ["n"], "binder_select": ["embeds", "levels"]}
+
+
+def resolve_encoder(
+    declaration: tree.EncoderDeclaration, signatures: Signatures, bodies: BodyChecker
+) -> EncoderSpec:
+    instance = signatures.use(declaration.signature)
+    signature = instance.signature
+    factory, options = _factory(declaration)
+    sorts = {**signature.vertex_kinds, **signature.sorts}
+    widths = _widths(declaration, instance, sorts, required=factory is None)
+    encoder = EncoderSpec(
+        str(declaration.name), declaration.at, signature, widths, factory, options
+    )
+    for entry in declaration.entries:
+        match entry:
+            case tree.Readout(body) if (
+                "readout" in signature.operations and not signature.vertex_kinds
+            ):
+                # The brace form has no `op` to tell this rule from a graph's readout.
+                name = tree.name_at("readout", entry.at)
+                rule = tree.OperationRule(name, (), "plain", None, body, at=entry.at)
+                _add_operation_rule(encoder, rule, bodies)
+            case tree.OperationRule():
+                _add_operation_rule(encoder, entry, bodies)
+            case tree.VarInitRule():
+                _add_var_init(encoder, entry, instance, bodies)
+            case tree.Iterations() | tree.Readout() | tree.GraphRule():
+                _add_graph_entry(encoder, entry, bodies)
+    return encoder
+
+
+def resolve_decoder(
+    declaration: tree.DecoderDeclaration,
+    signatures: Signatures,
+    bodies: BodyChecker,
+    encoders: dict[str, EncoderSpec],
+) -> DecoderSpec:
+    instance = signatures.use(declaration.signature)
+    signature = instance.signature
+    root = signature.principal_sort
+    if root is None:
+        raise CompileError(
+            f"`{signature.name}` has no object sort to decode", declaration.signature.at
+        )
+    if root not in signature.checker.least_depths().sorts:
+        raise CompileError(
+            f"the sort `{root}` has no terms to decode",
+            declaration.signature.at,
+            "it needs a constructor that ends the recursion",
+        )
+    options = by_key(declaration.options, ("depth", "inverts"))
+    depth = count(given(options["depth"]), "the depth") if "depth" in options else DEFAULT_DEPTH
+    inverts = name_in(given(options["inverts"]), "an encoder") if "inverts" in options else None
+    if inverts:
+        if look_up(encoders, inverts, "encoder").signature is not signature:
+            raise CompileError(f"`{inverts}` is not over `{signature.name}`", inverts.at)
+        _refuse_body(declaration, f"inverts={inverts}")
+    widths = _widths(declaration, instance, dict(signature.sorts), required=inverts is None)
+    decoder = DecoderSpec(str(declaration.name), declaration.at, signature, widths, depth, inverts)
+    for entry in declaration.entries:
+        if isinstance(entry, tree.Head):
+            add_once(decoder.heads, entry.kind, entry, "head")
+            bodies.check(entry.body, [entry.parameter, *HEADS_ALSO_SEE.get(entry.kind, [])])
+    return decoder
+
+
+def _factory(
+    declaration: tree.EncoderDeclaration,
+) -> tuple[tree.Name | None, dict[tree.Name, object]]:
+    """The factory, if there is one, and the options that go to it."""
+    options = by_key(declaration.options, None)
+    if "factory" not in options:
+        by_key(declaration.options, ["factory"])
+        return None, {}
+    factory = name_in(given(options.pop("factory")), "a factory")
+    _refuse_body(declaration, f"factory={factory}")
+    if (known := FACTORY_OPTIONS.get(factory)) is not None:
+        for key, option in by_key(options.values(), known).items():
+            choices = known[key]
+            if isinstance(choices, tuple):
+                one_of(tree.name_at(str(_value(option)), given(option).at), choices, key)
+            else:
+                count(given(option), f"`{key}`")
+    return factory, {option.key: _value(option) for option in options.values()}
+
+
+def _refuse_body(declaration: Codec, option: str) -> None:
+    for entry in declaration.entries:
+        if not isinstance(entry, tree.Width):
+            raise CompileError(
+                f"`{option}` defines all of `{declaration.name}`, so this would be ignored",
+                entry.at,
+                "remove one or the other",
+            )
+
+
+def _value(option: tree.Option) -> object:
+    return True if option.value is None else plain_value(option.value)
+
+
+def _widths(
+    declaration: Codec, instance: Instance, sorts: dict[str, Sort], *, required: bool
+) -> dict[str, int]:
+    written: dict[str, int] = {}
+    for entry in declaration.entries:
+        if isinstance(entry, tree.Width):
+            name = _substituted(entry.sort, instance)
+            look_up(sorts, name, "sort")
+            add_once(written, name, count(entry.width, "a width"), "width of")
+    widths = {name: sort.dim for name, sort in sorts.items() if sort.dim} | written
+    for name, sort in sorts.items():
+        needs_none = sort.kind == "index" and name in instance.signature.sorts
+        if name not in widths and not needs_none and required:
+            raise CompileError(
+                f"`{declaration.name}` has no width for `{name}`",
+                declaration.at,
+                f"add `dim {name} = 64` to it, or give the sort a dim in the signature",
+            )
+    return widths
+
+
+def _substituted(name: tree.Name, instance: Instance) -> tree.Name:
+    return tree.name_at(instance.substitution.get(name, name), name.at)
+
+
+def _add_operation_rule(
+    encoder: EncoderSpec, rule: tree.OperationRule, bodies: BodyChecker
+) -> None:
+    operation = look_up(encoder.signature.operations, rule.operation, "operation")
+    add_once(encoder.rules, rule.operation, rule, "rule for")
+    arguments = operation.arguments
+    if rule.parameters and len(rule.parameters) != len(arguments):
+        raise CompileError(
+            f"`{operation.name}` takes ({', '.join(arguments)}), "
+            f"and this rule names {len(rule.parameters)}",
+            rule.at,
+            "name all of the arguments or none",
+        )
+    if rule.mode == "recurrent" and not arguments:
+        raise CompileError("`recurrent` needs an operation with an argument", rule.at)
+    if rule.mode == "attention" and (operation.variables or arguments[-1:] != (operation.result,)):
+        raise CompileError(
+            "`attention` needs a constructor whose last argument is of its own sort", rule.at
+        )
+    names = [*rule.parameters, rule.state] if rule.state else rule.parameters
+    bodies.check(rule.body, distinct(names, "argument"))
+
+
+def _add_var_init(
+    encoder: EncoderSpec, rule: tree.VarInitRule, instance: Instance, bodies: BodyChecker
+) -> None:
+    sorts = encoder.signature.sorts
+    sort = look_up(sorts, _substituted(rule.sort, instance), "sort").name
+    annotation = None
+    if rule.annotation_sort:
+        annotation = look_up(sorts, _substituted(rule.annotation_sort, instance), "sort").name
+    described = f"`{sort}` from `{annotation}`" if annotation else f"`{sort}` with no annotation"
+    if (sort, annotation) in encoder.var_inits:
+        raise CompileError(f"repeated var_init for {described}", rule.at)
+    if (sort, annotation) not in {
+        (variable.sort, None if variable.annotation is None else op.arguments[variable.annotation])
+        for op in encoder.signature.operations.values()
+        for variable in op.variables
+    }:
+        raise CompileError(f"no binder binds a variable of sort {described}", rule.at)
+    bodies.check(rule.body, filter(None, ["level", rule.parameter]))
+    encoder.var_inits[sort, annotation] = rule
+
+
+def _add_graph_entry(
+    encoder: EncoderSpec,
+    entry: tree.Iterations | tree.Readout | tree.GraphRule,
+    bodies: BodyChecker,
+) -> None:
+    signature = encoder.signature
+    if not signature.vertex_kinds:
+        raise CompileError(
+            f"this is for graphs, and `{signature.name}` has no vertex kinds", entry.at
+        )
+    match entry:
+        case tree.Iterations():
+            if encoder.iterations is not None:
+                raise CompileError("repeated `iterations`", entry.at)
+            encoder.iterations = count(entry.count, "`iterations`")
+        case tree.Readout():
+            if encoder.readout is not None:
+                raise CompileError("repeated `readout`", entry.at)
+            bodies.check(entry.body, ["embeds"])
+            encoder.readout = entry
+        case tree.GraphRule(stage):
+            if stage == "message":
+                kind = one_of(entry.kind, signature.edge_kinds, "edge kind")
+            else:
+                kind = one_of(entry.kind, signature.vertex_kinds, "vertex kind")
+            if (stage, kind) in encoder.graph_rules:
+                raise CompileError(f"repeated `{stage}` for `{kind}`", entry.at)
+            bodies.check(entry.body, distinct(entry.parameters, "argument"))
+            encoder.graph_rules[stage, kind] = entry

@@ -1,0 +1,97 @@
+"""Deduction declarations."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from qvr_bridge.declarations import DeductionSpec
+from qvr_bridge.errors import CompileError
+from qvr_bridge.resolver.entries import (
+    add_once,
+    by_key,
+    count,
+    distinct,
+    given,
+    name_in,
+    one_of,
+    plain_value,
+)
+from qvr_bridge.syntax import tree
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from qvr_bridge.declarations import Declarations
+
+SEMIRINGS = ("LogProb", "Viterbi", "Boolean", "Counting")
+OPTIONS = ("semiring", "start", "signature", "encoder", "depth", "tolerance", "max_iterations")
+UNSUPPORTED_OPTIONS = ("axioms", "bounded", "parent")
+
+
+def resolve_deduction(
+    declaration: tree.DeductionDeclaration, module: Declarations
+) -> DeductionSpec:
+    entries = declaration.entries
+    listed = [name for entry in entries if isinstance(entry, tree.Atoms) for name in entry.names]
+    atoms = tuple(distinct(listed, "atom"))
+    lexicon = tuple(entry for entry in entries if isinstance(entry, tree.LexiconEntry))
+    deduction = DeductionSpec(str(declaration.name), declaration.at, atoms, {}, lexicon)
+    for entry in entries:
+        if isinstance(entry, tree.DeductionRule):
+            add_once(deduction.rules, entry.name, entry, "rule")
+            _check_rule(entry, atoms)
+        elif isinstance(entry, tree.LexiconEntry):
+            for name in _names(entry.category):
+                one_of(name, atoms, "atom")
+        if not isinstance(entry, tree.Atoms):
+            for flag in _supported(entry.options, ("learnable",)).values():
+                if flag.value is not None:
+                    raise CompileError(f"`{flag.key}` takes no value", flag.at)
+    for key, option in _supported(declaration.options, OPTIONS).items():
+        setattr(deduction, key, _setting(key, given(option), module))
+    return deduction
+
+
+def _supported(options: tuple[tree.Option, ...], keys: tuple[str, ...]) -> dict[str, tree.Option]:
+    for option in options:
+        if option.key in UNSUPPORTED_OPTIONS:
+            raise CompileError(f"the option `{option.key}` is not supported", option.at)
+    return by_key(options, keys)
+
+
+def _setting(key: str, value: tree.Expression, module: Declarations) -> object:
+    match key:
+        case "semiring":
+            return one_of(name_in(value, "a semiring"), SEMIRINGS, key)
+        case "start":
+            return str(name_in(value, "a category"))
+        case "signature":
+            return one_of(name_in(value, "a signature"), module.signatures, key)
+        case "encoder":
+            return one_of(name_in(value, "an encoder"), module.encoders, key)
+        case "tolerance":
+            number = plain_value(value)
+            if not isinstance(number, int | float) or not 0 <= number < 1e300:
+                raise CompileError("`tolerance` must be a number, at least 0", value.at)
+            return float(number)
+    return count(value, f"`{key}`", least=0 if key == "depth" else 1)
+
+
+def _check_rule(rule: tree.DeductionRule, atoms: tuple[str, ...]) -> None:
+    bound = {*atoms, *(name for premise in rule.premises for name in _names(premise))}
+    for name in _names(rule.conclusion):
+        if name not in bound:
+            raise CompileError(
+                f"the variable `{name}` occurs in no premise",
+                name.at,
+                "if it is a constant, list it under `atoms`",
+            )
+
+
+def _names(pattern: tree.Node) -> Iterator[tree.Name]:
+    if isinstance(pattern, tree.Variable):
+        yield pattern.name
+    elif isinstance(pattern, tree.AnyAtom):
+        yield from pattern.names
+    for child in pattern.children():
+        yield from _names(child)

@@ -1,0 +1,94 @@
+"""What every declaration needs: names declared once, names looked up, and option values."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeVar
+
+from logic.errors import did_you_mean
+from qvr_bridge.errors import CompileError
+from qvr_bridge.syntax import tree
+
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Mapping
+
+T = TypeVar("T")
+
+MAX_COUNT = 1_000_000
+
+
+def unknown(name: tree.Name, noun: str, known: Collection[str]) -> CompileError:
+    listed = f"expected {', '.join(known)}" if 0 < len(known) <= 8 else None
+    return CompileError(f"unknown {noun} `{name}`", name.at, did_you_mean(name, known) or listed)
+
+
+def look_up(table: Mapping[str, T], name: tree.Name, noun: str) -> T:
+    if name not in table:
+        raise unknown(name, noun, table)
+    return table[name]
+
+
+def add_once(table: dict[str, T], name: tree.Name, value: T, noun: str) -> None:
+    if name in table:
+        raise CompileError(f"repeated {noun} `{name}`", name.at)
+    table[str(name)] = value
+
+
+def distinct(names: Iterable[tree.Name], noun: str) -> list[str]:
+    table: dict[str, None] = {}
+    for name in names:
+        add_once(table, name, None, noun)
+    return list(table)
+
+
+def by_key(
+    options: Iterable[tree.Option], allowed: Collection[str] | None
+) -> dict[str, tree.Option]:
+    """Options by their keys, which must be among the allowed ones if any are given."""
+    table: dict[str, tree.Option] = {}
+    for option in options:
+        if allowed is not None and option.key not in allowed:
+            raise unknown(option.key, "option", allowed)
+        add_once(table, option.key, option, "option")
+    return table
+
+
+def given(option: tree.Option) -> tree.Expression:
+    """The value of an option that is no flag."""
+    if option.value is None:
+        raise CompileError(f"`{option.key}` needs a value, as in {option.key}=...", option.at)
+    return option.value
+
+
+def plain_value(expression: tree.Expression) -> object:
+    """A name, a signed number, a string or a list of those, as Python data."""
+    match expression:
+        case tree.Constant(value):
+            return value
+        case tree.Unary("-", tree.Constant(int() | float() as number)):
+            return -number
+        case tree.Variable(name):
+            return str(name)
+        case tree.ListOf(items):
+            return list(map(plain_value, items))
+    raise CompileError("expected a name, a number, a string or a list of those", expression.at)
+
+
+def count(expression: tree.Expression, noun: str, least: int = 1) -> int:
+    value = plain_value(expression)
+    if type(value) is not int or not least <= value <= MAX_COUNT:
+        raise CompileError(
+            f"{noun} must be a whole number from {least} to {MAX_COUNT:,}", expression.at
+        )
+    return value
+
+
+def name_in(expression: tree.Expression, noun: str) -> tree.Name:
+    if not isinstance(expression, tree.Variable):
+        raise CompileError(f"expected the name of {noun}", expression.at)
+    return expression.name
+
+
+def one_of(name: tree.Name, choices: Collection[str], noun: str) -> str:
+    if name not in choices:
+        raise unknown(name, noun, choices)
+    return str(name)

@@ -1,0 +1,175 @@
+"""Signature declarations: rules/typing/declarations.lp judges them."""
+
+from __future__ import annotations
+
+from operator import itemgetter
+from typing import TYPE_CHECKING, cast, get_args
+
+from logic.solver.engine import Engine
+from logic.solver.text import Compound, Value, facts
+from qvr_bridge.errors import CompileError
+from qvr_bridge.facts import word_value
+from qvr_bridge.resolver.entries import (
+    add_once,
+    by_key,
+    count,
+    given,
+    look_up,
+    one_of,
+    plain_value,
+    unknown,
+)
+from qvr_bridge.resolver.parameters import Instance, instantiate
+from qvr_bridge.signature import BoundVariable, EdgeKind, Operation, Signature, Sort
+from qvr_bridge.syntax import tree
+from qvr_bridge.terms import Word, show_word
+
+if TYPE_CHECKING:
+    from qvr_bridge.errors import Position
+
+SORT, VERTEX_KIND = Compound("sort"), Compound("vertex_kind")
+
+
+class Signatures:
+    """The signatures of one file, and their instances."""
+
+    def __init__(self, declared: dict[str, Signature]) -> None:
+        self._declared = declared
+        self._sources: dict[str, tree.SignatureDeclaration] = {}
+        self._instances: dict[tree.SignatureUse, Instance] = {}
+
+    def declare(self, declaration: tree.SignatureDeclaration) -> None:
+        add_once(self._sources, declaration.name, declaration, "signature")
+        self._declared[str(declaration.name)] = _SignatureReader(declaration).signature()
+
+    def use(self, use: tree.SignatureUse) -> Instance:
+        """The signature that `Stack(Colour)` stands for: the same object for each such use."""
+        if use not in self._instances:
+            source = look_up(self._sources, use.name, "signature")
+            concrete = [s for n, s in self._declared.items() if not self._sources[n].parameters]
+            self._instances[use] = instantiate(self._declared[use.name], source, use, concrete)
+        return self._instances[use]
+
+
+class _SignatureReader:
+    """Gathers a declaration's parts, and numbers each mention of a name for the rules."""
+
+    def __init__(self, declaration: tree.SignatureDeclaration) -> None:
+        self.declaration = declaration
+        self.sorts: dict[str, Sort] = {}
+        self.constructors: dict[str, Operation] = {}
+        self.binders: dict[str, Operation] = {}
+        self.vertex_kinds: dict[str, Sort] = {}
+        self.edge_kinds: dict[str, EdgeKind] = {}
+        self.mentions: list[tuple[str, tuple[Value, ...], Position]] = []
+
+    def signature(self) -> Signature:
+        for parameter in self.declaration.parameters:
+            self._note("declares", Compound("parameter"), parameter)
+        for entry in self.declaration.entries:
+            self._read(entry)
+        self._judge()
+        operations = self.constructors | self.binders
+        results = {operation.result for operation in operations.values()}
+        for name in map(str, self.declaration.parameters):
+            self.sorts.setdefault(name, Sort(name, "object" if name in results else "data"))
+        name = str(self.declaration.name)
+        return Signature(name, self.sorts, operations, self.vertex_kinds, self.edge_kinds)
+
+    def _read(self, entry: tree.Node) -> None:
+        match entry:
+            case tree.SortEntry():
+                name = self._note("declares", SORT, entry.name)
+                self.sorts.setdefault(name, self._sort(entry, ("dim", "vocab")))
+            case tree.VertexKindEntry():
+                name = self._note("declares", VERTEX_KIND, entry.name)
+                self.vertex_kinds[name] = self._sort(entry, ("dim",))
+            case tree.ConstructorEntry():
+                self.constructors[str(entry.name)] = self._operation(entry, entry.arguments, ())
+            case tree.BinderEntry():
+                annotations, variables = [], []
+                for binding in entry.variables:
+                    slot = len(annotations) if binding.annotation_sort else None
+                    variables.append(
+                        BoundVariable(self._note("mentions", SORT, binding.sort), slot)
+                    )
+                    if binding.annotation_sort:
+                        annotations.append(binding.annotation_sort)
+                arguments = (*annotations, *(binding.sort for binding in entry.scoped))
+                self.binders[str(entry.name)] = self._operation(entry, arguments, tuple(variables))
+            case tree.EdgeKindEntry():
+                name = self._note("declares", Compound("edge_kind"), entry.name)
+                source = self._note("mentions", VERTEX_KIND, entry.source)
+                target = self._note("mentions", VERTEX_KIND, entry.target)
+                self.edge_kinds[name] = EdgeKind(name, source, target, entry.directed)
+
+    def _sort(self, entry: tree.SortEntry | tree.VertexKindEntry, keys: tuple[str, ...]) -> Sort:
+        name = str(entry.name)
+        kind = cast("tree.SortKind", one_of(entry.kind, get_args(tree.SortKind), "kind"))
+        options = by_key(entry.options, keys)
+        dim = count(given(options["dim"]), "a width") if "dim" in options else None
+        vocab = self._vocabulary(name, options["vocab"]) if "vocab" in options else None
+        return Sort(name, kind, dim, vocab)
+
+    def _vocabulary(self, sort: str, option: tree.Option) -> tuple[Word, ...]:
+        self.mentions.append(("closes", (sort,), option.at))
+        listed = given(option)
+        if not isinstance(listed, tree.ListOf) or not listed.items:
+            raise CompileError("a vocabulary is a list of at least one word", listed.at)
+        space = Compound("vocabulary", (sort,))
+        words = []
+        for item in listed.items:
+            word = plain_value(item)
+            if isinstance(item, tree.Variable) or not isinstance(word, str | int | float):
+                raise CompileError("a word is a string in double quotes, or a number", item.at)
+            self.mentions.append(("declares", (space, word_value(word)), item.at))
+            words.append(word)
+        return tuple(words)
+
+    def _operation(
+        self,
+        entry: tree.ConstructorEntry | tree.BinderEntry,
+        arguments: tuple[tree.Name, ...],
+        variables: tuple[BoundVariable, ...],
+    ) -> Operation:
+        name = self._note("declares", Compound("operation"), entry.name)
+        sorts = tuple(self._note("mentions", SORT, argument) for argument in arguments)
+        result = self._note("mentions", SORT, entry.result)
+        self.mentions.append(("gives", (result,), entry.result.at))
+        return Operation(name, sorts, result, variables)
+
+    def _note(self, predicate: str, space: Compound, name: tree.Name) -> str:
+        self.mentions.append((predicate, (space, str(name)), name.at))
+        return str(name)
+
+    def _judge(self) -> None:
+        text = "".join(
+            facts(predicate, [(entry, *arguments)])
+            for entry, (predicate, arguments, _) in enumerate(self.mentions)
+        )
+        text += facts("sort", [(sort.name, Compound(sort.kind)) for sort in self.sorts.values()])
+        engine = Engine()
+        engine.ground(text, ["typing/declarations.lp"])
+        if flaws := engine.rows("flaw", 2):
+            entry, rule = min(flaws, key=itemgetter(0))
+            raise self._error(rule.name, *self.mentions[entry][1:])
+
+    def _error(self, rule: str, arguments: tuple[Value, ...], at: Position) -> CompileError:
+        space, name = arguments[0], arguments[-1]
+        noun = space.name.replace("_", " ") if isinstance(space, Compound) else "sort"
+        match rule:
+            case "repeated" if noun == "vocabulary":
+                word = name.arguments[0] if isinstance(name, Compound) else show_word(name)
+                return CompileError(f"repeated word {word}", at)
+            case "repeated":
+                return CompileError(f"repeated {noun} `{name}`", at)
+            case "reserved":
+                return CompileError(f"`{name}` is reserved: no operation may have this name", at)
+            case "undeclared":
+                known = self.sorts if space == SORT else self.vertex_kinds
+                return unknown(tree.name_at(str(name), at), noun, known)
+            case "result_is_leaf":
+                return CompileError(
+                    f"an operation gives an object sort, and `{name}` is not one", at
+                )
+        return CompileError(f"only a data sort has a vocabulary, and `{name}` is not one", at)

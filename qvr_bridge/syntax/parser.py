@@ -1,0 +1,127 @@
+"""Parsing a .qvr file. Each declaration may be in either surface form."""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+import lark
+
+from logic.errors import LimitError, did_you_mean
+from qvr_bridge.errors import ParseError
+from qvr_bridge.syntax import tree
+from qvr_bridge.syntax.builder import TreeBuilder
+from qvr_bridge.syntax.tokens import Token, end_of, refuse_stray, split_declarations, tokenize
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+MAX_SOURCE_CHARACTERS = 20_000_000
+
+DESCRIPTIONS = {
+    "NAME": "a name",
+    "STRING": "a string",
+    "INT": "a number",
+    "FLOAT": "a number",
+    "_NEWLINE": "the end of the line",
+    "_INDENT": "an indented line",
+    "_DEDENT": "the end of the block",
+    "$END": "the end of the declaration",
+}
+
+# The words of QVR beyond its structural layer that start a line inside these declarations.
+UNSUPPORTED = {
+    ("deduction", "binders"): "`binders` in a deduction",
+    ("deduction", "from"): "a lexicon from a file",
+    ("program", "marginalize"): "`marginalize`",
+}
+
+
+def parse(text: str, file: str | None = None) -> list[tree.Declaration]:
+    """The declarations of a source text, in order."""
+    if len(text) > MAX_SOURCE_CHARACTERS:
+        raise LimitError(
+            f"a .qvr file may have at most {MAX_SOURCE_CHARACTERS:,} characters", file=file
+        )
+    declarations = []
+    for braces, tokens in split_declarations(list(tokenize(text, file))):
+        declarations.append(_form("brace" if braces else "indented").parse(tokens))
+        _refuse_deep_nesting(declarations[-1])
+    return declarations
+
+
+class _Form:
+    """The LALR parser of one surface form, fed a token at a time so that no word is reserved."""
+
+    def __init__(self, name: str) -> None:
+        grammars = files(__package__)
+        grammar = "".join(
+            (grammars / f"{part}.lark").read_text(encoding="utf-8") for part in (name, "common")
+        )
+        self.lark = lark.Lark(grammar, parser="lalr", lexer="basic", transformer=TreeBuilder())
+        self.terminals = {terminal.pattern.value: terminal.name for terminal in self.lark.terminals}
+
+    def parse(self, tokens: list[Token]) -> tree.Declaration:
+        parser = self.lark.parse_interactive("")
+        pending = [Token("$END", "", end_of(tokens[-1])), *reversed(tokens)]
+        while True:
+            token = pending.pop()
+            refuse_stray(token)
+            kind = self.terminals.get(token.text, token.kind)
+            if token.kind == "NAME" and (kind not in parser.choices() or pending[-1].text == ":"):
+                kind = "NAME"
+            if token.text in ("--", "<-") and kind not in parser.choices():  # as in a--1 or a<-1
+                first = token._replace(text=token.text[0])
+                pending += [Token("symbol", "-", end_of(first)), first]
+                continue
+            try:
+                result = parser.feed_token(_for_lark(kind, token))
+            except lark.UnexpectedToken as error:
+                raise self._error(tokens, token, error.expected) from None
+            if not pending:
+                declaration: tree.Declaration = result
+                return declaration
+
+    def _error(self, tokens: list[Token], token: Token, kinds: Iterable[str]) -> ParseError:
+        keyword = tokens[0].text
+        if (keyword, token.text) in UNSUPPORTED:
+            return ParseError(f"{UNSUPPORTED[keyword, token.text]} is not supported", token.at)
+        texts = {name: text for text, name in self.terminals.items()}
+        expected = sorted({DESCRIPTIONS.get(kind) or f"`{texts[kind]}`" for kind in kinds})
+        if "`not`" in expected:
+            expected = ["an expression"]
+        elif "`*`" in expected and "`+`" in expected:
+            expected = ["an operator", "the end of the expression"]
+        found = f"`{token.text[:40]}`" if token.text else DESCRIPTIONS[token.kind]
+        choices = " or ".join(filter(None, [", ".join(expected[:-1]), expected[-1]]))
+        keywords = [text.strip("`") for text in expected if text.strip("`").isidentifier()]
+        hint = did_you_mean(token.text, keywords)
+        if [other.text for other in tokens[2:3]] == ["over"] and _has_indented_block(tokens):
+            hint = (
+                f"an indented block follows `{keyword} {tokens[1].text} : SIGNATURE [options]`,\n"
+                "and its constructor rules start with `op`; `over` takes braces"
+            )
+        elif hint is None and "op" in keywords and token.kind == "NAME":
+            hint = f"a constructor rule starts with `op`, as in `op {token.text}`"
+        return ParseError(f"got {found}, expected {choices}", token.at, hint)
+
+
+_form = cache(_Form)
+
+
+def _for_lark(kind: str, token: Token) -> lark.Token:
+    return lark.Token(kind, tree.name_at(token.text, token.at))
+
+
+def _has_indented_block(tokens: list[Token]) -> bool:
+    return all(token.text != "{" for token in tokens)
+
+
+def _refuse_deep_nesting(declaration: tree.Node) -> None:
+    level = [declaration]
+    for _ in range(tree.MAX_NESTING):
+        level = [child for node in level for child in node.children()]
+        if not level:
+            return
+    raise ParseError(f"expressions may nest at most {tree.MAX_NESTING} deep", level[0].at)

@@ -1,0 +1,30 @@
+"""The literals that .qvr files and terms share."""
+
+from __future__ import annotations
+
+import re
+
+MAX_DIGITS = 1000
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
+_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
+
+
+def unquote(literal: str) -> str:
+    r"""The text of a quoted string. JSON's escapes work; any other `\x` stands for `x`."""
+    return _ESCAPE.sub(_unescape, literal[1:-1]) if "\\" in literal else literal[1:-1]
+
+
+def _unescape(match: re.Match[str]) -> str:
+    escape = match.group()
+    if len(escape) == 2:
+        return _ESCAPED.get(escape[1], escape[1])
+    return bytes.fromhex(escape.replace("\\u", "")).decode("utf-16-be", "surrogatepass")
+
+
+def character_hint(text: str) -> str | None:
+    """What someone who typed this stray character most likely needs to know."""
+    if text in tuple("'\u2018\u2019\u201c\u201d"):
+        return 'strings take straight double quotes, as in "word"'
+    if text.isalpha() and not text.isascii():
+        return "names are made of ASCII letters, digits and _"
+    return None

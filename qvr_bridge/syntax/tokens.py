@@ -1,0 +1,162 @@
+"""Cutting source text into tokens, and tokens into declarations."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from qvr_bridge.errors import ParseError, Position
+from qvr_bridge.syntax.strings import character_hint
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+TAB_WIDTH = 8
+DECLARATION_KEYWORDS = (
+    *("signature", "encoder", "decoder", "loss"),
+    *("deduction", "object", "program", "export"),
+)
+CLOSERS = {"(": ")", "[": "]", "#[": "]", "{": "}"}
+BRACE_HEADER_WORDS = ("{", "over", "using", "depth", "weight", "on")
+
+_TOKEN = re.compile(
+    r"""
+      (?P<skip>   [^\S\n]+ | \#\{ (?s:.*?) \}\# | \#(?![\[{]) .* )
+    | (?P<break>  \n )
+    | (?P<NAME>   [A-Za-z_][A-Za-z0-9_]* )
+    | (?P<FLOAT>  (?: [0-9]+\.[0-9]* | \.[0-9]+ ) (?: [eE][-+]?[0-9]+ )? | [0-9]+[eE][-+]?[0-9]+ )
+    | (?P<INT>    [0-9]+ )
+    | (?P<STRING> " (?: [^"\\\n] | \\. )*+ " )
+    | (?P<symbol> \|-> | \|- | -> | <- | -- | \|\| | && | [=!<>]= | \#\[
+                | [-+*/%\\<>=:,.@⊢()\[\]{}] )
+    | (?P<stray>  . )
+    """,
+    re.VERBOSE,
+)
+
+
+class Token(NamedTuple):
+    """`indent` is the width of the margin if the token is the first on its line, else None."""
+
+    kind: str
+    text: str
+    at: Position
+    indent: int | None = None
+
+
+def tokenize(text: str, file: str | None) -> Iterator[Token]:
+    """The tokens of a text, without comments and blanks."""
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    lines = text.split("\n")
+    line, line_start, first = 0, 0, True
+    for match in _TOKEN.finditer(text):
+        kind, lexeme = match.lastgroup or "", match.group()
+        if kind in ("skip", "break"):
+            if "\n" in lexeme:
+                line += lexeme.count("\n")
+                line_start = match.start() + lexeme.rindex("\n") + 1
+                first = True
+            continue
+        column = match.start() - line_start
+        at = Position(file, line + 1, column + 1, lines[line])
+        indent = len(lines[line][:column].expandtabs(TAB_WIDTH)) if first else None
+        first = False
+        yield Token(kind, lexeme, at, indent)
+        if kind == "stray":
+            return  # the parser reports it, unless it finds an earlier fault
+
+
+def split_declarations(tokens: list[Token]) -> Iterator[tuple[bool, list[Token]]]:
+    """Each declaration's tokens, and whether it is in the brace form.
+
+    The indented form's come with the tokens that mark its lines and blocks.
+    """
+    margin = (tokens[0].indent or 0) if tokens else 0
+    start = 0
+    while start < len(tokens):
+        _refuse_unsupported(tokens[start])
+        braces, end = _extent(tokens, start, margin)
+        declaration = tokens[start:end]
+        yield braces, declaration if braces else list(_with_layout(declaration))
+        start = end
+
+
+def _refuse_unsupported(first: Token) -> None:
+    if first.text == "#[":
+        raise ParseError(
+            "a pragma before a declaration is not supported",
+            first.at,
+            "only a deduction's rules and lexicon entries take #[...]",
+        )
+    if first.kind == "NAME" and first.text not in DECLARATION_KEYWORDS:
+        raise ParseError(
+            f"unsupported declaration `{first.text}`",
+            first.at,
+            f"the structural layer of QVR has {', '.join(DECLARATION_KEYWORDS)}",
+        )
+
+
+def _extent(tokens: list[Token], start: int, margin: int) -> tuple[bool, int]:
+    """Whether the declaration that starts here is in the brace form, and where it ends."""
+    third = tokens[start + 2].text if start + 2 < len(tokens) else ""
+    braces = third == "over" or (third in ("weight", "on") and tokens[start + 2].indent is None)
+    opened: list[Token] = []
+    for place in range(start + 1, len(tokens)):
+        token = tokens[place]
+        at_margin = token.indent is not None and token.indent <= margin
+        if not opened and at_margin and token.text not in BRACE_HEADER_WORDS:
+            return braces, place
+        if token.text in CLOSERS:
+            braces = braces or (token.text == "{" and not opened and tokens[place - 1].text != ":")
+            opened.append(token)
+        elif token.text in CLOSERS.values() and opened:
+            if CLOSERS[opened[-1].text] != token.text:
+                break
+            opened.pop()
+            if braces and token.text == "}" and not opened:
+                return True, place + 1
+    else:
+        if not opened:
+            return braces, len(tokens)
+    refuse_stray(tokens[place])
+    raise ParseError(f"this `{opened[-1].text}` is never closed", opened[-1].at)
+
+
+def refuse_stray(token: Token) -> None:
+    """Raise for a character that belongs to no token."""
+    if token.kind != "stray":
+        return
+    if token.text == "#":
+        raise ParseError("this block comment never ends", token.at, "close it with }#")
+    if token.text == '"':
+        raise ParseError("this string does not end on its line", token.at)
+    raise ParseError(f"unexpected character {token.text!r}", token.at, character_hint(token.text))
+
+
+def _with_layout(tokens: list[Token]) -> Iterator[Token]:
+    margins = [tokens[0].indent or 0]
+    brackets = 0
+    previous = tokens[0]
+    yield previous
+    for token in tokens[1:]:
+        if token.indent is not None and not brackets:
+            yield Token("_NEWLINE", "", end_of(previous))
+            if token.indent > margins[-1]:
+                margins.append(token.indent)
+                yield Token("_INDENT", "", token.at)
+            while len(margins) > 1 and token.indent < margins[-1]:
+                margins.pop()
+                yield Token("_DEDENT", "", token.at)
+            if token.indent != margins[-1]:
+                raise ParseError("this line's indentation matches no line above it", token.at)
+        brackets += (token.text in CLOSERS) - (token.text in CLOSERS.values())
+        previous = token
+        yield token
+    yield Token("_NEWLINE", "", end_of(previous))
+    yield from [Token("_DEDENT", "", end_of(previous))] * (len(margins) - 1)
+
+
+def end_of(token: Token) -> Position:
+    """The position just after a token."""
+    at = token.at
+    return Position(at.file, at.line, at.column + len(token.text), at.line_text)

@@ -1,0 +1,124 @@
+"""Reading terms as they print: `Fun(Num, Call(BoundVar(0), Builtin("zero")))`."""
+
+from __future__ import annotations
+
+import math
+import re
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from logic.errors import KanlogError
+from logic.files import StrPath, read_text
+from qvr_bridge.errors import ParseError, Position
+from qvr_bridge.syntax.strings import MAX_DIGITS, character_hint, unquote
+from qvr_bridge.terms import MAX_NODES, Term, Word, make_term, show_word, too_large
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+MAX_CHARACTERS = 50 * MAX_NODES
+
+_TOKEN = re.compile(
+    r"""b?"(?:[^"\\\n]|\\.)*+"                                  # a string, or bytes
+      | [A-Za-z_][A-Za-z0-9_]*+ (?:\s*+\()?                     # a name, with its bracket
+      | -?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]+)?   # a number
+      | <-?[A-Za-z]++> | \#.* | \S""",
+    re.VERBOSE,
+)
+_NAMED_WORDS: dict[str, Word] = {
+    show_word(word): word for word in (True, False, math.inf, -math.inf, math.nan)
+}
+
+
+def parse_term(text: str, file: str | None = None, line: int = 1) -> Term:
+    """The term that a text spells. `file` and `line` say where the text starts, for errors."""
+    if len(text) > MAX_CHARACTERS:
+        raise too_large()
+    open_terms: list[tuple[str, list[Term | Word]]] = []
+    arguments: list[Term | Word] = []
+    complete = False  # whether the last token ended an argument
+    tokens: list[str] = _TOKEN.findall(text)
+    for number, token in enumerate(tokens):
+        if token == "," and complete and open_terms:
+            complete = False
+        elif token == ")" and open_terms:
+            op, outer = open_terms.pop()
+            outer.append(make_term(op, *arguments))
+            arguments, complete = outer, True
+        elif token[0] == "#":
+            continue
+        elif not complete and token[-1] == "(" and len(token) > 1:
+            open_terms.append((token[:-1].rstrip(), arguments))
+            arguments = []
+        elif not complete and (leaf := _leaf(token)) is not None:
+            arguments.append(leaf)
+            complete = True
+        else:
+            raise _error(text, file, line, number, complete, bool(open_terms))
+    if open_terms or not arguments:
+        raise _error(text, file, line, len(tokens), complete, bool(open_terms))
+    if not isinstance(arguments[0], Term):
+        raise ParseError("got a bare word, expected a term", _position(text, file, line, 0))
+    return arguments[0]
+
+
+def term_lines(path: StrPath) -> Iterator[tuple[int, Term | KanlogError]]:
+    """Each line's number and its term, or what is wrong with it. Blanks and comments are skipped."""
+    file = str(path)
+    for line, text in enumerate(read_text(path).split("\n"), start=1):
+        if text.lstrip()[:1] not in ("", "#"):
+            try:
+                yield line, parse_term(text, file, line)
+            except KanlogError as error:
+                error.file, error.line = file, line
+                yield line, error
+
+
+def read_terms(path: StrPath) -> list[tuple[int, Term]]:
+    """The terms of a file that has one a line, each with its line number."""
+    terms = []
+    for line, term in term_lines(path):
+        if isinstance(term, KanlogError):
+            raise term
+        terms.append((line, term))
+    return terms
+
+
+def _leaf(token: str) -> Term | Word | None:
+    """The word or the operation without arguments that a token spells, if it spells one."""
+    if token[-1] == '"' and len(token) > 1:
+        if token[0] == '"':
+            return unquote(token)
+        text = unquote(token[1:])
+        return text.encode("latin-1") if max(text, default="") <= "\xff" else None
+    if not token.isascii():
+        return None
+    if token.isidentifier():
+        return make_term(token)
+    if token[0] == "<" or len(token) > MAX_DIGITS or not token.strip("-.")[:1].isdigit():
+        return _NAMED_WORDS.get(token)
+    return int(token) if token.lstrip("-").isdigit() else float(token)
+
+
+def _error(
+    text: str, file: str | None, line: int, number: int, complete: bool, inside: bool
+) -> ParseError:
+    """The error for the token with this number, which may be one past the last."""
+    match = next(islice(_TOKEN.finditer(text), number, None), None)
+    at = _position(text, file, line, match.start() if match else len(text.rstrip()))
+    if complete:
+        expected = "`,` or `)`" if inside else "the end of the term"
+    else:
+        expected = "a term or a word" if inside else "a term"
+    if match is None:
+        return ParseError(f"got the end of the text, expected {expected}", at)
+    token = match.group()
+    if token == '"':
+        return ParseError("this string does not end on its line", at)
+    return ParseError(f"got `{token[:40]}`, expected {expected}", at, character_hint(token))
+
+
+def _position(text: str, file: str | None, line: int, offset: int) -> Position:
+    start = text.rfind("\n", 0, offset) + 1
+    line_text = text[start:].partition("\n")[0]
+    return Position(file, line + text.count("\n", 0, start), offset - start + 1, line_text)

@@ -1,0 +1,26 @@
+% Well-formed typed graphs, over the facts of signature.lp.
+%
+% A graph is well formed exactly when none of its parts has a fault. A Vertex or an Edge is one part
+% of a graph, or else stands for all the parts of one shape.
+
+% vertex(Vertex, Kind): the vertex claims this kind.
+#defined vertex/2.
+% edge(Edge, Kind): the edge claims this kind.
+#defined edge/2.
+% joins(Edge, Source, Target): both ends of the edge are vertices, of these kinds.
+#defined joins/3.
+
+% edge_fits(Edge): the edge joins the kinds of vertex that its own kind declares.
+edge_fits(Edge) :- edge(Edge, Kind), joins(Edge, Source, Target), edge_kind(Kind, Source, Target).
+edge_fits(Edge) :- edge(Edge, Kind), joins(Edge, Source, Target), edge_kind(Kind, Target, Source),
+                   undirected(Kind).
+
+% known_edge(Edge): the signature declares the edge's kind.
+known_edge(Edge) :- edge(Edge, Kind), edge_kind(Kind, _, _).
+
+% graph_fault(Part, Rule): this vertex or edge breaks the rule.
+graph_fault(Vertex, unknown_vertex_kind)    :- vertex(Vertex, Kind), not vertex_kind(Kind).
+graph_fault(Edge, unknown_edge_kind)        :- edge(Edge, _), not known_edge(Edge).
+graph_fault(Edge, missing_vertex)           :- known_edge(Edge), not joins(Edge, _, _).
+graph_fault(Edge, edge_between_wrong_kinds) :- known_edge(Edge), joins(Edge, _, _),
+                                               not edge_fits(Edge).
