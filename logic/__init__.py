@@ -1,0 +1,41 @@
+"""Which test examples does a training set license, under which identification, and why not?
+
+Names are imported on first use, so that the command line starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from logic.analysis.coverage import CollapseResult, Cost, Coverage, Tally
+    from logic.collapses import CollapseText
+    from logic.corpus import Example, ReadOptions
+    from logic.corpus.demo import demo_paths
+    from logic.errors import CorpusError, KanlogError, LimitError, RuleError
+    from logic.solver.worker import Limits
+    from logic.study import Study
+    from logic.theory import Criteria, Theory
+
+_MODULES = {
+    "logic.analysis.coverage": ["CollapseResult", "Cost", "Coverage", "Tally"],
+    "logic.collapses": ["CollapseText"],
+    "logic.corpus": ["Example", "ReadOptions"],
+    "logic.corpus.demo": ["demo_paths"],
+    "logic.errors": ["CorpusError", "KanlogError", "LimitError", "RuleError"],
+    "logic.solver.worker": ["Limits"],
+    "logic.study": ["Study"],
+    "logic.theory": ["Criteria", "Theory"],
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 
 import click
 
+from logic.tabular import Table, cell_text
+
 #: Control characters in corpus text are shown, so that they cannot steer the terminal.
 _VISIBLE = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), *range(127, 160))}
 
@@ -42,6 +44,13 @@ def print_json(data: object) -> None:
     click.echo(json.dumps(data, indent=2, ensure_ascii=False))
 
 
+def print_tables(tables: Iterable[Table]) -> None:
+    """Print tables, each under its title and followed by an empty line."""
+    for table in tables:
+        print_table(table.header, table.rows, left=table.left, title=table.title)
+        click.echo()
+
+
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1, title: str = ""
 ) -> None:
@@ -51,15 +60,15 @@ def print_table(
     """
     from rich import box
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Table as Grid
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, name in enumerate(header):
         table.add_column(Text(visible(name)), justify="left" if index < left else "right")
         table.columns[index].overflow = "fold"
     for row in rows:
-        table.add_row(*(Text(f"{c:,}" if type(c) is int else visible(str(c))) for c in row))
+        table.add_row(*(Text(visible(cell_text(cell))) for cell in row))
     console = Console(width=None if sys.stdout.isatty() else 10_000)
     if title:
         console.print(Text(title, style="bold"))

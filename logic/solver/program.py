@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import clingo
@@ -38,10 +38,6 @@ def shipped(name: str) -> RuleFile:
     """One of our own rule files, such as "kan.lp"."""
     text = rule_path(name).read_text(encoding="utf-8")
     return _rule_file(_syntax(text, name), text, f"rules/{name}", trusted=True)
-
-
-def all_shipped(names: Iterable[str]) -> list[RuleFile]:
-    return [shipped(name) for name in names]
 
 
 def parse(text: str, file: str) -> RuleFile:
@@ -76,6 +72,16 @@ def check_safety(rules: Iterable[AST], file: str) -> None:
         control.ground([])
     except RuntimeError as error:
         raise _located(messages[0] if messages else str(error), file) from None
+
+
+@lru_cache(maxsize=4096)
+def is_safe(text: str) -> bool:
+    """Whether every variable in these rules gets a value."""
+    try:
+        check_safety(_syntax(text, ""), "")
+    except RuleError:
+        return False
+    return True
 
 
 def check_defined(statements: Iterable[Statement], known: Iterable[Predicate]) -> None:
@@ -253,9 +259,9 @@ def _rule_file(nodes: Iterable[AST], text: str, file: str, *, trusted: bool) -> 
             own[-1] = own[-1][: end.column - 1]
             own[0] = own[0][begin.column - 1 :]
             source = b"\n".join(own).decode(errors="replace")
-            # Users' trees are checked for safety afterwards, so they must stay unmarked.
-            rule = node if trusted else deepcopy(node)
-            statements.append(statement(rule, file, source, trusted=trusted))
+            # clingo prints a pool of atoms in a form that it cannot read, and marking needs a copy.
+            for rule in map(deepcopy, node.unpool()):
+                statements.append(statement(rule, file, source, trusted=trusted))
         elif kind == ASTType.Defined:
             declared.add(Predicate(node.name, node.arity))
         elif kind not in _IGNORED and str(node) != "#program base.":

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
+
+from logic.solver.text import Value, term
 
 
 class Predicate(NamedTuple):
@@ -64,6 +66,17 @@ def copy_rule(head: Predicate, body: Predicate, file: str = "") -> Statement:
     pattern = (head, f"{arguments} :- ", body, f"{arguments}.")
     heads, reads = frozenset([head]), frozenset([body])
     return Statement(pattern, heads, reads, frozenset(), True, file, 0, render(pattern), True)
+
+
+def given(name: str, rows: Iterable[Sequence[Value]]) -> list[Statement]:
+    """Facts as statements, for data that belongs to one question and not to the database."""
+    rows = list(rows)
+    if not rows:
+        return []
+    predicate = Predicate(name, len(rows[0]))
+    pattern = (predicate, f"({';'.join(','.join(map(term, row)) for row in rows)}).")
+    nothing = frozenset[Predicate]()
+    return [Statement(pattern, frozenset([predicate]), nothing, nothing, True, "", 0, "", True)]
 
 
 class Help(NamedTuple):

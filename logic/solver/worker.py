@@ -18,7 +18,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from logic.errors import KanlogError, LimitError
+from logic.errors import LimitError
 from logic.solver.engine import Engine
 
 P = ParamSpec("P")
@@ -204,7 +204,7 @@ def serve() -> None:
     for kind, function, args, kwargs in iter(requests.get, None):
         try:
             if kind == "post":
-                with suppress(KanlogError):  # the call that needs the result will meet it again
+                with suppress(Exception):  # the call that needs the result will meet it again
                     function(*args, **kwargs)
             elif kind == "stream":
                 for item in function(*args, **kwargs):

@@ -1,0 +1,238 @@
+"""Coverage: the rules' verdicts on distinct parts, folded into examples and counted."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, reduce
+from operator import or_
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+from logic.analysis import coverage_tables
+from logic.collapses import CollapseSpec, CollapseText
+from logic.corpus import Example
+from logic.errors import CorpusError, KanlogError
+from logic.inventory import Inventory
+from logic.tabular import Table, Tabular
+from logic.theory import Criteria, Theory
+
+if TYPE_CHECKING:
+    from logic.study import Study
+
+Verdict = Literal["admissible", "G1", "G2", "G3"]
+VERDICTS: tuple[Verdict, ...] = ("admissible", "G1", "G2", "G3")
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How many examples got each verdict."""
+
+    admissible: int = 0
+    G1: int = 0
+    G2: int = 0
+    G3: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.admissible + self.G1 + self.G2 + self.G3
+
+    @property
+    def coverage(self) -> float:
+        return self.admissible / self.total
+
+    @property
+    def dominant_gate(self) -> Verdict | None:
+        """The gate that stops most examples, the earlier on a tie. None if all are admissible."""
+        gate = max(VERDICTS[1:], key=lambda gate: getattr(self, gate))
+        return gate if getattr(self, gate) else None
+
+
+@dataclass(frozen=True)
+class Cost:
+    """How much a collapse lets in, over the training addresses and words."""
+
+    classes: int
+    signatures: int
+    upper_pairs: int
+    lower_pairs: int
+    #: log10 of the number of admissible assignments on observed templates; None if there is none.
+    log10_admitted: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CollapseResult(Tally):
+    """The tally under one collapse, with its breakdown and its cost."""
+
+    collapse: str
+    #: Whether the collapse is too coarse on purpose.
+    control: bool
+    #: An earlier collapse of this run with the same verdicts and the same cost.
+    same_as: str | None
+    cost: Cost
+    by_type: Mapping[str, Tally] = field(repr=False)
+    #: One for each test example, in the order of the file.
+    verdicts: Sequence[Verdict] = field(repr=False)
+
+    @property
+    def label(self) -> str:
+        """The collapse's name, marked if it is a control."""
+        return f"{self.collapse} (control)" if self.control else self.collapse
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "collapse": self.collapse,
+            **{verdict: getattr(self, verdict) for verdict in VERDICTS},
+            "coverage": self.coverage,
+            **vars(self.cost),
+            "control": self.control,
+            "same_as": self.same_as,
+            "by_type": {name: dict(vars(tally)) for name, tally in self.by_type.items()},
+        }
+
+
+@dataclass(frozen=True)
+class Coverage(Tabular):
+    """The results of one run. Index it by a collapse's name."""
+
+    criteria: Criteria
+    results: Sequence[CollapseResult]
+    train: Inventory = field(repr=False)
+    test: Inventory = field(repr=False)
+    examples: Sequence[Example] = field(repr=False)
+
+    def __getitem__(self, collapse: str) -> CollapseResult:
+        return {result.collapse: result for result in self.results}[collapse]
+
+    def __iter__(self) -> Iterator[CollapseResult]:
+        return iter(self.results)
+
+    @cached_property
+    def recurrence(self) -> float:
+        """The share of test examples whose very template is also a training example's."""
+        repeated = self.test.templates.keys() & self.train.templates.keys()
+        return sum(self.test.templates[template] for template in repeated) / self.test.examples
+
+    def without_repeats(self) -> Coverage:
+        """Only the collapses whose results differ from all earlier ones."""
+        return replace(self, results=[result for result in self.results if not result.same_as])
+
+    def tables(self) -> list[Table]:
+        return coverage_tables.tables(self)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **vars(self.criteria),
+            "train": describe(self.train),
+            "test": describe(self.test),
+            "results": [result.to_json() for result in self.results],
+        }
+
+    def example_records(self) -> Iterator[dict[str, Any]]:
+        """For each test example, its line, sentence, type and verdicts."""
+        names = [result.collapse for result in self.results]
+        columns = zip(*(result.verdicts for result in self.results), strict=True)
+        for example, verdicts in zip(self.examples, columns, strict=True):
+            yield {
+                "line": example.line,
+                "sentence": example.sentence,
+                "type": example.type,
+                "verdicts": dict(zip(names, verdicts, strict=True)),
+            }
+
+
+def describe(corpus: Inventory) -> dict[str, Any]:
+    """A corpus's files and row counts. `sha256` is None unless there is exactly one file."""
+    return {
+        "sha256": corpus.files[0].sha256 if len(corpus.files) == 1 else None,
+        "notation": corpus.notation,
+        "rows": corpus.examples + corpus.primitives + len(corpus.skipped),
+        "examples": corpus.examples,
+        "primitives": corpus.primitives,
+        "skipped": [row._asdict() for row in corpus.skipped],
+        "files": [
+            {"path": file.path, "sha256": file.sha256, "rows": file.rows} for file in corpus.files
+        ],
+    }
+
+
+def coverage(
+    study: Study, collapses: Iterable[CollapseSpec] | CollapseSpec, criteria: Criteria
+) -> Coverage:
+    """See `Study.coverage`."""
+    single = isinstance(collapses, str | os.PathLike | CollapseText)
+    specs = dict.fromkeys(cast("Iterable[CollapseSpec]", [collapses] if single else collapses))
+    theories = [study.theory(spec, criteria) for spec in specs]
+    examples = study.test.examples
+    if not theories:
+        raise KanlogError("no collapse was given")
+    if not examples:
+        raise CorpusError("the test set has no example")
+
+    rows = verdicts(theories, examples)
+    counts = Counter(zip([example.type for example in examples], rows, strict=True))
+    results: list[CollapseResult] = []
+    for index, (theory, column) in enumerate(zip(theories, zip(*rows, strict=True), strict=True)):
+        overall: Counter[str] = Counter()
+        by_type: dict[str, Counter[str]] = defaultdict(Counter)
+        for (name, row), count in counts.items():
+            overall[row[index]] += count
+            by_type[name][row[index]] += count
+        price = cost(theory)
+        twins = (r.collapse for r in results if r.cost == price and r.verdicts == column)
+        results.append(
+            CollapseResult(
+                **overall,
+                collapse=theory.collapse.name,
+                control=theory.collapse.control,
+                same_as=next(twins, None),
+                cost=price,
+                by_type={name: Tally(**by_type[name]) for name in sorted(by_type)},
+                verdicts=column,
+            )
+        )
+    return Coverage(criteria, results, study.train, study.test.inventory, examples)
+
+
+def verdicts(theories: Sequence[Theory], examples: Sequence[Example]) -> list[tuple[Verdict, ...]]:
+    """For each test example, its verdict under each theory: the first gate that a part fails.
+
+    This says what rules/verdicts.lp says, without a fact for every position of every example.
+    """
+    encoding = theories[0].encoding
+    gates: list[dict[int, Any]] = []
+    unlicensed: dict[tuple[str, str], int] = defaultdict(int)  # one bit for each theory
+    for index, theory in enumerate(theories):
+        gates.append(
+            {number: gate.name.upper() for number, gate in theory.terms("template_gate", 2)}
+        )
+        for address, word in theory.terms("unlicensed", 2):
+            unlicensed[encoding.path(address), word] |= 1 << index
+
+    @cache
+    def fold(template: tuple[str, ...], failing: int) -> tuple[Verdict, ...]:
+        number = encoding.template_number[template]
+        return tuple(
+            gate.get(number) or ("G3" if failing >> index & 1 else "admissible")
+            for index, gate in enumerate(gates)
+        )
+
+    bits = unlicensed.__getitem__
+    return [fold(e.shape.template, reduce(or_, map(bits, e.positions()))) for e in examples]
+
+
+def cost(theory: Theory) -> Cost:
+    """The sizes that the rules derive, added and multiplied."""
+    encoding = theory.encoding
+    choices = theory.terms("choices", 3)
+    upper = {encoding.path(address): size for address, size, _ in choices}
+    admitted = sum(math.prod(map(upper.__getitem__, t)) for t in encoding.train.templates)
+    return Cost(
+        classes=theory.terms("classes", 1)[0][0],
+        signatures=theory.terms("signatures", 1)[0][0],
+        upper_pairs=sum(upper.values()),
+        lower_pairs=sum(size for _, _, size in choices),
+        log10_admitted=math.log10(admitted) if admitted else None,
+    )

@@ -1,0 +1,110 @@
+"""Coverage laid out as tables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from logic.tabular import Table, share
+
+if TYPE_CHECKING:
+    from logic.analysis.coverage import CollapseResult, Coverage, Tally
+
+#: The six groups in which Maeda, Seiller and Oseki report COGS's 21 generalization types.
+COGS_GROUPS = {
+    "frame alternations": (
+        "active_to_passive",
+        "passive_to_active",
+        "do_dative_to_pp_dative",
+        "pp_dative_to_do_dative",
+        "unacc_to_transitive",
+        "obj_omitted_transitive_to_transitive",
+    ),
+    "argument-position shifts": (
+        "subj_to_obj_common",
+        "subj_to_obj_proper",
+        "obj_to_subj_common",
+        "obj_to_subj_proper",
+        "only_seen_as_transitive_subj_as_unacc_subj",
+        "only_seen_as_unacc_subj_as_obj_omitted_transitive_subj",
+        "only_seen_as_unacc_subj_as_unerg_subj",
+    ),
+    "modifier position": ("obj_pp_to_subj_pp",),
+    "clausal embedding": ("cp_recursion",),
+    "primitive to role": (
+        "prim_to_subj_common",
+        "prim_to_subj_proper",
+        "prim_to_obj_common",
+        "prim_to_obj_proper",
+        "prim_to_inf_arg",
+    ),
+    "modifier depth": ("pp_recursion",),
+}
+
+
+def tables(coverage: Coverage) -> list[Table]:
+    """Coverage by type if there are types, by group on COGS, and the totals with their cost."""
+    results, criteria = coverage.results, coverage.criteria
+    types = results[0].by_type.keys()
+    found = []
+    if any(types):
+        title = f"Coverage by type, with the gate that stops most ({criteria})"
+        found.append(_by_type(title, results))
+    if types >= {name for group in COGS_GROUPS.values() for name in group}:
+        found.append(_by_group(f"Range of coverage in the paper's groups ({criteria})", results))
+    return [*found, _totals(f"Totals ({criteria})", results), _costs(results)]
+
+
+def long_table(coverage: Coverage) -> Table:
+    """One row for each collapse and type, as plain numbers. The totals have no type."""
+    header = ["signature", "collapse", "control", "scope", "type"]
+    header += ["admissible", "G1", "G2", "G3", "coverage", *vars(coverage.results[0].cost)]
+    rows = []
+    for result in coverage.results:
+        parts = [("type", name, tally) for name, tally in result.by_type.items() if name]
+        for scope, name, tally in [("all", "", result), *parts]:
+            rows.append(
+                [
+                    *(coverage.criteria.signature, result.collapse, result.control, scope, name),
+                    *(tally.admissible, tally.G1, tally.G2, tally.G3, tally.coverage),
+                    *vars(result.cost).values(),
+                ]
+            )
+    return Table(f"Coverage ({coverage.criteria})", header, rows, left=5)
+
+
+def _by_type(title: str, results: Sequence[CollapseResult]) -> Table:
+    def cell(tally: Tally) -> str:
+        return f"{share(tally.coverage, 3)} {tally.dominant_gate or '  '}"
+
+    rows = [
+        [name or "(no type)", *(cell(result.by_type[name]) for result in results)]
+        for name in results[0].by_type
+    ]
+    return Table(title, ["type", *(result.label for result in results)], rows)
+
+
+def _by_group(title: str, results: Sequence[CollapseResult]) -> Table:
+    def cell(result: CollapseResult, names: Sequence[str]) -> str:
+        shares = sorted(share(result.by_type[name].coverage, 3) for name in names)
+        return "–".join(dict.fromkeys([shares[0], shares[-1]]))
+
+    rows = [
+        [group, *(cell(result, names) for result in results)]
+        for group, names in COGS_GROUPS.items()
+    ]
+    return Table(title, ["group", *(result.label for result in results)], rows)
+
+
+def _totals(title: str, results: Sequence[CollapseResult]) -> Table:
+    rows = [[r.label, share(r.coverage), r.admissible, r.G1, r.G2, r.G3] for r in results]
+    return Table(title, ["collapse", "coverage", "admissible", "G1", "G2", "G3"], rows)
+
+
+def _costs(results: Sequence[CollapseResult]) -> Table:
+    header = ["collapse", "classes", "signatures", "upper pairs", "lower pairs", "log10 admitted"]
+    rows = []
+    for result in results:
+        *counts, admitted = vars(result.cost).values()
+        rows.append([result.label, *counts, "none" if admitted is None else f"{admitted:.2f}"])
+    return Table("What each collapse lets in, over the training addresses and words", header, rows)

@@ -1,0 +1,39 @@
+"""kanlog collapses"""
+
+from __future__ import annotations
+
+import click
+
+from logic.cli import options, output
+
+
+@click.command()
+@click.argument("name", required=False)
+@options.json_option
+def command(name: str | None, as_json: bool) -> None:
+    """List the collapses that can be called by name, or print the rules of the one called NAME."""
+    from logic import collapses
+    from logic.solver.library import rule_path
+
+    if name and not as_json:
+        click.echo("\n".join(part.text for part in collapses.find(name)), nl=False)
+        return
+    listed = [
+        {
+            "collapse": each,
+            "control": each in collapses.CONTROLS,
+            "summary": " ".join(part.summary for part in collapses.find(each)),
+        }
+        for each in ([name] if name else collapses.available())
+    ]
+    if as_json:
+        output.print_json(listed)
+        return
+    rows = [(entry["collapse"], entry["summary"]) for entry in listed]
+    output.print_table(["collapse", "what it identifies"], rows, left=2)
+    output.echo()
+    output.paragraph(
+        "Join a collapse of addresses with one of words as arg+tau. Pass your own as -c my.lp, "
+        "or drop it into this folder to call it by name:"
+    )
+    output.echo(str(rule_path("collapses")))

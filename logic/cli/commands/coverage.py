@@ -1,0 +1,130 @@
+"""kanlog coverage"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from logic.cli import options, output
+from logic.cli.app import CHECK_FAILED
+from logic.files import refuse_to_overwrite, writing
+
+if TYPE_CHECKING:
+    from logic.analysis.coverage import Coverage
+    from logic.inventory import Inventory
+    from logic.theory import Criteria
+
+#: Below this share of test examples with an observed template, whole templates say little.
+_RARE = 0.1
+_SHARE = click.FloatRange(0, 1)
+_GATES = (
+    "G1: an address's class was never seen. G2: the signature was never seen. "
+    "G3: a word was never seen in its class."
+)
+
+
+@click.command(epilog=options.FILES_HELP)
+@options.files_argument
+@click.option(
+    "-c",
+    "--collapse",
+    "collapses",
+    multiple=True,
+    metavar="NAME",
+    help="A name, a .lp file, or two joined by +. Repeat it to compare several.  "
+    "[default: id, rec, last, arg, arg+tau, role]",
+)
+@options.criteria_options
+@options.json_option
+@click.option(
+    "--table",
+    type=click.Choice(["markdown", "latex", "csv"], case_sensitive=False),
+    help="Print for a paper or a spreadsheet.",
+)
+@click.option("--examples", metavar="FILE", help="Write each example's verdicts as JSON Lines.")
+@click.option("--fail-under", type=_SHARE, metavar="X", help="Exit 1 if any coverage is below X.")
+@click.option("--fail-over", type=_SHARE, metavar="X", help="Exit 1 if any coverage is above X.")
+@options.reading_options
+def command(
+    files: tuple[str, ...],
+    collapses: tuple[str, ...],
+    criteria: Criteria,
+    as_json: bool,
+    table: str | None,
+    examples: str | None,
+    fail_under: float | None,
+    fail_over: float | None,
+    reading: options.Reading,
+) -> None:
+    """Judge every test example under each collapse, and say what each collapse lets in."""
+    from logic.collapses import DEFAULT_COLLAPSES, files_of
+
+    if as_json and table:
+        raise click.UsageError("choose one of --json and --table")
+    files_of(collapses)  # a misspelt name need not wait for the corpora
+    with reading.study(files) as study:
+        inputs = reading.inputs(study, collapses)
+        if examples:
+            refuse_to_overwrite(examples, inputs)
+        coverage = study.coverage(collapses or DEFAULT_COLLAPSES, criteria)
+    if examples:
+        with writing(examples, inputs) as out:
+            records = coverage.example_records()
+            out.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+    shown = coverage if collapses else coverage.without_repeats()
+    if as_json:
+        output.print_json(coverage.to_json())
+    elif table:
+        _export(shown, table)
+    else:
+        output.echo(f"train  {_summary(coverage.train)}\ntest   {_summary(coverage.test)}\n")
+        output.print_tables(shown.tables())
+        output.paragraph(_GATES)
+    for remark in _remarks(coverage, left_out=not (collapses or as_json)):
+        output.note(remark) if as_json or table else output.paragraph(remark)
+    _check(coverage, fail_under, fail_over)
+
+
+def _summary(corpus: Inventory) -> str:
+    counts = {"example": corpus.examples, "primitive": corpus.primitives}
+    counts["skipped row"] = len(corpus.skipped)
+    parts = [f"{count:,} {name}{'s' * (count != 1)}" for name, count in counts.items() if count]
+    names = [os.path.basename(file.path) for file in corpus.files]
+    source = ", ".join(names) if len(names) <= 3 else f"{len(names):,} files"
+    return f"{source} ({corpus.notation}): {', '.join(parts)}"
+
+
+def _export(coverage: Coverage, form: str) -> None:
+    from logic.analysis.coverage_tables import long_table
+
+    tables = [long_table(coverage)] if form == "csv" else coverage.tables()
+    click.echo("\n".join(getattr(table, form)() for table in tables), nl=False)
+
+
+def _remarks(coverage: Coverage, *, left_out: bool) -> Iterator[str]:
+    for result in coverage.results:
+        if result.same_as:
+            ending = ", so it is left out." if left_out else "."
+            yield f"{result.collapse} adds nothing to {result.same_as} on this corpus{ending}"
+    if coverage.criteria.signature != "local" and coverage.recurrence < _RARE:
+        yield (
+            f"Whole templates almost never recur here: {coverage.recurrence:.1%} of the test "
+            "examples have one from training. Try --signature local."
+        )
+
+
+def _check(coverage: Coverage, least: float | None, most: float | None) -> None:
+    failures = [
+        f"failed: coverage under {result.collapse} is {result.coverage:.6g}, {side} {bound:g}"
+        for result in coverage.results
+        for side, bound, sign in (("below", least, -1), ("above", most, 1))
+        if bound is not None and sign * (result.coverage - bound) > 0
+    ]
+    if failures:
+        click.echo("\n".join(failures), err=True)
+        raise SystemExit(CHECK_FAILED)

@@ -1,0 +1,134 @@
+"""The public entry point: a training set and a test set, to be judged under collapses."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from typing import TYPE_CHECKING, Self
+
+from logic import collapses
+from logic.collapses import DEFAULT_COLLAPSES, Collapse, CollapseSpec
+from logic.corpus import (
+    Corpus,
+    Example,
+    Inventory,
+    ReadOptions,
+    Source,
+    check_comparable,
+    read_corpus,
+    read_inventory,
+    read_lexicon,
+)
+from logic.errors import CorpusError
+from logic.facts import Encoding
+from logic.files import StrPath
+from logic.solver import program
+from logic.solver.database import Database
+from logic.solver.worker import Limits, Worker
+from logic.theory import Criteria, Theory
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from logic.analysis.coverage import Coverage
+
+
+class Study:
+    """A training set and a test set, read once and then questioned.
+
+    `train` and `test` are each a file, a glob, a list of these, or `Example` objects. The training
+    set is streamed, and read again if a question needs its rows. `keep_training` holds them from
+    the start instead, which standard input and iterators need for such questions.
+    `jobs` or `executor` read the training set in shards.
+    """
+
+    def __init__(
+        self,
+        train: Source,
+        test: Source | None = None,
+        *,
+        options: ReadOptions = ReadOptions(),
+        lexicon: StrPath | None = None,
+        limits: Limits = Limits(),
+        keep_training: bool = False,
+        jobs: int = 1,
+        executor: Executor | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> None:
+        worker = Worker(limits)
+        worker.start()
+        read = partial(read_corpus, options=options, progress=progress)
+        self.test = Corpus([], Inventory()) if test is None else read(test)
+        self._training: Callable[[], Corpus]
+        if keep_training:
+            kept = read(train)
+            self.train, self._training = kept.inventory, lambda: kept
+        else:
+            self.train = read_inventory(
+                train, options, jobs=jobs, executor=executor, progress=progress
+            )
+            self._training = cache(partial(_read_again, train, self.train, options))
+        check_comparable(self.train, self.test.inventory)
+        self.encoding = Encoding(self.train, self.test.inventory)
+        attributes = read_lexicon(lexicon) if lexicon else ()
+        training = self._training
+        facts = self.encoding.facts(self.test.examples, lambda: training().examples, attributes)
+        self.database = Database(facts, worker)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the solver's process now. It also ends when the study is discarded."""
+        self.database.restart()
+
+    @property
+    def training(self) -> Corpus:
+        """The training set with its rows."""
+        return self._training()
+
+    def example(self, line: int) -> Example:
+        """The test example that starts on this line."""
+        for example in self.test.examples:
+            if example.line == line:
+                return example
+        nearest = min(self.test.examples, key=lambda e: abs(e.line - line), default=None)
+        hint = f"the nearest starts on line {nearest.line}" if nearest else None
+        raise CorpusError(f"no test example starts on line {line}", hint=hint)
+
+    def collapse(self, spec: CollapseSpec) -> Collapse:
+        """Read and parse a collapse."""
+        with self.database.lock:
+            call = self.database.worker.call
+            files = [call(program.parse, part.text, part.name) for part in collapses.find(spec)]
+        return collapses.link(collapses.spec_name(spec), files)
+
+    def theory(self, collapse: CollapseSpec = "id", criteria: Criteria = Criteria()) -> Theory:
+        """The rules under one collapse, whose predicates can be read."""
+        return Theory(self.database, self.encoding, self.collapse(collapse), criteria)
+
+    def coverage(
+        self,
+        collapses: Iterable[CollapseSpec] | CollapseSpec = DEFAULT_COLLAPSES,
+        criteria: Criteria = Criteria(),
+    ) -> Coverage:
+        """The verdict on every test example under each collapse, and what each collapse costs."""
+        from logic.analysis.coverage import coverage
+
+        return coverage(self, collapses, criteria)
+
+
+def _read_again(source: Source, first: Inventory, options: ReadOptions) -> Corpus:
+    if isinstance(source, Iterator) and not first.files:
+        raise CorpusError("the training examples were streamed", hint="pass keep_training=True")
+    paths = [file.path for file in first.files]
+    if not all(map(os.path.isfile, paths)):
+        raise CorpusError("the training set cannot be read twice", hint="pass keep_training=True")
+    corpus = read_corpus(paths or source, options)
+    if corpus.inventory.pairs != first.pairs or corpus.inventory.templates != first.templates:
+        raise CorpusError("the training set has changed since it was read")
+    return corpus

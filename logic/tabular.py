@@ -1,0 +1,107 @@
+"""Tables of results, and their text for papers, spreadsheets and notebooks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{character: f"{{{character}}}" for character in "[]*"},  # not an argument of the \\ above
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "–": "--",
+}
+# An underscore inside a word is no emphasis, so type names stay readable.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+
+
+class Table(NamedTuple):
+    """The first `left` columns are text, and the others are figures."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    left: int = 1
+
+    def markdown(self) -> str:
+        header, *rows = (
+            [_MARKDOWN.sub(r"\\\g<0>", cell) for cell in row] for row in self._one_line_cells()
+        )
+        rule = [":--" if index < self.left else "--:" for index in range(len(header))]
+        lines = [f"| {' | '.join(row)} |\n" for row in (header, rule, *rows)]
+        return _MARKDOWN.sub(r"\\\g<0>", self.title) + "\n\n" + "".join(lines)
+
+    def latex(self) -> str:
+        """A tabular that needs the booktabs package."""
+        escapes = str.maketrans(_LATEX)
+        header, *rows = (
+            " & ".join(cell.translate(escapes) for cell in row) + " \\\\\n"
+            for row in self._one_line_cells()
+        )
+        columns = "l" * self.left + "r" * (len(self.header) - self.left)
+        return (
+            f"% {' '.join(self.title.split())}\n\\begin{{tabular}}{{{columns}}}\n\\toprule\n"
+            f"{header}\\midrule\n{''.join(rows)}\\bottomrule\n\\end{{tabular}}\n"
+        )
+
+    def csv(self) -> str:
+        """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+        import csv
+        import io
+
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(
+            [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+            for row in (self.header, *self.rows)
+        )
+        return text.getvalue()
+
+    def html(self) -> str:
+        from html import escape
+
+        def line(tag: str, row: Sequence[str]) -> str:
+            sides = ["left" if index < self.left else "right" for index in range(len(row))]
+            cells = (
+                f'<{tag} style="text-align: {side}">{escape(cell)}</{tag}>'
+                for side, cell in zip(sides, row, strict=True)
+            )
+            return f"<tr>{''.join(cells)}</tr>"
+
+        header, *rows = self._one_line_cells()
+        return (
+            f"<table><caption>{escape(self.title)}</caption><thead>{line('th', header)}</thead>"
+            f"<tbody>{''.join(line('td', row) for row in rows)}</tbody></table>"
+        )
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
+    def _one_line_cells(self) -> list[list[str]]:
+        return [[" ".join(cell_text(c).split()) for c in row] for row in (self.header, *self.rows)]
+
+
+class Tabular:
+    """A result that a notebook shows as its tables."""
+
+    def tables(self) -> Sequence[Table]:
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str:
+        return "".join(table.html() for table in self.tables())
+
+
+def cell_text(cell: object) -> str:
+    return f"{cell:,}" if type(cell) is int else str(cell)
+
+
+def share(value: float, digits: int = 4) -> str:
+    """A share that is printed as 0 or 1 only if it is exactly that."""
+    step = 10**-digits
+    return f"{value if value in (0, 1) else min(max(value, step), 1 - step):.{digits}f}"

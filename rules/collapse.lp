@@ -1,0 +1,28 @@
+% From what a collapse file derives to two total maps, and what is wrong if they are not functions.
+
+% collapse_sigma(Address, Class): sigma as the collapse file derives it.
+#defined collapse_sigma/2.
+% collapse_tau(Word, Kind): tau as the collapse file derives it.
+#defined collapse_tau/2.
+
+% sigma(Address, Class): the address's class. An address that the collapse leaves stands for itself.
+sigma(Address, Class)   :- collapse_sigma(Address, Class).
+sigma(Address, Address) :- address(Address), not collapse_sigma(Address, _).
+
+% tau(Word, Kind): the word's class. A word that the collapse leaves is word(Word).
+tau(Word, Kind)       :- word(Word), collapse_tau(Word, Kind).
+tau(Word, word(Word)) :- word(Word), not collapse_tau(Word, _).
+
+% two_classes(Address, Class, Other): the collapse is no function at this address.
+two_classes(Address, Class, Other) :- collapse_sigma(Address, Class),
+                                      collapse_sigma(Address, Other), Class < Other.
+
+% two_kinds(Word, Kind, Other): the collapse is no function at this word.
+two_kinds(Word, Kind, Other) :- tau(Word, Kind), tau(Word, Other), Kind < Other.
+
+% no_address(Term, Class): sigma maps something that is no address.
+no_address(Term, Class) :- collapse_sigma(Term, Class), not address(Term).
+
+% no_word(Term, Kind): tau maps something that is no string. Strings sort between these two bounds.
+no_word(Term, Kind) :- collapse_tau(Term, Kind), Term < "".
+no_word(Term, Kind) :- collapse_tau(Term, Kind), Term >= (#inf,).

@@ -1,0 +1,3 @@
+% Every address is a class of its own.
+
+sigma(Address, Address) :- address(Address).

@@ -1,0 +1,3 @@
+% Words of one category are alike.
+
+tau(Word, Category) :- attr(Word, "category", Category).

@@ -1,0 +1,84 @@
+% The facts that describe a training set and a test set. Each is loaded only if a rule reads it.
+%
+% "Emma ate a cake", eat(agent = Emma, theme = cake), as the only training example gives
+%
+%   root(addr(0)).   child(addr(0), "agent", addr(1)).   child(addr(0), "theme", addr(2)).
+%   seen(addr(0), "eat").   seen(addr(1), "Emma").   seen(addr(2), "cake").
+%   observed(0, 1).   train_member(0, addr(0; 1; 2)).
+
+%%% Addresses, of either corpus. They are opaque terms; labels are strings.
+
+% root(Address): the empty address.
+#defined root/1.
+% child(Parent, Label, Address): the address is its parent followed by this label.
+#defined child/3.
+% path(Address, Text): the labels joined by dots, "" for the root, "\." for a dot in a label.
+#defined path/2.
+% subtype(Label, Base): the label refines another, as "nsubj:pass" and "nmod_in" do.
+#defined subtype/2.
+% train_address(Address): it occurs in training.
+#defined train_address/1.
+
+%%% Words, as strings.
+
+% word(Word): it occurs in either corpus, if only as a primitive.
+#defined word/1.
+% category_count(Word, Category, Count): the positions of both corpora at which it has this category.
+#defined category_count/3.
+% listed(Word, Key, Value): an attribute from the corpus's features or from the lexicon.
+#defined listed/3.
+
+%%% The incidence relation.
+
+% seen(Address, Word): some training example has this word at this address.
+#defined seen/2.
+% seen_count(Address, Word, Count): how often.
+#defined seen_count/3.
+% tested(Address, Word): some test example has this word at this address.
+#defined tested/2.
+
+%%% Templates, which are numbered. One may belong to both corpora.
+
+% observed(Template, Count): this many training examples have the template.
+#defined observed/2.
+% test_template(Template): some test example has it.
+#defined test_template/1.
+% train_member(Template, Address): an observed template has this address.
+#defined train_member/2.
+% test_member(Template, Address): a test template has this address.
+#defined test_member/2.
+% repeats(Template, Address, Count): two or more of its positions share this address.
+#defined repeats/3.
+
+%%% Families, which are numbered: an address with the children that it has in some template.
+
+% family(Family, Parent): the family's own address.
+#defined family/2.
+% family_child(Family, Address): one of its children.
+#defined family_child/2.
+% family_count(Family, Count): this many training examples have the family.
+#defined family_count/2.
+% test_family(Template, Family): a test template has it.
+#defined test_family/2.
+
+%%% Examples, each known by the line where it starts.
+
+% template(Line, Template): the test example's template.
+#defined template/2.
+% position(Line, Address, Word): one of the test example's positions.
+#defined position/3.
+% type(Line, Type): the test example's generalization type.
+#defined type/2.
+% sentence(Line, Text): the test example's sentence.
+#defined sentence/2.
+% train_template(Line, Template): the training example's template.
+#defined train_template/2.
+% train_position(Line, Address, Word): one of the training example's positions.
+#defined train_position/3.
+% train_sentence(Line, Text): the training example's sentence.
+#defined train_sentence/2.
+
+%%% Settings.
+
+% min_support(Count): the occurrences that the graded extension demands.
+#defined min_support/1.

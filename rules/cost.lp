@@ -1,0 +1,26 @@
+% What a collapse lets in. Products of these sizes overflow clingo's integers, so they are left to
+% the caller.
+
+% train_kind(Kind): the kind of some training word.
+train_kind(Kind) :- train_tau(Word, Kind).
+
+% kind_size(Kind, Size): the training words of this kind.
+kind_size(Kind, Size) :- train_kind(Kind), Size = #count { Word : train_tau(Word, Kind) }.
+
+% upper_size(Class, Size): the training words that are admitted at an address of this class.
+upper_size(Class, Size) :- known(Class),
+                           Size = #sum { Words, Kind : offers(Class, Kind), kind_size(Kind, Words) }.
+
+% lower_size(Class, Size): the training words that the right extension keeps there.
+lower_size(Class, Size) :- known(Class),
+                           Size = #sum { Words, Kind : ran(Class, Kind), kind_size(Kind, Words) }.
+
+% choices(Address, Upper, Lower): both sizes at a training address.
+choices(Address, Upper, Lower) :- train_sigma(Address, Class),
+                                  upper_size(Class, Upper), lower_size(Class, Lower).
+
+% classes(Count): the number of classes of training addresses.
+classes(Count) :- Count = #count { Class : known(Class) }.
+
+% signatures(Count): the number of distinct signatures in training.
+signatures(Count) :- Count = #count { Signature : observed_signature(Signature) }.

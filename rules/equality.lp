@@ -1,0 +1,54 @@
+% Which pieces have the same signature.
+%
+% A signature kind (signatures/) says what the pieces are and gives each a set of features; equal
+% sets mean equal signatures. Comparing all pairs would be quadratic, so a sum of the features'
+% weights sorts the pieces into buckets. The sum only picks candidates: comparison decides.
+
+% weight(Class, Weight): a scrambled number for a known class. All products stay within 32 bits.
+weight(Class, Cube * 512 + Square \ 512) :- delegate(Class, addr(Number)),
+                                            Seed = (Number \ 32749 * 7919 + 1009) \ 32749,
+                                            Square = Seed * Seed \ 32719,
+                                            Cube = Square * Seed \ 32717.
+
+% code(Address, Code): the address's class as a feature, (Weight, Class), if the class is known.
+code(Address, (Weight, Class)) :- weight(Class, Weight), sigma(Address, Class).
+
+% observed_signature(Signature): some piece of the training set has it.
+observed_signature(Signature) :- supplies(Piece, Count), signature(Piece, Signature).
+
+% piece(Piece): it has a signature.
+piece(Piece) :- supplies(Piece, Count).
+piece(Piece) :- compared(Template), needs(Template, Piece).
+
+% compared(Template): a test template whose classes are all known. No other can be supported.
+compared(Template) :- test_template(Template), not unknown_template(Template).
+
+% fingerprint(Piece, Sum): the sum of its features' weights.
+fingerprint(Piece, Sum) :- piece(Piece),
+                           Sum = #sum { Weight, Name : feature(Piece, (Weight, Name)) }.
+
+% bucket(Sum): the fingerprint of some piece.
+bucket(Sum) :- fingerprint(Piece, Sum).
+
+% leader(Sum, Leader): the least piece with this fingerprint.
+leader(Sum, Leader) :- bucket(Sum), Leader = #min { Piece : fingerprint(Piece, Sum) }.
+
+% follows(Piece, Leader): another piece leads its bucket.
+follows(Piece, Leader) :- fingerprint(Piece, Sum), leader(Sum, Leader), Piece != Leader.
+
+% stray(Piece): its features differ from its leader's, although their fingerprints agree.
+stray(Piece) :- follows(Piece, Leader), feature(Piece, Feature), not feature(Leader, Feature).
+stray(Piece) :- follows(Piece, Leader), feature(Leader, Feature), not feature(Piece, Feature).
+
+% rival(Piece, Other): two strays of one bucket. Strays are rare, so all such pairs are compared.
+rival(Piece, Other) :- stray(Piece), follows(Piece, Leader), follows(Other, Leader), stray(Other).
+
+% exceeds(Piece, Other): the first rival has a feature that the second lacks.
+exceeds(Piece, Other) :- rival(Piece, Other), feature(Piece, Feature), not feature(Other, Feature).
+
+% signature(Piece, Signature): its signature, named by the least piece with the same features.
+signature(Leader, Leader) :- leader(Sum, Leader).
+signature(Piece, Leader)  :- follows(Piece, Leader), not stray(Piece).
+signature(Piece, Least)   :- stray(Piece),
+                             Least = #min { Other : rival(Piece, Other), not exceeds(Piece, Other),
+                                                                         not exceeds(Other, Piece) }.

@@ -1,0 +1,23 @@
+% The three gates, on the distinct parts of the test set. verdicts.lp folds them into examples.
+
+% unknown(Address): its class is the class of no training address.
+unknown(Address) :- sigma(Address, Class), not known(Class).
+
+% unknown_template(Template): gate G1. One of its addresses is unknown.
+unknown_template(Template) :- unknown(Address), test_member(Template, Address).
+
+% supported_piece(Piece): training supports its signature.
+supported_piece(Piece) :- signature(Piece, Signature), supported(Signature).
+
+% unsupported_template(Template): gate G2. Training does not support one of its pieces.
+unsupported_template(Template) :- needs(Template, Piece), not supported_piece(Piece).
+
+% asked(Address, Word, Class): a test pair whose address has this known class.
+asked(Address, Word, Class) :- known(Class), sigma(Address, Class), tested(Address, Word).
+
+% unlicensed(Address, Word): gate G3. The address's class is known, but not with this kind of word.
+unlicensed(Address, Word) :- asked(Address, Word, Class), tau(Word, Kind), not offers(Class, Kind).
+
+% template_gate(Template, Gate): the first gate that a test template fails, if any.
+template_gate(Template, g1) :- unknown_template(Template).
+template_gate(Template, g2) :- unsupported_template(Template), not unknown_template(Template).

@@ -1,0 +1,13 @@
+% The preorder that the prefix order induces on the classes of training addresses.
+
+% step(Lower, Class): a training address of the second class has its parent in the first.
+step(Lower, Class) :- train_sigma(Address, Class), child(Parent, Label, Address),
+                      sigma(Parent, Lower).
+
+% precedes(Lower, Class): the reflexive and transitive closure of step.
+precedes(Class, Class) :- known(Class).
+precedes(Lower, Class) :- step(Middle, Class), precedes(Lower, Middle).
+
+% ordered_lan(Class, Kind): the kind was seen in this class or in one that precedes it.
+ordered_lan(Class, Kind) :- lan(Class, Kind).
+ordered_lan(Class, Kind) :- step(Lower, Class), ordered_lan(Lower, Kind).

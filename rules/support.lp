@@ -1,0 +1,41 @@
+% The graded extension: counts in place of true and false. Boolean support is a count of at least 1.
+
+% word_support(Class, Word, Count): the occurrences of the word at addresses of this class.
+word_support(Class, Word, Count) :- seen_in(Class, Word),
+    Count = #sum { Times, Address : witness(Class, Word, Address, Times) }.
+
+% witness(Class, Word, Address, Count): the occurrences at one of these addresses.
+witness(Class, Word, Address, Count) :- seen_count(Address, Word, Count), sigma(Address, Class).
+
+% kind_witness(Class, Kind, Word, Count): the occurrences in the class of one word of this kind.
+kind_witness(Class, Kind, Word, Count) :- word_support(Class, Word, Count), tau(Word, Kind).
+
+% pair_support(Class, Kind, Count): the occurrences of words of this kind in this class.
+pair_support(Class, Kind, Count) :- lan(Class, Kind),
+    Count = #sum { Times, Word : kind_witness(Class, Kind, Word, Times) }.
+
+% ordered_support(Class, Kind, Count): the same, over this class and all that precede it.
+ordered_support(Class, Kind, Count) :- ordered_lan(Class, Kind),
+    Count = #sum { Times, Lower : precedes(Lower, Class), pair_support(Lower, Kind, Times) }.
+
+% signature_support(Signature, Count): the occurrences in training of pieces with this signature.
+signature_support(Signature, Count) :- observed_signature(Signature),
+    Count = #sum { Times, Piece : signature(Piece, Signature), supplies(Piece, Times) }.
+
+% position_support(Address, Word, Count): the support of a test pair, unless it is 0.
+position_support(Address, Word, Count) :- asked(Address, Word, Class), tau(Word, Kind),
+                                          pair_support(Class, Kind, Count).
+
+% piece_support(Piece, Count): the support of a piece's signature, unless it is 0.
+piece_support(Piece, Count) :- signature(Piece, Signature), signature_support(Signature, Count).
+
+% part_support(Line, Count): the support of one of the example's positions or pieces.
+part_support(Line, Count) :- position(Line, Address, Word), position_support(Address, Word, Count).
+part_support(Line, 0)     :- position(Line, Address, Word), not position_support(Address, Word, _).
+part_support(Line, Count) :- template(Line, Template), needs(Template, Piece),
+                             piece_support(Piece, Count).
+part_support(Line, 0)     :- template(Line, Template), needs(Template, Piece),
+                             not piece_support(Piece, _).
+
+% support(Line, Count): the least support among the example's positions and pieces.
+support(Line, Least) :- example(Line), Least = #min { Count : part_support(Line, Count) }.

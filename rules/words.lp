@@ -1,0 +1,16 @@
+% What is known about words.
+
+% attr(Word, Key, Value): an attribute of the word. Its "category" is the one that the lexicon
+%   lists, or else its most frequent one, and on a tie the first in alphabetical order.
+attr(Word, Key, Value)           :- listed(Word, Key, Value).
+attr(Word, "category", Category) :- category_count(Word, Category, Count),
+                                    not outranked(Word, Category).
+
+% outranked(Word, Category): the word has a better claim to another category.
+outranked(Word, Category) :- category_count(Word, Category, Count),
+                             category_count(Word, Other, OtherCount),
+                             (-OtherCount, Other) < (-Count, Category).
+outranked(Word, Category) :- category_count(Word, Category, Count), listed(Word, "category", Other).
+
+% train_word(Word): it stands at some position of the training set.
+train_word(Word) :- seen(Address, Word).
