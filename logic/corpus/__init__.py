@@ -7,7 +7,8 @@ from logic.corpus.lexicon import read_lexicon
 from logic.corpus.notations import FORMATS, WRITABLE_FORMATS
 from logic.corpus.options import ReadOptions
 from logic.corpus.reader import Source, read_corpus, read_inventory
-from logic.corpus.table import Row, Table, read_table
+from logic.corpus.rows import Row
+from logic.corpus.table import Table, read_table
 from logic.corpus.tree import Tree, tree_key
 from logic.inventory import Inventory, check_comparable
 

@@ -6,9 +6,10 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from logic.corpus.header import FORM_NAMES, SENTENCE_NAMES, TYPE_NAMES
 from logic.corpus.notations import FORMATS, recognise
 from logic.corpus.options import ReadOptions
-from logic.corpus.table import FORM_NAMES, SENTENCE_NAMES, TYPE_NAMES, Table
+from logic.corpus.table import Table
 from logic.errors import CorpusError
 
 

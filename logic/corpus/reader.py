@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-import gc
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import chain, compress, islice
-from typing import TYPE_CHECKING, Any, cast
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
 
 from logic.corpus.corpus import Corpus, Original
+from logic.corpus.counting import collector_paused, count_batch, count_shard
 from logic.corpus.example import PRIMITIVE, Example, Parsed
-from logic.corpus.notations import parser
 from logic.corpus.options import ReadOptions
 from logic.corpus.records import Batch, read_records
 from logic.corpus.text import TextFile, expand
-from logic.errors import CorpusError, KanlogError
+from logic.errors import CorpusError, LimitError
 from logic.files import StrPath
-from logic.inventory import FileInfo, Inventory, Skipped, check_comparable
+from logic.inventory import FileInfo, Inventory, check_comparable
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -32,6 +31,8 @@ Progress = Callable[[int], object]
 _DEFAULTS = ReadOptions()
 _SHARD_SIZE = 4_000_000  # characters of forms in one task for an executor
 _EXAMPLES_AT_ONCE = 5000
+
+_new_example = partial(tuple.__new__, Example)  # twice as quick as calling Example
 
 
 def read_inventory(
@@ -56,7 +57,6 @@ def read_inventory(
                 progress(len(some))
         return _not_empty(total)
     with ExitStack() as stack:
-        stack.enter_context(_collector_paused())
         if executor is None and jobs > 1:
             executor = stack.enter_context(_processes(jobs))
         elif executor is not None and jobs <= 1:
@@ -85,11 +85,10 @@ def read_corpus(
             examples = [example._replace(line=line) for line, example in enumerate(examples, 1)]
         return Corpus(examples, read_inventory(examples, progress=progress))
     corpus = Corpus([], Inventory())
-    with _collector_paused():
-        reading = _Reading(options, progress)
-        for path in paths:
-            reading.read(TextFile(path, keep=True), corpus)
-        corpus.inventory = reading.finish()
+    reading = _Reading(options, progress)
+    for path in paths:
+        reading.read(TextFile(path, keep=True), corpus)
+    corpus.inventory = reading.finish()
     return corpus
 
 
@@ -111,10 +110,12 @@ class _Reading:
         offset = sum(info.lines for info in self._total.files)
         starts: list[int] = []
         for batch in records.batches:
-            parsed = _count(batch, self._options.skip_bad, self._total)
-            if corpus is not None:
-                _keep(batch, parsed, offset, corpus)
-                starts += chain(batch.lines, (fault.line or 0 for fault in batch.faults))
+            with collector_paused():
+                results = count_batch(batch, self._options.skip_bad, self._total)
+                if corpus is not None:
+                    _keep(batch, results, offset, corpus)
+                    starts += chain(batch.lines, (fault.line or 0 for fault in batch.faults))
+                del results  # before the collector can look through them
             self._progress(len(batch.lines) + len(batch.faults))
         self._end_file(_info(file, records.notation, records.header))
         if corpus is not None:
@@ -125,7 +126,7 @@ class _Reading:
         records = read_records(file, self._options)
         self._check_notation(file, records.notation)
         for shard in _shards(records.batches):
-            self._waiting.append(executor.submit(_count_shard, shard, self._options.skip_bad))
+            self._waiting.append(executor.submit(count_shard, shard, self._options.skip_bad))
             self._collect(leaving=2 * workers)
         self._waiting.append(_info(file, records.notation, records.header))
 
@@ -155,69 +156,28 @@ class _Reading:
         total.files.append(info._replace(rows=rows, examples=examples, primitives=primitives))
 
 
-def _count(batch: Batch, skip_bad: bool, inventory: Inventory) -> list[Parsed | None]:
-    """Add a batch to an inventory. Returns what each form says, or None if it was skipped."""
-    parse = parser(batch.notation)
-    faults = list(batch.faults)
-    parsed: list[Parsed | None] = []
-    for line, form in zip(batch.lines, batch.forms, strict=True):
-        try:
-            if not form:
-                raise CorpusError("the row has no form")
-            parsed.append(parse(form))
-        except KanlogError as error:
-            # A parser counts lines from the start of its form.
-            error.file, error.line = batch.file, line + (error.line or 1) - 1
-            faults.append(error.with_traceback(None))
-            parsed.append(None)
-            if not skip_bad:
-                break
-    faults.sort(key=lambda fault: fault.line or 0)
-    if faults and not skip_bad:
-        faults[0].hint = faults[0].hint or "mend the row, or pass over such rows with --skip-bad"
-        raise faults[0]
-    inventory.skipped += (Skipped(batch.file, fault.line or 0, fault.cause) for fault in faults)
-
-    trees = [each for each in parsed if each and each[0] is not PRIMITIVE]
-    if trees:
-        shapes, words, categories, _, attributes = zip(*trees, strict=True)
-        inventory.count(shapes, words, categories, attributes)
-    if len(trees) < len(parsed):
-        for each in parsed:
-            if each and each[0] is PRIMITIVE:
-                inventory.count_primitive(each[1][0], each[2][0])
-    return parsed
-
-
-def _keep(batch: Batch, parsed: list[Parsed | None], offset: int, corpus: Corpus) -> None:
-    new = partial(tuple.__new__, Example)  # twice as quick as calling Example
-    rows = zip(batch.lines, batch.sentences, batch.types, parsed, batch.forms, strict=True)
-    for line, sentence, type_, each, form in compress(rows, parsed):
-        if cast(Parsed, each)[0] is PRIMITIVE:
+def _keep(batch: Batch, results: list[Parsed | None], offset: int, corpus: Corpus) -> None:
+    rows = zip(batch.lines, batch.sentences, batch.types, results, batch.forms, strict=True)
+    for line, sentence, type_, parsed, form in rows:
+        if parsed is None:
+            continue
+        if parsed[0] is PRIMITIVE:
             corpus.primitive_lines.append(line + offset)
         else:
-            corpus.examples.append(new((line + offset, sentence, type_, *each, form)))  # type: ignore[misc]
+            corpus.examples.append(_new_example((line + offset, sentence, type_, *parsed, form)))
 
 
 def _shards(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
     shard: list[Batch] = []
     size = 0
     for batch in batches:
-        shard.append(batch._replace(sentences=(), types=()))
+        shard.append(batch)
         size += sum(map(len, batch.forms))
         if size >= _SHARD_SIZE:
             yield shard
             shard, size = [], 0
     if shard:
         yield shard
-
-
-def _count_shard(shard: Sequence[Batch], skip_bad: bool) -> Inventory:
-    inventory = Inventory()
-    with _collector_paused():
-        for batch in shard:
-            _count(batch, skip_bad, inventory)
-    return inventory
 
 
 def _paths_or_examples(source: Source) -> tuple[list[str], Iterator[Example]]:
@@ -252,26 +212,16 @@ def _not_empty(inventory: Inventory) -> Inventory:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes many tuples and no cycles, so the garbage collector would only waste time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@contextmanager
 def _processes(jobs: int) -> Iterator[Executor]:
     """A pool whose workers leave Ctrl-C to this process."""
     import signal
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
     ignore = (signal.SIGINT, signal.SIG_IGN)
     pool = ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=ignore)
     try:
         yield pool
+    except BrokenExecutor:
+        raise LimitError("a reading process was killed", hint="try fewer --jobs") from None
     finally:
         pool.shutdown(cancel_futures=True)

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from logic.corpus.columns import choose_columns
 from logic.corpus.limits import MAX_LINE, too_long
 from logic.corpus.notations import recognise
 from logic.corpus.options import ReadOptions
-from logic.corpus.table import Table, peek
-from logic.corpus.text import Block, TextFile
+from logic.corpus.table import SAMPLE_SIZE, Table
+from logic.corpus.text import Block, TextFile, peek
 from logic.errors import CorpusError, KanlogError
 
 _SENTENCE = re.compile(r"^#\s*(?:text\s*=|::snt\b)(.*?)(?: ::\w.*)?$", re.MULTILINE)
 _TYPE = re.compile(r"^#\s*(?:type\s*=|::type\b)(.*?)(?: ::\w.*)?$", re.MULTILINE)
-_TOKEN_LINE = re.compile(r"\d[\d.-]*(\t[^\t]*){5}\t(\d+|_)\t")
+_TOKEN_LINE = re.compile(r"\d[\d.-]*(\t[^\t]*){5}\t(\d+|_)(\t[^\t]+){3}\s*$")
+_HEAD_SIZE = 1000  # lines, since many may be comments
+_COMMENTS = re.compile(r"(?:[ \t]*[#;].*\n?)*")
 _COMMENT = ("#", ";")
 
 
@@ -45,7 +48,7 @@ class Records(NamedTuple):
 
 def read_records(file: TextFile, options: ReadOptions) -> Records:
     """Recognise a file's layout and notation from its first lines."""
-    head, blocks = peek(file.name, file.blocks())
+    head, blocks = peek(file.name, file.blocks(), _HEAD_SIZE)
     body = [line for line in head.lines if line.strip() and not line.lstrip().startswith(_COMMENT)]
     first = body[0].strip() if body else ""
     if options.format == "conllu" or (not options.format and any(map(_TOKEN_LINE.match, body))):
@@ -58,7 +61,7 @@ def read_records(file: TextFile, options: ReadOptions) -> Records:
             hint="convert it, for instance with: jq -c '.[]'",
         )
     if _starts_a_tree(first) and options.column in (None, "1"):
-        trees = [text for _, text in _trees(head)]
+        trees = [text for _, text in islice(_trees(head), SAMPLE_SIZE)]
         notation = options.format or recognise([_without_comments(tree) for tree in trees])
         if notation:
             batches = _batches(file.name, notation, _trees, blocks)
@@ -84,7 +87,12 @@ def _starts_a_tree(line: str) -> bool:
     return line.endswith(")") or line.count("(") > line.count(")")
 
 
-def _batches(file, notation, cut, blocks: Iterable[Block]) -> Iterator[Batch]:  # type: ignore[no-untyped-def]
+def _batches(
+    file: str,
+    notation: str,
+    cut: Callable[[Block], Iterator[tuple[int, str]]],
+    blocks: Iterable[Block],
+) -> Iterator[Batch]:
     """Cut blocks into records. The last of a block may go on, so it is cut again with the next."""
 
     def batch(records: list[tuple[int, str]]) -> Batch:
@@ -137,7 +145,7 @@ def _trees(block: Block) -> Iterator[tuple[int, str]]:
 
 def _without_comments(record: str) -> str:
     """A record from its first line that is not a comment."""
-    return re.sub(r"\A(?:[ \t]*[#;].*\n?)+", "", record).strip()
+    return _COMMENTS.sub("", record, count=1).strip()
 
 
 def _notes(comment: re.Pattern[str], records: list[str]) -> list[str]:

@@ -11,6 +11,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from logic.corpus.limits import MAX_LINE, too_long
@@ -110,6 +111,21 @@ class TextFile:
         if len(text) - text.rfind("\n", 0, -1) - 1 - text.endswith("\n") > MAX_LINE:
             raise too_long("line", file=self.name, line=self.lines)
         return Block(start, lines)
+
+
+def peek(name: str, blocks: Iterable[Block], size: int) -> tuple[Block, Iterator[Block]]:
+    """So many lines from the first that has any text, and the blocks again from there."""
+    blocks = iter(blocks)
+    for block in blocks:
+        for index, line in enumerate(block.lines):
+            if line.strip():
+                seen = [block]
+                lines = block.lines[index : index + size]
+                while len(lines) < size and (more := list(islice(blocks, 1))):
+                    seen += more
+                    lines += more[0].lines[: size - len(lines)]
+                return Block(block.start + index, lines), chain(seen, blocks)
+    raise CorpusError("the file is empty", file=name)
 
 
 class _Hashing(io.RawIOBase):

@@ -70,8 +70,8 @@ class Tree:
 def tree_key(example: Example) -> Hashable:
     """A value that two examples share just when their trees are the same.
 
-    Variable names and the order of conjuncts or children do not count. Labels, words, marks (such as
-    definiteness) and attributes do. Categories do not, since most notations only imply them.
+    Variable names and the order of conjuncts or children do not count. Labels, words, marks (such
+    as definiteness) and attributes do. Categories do not, since most notations only imply them.
     """
     return _key(Tree.of(example))
 

@@ -10,14 +10,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from sys import intern
-from typing import NamedTuple
 
 from logic.corpus.example import Parsed, Shape
-from logic.corpus.memo import Memo
+from logic.corpus.memo import Memo, PairMemo
 from logic.corpus.notations.events import (
     DEFINITE,
     WORD,
     Edges,
+    is_role,
     label_of,
     parse_primitive,
     picker,
@@ -30,29 +30,28 @@ _VARIABLE = r"x\s*_\s*(\d+)"
 _PREDICATE = re.compile(rf"\s*(?:;|AND\b)\s*(?:(\*)\s*)?({WORD})((?:\s*\.\s*{WORD})*)\s*")
 _ARGUMENTS = re.compile(rf"\(\s*{_VARIABLE}\s*(?:,\s*(?:{_VARIABLE}|({WORD}))\s*)?")
 
+_CONSTANTS = ("name", "wh")
+_UNMATCHED = "the brackets do not match"
 _UNDECLARED = "undeclared"  # the mark of a noun that only its modifiers name
 
 _Pick = Callable[[Sequence[str]], tuple[str, ...]]
 
 
-class _Plan(NamedTuple):
-    shape: Shape
-    pick_words: _Pick
-    categories: tuple[str, ...]
-    marks: tuple[str, ...]
-    #: A variable's later words, and its first word for each of them. They must agree.
-    pick_repeated: _Pick
-    pick_first: _Pick
+# The shape, what picks the words, the categories, the marks, and what picks for each conjunct the
+# word that its variable was given first.
+_Plan = tuple[Shape, _Pick, tuple[str, ...], tuple[str, ...], _Pick]
 
 
 def parse(form: str) -> Parsed:
     pieces = f";{form}".replace("(", ")(").split(")")
     if pieces.pop() or form.startswith("LAMBDA"):
         return parse_primitive(form)
-    skeleton, words = zip(*map(_read_piece, pieces), strict=False)
-    shape, pick_words, categories, marks, pick_repeated, pick_first = _PLANS[skeleton]
-    if pick_repeated(words) != pick_first(words):
-        pairs = zip(pick_first(words), pick_repeated(words), strict=True)
+    if len(pieces) % 2:
+        raise CorpusError(_UNMATCHED)
+    skeleton, words = _read_pieces(pieces)
+    shape, pick_words, categories, marks, pick_heads = _PLANS[skeleton]
+    if pick_heads(words) != words[::2]:
+        pairs = zip(words[::2], pick_heads(words), strict=True)
         one, other = next(pair for pair in pairs if pair[0] != pair[1])
         raise CorpusError(f"one variable has two words, {one} and {other}")
     return shape, pick_words(words), categories, marks, ()
@@ -61,8 +60,8 @@ def parse(form: str) -> Parsed:
 def _piece(text: str) -> tuple[str, str]:
     """A piece's part of the skeleton, and its word.
 
-    The part is the label or the definiteness for a predicate, and for arguments `(` and their
-    nodes, with a constant's category in its place.
+    A predicate's part is its label, or else its mark. The part of an argument list is `(` and its
+    nodes, with a constant's category in the constant's place.
     """
     if found := _PREDICATE.fullmatch(text):
         definite, word, label = found.groups("")
@@ -79,53 +78,55 @@ def _piece(text: str) -> tuple[str, str]:
     raise CorpusError(f"expected a predicate such as eat . agent, found {quote(text.lstrip(';'))}")
 
 
+def _conjunct(parts: tuple[str, str]) -> tuple[str, str, str, str]:
+    """A conjunct's label or mark, its head, its dependent, and the category that it gives."""
+    predicate, arguments = parts
+    if predicate.startswith("(") or not arguments.startswith("("):
+        raise CorpusError(_UNMATCHED)
+    head, dependent = arguments[1:].split(" ")
+    has_label = predicate not in ("", DEFINITE)
+    if has_label and not dependent:
+        raise CorpusError(f"the role {predicate} of {head} needs two arguments")
+    if dependent and not has_label:
+        raise CorpusError(f"a conjunct of {head} has two arguments but no role")
+    return predicate, head, dependent, "verb" if has_label and is_role(predicate) else ""
+
+
 def _plan(skeleton: tuple[str, ...]) -> _Plan:
-    if len(skeleton) % 2:
-        raise CorpusError("the brackets do not match")
-    variables: dict[str, int] = {}  # the piece that holds each node's word
-    constants: dict[str, int] = {}
-    categories: dict[str, str] = {}
-    declared: dict[str, str] = {}
+    pieces: dict[str, int] = {}  # where each node's word is
+    categories: dict[str, str] = {}  # but for nouns
+    marks: dict[str, str] = {}
     edges: Edges = {}
-    repeated, first = [], []
-    for index in range(0, len(skeleton), 2):
-        label, arguments = skeleton[index : index + 2]
-        if label.startswith("(") or not arguments.startswith("("):
-            raise CorpusError("the brackets do not match")
-        head, dependent = arguments[1:].split(" ")
-        if head in variables:
-            repeated.append(index)
-            first.append(variables[head])
-        else:
-            variables[head] = index
-        if label and label != DEFINITE:
-            if not dependent:
-                raise CorpusError(f"the role {label} of {head} needs two arguments")
-            if not dependent.startswith("x_"):
-                category, dependent = dependent, str(index)
-                categories[dependent], constants[dependent] = category, index + 1
-            edges.setdefault(head, []).append((label, dependent))
-        elif dependent:
-            raise CorpusError(f"a conjunct of {head} has two arguments but no role")
-        elif head in declared:
+    heads, dependents = [], set()
+    index = 0
+    parts = iter(skeleton)
+    for predicate, head, dependent, category in map(_read_conjunct, zip(parts, parts, strict=True)):
+        heads.append(pieces.setdefault(head, index))
+        if dependent:
+            if dependent in _CONSTANTS:
+                kind, dependent = dependent, str(index)
+                pieces[dependent], categories[dependent] = index + 1, kind
+            edges.setdefault(head, []).append((predicate, dependent))
+            dependents.add(dependent)
+            if category:
+                categories[head] = category
+        elif head in marks:
             raise CorpusError(f"the variable {head} is introduced twice")
         else:
-            declared[head] = label
-    shape, nodes, verbs = unfold_conjuncts(variables, edges, constants)
-    pieces = variables | constants
-    for node in variables:
-        categories[node] = "verb" if node in verbs else "noun"
-        if node not in verbs:
-            declared.setdefault(node, _UNDECLARED)
-    return _Plan(
+            marks[head] = predicate
+        index += 2
+    shape, nodes = unfold_conjuncts(pieces.keys(), dependents, edges)
+    for node in edges.keys() - categories.keys() - marks.keys():
+        marks[node] = _UNDECLARED
+    return (
         shape,
         picker([pieces[node] for node in nodes]),
-        tuple([categories[node] for node in nodes]),
-        tuple([declared.get(node, "") for node in nodes]),
-        picker(repeated),
-        picker(first),
+        tuple([categories.get(node, "noun") for node in nodes]),
+        tuple([marks.get(node, "") for node in nodes]),
+        picker(heads),
     )
 
 
-_read_piece = Memo(_piece).__getitem__
+_read_pieces = PairMemo(_piece).columns
 _PLANS = Memo(_plan, size=20_000)
+_read_conjunct = Memo(_conjunct).__getitem__

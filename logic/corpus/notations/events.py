@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence, Set
+from functools import lru_cache
 from operator import itemgetter
 
 from logic.corpus.example import PRIMITIVE, Parsed, Shape
@@ -42,6 +43,7 @@ def leaf_category(word: str) -> str:
     return "name" if word[0].isupper() and not word.isupper() else "noun"
 
 
+@lru_cache(maxsize=1000)
 def is_role(label: str) -> bool:
     """Whether an edge makes its head a verb."""
     return label != "nmod" and not label.startswith("nmod_")
@@ -60,35 +62,28 @@ def picker(indices: Sequence[int]) -> Callable[[Sequence[str]], tuple[str, ...]]
 
 
 def unfold_conjuncts(
-    variables: Collection[str], edges: Edges, constants: Collection[str] = ()
-) -> tuple[Shape, list[str], set[str]]:
-    """The shape, the node at each position, and the verbs. Every conjunct must be in the tree."""
-    dependents, verbs = set(), set()
-    for head, children in edges.items():
-        for label, child in children:
-            dependents.add(child)
-            if is_role(label):
-                verbs.add(head)
-    for node in (*dependents, *edges):
-        if node not in variables and node not in constants:
-            unnamed = min(dependents.union(edges).difference(variables, constants))
-            raise CorpusError(f"no conjunct gives a word to the variable {unnamed}")
-    roots = [node for node in variables if node not in dependents]
+    nodes: Set[str], dependents: Set[str], edges: Edges
+) -> tuple[Shape, list[str]]:
+    """The shape of a graph in which every node must take part, and the node at each position."""
+    if not (nodes >= dependents and nodes >= edges.keys()):
+        unnamed = min((dependents | edges.keys()) - nodes)
+        raise CorpusError(f"no conjunct gives a word to the variable {unnamed}")
+    roots = nodes - dependents
     if len(roots) > 1:
-        raise CorpusError(
-            f"the conjuncts are not connected: {roots[0]} and {roots[1]} are both roots"
-        )
-    root = roots[0] if roots else _head_noun([n for n in edges if n not in verbs] or edges, edges)
-    shape, nodes = unfold(root, edges)
-    if apart := set(variables).difference(nodes):
-        raise CorpusError(f"the conjuncts are not connected: nothing leads to {min(apart)}")
-    return shape, nodes, verbs
+        one, other, *_ = sorted(roots)
+        raise CorpusError(f"the conjuncts are not connected: {one} and {other} are both roots")
+    shape, unfolded = unfold(min(roots) if roots else _head_noun(edges), edges)
+    if len(set(unfolded)) < len(nodes):
+        apart = min(node for node in nodes - set(unfolded) if node in edges)
+        raise CorpusError(f"the conjuncts are not connected: nothing leads to {apart}")
+    return shape, unfolded
 
 
-def _head_noun(nouns: Iterable[str], edges: Mapping[str, list[tuple[str, str]]]) -> str:
+def _head_noun(edges: Edges) -> str:
     """In a bare noun phrase with a relative clause, the noun from which the rest is reached."""
     reached: set[str] = set()
-    for noun in nouns:
+    nouns = [node for node in edges if not any(is_role(label) for label, _ in edges[node])]
+    for noun in nouns or edges:
         if noun not in reached:
             head, frontier = noun, [noun]
             while frontier:

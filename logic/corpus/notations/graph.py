@@ -18,20 +18,24 @@ def unfold(
 
     A shared node is repeated with all that is under it. An edge back to an ancestor ends in a leaf.
     """
-    nodes: list[Node] = []
-    parents, labels = [], []
-    stack: list[tuple[int, str, Node, tuple[Node, ...]]] = [(-1, "", root, ())]
-    while stack:
-        parent, label, node, ancestors = stack.pop()
-        if node in edges and node not in ancestors:
-            if len(ancestors) >= MAX_DEPTH:
-                raise too_deep()
-            if len(nodes) + len(stack) > MAX_POSITIONS:
-                raise too_many_positions()
-            ancestors += (node,)
-            for role, child in reversed(edges[node]):
-                stack.append((len(nodes), role, child, ancestors))
-        nodes.append(node)
-        parents.append(parent)
-        labels.append(label)
+    nodes, parents, labels = [root], [-1], [""]
+    ancestors = {root: None}  # an ordered set
+    unfinished = [(0, iter(edges.get(root, ())))]
+    while unfinished:
+        parent, children = unfinished[-1]
+        for label, child in children:
+            nodes.append(child)
+            parents.append(parent)
+            labels.append(label)
+            if child in edges and child not in ancestors:
+                if len(ancestors) >= MAX_DEPTH:
+                    raise too_deep()
+                if len(nodes) > MAX_POSITIONS:
+                    raise too_many_positions()
+                ancestors[child] = None
+                unfinished.append((len(nodes) - 1, iter(edges[child])))
+                break
+        else:
+            unfinished.pop()
+            ancestors.popitem()
     return SHAPES[tuple(parents), tuple(labels)], nodes

@@ -10,7 +10,7 @@ from logic.corpus.limits import MAX_DEPTH, too_deep
 from logic.corpus.tree import DEFAULT_CATEGORY, Tree
 from logic.errors import CorpusError, did_you_mean
 
-_NODE = {
+NODE_KEYS = {
     "word": str,
     "label": str,
     "category": str,
@@ -48,11 +48,11 @@ def _tree(node: Any, depth: int) -> Tree:
     if not isinstance(node, dict) or "word" not in node:
         raise CorpusError('each node must be an object with a "word"')
     for key, value in node.items():
-        if key not in _NODE:
-            hint = did_you_mean(key, _NODE) or f"a node may have {', '.join(_NODE)}"
+        if key not in NODE_KEYS:
+            hint = did_you_mean(key, NODE_KEYS) or f"a node may have {', '.join(NODE_KEYS)}"
             raise CorpusError(f"a node has the unknown key {json.dumps(key):.40}", hint=hint)
-        if not isinstance(value, _NODE[key]):
-            raise CorpusError(f'"{key}" must be {_JSON_NAMES[_NODE[key]]}')
+        if not isinstance(value, NODE_KEYS[key]):
+            raise CorpusError(f'"{key}" must be {_JSON_NAMES[NODE_KEYS[key]]}')
     children = []
     for child in node.get("children", ()):
         tree = _tree(child, depth + 1)

@@ -26,7 +26,9 @@ def parse(form: str) -> Parsed:
     try:
         nodes = penman.parse(form).nodes()
     except penman.DecodeError as error:
-        raise CorpusError(f"not PENMAN: {error.message}", line=error.lineno) from None
+        raise CorpusError(
+            f"not PENMAN, in line {error.lineno} of the graph: {error.message}"
+        ) from None
     concepts: dict[str, str] = {}
     edges: dict[str, list[tuple[str, str]]] = {}
     for variable, branches in nodes:

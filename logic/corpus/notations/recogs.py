@@ -12,6 +12,7 @@ from logic.corpus.memo import Memo
 from logic.corpus.notations.events import (
     WORD,
     Edges,
+    is_role,
     label_of,
     leaf_category,
     parse_primitive,
@@ -32,14 +33,18 @@ def parse(form: str) -> Parsed:
     words: dict[str, str] = {}
     marks: dict[str, str] = {}
     edges: Edges = {}
+    dependents, verbs = set(), set()
     for mark, name, head, dependent in map(_read_conjunct, conjuncts):
         if dependent:
             edges.setdefault(head, []).append((name, dependent))
+            dependents.add(dependent)
+            if is_role(name):
+                verbs.add(head)
         elif head in words:
             raise CorpusError(f"the variable {head} is introduced twice")
         else:
             words[head], marks[head] = name, mark
-    shape, nodes, verbs = unfold_conjuncts(words, edges)
+    shape, nodes = unfold_conjuncts(words.keys(), dependents, edges)
     categories = ["verb" if node in verbs else leaf_category(words[node]) for node in nodes]
     return (
         shape,

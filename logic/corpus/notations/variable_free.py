@@ -10,7 +10,7 @@ import re
 from sys import intern
 
 from logic.corpus.example import SHAPES, Example, Parsed, Shape
-from logic.corpus.memo import Memo
+from logic.corpus.memo import Memo, PairMemo
 from logic.corpus.notations.events import (
     DEFINITE,
     WORD,
@@ -29,9 +29,11 @@ _PIECE = re.compile(
 
 
 def parse(form: str) -> Parsed:
-    if "=" not in form and ("(" not in form or form.startswith("LAMBDA")):
+    if "=" not in form:
+        if "(" in form and not form.startswith("LAMBDA"):
+            raise CorpusError(f"expected role = word in the brackets of {quote(form)}")
         return parse_primitive(form.removeprefix(DEFINITE).lstrip())
-    skeleton, words = zip(*map(_read_piece, form.split("=")), strict=False)
+    skeleton, words = _read_pieces(form.split("="))
     shape, categories, marks = _PLANS[skeleton]
     return shape, words, categories, marks, ()
 
@@ -90,5 +92,5 @@ def _plan(skeleton: tuple[str, ...]) -> tuple[Shape, tuple[str, ...], tuple[str,
     return SHAPES[tuple(parents), tuple(labels)], tuple(categories), tuple(marks)
 
 
-_read_piece = Memo(_piece).__getitem__
+_read_pieces = PairMemo(_piece).columns
 _PLANS = Memo(_plan, size=20_000)

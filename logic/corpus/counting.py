@@ -1,0 +1,76 @@
+"""Parsing and counting one batch of records, in this process or in a worker."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from logic.corpus.example import PRIMITIVE, Parsed
+from logic.corpus.notations import parser
+from logic.corpus.records import Batch
+from logic.errors import CorpusError, KanlogError
+from logic.inventory import Inventory, Skipped
+
+
+def count_batch(batch: Batch, skip_bad: bool, inventory: Inventory) -> list[Parsed | None]:
+    """Add a batch to an inventory. Returns what each form says, or None if it was skipped."""
+    parse = parser(batch.notation)
+    faults = list(batch.faults)
+    results: list[Parsed | None] = []
+    trees = []
+    for line, form, sentence in zip(batch.lines, batch.forms, batch.sentences, strict=True):
+        try:
+            if not form:
+                raise CorpusError("the row has no form")
+            parsed = parse(form)
+            if parsed[0] is PRIMITIVE:
+                _check_primitive(form, sentence)
+                inventory.count_primitive(parsed[1][0], parsed[2][0])
+            else:
+                trees.append(parsed)
+            results.append(parsed)
+        except KanlogError as error:
+            # A parser counts lines from the start of its form.
+            error.file, error.line = batch.file, line + (error.line or 1) - 1
+            faults.append(error)
+            results.append(None)
+            if not skip_bad:
+                break
+    faults.sort(key=lambda fault: fault.line or 0)
+    if faults and not skip_bad:
+        faults[0].hint = faults[0].hint or "mend the row, or pass over such rows with --skip-bad"
+        raise faults[0]
+    inventory.skipped += (Skipped(batch.file, fault.line or 0, fault.cause) for fault in faults)
+    if trees:
+        shapes, words, categories, _, attributes = zip(*trees, strict=True)
+        inventory.count(shapes, words, categories, attributes)
+    return results
+
+
+def count_shard(shard: Iterable[Batch], skip_bad: bool) -> Inventory:
+    """The task that an executor runs."""
+    inventory = Inventory()
+    with collector_paused():
+        for batch in shard:
+            count_batch(batch, skip_bad, inventory)
+    return inventory
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Parsing makes many tuples and hardly a cycle, so collecting garbage would only waste time."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+def _check_primitive(form: str, sentence: str) -> None:
+    """A placeholder such as N/A beside a whole sentence must not pass for a primitive."""
+    if " " not in form and len(sentence.split()) > 2:
+        raise CorpusError(f"expected the form of a sentence, found only the word {form:.40}")

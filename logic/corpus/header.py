@@ -1,0 +1,54 @@
+"""Telling a table's header from its data, and from a title above it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from logic.corpus.rows import Row
+
+SENTENCE_NAMES = ("sentence", "question", "utterance", "input", "source", "src", "text", "query")
+TYPE_NAMES = ("type", "gen_type", "generalization_type", "category", "distribution", "domain")
+FORM_NAMES = ("form", "logical_form", "lf", "program", "parse", "tree", "output", "target")
+_KNOWN_NAMES = {*SENTENCE_NAMES, *TYPE_NAMES, *FORM_NAMES, "prediction", "correct", "word", "id"}
+_NAME = re.compile(r"(?:[^\W\d][\w.:/-]*(?: [\w.:/-]*\w)?|#)?")
+
+
+def plain_name(name: str) -> str:
+    """A column's name in lower case, with underscores between its words."""
+    return "_".join(name.lower().replace("-", " ").split())
+
+
+def find_header(rows: list[Row], width: int, names: Sequence[str] = ()) -> Row | None:
+    """The header among a table's first rows. If names are given, it must have one of them."""
+    found = None
+    for index, row in enumerate(rows):
+        filled = sum(map(bool, row.cells))
+        if filled < min(2, width) or len(row.cells) < width - 1:
+            continue  # a title, if a header follows
+        if names:
+            is_header = not set(names).isdisjoint(map(plain_name, row.cells))
+        else:
+            is_header = _names_columns(row.cells, rows[index + 1 :])
+        if is_header:
+            found = row
+        is_full = filled == width > 1 or (is_header and len(row.cells) >= width)
+        if is_full or any(cell.endswith((")", "]")) for cell in row.cells):
+            break
+    return found
+
+
+def _names_columns(cells: list[str], below: list[Row]) -> bool:
+    """Whether a row names its columns. In doubt it is data, so that a fault in it is reported."""
+    names = [cell for cell in cells if cell]
+    known = sum(plain_name(name) in _KNOWN_NAMES for name in names)
+    if len(set(map(str.casefold, names))) < len(names):
+        return False  # a primitive, such as Paula, Paula
+    if known >= min(2, len(cells)):
+        return True
+    if len(cells) == 1 or not all(map(_NAME.fullmatch, cells)):
+        return False
+    recurs = any(
+        name and name == cell for row in below for name, cell in zip(cells, row.cells, strict=False)
+    )
+    return not recurs

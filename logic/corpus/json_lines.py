@@ -1,0 +1,54 @@
+"""Tables with one JSON object on each line."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from logic.corpus.notations.json_tree import NODE_KEYS, load_object
+from logic.corpus.rows import Row, Rows
+from logic.corpus.text import Block, normal
+from logic.errors import KanlogError
+
+
+class JsonLines:
+    """The layout of such a table. Its columns are the keys that its first lines have."""
+
+    separator = ""
+
+    def __init__(self, name: str, head: Block) -> None:
+        self._name = name
+        keys: dict[str, str] = {}
+        for line in head.lines:
+            with suppress(KanlogError):
+                keys |= _cells(line)
+        self.header, self.width = tuple(keys), len(keys)
+        self.sample = self._rows(head)
+
+    def batches(self, blocks: Iterable[Block]) -> Iterator[Rows]:
+        return map(self._rows, blocks)
+
+    def _rows(self, block: Block) -> Rows:
+        rows, faults = [], []
+        for line, text in enumerate(block.lines, block.start):
+            if text.strip():
+                try:
+                    cells = _cells(text)
+                    rows.append(Row(line, [cells.get(key, "") for key in self.header]))
+                except KanlogError as error:
+                    error.file, error.line = self._name, line
+                    faults.append(error)
+        return Rows.of(rows, self.width, faults)
+
+
+def _cells(line: str) -> dict[str, str]:
+    """An object's values as text. An object that is a JSON tree is one cell."""
+    record = load_object(line)
+    if "word" in record and record.keys() <= NODE_KEYS.keys():
+        return {"tree": line.strip()}
+    return {
+        normal(key): normal(value).strip() if isinstance(value, str) else json.dumps(value)
+        for key, value in record.items()
+        if value is not None
+    }
