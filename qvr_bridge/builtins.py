@@ -1,4 +1,4 @@
-"""The names that a body may call, and the options of the shipped factories. `nn` implements them."""
+"""The functions that a body may call, and the shipped factories' options. `nn` implements them."""
 
 from __future__ import annotations
 

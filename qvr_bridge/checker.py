@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 from logic.errors import KanlogError
 from logic.solver.engine import Engine
-from logic.solver.text import facts
+from logic.solver.text import Value
 from qvr_bridge.errors import IllFormedError
-from qvr_bridge.facts import signature_facts, vocabulary_facts
+from qvr_bridge.facts import as_facts, signature_rows, word_value
 from qvr_bridge.faults import term_error
 from qvr_bridge.flat import DATA, INDEX, VARIABLE, NodeColumn, column
 from qvr_bridge.flatten import Flattener
 from qvr_bridge.graphs import GraphChecker
 from qvr_bridge.inhabitation import Depths, least_depths
 from qvr_bridge.shapes import Place, ShapeTable
-from qvr_bridge.terms import Term, word_key
+from qvr_bridge.terms import Term
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -122,25 +123,20 @@ class Checker:
         return flats, rejected
 
     def _judge_new_shapes(self) -> None:
-        new = {number: self.table.shapes[number] for number in self.table.unjudged()}
-        words = {
-            word_key(s.subject) for s in new.values() if s.form == DATA and s.subject is not None
-        }
-        # Each shape that reaches a variable gets one of its own, under the shape's number.
-        reaching = [
-            (number, str(shape.subject))
-            for number, shape in new.items()
-            if shape.form in (VARIABLE, INDEX) and shape.subject is not None
-        ]
+        new = self.table.unjudged()
+        rows: dict[str, list[tuple[Value, ...]]] = defaultdict(list, signature_rows(self.signature))
+        for number in new:
+            shape = self.table.shapes[number]
+            for predicate, rest in shape.atoms():
+                rows[predicate].append((number, *rest))
+            if shape.form in (VARIABLE, INDEX) and shape.subject is not None:
+                rows["refers"].append((number, number))  # a variable of its own, numbered alike
+                rows["variable"].append((number, str(shape.subject)))
+            elif shape.form == DATA:  # the rest of a vocabulary cannot matter
+                sorts = self.table.vocabularies_with(shape.subject)
+                rows["vocabulary"] += [(sort, word_value(shape.subject)) for sort in sorts]
         engine = Engine()
-        engine.ground(
-            signature_facts(self.signature)
-            + vocabulary_facts(self.signature, words)
-            + "".join(shape.facts(number) for number, shape in new.items())
-            + facts("refers", [(number, number) for number, _ in reaching])
-            + facts("variable", reaching),
-            ["typing/terms.lp"],
-        )
+        engine.ground(as_facts(rows), ["typing/terms.lp"])
         faults = {number: rule.name for number, rule in engine.rows("fault", 2)}
         self._faults.update(faults)
         for number in new:

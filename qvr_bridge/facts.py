@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 from logic.errors import KanlogError
 from logic.solver.text import Compound, Value, facts, quote
-from qvr_bridge.terms import plain_word, show_word, word_key
+from qvr_bridge.terms import plain_word, show_word
 
 if TYPE_CHECKING:
-    from collections.abc import Container, Hashable
-
     from qvr_bridge.signature import Signature
+
+Rows = dict[str, list[tuple[Value, ...]]]
 
 
 def word_value(word: object) -> Value:
-    """A word, or any other leaf, as a clingo term. Different words give different terms."""
+    """A word as a clingo term. Different words give different terms."""
     plain = plain_word(word)
     if isinstance(plain, str):
         try:
@@ -25,17 +25,15 @@ def word_value(word: object) -> Value:
         return plain
     if type(plain) is int and abs(plain) < 2**31:
         return plain
-    if plain is None:
-        return Compound("foreign")
     return Compound(type(plain).__name__, (show_word(plain),))
 
 
-def signature_facts(signature: Signature) -> str:
+def signature_rows(signature: Signature) -> Rows:
     """Everything about a signature but the words of its vocabularies."""
     sorts = signature.sorts.values()
     operations = signature.operations.values()
     edge_kinds = signature.edge_kinds.values()
-    rows: dict[str, list[tuple[Value, ...]]] = {
+    return {
         "sort": [(sort.name, Compound(sort.kind)) for sort in sorts],
         "open": [(sort.name,) for sort in sorts if sort.kind == "data" and sort.vocab is None],
         "operation": [(op.name, len(op.arguments), op.result) for op in operations],
@@ -55,15 +53,15 @@ def signature_facts(signature: Signature) -> str:
         "edge_kind": [(kind.name, kind.source, kind.target) for kind in edge_kinds],
         "undirected": [(kind.name,) for kind in edge_kinds if not kind.directed],
     }
-    return "".join(facts(name, table) for name, table in rows.items())
 
 
-def vocabulary_facts(signature: Signature, among: Container[Hashable] | None = None) -> str:
-    """The closed vocabularies, or as much of them as concerns the words with these keys."""
-    rows = (
-        (sort.name, word_value(word))
-        for sort in signature.sorts.values()
-        for word in sort.vocab or ()
-        if among is None or word_key(word) in among
-    )
-    return facts("vocabulary", rows)
+def vocabulary_rows(signature: Signature) -> list[tuple[Value, ...]]:
+    return [(s.name, word_value(word)) for s in signature.sorts.values() for word in s.vocab or ()]
+
+
+def as_facts(rows: Rows) -> str:
+    return "".join(facts(predicate, table) for predicate, table in rows.items())
+
+
+def signature_facts(signature: Signature) -> str:
+    return as_facts(signature_rows(signature))

@@ -96,7 +96,7 @@ def _describe(
         case "wrong_arity":
             wanted = signature.operations[name].arguments
             listed = f" ({', '.join(wanted)})" if wanted else ""
-            return f"{_count(len(wanted), 'argument')} to {name}{listed}", str(shape.arity), None
+            return f"{counted(len(wanted), 'argument')} to {name}{listed}", str(shape.arity), None
         case "malformed_variable":
             return "BoundVar with one integer", found, None
         case "word_outside_vocabulary":
@@ -114,8 +114,9 @@ def _describe(
     return expected, found if plain_word(value) is None else f"the word {found}", None
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def counted(number: int, noun: str) -> str:
+    """A number with its noun: 1 term, 2 terms, 3 losses."""
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
 def _some(names: list[str]) -> str:

@@ -53,11 +53,19 @@ class ShapeColumn(IntEnum):
     WORD = 4  # for DATA, a place in `Checker.words[sort]`, which is a closed sort's vocabulary
 
 
+_NODE_BYTES = 4 * len(NodeColumn)
+
+
 class Flat(NamedTuple):
     """An accepted term."""
 
     nodes: bytes
     variables: bytes
+
+    @property
+    def size(self) -> int:
+        """The number of nodes."""
+        return len(self.nodes) // _NODE_BYTES
 
 
 class FlatGraph(NamedTuple):

@@ -9,19 +9,17 @@ from __future__ import annotations
 from array import array
 from typing import TYPE_CHECKING, NamedTuple
 
-from logic.solver.text import facts
 from qvr_bridge.facts import word_value
 from qvr_bridge.flat import DATA, NONE, REJECTED, VARIABLE, ShapeColumn
 from qvr_bridge.terms import plain_word, word_key
 
 if TYPE_CHECKING:
-    from collections.abc import Hashable
+    from collections.abc import Hashable, Iterator
 
     from logic.solver.text import Value
     from qvr_bridge.signature import Operation, Signature
     from qvr_bridge.terms import Word
 
-# The subject of a shape is its operation's name, its word, or its variable's sort (None if unbound).
 APPLICATION = 0
 
 
@@ -53,22 +51,21 @@ class Place:
 class Shape(NamedTuple):
     place: Place
     form: int  # APPLICATION, DATA, VARIABLE or INDEX
-    subject: object
+    subject: object  # the operation's name, the word or the variable's sort, if there is one
     arity: int = 0
 
-    def facts(self, node: Value) -> str:
-        """What rules/typing/terms.lp asks of such a node, but for the variable it refers to."""
-        place = self.place
-        if place.operation is not None:
-            text = facts("place", [(node, place.operation.name, place.slot)])
-        else:
-            text = facts("root", [(node, place.sort)] if place.sort else [])
+    def atoms(self) -> Iterator[tuple[str, tuple[Value, ...]]]:
+        """What rules/typing/terms.lp is told of such a node: predicates, and arguments after it."""
+        if self.place.operation is not None:
+            yield "place", (self.place.operation.name, self.place.slot)
+        elif self.place.sort is not None:
+            yield "root", (self.place.sort,)
         if self.form == APPLICATION:
-            return text + facts("apply", [(node, word_value(self.subject), self.arity)])
-        if self.form == DATA:
-            is_word = plain_word(self.subject) is not None
-            return text + facts("word", [(node, word_value(self.subject))] if is_word else [])
-        return text + facts("bound_var" if self.form == VARIABLE else "index", [(node,)])
+            yield "apply", (word_value(self.subject), self.arity)
+        elif self.form != DATA:
+            yield "bound_var" if self.form == VARIABLE else "index", ()
+        elif self.subject is not None:
+            yield "word", (word_value(self.subject),)
 
 
 class ShapeTable:
@@ -134,6 +131,14 @@ class ShapeTable:
                 self.scopes.append(sorts)
             wider = self._wider_scopes[scope, sort] = self.scopes.index(sorts)
         return wider
+
+    def vocabularies_with(self, word: object) -> list[str]:
+        """The closed sorts that list a word."""
+        key = None if word is None else word_key(word)
+        sorts = self.signature.sorts
+        return [
+            name for name, keys in self._word_numbers.items() if sorts[name].vocab and key in keys
+        ]
 
     def unjudged(self) -> range:
         """The shapes that have no row yet."""

@@ -25,6 +25,7 @@ BOUND_VAR = "BoundVar"
 MAX_NODES = 1_000_000  # a shared subterm counts each time that it occurs
 
 Word: TypeAlias = str | int | float | bool | bytes
+Preorder: TypeAlias = list[tuple[str, int] | Word]  # an operation comes with its arity
 
 
 class Term:
@@ -101,7 +102,7 @@ class Term:
 
     def __reduce__(self) -> tuple[Any, ...]:
         nodes = [(n._op, len(n._args)) if isinstance(n, Term) else n for n in self.walk()]
-        return _from_preorder, (nodes,)
+        return from_preorder, (nodes,)
 
     def __copy__(self) -> Term:
         return self
@@ -148,14 +149,16 @@ def too_large() -> LimitError:
     return LimitError(f"a term may have at most {MAX_NODES:,} nodes")
 
 
-def _from_preorder(nodes: list[tuple[str, int] | Word]) -> Term | Word:
-    built: list[Term | Word] = []
+def from_preorder(nodes: Preorder) -> Term:
+    """The term with these nodes, each before its arguments."""
+    built: list[Any] = []
     for node in reversed(nodes):
         if isinstance(node, tuple):
             built.append(Term(node[0], [built.pop() for _ in range(node[1])]))
         else:
             built.append(node)
-    return built[0]
+    term: Term = built[0]
+    return term
 
 
 def plain_word(value: object) -> Word | None:
@@ -183,7 +186,7 @@ def word_key(word: object) -> Hashable:
         )
     if isinstance(plain, str):
         return plain
-    return type(plain), plain.hex() if isinstance(plain, float) else plain
+    return type(plain).__name__, plain.hex() if isinstance(plain, float) else plain
 
 
 def show_word(word: object) -> str:

@@ -136,9 +136,9 @@ def _widths(
     written: dict[str, int] = {}
     for entry in declaration.entries:
         if isinstance(entry, tree.Width):
-            name = _substituted(entry.sort, instance)
-            look_up(sorts, name, "sort")
-            add_once(written, name, count(entry.width, "a width"), "width of")
+            named = _substituted(entry.sort, instance)
+            look_up(sorts, named, "sort")
+            add_once(written, named, count(entry.width, "a width"), "width of")
     widths = {name: sort.dim for name, sort in sorts.items() if sort.dim} | written
     for name, sort in sorts.items():
         needs_none = sort.kind == "index" and name in instance.signature.sorts

@@ -87,7 +87,8 @@ class _SignatureReader:
             case tree.ConstructorEntry():
                 self.constructors[str(entry.name)] = self._operation(entry, entry.arguments, ())
             case tree.BinderEntry():
-                annotations, variables = [], []
+                annotations: list[tree.Name] = []
+                variables = []
                 for binding in entry.variables:
                     slot = len(annotations) if binding.annotation_sort else None
                     variables.append(

@@ -69,9 +69,10 @@ class _Form:
             token = pending.pop()
             refuse_stray(token)
             kind = self.terminals.get(token.text, token.kind)
-            if token.kind == "NAME" and (kind not in parser.choices() or pending[-1].text == ":"):
+            awaited = kind in parser.choices()  # type: ignore[no-untyped-call]
+            if token.kind == "NAME" and (not awaited or pending[-1].text == ":"):
                 kind = "NAME"
-            if token.text in ("--", "<-") and kind not in parser.choices():  # as in a--1 or a<-1
+            if token.text in ("--", "<-") and not awaited:  # as in a--1 or a<-1
                 first = token._replace(text=token.text[0])
                 pending += [Token("symbol", "-", end_of(first)), first]
                 continue

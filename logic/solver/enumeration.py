@@ -1,0 +1,30 @@
+"""Going through many answer sets, each of which holds a few of the program's atoms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import TypeVar
+
+import clingo
+
+from logic.solver.engine import Engine
+from logic.solver.text import Row, value
+
+T = TypeVar("T")
+
+
+def each_answer_set(
+    engine: Engine, predicates: Sequence[tuple[str, int]], read: Callable[[str, Row], T]
+) -> Iterator[list[T]]:
+    """Every answer set's atoms of these predicates. `read(name, arguments)` sees each atom once."""
+
+    @cache
+    def converted(atom: clingo.Symbol) -> T:
+        return read(atom.name, tuple(map(value, atom.arguments)))
+
+    engine.ground("".join(f"#show {name}/{arity}." for name, arity in predicates))
+    engine.control.configuration.solve.models = 0  # type: ignore[union-attr]
+    with engine.control.solve(yield_=True) as models:
+        for model in models:
+            yield list(map(converted, model.symbols(shown=True)))

@@ -1,0 +1,113 @@
+"""Users' own constraints on terms: a rule file that derives `violation(Node, Name)`."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from typing import TYPE_CHECKING
+
+from logic.errors import RuleError
+from logic.files import StrPath, read_text
+from logic.solver import program
+from logic.solver.database import Database, Program
+from logic.solver.engine import Engine
+from logic.solver.statement import CONSTRAINT
+from logic.solver.worker import Limits, Worker
+from qvr_bridge.errors import IllFormedError
+from qvr_bridge.faults import brief, path_to, show_path, subterm
+from qvr_bridge.node_facts import VIOLATION, NodeFacts, node_rules
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+    from logic.solver.statement import RuleFile
+    from qvr_bridge.flat import Flat
+    from qvr_bridge.signature import Signature
+    from qvr_bridge.terms import Term
+
+NODES_AT_ONCE = 50_000
+EXAMPLE = 'violation(Node, no_fix) :- op(Node, "Fix").'
+
+
+class Constraints:
+    """Rule files that judge well-formed terms further. They run in a worker, under limits."""
+
+    def __init__(self, *paths: StrPath, limits: Limits = Limits()) -> None:
+        self._worker = Worker(limits)
+        self.files: list[RuleFile] = [
+            self._worker.call(program.parse, read_text(path), str(path)) for path in paths
+        ]
+        ours = node_rules()
+        known = {predicate for file in (*ours, *self.files) for predicate in file.defines}
+        reserved = {predicate for file in ours for predicate in file.defines} - {VIOLATION}
+        for file in self.files:
+            for statement in file.statements:
+                if CONSTRAINT in statement.heads:
+                    cause, hint = "this constraint has no name", f"write it like {EXAMPLE}"
+                elif clash := statement.heads & reserved:
+                    cause, hint = f"{min(clash)} belongs to the typing rules", "use another name"
+                else:
+                    continue
+                raise RuleError(cause, file=file.name, line=statement.line, hint=hint)
+            program.check_defined(file.statements, known)
+        self._program = Program(s for file in (*ours, *self.files) for s in file.statements)
+        if paths and VIOLATION not in self._program.definitions:
+            raise RuleError(
+                f"no rule derives {VIOLATION}", file=str(paths[0]), hint=f"for example: {EXAMPLE}"
+            )
+
+    def errors(
+        self,
+        signature: Signature,
+        terms: Iterable[Term],
+        sort: str | None = None,
+        context: Sequence[str] = (),
+    ) -> list[IllFormedError | None]:
+        """For each term, its first typing fault, or else its first violation, or else None."""
+        terms, checker = list(terms), signature.checker
+        errors = checker.errors(terms, sort, context)
+        if not self.files:
+            return errors
+        items = [item for item, error in enumerate(errors) if error is None]
+        flats = checker.check([terms[item] for item in items], sort, context)
+        for batch in _batches(zip(items, flats, strict=True)):
+            for item, (node, name) in self._violations(NodeFacts(checker.table, batch)).items():
+                path = path_to(checker.table, batch[item], node)
+                found = brief(subterm(terms[item], path))
+                errors[item] = IllFormedError(
+                    f"constraint {name} is broken at {show_path(path)}, by {found}",
+                    rule=name,
+                    path=path,
+                    found=found,
+                    item=item,
+                )
+        return errors
+
+    def _violations(self, nodes: NodeFacts) -> Mapping[int, tuple[int, str]]:
+        """For each term that has one, its first violation: the node within it, and the name."""
+        self._worker.on_engine(Engine.reset)
+        rows = Database(nodes.base(), self._worker).rows(self._program, VIOLATION)
+        items, roots = list(nodes.roots), list(nodes.roots.values())
+        count = roots[-1] + nodes.flats[items[-1]].size
+        first: dict[int, tuple[int, str]] = {}
+        for node, name in rows:
+            if not isinstance(node, int) or not 0 <= node < count:
+                rule = self._program.definitions[VIOLATION][0]
+                raise RuleError(
+                    f"violation({node}, {name}) does not start with a node", file=rule.file
+                )
+            place = bisect_right(roots, node) - 1
+            violation = node - roots[place], str(name)
+            first[items[place]] = min(first.get(items[place], violation), violation)
+        return first
+
+
+def _batches(flats: Iterable[tuple[int, Flat]]) -> Iterator[dict[int, Flat]]:
+    batch, nodes = {}, 0
+    for item, flat in flats:
+        batch[item] = flat
+        nodes += flat.size
+        if nodes >= NODES_AT_ONCE:
+            yield batch
+            batch, nodes = {}, 0
+    if batch:
+        yield batch

@@ -1,0 +1,147 @@
+"""Corpora as QVR terms, and back.
+
+Two examples get the same term exactly when they have the same tree in the sense of
+`logic.corpus.tree_key`: marks and attributes count, and the order of children does not.
+
+>>> from logic.corpus import parse_form
+>>> example_term(parse_form("nap ( agent = * cat )"))
+Node("", "nap", Child("agent", Node("*", "cat", End), End))
+"""
+
+from __future__ import annotations
+
+import textwrap
+from typing import TYPE_CHECKING, Any
+
+from logic.corpus import Example, Tree, tree_key
+from logic.corpus.limits import MAX_DEPTH, too_deep
+from logic.errors import KanlogError
+from qvr_bridge.faults import brief
+from qvr_bridge.terms import Term, make_term, show_word
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+END = make_term("End")
+DIM = 128
+BINDING_DIM = 2048
+
+SOURCE = """\
+# A corpus's trees. A mark is what a form says beyond the word, such as * for a definite noun.
+signature Meaning
+    sorts
+        Tree : object [dim={dim}]
+        Parts : object [dim={dim}]
+{data_sorts}
+    constructors
+        Node : Mark, Word, Parts -> Tree
+        End : -> Parts
+{constructors}
+
+# The default networks.
+encoder Read : Meaning
+
+decoder Write : Meaning [depth={depth}]
+    body |-> recursive
+
+loss recover
+    -Write.log_prob(term, Read(term))
+
+# Each child's code under its own signed permutation, which the decoder undoes.
+encoder Bind : Meaning [factory=role_binding, dim={binding_dim}]
+
+decoder Unbind : Meaning [depth={depth}, inverts=Bind]
+    body |-> recursive
+
+loss unbind
+    -Unbind.log_prob(term, Bind(term))
+"""
+# Each is declared only if the corpus has words of its first sort.
+CONSTRUCTORS = {
+    "Label": "Child : Label, Tree, Parts -> Parts",
+    "Key": "Attribute : Key, Value, Parts -> Parts",
+}
+
+
+def example_term(example: Example) -> Term:
+    """An example's tree as a term of the signature that `corpus_source` writes."""
+    key: Any = tree_key(example)
+    return _node(*key)
+
+
+def _node(word: str, mark: str, attributes: Sequence[tuple[str, str]], *children: Any) -> Term:
+    parts = END
+    for label, *child in reversed(children):
+        parts = make_term("Child", label, _node(*child), parts)
+    for key, value in reversed(attributes):
+        parts = make_term("Attribute", key, value, parts)
+    return make_term("Node", mark, word, parts)
+
+
+def term_tree(term: Term) -> Tree:
+    """The tree that such a term stands for. Words get the default category."""
+    return _tree(term, 0)
+
+
+def _tree(term: object, depth: int) -> Tree:
+    if depth > MAX_DEPTH:
+        raise too_deep()
+    match term:
+        case Term(op="Node", args=(str(mark), str(word), parts)):
+            children, attributes = [], {}
+        case _:
+            raise _not_a_tree(term, "Node(mark, word, parts)")
+    while parts != END:
+        match parts:
+            case Term(op="Child", args=(str(label), child, parts)):
+                children.append((label, _tree(child, depth + 1)))
+            case Term(op="Attribute", args=(str(key), str(value), parts)):
+                if key in attributes:
+                    raise KanlogError(f"{show_word(word)} has the attribute {show_word(key)} twice")
+                attributes[key] = value
+            case _:
+                raise _not_a_tree(parts, "Child, Attribute or End")
+    return Tree(word, children, mark=mark, attributes=attributes)
+
+
+def _not_a_tree(found: object, expected: str) -> KanlogError:
+    return KanlogError(
+        f"not the term of a corpus's tree: expected {expected}, found {brief(found)}"
+    )
+
+
+def corpus_source(terms: Iterable[Term], dim: int = DIM, binding_dim: int = BINDING_DIM) -> str:
+    """A .qvr file whose vocabularies and depth cover these terms of examples."""
+    words: dict[str, set[Any]] = {sort: set() for sort in ("Mark", "Word", "Label", "Key", "Value")}
+    sorts = {
+        "Node": ("Mark", "Word"),
+        "Child": ("Label",),
+        "Attribute": ("Key", "Value"),
+        "End": (),
+    }
+    level, depth = list(terms), -1
+    while level:
+        for term in level:
+            for sort, word in zip(sorts[term.op], term.args, strict=False):
+                words[sort].add(word)
+        level = [below for term in level for below in term.args if isinstance(below, Term)]
+        depth += 1
+    return SOURCE.format(
+        dim=dim,
+        binding_dim=binding_dim,
+        depth=depth,
+        data_sorts="\n".join(_data_sort(sort, seen, dim) for sort, seen in words.items() if seen),
+        constructors="\n".join(
+            f"        {line}" for sort, line in CONSTRUCTORS.items() if words[sort]
+        ),
+    )
+
+
+def _data_sort(name: str, words: Iterable[str], dim: int) -> str:
+    lines = [""]
+    for word in map(show_word, sorted(words)):
+        if lines[-1] and len(lines[-1]) + len(word) > 86:
+            lines.append("")
+        lines[-1] += f" {word},"
+    listed = textwrap.indent("\n".join(lines), " " * 11)
+    return f"        {name} : data [dim={dim}, vocab=[\n{listed}\n        ]]"
