@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from logic.analysis.coverage import CollapseResult, Cost, Coverage, Tally
+    from logic.analysis.explanation import Explanation
     from logic.collapses import CollapseText
     from logic.corpus import Example, ReadOptions
     from logic.corpus.demo import demo_paths
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "logic.analysis.coverage": ["CollapseResult", "Cost", "Coverage", "Tally"],
+    "logic.analysis.explanation": ["Explanation"],
     "logic.collapses": ["CollapseText"],
     "logic.corpus": ["Example", "ReadOptions"],
     "logic.corpus.demo": ["demo_paths"],

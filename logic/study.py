@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from logic.analysis.coverage import Coverage
+    from logic.analysis.explanation import Explanation
+    from logic.session import StudySession
 
 
 class Study:
@@ -111,6 +113,14 @@ class Study:
         """The rules under one collapse, whose predicates can be read."""
         return Theory(self.database, self.encoding, self.collapse(collapse), criteria)
 
+    def session(
+        self, collapse: CollapseSpec = "id", criteria: Criteria = Criteria()
+    ) -> StudySession:
+        """What the REPL is built on: queries, proofs, and rules to add and retract."""
+        from logic.session import StudySession
+
+        return StudySession(self, collapse, criteria)
+
     def coverage(
         self,
         collapses: Iterable[CollapseSpec] | CollapseSpec = DEFAULT_COLLAPSES,
@@ -120,6 +130,14 @@ class Study:
         from logic.analysis.coverage import coverage
 
         return coverage(self, collapses, criteria)
+
+    def explain(
+        self, line: int, collapse: CollapseSpec = "id", criteria: Criteria = Criteria()
+    ) -> Explanation:
+        """Why the test example that starts on this line is admissible, or why it is not."""
+        from logic.analysis.explain import explain
+
+        return explain(self, self.theory(collapse, criteria), line)
 
 
 def _read_again(source: Source, first: Inventory, options: ReadOptions) -> Corpus:

@@ -4,6 +4,9 @@ from logic.cli.app import App
 
 _COMMANDS = {
     "coverage": "Which test examples does training license, under each collapse?",
+    "explain": "Why is one test example admissible, or why not?",
+    "repl": "Query the rules, ask why and why not, and try other collapses.",
+    "query": "Answer one query, for scripts.",
     "collapses": "List the collapses that can be called by name.",
     "facts": "Print a program from which stock clingo derives the verdicts.",
 }
