@@ -7,8 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from logic.analysis.against import Comparison
     from logic.analysis.coverage import CollapseResult, Cost, Coverage, Tally
     from logic.analysis.explanation import Explanation
+    from logic.analysis.predict import Forecast
     from logic.collapses import CollapseText
     from logic.corpus import Example, ReadOptions
     from logic.corpus.demo import demo_paths
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 _MODULES = {
     "logic.analysis.coverage": ["CollapseResult", "Cost", "Coverage", "Tally"],
     "logic.analysis.explanation": ["Explanation"],
+    "logic.analysis.against": ["Comparison"],
+    "logic.analysis.predict": ["Forecast"],
     "logic.collapses": ["CollapseText"],
     "logic.corpus": ["Example", "ReadOptions"],
     "logic.corpus.demo": ["demo_paths"],

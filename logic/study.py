@@ -31,8 +31,12 @@ from logic.theory import Criteria, Theory
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from logic.analysis.against import Comparison
     from logic.analysis.coverage import Coverage
     from logic.analysis.explanation import Explanation
+    from logic.analysis.joining import JoinKind
+    from logic.analysis.predict import Forecast
+    from logic.analysis.predictions import Predictions
     from logic.session import StudySession
 
 
@@ -138,6 +142,29 @@ class Study:
         from logic.analysis.explain import explain
 
         return explain(self, self.theory(collapse, criteria), line)
+
+    def predict(self) -> Forecast:
+        """How easy each test example should be for a model, from the data alone."""
+        from logic.analysis.predict import predict
+
+        return predict(self)
+
+    def against(
+        self,
+        predictions: Predictions,
+        coverage: Coverage | None = None,
+        *,
+        column: str | None = None,
+        join: JoinKind | None = None,
+        seed: int = 0,
+    ) -> Comparison:
+        """A model's accuracy by type and by the verdicts of `coverage`, and how well ease ranks it.
+
+        `predictions` is a file, or for each test example an output or whether it was right.
+        """
+        from logic.analysis.against import against
+
+        return against(self, predictions, coverage, column=column, join=join, seed=seed)
 
 
 def _read_again(source: Source, first: Inventory, options: ReadOptions) -> Corpus:

@@ -7,6 +7,7 @@ _COMMANDS = {
     "explain": "Why is one test example admissible, or why not?",
     "repl": "Query the rules, ask why and why not, and try other collapses.",
     "query": "Answer one query, for scripts.",
+    "predict": "Which test examples will a model get wrong? Compare with its outputs.",
     "collapses": "List the collapses that can be called by name.",
     "facts": "Print a program from which stock clingo derives the verdicts.",
 }
