@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -71,17 +71,45 @@ def spec_name(spec: CollapseSpec) -> str:
     return spec.name if isinstance(spec, CollapseText) else os.fspath(spec)
 
 
+def split(spec: CollapseSpec) -> tuple[CollapseSpec, ...]:
+    """The parts of x+y. A file's own name may hold a "+"."""
+    if isinstance(spec, CollapseText):
+        return (spec,)
+    parts: list[str] = []
+    pieces = os.fspath(spec).split("+")
+    while pieces:
+        for end in range(len(pieces), 0, -1):
+            part = "+".join(pieces[:end]).strip()
+            if _named(part) or (os.path.exists(part) and not os.path.isdir(part)):
+                break
+        else:
+            hint = did_you_mean(part, [*available(), *map(str, Path().glob("*.lp"))])
+            raise RuleError(
+                f"no collapse or rule file is called {part!r}",
+                hint=hint or f"give a .lp file or one of: {', '.join(available())}",
+            )
+        parts.append(part)
+        del pieces[:end]
+    return tuple(parts)
+
+
 def find(spec: CollapseSpec) -> list[CollapseText]:
     """The text of each part of a collapse."""
-    if isinstance(spec, CollapseText):
-        return [spec]
-    return [CollapseText(name, read_text(path)) for name, path in _parts(os.fspath(spec))]
+
+    def read(part: CollapseSpec) -> CollapseText:
+        if isinstance(part, CollapseText):
+            return part
+        if path := _named(part):
+            return CollapseText(f"rules/collapses/{path.name}", read_text(path))
+        return CollapseText(os.fspath(part), read_text(part))
+
+    return list(map(read, split(spec)))
 
 
 def files_of(specs: Iterable[CollapseSpec]) -> list[Path]:
     """The files behind some collapses, which no output may overwrite."""
-    named = (os.fspath(spec) for spec in specs if not isinstance(spec, CollapseText))
-    return [path for spec in named for _, path in _parts(spec)]
+    parts = (part for spec in specs for part in split(spec) if not isinstance(part, CollapseText))
+    return [_named(part) or Path(part) for part in parts]
 
 
 def link(name: str, files: Sequence[RuleFile]) -> Collapse:
@@ -97,26 +125,9 @@ def link(name: str, files: Sequence[RuleFile]) -> Collapse:
     return Collapse(name, statements, tuple(files))
 
 
-def _parts(spec: str) -> Iterator[tuple[str, Path]]:
-    """The shown name and the path of each part. A file's own name may hold a "+"."""
-    shipped = {name.casefold(): path for name, path in available().items()}
-    pieces = spec.split("+")
-    while pieces:
-        for end in range(len(pieces), 0, -1):
-            part = "+".join(pieces[:end]).strip()
-            if path := shipped.get(part.casefold()):
-                yield f"rules/collapses/{path.name}", path
-                break
-            if os.path.exists(part) and not os.path.isdir(part):
-                yield part, Path(part)
-                break
-        else:
-            hint = did_you_mean(part, [*shipped, *map(str, Path().glob("*.lp"))])
-            raise RuleError(
-                f"no collapse or rule file is called {part!r}",
-                hint=hint or f"give a .lp file or one of: {', '.join(shipped)}",
-            )
-        del pieces[:end]
+def _named(name: StrPath) -> Path | None:
+    wanted = os.fspath(name).casefold()
+    return next((path for each, path in available().items() if each.casefold() == wanted), None)
 
 
 def _heads(file: RuleFile) -> set[Predicate]:

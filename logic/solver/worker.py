@@ -107,8 +107,10 @@ class Worker:
         """Run a function there without waiting or hearing back, to fill a cache."""
         self._send(("post", function, args, kwargs))
 
-    def _send(self, request: object) -> None:
-        self.start()
+    def _send(self, request: tuple[object, ...]) -> None:
+        # An Engine that died unnoticed must be reported, not replaced by an empty one.
+        if self._process is None or request[0] != "engine":
+            self.start()
         assert self._process is not None and self._process.stdin is not None
         with suppress(BrokenPipeError):  # a dead process shows when its reply is awaited
             _write(self._process.stdin, request)

@@ -1,0 +1,45 @@
+"""kanlog query"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from logic.cli import options, output
+
+if TYPE_CHECKING:
+    from logic.theory import Criteria
+
+
+@click.command(epilog=options.FILES_HELP)
+@options.files_argument
+@click.argument("query")
+@options.collapse_option()
+@click.option("--rules", multiple=True, metavar="FILE", help="Load a rule file first.")
+@options.criteria_options
+@options.json_option
+@options.reading_options
+def command(
+    files: tuple[str, ...],
+    query: str,
+    collapse: str,
+    rules: tuple[str, ...],
+    criteria: Criteria,
+    as_json: bool,
+    reading: options.Reading,
+) -> None:
+    """Answer one QUERY in clingo's syntax, such as 'verdict(Line, g2)'."""
+    with reading.study(files, keep_training="-" in files[:-1]) as study:
+        session = study.session(collapse, criteria)
+        for path in rules:
+            session.load(path)
+        answers = session.query(query)
+    if as_json:
+        output.print_json(answers.to_json())
+    elif answers.variables:
+        table = answers.table()
+        output.print_table(table.header, table.rows, left=table.left)
+        output.echo(table.title)
+    else:
+        output.echo("yes" if answers else "no")

@@ -1,0 +1,30 @@
+"""kanlog repl"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from logic.cli import options
+
+if TYPE_CHECKING:
+    from logic.theory import Criteria
+
+
+@click.command(epilog=options.FILES_HELP)
+@options.files_argument
+@options.collapse_option()
+@options.criteria_options
+@options.reading_options
+def command(
+    files: tuple[str, ...], collapse: str, criteria: Criteria, reading: options.Reading
+) -> None:
+    """Query the rules, ask why and why not, and change the collapse as you go."""
+    from logic.cli.repl.loop import converse
+    from logic.cli.repl.study_shell import StudyShell
+
+    if "-" in files:
+        raise click.UsageError("the REPL reads its commands from standard input; give files")
+    study = reading.study(files)
+    converse(StudyShell(study.session(collapse, criteria), reading.inputs(study)))
