@@ -57,10 +57,11 @@ judged(Line) :- test_spot(Line, Spot).
 ease(Line, Sum / 6) :- judged(Line),
     Sum = #sum { 1000000 - 1000000 / (Count + 1), Rung : rung_support(Line, Rung, Count) }.
 
-% weakest_rung(Line, Rung, Count): the lowest of the rungs on which it has the least support.
-weakest_rung(Line, Rung, Count) :- judged(Line),
-    (Count, _, Rung) = #min { (Least, Height, On) : rung_support(Line, On, Least), rung(On, Height) }.
+% weakness(Spot, Weakness): its least support, on the lowest such rung: (Count, Height, Rung, Spot).
+weakness(Spot, (Least, Lowest, Weakest, Spot)) :- asked_spot(Spot),
+    (Least, Lowest, Weakest) = #min { (Count, Height, Rung) : spot_support(Spot, Rung, Count),
+                                                              rung(Rung, Height) }.
 
-% ease_reason(Line, Rung, Spot, Count): the first spot that has so little support on that rung.
-ease_reason(Line, Rung, First, Count) :- weakest_rung(Line, Rung, Count),
-    First = #min { Spot : test_spot(Line, Spot), spot_support(Spot, Rung, Count) }.
+% ease_reason(Line, Rung, Spot, Count): the least weakness among the test example's spots.
+ease_reason(Line, Rung, Weakest, Count) :- judged(Line),
+    (Count, _, Rung, Weakest) = #min { Weakness : test_spot(Line, Spot), weakness(Spot, Weakness) }.
