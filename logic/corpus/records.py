@@ -15,8 +15,8 @@ from logic.corpus.table import SAMPLE_SIZE, Table
 from logic.corpus.text import Block, TextFile, peek
 from logic.errors import CorpusError, KanlogError
 
-_SENTENCE = re.compile(r"^#\s*(?:text\s*=|::snt\b)(.*?)(?: ::\w.*)?$", re.MULTILINE)
-_TYPE = re.compile(r"^#\s*(?:type\s*=|::type\b)(.*?)(?: ::\w.*)?$", re.MULTILINE)
+_SENTENCE = re.compile(r"^#(?: *text *=|.*?::snt )(.*?)(?: ::\w.*)?$", re.MULTILINE)
+_TYPE = re.compile(r"^#(?: *type *=|.*?::type )(.*?)(?: ::\w.*)?$", re.MULTILINE)
 _TOKEN_LINE = re.compile(r"\d[\d.-]*(\t[^\t]*){5}\t(\d+|_)(\t[^\t]+){3}\s*$")
 _HEAD_SIZE = 1000  # lines, since many may be comments
 _COMMENTS = re.compile(r"(?:[ \t]*[#;].*\n?)*")

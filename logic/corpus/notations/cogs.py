@@ -29,6 +29,8 @@ from logic.errors import CorpusError
 _VARIABLE = r"x\s*_\s*(\d+)"
 _PREDICATE = re.compile(rf"\s*(?:;|AND\b)\s*(?:(\*)\s*)?({WORD})((?:\s*\.\s*{WORD})*)\s*")
 _ARGUMENTS = re.compile(rf"\(\s*{_VARIABLE}\s*(?:,\s*(?:{_VARIABLE}|({WORD}))\s*)?")
+_ARGUMENT = re.compile(rf"(?<=[(,])\s*({WORD})\s*(?=[,)])")
+_NAME_AS_HEAD = re.compile(rf"\(\s*({WORD})\s*,")
 
 _CONSTANTS = ("name", "wh")
 _UNMATCHED = "the brackets do not match"
@@ -48,13 +50,29 @@ def parse(form: str) -> Parsed:
         return parse_primitive(form)
     if len(pieces) % 2:
         raise CorpusError(_UNMATCHED)
-    skeleton, words = _read_pieces(pieces)
+    try:
+        skeleton, words = _read_pieces(pieces)
+    except CorpusError:
+        if names := sorted({name for name in _NAME_AS_HEAD.findall(form) if name[0].isupper()}):
+            return _parse_with_variables_for(names, form)
+        raise
     shape, pick_words, categories, marks, pick_heads = _PLANS[skeleton]
     if pick_heads(words) != words[::2]:
-        pairs = zip(words[::2], pick_heads(words), strict=True)
+        pairs = zip(pick_heads(words), words[::2], strict=True)
         one, other = next(pair for pair in pairs if pair[0] != pair[1])
         raise CorpusError(f"one variable has two words, {one} and {other}")
     return shape, pick_words(words), categories, marks, ()
+
+
+def _parse_with_variables_for(names: list[str], form: str) -> Parsed:
+    """Skeletons leave names out, so a name that has dependents needs a variable to link them."""
+    variables = {name: f"x_00{index}" for index, name in enumerate(names)}
+    form = _ARGUMENT.sub(lambda found: variables.get(found[1], found[0]), form)
+    shape, words, categories, marks, _ = parse(
+        form + "".join(f" AND {name}({variable})" for name, variable in variables.items())
+    )
+    kinds = zip(words, categories, strict=True)
+    return shape, words, tuple("name" if w in variables else kind for w, kind in kinds), marks, ()
 
 
 def _piece(text: str) -> tuple[str, str]:

@@ -10,7 +10,9 @@ from logic.errors import CorpusError
 Nested = list["str | Nested"]
 
 
-def nest(tokens: Iterable[str], opening: str = "(", closing: str = ")") -> Nested:
+def nest(
+    tokens: Iterable[str], opening: str = "(", closing: str = ")", limit: int = MAX_DEPTH
+) -> Nested:
     """The one bracketed list that the tokens make up.
 
     >>> nest("( a ( b ) c )".split())
@@ -20,7 +22,7 @@ def nest(tokens: Iterable[str], opening: str = "(", closing: str = ")") -> Neste
     outer: list[Nested] = []
     for token in tokens:
         if token == opening:
-            if len(outer) > MAX_DEPTH:
+            if len(outer) > limit:
                 raise too_deep()
             outer.append(current)
             current.append(current := [])

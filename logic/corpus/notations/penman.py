@@ -6,23 +6,24 @@ The word is the concept or the constant, and the label is the role as written, w
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 import penman
 
 from logic.corpus.example import Parsed
 from logic.corpus.notations.graph import unfold
+from logic.corpus.notations.messages import quote
 from logic.corpus.notations.nesting import nest
 from logic.corpus.notations.terms import unquote
 from logic.errors import CorpusError
 
-_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"|(?<!\S)#.*|[()]|[^\s()"]+')
+_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|#.*|[()/]|:?[^\s()"/:]+|:')
 _ALIGNMENT = re.compile(r"~(?:[a-z]\.?)?\d+(?:,\d+)*$")
 _FRAME = re.compile(r".-\d\d+$")
 
 
 def parse(form: str) -> Parsed:
-    # penman recurses without a limit, and ignores whatever follows a graph.
-    nest(token for token in _BRACKET.findall(form) if token[0] != "#")
+    _check_tokens(form)
     try:
         nodes = penman.parse(form).nodes()
     except penman.DecodeError as error:
@@ -34,13 +35,13 @@ def parse(form: str) -> Parsed:
     for variable, branches in nodes:
         if variable in concepts:
             raise CorpusError(f"the variable {variable} is introduced twice")
-        if not branches or branches[0][0] != "/" or not branches[0][1]:
+        if not branches or branches[0][0] != "/":
             raise CorpusError(f"the node {variable} has no concept")
         concepts[variable] = _unaligned(branches[0][1])
         for role, target in branches[1:]:
             node = target[0] if isinstance(target, tuple) else target
             if not node:
-                raise CorpusError(f"the role {role} of {variable} has no target")
+                raise CorpusError(f"the node after {role} is empty")
             edges.setdefault(variable, []).append((_unaligned(role)[1:], _unaligned(node)))
     if not concepts:
         raise CorpusError("the graph is empty")
@@ -49,6 +50,16 @@ def parse(form: str) -> Parsed:
     words = tuple([unquote(symbol) if symbol[0] == '"' else symbol for symbol in symbols])
     categories = tuple([_category(concepts.get(node)) for node in unfolded])
     return shape, words, categories, (), ()
+
+
+def _check_tokens(form: str) -> None:
+    """penman recurses without a limit, ignores what follows a graph, and only logs a gap in one."""
+    tokens = [token for token in _TOKEN.findall(form) if token[0] not in "#~"]
+    nest(tokens)
+    for token, following in pairwise(tokens):
+        if token[0] in ":/" and following[0] in ":)":
+            missing = "concept" if token == "/" else "target"
+            raise CorpusError(f"there is no {missing} after {quote(token)}")
 
 
 def _unaligned(token: str) -> str:

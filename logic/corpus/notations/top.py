@@ -7,6 +7,7 @@ Other tokens are not positions. They are kept in their intent's mark.
 from __future__ import annotations
 
 from logic.corpus.example import Parsed
+from logic.corpus.limits import MAX_DEPTH
 from logic.corpus.notations.nesting import Nested, nest
 from logic.corpus.tree import Tree
 from logic.errors import CorpusError
@@ -14,7 +15,7 @@ from logic.errors import CorpusError
 
 def parse(form: str) -> Parsed:
     tokens = form.replace("[", " [ ").replace("]", " ] ").split()
-    return _intent(nest(tokens, "[", "]")).flattened()
+    return _intent(nest(tokens, "[", "]", 2 * MAX_DEPTH)).flattened()  # two brackets to a level
 
 
 def _intent(bracket: Nested) -> Tree:

@@ -1,0 +1,169 @@
+"""Files as people save them give the same examples as clean ones."""
+
+import csv
+import gzip
+import io
+import json
+import unicodedata
+
+import pytest
+
+from logic.corpus import ReadOptions, read_corpus, read_lexicon, read_table, text
+from logic.corpus.limits import MAX_LINE
+from logic.errors import CorpusError, LimitError
+from tests.corpus.samples import AMR, CONLLU, FORMS, table, tsv
+
+HEADER = ["Sentence", "Logical form", "Type"]
+
+
+def spreadsheet(rows, **dialect):
+    out = io.StringIO()
+    csv.writer(out, **dialect).writerows(rows)
+    return out.getvalue()
+
+
+def contents(path, **options):
+    corpus = read_corpus(path, ReadOptions(**options))
+    return [(e.sentence, e.type, list(e.positions())) for e in corpus.examples]
+
+
+ANY_FILE = {
+    "crlf": lambda content: content.replace("\n", "\r\n"),
+    "cr": lambda content: content.replace("\n", "\r"),
+    "bom": lambda content: "\ufeff" + content,
+    "decomposed": lambda content: unicodedata.normalize("NFD", content),
+    "trailing spaces": lambda content: content.replace("\n", "  \n"),
+    "blank lines around": lambda content: f"\n \n{content}\n\n\n",
+    "no last newline": str.rstrip,
+    "gzip": lambda content: gzip.compress(content.encode()),
+}
+TABLES = {
+    "header": lambda rows: tsv([HEADER, *rows]),
+    "unusual header": lambda rows: tsv([["English", "Meaning", "Kind"], *rows]),
+    "title": lambda rows: tsv([["Our corpus, version 2"], [], HEADER, *rows]),
+    "padded title": lambda rows: spreadsheet([["Our corpus (v2)", "", ""], HEADER, *rows]),
+    "blank rows": lambda rows: tsv([rows[0], [], ["", "", ""], *rows[1:]]),
+    "repeated header": lambda rows: tsv([HEADER, rows[0], HEADER, *rows[1:]]),
+    "commas": lambda rows: spreadsheet(rows),
+    "semicolons": lambda rows: spreadsheet([HEADER, *rows], delimiter=";"),
+    "all quoted": lambda rows: spreadsheet(rows, delimiter="\t", quoting=csv.QUOTE_ALL),
+    "trailing tabs": lambda rows: tsv([HEADER, *([*row, ""] for row in rows)]),
+    "reordered": lambda rows: tsv(row[::-1] for row in [HEADER, *rows]),
+    "row numbers": lambda rows: tsv([str(n), *row] for n, row in enumerate(rows)),
+    "from R": lambda rows: tsv([HEADER, *([str(n), *row] for n, row in enumerate(rows))]),
+    "json lines": lambda rows: "".join(
+        json.dumps(dict(zip(HEADER, row, strict=True))) + "\n" for row in rows
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", TABLES)
+@pytest.mark.parametrize("notation", FORMS)
+def test_layouts(save, notation, layout):
+    rows = table(notation)
+    expected = contents(save(tsv(rows)))
+    assert [each[:2] for each in expected] == [(row[0], row[2]) for row in rows]
+    assert contents(save(TABLES[layout](rows))) == expected
+
+
+@pytest.mark.parametrize("change", ANY_FILE)
+@pytest.mark.parametrize("clean", [tsv(table("cogs")), CONLLU, AMR], ids=["cogs", "ud", "amr"])
+def test_ways_of_saving(save, clean, change):
+    assert contents(save(ANY_FILE[change](clean))) == contents(save(clean))
+
+
+@pytest.mark.parametrize("header", ["", "program\n"])
+@pytest.mark.parametrize("notation", FORMS)
+def test_one_form_on_each_line(save, notation, header):
+    expected = [("", "", positions) for _, _, positions in contents(save(tsv(table(notation))))]
+    assert contents(save(header + "\n".join(FORMS[notation]))) == expected
+
+
+def test_a_quotation_mark_in_a_sentence_swallows_no_row(save):
+    rows = table("cogs")
+    rows[0][0], rows[2][0] = '" Fetch it', 'Who tickled it ? "'
+    assert [each[0] for each in contents(save(tsv(rows)))] == [row[0] for row in rows]
+
+
+@pytest.mark.parametrize("size", [1, 7, 50, 200])
+def test_where_blocks_end_does_not_matter(save, monkeypatch, size):
+    rows = [[f"One\ntwo\n\n{n}", *row[1:]] for n, row in enumerate(table("cogs") * 3)]
+    files = [spreadsheet([["Title"], HEADER, *rows]), CONLLU * 3, AMR * 3, tsv(table("top") * 3)]
+    expected = [read_corpus(save(content)).examples for content in files]
+    assert [example.line for example in expected[0]] == list(range(3, 39, 4))
+    monkeypatch.setattr(text, "_BLOCK_SIZE", size)
+    assert [read_corpus(save(content)).examples for content in files] == expected
+
+
+def test_two_columns_of_forms_must_be_chosen_between(save):
+    rows = [["gold", "guess"], *zip(FORMS["cogs"], FORMS["recogs"], strict=True)]
+    path = save(tsv(rows))
+    with pytest.raises(CorpusError, match=r"gold \(cogs\), guess \(recogs\)\n.*--column"):
+        read_corpus(path)
+    for options in ({"column": "Guess"}, {"column": "2"}, {"format": "recogs"}):
+        assert read_corpus(path, ReadOptions(**options)).inventory.notation == "recogs"
+    with pytest.raises(CorpusError, match="did you mean guess"):
+        read_corpus(path, ReadOptions(column="gues"))
+
+
+@pytest.mark.parametrize(
+    ("content", "line", "cause"),
+    [
+        ("", None, "empty"),
+        ("\n \n", None, "empty"),
+        ("sentence\tform\n", None, "no rows"),
+        ("Kofi\tKofi\nlynx\tLAMBDA a . lynx ( a )\n", None, "only primitives"),
+        ("Some words .\tand some more .\n", 1, "--format"),
+        ('[{"form": "f(a)"}]', 1, "JSON array"),
+        ('{"form": "f(a)"}\n{"form": f(a)}\n', 2, "not JSON"),
+        ('{"form": "f(a)"}\n{"form": null}\n', 2, "no form"),
+        ("f(a)\nf(é)\n".encode("latin-1"), 2, "not UTF-8"),
+        ("f(a)\nf(\0)\n", 2, "NUL"),
+        (gzip.compress(b"f(a)\n" * 99)[:-12], None, "cannot read"),
+        ("A lynx yawned .\n" + tsv(table("cogs")), 1, "expected 3 columns"),
+        ("A lynx yawned .\tN/A\tx\n" + tsv(table("cogs")), 1, "only the word N/A"),
+        (tsv(table("cogs")) + "a\tb ( x _ 1 )\tc\td\n", 4, "found 4"),
+    ],
+)
+def test_bad_files(save, content, line, cause):
+    path = save(content)
+    with pytest.raises(CorpusError, match=cause) as caught:
+        read_corpus(path)
+    assert (caught.value.file, caught.value.line) == (str(path), line)
+
+
+def test_the_limit_on_lines_and_records(save):
+    longest = f"f({'a' * (MAX_LINE - 3)})"
+    assert len(read_corpus(save(f"f(a)\n{longest}\r\n")).examples) == 2
+    for content in (f"f(a)\n{longest} \nf(a)\n", "(f a)\n(f\n" + " a\n" * MAX_LINE):
+        with pytest.raises(LimitError, match="longer than") as caught:
+            read_corpus(save(content))
+        assert caught.value.line == 2
+
+
+def test_a_table_without_forms(save):
+    found = read_table(save('Run 3\nsentence;correct\n"A lynx\nyawned";1\n\nKofi waded;0\n'))
+    assert found.header == ("sentence", "correct")
+    assert found.column("Correct") == 1
+    assert list(found) == [(3, ["A lynx\nyawned", "1"]), (6, ["Kofi waded", "0"])]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "lynx\tanimacy\tanimate\nflute\tsize\tsmall\n",
+        "Word,Key,Value\r\nlynx,animacy,animate\r\nflute,size,small\r\n",
+        "My lexicon\nanimacy;word;size\nanimate;lynx;\n;flute;small\n",
+        '{"word": "lynx", "animacy": "animate"}\n{"word": "flute", "size": "small"}\n',
+    ],
+)
+def test_lexicons(save, content):
+    assert read_lexicon(save(content)) == {
+        ("lynx", "animacy", "animate"),
+        ("flute", "size", "small"),
+    }
+
+
+def test_a_lexicon_must_name_its_keys(save):
+    with pytest.raises(CorpusError, match="no attributes"):
+        read_lexicon(save("lynx\tanimate\nflute\tinanimate\n"))
