@@ -25,4 +25,5 @@ FACTORY_OPTIONS: dict[str, dict[str, type[int] | tuple[str, ...]]] = {
     "bow_encoder": {"dim": int},
     "tree_lstm_encoder": {"dim": int},
     "gnn_encoder": {"dim": int, "iterations": int, "readout": ("mean", "sum", "max")},
+    "role_binding": {"dim": int},
 }

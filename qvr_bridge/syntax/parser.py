@@ -97,7 +97,7 @@ class _Form:
         found = f"`{token.text[:40]}`" if token.text else DESCRIPTIONS[token.kind]
         choices = " or ".join(filter(None, [", ".join(expected[:-1]), expected[-1]]))
         keywords = [text.strip("`") for text in expected if text.strip("`").isidentifier()]
-        hint = did_you_mean(token.text, keywords)
+        hint = did_you_mean(token.text, set(keywords) - {"op"})
         if [other.text for other in tokens[2:3]] == ["over"] and _has_indented_block(tokens):
             hint = (
                 f"an indented block follows `{keyword} {tokens[1].text} : SIGNATURE [options]`,\n"

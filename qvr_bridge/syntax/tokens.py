@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from logic.errors import did_you_mean
 from qvr_bridge.errors import ParseError, Position
 from qvr_bridge.syntax.strings import character_hint
 
@@ -17,7 +18,7 @@ DECLARATION_KEYWORDS = (
     *("deduction", "object", "program", "export"),
 )
 CLOSERS = {"(": ")", "[": "]", "#[": "]", "{": "}"}
-BRACE_HEADER_WORDS = ("{", "over", "using", "depth", "weight", "on")
+HEADER_WORDS = ("using", "depth", "inverts")  # what may follow `encoder E over S`
 
 _TOKEN = re.compile(
     r"""
@@ -92,20 +93,30 @@ def _refuse_unsupported(first: Token) -> None:
         raise ParseError(
             f"unsupported declaration `{first.text}`",
             first.at,
-            f"the structural layer of QVR has {', '.join(DECLARATION_KEYWORDS)}",
+            did_you_mean(first.text.lower(), DECLARATION_KEYWORDS)
+            or f"the structural layer of QVR has {', '.join(DECLARATION_KEYWORDS)}",
         )
 
 
 def _extent(tokens: list[Token], start: int, margin: int) -> tuple[bool, int]:
     """Whether the declaration that starts here is in the brace form, and where it ends."""
-    third = tokens[start + 2].text if start + 2 < len(tokens) else ""
-    braces = third == "over" or (third in ("weight", "on") and tokens[start + 2].indent is None)
+    braces = _has_brace_header(tokens[start : start + 7], margin)
+    body_is_optional = braces and tokens[start + 2].text == "over"
     opened: list[Token] = []
     for place in range(start + 1, len(tokens)):
         token = tokens[place]
-        at_margin = token.indent is not None and token.indent <= margin
-        if not opened and at_margin and token.text not in BRACE_HEADER_WORDS:
-            return braces, place
+        if not opened:
+            at_margin = token.indent is not None and token.indent <= margin
+            if at_margin and not braces and token.text != "{":
+                return False, place
+            if (
+                body_is_optional
+                and place > start + 3
+                and (at_margin or token.text in DECLARATION_KEYWORDS)
+                and token.text not in (*HEADER_WORDS, "[", "{")
+                and tokens[place - 1].text not in HEADER_WORDS
+            ):
+                return True, place
         if token.text in CLOSERS:
             braces = braces or (token.text == "{" and not opened and tokens[place - 1].text != ":")
             opened.append(token)
@@ -120,6 +131,15 @@ def _extent(tokens: list[Token], start: int, margin: int) -> tuple[bool, int]:
             return braces, len(tokens)
     refuse_stray(tokens[place])
     raise ParseError(f"this `{opened[-1].text}` is never closed", opened[-1].at)
+
+
+def _has_brace_header(header: list[Token], margin: int) -> bool:
+    match [token.text for token in header]:
+        case [_, _, "over" | "{", *_] | ["signature", _, "[", *_] | ["deduction", *_, "{"]:
+            return True
+        case ["loss", _, "weight" | "on", *_]:
+            return (header[2].indent or 0) <= margin  # else it may be an indented body
+    return False
 
 
 def refuse_stray(token: Token) -> None:
