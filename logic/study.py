@@ -77,7 +77,8 @@ class Study:
             self._training = cache(partial(_read_again, train, self.train, options))
         check_comparable(self.train, self.test.inventory)
         self.encoding = Encoding(self.train, self.test.inventory)
-        attributes = read_lexicon(lexicon) if lexicon else ()
+        self.options = options
+        self.lexicon = attributes = read_lexicon(lexicon) if lexicon else ()
         training = self._training
         facts = self.encoding.facts(self.test.examples, lambda: training().examples, attributes)
         self.database = Database(facts, worker)

@@ -8,6 +8,9 @@ _COMMANDS = {
     "repl": "Query the rules, ask why and why not, and try other collapses.",
     "query": "Answer one query, for scripts.",
     "predict": "Which test examples will a model get wrong? Compare with its outputs.",
+    "discover": "Which merges of classes admit the most test examples?",
+    "repair": "Which few rows, added to training, make the test set admissible?",
+    "split": "Make a test set that fails under one collapse and passes under another.",
     "collapses": "List the collapses that can be called by name.",
     "facts": "Print a program from which stock clingo derives the verdicts.",
 }
