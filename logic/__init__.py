@@ -9,8 +9,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from logic.analysis.against import Comparison
     from logic.analysis.coverage import CollapseResult, Cost, Coverage, Tally
+    from logic.analysis.discover import Discovery, Merging
     from logic.analysis.explanation import Explanation
     from logic.analysis.predict import Forecast
+    from logic.analysis.repair import Repair
+    from logic.analysis.split import Split
     from logic.collapses import CollapseText
     from logic.corpus import Example, ReadOptions
     from logic.corpus.demo import demo_paths
@@ -24,6 +27,9 @@ _MODULES = {
     "logic.analysis.explanation": ["Explanation"],
     "logic.analysis.against": ["Comparison"],
     "logic.analysis.predict": ["Forecast"],
+    "logic.analysis.discover": ["Discovery", "Merging"],
+    "logic.analysis.repair": ["Repair"],
+    "logic.analysis.split": ["Split"],
     "logic.collapses": ["CollapseText"],
     "logic.corpus": ["Example", "ReadOptions"],
     "logic.corpus.demo": ["demo_paths"],

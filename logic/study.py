@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from logic import collapses
 from logic.collapses import DEFAULT_COLLAPSES, Collapse, CollapseSpec
@@ -33,10 +33,13 @@ if TYPE_CHECKING:
 
     from logic.analysis.against import Comparison
     from logic.analysis.coverage import Coverage
+    from logic.analysis.discover import Discovery
     from logic.analysis.explanation import Explanation
     from logic.analysis.joining import JoinKind
     from logic.analysis.predict import Forecast
     from logic.analysis.predictions import Predictions
+    from logic.analysis.repair import Repair
+    from logic.analysis.split import Split
     from logic.session import StudySession
 
 
@@ -166,6 +169,33 @@ class Study:
         from logic.analysis.against import against
 
         return against(self, predictions, coverage, column=column, join=join, seed=seed)
+
+    def discover(self, merges: int | None = None, **options: Any) -> Discovery:
+        """The merges of classes that admit the most test examples, for each count up to `merges`.
+
+        Options: start, signature, types, target, keep_apart, reject, time_limit, progress.
+        """
+        from logic.analysis.discover import discover
+
+        return discover(self, merges, **options)
+
+    def repair(self, collapse: CollapseSpec = "id", **options: Any) -> Repair:
+        """The fewest rows that, added to training, make the test set admissible.
+
+        Options: signature, types, pool, budget, time_limit, progress.
+        """
+        from logic.analysis.repair import repair
+
+        return repair(self, collapse, **options)
+
+    def split(self, test_size: int, **options: Any) -> Split:
+        """The training set divided, so that its test part fails one collapse and passes another.
+
+        Options: fails_under, passes_under, gate, signature, seed, time_limit, progress.
+        """
+        from logic.analysis.split import split
+
+        return split(self, test_size, **options)
 
 
 def _read_again(source: Source, first: Inventory, options: ReadOptions) -> Corpus:

@@ -1,0 +1,275 @@
+"""Repair: the fewest rows of a pool that, added to training, make the test set admissible."""
+
+from __future__ import annotations
+
+import heapq
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from logic.analysis.coverage import verdicts
+from logic.analysis.parts import Part, Parts, example_facts, row_facts
+from logic.analysis.search import (
+    TIME_LIMIT,
+    Progress,
+    Search,
+    Stop,
+    aimed_at,
+    corpus_of,
+    gate_rules,
+    theories_over,
+)
+from logic.collapses import CollapseSpec
+from logic.corpus import Corpus, Example, Inventory, Source
+from logic.errors import KanlogError
+from logic.files import StrPath
+from logic.solver.optimize import Problem
+from logic.solver.text import Compound, facts
+from logic.tabular import Table, Tabular
+from logic.theory import Criteria, SignatureKind
+
+if TYPE_CHECKING:
+    from logic.study import Study
+
+Parcel = frozenset[Part]
+
+
+class Addition(NamedTuple):
+    """A row of the pool, and what it supplies that neither training nor a row above it has."""
+
+    example: Example
+    supplies: Sequence[str]
+
+
+class Gap(NamedTuple):
+    """A pair or a signature that no row of the pool has, and how many test examples need it."""
+
+    part: str
+    examples: int
+
+
+@dataclass(frozen=True)
+class Repair(Tabular):
+    """Rows to add to the training set. The counts are of the examples aimed at."""
+
+    collapse: str
+    signature: SignatureKind
+    types: Sequence[str]
+    budget: int | None
+    examples: int
+    admissible_before: int
+    admissible_after: int
+    added: Sequence[Addition] = field(repr=False)
+    gaps: Sequence[Gap] = field(repr=False)
+    #: Whether it is proved that no rows within the budget admit more, and no fewer admit as many.
+    optimal: bool
+    stopped: Stop | None
+    #: Whether the pool is the test set, which the added rows must then leave.
+    from_test_set: bool
+    pool: Corpus = field(repr=False)
+
+    @property
+    def coverage(self) -> float:
+        return self.admissible_after / self.examples
+
+    def write(self, path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+        """Copy the added rows to a file, unchanged, but never over the pool or `inputs`."""
+        self.pool.copy_rows([addition.example.line for addition in self.added], path, inputs)
+
+    def tables(self) -> list[Table]:
+        added = [
+            (self._place(example), example.sentence or example.form, "; ".join(supplies))
+            for example, supplies in self.added
+        ]
+        under = f"under {self.collapse} ({self.signature} signatures)"
+        tables = [
+            Table(f"Rows to add, {under}", ["line", "example", "supplies"], added, left=3),
+            Table("What no row of the pool supplies", ["part", "test examples"], self.gaps),
+        ]
+        return [table for table in tables if table.rows]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "collapse": self.collapse,
+            "signature": self.signature,
+            "types": list(self.types),
+            "budget": self.budget,
+            "examples": self.examples,
+            "admissible_before": self.admissible_before,
+            "admissible_after": self.admissible_after,
+            "coverage": self.coverage,
+            "optimal": self.optimal,
+            "stopped": self.stopped,
+            "from_test_set": self.from_test_set,
+            "added": [
+                {
+                    **dict(zip(("file", "line"), self.pool.locate(example.line), strict=True)),
+                    "sentence": example.sentence,
+                    "supplies": list(supplies),
+                }
+                for example, supplies in self.added
+            ],
+            "gaps": [gap._asdict() for gap in self.gaps],
+        }
+
+    def _place(self, example: Example) -> str:
+        file, line = self.pool.locate(example.line)
+        several = file and len(self.pool.inventory.files) > 1
+        return f"{os.path.basename(file or '')}:{line}" if several else str(line)
+
+
+def repair(
+    study: Study,
+    collapse: CollapseSpec = "id",
+    *,
+    signature: SignatureKind = "set",
+    types: str | Iterable[str] = (),
+    pool: Source | Corpus | None = None,
+    budget: int | None = None,
+    time_limit: float = TIME_LIMIT,
+    progress: Progress | None = None,
+) -> Repair:
+    """The fewest rows of `pool` that admit all that it can admit, or the best `budget` of them.
+
+    The pool is the test set unless one is given.
+    """
+    if budget is not None and budget < 1:
+        raise KanlogError("the budget must be at least 1")
+    search = Search(study, time_limit, progress)
+    types, examples = aimed_at(study, types)
+    theory = study.theory(collapse, Criteria(signature))
+    rows = study.test if pool is None else corpus_of(study, pool)
+    train, test = study.train, study.test.inventory
+    # The pool's words keep a category, but have no say in those of the study's words.
+    known = {word for word, _ in chain(train.categories, test.categories)}
+    categories = {k: n for k, n in rows.inventory.categories.items() if k[0] not in known}
+    asked = test + replace(rows.inventory, categories=Counter(categories))
+
+    plans: list[_Plan] = []
+    added: list[Addition] = []
+    while True:
+        left = None if budget is None else budget - len(added)
+        if rows is study.test and not plans:
+            plan = _Plan(Parts(theory), examples, rows.examples, left, search)
+        else:
+            with theories_over(study, train, asked, theory.criteria) as under:
+                plan = _Plan(Parts(under(theory.collapse)), examples, rows.examples, left, search)
+        plans.append(plan)
+        added += plan.added
+        train = train + Inventory.of(addition.example for addition in plan.added)
+        with theories_over(study, train, test, theory.criteria) as under:
+            after = verdicts([under(theory.collapse)], examples).count(("admissible",))
+        # New rows can change a word's most frequent category, and so undo part of the plan.
+        if after >= plan.after or not plan.added or len(added) == budget or search.stopped:
+            break
+
+    before = plans[0].before
+    if rows is not study.test:
+        before = verdicts([theory], examples).count(("admissible",))
+    test_files = {file.sha256 for file in test.files}
+    return Repair(
+        collapse=theory.collapse.name,
+        signature=signature,
+        types=types,
+        budget=budget,
+        examples=len(examples),
+        admissible_before=before,
+        admissible_after=after,
+        added=added,
+        gaps=plan.gaps,
+        optimal=len(plans) == 1 and plan.optimal and after == plan.after,
+        stopped=search.stopped,
+        from_test_set=pool is None or any(f.sha256 in test_files for f in rows.inventory.files),
+        pool=rows,
+    )
+
+
+class _Plan:
+    """The best rows to add, with the collapse held as it is."""
+
+    def __init__(
+        self,
+        parts: Parts,
+        examples: Sequence[Example],
+        pool: Sequence[Example],
+        budget: int | None,
+        search: Search,
+    ) -> None:
+        lacking = parts.lacking
+        asks = [parts.of(example) & lacking for example in examples]
+        offers = asks if pool is examples else [parts.of(row) & lacking for row in pool]
+        cases = Counter(asks)
+        self.before = cases.pop(frozenset(), 0)
+        offered = frozenset().union(*offers)
+        gaps = Counter(part for ask in asks for part in ask - offered)
+        self.gaps = sorted(
+            (Gap(parts.describe(part), n) for part, n in gaps.items()),
+            key=lambda gap: (-gap.examples, gap.part),
+        )
+
+        self._cases = {case: n for case, n in cases.items() if case <= offered}
+        wanted = frozenset().union(*self._cases)
+        first: dict[Parcel, Example] = {}
+        for offer, row in zip(offers, pool, strict=True):
+            first.setdefault(offer & wanted, row)
+        first.pop(frozenset(), None)
+        self._rows = list(first)
+        self._chosen = _greedy(self._rows, self._cases, budget)
+        self.optimal = False
+        with search:
+            self.optimal = self._solve(parts.class_of, budget, search)
+
+        self.after = self.before + self._gain(self._chosen)
+        self.added: list[Addition] = []
+        supplied: set[Part] = set()
+        for parcel in map(self._rows.__getitem__, sorted(self._chosen)):
+            supplies = sorted(map(parts.describe, parcel - supplied))
+            self.added.append(Addition(first[parcel], supplies))
+            supplied |= parcel
+
+    def _gain(self, chosen: Iterable[int]) -> int:
+        supplied = frozenset().union(*map(self._rows.__getitem__, chosen))
+        return sum(n for case, n in self._cases.items() if case <= supplied)
+
+    def _solve(self, class_of: Mapping[Part, Part], budget: int | None, search: Search) -> bool:
+        text = gate_rules() + row_facts(dict(enumerate(self._rows)), class_of)
+        text += facts("pooled", zip(range(len(self._rows))))
+        if budget is None or budget >= len(self._rows):
+            # All must pass, as one example with all their parts would.
+            text += example_facts({0: frozenset().union(*self._cases)}, class_of)
+        else:
+            text += example_facts(dict(enumerate(self._cases)), class_of)
+            text += facts("worth", enumerate(self._cases.values())) + facts("budget", [(budget,)])
+        proposal = [Compound("trained", (row,)) for row in self._chosen]
+        files = ["search/rows.lp", "search/repair.lp"]
+
+        def keep(choices: list[Compound]) -> None:
+            self._chosen = [row for _, (row,) in choices]  # type: ignore[misc]
+            search.report(f"{len(choices):,} rows admit {self._gain(self._chosen):,} more so far")
+
+        return search.solve(Problem(text, files, proposal, [("trained", 1)]), keep)
+
+
+def _greedy(rows: Sequence[Parcel], cases: Mapping[Parcel, int], budget: int | None) -> list[int]:
+    """A proposal: take the row whose new parts are worth most, again and again."""
+    worth: dict[Part, float] = defaultdict(float)
+    for case, examples in cases.items():
+        for part in case:
+            worth[part] = 1 if budget is None else worth[part] + examples / len(case) ** 2
+
+    def key(row: int) -> tuple[float, int]:
+        return -sum(map(worth.__getitem__, rows[row])), row
+
+    queue = sorted(map(key, range(len(rows))))
+    chosen: list[int] = []
+    while queue and len(chosen) != budget:
+        promised, row = heapq.heappop(queue)
+        if (now := key(row))[0] == promised:
+            chosen.append(row)
+            worth.update(dict.fromkeys(rows[row], 0))
+        elif now[0]:
+            heapq.heappush(queue, now)
+    return chosen

@@ -1,0 +1,133 @@
+"""What the searches share: a clock, a solver process, the gate rules and the examples aimed at."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Literal, Self
+
+from logic.collapses import Collapse
+from logic.corpus import Corpus, Example, Inventory, Source, read_corpus
+from logic.errors import CorpusError, KanlogError, LimitError, did_you_mean
+from logic.facts import Encoding
+from logic.solver.database import Database, Program
+from logic.solver.optimize import Problem, improve
+from logic.solver.program import shipped
+from logic.solver.statement import Predicate, render
+from logic.solver.text import Compound
+from logic.solver.worker import Worker
+from logic.theory import Criteria, SignatureKind, Theory
+
+if TYPE_CHECKING:
+    from logic.study import Study
+
+TIME_LIMIT = 20.0
+#: Why a search ended before it had a proof.
+Stop = Literal["time limit", "memory limit", "interrupt"]
+#: Called with a line that says how far a search has come.
+Progress = Callable[[str], object]
+
+_GATE_FILES = ("kan.lp", "gates.lp", "verdicts.lp", "extensions/plain.lp")
+
+
+class _TimeUp(Exception):
+    pass
+
+
+class Search:
+    """A block that the time limit or Ctrl-C ends quietly, leaving the reason in `stopped`."""
+
+    def __init__(self, study: Study, seconds: float, progress: Progress | None) -> None:
+        if not seconds > 0:
+            raise KanlogError("the time limit must be above 0")
+        self.stopped: Stop | None = None
+        self.report = progress or (lambda text: None)
+        self._deadline = time.monotonic() + seconds
+        self._worker = Worker(study.database.worker.limits)
+        self._worker.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
+        self._worker.stop()
+        if kind in (KeyboardInterrupt, _TimeUp):
+            self.stopped = "interrupt" if kind is KeyboardInterrupt else "time limit"
+            return True
+        return False
+
+    def seconds_left(self) -> float:
+        """The time that remains. If none does, this ends the block."""
+        seconds = self._deadline - time.monotonic()
+        if seconds <= 0:
+            raise _TimeUp
+        return seconds
+
+    def solve(
+        self, problem: Problem, found: Callable[[list[Compound]], object], share: float = 1.0
+    ) -> bool:
+        """Pass ever better choices to `found`, for at most this share of the time left.
+
+        True means that the last was optimal or, if there was none, that there is no solution.
+        """
+        seconds = self.seconds_left() * share
+        end = time.monotonic() + seconds
+        self._worker.limits = self._worker.limits._replace(seconds=seconds)
+        try:
+            for choices in self._worker.stream(improve, problem):
+                found(choices)
+        except LimitError:
+            self.stopped = "time limit" if time.monotonic() >= end else "memory limit"
+            return False
+        return True
+
+
+def gate_rules(signature: SignatureKind | None = None) -> str:
+    """The shipped rules behind verdict/2, with those that give pieces their features if asked."""
+    files = [*_GATE_FILES, *([f"signatures/{signature}.lp"] if signature else [])]
+    program = Program(rule for name in files for rule in shipped(name).statements)
+    goals = [Predicate(name, 2) for name in ("verdict", "feature", "supplies")]
+    return "".join(f"{render(rule.pattern)}\n" for rule in program.slice(goals))
+
+
+@contextmanager
+def theories_over(
+    study: Study, train: Inventory, test: Inventory, criteria: Criteria
+) -> Iterator[Callable[[Collapse], Theory]]:
+    """Yield what makes theories over other sets than the study's, with its lexicon and limits."""
+    worker = Worker(study.database.worker.limits)
+    worker.start()
+    try:
+        encoding = Encoding(train, test)
+        database = Database(encoding.facts([], list, study.lexicon), worker)
+        yield lambda collapse: Theory(database, encoding, collapse, criteria)
+    finally:
+        worker.stop()
+
+
+def corpus_of(study: Study, source: Source | Corpus) -> Corpus:
+    """One more corpus, read as the study's own were."""
+    return source if isinstance(source, Corpus) else read_corpus(source, study.options)
+
+
+def aimed_at(study: Study, types: str | Iterable[str]) -> tuple[list[str], Sequence[Example]]:
+    """The types as the test set spells them, and its examples of those. No type means all."""
+    examples = study.test.examples
+    if not examples:
+        raise CorpusError("the test set has no example")
+    known = {example.type for example in examples} - {""}
+    names = [types] if isinstance(types, str) else types
+    wanted = sorted({spelling for name in names for spelling in spellings(name, known, "type")})
+    return wanted, [e for e in examples if e.type in wanted] if wanted else examples
+
+
+def spellings(name: str, known: Collection[str], thing: str) -> list[str]:
+    """The known name that was typed, or else those that differ from it only in letter case."""
+    name = name.strip()
+    found = [name] if name in known else [k for k in known if k.casefold() == name.casefold()]
+    if not found:
+        listed = ", ".join(sorted(known)[:30]) + ", ..." * (len(known) > 30)
+        hint = did_you_mean(name, known) or f"there are: {listed or 'none'}"
+        raise KanlogError(f"no {thing} is called {name!r}", hint=hint)
+    return found

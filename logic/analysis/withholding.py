@@ -1,0 +1,79 @@
+"""Proposals for a split: withhold a part from training, and test on the rows that have it."""
+
+from __future__ import annotations
+
+import heapq
+import random
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from logic.analysis.parts import Part
+
+
+class Demands(NamedTuple):
+    """What a row asks of training if it is to be a test row."""
+
+    #: At least one of these must be missing.
+    without: frozenset[Part]
+    #: All of these must be there.
+    keeping: frozenset[Part]
+
+
+class Division(NamedTuple):
+    """The rows that leave the training set, by their index."""
+
+    held: list[int]
+    dropped: list[int]
+
+
+class Withholding:
+    def __init__(self, rows: Sequence[Demands]) -> None:
+        self._rows = rows
+        self._holders: dict[Part, list[int]] = defaultdict(list)
+        for index, row in enumerate(rows):
+            for part in row.without:
+                self._holders[part].append(index)
+        self._supply = Counter(chain.from_iterable(row.keeping for row in rows))
+
+    def scope(self) -> tuple[set[int], set[int]]:
+        """The rows that any split might test, and those that it might take out of training."""
+        testable: set[int] = set()
+        movable: set[int] = set()
+        for holders in self._holders.values():
+            if spared := self._spared(holders, self._lost(holders, self._supply)):
+                testable.update(spared)
+                movable.update(holders)
+        return testable, movable
+
+    def propose(self, size: int, shuffle: random.Random) -> Division | None:
+        """Withhold parts in random order, those first that drop the fewest rows for each held."""
+        supply = self._supply.copy()
+        required: set[Part] = set()
+        gone: set[int] = set()
+        held: list[int] = []
+        queue = sorted((0.0, shuffle.random(), part) for part in sorted(self._holders))
+        while queue and len(held) < size:
+            promised, rank, part = heapq.heappop(queue)
+            leaving = [row for row in self._holders[part] if row not in gone]
+            lost = self._lost(leaving, supply)
+            spared = self._spared(leaving, lost) if required.isdisjoint(lost) else []
+            if not (gained := min(len(spared), size - len(held))):
+                continue
+            if (waste := len(leaving) / gained - 1) > promised:
+                heapq.heappush(queue, (waste, rank, part))
+                continue
+            for row in shuffle.sample(spared, gained):
+                held.append(row)
+                required |= self._rows[row].keeping
+            gone.update(leaving)
+            supply.subtract(chain.from_iterable(self._rows[row].keeping for row in leaving))
+        return Division(held, sorted(gone.difference(held))) if len(held) == size else None
+
+    def _lost(self, leaving: Collection[int], supply: Counter[Part]) -> set[Part]:
+        taken = Counter(chain.from_iterable(self._rows[row].keeping for row in leaving))
+        return {part for part, times in taken.items() if times == supply[part]}
+
+    def _spared(self, leaving: Collection[int], lost: set[Part]) -> list[int]:
+        return [row for row in leaving if lost.isdisjoint(self._rows[row].keeping)]

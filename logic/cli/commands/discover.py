@@ -1,0 +1,111 @@
+"""kanlog discover"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import click
+
+from logic.analysis.discover import MERGES, Discovery, discover
+from logic.analysis.search import corpus_of
+from logic.cli import options, output, searching
+from logic.collapses import files_of
+from logic.files import refuse_to_overwrite, writing
+from logic.tabular import share
+from logic.theory import Criteria
+
+
+@click.command(epilog=options.FILES_HELP)
+@options.files_argument
+@click.option(
+    "--merges",
+    type=click.IntRange(min=1),
+    metavar="K",
+    help=f"Search each number of merges up to K.  [default: {MERGES}, or until --target]",
+)
+@click.option(
+    "--from",
+    "start",
+    default="last",
+    show_default=True,
+    metavar="NAME",
+    help="The collapse whose classes are merged: a name, a .lp file, or two joined by +.",
+)
+@searching.type_option
+@click.option(
+    "--target",
+    type=click.FloatRange(0, 1),
+    metavar="X",
+    help="Stop at the fewest merges that reach this coverage.",
+)
+@click.option("--keep-apart", multiple=True, metavar="A,B", help="Never merge these classes.")
+@click.option("--reject", multiple=True, metavar="FILE", help="Examples that must stay out.")
+@click.option("-o", "--output", "path", metavar="FILE", help="Write the last collapse as rules.")
+@options.signature_option
+@searching.time_limit_option
+@options.json_option
+@options.untimed_reading_options
+def command(
+    files: tuple[str, ...],
+    merges: int | None,
+    start: str,
+    types: tuple[str, ...],
+    target: float | None,
+    keep_apart: tuple[str, ...],
+    reject: tuple[str, ...],
+    path: str | None,
+    criteria: Criteria,
+    time_limit: float,
+    as_json: bool,
+    reading: options.Reading,
+) -> None:
+    """Find the merges of classes that admit the most test examples, and what they let in."""
+    files_of([start])  # a misspelt name need not wait for the corpora
+    with reading.study(files) as study:
+        inputs = reading.inputs(study, [start])
+        rejects = corpus_of(study, reject) if reject else None
+        if rejects:
+            options.report_skipped(rejects.inventory)
+            inputs += [file.path for file in rejects.inventory.files]
+        if path:
+            refuse_to_overwrite(path, inputs)
+        with searching.status() as progress:
+            found = discover(
+                study,
+                merges,
+                start=start,
+                signature=criteria.signature,
+                types=types,
+                target=target,
+                keep_apart=[group.split(",") for group in keep_apart],
+                reject=rejects,
+                time_limit=time_limit,
+                progress=progress,
+            )
+    output.print_json(found.to_json()) if as_json else output.print_tables(found.tables())
+    if path:
+        with writing(path, inputs) as out:
+            out.write(found.best.collapse.text)
+    searching.finish(_remarks(found, path), found.stopped, as_json=as_json, success=found.reached)
+
+
+def _remarks(found: Discovery, path: str | None) -> Iterator[str]:
+    best = found.best
+    if found.target is not None and found.ceiling is not None:
+        if found.reached:
+            merges = f"{best.merges} merge{'s' * (best.merges != 1)}"
+            yield f"The target of {found.target:g} is reached with {merges}."
+        elif found.ceiling < found.target:
+            yield (
+                f"No merges reach the target of {found.target:g}: with all classes as one, "
+                f"coverage is {share(found.ceiling)}."
+            )
+        else:
+            yield f"The target of {found.target:g} was not reached."
+    yield searching.proof(found.optimal, found.stopped, "each row is the best for its merges")
+    yield (
+        "These collapses were fitted to this test set, so their coverage on it is no independent "
+        "result. Upper pairs measure what each lets in."
+    )
+    if path:
+        yield f"Wrote the last one to {path}."

@@ -1,0 +1,91 @@
+"""kanlog repair"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import click
+
+from logic.analysis.repair import Repair, repair
+from logic.analysis.search import corpus_of
+from logic.cli import options, output, searching
+from logic.collapses import files_of
+from logic.files import refuse_to_overwrite
+from logic.tabular import share
+from logic.theory import Criteria
+
+
+@click.command(epilog=options.FILES_HELP)
+@options.files_argument
+@options.collapse_option()
+@click.option(
+    "--pool", multiple=True, metavar="FILE", help="Rows to choose from.  [default: the test set]"
+)
+@searching.type_option
+@click.option(
+    "--budget", type=click.IntRange(min=1), metavar="N", help="Add the best N rows at most."
+)
+@click.option("-o", "--output", "path", metavar="FILE", help="Write the rows to add, unchanged.")
+@options.signature_option
+@searching.time_limit_option
+@options.json_option
+@options.untimed_reading_options
+def command(
+    files: tuple[str, ...],
+    collapse: str,
+    pool: tuple[str, ...],
+    types: tuple[str, ...],
+    budget: int | None,
+    path: str | None,
+    criteria: Criteria,
+    time_limit: float,
+    as_json: bool,
+    reading: options.Reading,
+) -> None:
+    """Find the fewest rows that, added to training, make the test set admissible."""
+    files_of([collapse])  # a misspelt name need not wait for the corpora
+    with reading.study(files) as study:
+        inputs = reading.inputs(study, [collapse])
+        rows = corpus_of(study, pool) if pool else None
+        if rows:
+            options.report_skipped(rows.inventory)
+            inputs += [file.path for file in rows.inventory.files]
+        if path:
+            refuse_to_overwrite(path, inputs)
+        with searching.status() as progress:
+            found = repair(
+                study,
+                collapse,
+                signature=criteria.signature,
+                types=types,
+                pool=rows,
+                budget=budget,
+                time_limit=time_limit,
+                progress=progress,
+            )
+    output.print_json(found.to_json()) if as_json else output.print_tables(found.tables())
+    if path:
+        found.write(path, inputs)
+    success = found.coverage == 1 or (budget is not None and bool(found.added))
+    searching.finish(_remarks(found, path), found.stopped, as_json=as_json, success=success)
+
+
+def _remarks(found: Repair, path: str | None) -> Iterator[str]:
+    aim = f" of type {', '.join(found.types)}" if found.types else ""
+    tally = (
+        f"{found.admissible_after:,} of {found.examples:,} test examples{aim} are admissible "
+        f"(coverage {share(found.coverage)})"
+    )
+    rows = f"{len(found.added):,} row{'s' * (len(found.added) != 1)}"
+    if found.added:
+        yield f"With {rows} added, {tally}, up from {found.admissible_before:,}."
+        better = "no rows within the budget admit more, and " if found.budget else ""
+        yield searching.proof(found.optimal, found.stopped, f"{better}no fewer rows admit as many")
+    elif found.coverage == 1:
+        yield f"Nothing needs adding: {tally}."
+    else:
+        yield f"No rows were found that admit more: {tally}."
+    if found.added and found.from_test_set:
+        yield "These rows come from the test set. They must leave it if you train on them."
+    if path:
+        yield f"Wrote {rows} to {path}."

@@ -1,0 +1,107 @@
+"""kanlog split"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import get_args
+
+import click
+
+from logic.analysis.split import Gate, Split, split, split_paths
+from logic.cli import options, output, searching
+from logic.collapses import files_of
+from logic.files import refuse_to_overwrite
+from logic.theory import Criteria
+
+
+@click.command(epilog="Several files make one corpus. `demo` and `cogs` stand for their train.")
+@click.argument("files", nargs=-1, required=True, metavar="CORPUS...")
+@click.option(
+    "--fails-under",
+    default="last",
+    show_default=True,
+    metavar="NAME",
+    help="The collapse under which no test example is admissible.",
+)
+@click.option(
+    "--passes-under",
+    default="arg",
+    show_default=True,
+    metavar="NAME",
+    help="The collapse under which every test example is admissible.",
+)
+@click.option(
+    "--test-size", type=click.IntRange(min=1), required=True, metavar="N", help="Test examples."
+)
+@click.option(
+    "--gate",
+    type=click.Choice(get_args(Gate), case_sensitive=False),
+    help="The gate that must stop every test example.  [default: any]",
+)
+@click.option("--seed", type=int, default=0, show_default=True, help="Picks among equal splits.")
+@click.option("-o", "--output", "folder", metavar="DIR", help="Write train and test files here.")
+@options.signature_option
+@searching.time_limit_option
+@options.json_option
+@options.untimed_reading_options
+def command(
+    files: tuple[str, ...],
+    fails_under: str,
+    passes_under: str,
+    test_size: int,
+    gate: Gate | None,
+    seed: int,
+    folder: str | None,
+    criteria: Criteria,
+    time_limit: float,
+    as_json: bool,
+    reading: options.Reading,
+) -> None:
+    """Divide a corpus so that its test set fails under one collapse and passes under another."""
+    collapses = [fails_under, passes_under]
+    files_of(collapses)  # a misspelt name need not wait for the corpus
+    named = len(files) == 1 and files[0].casefold() in ("demo", "cogs")
+    source = options.train_and_test([files[0].casefold()])[0] if named else files
+    with reading.open(source, None, keep_training=True) as study:
+        inputs = reading.inputs(study, collapses)
+        for path in split_paths(study.training, folder) if folder else ():
+            refuse_to_overwrite(path, inputs)
+        with searching.status() as progress:
+            found = split(
+                study,
+                test_size,
+                fails_under=fails_under,
+                passes_under=passes_under,
+                gate=gate,
+                signature=criteria.signature,
+                seed=seed,
+                time_limit=time_limit,
+                progress=progress,
+            )
+    output.print_json(found.to_json()) if as_json else output.print_tables(found.tables())
+    if found.found and folder:
+        found.write(folder, inputs)
+    remarks = _remarks(found, test_size, folder)
+    searching.finish(remarks, found.stopped, as_json=as_json, success=found.found)
+
+
+def _remarks(found: Split, size: int, folder: str | None) -> Iterator[str]:
+    if found.found:
+        yield searching.proof(
+            found.optimal, found.stopped, "no such split keeps more training rows"
+        )
+        if found.corpus.primitive_lines:
+            yield f"The {len(found.corpus.primitive_lines):,} primitives also stay in training."
+        if folder:
+            yield "Wrote {} and {}.".format(*split_paths(found.corpus, folder))
+        return
+    gate = f" at {found.gate.upper()}" if found.gate else ""
+    wanted = (
+        f"{size:,} of these {len(found.corpus.examples):,} examples fail{gate} under "
+        f"{found.fails_under} and pass under {found.passes_under}"
+    )
+    if found.optimal:
+        yield f"No split exists in which {wanted}. This is proved."
+    else:
+        before = f" before the {found.stopped}" if found.stopped else ""
+        yield f"No split was found{before} in which {wanted}. One may still exist."

@@ -1,0 +1,56 @@
+"""What the commands discover, repair and split share."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from logic.analysis.search import TIME_LIMIT, Progress, Stop
+from logic.cli import options, output
+from logic.cli.app import CHECK_FAILED, INTERRUPTED
+
+time_limit_option = click.option(
+    "--time-limit",
+    type=options.POSITIVE,
+    default=TIME_LIMIT,
+    metavar="SECONDS",
+    show_default=True,
+    help="Stop searching then, and give the best so far. So does Ctrl-C.",
+)
+type_option = click.option(
+    "--type", "types", multiple=True, metavar="NAME", help="Aim at this generalization type only."
+)
+
+
+@contextmanager
+def status() -> Iterator[Progress | None]:
+    """Yield a function that shows how far a search has come, if there is a terminal for it."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("preparing the search") as line:
+        yield lambda text: line.update(Text(f"{text} (Ctrl-C keeps the best so far)"))
+
+
+def proof(optimal: bool, stopped: Stop | None, claim: str) -> str:
+    """A sentence that says whether a claim is proved, and if not, why."""
+    if optimal:
+        return f"It is proved that {claim}."
+    reason = f": the search ended at the {stopped}" if stopped else ""
+    return f"It is not proved that {claim}{reason}."
+
+
+def finish(remarks: Iterable[str], stopped: Stop | None, *, as_json: bool, success: bool) -> None:
+    """Print the remarks, out of the way of any JSON, and exit with the code that fits."""
+    for remark in remarks:
+        (output.note if as_json else output.paragraph)(remark)
+    if stopped == "interrupt":
+        raise SystemExit(INTERRUPTED)
+    if not success:
+        raise SystemExit(CHECK_FAILED)

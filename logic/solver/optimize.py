@@ -1,0 +1,94 @@
+"""Anytime optimisation: ever better answer sets, and at last a proof that none is better.
+
+Effort is counted in conflicts and never in seconds, so two runs take the same steps.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Collection, Generator, Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+import clingo
+
+from logic.solver.engine import Engine
+from logic.solver.text import Compound, value
+
+_FIRST_CONFLICTS = 2000
+_NEIGHBOURHOODS = 10
+_MOST_CONFLICTS = 2**31
+
+
+class Problem(NamedTuple):
+    """A program whose shown atoms are its choices."""
+
+    text: str
+    #: Shipped rule files to ground with the text.
+    files: Sequence[str]
+    #: The choices of an answer set from which to begin. If there is no such set, it is ignored.
+    proposal: Collection[Compound] | None = None
+    #: The name and arity of each shown predicate.
+    choices: Sequence[tuple[str, int]] = ()
+    #: Values of clingo's --opt-strategy, which take turns.
+    strategies: Sequence[str] = ("usc,oll,disjoint", "bb,hier")
+    seed: int = 0
+
+
+def improve(problem: Problem) -> Iterator[list[Compound]]:
+    """The choices of answer sets, each better than the last. It ends only with a proof.
+
+    Run it with `Worker.stream`, and stop listening when time is up.
+    """
+    return _Optimizer(problem).run()
+
+
+class _Optimizer:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        engine = Engine(["--models=0"])
+        engine.ground(problem.text, problem.files)
+        self.control = engine.control
+        atoms = self.control.symbolic_atoms
+        self.choices = {
+            atom.symbol: (atom.literal, value(atom.symbol))
+            for predicate in problem.choices
+            for atom in atoms.by_signature(*predicate)
+        }
+        self.best: list[clingo.Symbol] = []
+        self.cost: list[int] | None = None
+
+    def run(self) -> Iterator[list[Compound]]:
+        shuffle = random.Random(self.problem.seed)
+        if self.problem.proposal is not None:
+            proposed = set(self.problem.proposal)
+            fixed = [lit if atom in proposed else -lit for lit, atom in self.choices.values()]
+            yield from self._solve("bb", _FIRST_CONFLICTS, fixed)
+        for doubling in count():
+            conflicts = min(_FIRST_CONFLICTS << doubling, _MOST_CONFLICTS)
+            for strategy in self.problem.strategies:
+                if (yield from self._solve(strategy, conflicts)):
+                    return
+            # Keep all but a few of the best choices, and choose those afresh.
+            for _ in range(_NEIGHBOURHOODS << doubling if self.best else 0):
+                freed = shuffle.randint(1, min(len(self.best), 4 + len(self.best) // 10))
+                kept = shuffle.sample(sorted(self.best), len(self.best) - freed)
+                literals = [self.choices[atom][0] for atom in kept]
+                yield from self._solve("bb,hier", _FIRST_CONFLICTS // _NEIGHBOURHOODS, literals)
+
+    def _solve(
+        self, strategy: str, conflicts: int, fixed: Sequence[int] = ()
+    ) -> Generator[list[Compound], None, bool]:
+        """Look for better answer sets, and return whether none is left under the fixed literals."""
+        settings = self.control.configuration
+        settings.solver.opt_strategy = strategy  # type: ignore[union-attr]
+        settings.solve.solve_limit = str(conflicts)  # type: ignore[union-attr]
+        settings.solve.opt_mode = ",".join(["opt", *map(str, self.cost or ())])  # type: ignore[union-attr]
+        with self.control.solve(fixed, yield_=True) as models:
+            for model in models:
+                if self.cost is None or model.cost < self.cost:
+                    self.cost, self.best = model.cost, list(model.symbols(shown=True))
+                    yield [self.choices[atom][1] for atom in self.best]
+                if not self.cost:  # there is nothing to optimise
+                    return True
+            return bool(models.get().exhausted)

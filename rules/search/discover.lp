@@ -1,0 +1,80 @@
+% Which merges of classes admit the most test examples?
+%
+% The gate rules judge, over a corpus in which each class of the starting collapse is one address,
+% and words that training has in the same classes are one word. Here sigma is chosen, not given.
+
+% merges(Count): at most this many merges may be made. A group of N classes takes N - 1.
+#defined merges/1.
+% address(Address): a class of the starting collapse. They are numbered on from 0.
+#defined address/1.
+% worth(Line, Count): the example stands for this many test examples.
+#defined worth/2.
+% rejected(Line): the example must stay inadmissible.
+#defined rejected/1.
+% apart(Address, Other): these two must not share a class.
+#defined apart/2.
+% rival(Piece, Other): a test piece, and a training piece that so few merges might make its equal.
+#defined rival/2.
+% address_size(Address, Count): the training addresses that it stands for.
+#defined address_size/2.
+% word_size(Word, Count): the training words that it stands for.
+#defined word_size/2.
+
+%%% Generate
+
+% joins(Address, Group): the address is merged with the others of this group.
+{ joins(Address, 1..Count) } 1 :- address(Address), merges(Count).
+
+%%% Define
+
+% sigma(Address, Class): its group, or else itself.
+sigma(Address, group(Group)) :- joins(Address, Group).
+sigma(Address, Address)      :- address(Address), not joins(Address, _).
+
+% tau(Word, Kind): the words are already kinds.
+tau(Word, Word) :- seen(Address, Word).
+
+% begun(Group, Address): the group holds a lesser address.
+begun(Group, Address + 1) :- joins(Address, Group), address(Address + 1).
+begun(Group, Address + 1) :- begun(Group, Address), address(Address + 1).
+
+% merged(Address): it has joined a lesser address, which takes one merge.
+merged(Address) :- joins(Address, Group), begun(Group, Address).
+
+% code(Address, Code): its class as a feature. Weights serve fingerprints, which need a fixed sigma.
+code(Address, (0, Class)) :- sigma(Address, Class).
+
+% compared(Template): any test template may come to be supported.
+compared(Template) :- test_template(Template).
+
+% differs(Piece, Other): one of two rivals has a feature that the other lacks.
+differs(Piece, Other) :- rival(Piece, Other), feature(Piece, Feature), not feature(Other, Feature).
+differs(Piece, Other) :- rival(Piece, Other), feature(Other, Feature), not feature(Piece, Feature).
+
+% signature(Piece, Signature): its signature, named by any training piece with the same features.
+signature(Piece, Other) :- rival(Piece, Other), not differs(Piece, Other).
+
+% observed_signature(Signature): some piece of the training set has it.
+observed_signature(Piece) :- supplies(Piece, Count).
+
+% lets_in(Address, Word): the merges admit the word here, and the starting collapse did not.
+lets_in(Address, Word) :- joins(Address, Group), offers(group(Group), Word), not seen(Address, Word).
+
+%%% Test
+
+:- merges(Count), #count { Address : merged(Address) } > Count.
+:- apart(Address, Other), joins(Address, Group), joins(Other, Group).
+:- rejected(Line), verdict(Line, admissible).
+
+% Each partition is written in one way only: groups have two members, and begin in order.
+:- joins(Address, Group), not joins(Other, Group) : address(Other), Other != Address.
+:- joins(Address, Group), Group > 1, not begun(Group - 1, Address).
+
+%%% Optimise: admit the most, then let in the least, then merge the least.
+
+#maximize { Count@3, Line : verdict(Line, admissible), worth(Line, Count) }.
+#minimize { Addresses * Words@2, Address, Word : lets_in(Address, Word),
+            address_size(Address, Addresses), word_size(Word, Words) }.
+#minimize { 1@1, Address : merged(Address) }.
+
+#show joins/2.

@@ -1,0 +1,33 @@
+% Which rows of a pool, added to training, make the test examples admissible?
+%
+% Read with rows.lp. Rows and examples hold only the parts that training lacks.
+
+% pooled(Row): the row may be added.
+#defined pooled/1.
+% budget(Count): at most this many may be added. Without a budget, nothing may be left failing.
+#defined budget/1.
+% worth(Line, Count): the example stands for this many test examples.
+#defined worth/2.
+
+%%% Generate
+
+% trained(Row): the row is added to the training set.
+{ trained(Row) } :- pooled(Row).
+
+%%% Define
+
+% train_address(Address): G1 needs no test of its own, as an unknown class also offers no word.
+train_address(Address) :- tested(Address, Word).
+
+%%% Test
+
+:- budget(Count), #count { Row : trained(Row) } > Count.
+:- not budget(_), unlicensed(Address, Word).
+:- not budget(_), unsupported_template(Template).
+
+%%% Optimise: leave the fewest examples failing, then add the fewest rows.
+
+#minimize { Count@2, Line : worth(Line, Count), not verdict(Line, admissible) }.
+#minimize { 1@1, Row : trained(Row) }.
+
+#show trained/1.
