@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from logic.analysis.coverage import CollapseResult, Cost, Coverage, Tally
     from logic.analysis.discover import Discovery, Merging
     from logic.analysis.explanation import Explanation
+    from logic.analysis.generate import Generated
     from logic.analysis.predict import Forecast
     from logic.analysis.repair import Repair
     from logic.analysis.split import Split
@@ -26,6 +27,7 @@ _MODULES = {
     "logic.analysis.coverage": ["CollapseResult", "Cost", "Coverage", "Tally"],
     "logic.analysis.explanation": ["Explanation"],
     "logic.analysis.against": ["Comparison"],
+    "logic.analysis.generate": ["Generated"],
     "logic.analysis.predict": ["Forecast"],
     "logic.analysis.discover": ["Discovery", "Merging"],
     "logic.analysis.repair": ["Repair"],

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from logic.analysis.coverage import Coverage
     from logic.analysis.discover import Discovery
     from logic.analysis.explanation import Explanation
+    from logic.analysis.generate import Generated
     from logic.analysis.joining import JoinKind
     from logic.analysis.predict import Forecast
     from logic.analysis.predictions import Predictions
@@ -81,9 +82,9 @@ class Study:
         check_comparable(self.train, self.test.inventory)
         self.encoding = Encoding(self.train, self.test.inventory)
         self.options = options
-        self.lexicon = attributes = read_lexicon(lexicon) if lexicon else ()
+        self.lexicon = self.lexicon = read_lexicon(lexicon) if lexicon else ()
         training = self._training
-        facts = self.encoding.facts(self.test.examples, lambda: training().examples, attributes)
+        facts = self.encoding.facts(self.test.examples, lambda: training().examples, self.lexicon)
         self.database = Database(facts, worker)
 
     def __enter__(self) -> Self:
@@ -196,6 +197,20 @@ class Study:
         from logic.analysis.split import split
 
         return split(self, test_size, **options)
+
+    def generate(
+        self,
+        collapse: CollapseSpec = "id",
+        count: int = 10,
+        criteria: Criteria = Criteria(),
+        *,
+        seed: int = 0,
+        notation: str | None = None,
+    ) -> Generated:
+        """At most `count` forms that the collapse admits and training lacks."""
+        from logic.analysis.generate import generate
+
+        return generate(self, collapse, count, criteria, seed, notation)
 
 
 def _read_again(source: Source, first: Inventory, options: ReadOptions) -> Corpus:

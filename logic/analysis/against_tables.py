@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 def tables(comparison: Comparison, shown: int) -> list[Table]:
     """Those that have rows. Lists of examples are cut after `shown`."""
-    malformed = [(str(each.row), each.malformed) for each in comparison.malformed]
+    malformed = [
+        (str(e.row), e.malformed) for e in sorted(comparison.malformed, key=lambda e: e.row)
+    ]
     unjoined = [(str(row.line), row.cause) for row in comparison.unjoined]
     lists = [
         _surprises(comparison, "Admissible but wrong", "admissible_but_wrong"),

@@ -11,6 +11,7 @@ _COMMANDS = {
     "discover": "Which merges of classes admit the most test examples?",
     "repair": "Which few rows, added to training, make the test set admissible?",
     "split": "Make a test set that fails under one collapse and passes under another.",
+    "generate": "Write new forms that a collapse admits and training lacks.",
     "collapses": "List the collapses that can be called by name.",
     "facts": "Print a program from which stock clingo derives the verdicts.",
 }

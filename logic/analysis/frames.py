@@ -1,0 +1,85 @@
+"""All the trees that fill one shape with given words, counted and numbered but never listed."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from logic.corpus import Shape
+
+#: The words that may stand at an address that has children with these labels.
+Choices = Callable[[str, frozenset[str]], Sequence[str]]
+#: A word and its labelled children.
+Filled = tuple[str, list[tuple[str, "Filled"]]]
+
+
+class Outline(NamedTuple):
+    """A shape whatever the order of its siblings: each distinct child, and how many there are."""
+
+    address: str
+    label: str
+    children: tuple[tuple[Outline, int], ...]
+
+    @classmethod
+    def of(cls, shape: Shape) -> Outline:
+        below: list[list[Outline]] = [[] for _ in shape.parents]
+        for at in reversed(range(len(below))):
+            children = tuple(sorted(Counter(below[at]).items()))
+            outline = cls(shape.addresses[at], shape.labels[at], children)
+            below[shape.parents[at]].append(outline)
+        return outline
+
+
+class Frame:
+    """The distinct trees on an outline, numbered from 0 to `size` - 1.
+
+    Like siblings are a multiset, so trees that differ only in their order have one number.
+    """
+
+    def __init__(self, outline: Outline, choices: Choices) -> None:
+        self._label = outline.label
+        labels = frozenset(child.label for child, _ in outline.children)
+        self._words = choices(outline.address, labels)
+        self._children = [(Frame(child, choices), copies) for child, copies in outline.children]
+        self._sizes = [_multisets(child.size, copies) for child, copies in self._children]
+        self.size: int = len(self._words) * math.prod(self._sizes)
+
+    def __getitem__(self, number: int) -> Filled:
+        number, word = divmod(number, len(self._words))
+        children = []
+        for (child, copies), size in zip(self._children, self._sizes, strict=True):
+            number, rank = divmod(number, size)
+            children += [(child._label, child[each]) for each in _multiset(rank, copies)]
+        return self._words[word], children
+
+    def shuffled(self, generator: random.Random) -> Iterator[Filled]:
+        """Each tree once. The shuffle is Fisher and Yates's, and stores only what it has moved."""
+        moved: dict[int, int] = {}
+        for first in range(self.size):
+            drawn = generator.randrange(first, self.size)
+            yield self[moved.get(drawn, drawn)]
+            moved[drawn] = moved.get(first, first)
+
+
+def _multisets(things: int, size: int) -> int:
+    return math.comb(things + size - 1, size)
+
+
+def _multiset(rank: int, size: int) -> Iterator[int]:
+    """The multiset of numbers with this rank, where those with lower greatest members come first.
+
+    >>> [list(_multiset(rank, 2)) for rank in range(4)]
+    [[0, 0], [1, 0], [1, 1], [2, 0]]
+    """
+    high = rank
+    for left in range(size, 1, -1):
+        low = 0
+        while low < high:  # the numbers are too large for the bisect module
+            middle = (low + high + 1) // 2
+            low, high = (middle, high) if _multisets(middle, left) <= rank else (low, middle - 1)
+        yield low
+        rank -= _multisets(low, left)
+    yield rank

@@ -1,0 +1,88 @@
+"""kanlog generate"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from logic.cli import options, output
+from logic.cli.app import CHECK_FAILED
+from logic.corpus import WRITABLE_FORMATS
+from logic.files import refuse_to_overwrite, writing
+
+if TYPE_CHECKING:
+    from logic.analysis.generate import Generated
+    from logic.theory import Criteria
+
+
+@click.command(
+    epilog="All the files make one training set. Without files, the demo corpus's is used. `cogs` "
+    "stands for the official COGS training set, downloaded once."
+)
+@click.argument("files", nargs=-1, metavar="[TRAIN... | cogs]")
+@options.collapse_option()
+@click.option(
+    "-n",
+    "--number",
+    type=click.IntRange(min=1),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="How many forms.",
+)
+@click.option("--seed", default=0, show_default=True, help="The same seed gives the same forms.")
+@click.option(
+    "--notation",
+    type=click.Choice(WRITABLE_FORMATS, case_sensitive=False),
+    help="How to write them.  [default: as training does if that is one of these, or else json]",
+)
+@click.option("--json", "as_json", is_flag=True, help="Write JSON trees, one on each line.")
+@click.option("-o", "--output", "path", metavar="FILE", help="Write to this file.")
+@options.criteria_options
+@options.reading_options
+def command(
+    files: tuple[str, ...],
+    collapse: str,
+    number: int,
+    seed: int,
+    notation: str | None,
+    as_json: bool,
+    path: str | None,
+    criteria: Criteria,
+    reading: options.Reading,
+) -> None:
+    """Write new logical forms that a collapse admits and training lacks, on observed templates."""
+    from logic.collapses import files_of
+
+    if as_json and notation not in (None, "json"):
+        raise click.UsageError("choose one of --json and --notation")
+    if not notation and (as_json or (path or "").casefold().endswith((".json", ".jsonl"))):
+        notation = "json"
+    files_of([collapse])  # a misspelt name need not wait for the corpus
+    is_named = files in ((), ("demo",)) or [file.casefold() for file in files] == ["cogs"]
+    train = options.train_and_test(files)[0] if is_named else files
+    with reading.open(train, None, keep_training=True) as study:
+        inputs = reading.inputs(study, [collapse])
+        if path:
+            refuse_to_overwrite(path, inputs)
+        generated = study.generate(collapse, number, criteria, seed=seed, notation=notation)
+    if not generated.examples:
+        click.echo(f"no new form exists {_scope(generated)}; try a coarser collapse", err=True)
+        raise SystemExit(CHECK_FAILED)
+    text = "".join(f"{line}\n" for line in generated.lines())
+    if path:
+        with writing(path, inputs) as out:
+            out.write(text)
+    else:
+        click.echo(text, nl=False)
+    if len(generated) < number:
+        exist = "form exists" if len(generated) == 1 else "forms exist"
+        output.note(f"only {len(generated):,} new {exist} {_scope(generated)}, not {number:,}")
+    if generated.control:
+        output.note(f"{generated.collapse} is a control: it is too coarse on purpose")
+
+
+def _scope(generated: Generated) -> str:
+    notation = "" if generated.notation == "json" else f", in {generated.notation} notation"
+    return f"on the observed templates under {generated.collapse}{notation}"
