@@ -1,14 +1,14 @@
-"""Why a test example gets its verdict: rules/explain.lp, read back in the user's terms.
+"""Why a test example gets its verdict: what the rules derive, read back in the user's terms.
 
-Each distinct position and template is put to the rules once, and the answer is kept with the study.
+A theory is read once and kept with the study, so later explanations ground nothing in it.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from logic.analysis.coverage import Verdict, verdicts
@@ -23,11 +23,11 @@ from logic.analysis.explanation import (
     Witness,
     place,
 )
+from logic.analysis.nearest import Comparison, Rivals, Shape, grouped
 from logic.collapses import DEFAULT_COLLAPSES
 from logic.corpus import Corpus, Example
-from logic.facts import Template
+from logic.facts import Family, Template
 from logic.solver.program import shipped
-from logic.solver.statement import Predicate, Statement, given
 from logic.solver.text import Compound, Row, Value
 from logic.theory import Criteria, Theory
 
@@ -36,11 +36,13 @@ if TYPE_CHECKING:
 
 #: The witnesses that an explanation keeps for each position.
 MOST_WITNESSES = 3
-#: The theories of one study whose answers are kept.
-_MOST_THEORIES = 8
-_SCOPE = "explain"
+#: The theories of one study that are kept.
+_MOST_THEORIES = 4
+#: The group of whole templates. A family's group is the number of its address's class.
+_WHOLE = -1
 
-Pair = tuple[str, str]
+#: A training pair and its count.
+Occurrence = tuple[str, str, int]
 
 
 def explain(study: Study, theory: Theory, line: int) -> Explanation:
@@ -49,20 +51,21 @@ def explain(study: Study, theory: Theory, line: int) -> Explanation:
 
 
 def explain_all(study: Study, theory: Theory, examples: Sequence[Example]) -> list[Explanation]:
-    """Explain many test examples, in about the solver's time for one."""
+    """Explain many test examples at once, which is quicker than one by one."""
+    criteria = theory.criteria
     with study.database.lock:
         if study not in _MEMORIES:
             _MEMORIES[study] = _Memory(_Training(study.training), {}, {})
-        training, explainers, ladders = _MEMORIES[study]
-        key, criteria = (theory.criteria, theory.program.statements), theory.criteria
-        explainer = explainers.pop(key, None) or _Explainer(theory, training, study.test.examples)
-        explainers[key] = explainer
-        if len(explainers) > _MOST_THEORIES:
-            del explainers[next(iter(explainers))]
+        training, readings, ladders = _MEMORIES[study]
+        key = criteria, theory.program.statements
+        reading = readings.pop(key, None) or _Reading(theory, training, study.test.examples)
+        readings[key] = reading
+        if len(readings) > _MOST_THEORIES:
+            del readings[next(iter(readings))]
         if criteria not in ladders:
             theories = [study.theory(name, criteria) for name in DEFAULT_COLLAPSES]
             ladders[criteria] = _verdicts_by_line(theories, study.test.examples)
-        explainer.prepare(examples)
+    structures = reading.structures({example.shape.template for example in examples})
     return [
         Explanation(
             line=example.line,
@@ -71,9 +74,9 @@ def explain_all(study: Study, theory: Theory, examples: Sequence[Example]) -> li
             collapse=theory.collapse.name,
             control=theory.collapse.control,
             criteria=criteria,
-            verdict=explainer.verdicts[example.line][0],
-            positions=explainer.positions(example),
-            **explainer.templates[example.shape.template]._asdict(),
+            verdict=reading.verdicts[example.line][0],
+            positions=tuple(reading.positions(example)),
+            **structures[example.shape.template]._asdict(),
             defaults=dict(zip(DEFAULT_COLLAPSES, ladders[criteria][example.line], strict=True)),
         )
         for example in examples
@@ -88,27 +91,27 @@ def class_name(value: Value) -> str:
 
 
 class _Training:
-    """The smallest training example that has each pair and each template."""
+    """The smallest training example that has each pair and each template, the first on a tie."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._pairs: dict[Pair, Example] = {}
+        self._pairs: dict[tuple[str, str], Example] = {}
         self._templates: dict[Template, Example] = {}
-        for example in sorted(reversed(corpus.examples), key=lambda e: -len(e.words)):
+        for example in sorted(corpus.examples, key=lambda e: (-len(e.words), -e.line)):
             self._templates[example.shape.template] = example
             for pair in example.positions():
                 self._pairs[pair] = example
+        #: Those of the primitives too.
+        self.words = {word for word, _ in corpus.inventory.categories}
 
-    @cached_property
-    def words(self) -> set[str]:
-        """Those of the primitives too."""
-        return {word for word, _ in self._corpus.inventory.categories}
-
-    def witness(self, address: str, word: str, count: int) -> Witness:
-        return Witness(address, word, count, self._source(self._pairs.get((address, word))))
+    def witnesses(self, occurrences: Iterable[Occurrence]) -> tuple[Witness, ...]:
+        return tuple(
+            Witness(address, word, count, self._source(self._pairs.get((address, word))))
+            for address, word, count in occurrences
+        )
 
     def with_template(self, template: Template) -> Source:
-        return self._source(self._templates.get(template))
+        return self._source(self._templates[template])
 
     def _source(self, example: Example | None) -> Source:
         if example is None:  # a user's rule added the fact
@@ -116,159 +119,131 @@ class _Training:
         return Source(*self._corpus.locate(example.line), example.sentence or example.form)
 
 
-class _Standing(NamedTuple):
-    """What the rules say of one test pair."""
-
-    address_class: Value
-    kind: Value
-    gate: Gate | None
-    elsewhere: tuple[Witness, ...]
-
-
 class _Structure(NamedTuple):
-    """What the rules say of one test template."""
+    """The part of an explanation that depends on the template alone."""
 
     unsupported: tuple[Unsupported, ...]
     signature_support: int
     nearest: Nearest | None
 
 
-class _Answers:
-    """The rules of an explanation with one batch of facts.
-
-    Their predicates are private, so that they never meet one that a user has added to the theory.
-    """
-
-    def __init__(self, theory: Theory, **facts: Iterable[Sequence[Value]]) -> None:
-        names, rules = _private_rules(theory.criteria)
-        asked = (s.renamed(names) for name, rows in facts.items() for s in given(name, rows))
-        self._theory = theory.extended("order.lp", "support.lp", statements=[*rules, *asked])
-
-    def grouped(self, name: str, arity: int, keys: int = 1) -> Mapping[Any, list[Row]]:
-        """A predicate's rows by their first argument, or by a tuple of the first few."""
-        theory = self._theory
-        groups = defaultdict(list)
-        for row in theory.database.rows(theory.program, Predicate(name, arity, _SCOPE)):
-            groups[row[:keys] if keys > 1 else row[0]].append(row[keys:])
-        return groups
-
-
-@cache
-def _private_rules(criteria: Criteria) -> tuple[dict[Predicate, Predicate], list[Statement]]:
-    files = [shipped("explain.lp"), shipped(f"explain/{criteria.signature}.lp")]
-    names = {p: p._replace(scope=_SCOPE) for file in files for p in file.defines}
-    rules = [rule for file in files for rule in file.statements]
-    rules += given("ordered", [()] * criteria.ordered)
-    return names, [rule.renamed(names) for rule in rules]
-
-
-class _Explainer:
-    """What the rules have said so far under one theory."""
+class _Reading:
+    """What one theory derives, indexed for explanations."""
 
     def __init__(self, theory: Theory, training: _Training, test: Sequence[Example]) -> None:
-        self._theory = theory
-        self._encoding = theory.encoding
+        self._encoding = encoding = theory.encoding
+        self._criteria = theory.criteria
         self._training = training
-        self._standings: dict[Pair, _Standing] = {}
-        self._evidence: dict[tuple[Value, Value], list[tuple[str, str, int]]] = {}
-        self.templates: dict[Template, _Structure] = {}
         self.verdicts = _verdicts_by_line([theory], test)
+        self._sigma = {encoding.path(a): name for a, name in theory.terms("sigma", 2)}
+        self._tau = dict(theory.terms("tau", 2))
+        self._unknown = {encoding.path(address) for (address,) in theory.terms("unknown", 1)}
+        self._unlicensed = {(encoding.path(a), word) for a, word in theory.terms("unlicensed", 2)}
+        self._unsupported = {number for (number,) in theory.terms("unsupported_template", 1)}
 
-    def prepare(self, examples: Sequence[Example]) -> None:
-        """Ask about whatever is new in these examples."""
-        pairs = {pair for example in examples for pair in example.positions()}
-        if new_pairs := pairs.difference(self._standings):
-            self._ask_about_pairs(new_pairs)
-        if kinds := {self._standings[pair][:2] for pair in pairs}.difference(self._evidence):
-            self._ask_for_evidence(kinds)
-        if templates := {e.shape.template for e in examples}.difference(self.templates):
-            self._ask_about_templates(templates)
+        order = _explain_rows(theory, "strictly_precedes") if theory.criteria.ordered else []
+        self._lower = grouped((above, lower) for lower, above in order)
+        self._in_class: dict[tuple[Value, Value], list[Occurrence]] = defaultdict(list)
+        self._of_word: dict[str, list[Occurrence]] = defaultdict(list)
+        for name, kind, address, word, count in _explain_rows(theory, "occurrence"):
+            occurrence = encoding.path(address), word, count
+            self._in_class[name, kind].append(occurrence)
+            self._of_word[word].append(occurrence)
 
-    def positions(self, example: Example) -> tuple[Position, ...]:
+        self._classes = list(dict.fromkeys(self._sigma.values()))
+        numbers = {name: number for number, name in enumerate(self._classes)}
+        self._class_numbers = [numbers[self._sigma[path]] for path in encoding.paths]
+        self._structures: dict[Template, _Structure] = {}
+
+    def positions(self, example: Example) -> Iterator[Position]:
         edges = zip(example.shape.parents, example.shape.labels, strict=True)
-        nodes = zip(example.positions(), edges, strict=True)
-        return tuple(self._position(*pair, *edge) for pair, edge in nodes)
+        for (address, word), (parent, label) in zip(example.positions(), edges, strict=True):
+            name, kind = self._sigma[address], self._tau[word]
+            gate: Gate | None = "G3" if (address, word) in self._unlicensed else None
+            gate = "G1" if address in self._unknown else gate
+            sources = [(name,), *self._lower.get(name, ())]
+            evidence = [row for (at,) in sources for row in self._in_class.get((at, kind), ())]
+            first = sorted(evidence, key=lambda r: (r[1] != word, r[0] != address, -r[2], r))
+            elsewhere = self._of_word.get(word, ()) if gate else ()
+            yield Position(
+                address=address,
+                word=word,
+                parent=parent,
+                label=label,
+                address_class=None if name == self._encoding.address(address) else self._name(name),
+                word_class=None if kind == Compound("word", (word,)) else self._name(kind),
+                gate=gate,
+                support=sum(count for _, _, count in evidence),
+                pairs=len(evidence),
+                witnesses=self._training.witnesses(first[:MOST_WITNESSES]),
+                elsewhere=self._training.witnesses(sorted(elsewhere, key=lambda r: (-r[2], r))),
+                only_primitive=word not in self._of_word and word in self._training.words,
+            )
 
-    def _position(self, address: str, word: str, parent: int, label: str) -> Position:
-        address_class, kind, gate, elsewhere = self._standings[address, word]
-        evidence = self._evidence[address_class, kind]
-        itself = self._encoding.address(address)
-        own = sorted((row for row in evidence if row[1] == word), key=lambda r: r[0] != address)
-        first = list(dict.fromkeys([*own, *evidence[:MOST_WITNESSES]]))[:MOST_WITNESSES]
-        return Position(
-            address=address,
-            word=word,
-            parent=parent,
-            label=label,
-            address_class=None if address_class == itself else self._name(address_class),
-            word_class=None if kind == Compound("word", (word,)) else self._name(kind),
-            gate=gate,
-            support=sum(count for _, _, count in evidence),
-            pairs=len(evidence),
-            witnesses=tuple(self._training.witness(*row) for row in first),
-            elsewhere=elsewhere,
-            only_primitive=bool(gate) and not elsewhere and word in self._training.words,
+    def structures(self, templates: set[Template]) -> dict[Template, _Structure]:
+        """Those of these templates, among others."""
+        if new := templates.difference(self._structures):
+            pieces = {template: self._pieces(template) for template in new}
+            parts = (shape for each in pieces.values() for _, shape in each)
+            compared = self._rivals.compare([*map(self._whole, new), *parts])
+            for template in new:
+                found = [(address, compared[shape]) for address, shape in pieces[template]]
+                fails = self._encoding.template_number[template] in self._unsupported
+                self._structures[template] = _Structure(
+                    tuple(
+                        self._failure(at, piece) for at, piece in found if fails and piece.scarce
+                    ),
+                    min(piece.support for _, piece in found),
+                    self._nearest(compared[self._whole(template)]),
+                )
+        return self._structures
+
+    @cached_property
+    def _rivals(self) -> Rivals:
+        counts: Counter[Shape] = Counter()
+        for template, count in self._encoding.train.templates.items():
+            counts[self._whole(template)] = count
+            if self._criteria.signature == "local":
+                for family in self._encoding.families[template]:
+                    counts[self._children(family)] += count
+        multiset = self._criteria.signature == "multiset"
+        least = self._criteria.min_support
+        return Rivals(counts, self._class_numbers, multiset=multiset, min_support=least)
+
+    def _pieces(self, template: Template) -> list[tuple[str | None, Shape]]:
+        """The shapes whose signatures count, each family with its address."""
+        if self._criteria.signature != "local":
+            return [(None, self._whole(template))]
+        families = self._encoding.families[template]
+        return [(self._encoding.paths[family[0]], self._children(family)) for family in families]
+
+    def _whole(self, template: Template) -> Shape:
+        return Shape(_WHOLE, tuple(map(self._encoding.address_number.__getitem__, template)))
+
+    def _children(self, family: Family) -> Shape:
+        return Shape(self._class_numbers[family[0]], family[1:])
+
+    def _failure(self, address: str | None, piece: Comparison) -> Unsupported:
+        classes = tuple(sorted(self._name(self._classes[number]) for number in piece.classes))
+        difference = self._class_difference(piece) if piece.nearest else None
+        return Unsupported(address, classes, piece.support, difference)
+
+    def _nearest(self, whole: Comparison) -> Nearest | None:
+        if whole.nearest is None:
+            return None
+        paths = self._encoding.paths
+        template = tuple(paths[number] for number in whole.nearest.addresses)
+        return Nearest(
+            template,
+            self._encoding.train.templates[template],
+            self._training.with_template(template),
+            self._class_difference(whole),
+            _difference((side, paths[number]) for side, number in whole.address_difference),
         )
 
-    def _ask_about_pairs(self, pairs: Iterable[Pair]) -> None:
-        path = self._encoding.path
-        terms = [(self._encoding.address(address), word) for address, word in pairs]
-        answers = _Answers(self._theory, explained_pair=terms)
-        standing = answers.grouped("standing", 4, keys=2)
-        stopped = answers.grouped("stopped", 3, keys=2)
-        elsewhere = answers.grouped("elsewhere", 4, keys=2) if stopped else stopped
-        for pair in terms:
-            address, word = pair
-            gate = min((gate.name.upper() for (gate,) in stopped[pair]), default=None)
-            seen = _most_frequent_first((path(at), word, n) for at, n in elsewhere[pair])
-            witnesses = tuple(self._training.witness(*row) for row in seen)
-            address_class, kind = standing[pair][0]
-            self._standings[path(address), word] = _Standing(address_class, kind, gate, witnesses)
-
-    def _ask_for_evidence(self, kinds: set[tuple[Value, Value]]) -> None:
-        path = self._encoding.path
-        evidence = _Answers(self._theory, explained_kind=kinds).grouped("evidence", 5, keys=2)
-        for key in kinds:
-            self._evidence[key] = _most_frequent_first((path(a), w, n) for a, w, n in evidence[key])
-
-    def _ask_about_templates(self, templates: Iterable[Template]) -> None:
-        path = self._encoding.path
-        numbers = {self._encoding.template_number[template]: template for template in templates}
-        answers = _Answers(self._theory, explained_template=[(number,) for number in numbers])
-        nearest = answers.grouped("nearest", 3)
-        classes = answers.grouped("class_difference", 4)
-        addresses = answers.grouped("address_difference", 3)
-        support = answers.grouped("template_support", 2)
-        failing = answers.grouped("failing", 4)
-        traits = answers.grouped("failing_trait", 3) if failing else {}
-
-        def class_difference(shape: Compound) -> Difference:
-            return _difference((side, self._name(name)) for side, name, _ in classes[shape])
-
-        def unsupported(shape: Compound, parent: Compound, count: int) -> Unsupported:
-            return Unsupported(
-                address=None if parent.name == "whole" else path(parent),
-                classes=tuple(sorted(self._name(name) for name, _ in traits[shape])),
-                support=count,
-                difference=class_difference(shape) if nearest[shape] else None,
-            )
-
-        def nearest_template(shape: Compound) -> Nearest | None:
-            if not nearest[shape]:
-                return None
-            [(other, count)] = nearest[shape]
-            template = self._encoding.templates[other.arguments[0]]
-            apart = _difference((side, path(address)) for side, address in addresses[shape])
-            source = self._training.with_template(template)
-            return Nearest(template, count, source, class_difference(shape), apart)
-
-        for number, template in numbers.items():
-            pieces = sorted(failing[number], key=lambda row: row[1])
-            self.templates[template] = _Structure(
-                tuple(unsupported(*row) for row in pieces),
-                support[number][0][0],
-                nearest_template(Compound("template", (number,))),
-            )
+    def _class_difference(self, piece: Comparison) -> Difference:
+        rows = piece.class_difference
+        return _difference((side, self._name(self._classes[number])) for side, number in rows)
 
     def _name(self, value: Value) -> str:
         return class_name(self._encoding.readable(value))
@@ -278,11 +253,20 @@ class _Memory(NamedTuple):
     """What is kept for one study. Nothing in it refers to the study, which can thus be freed."""
 
     training: _Training
-    explainers: dict[object, _Explainer]
+    readings: dict[object, _Reading]
     ladders: dict[Criteria, dict[int, tuple[Verdict, ...]]]
 
 
 _MEMORIES: WeakKeyDictionary[Study, _Memory] = WeakKeyDictionary()
+
+
+def _explain_rows(theory: Theory, name: str) -> list[Row]:
+    """A predicate of explain.lp, kept apart from any that a user has given the same name."""
+    file = shipped("explain.lp")
+    private = {predicate: predicate._replace(scope=file.name) for predicate in file.defines}
+    rules = [statement.renamed(private) for statement in file.statements]
+    program = theory.extended("order.lp", "support.lp", statements=rules).program
+    return theory.database.rows(program, next(p for p in private.values() if p.name == name))
 
 
 def _verdicts_by_line(
@@ -292,12 +276,8 @@ def _verdicts_by_line(
     return dict(zip(lines, verdicts(theories, examples), strict=True))
 
 
-def _most_frequent_first(rows: Iterable[tuple[str, str, int]]) -> list[tuple[str, str, int]]:
-    return sorted(rows, key=lambda row: (-row[2], row))
-
-
-def _difference(rows: Iterable[tuple[Compound, str]]) -> Difference:
+def _difference(rows: Iterable[tuple[str, str]]) -> Difference:
     sides: dict[str, list[str]] = {"extra": [], "missing": []}
     for side, name in rows:
-        sides[side.name].append(name)
+        sides[side].append(name)
     return Difference(tuple(sorted(sides["extra"])), tuple(sorted(sides["missing"])))

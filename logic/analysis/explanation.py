@@ -56,11 +56,11 @@ class Position:
     #: The occurrences in training that speak for it, and the distinct pairs among them.
     support: int
     pairs: int
-    #: The first few of these pairs: the position's own, those with its word, the most frequent.
+    #: The first few of these pairs, by: having its word, having its address, being frequent.
     witnesses: tuple[Witness, ...]
     #: If it fails, the addresses at which training has its word, the most frequent first.
     elsewhere: tuple[Witness, ...]
-    #: Whether it fails and training has its word as a primitive alone.
+    #: Whether training has its word as a primitive alone.
     only_primitive: bool
 
     def __str__(self) -> str:
