@@ -206,11 +206,12 @@ class Study:
         *,
         seed: int = 0,
         notation: str | None = None,
+        keep_valency: bool = False,
     ) -> Generated:
         """At most `count` forms that the collapse admits and training lacks."""
         from logic.analysis.generate import generate
 
-        return generate(self, collapse, count, criteria, seed, notation)
+        return generate(self, collapse, count, criteria, seed, notation, keep_valency)
 
 
 def _read_again(source: Source, first: Inventory, options: ReadOptions) -> Corpus:

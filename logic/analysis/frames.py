@@ -37,13 +37,15 @@ class Frame:
     """The distinct trees on an outline, numbered from 0 to `size` - 1.
 
     Like siblings are a multiset, so trees that differ only in their order have one number.
+    Other siblings come in the order of `addresses`.
     """
 
-    def __init__(self, outline: Outline, choices: Choices) -> None:
+    def __init__(self, outline: Outline, choices: Choices, addresses: Sequence[str]) -> None:
         self._label = outline.label
         labels = frozenset(child.label for child, _ in outline.children)
         self._words = choices(outline.address, labels)
-        self._children = [(Frame(child, choices), copies) for child, copies in outline.children]
+        children = sorted(outline.children, key=lambda pair: addresses.index(pair[0].address))
+        self._children = [(Frame(child, choices, addresses), copies) for child, copies in children]
         self._sizes = [_multisets(child.size, copies) for child, copies in self._children]
         self.size: int = len(self._words) * math.prod(self._sizes)
 
@@ -52,7 +54,9 @@ class Frame:
         children = []
         for (child, copies), size in zip(self._children, self._sizes, strict=True):
             number, rank = divmod(number, size)
-            children += [(child._label, child[each]) for each in _multiset(rank, copies)]
+            children += [
+                (child._label, child[each]) for each in _multiset(rank, child.size, copies)
+            ]
         return self._words[word], children
 
     def shuffled(self, generator: random.Random) -> Iterator[Filled]:
@@ -68,13 +72,13 @@ def _multisets(things: int, size: int) -> int:
     return math.comb(things + size - 1, size)
 
 
-def _multiset(rank: int, size: int) -> Iterator[int]:
-    """The multiset of numbers with this rank, where those with lower greatest members come first.
+def _multiset(rank: int, things: int, size: int) -> Iterator[int]:
+    """The multiset of numbers below `things` that has this rank.
 
-    >>> [list(_multiset(rank, 2)) for rank in range(4)]
+    >>> [list(_multiset(rank, 3, 2)) for rank in range(4)]
     [[0, 0], [1, 0], [1, 1], [2, 0]]
     """
-    high = rank
+    high = things - 1
     for left in range(size, 1, -1):
         low = 0
         while low < high:  # the numbers are too large for the bisect module

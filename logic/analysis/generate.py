@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,25 +13,22 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from logic.analysis.frames import Filled, Frame, Outline
+from logic.analysis.vocabulary import Vocabulary, grouped
 from logic.collapses import CollapseSpec
 from logic.corpus import (
     WRITABLE_FORMATS,
     Example,
     Inventory,
-    Tree,
     check_comparable,
-    parse_form,
     tree_key,
     write_form,
 )
-from logic.corpus.example import Attributes
 from logic.corpus.notations import writer
 from logic.corpus.notations.json_tree import load_object
-from logic.corpus.tree import DEFAULT_CATEGORY
 from logic.errors import CorpusError, KanlogError, LimitError
 from logic.facts import Encoding
+from logic.inventory import NEUTRAL
 from logic.solver.database import Database
-from logic.solver.statement import Predicate
 from logic.solver.worker import Worker
 from logic.tabular import Table, Tabular
 from logic.theory import Criteria, Theory
@@ -40,13 +37,11 @@ if TYPE_CHECKING:
     from logic.study import Study
 
 MAX_FORMS = 1_000_000
-_JSON = "json"
 
 
 @dataclass(frozen=True)
 class Generated(Tabular):
-    """Distinct forms that a collapse admits and training lacks. They are all there are, if fewer
-    than were asked for."""
+    """Forms that a collapse admits and training lacks: all there are, if fewer than requested."""
 
     collapse: str
     #: Whether the collapse is too coarse on purpose.
@@ -83,6 +78,7 @@ def generate(
     criteria: Criteria,
     seed: int,
     notation: str | None,
+    keep_valency: bool,
 ) -> Generated:
     """See `Study.generate`."""
     if count < 1:
@@ -90,14 +86,18 @@ def generate(
     notation = _notation(study.train, notation)
     training = study.training.examples
     with _training_alone(study, collapse, criteria) as theory:
-        vocabulary = _Vocabulary(theory, training, notation)
+        vocabulary = Vocabulary(theory, training, notation, keep_valency)
         refused = {theory.encoding.templates[n] for n, _ in theory.terms("template_gate", 2)}
-    outlines: Counter[Outline] = Counter()
-    for shape, uses in Counter(example.shape for example in training).items():
-        # Outside JSON, a lone word is a primitive, or in no notation that can be recognised.
-        if shape.template not in refused and (notation == _JSON or len(shape.template) > 1):
-            outlines[Outline.of(shape)] += uses
-    frames = [(Frame(each, vocabulary.choices), uses) for each, uses in sorted(outlines.items())]
+    shapes = Counter(e.shape for e in training if e.shape.template not in refused)
+    alike = grouped(
+        (Outline.of(shape), shape)
+        for shape, _ in shapes.most_common()
+        if notation == NEUTRAL or len(shape.template) > 1  # or it would be read as a primitive
+    )
+    frames = [
+        (Frame(outline, vocabulary.choices, own[0].addresses), sum(map(shapes.__getitem__, own)))
+        for outline, own in alike.items()
+    ]
     if min(count, sum(frame.size for frame, _ in frames)) > MAX_FORMS:
         raise LimitError(f"more than {MAX_FORMS:,} forms in one run, which is the limit")
 
@@ -111,7 +111,7 @@ def generate(
 
 def _notation(train: Inventory, asked: str | None) -> str:
     if asked is None:
-        return train.notation if train.notation in WRITABLE_FORMATS else _JSON
+        return train.notation if train.notation in WRITABLE_FORMATS else NEUTRAL
     writer(asked)
     try:
         check_comparable(train, Inventory(notation=asked))
@@ -134,69 +134,6 @@ def _training_alone(study: Study, collapse: CollapseSpec, criteria: Criteria) ->
         database.restart()
 
 
-class _Vocabulary:
-    """The words that a theory admits at each address, and how training writes them."""
-
-    def __init__(self, theory: Theory, training: Sequence[Example], notation: str) -> None:
-        self._notation = notation
-        self._class = {theory.encoding.path(a): each for a, each in theory.terms("sigma", 2)}
-        self._kinds = _grouped(theory.terms("offers", 2))
-        self._words = _grouped((kind, word) for word, kind in theory.terms("tau", 2))
-        attributes = sorted(theory.terms("attr", 3))
-        self._category = {word: value for word, key, value in attributes if key == "category"}
-        # A notation implies a word's category by its place. New forms must not outvote training
-        # on it, or the collapse would be another one when they are read back.
-        self._pinned: set[str] = set()
-        needs = theory.program.needs(Predicate("template_gate", 2))
-        needs |= theory.program.needs(Predicate("offers", 2))
-        if notation != _JSON and Predicate("category_count", 3) in needs:
-            listed = {word for word, key, _ in theory.terms("listed", 3) if key == "category"}
-            self._pinned = self._category.keys() - listed
-        self._dress: dict[str, list[tuple[str, Attributes]]] = defaultdict(list)
-        for (word, *dress), uses in sorted(Counter(_dressed(training)).items()):
-            self._dress[word] += [(dress[0], dress[1])] * uses
-        self._cached = cache(self._choices)
-        self._implied = cache(self._implied_category)
-
-    def choices(self, address: str, labels: frozenset[str]) -> Sequence[str]:
-        kinds = frozenset(self._kinds.get(self._class[address], ()))
-        return self._cached(kinds, labels if self._pinned else frozenset())
-
-    def tree(self, filled: Filled, generator: random.Random) -> Tree:
-        """Each word takes the mark and the attributes of one of its occurrences in training."""
-        word, children = filled
-        mark, attributes = generator.choice(self._dress.get(word) or [("", ())])
-        below = [(label, self.tree(child, generator)) for label, child in children]
-        return Tree(word, below, self._category.get(word, DEFAULT_CATEGORY), mark, dict(attributes))
-
-    def _choices(self, kinds: frozenset[Hashable], labels: frozenset[str]) -> list[str]:
-        return sorted(
-            word
-            for kind in kinds
-            for word in self._words[kind]
-            if word not in self._pinned or self._implied(word, labels) == self._category[word]
-        )
-
-    def _implied_category(self, word: str, labels: frozenset[str]) -> str:
-        """The category with which a word is read back, above children with these labels."""
-        probe = Tree("x", [("1", Tree(word, [(label, Tree("x")) for label in sorted(labels)]))])
-        return parse_form(write_form(probe.example(), self._notation), self._notation).categories[1]
-
-
-def _grouped(pairs: Iterable[Sequence[Any]]) -> dict[Any, list[Any]]:
-    groups = defaultdict(list)
-    for key, value in pairs:
-        groups[key].append(value)
-    return groups
-
-
-def _dressed(examples: Iterable[Example]) -> Iterator[tuple[str, str, Attributes]]:
-    for example in examples:
-        length = len(example.words)
-        marks, attributes = example.marks or [""] * length, example.attributes or [()] * length
-        yield from zip(example.words, marks, attributes, strict=True)
-
-
 def _draw(frames: Sequence[tuple[Frame, int]], generator: random.Random) -> Iterator[Filled]:
     """Every tree once. Until a frame runs out, it comes up as often as training uses it."""
     trees = [frame.shuffled(generator) for frame, _ in frames]
@@ -210,7 +147,7 @@ def _draw(frames: Sequence[tuple[Frame, int]], generator: random.Random) -> Iter
 
 def _unseen(candidates: Iterable[Example], training: Sequence[Example]) -> Iterator[Example]:
     """Those whose trees are not in training, even with other marks or attributes."""
-    by_words = _grouped((tuple(sorted(example.words)), example) for example in training)
+    by_words = grouped((tuple(sorted(example.words)), example) for example in training)
 
     def bare(example: Example) -> Hashable:
         return tree_key(example._replace(marks=(), attributes=()))

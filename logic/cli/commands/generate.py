@@ -12,7 +12,6 @@ from logic.corpus import WRITABLE_FORMATS
 from logic.files import refuse_to_overwrite, writing
 
 if TYPE_CHECKING:
-    from logic.analysis.generate import Generated
     from logic.theory import Criteria
 
 
@@ -33,6 +32,11 @@ if TYPE_CHECKING:
 )
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same forms.")
 @click.option(
+    "--keep-valency",
+    is_flag=True,
+    help="Give a word only a set of child labels that it has in training.",
+)
+@click.option(
     "--notation",
     type=click.Choice(WRITABLE_FORMATS, case_sensitive=False),
     help="How to write them.  [default: as training does if that is one of these, or else json]",
@@ -46,6 +50,7 @@ def command(
     collapse: str,
     number: int,
     seed: int,
+    keep_valency: bool,
     notation: str | None,
     as_json: bool,
     path: str | None,
@@ -66,9 +71,14 @@ def command(
         inputs = reading.inputs(study, [collapse])
         if path:
             refuse_to_overwrite(path, inputs)
-        generated = study.generate(collapse, number, criteria, seed=seed, notation=notation)
+        generated = study.generate(
+            collapse, number, criteria, seed=seed, notation=notation, keep_valency=keep_valency
+        )
+    scope = f"on the observed templates under {generated.collapse}"
+    scope += " with --keep-valency" if keep_valency else ""
+    scope += "" if generated.notation == "json" else f", in {generated.notation} notation"
     if not generated.examples:
-        click.echo(f"no new form exists {_scope(generated)}; try a coarser collapse", err=True)
+        click.echo(f"no new form exists {scope}; try a coarser collapse", err=True)
         raise SystemExit(CHECK_FAILED)
     text = "".join(f"{line}\n" for line in generated.lines())
     if path:
@@ -78,11 +88,6 @@ def command(
         click.echo(text, nl=False)
     if len(generated) < number:
         exist = "form exists" if len(generated) == 1 else "forms exist"
-        output.note(f"only {len(generated):,} new {exist} {_scope(generated)}, not {number:,}")
+        output.note(f"only {len(generated):,} new {exist} {scope}; {number:,} were asked for")
     if generated.control:
         output.note(f"{generated.collapse} is a control: it is too coarse on purpose")
-
-
-def _scope(generated: Generated) -> str:
-    notation = "" if generated.notation == "json" else f", in {generated.notation} notation"
-    return f"on the observed templates under {generated.collapse}{notation}"

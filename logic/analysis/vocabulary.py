@@ -1,0 +1,103 @@
+"""The words from which new forms are made."""
+
+from __future__ import annotations
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from logic.analysis.frames import Filled
+from logic.corpus import Example, Shape, Tree, parse_form, write_form
+from logic.corpus.example import Attributes
+from logic.corpus.tree import DEFAULT_CATEGORY
+from logic.inventory import NEUTRAL
+from logic.solver.statement import Predicate
+from logic.theory import Theory
+
+#: The labels of a position's children.
+Valency = frozenset[str]
+
+
+class Vocabulary:
+    """The words that a theory admits at each address, and how training writes them."""
+
+    def __init__(
+        self, theory: Theory, training: Sequence[Example], notation: str, keep_valency: bool
+    ) -> None:
+        self._notation = notation
+        self._class = {theory.encoding.path(a): each for a, each in theory.terms("sigma", 2)}
+        self._kinds = grouped(theory.terms("offers", 2))
+        self._words = grouped((kind, word) for word, kind in theory.terms("tau", 2))
+        self._category = _categories(theory, "attr")
+        self._pinned = set() if notation == NEUTRAL else _categorised_by_vote(theory)
+        self._valencies = grouped(set(_valencies(training)) if keep_valency else ())
+        self._looks: dict[str, list[tuple[str, Attributes]]] = defaultdict(list)
+        for (word, mark, attributes), uses in Counter(_looks(training)).items():
+            self._looks[word] += [(mark, attributes)] * uses
+        self._fitting = cache(self._find_fitting)
+
+    def choices(self, address: str, valency: Valency) -> Sequence[str]:
+        """The words that may stand at an address, above children with these labels."""
+        kinds = frozenset(self._kinds.get(self._class[address], ()))
+        return self._fitting(kinds, valency if self._pinned or self._valencies else frozenset())
+
+    def tree(self, filled: Filled, generator: random.Random) -> Tree:
+        """Each word takes the mark and the attributes of one of its occurrences in training."""
+        word, children = filled
+        mark, attributes = generator.choice(self._looks.get(word) or [("", ())])
+        below = [(label, self.tree(child, generator)) for label, child in children]
+        return Tree(word, below, self._category.get(word, DEFAULT_CATEGORY), mark, dict(attributes))
+
+    def _find_fitting(self, kinds: frozenset[Hashable], valency: Valency) -> list[str]:
+        return sorted(
+            word
+            for kind in kinds
+            for word in self._words[kind]
+            if valency in self._valencies.get(word, [valency])
+            and (word not in self._pinned or self._keeps_category(word, valency))
+        )
+
+    def _keeps_category(self, word: str, valency: Valency) -> bool:
+        """Whether the category that the notation implies in such a place is the word's own."""
+        probe = Tree("x", [("1", Tree(word, [(label, Tree("x")) for label in valency]))])
+        read_back = parse_form(write_form(probe.example(), self._notation), self._notation)
+        return read_back.categories[1] == self._category[word]
+
+
+def grouped(pairs: Iterable[Sequence[Any]]) -> dict[Any, list[Any]]:
+    """The second items of some pairs, by their first."""
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return groups
+
+
+def _categories(theory: Theory, predicate: str) -> dict[str, str]:
+    rows = sorted(theory.terms(predicate, 3))
+    return {word: value for word, key, value in rows if key == "category"}
+
+
+def _categorised_by_vote(theory: Theory) -> set[str]:
+    """The words whose class new forms could change, by outvoting training on their category."""
+    if not any(Predicate("attr", 3) in rule.reads for rule in theory.collapse.statements):
+        return set()
+    return _categories(theory, "attr").keys() - _categories(theory, "listed").keys()
+
+
+def _looks(examples: Iterable[Example]) -> Iterator[tuple[str, str, Attributes]]:
+    for example in examples:
+        length = len(example.words)
+        marks, attributes = example.marks or [""] * length, example.attributes or [()] * length
+        yield from zip(example.words, marks, attributes, strict=True)
+
+
+def _valencies(examples: Iterable[Example]) -> Iterator[tuple[str, Valency]]:
+    @cache
+    def of(shape: Shape) -> list[Valency]:
+        labels = grouped(zip(shape.parents, shape.labels, strict=True))
+        return [frozenset(labels[position]) for position in range(len(shape.parents))]
+
+    for example in examples:
+        yield from zip(example.words, of(example.shape), strict=True)
