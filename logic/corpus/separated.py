@@ -15,6 +15,7 @@ from logic.errors import CorpusError, KanlogError
 
 _NONE = "\0"  # the separator of a table with one column: no text has it
 _CELL_LINES = 1000  # the most lines that a quoted cell may span
+_TITLE_HINT = "if this is a title, remove it, or add a header row below it"
 
 
 class SeparatedValues:
@@ -23,6 +24,7 @@ class SeparatedValues:
     def __init__(self, name: str, head: Block, header_names: Sequence[str]) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
         self._name = name
+        self._top = head.start
         self.separator, self.width = self._best_split(head)
         rows = self._split(head)[0]
         while self.width > 1 and not any(any(row.cells[self.width - 1 :]) for row in rows):
@@ -141,5 +143,6 @@ class SeparatedValues:
                 continue
             separator = "tabs" if self.separator == "\t" else f'"{self.separator}"'
             cause = f"expected {width} columns separated by {separator}, found {len(cells)}"
-            faults.append(CorpusError(cause, file=self._name, line=line))
+            hint = _TITLE_HINT if line == self._top and not self.header else None
+            faults.append(CorpusError(cause, file=self._name, line=line, hint=hint))
         return Rows.of(good, width, faults)

@@ -78,7 +78,9 @@ def read_table(path: StrPath, header_names: Sequence[str] = ()) -> Table:
 
 
 def _layout(name: str, head: Block, header_names: Sequence[str]) -> SeparatedValues | JsonLines:
-    if not head.lines[0].lstrip().startswith("{"):
+    lines = list(filter(None, map(str.strip, head.lines)))
+    objects = sum(line[0] + line[-1] == "{}" for line in lines)
+    if 2 * objects <= len(lines) and (lines[0][0] != "{" or "\t" in lines[0]):
         return SeparatedValues(name, head, header_names)
     from logic.corpus.json_lines import JsonLines
 

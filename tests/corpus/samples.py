@@ -43,7 +43,8 @@ FORMS = {
         "[IN:STOP stop , please ]",
     ],
     "penman": [
-        '(r / refuse-01 :ARG0 (p / person :name (n / name :op1 "Siân")) :ARG1 (y / yawn-01 :ARG0 p))',
+        '(r / refuse-01 :ARG0 (p / person :name (n / name :op1 "Siân")) '
+        ":ARG1 (y / yawn-01 :ARG0 p))",
         "(l / lynx :ARG0-of (t / tickle-01 :ARG1 l :polarity -))",
         "(b / barn~e.2 :quant~e.1 3)",
     ],

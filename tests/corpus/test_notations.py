@@ -84,7 +84,8 @@ def test_spacing_inside_a_form_does_not_matter(notation, space):
         ("sexpr", 0, "=answer|1=size|1.1=town|1.1.1=tŷ croes|1.1.2=_"),
         ("sexpr", 2, "=()|1=lambda|1.1=x|1.2=owns|1.2.1='kofi|1.2.2=x|2=flute"),
         ("brackets", 0, "=S|NP=NP|NP.Det=the|NP.N=heron|VP=VP|VP.V=yawned"),
-        ("brackets", 1, r"=S|NP=NP|NP.N=Siân|VP=VP|VP.V=fetched|VP.NP=NP|VP.NP.Det=a|VP.NP.N=flute|\.=."),
+        ("brackets", 1, r"=S|NP=NP|NP.N=Siân|VP=VP|VP.V=fetched|VP.NP=NP|VP.NP.Det=a|"
+         r"VP.NP.N=flute|\.=."),
         ("top", 0, "=IN:SET_ALARM|SL:TIME=at six"),
         ("top", 1, "=IN:GET_ROUTE|SL:PLACE=IN:GET_HOME|SL:PLACE.SL:CONTACT=Siân"),
         ("penman", 1, "=lynx|ARG0-of=tickle-01|ARG0-of.ARG1=lynx|ARG0-of.polarity=-"),

@@ -114,6 +114,8 @@ def test_two_columns_of_forms_must_be_chosen_between(save):
         ("sentence\tform\n", None, "no rows"),
         ("Kofi\tKofi\nlynx\tLAMBDA a . lynx ( a )\n", None, "only primitives"),
         ("Some words .\tand some more .\n", 1, "--format"),
+        ('# ours\n{"form": "f(a)"}\n{"form": "f(b)"}\n', 1, "not JSON"),
+        ("Our corpus\n" + tsv(table("cogs")), 1, "if this is a title"),
         ('[{"form": "f(a)"}]', 1, "JSON array"),
         ('{"form": "f(a)"}\n{"form": f(a)}\n', 2, "not JSON"),
         ('{"form": "f(a)"}\n{"form": null}\n', 2, "no form"),
