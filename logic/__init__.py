@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from logic.analysis.against import Comparison
+    from logic.analysis.closure import Closure, close, close_each
     from logic.analysis.coverage import CollapseResult, Cost, Coverage, Tally
     from logic.analysis.discover import Discovery, Merging
     from logic.analysis.explanation import Explanation
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from logic.theory import Criteria, Theory
 
 _MODULES = {
+    "logic.analysis.closure": ["Closure", "close", "close_each"],
     "logic.analysis.coverage": ["CollapseResult", "Cost", "Coverage", "Tally"],
     "logic.analysis.explanation": ["Explanation"],
     "logic.analysis.against": ["Comparison"],

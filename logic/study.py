@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from logic.analysis.against import Comparison
+    from logic.analysis.closure import Closure
     from logic.analysis.coverage import Coverage
     from logic.analysis.discover import Discovery
     from logic.analysis.explanation import Explanation
@@ -147,6 +148,22 @@ class Study:
         from logic.analysis.explain import explain
 
         return explain(self, self.theory(collapse, criteria), line)
+
+    def closure(
+        self,
+        examples: Iterable[int | Example] | None = None,
+        *,
+        template: str | Iterable[str] | Example | None = None,
+        collapse: CollapseSpec = "id",
+        criteria: Criteria = Criteria(),
+    ) -> Closure:
+        """The closure of some examples or test lines, or else what a collapse admits on a template.
+
+        A template is an example's, a list of addresses, or text such as "agent theme.nmod_in".
+        """
+        from logic.analysis.closure import closure
+
+        return closure(self, examples, template, collapse, criteria)
 
     def predict(self) -> Forecast:
         """How easy each test example should be for a model, from the data alone."""

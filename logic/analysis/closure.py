@@ -1,0 +1,254 @@
+"""Closures of sets of examples, and Adm(s): the rectangles of rules/closure.lp."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import product
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
+
+from logic.analysis.explanation import listed, place
+from logic.collapses import CollapseSpec
+from logic.corpus import Example
+from logic.corpus.address import ROOT, split
+from logic.errors import KanlogError, did_you_mean
+from logic.facts import Encoding, Template
+from logic.solver.engine import Engine
+from logic.solver.text import Compound, Value, facts
+from logic.tabular import Table, Tabular
+from logic.theory import Criteria, Theory
+
+if TYPE_CHECKING:
+    from logic.study import Study
+
+#: One word for each address of a template, in the template's order.
+Assignment = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Closure(Tabular):
+    """A formal concept on one template: `factors` is its intent, and their product its extent.
+
+    Iterating lists the extent lazily. `in` takes an example or an assignment.
+
+    >>> from logic.corpus import parse_form
+    >>> closed = close([parse_form("nap ( agent = cat )"), parse_form("run ( agent = dog )")])
+    >>> closed.size, closed.is_fixed_point, ("nap", "dog") in closed
+    (4, False, True)
+    """
+
+    #: The addresses, sorted, once for each position.
+    template: Template
+    #: The sorted words at each address.
+    factors: Mapping[str, tuple[str, ...]] = field(repr=False)
+    #: The number of different assignments that were closed. None for Adm(s).
+    given: int | None
+    #: Whether they were already the whole extent. Adm(s) is its own closure.
+    is_fixed_point: bool
+
+    @property
+    def size(self) -> int:
+        """The exact number of assignments in the extent."""
+        return math.prod(len(self.factors[address]) for address in self.template)
+
+    def __iter__(self) -> Iterator[Assignment]:
+        return product(*(self.factors[address] for address in self.template))
+
+    def __contains__(self, candidate: Example | Sequence[str]) -> bool:
+        return self.contains([candidate])[0]
+
+    def contains(self, candidates: Iterable[Example | Sequence[str]]) -> list[bool]:
+        """Whether each lies in the extent. One with another template does not."""
+        assignments = [self._assignment(candidate) for candidate in candidates]
+        fitting = {number: words for number, words in enumerate(assignments) if words}
+        factors = ((0, address, word) for address, words in self.factors.items() for word in words)
+        engine = _grounded(
+            facts("concept", [(0, 0)]),
+            facts("factor", factors),
+            facts("section", ((number, 0) for number in fitting)),
+            *(_assigns(number, self.template, words) for number, words in fitting.items()),
+        )
+        inside = {number for _, number in engine.rows("extent", 2)}
+        return [number in inside for number in range(len(assignments))]
+
+    def _assignment(self, candidate: Example | Sequence[str]) -> Assignment | None:
+        if isinstance(candidate, Example):
+            return assignment(candidate) if candidate.shape.template == self.template else None
+        if isinstance(candidate, str) or len(candidate) != len(self.template):
+            raise KanlogError(
+                f"an assignment is a sequence of {len(self.template):,} words",
+                hint=f"give one for each of: {listed(list(map(place, self.template)))}",
+            )
+        return tuple(candidate)
+
+    @property
+    def summary(self) -> str:
+        size = f"{Decimal(self.size):,}"  # an int this long may refuse to be printed
+        if self.given is None:
+            return f"Adm has size {size}"
+        verdict = "a fixed point" if self.is_fixed_point else "not a fixed point"
+        return f"The set has size {self.given:,} and its closure {size}, so it is {verdict}"
+
+    def tables(self) -> list[Table]:
+        rows = [
+            [place(address), listed(self.factors[address], ", "), len(self.factors[address])]
+            for address in self.template
+        ]
+        return [Table(self.summary, ["address", "factor", "words"], rows, left=2)]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "template": list(self.template),
+            "factors": {address: list(words) for address, words in self.factors.items()},
+            "size": self.size,
+            "given": self.given,
+            "fixed_point": self.is_fixed_point,
+        }
+
+
+def closure(
+    study: Study,
+    examples: Iterable[int | Example] | None,
+    template: str | Iterable[str] | Example | None,
+    collapse: CollapseSpec,
+    criteria: Criteria,
+) -> Closure:
+    """See `Study.closure`."""
+    if examples is not None and (template, collapse, criteria) == (None, "id", Criteria()):
+        by_line = {example.line: example for example in study.test.examples}
+        return close(
+            e if isinstance(e, Example) else by_line.get(e) or study.example(e) for e in examples
+        )
+    if examples is not None or template is None:
+        raise KanlogError("give either examples, or a template with a collapse")
+    if isinstance(template, Example):
+        template = template.shape.template
+    elif isinstance(template, str):
+        names = re.findall(r"[^\s,]+", template)
+        template = [name for name in names if name != place(ROOT)]
+    return admissible(study.theory(collapse, criteria), template)
+
+
+def assignment(example: Example) -> Assignment:
+    """An example's words in the order of its template. Siblings keep their own order."""
+    return tuple(word for _, word in sorted(example.positions(), key=itemgetter(0)))
+
+
+def close(examples: Iterable[Example]) -> Closure:
+    """The closure of some examples of one template."""
+    closures = close_each(examples)
+    if not closures:
+        raise KanlogError("there is no example to close")
+    if len(closures) > 1:
+        raise KanlogError(
+            f"the examples have {len(closures):,} templates, and so no common closure",
+            hint="close_each closes each template's examples apart",
+        )
+    return closures[0]
+
+
+def close_each(examples: Iterable[Example]) -> list[Closure]:
+    """The closure of each template's examples, in the order in which the templates first occur."""
+    sets: dict[Template, list[Assignment]] = defaultdict(list)
+    for example in examples:
+        sets[example.shape.template].append(assignment(example))
+    return close_assignments(sets)
+
+
+def close_assignments(sets: Mapping[Template, Iterable[Assignment]]) -> list[Closure]:
+    """The closure of each template's set, which must not be empty."""
+    texts = []
+    for number, (template, assignments) in enumerate(sets.items()):
+        texts.append(facts("coordinate", _coordinates(number, template)))
+        for index, words in enumerate(assignments):
+            section = Compound("", (number, index))
+            texts.append(facts("selected", [(section, number)]))
+            texts.append(facts("word_at", ((section, *at) for at in enumerate(words, 1))))
+            texts.append(_assigns(section, template, words))
+    engine = _grounded(*texts)
+    intents: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for number, address, word in sorted(engine.rows("intent", 3)):
+        intents[number, address].append(word)
+    distinct = dict(engine.rows("distinct", 2))
+    fixed = set(engine.rows("fixed_point", 1))
+    return [
+        Closure(
+            template,
+            {address: tuple(intents[number, address]) for address in template},
+            distinct[number],
+            (number,) in fixed,
+        )
+        for number, template in enumerate(sets)
+    ]
+
+
+def admissible(theory: Theory, paths: Iterable[str]) -> Closure:
+    """Adm(s): the training words that a theory admits at each address of a template.
+
+    The template is these addresses and all their ancestors. Gate G2 plays no part.
+    """
+    template = _prefix_closed(paths)
+    terms, new_facts = _address_terms(theory.encoding, template)
+    asked = [(term,) for term in terms.values()]
+    words = defaultdict(list)
+    extended = theory.extended("closure.lp", adm_address=asked, **new_facts)
+    for address, word in sorted(extended.terms("adm_word", 2)):
+        words[address].append(word)
+    return Closure(template, {path: tuple(words[term]) for path, term in terms.items()}, None, True)
+
+
+def _prefix_closed(paths: Iterable[str]) -> Template:
+    counts = Counter(paths)
+    counts[ROOT] = 1
+    for address in list(counts):
+        path = address
+        while path:
+            parent, label = split(path)
+            if not label or (not parent and path.startswith(".")):
+                raise KanlogError(f"the address {address} has an empty label")
+            counts.setdefault(path := parent, 1)
+    return tuple(sorted(counts.elements()))
+
+
+def _address_terms(
+    encoding: Encoding, template: Template
+) -> tuple[dict[str, Compound], dict[str, Any]]:
+    """The term of each address, and the facts that introduce those which neither corpus has."""
+    labels = {split(path)[1] for path in encoding.paths[1:]}
+    terms: dict[str, Compound] = {}
+    new: dict[str, list[tuple[Value, ...]]] = {"child": [], "path": []}
+    for path in dict.fromkeys(template):
+        if path in encoding.address_number:
+            terms[path] = encoding.address(path)
+            continue
+        parent, label = split(path)
+        if label not in labels:
+            hint = did_you_mean(label, sorted(labels))
+            raise KanlogError(f"neither corpus has the label {label!r}", hint=hint)
+        terms[path] = Compound("addr", (len(encoding.paths) + len(terms),))
+        new["child"].append((terms[parent], label, terms[path]))
+        new["path"].append((terms[path], path))
+    return terms, new
+
+
+def _coordinates(number: int, template: Template) -> Iterator[tuple[Value, ...]]:
+    copies: Counter[str] = Counter()
+    for index, address in enumerate(template, 1):
+        copies[address] += 1
+        yield number, index, address, copies[address]
+
+
+def _assigns(section: Value, template: Template, words: Assignment) -> str:
+    return facts("assigns", ((section, *pair) for pair in zip(template, words, strict=True)))
+
+
+def _grounded(*texts: str) -> Engine:
+    """The closure's rules over assignments that are given as facts, and come from no corpus."""
+    engine = Engine()
+    engine.ground("".join(texts), ["closure.lp"])
+    return engine

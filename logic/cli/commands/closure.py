@@ -1,0 +1,176 @@
+"""kanlog closure"""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from logic.cli import options, output
+from logic.cli.app import CHECK_FAILED
+from logic.errors import KanlogError, did_you_mean
+
+if TYPE_CHECKING:
+    from logic.analysis.closure import Closure
+    from logic.corpus import Example
+    from logic.study import Study
+    from logic.theory import Criteria
+
+
+def _ranges(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> list[range]:
+    ranges = []
+    for part in re.sub(r"\s*[-–]\s*", "-", " ".join(given)).replace(",", " ").split():
+        match = re.fullmatch(r"([0-9]{1,18})(?:-([0-9]{1,18}))?", part)
+        if not match:
+            raise click.BadParameter(f"{part!r} is no line or range; write, for example, 3,7,10-20")
+        ranges.append(range(int(match[1]), int(match[2] or match[1]) + 1))
+    return ranges
+
+
+_LINES: dict[str, Any] = {"metavar": "N,N-N", "multiple": True, "callback": _ranges}
+
+
+@click.command(epilog=options.FILES_HELP)
+@options.files_argument
+@click.option("--lines", **_LINES, help="Close the test examples that start on these lines.")
+@click.option("--train-lines", **_LINES, help="Close these training examples, too or instead.")
+@click.option("--type", "types", metavar="NAME", multiple=True, help="Close a type's examples.")
+@click.option(
+    "--template",
+    metavar="PATHS|LINE",
+    help="Give Adm on a template instead: 'agent theme.nmod_in', or a test example's line.",
+)
+@options.collapse_option()
+@options.criteria_options
+@click.option(
+    "--contains",
+    "candidates",
+    metavar="FORM|LINE",
+    multiple=True,
+    help="Say whether a logical form or a test example is a member. Exit 1 if one is not.",
+)
+@click.option(
+    "--list",
+    "most",
+    type=click.IntRange(0, sys.maxsize),
+    default=0,
+    metavar="N",
+    help="List the first N assignments of each closure.",
+)
+@options.json_option
+@options.reading_options
+def command(
+    files: tuple[str, ...],
+    lines: list[range],
+    train_lines: list[range],
+    types: tuple[str, ...],
+    template: str | None,
+    collapse: str,
+    criteria: Criteria,
+    candidates: tuple[str, ...],
+    most: int,
+    as_json: bool,
+    reading: options.Reading,
+) -> None:
+    """Close a set of examples under free recombination, or give what a template admits.
+
+    Examples of different templates are closed apart.
+    """
+    from logic.analysis.closure import close_each
+    from logic.theory import Criteria
+
+    if (template is None) != bool(lines or train_lines or types):
+        raise click.UsageError("give either --template, or some of --lines, --train-lines, --type")
+    if template is None and (collapse, criteria) != ("id", Criteria()):
+        raise click.UsageError("a closure of examples depends on no collapse; Adm needs --template")
+    with reading.study(files, keep_training=bool(train_lines)) as study:
+        if template is None:
+            chosen = _on_lines(study.test.examples, lines, "test") + _of_types(study, types)
+            if train_lines:
+                chosen += _on_lines(study.training.examples, train_lines, "training")
+            closures = close_each(chosen)
+        else:
+            shape = study.example(int(template)) if _is_line(template) else template
+            closures = [study.closure(template=shape, collapse=collapse, criteria=criteria)]
+            if closures[0].template not in study.train.templates:
+                output.note("training lacks this very template, so gate G2 may stop all of Adm")
+        examples = [_candidate(study, text) for text in candidates]
+        if template is not None:
+            _note_unseen(study, examples)
+    answers = zip(*(closure.contains(examples) for closure in closures), strict=True)
+    members = dict(zip(candidates, map(any, answers), strict=True))
+
+    if as_json:
+        sys.set_int_max_str_digits(0)
+        found = [{**c.to_json(), "listing": list(islice(c, most))} for c in closures]
+        output.print_json({"closures": found, "contains": members})
+    else:
+        for closure in closures:
+            _print(closure, most)
+        for text, inside in members.items():
+            output.echo(f"{'member' if inside else 'no member'}: {text}")
+    if not all(members.values()):
+        raise SystemExit(CHECK_FAILED)
+
+
+def _print(closure: Closure, most: int) -> None:
+    from logic.analysis.explanation import place
+
+    output.print_tables(closure.tables())
+    if most:
+        output.echo("  ".join(map(place, closure.template)))
+        for words in islice(closure, most):
+            output.echo("  ".join(words))
+        output.echo()
+
+
+def _note_unseen(study: Study, examples: Sequence[Example]) -> None:
+    from logic.analysis.explanation import listed
+
+    seen = {word for _, word in study.train.pairs}
+    if unseen := sorted({word for example in examples for word in example.words} - seen):
+        output.note(
+            f"Adm ranges over the words of training sentences, which lack {listed(unseen)}; "
+            "the gates may still admit such a word under a collapse of words"
+        )
+
+
+def _is_line(text: str) -> bool:
+    return bool(re.fullmatch(r"\s*[0-9]{1,18}\s*", text))
+
+
+def _on_lines(examples: Sequence[Example], ranges: Sequence[range], side: str) -> list[Example]:
+    chosen = []
+    for lines in ranges:
+        found = [example for example in examples if example.line in lines]
+        if not found:
+            where = f"line {lines.start}"
+            if len(lines) != 1:
+                where = f"lines {lines.start} to {lines.stop - 1}"
+            raise KanlogError(f"no {side} example starts on {where}")
+        chosen += found
+    return chosen
+
+
+def _of_types(study: Study, types: Sequence[str]) -> list[Example]:
+    known = {example.type for example in study.test.examples}
+    for name in types:
+        if name not in known:
+            hint = did_you_mean(name, sorted(known))
+            raise KanlogError(f"no test example has the type {name!r}", hint=hint)
+    return [example for example in study.test.examples if example.type in types]
+
+
+def _candidate(study: Study, text: str) -> Example:
+    from logic.corpus import parse_form
+
+    if _is_line(text):
+        return study.example(int(text))
+    try:
+        return parse_form(text)
+    except KanlogError as error:
+        raise KanlogError(f"--contains {text!r}: {error.cause}", hint=error.hint) from None

@@ -1,0 +1,149 @@
+% The Galois connection between complete assignments on a template and constraints on its addresses.
+%
+% Going up from a set X of assignments gives its least constraint at each address: its projection.
+% Going down from constraints gives the product of their word sets. Such a rectangle, with its
+% factors, is a formal concept. No rule enumerates a product.
+
+%%% What to close
+
+% select(Line): put this test example into X. Each template's examples are closed apart.
+#defined select/1.
+% select_train(Line): put this training example into X.
+#defined select_train/1.
+% select_template(Template): ask for adm(Template), the assignments that the collapse admits on it.
+#defined select_template/1.
+% constrain(Template, Address, Word): the constraint at this address allows this word. It asks for
+%   down(Template), in which an address without a constraint takes any word.
+#defined constrain/3.
+
+%%% Assignments. A test example is known by its Line, and a training example as train(Line).
+
+% selected_row(Section, Template): a selected example.
+selected_row(Line, Template)        :- select(Line), template(Line, Template).
+selected_row(train(Line), Template) :- select_train(Line), train_template(Line, Template).
+
+% selected(Section, Template): an assignment in X.
+selected(Section, Template) :- selected_row(Section, Template).
+
+% section(Section, Template): an assignment on the template of some concept.
+section(Line, Template)        :- in_question(Template), template(Line, Template).
+section(train(Line), Template) :- in_question(Template), train_template(Line, Template).
+
+% assigns(Section, Address, Word): the assignment has this word at this address.
+assigns(Line, Address, Word)        :- section(Line, Template), position(Line, Address, Word).
+assigns(train(Line), Address, Word) :- section(train(Line), Template),
+                                       train_position(Line, Address, Word).
+
+% in_question(Template): the template of some concept.
+in_question(Template) :- concept(Concept, Template).
+
+% sibling(Template, Address, Copy): it has at least this many positions at this address.
+sibling(Template, Address, 1)        :- in_question(Template), train_member(Template, Address).
+sibling(Template, Address, 1)        :- in_question(Template), test_member(Template, Address).
+sibling(Template, Address, 2..Count) :- in_question(Template), repeats(Template, Address, Count).
+
+% coordinate(Template, Index, Address, Copy): its positions, numbered from 1.
+coordinate(Template, Index, Address, Copy) :- sibling(Template, Address, Copy),
+    Index = #count { OtherAddress, Other : sibling(Template, OtherAddress, Other),
+                                           (OtherAddress, Other) <= (Address, Copy) }.
+
+% spans(Template, Address): it has this address.
+spans(Template, Address) :- coordinate(Template, Index, Address, 1).
+
+%%% Up
+
+% intent(Template, Address, Word): the projection of X, which is its least constraint at the address.
+%   Siblings that share an address share their projection.
+intent(Template, Address, Word) :- selected(Section, Template), assigns(Section, Address, Word).
+
+%%% Adm
+
+% adm_address(Address): an address of a selected template.
+adm_address(Address) :- select_template(Template), train_member(Template, Address).
+adm_address(Address) :- select_template(Template), test_member(Template, Address).
+
+% adm_kind(Address, Kind): a kind of word that the collapse admits there.
+adm_kind(Address, Kind) :- adm_address(Address), sigma(Address, Class), offers(Class, Kind).
+
+% adm_word(Address, Word): a training word that the collapse admits there.
+adm_word(Address, Word) :- adm_kind(Address, Kind), train_tau(Word, Kind).
+
+%%% Down
+
+% concept(Concept, Template): a rectangle on the template: closure(Template), which is X taken up
+%   and down, adm(Template) or down(Template).
+concept(closure(Template), Template) :- selected(Section, Template).
+concept(adm(Template), Template)     :- select_template(Template).
+concept(down(Template), Template)    :- constrain(Template, Address, Word).
+
+% factor(Concept, Address, Word): the concept's intent. Its extent is the product of these word sets.
+factor(closure(Template), Address, Word) :- intent(Template, Address, Word).
+factor(adm(Template), Address, Word)     :- select_template(Template), spans(Template, Address),
+                                            adm_word(Address, Word).
+factor(down(Template), Address, Word)    :- constrain(Template, Address, Word),
+                                            spans(Template, Address).
+factor(down(Template), Address, Word)    :- unconstrained(Template, Address), word(Word).
+
+% unconstrained(Template, Address): down(Template) takes any word here.
+unconstrained(Template, Address) :- concept(down(Template), Template), spans(Template, Address),
+                                    not constrain(Template, Address, _).
+
+% factor_size(Concept, Address, Size): the extent's size is the product of these, one for each
+%   coordinate. It would overflow clingo's integers.
+factor_size(Concept, Address, Size) :- concept(Concept, Template), spans(Template, Address),
+                                       Size = #count { Word : factor(Concept, Address, Word) }.
+
+% violates(Section, Concept, Address, Word): the assignment breaks the concept's constraint here.
+violates(Section, Concept, Address, Word) :- concept(Concept, Template), section(Section, Template),
+                                             assigns(Section, Address, Word),
+                                             not factor(Concept, Address, Word).
+
+% extent(Concept, Section): an example of either corpus that lies in the concept's extent.
+extent(Concept, Section) :- concept(Concept, Template), section(Section, Template),
+                            not violates(Section, Concept, _, _).
+
+% exceeds_concept(Concept, Other): the first has a word that the second lacks at the same address.
+exceeds_concept(Concept, Other) :- concept(Concept, Template), concept(Other, Template),
+                                   factor(Concept, Address, Word), not factor(Other, Address, Word).
+
+% subconcept(Concept, Other): the order of the concept lattice. The first extent lies in the second.
+subconcept(Concept, Other) :- concept(Concept, Template), concept(Other, Template),
+                              not exceeds_concept(Concept, Other).
+subconcept(Concept, Other) :- concept(Concept, Template), concept(Other, Template),
+                              factor_size(Concept, Address, 0).
+
+%%% Fixed points. X lies in its closure, so the two are equal just when they have the same size.
+
+% word_rank(Section, Address, Word, Rank): the word's alphabetical place among its siblings.
+word_rank(Section, Address, Word, Rank) :- selected_row(Section, Template),
+    assigns(Section, Address, Word),
+    Rank = #count { Other : assigns(Section, Address, Other), Other <= Word }.
+
+% word_at(Section, Index, Word): the word at a coordinate. position/3 keeps no order among
+%   siblings, so theirs is taken to be alphabetical.
+word_at(Section, Index, Last) :- selected_row(Section, Template),
+    coordinate(Template, Index, Address, Copy),
+    Last = #max { Word : word_rank(Section, Address, Word, Rank), Rank <= Copy }.
+
+% spelling(Section, Index, Words): the assignment's words up to this coordinate, as one term.
+spelling(Section, 0, ())                    :- selected(Section, Template).
+spelling(Section, Index + 1, (Words, Word)) :- spelling(Section, Index, Words),
+                                               word_at(Section, Index + 1, Word).
+
+% width(Template, Count): the number of coordinates of a template with selected examples.
+width(Template, Count) :- concept(closure(Template), Template),
+                          Count = #count { Index : coordinate(Template, Index, Address, Copy) }.
+
+% distinct(Template, Count): the number of different assignments in X.
+distinct(Template, Count) :- width(Template, Index),
+    Count = #count { Words : selected(Section, Template), spelling(Section, Index, Words) }.
+
+% quotient(Template, Index, Rest): that number, divided exactly by the factors up to this coordinate.
+quotient(Template, 0, Count)               :- distinct(Template, Count).
+quotient(Template, Index + 1, Rest / Size) :- quotient(Template, Index, Rest),
+                                              coordinate(Template, Index + 1, Address, Copy),
+                                              factor_size(closure(Template), Address, Size),
+                                              Rest \ Size = 0.
+
+% fixed_point(Template): X, on this template, is its own closure.
+fixed_point(Template) :- width(Template, Index), quotient(Template, Index, 1).

@@ -1,0 +1,39 @@
+% The Kan extensions of kan.lp, pulled back to relations between addresses and words.
+% They range over the training addresses and words, and lower <= seen <= upper.
+
+%%% Fibres
+
+% fibre(Class, Address): a training address that sigma sends to this class.
+fibre(Class, Address) :- train_sigma(Address, Class).
+
+% word_fibre(Kind, Word): a training word that tau sends to this kind.
+word_fibre(Kind, Word) :- train_tau(Word, Kind).
+
+%%% One axis at a time
+
+% structural(Address, Word): along sigma alone. The word was seen somewhere in the address's fibre.
+structural(Address, Word) :- fibre(Class, Address), seen_in(Class, Word).
+
+% lexical_lan(Kind, Address): some word of this kind was seen at this address.
+lexical_lan(Kind, Address) :- seen(Address, Word), tau(Word, Kind).
+
+% lexical(Address, Word): along tau alone. Some word of the word's fibre was seen at the address.
+lexical(Address, Word) :- lexical_lan(Kind, Address), word_fibre(Kind, Word).
+
+%%% Both axes
+
+% joint(Class, Word): a word of this word's fibre was seen at an address of this class.
+joint(Class, Word) :- lan(Class, Kind), word_fibre(Kind, Word).
+
+% upper(Address, Word): the joint extension. It is the least relation that holds seen/2 and is
+%   constant on the fibres of both axes.
+upper(Address, Word) :- fibre(Class, Address), joint(Class, Word).
+
+% kept(Class, Word): every word of this word's fibre was seen at every address of this class.
+kept(Class, Word) :- ran(Class, Kind), word_fibre(Kind, Word).
+
+% lower(Address, Word): the greatest relation within seen/2 that is constant on the fibres.
+lower(Address, Word) :- fibre(Class, Address), kept(Class, Word).
+
+% newly_admitted(Address, Word): the collapse lets in this pair, which training does not have.
+newly_admitted(Address, Word) :- upper(Address, Word), not seen(Address, Word).
