@@ -6,6 +6,7 @@ from collections import defaultdict
 from threading import RLock
 from typing import TYPE_CHECKING, Any
 
+from logic.corpus.counting import collector_paused
 from logic.errors import KanlogError
 from logic.solver.engine import Engine
 from logic.solver.text import Value
@@ -101,7 +102,7 @@ class Checker:
         """Every term's flat form, and the places in the list of those that are ill formed."""
         flats: list[Flat] = []
         fresh, rejected = [], []
-        with self._lock:
+        with self._lock, collector_paused():
             for term in terms:
                 checked = term._checked if isinstance(term, Term) else None
                 flat = checked.get(flattener) if checked else None
@@ -123,24 +124,30 @@ class Checker:
         return flats, rejected
 
     def _judge_new_shapes(self) -> None:
-        new = self.table.unjudged()
+        # No fact tells apart the words that are in no vocabulary, so one speaks for all at a place.
+        unlisted: dict[Place, int] = {}
+        judged_as = {number: number for number in self.table.unjudged()}
         rows: dict[str, list[tuple[Value, ...]]] = defaultdict(list, signature_rows(self.signature))
-        for number in new:
+        for number in judged_as:
             shape = self.table.shapes[number]
+            if shape.form == DATA and shape.subject is not None:
+                sorts = self.table.vocabularies_with(shape.subject)  # the only part that matters
+                rows["vocabulary"] += [(sort, word_value(shape.subject)) for sort in sorts]
+                if not sorts and unlisted.setdefault(shape.place, number) != number:
+                    judged_as[number] = unlisted[shape.place]
+                    continue
             for predicate, rest in shape.atoms():
                 rows[predicate].append((number, *rest))
             if shape.form in (VARIABLE, INDEX) and shape.subject is not None:
                 rows["refers"].append((number, number))  # a variable of its own, numbered alike
                 rows["variable"].append((number, str(shape.subject)))
-            elif shape.form == DATA:  # the rest of a vocabulary cannot matter
-                sorts = self.table.vocabularies_with(shape.subject)
-                rows["vocabulary"] += [(sort, word_value(shape.subject)) for sort in sorts]
         engine = Engine()
         engine.ground(as_facts(rows), ["typing/terms.lp"])
         faults = {number: rule.name for number, rule in engine.rows("fault", 2)}
-        self._faults.update(faults)
-        for number in new:
-            self.table.record(number, accepted=number not in faults)
+        for number, judged in judged_as.items():
+            if judged in faults:
+                self._faults[number] = faults[judged]
+            self.table.record(number, accepted=judged not in faults)
 
     def _error(self, term: object, flat: Flat, item: int) -> IllFormedError:
         shapes = column(flat.nodes, NodeColumn.SHAPE)

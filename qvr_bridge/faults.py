@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from logic.errors import did_you_mean
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 Path = tuple[tuple[str, int], ...]
 
 SHOWN_STEPS = 8
-SHOWN_CHARACTERS = 60
+SHOWN_CHARACTERS = 48
 SHOWN_WORDS = 8
 
 
@@ -48,13 +49,11 @@ def subterm(term: object, path: Path) -> object:
 
 
 def brief(value: object) -> str:
-    """A term's top operation, or a bare value, in a few characters."""
-    if not isinstance(value, Term):
-        text = show_word(value) if plain_word(value) is not None else f"a {type(value).__name__}"
-    elif all(plain_word(argument) is not None for argument in value.args):
-        text = str(value)
+    """A term or a bare value, cut short if it is long."""
+    if isinstance(value, Term):
+        text = "".join(islice(value.spelling(), SHOWN_CHARACTERS + 1))
     else:
-        text = f"{value.op}(...)"
+        text = show_word(value) if plain_word(value) is not None else f"a {type(value).__name__}"
     return text if len(text) <= SHOWN_CHARACTERS else f"{text[: SHOWN_CHARACTERS - 3]}..."
 
 

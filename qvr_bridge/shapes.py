@@ -134,8 +134,7 @@ class ShapeTable:
 
     def vocabularies_with(self, word: object) -> list[str]:
         """The closed sorts that list a word."""
-        key = None if word is None else word_key(word)
-        sorts = self.signature.sorts
+        key, sorts = word_key(word), self.signature.sorts
         return [
             name for name, keys in self._word_numbers.items() if sorts[name].vocab and key in keys
         ]

@@ -7,6 +7,7 @@ import re
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from logic.corpus.counting import collector_paused
 from logic.errors import KanlogError
 from logic.files import StrPath, read_text
 from qvr_bridge.errors import ParseError, Position
@@ -77,10 +78,11 @@ def term_lines(path: StrPath) -> Iterator[tuple[int, Term | KanlogError]]:
 def read_terms(path: StrPath) -> list[tuple[int, Term]]:
     """The terms of a file that has one a line, each with its line number."""
     terms = []
-    for line, term in term_lines(path):
-        if isinstance(term, KanlogError):
-            raise term
-        terms.append((line, term))
+    with collector_paused():
+        for line, term in term_lines(path):
+            if isinstance(term, KanlogError):
+                raise term
+            terms.append((line, term))
     return terms
 
 

@@ -111,21 +111,23 @@ class Term:
         return self
 
     def __repr__(self) -> str:
-        pieces: list[str] = []
+        return "".join(self.spelling())
+
+    def spelling(self) -> Iterator[str]:
+        """The term's text, piece by piece."""
         remaining: list[int] = []  # for each open bracket, the arguments still to print
         for node in self.walk():
             if isinstance(node, Term) and node._args:
-                pieces.append(f"{node._op}(")
+                yield f"{node._op}("
                 remaining.append(len(node._args))
                 continue
-            pieces.append(str(node._op) if isinstance(node, Term) else show_word(node))
+            yield str(node._op) if isinstance(node, Term) else show_word(node)
             while remaining and remaining[-1] == 1:
                 remaining.pop()
-                pieces.append(")")
+                yield ")"
             if remaining:
                 remaining[-1] -= 1
-                pieces.append(", ")
-        return "".join(pieces)
+                yield ", "
 
 
 _new = object.__new__

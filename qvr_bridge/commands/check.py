@@ -9,6 +9,7 @@ import click
 
 from logic.cli.app import CHECK_FAILED
 from logic.cli.output import echo, note, print_json
+from logic.corpus.counting import collector_paused
 from logic.errors import KanlogError
 from qvr_bridge.commands.options import Setting, term_options
 from qvr_bridge.constraints import Constraints
@@ -57,6 +58,7 @@ def command(source: str, terms: str | None, as_json: bool, **options: Any) -> No
         raise SystemExit(CHECK_FAILED)
 
 
+@collector_paused()
 def _verdicts(
     path: str, setting: Setting, constraints: Constraints
 ) -> dict[int, KanlogError | None]:

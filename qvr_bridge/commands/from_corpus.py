@@ -11,6 +11,7 @@ import click
 from logic.cli.options import Reading, report_skipped, train_and_test, untimed_reading_options
 from logic.cli.output import echo, progress
 from logic.corpus import Source, check_comparable, read_corpus
+from logic.corpus.counting import collector_paused
 from logic.errors import KanlogError
 from logic.files import writing
 from qvr_bridge.corpus import BINDING_DIM, DIM, corpus_source, example_term
@@ -64,8 +65,9 @@ def command(
     report_skipped(*inventories)
     if len(inventories) == 2:
         check_comparable(*inventories)
-    term_lists = [list(map(example_term, corpus.examples)) for corpus in corpora]
-    source = corpus_source([term for terms in term_lists for term in terms], dim, binding_dim)
+    with collector_paused():
+        term_lists = [list(map(example_term, corpus.examples)) for corpus in corpora]
+        source = corpus_source([term for terms in term_lists for term in terms], dim, binding_dim)
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -80,3 +82,12 @@ def command(
     echo(f"{paths[0]}: encoders Read and Bind, decoders Write and Unbind")
     for path, terms in zip(paths[1:], term_lists, strict=True):
         echo(f"{path}: {counted(len(terms), 'term')}")
+
+
+for parameter in command.params:  # these come with the reading options, and do nothing here
+    if isinstance(parameter, click.Option) and parameter.name in (
+        "lexicon",
+        "jobs",
+        "memory_limit",
+    ):
+        parameter.hidden = True

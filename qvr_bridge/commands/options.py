@@ -89,8 +89,8 @@ class Setting(NamedTuple):
     def signature(self) -> Signature:
         """The one named, or else the only one that could be meant."""
         module = self.declarations
-        codecs = [*module.encoders.values(), *module.decoders.values()]
-        used = {codec.signature.name: codec.signature for codec in codecs}
+        used = {encoder.signature.name: encoder.signature for encoder in module.encoders.values()}
+        used |= {decoder.signature.name: decoder.signature for decoder in module.decoders.values()}
         everything = module.signatures | used
         if self.signature_name is not None:
             name = self.signature_name.replace(" ", "").replace(",", ", ")

@@ -113,3 +113,31 @@ def test_to_corpus_keeps_the_row_of_what_is_no_tree(file):
     assert [json.loads(row)["tree"]["word"] for row in result.stdout.splitlines()] == ["", "", "b"]
     assert "no tree for 2 terms" in result.stderr
     assert run("to-corpus", TERMS).exit_code == 2
+
+
+def test_repl_shows_derivations():
+    entries = "why 2\nwhynot 5\nwhy Fun(Num, Call(BoundVar(0), BoundVar(0)))\nwhy 99\n"
+    result = run("repl", CALC, TERMS, "--rules", TYPES, input=entries)
+    assert "├─ Expr ⊢ BoundVar(0) : Expr  bound variable, node 10\n" in result.stdout
+    assert "├─ ✗ Expr ⊢ BoundVar(1) : Expr  unbound variable, node 27\n" in result.stdout
+    assert "constructor, breaks only_functions_are_called" in result.stdout
+    assert "there is no term 99" in result.stderr
+    assert result.exit_code == 2
+
+
+def test_repl_takes_terms_queries_and_rules():
+    entries = [
+        "violation(N, variable) :- bound_var(N).",
+        'Builtin("zero")',
+        "Fun(Num,\n BoundVar(0))",
+        "Cal(Num)",
+        "well_formed(2), not well_formed(3)",
+        "why fits(0, constructor)",
+        "terms",
+    ]
+    result = run("repl", CALC, input="\n".join(entries))
+    assert result.exit_code == 0
+    for line in ("term 1: well formed", "term 2: breaks variable", "yes", "3 terms"):
+        assert line in result.stdout.splitlines()
+    assert "term 3: unknown operation" in result.stdout
+    assert 'operation("Builtin", 1, "Expr")  fact' in result.stdout
