@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from logic.collapses import CollapseText
     from logic.corpus import Example, ReadOptions
     from logic.corpus.demo import demo_paths
+    from logic.datalog import Datalog
     from logic.errors import CorpusError, KanlogError, LimitError, RuleError
     from logic.solver.worker import Limits
     from logic.study import Study
@@ -37,6 +38,7 @@ _MODULES = {
     "logic.collapses": ["CollapseText"],
     "logic.corpus": ["Example", "ReadOptions"],
     "logic.corpus.demo": ["demo_paths"],
+    "logic.datalog": ["Datalog"],
     "logic.errors": ["CorpusError", "KanlogError", "LimitError", "RuleError"],
     "logic.solver.worker": ["Limits"],
     "logic.study": ["Study"],

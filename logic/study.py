@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from logic.analysis.predictions import Predictions
     from logic.analysis.repair import Repair
     from logic.analysis.split import Split
+    from logic.datalog import Datalog
     from logic.session import StudySession
 
 
@@ -164,6 +165,18 @@ class Study:
         from logic.analysis.closure import closure
 
         return closure(self, examples, template, collapse, criteria)
+
+    def datalog(
+        self,
+        collapse: CollapseSpec = "id",
+        criteria: Criteria = Criteria(),
+        *,
+        derived: bool = True,
+    ) -> Datalog:
+        """A pyDatalog context of its own with the base relations, and the derived ones if asked."""
+        from logic.datalog import Datalog
+
+        return Datalog(self.theory(collapse, criteria), derived=derived)
 
     def predict(self) -> Forecast:
         """How easy each test example should be for a model, from the data alone."""
