@@ -91,7 +91,7 @@ def predict(study: Study) -> Forecast:
             for spot in own
         ],
     )
-    ease = dict(theory.terms("ease", 2))
+    ease: dict[int, int] = dict(theory.terms("ease", 2))
     reason = {
         line: _reason(rung.name, spots[index], count)
         for line, rung, index, count in theory.terms("ease_reason", 4)
