@@ -84,7 +84,7 @@ class Study:
         check_comparable(self.train, self.test.inventory)
         self.encoding = Encoding(self.train, self.test.inventory)
         self.options = options
-        self.lexicon = self.lexicon: set[tuple[str, str, str]] = read_lexicon(lexicon) if lexicon else set()
+        self.lexicon: set[tuple[str, str, str]] = read_lexicon(lexicon) if lexicon else set()
         training = self._training
         facts = self.encoding.facts(self.test.examples, lambda: training().examples, self.lexicon)
         self.database = Database(facts, worker)
