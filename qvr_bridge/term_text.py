@@ -12,7 +12,7 @@ from logic.errors import KanlogError
 from logic.files import StrPath, read_text
 from qvr_bridge.errors import ParseError, Position
 from qvr_bridge.syntax.strings import MAX_DIGITS, character_hint, unquote
-from qvr_bridge.terms import MAX_NODES, Term, Word, make_term, show_word, too_large
+from qvr_bridge.terms import BOUND_VAR, MAX_NODES, Term, Word, make_term, show_word, too_large
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -20,12 +20,15 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 50 * MAX_NODES
 
 _TOKEN = re.compile(
-    r"""b?"(?:[^"\\\n]|\\.)*+"                                  # a string, or bytes
-      | [A-Za-z_][A-Za-z0-9_]*+ (?:\s*+\()?                     # a name, with its bracket
-      | -?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]+)?   # a number
-      | <-?[A-Za-z]++> | \#.* | \S""",
+    r"""( b?"(?:[^"\\\n]|\\.)*+"                                  # a string, or bytes
+        | [A-Za-z_][A-Za-z0-9_]*+ (?:\s*+\()?                     # a name, with its bracket
+        | -?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]+)?   # a number
+        | <-?[A-Za-z]++> | \#.* | [^\s"] )
+      | ".*                                  # a string with no end, which gives an empty token
+    """,
     re.VERBOSE,
 )
+_NO_NODES = (",", ")", f"{BOUND_VAR}(")
 _NAMED_WORDS: dict[str, Word] = {
     show_word(word): word for word in (True, False, math.inf, -math.inf, math.nan)
 }
@@ -39,6 +42,8 @@ def parse_term(text: str, file: str | None = None, line: int = 1) -> Term:
     arguments: list[Term | Word] = []
     complete = False  # whether the last token ended an argument
     tokens: list[str] = _TOKEN.findall(text)
+    if len(tokens) > MAX_NODES and len(tokens) - sum(map(tokens.count, _NO_NODES)) > MAX_NODES:
+        raise too_large()
     for number, token in enumerate(tokens):
         if token == "," and complete and open_terms:
             complete = False
@@ -46,6 +51,8 @@ def parse_term(text: str, file: str | None = None, line: int = 1) -> Term:
             op, outer = open_terms.pop()
             outer.append(make_term(op, *arguments))
             arguments, complete = outer, True
+        elif not token:
+            raise _error(text, file, line, number, complete, bool(open_terms))
         elif token[0] == "#":
             continue
         elif not complete and token[-1] == "(" and len(token) > 1:
@@ -114,8 +121,8 @@ def _error(
         expected = "a term or a word" if inside else "a term"
     if match is None:
         return ParseError(f"got the end of the text, expected {expected}", at)
-    token = match.group()
-    if token == '"':
+    token = match[1]
+    if not token:
         return ParseError("this string does not end on its line", at)
     return ParseError(f"got `{token[:40]}`, expected {expected}", at, character_hint(token))
 

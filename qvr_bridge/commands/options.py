@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from logic.cli.options import POSITIVE
 from logic.errors import KanlogError, did_you_mean
 from logic.solver.worker import Limits
 from qvr_bridge.builtins import FACTORY_OPTIONS
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from qvr_bridge.declarations import Declarations
     from qvr_bridge.signature import Signature
 
-_POSITIVE = click.FloatRange(min=0, min_open=True)
 _OPTIONS = [
     click.option("--signature", metavar="NAME", help="Which signature, if the file has several."),
     click.option(
@@ -39,7 +39,7 @@ _OPTIONS = [
     click.option(
         "--time-limit",
         metavar="SECONDS",
-        type=_POSITIVE,
+        type=POSITIVE,
         default=Limits().seconds,
         show_default=True,
         help="For each step of a search, or of your rules.",
@@ -47,7 +47,7 @@ _OPTIONS = [
     click.option(
         "--memory-limit",
         metavar="MB",
-        type=_POSITIVE,
+        type=POSITIVE,
         default=Limits().megabytes,
         show_default=True,
         help="Likewise.",

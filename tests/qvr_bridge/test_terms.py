@@ -91,6 +91,7 @@ def test_spacing_comments_and_trailing_commas():
         ("F(A B)", 5, "got `B`"),
         ("F(,A)", 3, "expected a term or a word"),
         ('F("a)', 3, "does not end"),
+        ('F("a\\"', 3, "does not end"),
         ("F('a')", 3, "straight double quotes"),
         ('"a"', 1, "bare word"),
         ("F(-)", 3, "got `-`"),
