@@ -1,0 +1,40 @@
+"""kanlog-qvr encode"""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from logic.cli.output import note
+from qvr_bridge.commands import models
+from qvr_bridge.faults import counted
+
+
+@click.command()
+@models.model_argument
+@click.argument("terms")
+@click.option(
+    "-o", "--output", metavar="FILE", help="Write to a file: a NumPy matrix, if FILE.npy."
+)
+@models.encoder_option
+@models.device_option
+def command(place: str, terms: str, output: str | None, encoder: str | None, device: str) -> None:
+    """Print the code of each of the TERMS, as a JSON list of numbers a line.
+
+    DIR is a checkpoint from `train`. A .qvr file gives its untrained model.
+    """
+    opened = models.Opened.at(place, device)
+    from qvr_bridge.nn.code_files import code_lines, write_codes
+    from qvr_bridge.nn.training import in_parts
+
+    encode = opened.encoder(encoder).requires_grad_(False)
+    _, listed = models.checked_terms(terms, encode.signature)
+    known = sum(map(len, encode.embeddings.values()))
+    parts = map(encode, in_parts(listed, max(encode.widths.values())))
+    if output is None:
+        sys.stdout.writelines(code_lines(parts))
+    else:
+        write_codes(output, parts, [*opened.files, terms])
+    if opened.trained and (unseen := sum(map(len, encode.embeddings.values())) - known):
+        note(f"random vectors stand for {counted(unseen, 'word')} not seen in training")

@@ -1,0 +1,129 @@
+"""Checkpoints: a folder with `checkpoint.json` and the safetensors file that it names.
+
+Each save writes a weights file of a new name, then replaces the JSON file, and only then removes
+the old weights. So a kill at any moment leaves one whole checkpoint.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from safetensors import SafetensorError
+from safetensors import torch as safetensors
+from torch import Tensor
+
+from logic.errors import KanlogError
+from logic.files import StrPath, read_text, replacing, writing
+from qvr_bridge.nn.model import Model, loads
+from qvr_bridge.terms import Word
+
+FORMAT_VERSION = 1
+INDEX = "checkpoint.json"
+_WEIGHTS = f"weights-{'[0-9a-f]' * 8}.safetensors"
+_OPTIMIZER = "optimizer/"
+
+
+class Checkpoint(NamedTuple):
+    """A model, and what a trainer needs in order to go on with it."""
+
+    model: Model
+    training: Mapping[str, Any] = {}
+    optimizer: Mapping[str, Tensor] = {}
+
+    def save(self, folder: StrPath) -> None:
+        tensors = {_OPTIMIZER + name: tensor for name, tensor in self.optimizer.items()}
+        tables, tied = {}, {}
+        first_name: dict[int, str] = {}
+        for name, value in self.model.state_dict(keep_vars=True).items():
+            if not isinstance(value, Tensor):
+                tables[name] = value
+            elif first_name.setdefault(id(value), name) == name:
+                tensors[name] = value
+            else:
+                tied[name] = first_name[id(value)]
+        weights = f"weights-{os.urandom(4).hex()}.safetensors"
+        vocabularies = self.model.vocabularies
+        index = {
+            "format_version": FORMAT_VERSION,
+            "source": self.model.source,
+            "vocabularies": {sort: _as_json(words) for sort, words in vocabularies.items()},
+            "weights": weights,
+            "tied": tied,
+            "tables": tables,
+            "training": dict(self.training),
+        }
+        folder = make_folder(folder)
+        with replacing(folder / weights) as scratch:
+            plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+            scratch.write_bytes(safetensors.save(plain))
+        with writing(folder / INDEX) as out:
+            json.dump(index, out, indent=1)
+        for old in (*folder.glob(_WEIGHTS), *folder.glob(f".{_WEIGHTS}.*.part")):
+            if old.name != weights:
+                old.unlink()
+
+    @classmethod
+    def read(cls, folder: StrPath, layers: Mapping[str, object] | None = None) -> Checkpoint:
+        path = Path(folder, INDEX)
+        if not path.is_file():
+            hint = "give a folder that `kanlog-qvr train -o` has written"
+            raise KanlogError(f"there is no {INDEX} here", file=str(folder), hint=hint)
+        try:
+            index = json.loads(read_text(path))
+            if index["format_version"] > FORMAT_VERSION:
+                cause = f"this checkpoint has the newer format {index['format_version']}"
+                raise KanlogError(cause, file=str(path), hint="upgrade kanlog")
+            vocabularies = {sort: _as_words(words) for sort, words in index["vocabularies"].items()}
+            source_name = f"the source in {path}"
+            with torch.random.fork_rng([]):  # the weights drawn here are thrown away
+                model = loads(
+                    index["source"], source_name, vocabularies=vocabularies, layers=layers
+                )
+            tensors = safetensors.load(path.with_name(index["weights"]).read_bytes())
+            optimizer = {
+                name.removeprefix(_OPTIMIZER): tensors.pop(name)
+                for name in list(tensors)
+                if name.startswith(_OPTIMIZER)
+            }
+            if len(kinds := {t.dtype for t in tensors.values() if t.is_floating_point()}) == 1:
+                model.to(kinds.pop())
+            tied = {name: tensors[first] for name, first in index["tied"].items()}
+            model.load_state_dict(tensors | tied | index["tables"])
+            return cls(model, index["training"], optimizer)
+        except _DAMAGE as error:
+            cause = f"cannot load this checkpoint: {type(error).__name__}: {error}"
+            raise KanlogError(" ".join(cause.split())[:300], file=str(path)) from None
+
+
+_DAMAGE = (AttributeError, KeyError, OSError, RuntimeError, SafetensorError, TypeError, ValueError)
+
+
+def save_checkpoint(model: Model, folder: StrPath) -> None:
+    """Write a model's source, vocabularies and weights, in place of any checkpoint there."""
+    Checkpoint(model).save(folder)
+
+
+def load_checkpoint(folder: StrPath, *, layers: Mapping[str, object] | None = None) -> Model:
+    """The model saved in a folder, on the CPU and in evaluation mode. `layers` is as for `loads`."""
+    return Checkpoint.read(folder, layers).model.eval()
+
+
+def make_folder(folder: StrPath) -> Path:
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise KanlogError(f"cannot make this folder: {error.strerror}", file=str(folder)) from None
+    return Path(folder)
+
+
+def _as_json(words: Iterable[Word]) -> list[Any]:
+    return [{"bytes": word.hex()} if isinstance(word, bytes) else word for word in words]
+
+
+def _as_words(values: Iterable[Any]) -> list[Word]:
+    return [bytes.fromhex(value["bytes"]) if isinstance(value, dict) else value for value in values]

@@ -1,0 +1,70 @@
+"""Files of codes: a JSON list of numbers a line, or a NumPy matrix if the name ends in .npy."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from logic.errors import KanlogError
+from logic.files import StrPath, read_text, replacing, writing
+
+
+def _is_numpy(path: StrPath) -> bool:
+    return str(path).lower().endswith(".npy")
+
+
+def code_lines(parts: Iterable[Tensor]) -> Iterator[str]:
+    """Each code with just enough digits to be read back exactly."""
+    for part in parts:
+        digits = 17 if part.dtype == torch.float64 else 9
+        line = "[" + ", ".join([f"%.{digits}g"] * part.shape[1]) + "]\n"
+        yield from (line % tuple(row) for row in part.tolist())
+
+
+def write_codes(path: StrPath, parts: Iterable[Tensor], inputs: Iterable[StrPath]) -> None:
+    if _is_numpy(path):
+        with replacing(path, inputs) as scratch, open(scratch, "wb") as binary:
+            np.save(binary, np.concatenate([part.cpu().numpy() for part in parts]))
+    else:
+        with writing(path, inputs) as out:
+            out.writelines(code_lines(parts))
+
+
+def read_codes(path: StrPath, width: int) -> Tensor:
+    """A matrix of this width, with at least one row."""
+    file = str(path)
+    if _is_numpy(path):
+        try:
+            codes = np.atleast_2d(np.load(path, allow_pickle=False))
+        except (OSError, ValueError, EOFError) as error:
+            reason = getattr(error, "strerror", None) or "not a NumPy matrix of numbers"
+            raise KanlogError(f"cannot read: {reason}", file=file) from None
+        _check(codes, 2, width, file, None)
+    else:
+        lines = enumerate(read_text(path).split("\n"), start=1)
+        codes = np.array([_row(text, width, file, line) for line, text in lines if text.strip()])
+    if not len(codes):
+        raise KanlogError("this file has no codes", file=file)
+    return torch.from_numpy(codes if codes.dtype == np.float32 else codes.astype(np.float64))
+
+
+def _row(text: str, width: int, file: str, line: int) -> np.ndarray:
+    try:
+        row = np.array(json.loads(text))
+    except (ValueError, RecursionError):
+        hint = "write each code on one line, as in [0.5, -1.25]"
+        raise KanlogError("not a JSON list of numbers", file=file, line=line, hint=hint) from None
+    _check(row, 1, width, file, line)
+    return row
+
+
+def _check(codes: np.ndarray, axes: int, width: int, file: str, line: int | None) -> None:
+    if codes.dtype.kind not in "fiu" or codes.ndim != axes or not np.isfinite(codes).all():
+        raise KanlogError("a code is a list of finite numbers", file=file, line=line)
+    if codes.shape[-1] != width:
+        cause = f"the decoder takes codes of width {width}, not {codes.shape[-1]}"
+        raise KanlogError(cause, file=file, line=line)

@@ -1,0 +1,160 @@
+"""Ready-made encoders, which a file asks for with `factory=NAME`, and the registry of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from logic.errors import KanlogError
+from qvr_bridge.nn.encoder import Encoder
+from qvr_bridge.nn.graph import DEFAULT_ITERATIONS, MessagePassing
+from qvr_bridge.nn.layers import Constant, Network, tanh
+from qvr_bridge.nn.messages import Pool
+from qvr_bridge.nn.role_binding import RoleBindingEncoder
+from qvr_bridge.nn.shapes import seq_signature, tree_signature
+from qvr_bridge.nn.widths import DEFAULT_WIDTH, all_widths, one_width
+from qvr_bridge.signature import Operation, Signature
+
+Factory = TypeVar("Factory", bound=Callable[..., Encoder])
+
+FACTORIES: dict[str, Callable[..., Encoder]] = {}
+
+
+def register_factory(name: str) -> Callable[[Factory], Factory]:
+    """Decorate a function of a signature and keyword options, to make it a `factory=name`."""
+
+    def register(factory: Factory) -> Factory:
+        FACTORIES[name] = factory
+        return factory
+
+    return register
+
+
+def _widths(signature: Signature, dim: int | None) -> dict[str, int]:
+    return all_widths(signature, one_width(signature, dim) if dim else None)
+
+
+def _shaped(signature: Signature, shape: str, *recursive: tuple[bool, ...]) -> list[Operation]:
+    """The principal sort's constructors, matched by which of their arguments are of that sort."""
+    sort = signature.sort().name
+    productions = signature.productions(sort)
+    found = {
+        tuple(argument == sort for argument in op.arguments): op
+        for op in productions
+        if not op.variables and all(signature.sorts[a].kind != "index" for a in op.arguments)
+    }
+    if len(productions) != len(recursive) or set(found) != set(recursive):
+        raise KanlogError(
+            f"the constructors of {sort} have the wrong shape for this factory",
+            hint=f"it needs {shape}, under any names",
+        )
+    return [found[pattern] for pattern in recursive]
+
+
+def _list_encoder(
+    signature: Signature | None, dim: int | None, step: Callable[[int, int], nn.Module]
+) -> Encoder:
+    signature = signature or seq_signature()
+    nil, cons = _shaped(signature, "Nil : -> Seq and Cons : A, Seq -> Seq", (), (False, True))
+    widths = _widths(signature, dim)
+    head, tail = (widths[sort] for sort in cons.arguments)
+    return Encoder(signature, widths, {nil.name: Constant(tail, 0.0), cons.name: step(head, tail)})
+
+
+class _Mix(nn.Module):
+    def __init__(self, head: int, tail: int) -> None:
+        super().__init__()
+        self.head = nn.Linear(head, tail)
+        self.tail = nn.Linear(tail, tail)
+        self.hidden = nn.Linear(2 * tail, tail)
+        self.output = nn.Linear(tail, tail)
+
+    def forward(self, head: Tensor, tail: Tensor) -> Tensor:
+        joined = torch.cat([self.head(head), self.tail(tail)], 1)
+        result: Tensor = self.output(functional.gelu(self.hidden(joined)))
+        return result
+
+
+class _Add(nn.Module):
+    def __init__(self, head: int, tail: int) -> None:
+        super().__init__()
+        if head != tail:
+            raise KanlogError(f"this factory adds a head of width {head} to a tail of width {tail}")
+
+    def forward(self, head: Tensor, tail: Tensor) -> Tensor:
+        return head + tail
+
+
+class _GatedNode(nn.Module):
+    def __init__(self, label: int, width: int) -> None:
+        super().__init__()
+        self.label = nn.Linear(label, width)
+        self.candidate = Network(3 * width, width)
+        self.gate = Network(3 * width, width)
+
+    def forward(self, label: Tensor, left: Tensor, right: Tensor) -> Tensor:
+        joined = torch.cat([self.label(label), left, right], 1)
+        return torch.lerp(
+            (left + right) / 2, tanh(self.candidate(joined)), self.gate(joined).sigmoid()
+        )
+
+
+@register_factory("rnn_encoder")
+def rnn_encoder(sig: Signature | None = None, dim: int | None = None) -> Encoder:
+    """For lists: a GRU cell with the head as its input and the tail's code as its state."""
+    return _list_encoder(sig, dim, nn.GRUCell)
+
+
+@register_factory("transformer_encoder")
+def transformer_encoder(sig: Signature | None = None, dim: int | None = None) -> Encoder:
+    """For lists: a GELU network over the projected head and tail. It has no attention."""
+    return _list_encoder(sig, dim, _Mix)
+
+
+@register_factory("bow_encoder")
+def bow_encoder(sig: Signature | None = None, dim: int | None = None) -> Encoder:
+    """For lists: the sum of the members."""
+    return _list_encoder(sig, dim, _Add)
+
+
+@register_factory("tree_lstm_encoder")
+def tree_lstm_encoder(sig: Signature | None = None, dim: int | None = None) -> Encoder:
+    """For labelled binary trees: a gate between a new vector and the mean of the children."""
+    signature = sig or tree_signature()
+    shape = "Leaf : L -> Tree and Node : B, Tree, Tree -> Tree"
+    leaf, node = _shaped(signature, shape, (False,), (False, True, True))
+    widths = _widths(signature, dim)
+    rules: Mapping[str, nn.Module] = {
+        leaf.name: nn.Linear(widths[leaf.arguments[0]], widths[leaf.result]),
+        node.name: _GatedNode(widths[node.arguments[0]], widths[node.result]),
+    }
+    return Encoder(signature, widths, rules)
+
+
+@register_factory("gnn_encoder")
+def gnn_encoder(
+    signature: Signature,
+    iterations: int = DEFAULT_ITERATIONS,
+    dim: int = DEFAULT_WIDTH,
+    readout: str = "mean",
+) -> Encoder:
+    """For graphs: learned messages and GRU updates. `dim` is for kinds that declare no width."""
+    if not signature.vertex_kinds:
+        raise KanlogError(f"this factory is for graphs, and {signature.name} has no vertex kinds")
+    widths = all_widths(signature, otherwise=dim)
+    pool = Pool(readout, [widths[kind] for kind in signature.vertex_kinds])
+    graph = MessagePassing(signature, widths, iterations, readout=pool)
+    return Encoder(signature, widths, graph=graph)
+
+
+@register_factory("role_binding")
+def role_binding(signature: Signature, dim: int | None = None) -> Encoder:
+    """For any terms: a sum of permuted vectors, which a decoder with `inverts=` takes apart."""
+    declared = {sort.dim for sort in signature.sorts.values() if sort.dim}
+    if dim is None and len(declared) > 1:
+        raise KanlogError("this factory needs one width for all sorts", hint="give it a dim")
+    return RoleBindingEncoder(signature, dim or min(declared, default=RoleBindingEncoder.WIDTH))

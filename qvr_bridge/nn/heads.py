@@ -1,0 +1,208 @@
+"""The four heads of a decoder, learned and written. Each takes a matrix with a row for each node.
+
+structure(v), primitive(v)            a column of logits for each choice
+factor(v)                             the children's vectors, end to end
+select(v, candidates, variables)      a logit for each candidate; any number where it is NONE
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from qvr_bridge.flat import NONE
+from qvr_bridge.nn.arrays import Ints, beside, distinct, groups
+from qvr_bridge.nn.expressions import Body, Namespace, of_width
+from qvr_bridge.nn.layers import Named, positions
+from qvr_bridge.nn.store import Store
+from qvr_bridge.nn.values import Frame, Value, describe
+from qvr_bridge.nn.variables import Variables
+from qvr_bridge.signature import Operation, Signature
+from qvr_bridge.syntax import tree
+from qvr_bridge.terms import Word
+
+
+class Heads:
+    """Builds a decoder's heads. These are the learned defaults, which a subclass may replace."""
+
+    def __init__(self, signature: Signature, widths: Mapping[str, int]) -> None:
+        self.signature = signature
+        self.widths = widths
+
+    def structure(self, sort: str) -> nn.Module:
+        """Logits for the sort's constructors, its binders, and BoundVar."""
+        return nn.Linear(self.widths[sort], len(self.signature.productions(sort)) + 1)
+
+    def primitive(self, sort: str, words: Sequence[Word]) -> nn.Module:
+        return nn.Linear(self.widths[sort], len(words))
+
+    def factor(self, operation: Operation) -> nn.Module:
+        children = sum(self.widths[sort] for sort in operation.arguments)
+        return nn.Linear(self.widths[operation.result], children)
+
+    def select(self, sort: str) -> nn.Module:
+        signature, widths = self.signature, self.widths
+        # A variable's entry is as wide as its annotation, or as its own sort if it has none.
+        kinds = {(name, widths[name]) for name in signature.sorts} | {
+            (variable.sort, widths[operation.arguments[variable.annotation]])
+            for operation in signature.operations.values()
+            for variable in operation.variables
+            if variable.annotation is not None
+        }
+        any_sort = signature.sorts[sort].kind == "index"
+        return LearnedSelect(widths[sort], sorted(k for k in kinds if any_sort or k[0] == sort))
+
+
+class LearnedSelect(nn.Module):
+    """The dot product of a query with a key, made from a variable's entry and its level."""
+
+    def __init__(self, width: int, kinds: Sequence[tuple[str, int]]) -> None:
+        super().__init__()
+        self.query = nn.Linear(width, width)
+        self.level_key = nn.Linear(width, width, bias=False)
+        self.entry_keys = Named({f"{sort} {size}": nn.Linear(size, width) for sort, size in kinds})
+
+    def forward(self, vectors: Tensor, candidates: Ints, variables: Variables) -> Tensor:
+        present, which = distinct(
+            np.where(candidates == NONE, candidates.max(), candidates).ravel()
+        )
+        numbers = np.array(present)
+        by_entry = Store(len(variables.sort), vectors)
+        for sort, some, entries in variables.kinds(numbers):
+            by_entry.put(some, self.entry_keys[f"{sort} {entries.shape[1]}"](entries))
+        levels = torch.arange(variables.level.max() + 1).to(vectors)
+        by_level = self.level_key(positions(levels, vectors.shape[1]))
+        keys = by_entry.get(numbers) + by_level[beside(variables.level[numbers], vectors)]
+        return matches(self.query(vectors), keys, which.reshape(candidates.shape))
+
+
+def matches(queries: Tensor, keys: Tensor, which: Ints) -> Tensor:
+    """The dot product of each query with the keys that its row of `which` names."""
+    if len(keys) < which.shape[1] * keys.shape[1] // 8:  # few keys: all pairs take less memory
+        return (queries @ keys.T).gather(1, beside(which, keys))
+    chosen = keys.index_select(0, beside(which.ravel(), keys)).view(*which.shape, -1)
+    return (chosen * queries[:, None]).sum(2)
+
+
+class WrittenHeads(Heads):
+    """The heads that a declaration writes out, each for every sort, and defaults for the rest."""
+
+    def __init__(
+        self,
+        signature: Signature,
+        widths: Mapping[str, int],
+        written: Mapping[str, tree.Head],
+        namespace: Namespace,
+    ) -> None:
+        super().__init__(signature, widths)
+        self.written = {
+            kind: _Head(head.parameter, Body(head.body, namespace))
+            for kind, head in written.items()
+        }
+
+    def structure(self, sort: str) -> nn.Module:
+        if "structure" not in self.written:
+            return super().structure(sort)
+        operations = self.signature.operations.values()
+        bound = any(variable.sort == sort for op in operations for variable in op.variables)
+        count = len(self.signature.productions(sort))
+        return _WrittenLogits(self.written["structure"], count + bound, count + 1)
+
+    def primitive(self, sort: str, words: Sequence[Word]) -> nn.Module:
+        if "primitive" not in self.written:
+            return super().primitive(sort, words)
+        return _WrittenLogits(self.written["primitive"], len(words), len(words))
+
+    def factor(self, operation: Operation) -> nn.Module:
+        if "factor" not in self.written:
+            return super().factor(operation)
+        return _WrittenFactor(self.written["factor"], [self.widths[s] for s in operation.arguments])
+
+    def select(self, sort: str) -> nn.Module:
+        written = self.written.get("binder_select")
+        return super().select(sort) if written is None else _WrittenSelect(written)
+
+
+class _Head(nn.Module):
+    def __init__(self, parameter: str, body: Body) -> None:
+        super().__init__()
+        self.parameter = parameter
+        self.body = body
+
+    def forward(self, vectors: Tensor, finish: object, **others: Value) -> Tensor:
+        result: Tensor = self.body({**others, self.parameter: vectors}, len(vectors), finish)
+        return result
+
+
+class _WrittenLogits(nn.Module):
+    """Surplus logits are ignored. That of BoundVar may be missing if no binder makes it matter."""
+
+    def __init__(self, head: _Head, needed: int, count: int) -> None:
+        super().__init__()
+        self.head = head
+        self.needed = needed
+        self.count = count
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        logits: Tensor = self.head(vectors, self._fitted)
+        return logits
+
+    def _fitted(self, frame: Frame, value: Value) -> Tensor:
+        logits = frame.tensor(value)
+        if logits.dim() == 1:
+            return of_width(frame, logits, self.count)
+        if logits.dim() > 2 or logits.shape[1] < self.needed:
+            raise ValueError(f"expected at least {self.needed} logits, found {describe(logits)}")
+        return functional.pad(logits, (0, self.count - logits.shape[1]))
+
+
+class _WrittenFactor(nn.Module):
+    def __init__(self, head: _Head, widths: list[int]) -> None:
+        super().__init__()
+        self.head = head
+        self.widths = widths
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        children: Tensor = self.head(vectors, self._joined, n=len(self.widths))
+        return children
+
+    def _joined(self, frame: Frame, value: Value) -> Tensor:
+        children = frame.members(value)
+        if len(children) != len(self.widths):
+            count = len(self.widths)
+            raise ValueError(f"expected a list of n = {count} vectors, found {describe(value)}")
+        fitted = (of_width(frame, *pair) for pair in zip(children, self.widths, strict=True))
+        return torch.cat([frame.each_row(child) for child in fitted], 1)
+
+
+class _WrittenSelect(nn.Module):
+    """Runs for all the nodes together whose `embeds` have the same widths."""
+
+    def __init__(self, head: _Head) -> None:
+        super().__init__()
+        self.head = head
+
+    def forward(self, vectors: Tensor, candidates: Ints, variables: Variables) -> Tensor:
+        columns = np.argsort(candidates == NONE, axis=1, kind="stable")  # real ones first
+        ordered = np.take_along_axis(candidates, columns, 1)
+        widths = np.where(ordered == NONE, 0, variables.entries.widths[ordered])
+        places, logits = [], []
+        for rows in groups(np.arange(len(ordered)), *widths.T):
+            count = int(np.count_nonzero(widths[rows[0]]))
+            numbers = ordered[rows, :count]
+            logits.append(
+                self.head(
+                    vectors[beside(rows, vectors)],
+                    lambda frame, value, count=count: of_width(frame, value, count),
+                    embeds=variables.entries.columns(numbers),
+                    levels=list(beside(variables.level[numbers.T], vectors).to(vectors.dtype)),
+                ).flatten()
+            )
+            places.append((rows[:, None] * ordered.shape[1] + columns[rows, :count]).ravel())
+        flat = vectors.new_zeros(ordered.size)
+        flat = flat.index_copy(0, beside(np.concatenate(places), flat), torch.cat(logits))
+        return flat.view(ordered.shape)

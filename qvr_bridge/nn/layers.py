@@ -1,0 +1,104 @@
+"""The small modules that encoders, decoders and written bodies are made of."""
+
+from __future__ import annotations
+
+from collections.abc import ItemsView, Iterator, KeysView, Mapping, ValuesView
+from typing import Generic, TypeVar, cast
+
+import torch
+from torch import Tensor, nn
+
+from logic.errors import did_you_mean
+
+HIDDEN_WIDTH = 64
+INITIAL_SCALE = 0.1
+
+M = TypeVar("M", bound=nn.Module)
+
+
+class Placed(nn.Module):
+    """A module that knows its device and its floating-point type, even with no parameter."""
+
+    like: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("like", torch.empty(0), persistent=False)
+
+
+class Named(nn.Module, Generic[M]):
+    """Modules by name. Unlike ModuleDict, it takes any name: `train` and `keys` too."""
+
+    def __init__(self, modules: Mapping[str, M] | None = None) -> None:
+        super().__init__()
+        for name, module in (modules or {}).items():
+            self[name] = module
+
+    def __setitem__(self, name: str, module: M) -> None:
+        self.add_module(f"[{name}]", module)
+
+    def __getitem__(self, name: str) -> M:
+        try:
+            return cast("M", self._modules[f"[{name}]"])
+        except KeyError:
+            raise KeyError(f"{name}: {did_you_mean(str(name), self) or 'not declared'}") from None
+
+    def __contains__(self, name: object) -> bool:
+        return f"[{name}]" in self._modules
+
+    def __iter__(self) -> Iterator[str]:
+        return (key[1:-1] for key in self._modules)
+
+    def __len__(self) -> int:
+        return len(self._modules)
+
+    def get(self, name: str, default: M | None = None) -> M | None:
+        return self[name] if name in self else default  # noqa: SIM401
+
+    def keys(self) -> KeysView[str]:
+        return self._as_dict().keys()
+
+    def values(self) -> ValuesView[M]:
+        return self._as_dict().values()
+
+    def items(self) -> ItemsView[str, M]:
+        return self._as_dict().items()
+
+    def _as_dict(self) -> dict[str, M]:
+        return {name: self[name] for name in self}
+
+
+def tanh(x: Tensor) -> Tensor:
+    """tanh by way of the sigmoid, which torch computes up to ten times faster on a CPU."""
+    return torch.sigmoid_(x + x).mul(2.0).sub_(1.0)
+
+
+class Network(nn.Module):
+    """Linear, tanh, linear: the default wherever a rule is left out."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(inputs, max(outputs, HIDDEN_WIDTH))
+        self.output = nn.Linear(self.hidden.out_features, outputs)
+
+    def forward(self, x: Tensor) -> Tensor:
+        result: Tensor = self.output(tanh(self.hidden(x)))
+        return result
+
+
+class Constant(nn.Module):
+    """A learned vector."""
+
+    def __init__(self, width: int, scale: float = INITIAL_SCALE) -> None:
+        super().__init__()
+        self.vector = nn.Parameter(scale * torch.randn(width))
+
+    def forward(self) -> Tensor:
+        return self.vector
+
+
+def positions(levels: Tensor, width: int) -> Tensor:
+    """A fixed vector for each de Bruijn level, however high: waves of falling frequency."""
+    column = torch.arange(width, dtype=levels.dtype, device=levels.device)
+    frequency = 2.0 * 100.0 ** (-column / width)
+    return torch.sin(levels[:, None] * frequency + column % 2 * (torch.pi / 2))

@@ -1,0 +1,187 @@
+"""A .qvr file as a torch module."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from torch import nn
+
+from logic.errors import KanlogError, did_you_mean
+from logic.files import StrPath, read_text
+from qvr_bridge.builtins import BUILTINS
+from qvr_bridge.declarations import Declarations, DecoderSpec, EncoderSpec
+from qvr_bridge.errors import CompileError, SourceError
+from qvr_bridge.nn import messages
+from qvr_bridge.nn.decoder import Decoder
+from qvr_bridge.nn.deduction import Deduction
+from qvr_bridge.nn.encoder import Encoder
+from qvr_bridge.nn.expressions import Namespace
+from qvr_bridge.nn.factories import FACTORIES
+from qvr_bridge.nn.graph import DEFAULT_ITERATIONS, MessagePassing
+from qvr_bridge.nn.heads import Heads, WrittenHeads
+from qvr_bridge.nn.layers import Named
+from qvr_bridge.nn.losses import Losses, Step
+from qvr_bridge.nn.program import Program
+from qvr_bridge.nn.role_binding import InverseHeads, RoleBindingEncoder
+from qvr_bridge.nn.rules import WrittenRule, WrittenVariable
+from qvr_bridge.nn.widths import all_widths
+from qvr_bridge.resolver import resolve
+from qvr_bridge.signature import Signature
+from qvr_bridge.syntax import tree
+from qvr_bridge.terms import Word
+
+Vocabularies = Mapping[str, Iterable[Word]]
+
+
+def load(
+    path: StrPath,
+    *,
+    vocabularies: Vocabularies | None = None,
+    layers: Mapping[str, object] | None = None,
+) -> Model:
+    """The module that a .qvr file declares. See `loads`."""
+    return loads(read_text(path), str(path), vocabularies=vocabularies, layers=layers)
+
+
+def loads(
+    text: str,
+    file: str | None = None,
+    *,
+    vocabularies: Vocabularies | None = None,
+    layers: Mapping[str, object] | None = None,
+) -> Model:
+    """The module that QVR source declares, or a `ParseError` or a `CompileError`.
+
+    `vocabularies` has the words that decoders may give for each open data sort. `layers` are
+    torch modules, or other values, that bodies may use by name.
+    """
+    for name in BUILTINS & (layers or {}).keys():
+        raise KanlogError(f"{name} is a built-in function, so no layer can have this name")
+    return Model(resolve(text, file, names=layers or ()), vocabularies, layers)
+
+
+def open_sorts(signature: Signature) -> list[str]:
+    """The data sorts that list no vocabulary."""
+    return [s.name for s in signature.sorts.values() if s.kind == "data" and s.vocab is None]
+
+
+class Model(nn.Module):
+    """The `signatures`, `encoders`, `decoders`, `deductions`, `programs` and `losses` of a file."""
+
+    def __init__(
+        self,
+        declarations: Declarations,
+        vocabularies: Vocabularies | None = None,
+        layers: Mapping[str, object] | None = None,
+    ) -> None:
+        super().__init__()
+        self.source = declarations.text
+        self.signatures = declarations.signatures
+        self.exports = declarations.exports
+        self.vocabularies = {sort: list(words) for sort, words in (vocabularies or {}).items()}
+        known = [sort for signature in self.signatures.values() for sort in open_sorts(signature)]
+        for sort in self.vocabularies.keys() - known:
+            cause = f"{sort} is not a data sort with an open vocabulary"
+            raise KanlogError(cause, hint=did_you_mean(sort, known))
+        self.namespace = names = Namespace(supplied=dict(layers or {}))
+        self.encoders = Named({n: _encoder(s, names) for n, s in declarations.encoders.items()})
+        self.decoders = Named({n: self._decoder(s) for n, s in declarations.decoders.items()})
+        self.deductions = Named(
+            {n: Deduction(s, names) for n, s in declarations.deductions.items()}
+        )
+        self.programs = Named({n: Program(s, names) for n, s in declarations.programs.items()})
+        self.all_losses = names.losses = Losses(declarations.losses.values(), names)
+        for group in (self.encoders, self.decoders, self.deductions, self.programs):
+            names.declarations.update(group.items())
+
+    @property
+    def losses(self) -> Losses | None:
+        """The file's losses, or None if it has none."""
+        return self.all_losses if self.all_losses.entries else None
+
+    def step(self, each: Mapping[str, Sequence[Any]] | None = None, **names: object) -> Step:
+        """A scope in which losses fire by themselves, and see `names`. See `Step`.
+
+        With `each={"term": terms}`, global losses fire for every example, as one batch.
+        """
+        return Step(self.all_losses, names, each or {})
+
+    def forward(self, /, *inputs: object, **named: object) -> Any:
+        """Call the declaration that the file exports."""
+        if not self.exports:
+            raise KanlogError("this file exports nothing", hint='call model.encoders["Name"]')
+        return self.namespace.declarations[self.exports[0]](*inputs, **named)
+
+    def _decoder(self, spec: DecoderSpec) -> Decoder:
+        signature = spec.signature
+        heads: Heads
+        if spec.inverts is None:
+            widths = all_widths(signature, spec.widths)
+            heads = WrittenHeads(signature, widths, spec.heads, self.namespace)
+        elif isinstance(encoder := self.encoders[spec.inverts], RoleBindingEncoder):
+            heads = InverseHeads(encoder)
+        else:
+            cause = f"`{spec.inverts}` cannot be inverted"
+            raise CompileError(cause, spec.inverts.at, "it needs `factory=role_binding`")
+        given = {s: self.vocabularies[s] for s in open_sorts(signature) if s in self.vocabularies}
+        return Decoder(signature, heads.widths, spec.depth, given, heads)
+
+
+def _encoder(spec: EncoderSpec, names: Namespace) -> Encoder:
+    if spec.factory is not None:
+        return _from_factory(spec, spec.factory)
+    signature = spec.signature
+    widths = all_widths(signature, spec.widths)
+    rules = {
+        name: WrittenRule(rule, widths[signature.operations[name].result], names)
+        for name, rule in spec.rules.items()
+    }
+    variables = {
+        sorts: WrittenVariable(rule, widths[sorts[0]], names)
+        for sorts, rule in spec.var_inits.items()
+    }
+    graph = _message_passing(spec, widths, names) if signature.vertex_kinds else None
+    return Encoder(signature, widths, rules, variables, graph=graph)
+
+
+def _message_passing(spec: EncoderSpec, widths: dict[str, int], names: Namespace) -> MessagePassing:
+    rules: dict[tuple[str, str], nn.Module] = {}
+    for (stage, kind), rule in spec.graph_rules.items():
+        if stage == "init":
+            rules[stage, kind] = messages.WrittenInit(rule, names, widths[kind])
+        else:
+            written = messages.WrittenMessage if stage == "message" else messages.WrittenUpdate
+            rules[stage, kind] = written(rule, names)
+    readout = messages.WrittenReadout(spec.readout, names) if spec.readout else None
+    iterations = spec.iterations or DEFAULT_ITERATIONS
+    return MessagePassing(spec.signature, widths, iterations, rules, readout)
+
+
+def _from_factory(spec: EncoderSpec, name: tree.Name) -> Encoder:
+    if name not in FACTORIES:
+        hint = did_you_mean(name, FACTORIES) or f"there are {', '.join(FACTORIES)}"
+        raise CompileError(f"unknown factory `{name}`", name.at, hint)
+    signature, options = _with_widths(spec.signature, spec.widths), spec.options
+    try:
+        inspect.signature(FACTORIES[name]).bind(signature, **options)  # type: ignore[misc]
+    except TypeError as error:
+        raise CompileError(f"{name}: {error}", name.at) from None
+    try:
+        return FACTORIES[name](signature, **options)  # type: ignore[misc]
+    except SourceError:
+        raise
+    except KanlogError as error:
+        raise CompileError(f"{name}: {error.cause}", name.at, error.hint) from None
+
+
+def _with_widths(signature: Signature, widths: Mapping[str, int]) -> Signature:
+    """The signature as if it declared these widths, which is how a factory hears of them."""
+    sorts, kinds = (
+        {name: replace(sort, dim=widths.get(name)) for name, sort in group.items()}
+        for group in (signature.sorts, signature.vertex_kinds)
+    )
+    wider = replace(signature, sorts=sorts, vertex_kinds=kinds)
+    return signature if wider == signature else wider

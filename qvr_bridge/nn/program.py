@@ -1,0 +1,111 @@
+"""Straight-line probabilistic programs."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any
+
+from torch import Tensor, distributions
+
+from logic.errors import KanlogError, did_you_mean
+from qvr_bridge.errors import CompileError
+from qvr_bridge.nn.expressions import Body, BodyError, Namespace, Scriptable
+from qvr_bridge.nn.layers import Named, Placed
+from qvr_bridge.nn.losses import fire
+from qvr_bridge.nn.values import Frame, shared
+from qvr_bridge.syntax import tree
+
+FAMILIES: dict[str, type[distributions.Distribution]] = {
+    name: family
+    for name, family in vars(distributions).items()
+    if isinstance(family, type) and issubclass(family, distributions.Distribution)
+}
+
+
+class _Draw(Placed):
+    """A `sample` or an `observe` step."""
+
+    def __init__(self, step: tree.Draw, namespace: Namespace) -> None:
+        super().__init__()
+        self.step = step
+        if step.family not in FAMILIES:
+            hint = did_you_mean(step.family, FAMILIES) or "use a class of torch.distributions"
+            raise CompileError(f"unknown family `{step.family}`", step.family.at, hint)
+        self.arguments = Named({a.key: Body(a.value, namespace) for a in step.arguments if a.value})
+        takes = inspect.signature(FAMILIES[step.family])
+        try:
+            takes.bind(**dict.fromkeys(self.arguments))
+        except TypeError as error:
+            known = ", ".join(name for name in takes.parameters if name != "validate_args")
+            raise CompileError(f"{step.family}: {error}", step.at, f"it takes {known}") from None
+
+    def forward(self, names: dict[str, Any], given: object) -> tuple[Tensor, Tensor]:
+        """The step's value, which is drawn unless it is given, and its log-density."""
+        frame = Frame(1, self.like, self.training)
+        try:
+            parameters: dict[str, Any] = {
+                key: frame.tensor(shared(body.once(names)))[0]
+                for key, body in self.arguments.items()
+            }
+            family = FAMILIES[self.step.family](**parameters)
+            if given is not None:
+                value = frame.tensor(shared(given))[0]
+            else:
+                value = family.rsample() if family.has_rsample else family.sample()
+            return value, family.log_prob(value).sum()
+        except (RuntimeError, TypeError, ValueError) as error:
+            raise BodyError(" ".join(str(error).split()), self.step.at) from None
+
+
+class Program(Placed, Scriptable):
+    """Call it with its inputs, and with its observations by name, for its result.
+
+    A value given for a `sample` step is used in place of a draw.
+    """
+
+    def __init__(self, declaration: tree.ProgramDeclaration, namespace: Namespace) -> None:
+        super().__init__()
+        self.declaration = declaration
+        self.steps = Named[_Draw | Body]()
+        for step in declaration.steps:
+            draws = isinstance(step, tree.Draw)
+            self.steps[step.name] = _Draw(step, namespace) if draws else Body(step.value, namespace)  # type: ignore[arg-type,union-attr]
+        self.result = Body(declaration.result, namespace)
+
+    def forward(self, /, *inputs: object, **named: object) -> Any:
+        return self.trace(*inputs, **named)["result"]
+
+    def trace(self, /, *inputs: object, **named: object) -> dict[str, Any]:
+        """Run once, and give the inputs, each step's variable, `result` and `log_joint`."""
+        names = self._inputs(inputs, named)
+        log_joint = self.like.new_zeros(())
+        for step in self.declaration.steps:
+            run = self.steps[step.name]
+            if isinstance(run, _Draw):
+                names[step.name], density = run(names, named.get(step.name))
+                log_joint = log_joint + density
+            else:
+                names[step.name] = run.once(names)
+                if isinstance(step, tree.Score):
+                    frame = Frame(1, self.like, self.training)
+                    log_joint = log_joint + frame.tensor(shared(names[step.name])).sum()
+        names |= {"result": self.result.once(names), "log_joint": log_joint}
+        fire("program", self, {name: shared(value) for name, value in names.items()})
+        return names
+
+    def _inputs(self, inputs: tuple[object, ...], named: dict[str, object]) -> dict[str, Any]:
+        program = self.declaration
+        expected: list[str] = list(program.inputs) or ["input"]
+        draws = [step for step in program.steps if isinstance(step, tree.Draw)]
+        if len(inputs) > len(expected):
+            raise KanlogError(f"{program.name} takes only the inputs {', '.join(expected)}")
+        given = dict(zip(expected, inputs, strict=False))
+        allowed = [*expected[len(inputs) :], *(step.name for step in draws)]
+        for name in named.keys() - allowed:
+            hint = did_you_mean(name, allowed)
+            raise KanlogError(f"{program.name} has no further input or draw {name}", hint=hint)
+        for name in (*program.inputs, *(step.name for step in draws if step.observed)):
+            if name not in given and name not in named:
+                hint = f"pass it by name: {name}=..."
+                raise KanlogError(f"{program.name} needs a value for {name}", hint=hint)
+        return given | {name: named[name] for name in expected if name in named}

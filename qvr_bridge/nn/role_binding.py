@@ -1,0 +1,165 @@
+"""An encoder and a decoder that are each other's inverse by construction.
+
+A node's code is its operation's tag plus its children's codes, each under a fixed signed
+permutation of its own. So a term's code is a sum with one vector for each node, permuted by the
+path to it. Undoing a path's permutations leaves that node's vector, and noise from the others:
+for n nodes at width d, about sqrt(n / d) of the signal.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from qvr_bridge.flat import NONE
+from qvr_bridge.nn.arrays import Ints, distinct
+from qvr_bridge.nn.encoder import Encoder, variable_kinds
+from qvr_bridge.nn.heads import Heads, matches
+from qvr_bridge.nn.rules import Arguments, Rule
+from qvr_bridge.nn.table import Table
+from qvr_bridge.nn.variables import Variables
+from qvr_bridge.nn.widths import one_width
+from qvr_bridge.signature import Operation, Signature
+from qvr_bridge.terms import BOUND_VAR, Word
+
+#: The logit of a vector that is present, where an absent one has 0.
+SHARPNESS = 16.0
+
+
+class _Roles(nn.Module):
+    """An operation's tag, and a signed permutation for each of its arguments."""
+
+    order: Tensor
+    sign: Tensor
+
+    def __init__(self, name: str, arity: int, tags: Table) -> None:
+        super().__init__()
+        self.name = name
+        self.tags = tags
+        self.register_buffer("order", torch.rand(arity, tags.width).argsort(1))
+        self.register_buffer("sign", torch.randn(arity, tags.width).sign())
+
+    def tag(self) -> Tensor:
+        tags: Tensor = self.tags([self.name])
+        return tags[0]
+
+
+class _Bind(Rule):
+    def __init__(self, roles: _Roles) -> None:
+        super().__init__()
+        self.roles = roles
+
+    def forward(self, arguments: Arguments) -> Tensor:
+        roles, code = self.roles, self.roles.tag()
+        for child, order, sign in zip(arguments.each(), roles.order, roles.sign, strict=True):
+            code = torch.addcmul(code, child.gather(1, order.expand_as(child)), sign)
+        return code
+
+
+class _Unbind(nn.Module):
+    def __init__(self, roles: _Roles) -> None:
+        super().__init__()
+        self.roles = roles
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        order, sign = self.roles.order, self.roles.sign
+        forward = torch.arange(order.shape[1], device=order.device).expand_as(order)
+        back = torch.empty_like(order).scatter_(1, order, forward)
+        rest = vectors - self.roles.tag()
+        return rest.gather(1, back.flatten().expand(len(rest), -1)) * sign.gather(1, back).flatten()
+
+
+class _Variable(Rule):
+    """The tag of BoundVar, plus a vector for the variable's de Bruijn level."""
+
+    def __init__(self, tags: Table, levels: Table) -> None:
+        super().__init__()
+        self.tags = tags
+        self.levels = levels
+
+    def forward(self, arguments: Arguments) -> Tensor:
+        result: Tensor = self.tags([BOUND_VAR]) + self.levels(arguments.levels().tolist())
+        return result
+
+
+class _Likeness(nn.Module):
+    """Logits that say how much of each word's vector is in a code."""
+
+    def __init__(self, table: Table, words: Sequence[Word]) -> None:
+        super().__init__()
+        self.table = table
+        self.words = words
+        table(words)  # so that an open vocabulary has its rows before any optimizer is made
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        result: Tensor = vectors @ self.table(self.words).T * _scale(vectors)
+        return result
+
+
+class _SelectLevel(nn.Module):
+    def __init__(self, levels: Table) -> None:
+        super().__init__()
+        self.levels = levels
+
+    def forward(self, vectors: Tensor, candidates: Ints, variables: Variables) -> Tensor:
+        levels, which = distinct(
+            np.where(candidates == NONE, 0, variables.level[candidates]).ravel()
+        )
+        logits = matches(vectors, self.levels(levels), which.reshape(candidates.shape))
+        return logits * _scale(vectors)
+
+
+def _scale(vectors: Tensor) -> float:
+    return SHARPNESS / vectors.shape[1]  # the entries of every table start with variance 1
+
+
+class RoleBindingEncoder(Encoder):
+    """What `factory=role_binding` builds. Only its tables are learned."""
+
+    WIDTH = 1024
+
+    def __init__(self, signature: Signature, width: int = WIDTH) -> None:
+        tags = Table(width, [*signature.operations, BOUND_VAR], 1.0)
+        levels = Table(width, scale=1.0)
+        super().__init__(
+            signature,
+            one_width(signature, width),
+            {
+                name: _Bind(_Roles(name, len(operation.arguments), tags))
+                for name, operation in signature.operations.items()
+            },
+            dict.fromkeys(variable_kinds(signature), _Variable(tags, levels)),
+            {
+                name: Table(width, sort.vocab, 1.0)
+                for name, sort in signature.sorts.items()
+                if sort.kind == "data"
+            },
+        )
+        self.tags = tags
+        self.levels = levels
+
+
+class InverseHeads(Heads):
+    """The heads of a decoder with `inverts=`. They have no weights but the encoder's."""
+
+    def __init__(self, encoder: RoleBindingEncoder) -> None:
+        super().__init__(encoder.signature, encoder.widths)
+        self.encoder = encoder
+
+    def structure(self, sort: str) -> nn.Module:
+        names = [operation.name for operation in self.signature.productions(sort)]
+        return _Likeness(self.encoder.tags, [*names, BOUND_VAR])
+
+    def primitive(self, sort: str, words: Sequence[Word]) -> nn.Module:
+        return _Likeness(self.encoder.embeddings[sort], words)
+
+    def factor(self, operation: Operation) -> nn.Module:
+        rule = self.encoder.rules[operation.name]
+        assert isinstance(rule, _Bind)
+        return _Unbind(rule.roles)
+
+    def select(self, sort: str) -> nn.Module:
+        return _SelectLevel(self.encoder.levels)

@@ -1,0 +1,176 @@
+"""Training an encoder and a decoder on a list of terms, in steps that can be resumed exactly."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from logic.errors import KanlogError
+from qvr_bridge.nn.batch import TermBatch
+from qvr_bridge.nn.decoder import Decoder
+from qvr_bridge.nn.encoder import Encoder
+from qvr_bridge.nn.losses import Step
+from qvr_bridge.nn.model import Model, open_sorts
+from qvr_bridge.signature import Signature
+from qvr_bridge.terms import Term, Word, word_key
+
+T = TypeVar("T", Sequence[Term], Tensor, range)
+
+WARM_UP_SHARE = 0.03
+LARGEST_GRADIENT = 1.0
+#: Outside training, terms times width in one call.
+PART_SIZE = 2**18
+
+
+@dataclass
+class Settings:
+    """How to train. `names` are given to the losses."""
+
+    encoder: str
+    decoder: str | None
+    steps: int
+    batch_size: int
+    learning_rate: float
+    seed: int
+    held_out: float
+    names: dict[str, float] = field(default_factory=dict)
+
+
+class Trainer:
+    """Minimises the file's losses, averaged over a batch, with Adam and a cosine schedule.
+
+    Global losses see each example as `term` and `input`. Losses that concern only other encoders
+    and decoders are left out. If no loss calls the decoder, -log_prob of reconstruction is added.
+    """
+
+    def __init__(self, model: Model, terms: Sequence[Term], settings: Settings, step: int = 0):
+        self.model = model
+        self.terms = terms
+        self.settings = settings
+        self.step = step
+        self.encoder = model.encoders[settings.encoder]
+        self.decoder = None if settings.decoder is None else model.decoders[settings.decoder]
+        losses = model.all_losses
+        codecs, pair = {*model.encoders, *model.decoders}, {settings.encoder, settings.decoder}
+        self._unrelated = [
+            loss
+            for loss in losses.entries
+            if (named := codecs & {loss.target, *loss.body.mentions}) and not named & pair
+        ]
+        self._reconstructs = self.decoder is not None and not any(
+            settings.decoder in loss.body.mentions for loss in losses.entries
+        )
+        self._calls = self._reconstructs or bool(
+            losses.by_attachment("encoder", settings.encoder)
+            or (settings.decoder and losses.by_attachment("decoder", settings.decoder))
+        )
+        parameters = list(model.parameters())
+        if not parameters:
+            raise KanlogError("nothing to train: the file has no learned part")
+        fused = parameters[0].device.type in ("cpu", "cuda")
+        self.optimizer = torch.optim.Adam(parameters, fused=fused)
+        self._epoch, self._order = -1, np.arange(0)
+
+    def advance(self) -> float:
+        """Take one step, and return its loss. It depends only on the weights and its number."""
+        settings = self.settings
+        torch.manual_seed(settings.seed * 1_000_003 % 2**62 + self.step)
+        self.model.train()
+        self.model.zero_grad()
+        loss = self._loss(self._batch())
+        if not loss.requires_grad:
+            raise KanlogError("nothing to train: add a decoder, or a loss that uses the encoder")
+        loss.backward()  # type: ignore[no-untyped-call]
+        norm = torch.nn.utils.clip_grad_norm_(
+            self.model.parameters(), LARGEST_GRADIENT, foreach=True
+        )
+        if not (loss + norm).isfinite():
+            raise KanlogError(
+                f"the loss or its gradient is not finite at step {self.step + 1}",
+                hint="lower the learning rate, and check that the decoder can produce every term",
+            )
+        warm = min(1.0, (self.step + 1) / (WARM_UP_SHARE * settings.steps))
+        cool = (1 + math.cos(math.pi * self.step / settings.steps)) / 2
+        self.optimizer.param_groups[0]["lr"] = settings.learning_rate * warm * cool
+        self.optimizer.step()
+        self.step += 1
+        return loss.item()
+
+    def optimizer_state(self) -> dict[str, Tensor]:
+        return {
+            f"{name}/{key}": value
+            for name, parameter in self.model.named_parameters()
+            for key, value in self.optimizer.state.get(parameter, {}).items()
+        }
+
+    def restore_optimizer(self, state: Mapping[str, Tensor]) -> None:
+        parameters = dict(self.model.named_parameters())
+        for path, value in state.items():
+            name, _, key = path.rpartition("/")
+            self.optimizer.state[parameters[name]][key] = value.to(
+                parameters[name].device, copy=True
+            )
+
+    def _batch(self) -> list[Term]:
+        size = min(self.settings.batch_size, len(self.terms))
+        epoch, place = divmod(self.step, len(self.terms) // size)
+        if epoch != self._epoch:
+            random = np.random.default_rng([self.settings.seed, epoch])
+            self._epoch, self._order = epoch, random.permutation(len(self.terms))
+        return [self.terms[n] for n in self._order[place * size : (place + 1) * size].tolist()]
+
+    def _loss(self, terms: list[Term]) -> Tensor:
+        extra: Tensor | float = 0.0
+        each = {"term": terms, "input": terms}
+        with Step(self.model.all_losses, self.settings.names, each, self._unrelated) as step:
+            if self._calls:
+                codes = self.encoder(terms)
+                if self.decoder is not None:
+                    scores = self.decoder.log_prob(terms, codes)
+                    extra = -scores.sum() if self._reconstructs else 0.0
+        return (step.total + extra) / len(terms)
+
+
+def in_parts(items: T, width: int) -> Iterator[T]:
+    """Slices small enough to encode or decode in one call."""
+    size = max(1, PART_SIZE // width)
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+@torch.no_grad()
+def exact_share(encoder: Encoder, decoder: Decoder, terms: Sequence[Term]) -> float:
+    """The share of terms that greedy decoding gives back exactly."""
+    parts = in_parts(terms, max(encoder.widths.values()))
+    return sum(int(decoder.reconstructs(part, encoder(part)).sum()) for part in parts) / len(terms)
+
+
+def split(terms: Sequence[Term], share: float, seed: int) -> tuple[list[Term], list[Term]]:
+    """Terms to train on, and a share of the distinct terms held out with all their copies."""
+    numbers: dict[Term, int] = {}
+    number = [numbers.setdefault(term, len(numbers)) for term in terms]
+    held = np.random.default_rng(seed).permutation(len(numbers)) < int(share * len(numbers))
+    training = [term for term, n in zip(terms, number, strict=True) if not held[n]]
+    return training, [term for term, n in numbers.items() if held[n]]
+
+
+def open_vocabularies(signature: Signature, terms: Sequence[Term]) -> dict[str, list[Word]]:
+    """The words that these terms use, for each open data sort that they use, in a fixed order."""
+    batch = TermBatch(signature, terms, signature.sort().name, ())
+    found = {sort: words for sort, _, words, _ in batch.words() if sort in open_sorts(signature)}
+    return {sort: sorted(words, key=lambda w: str(word_key(w))) for sort, words in found.items()}
+
+
+def depths(signature: Signature, terms: Sequence[Term]) -> list[int]:
+    """The depth that a decoder needs for each term."""
+    batch = TermBatch(signature, terms, signature.sort().name, ())
+    is_object = np.array([sort.kind == "object" for sort in signature.sorts.values()])
+    deepest: list[int] = np.maximum.reduceat(
+        batch.depth * is_object[batch.sort], batch.roots
+    ).tolist()
+    return deepest

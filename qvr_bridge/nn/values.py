@@ -1,0 +1,140 @@
+"""The values of expressions, for a whole batch at once.
+
+An expression is written for one node, and is run for many: the rows of a batch. So every tensor has
+an extra first axis, with an entry for each row, or with one entry if all rows share it. A value
+that differs between rows and is no tensor is a `Column`. Anything else is shared, and is itself.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import torch
+from torch import Tensor
+
+Value: TypeAlias = Any
+
+
+@dataclass(frozen=True)
+class Column:
+    """One ordinary Python value for each row."""
+
+    rows: list[Any]
+
+
+class RowByRow(Exception):
+    """What happens next depends on the row, so each must be run as a batch of its own."""
+
+
+def shared(value: object) -> Value:
+    """An ordinary value, the same for all rows."""
+    if isinstance(value, np.ndarray | np.number):
+        value = torch.as_tensor(value)
+    if isinstance(value, Tensor):
+        return value[None]
+    if type(value) is list or type(value) is tuple:
+        return type(value)(map(shared, value))
+    return value
+
+
+def ordinary(value: Value, row: int) -> Any:
+    """What a value is in one row."""
+    if isinstance(value, Tensor):
+        return value[row if len(value) > 1 else 0]
+    if isinstance(value, Column):
+        return value.rows[row]
+    if type(value) is list or type(value) is tuple:
+        return type(value)(ordinary(member, row) for member in value)
+    return value
+
+
+def describe(value: Value) -> str:
+    if isinstance(value, Tensor):
+        shape = tuple(value.shape[1:])
+        if len(shape) > 1:
+            return f"a tensor of shape {shape}"
+        return f"a vector of width {shape[0]}" if shape else "a number"
+    if isinstance(value, list):
+        return f"a list of {len(value)}"
+    return "a function" if callable(value) else f"{value!r:.40}"
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One run of an expression: how many rows, on which device, and whether for training."""
+
+    size: int
+    like: Tensor
+    training: bool
+
+    def tensor(self, value: Value) -> Tensor:
+        """A value as real numbers. A list gains an axis, in front of those of its members."""
+        if isinstance(value, Tensor):
+            return value.to(self.like)
+        if isinstance(value, int | float):
+            return self.like.new_full((1,), value)
+        if isinstance(value, list | tuple):
+            if not value:
+                return self.like.new_empty(1, 0)
+            return torch.stack(self.broadcast(*value), 1)
+        if isinstance(value, Column):
+            try:
+                if isinstance(value.rows[0], Tensor | np.ndarray):
+                    return torch.stack(list(map(torch.as_tensor, value.rows))).to(self.like)
+                return self.like.new_tensor(value.rows)
+            except (TypeError, ValueError, RuntimeError):
+                raise RowByRow from None
+        raise TypeError(f"expected numbers, found {describe(value)}")
+
+    def vector(self, value: Value) -> Tensor:
+        """A tensor that has a last axis to work along: a number counts as a vector of one."""
+        tensor = self.tensor(value)
+        return tensor[:, None] if tensor.dim() == 1 else tensor
+
+    def aligned(self, *values: Value) -> list[Tensor]:
+        """Tensors that broadcast against each other as they would within one row."""
+        tensors = [self.tensor(value) for value in values]
+        rank = max(tensor.dim() for tensor in tensors)
+        return [
+            t if t.dim() == rank else t[(slice(None), *[None] * (rank - t.dim()))] for t in tensors
+        ]
+
+    def broadcast(self, *values: Value) -> list[Tensor]:
+        return list(torch.broadcast_tensors(*self.aligned(*values)))  # type: ignore[no-untyped-call]
+
+    def each_row(self, tensor: Tensor) -> Tensor:
+        return tensor if len(tensor) == self.size else tensor.expand(self.size, *tensor.shape[1:])
+
+    def rows(self, value: Value) -> list[Any]:
+        """The ordinary value of every row."""
+        if isinstance(value, Column):
+            return value.rows
+        return [ordinary(value, row) for row in range(self.size)]
+
+    def constant(self, value: Value) -> Any:
+        """A plain number, string or truth value, which steers the computation."""
+        if isinstance(value, Column) or (isinstance(value, Tensor) and len(value) > 1):
+            raise RowByRow
+        if isinstance(value, Tensor):
+            if value.numel() != 1:
+                raise TypeError(f"expected one number, found {describe(value)}")
+            return value.item()
+        return value
+
+    def members(self, value: Value) -> list[Value]:
+        """The members of a list, or the slices of a tensor along its first axis."""
+        if isinstance(value, Column):
+            raise RowByRow
+        if isinstance(value, Tensor) and value.dim() > 1:
+            return list(value.unbind(1))
+        if isinstance(value, list | tuple):
+            return list(value)
+        raise TypeError(f"expected a list, found {describe(value)}")
+
+    def call(self, function: Any, arguments: list[Value]) -> Value:
+        """Call Python code that knows nothing of batches."""
+        if self.size > 1:
+            raise RowByRow
+        return shared(function(*ordinary(arguments, 0)))

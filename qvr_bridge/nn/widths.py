@@ -1,0 +1,30 @@
+"""How wide the vectors of each sort are."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from qvr_bridge.signature import Signature
+
+DEFAULT_WIDTH = 64
+
+
+def all_widths(
+    signature: Signature, given: Mapping[str, int] | None = None, otherwise: int = DEFAULT_WIDTH
+) -> dict[str, int]:
+    """A width for each sort and vertex kind: the given one, or else the declared one.
+
+    An index sort needs neither. Where it needs room all the same, it takes the principal sort's.
+    """
+    sorts = {**signature.vertex_kinds, **signature.sorts}
+    known = {name: sort.dim for name, sort in sorts.items() if sort.dim} | dict(given or {})
+    principal = known.get(signature.principal_sort or "", otherwise)
+    return {
+        name: known.get(name, principal if sort.kind == "index" else otherwise)
+        for name, sort in sorts.items()
+    }
+
+
+def one_width(signature: Signature, width: int) -> dict[str, int]:
+    """The same width for every sort."""
+    return dict.fromkeys(signature.sorts, width)
