@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import chain
 
-from logic.corpus.address import ROOT, split
+from logic.corpus.address import split
 from logic.corpus.example import Example
 from logic.inventory import Inventory
 from logic.solver.database import Facts
 from logic.solver.statement import Predicate
-from logic.solver.text import Compound, Value, facts, quote
+from logic.solver.text import Compound, Value, quote
 
 Template = tuple[str, ...]
 #: An address's number, then its children's.
@@ -35,7 +35,7 @@ class Encoding:
         self.template_number = {template: n for n, template in enumerate(self.templates)}
         self.paths: list[str] = sorted(set(chain.from_iterable(self.templates)))
         self.address_number = {path: n for n, path in enumerate(self.paths)}
-        self._digits = {path: str(n) for path, n in self.address_number.items()}
+        self._term = {path: f"addr({n})" for path, n in self.address_number.items()}
         self._quote = cache(quote)
 
     def address(self, path: str) -> Compound:
@@ -61,112 +61,64 @@ class Encoding:
         train_examples: Callable[[], Sequence[Example]],
         lexicon: Iterable[tuple[str, str, str]],
     ) -> Facts:
-        """Each base predicate with the function that writes its facts."""
+        """Each base predicate with the function that writes the arguments of its facts."""
         train, test = self.train, self.test
-        writers: dict[str, Callable[[str], Iterable[str]]] = {
-            "root/1": lambda name: self._addresses(name, [ROOT] if self.paths else []),
-            "child/3": self._children,
-            "path/2": lambda name: facts(name, ((self.address(p), p) for p in self.paths)),
-            "subtype/2": lambda name: facts(name, self._subtypes()),
-            "train_address/1": lambda name: self._addresses(name, {a for a, _ in train.pairs}),
-            "word/1": lambda name: _pooled(name, map(self._quote, self._words())),
+        at, quoted, number = self._term, self._quote, self.template_number
+        writers: dict[str, Callable[[], Iterable[str]]] = {
+            "root/1": lambda: map(at.__getitem__, self.paths[:1]),
+            "child/3": lambda: (f"{at[p]},{quoted(label)},{at[a]}" for p, label, a in self._edges),
+            "path/2": lambda: (f"{at[path]},{quote(path)}" for path in self.paths),
+            "subtype/2": self._subtypes,
+            "train_address/1": lambda: (at[a] for a in sorted({a for a, _ in train.pairs})),
+            "word/1": lambda: map(quoted, self._words()),
             "category_count/3": self._categories,
-            "listed/3": lambda name: facts(
-                name, sorted({*train.attributes, *test.attributes, *lexicon})
+            "listed/3": lambda: (
+                ",".join(map(quoted, row))
+                for row in sorted({*train.attributes, *test.attributes, *lexicon})
             ),
-            "seen/2": lambda name: self._pairs(name, train.pairs),
-            "tested/2": lambda name: self._pairs(name, test.pairs),
-            "seen_count/3": lambda name: _pooled(
-                name, (f"{self._pair(*pair)},{n}" for pair, n in train.pairs.items())
+            "seen/2": lambda: [f"{at[a]},{quoted(word)}" for a, word in train.pairs],
+            "tested/2": lambda: [f"{at[a]},{quoted(word)}" for a, word in test.pairs],
+            "seen_count/3": lambda: (
+                f"{at[a]},{quoted(word)},{count}" for (a, word), count in train.pairs.items()
             ),
-            "observed/2": lambda name: _pooled(
-                name, (f"{self.template_number[t]},{n}" for t, n in train.templates.items())
-            ),
-            "test_template/1": lambda name: _pooled(
-                name, (str(self.template_number[t]) for t in test.templates)
-            ),
-            "train_member/2": lambda name: self._members(name, train.templates),
-            "test_member/2": lambda name: self._members(name, test.templates),
+            "observed/2": lambda: (f"{number[t]},{n}" for t, n in train.templates.items()),
+            "test_template/1": lambda: (str(number[t]) for t in test.templates),
+            "train_member/2": lambda: self._members(train.templates),
+            "test_member/2": lambda: self._members(test.templates),
             "repeats/3": self._repeats,
-            "family/2": lambda name: _pooled(
-                name, (f"{n},addr({family[0]})" for family, n in self._family_number.items())
+            "family/2": lambda: (f"{n},addr({f[0]})" for f, n in self._family_number.items()),
+            "family_child/2": lambda: (
+                f"{n},addr({child})" for f, n in self._family_number.items() for child in f[1:]
             ),
-            "family_child/2": self._family_children,
             "family_count/2": self._family_counts,
-            "test_family/2": self._test_families,
-            "template/2": lambda name: self._templates(name, test_examples),
-            "position/3": lambda name: self._positions(name, test_examples),
-            "type/2": lambda name: self._texts(name, ((e.line, e.type) for e in test_examples)),
-            "sentence/2": lambda name: self._texts(
-                name, ((e.line, e.sentence) for e in test_examples)
+            "test_family/2": lambda: (
+                f"{number[t]},{self._family_number[f]}"
+                for t in test.templates
+                for f in self.families[t]
             ),
-            "train_template/2": lambda name: self._templates(name, train_examples()),
-            "train_position/3": lambda name: self._positions(name, train_examples()),
-            "train_sentence/2": lambda name: self._texts(
-                name, ((e.line, e.sentence) for e in train_examples())
-            ),
+            "template/2": lambda: self._templates(test_examples),
+            "position/3": lambda: self._positions(test_examples),
+            "type/2": lambda: (f"{e.line},{quoted(e.type)}" for e in test_examples),
+            "sentence/2": lambda: (f"{e.line},{quote(e.sentence)}" for e in test_examples),
+            "train_template/2": lambda: self._templates(train_examples()),
+            "train_position/3": lambda: self._positions(train_examples()),
+            "train_sentence/2": lambda: (f"{e.line},{quote(e.sentence)}" for e in train_examples()),
         }
 
-        def entry(signature: str) -> tuple[Predicate, Callable[[], str]]:
+        def entry(signature: str) -> tuple[Predicate, Callable[[], list[str]]]:
             name, arity = signature.split("/")
-            return Predicate(name, int(arity)), lambda: "".join(writers[signature](name))
+            return Predicate(name, int(arity)), lambda: list(writers[signature]())
 
         return dict(map(entry, writers))
-
-    def _words(self) -> list[str]:
-        positioned = (word for _, word in chain(self.train.pairs, self.test.pairs))
-        categorised = (word for word, _ in chain(self.train.categories, self.test.categories))
-        return sorted({*positioned, *categorised})
-
-    def _pair(self, path: str, word: str) -> str:
-        return f"addr({self._digits[path]}),{self._quote(word)}"
-
-    def _addresses(self, name: str, paths: Iterable[str]) -> str:
-        return _pooled(name, (f"addr({self._digits[path]})" for path in sorted(paths)))
-
-    def _children(self, name: str) -> str:
-        digits, quoted = self._digits, self._quote
-        steps = enumerate(map(split, self.paths[1:]), 1)
-        rows = (f"addr({digits[parent]}),{quoted(label)},addr({n})" for n, (parent, label) in steps)
-        return _pooled(name, rows)
-
-    def _subtypes(self) -> list[tuple[str, str]]:
-        labels = sorted({split(path)[1] for path in self.paths[1:]})
-        return [(label, match[0]) for label in labels if (match := _SUBTYPED.match(label))]
-
-    def _categories(self, name: str) -> str:
-        counts = self.train.categories.copy()
-        counts.update(self.test.categories)  # unlike +, this keeps a primitive's count of 0
-        quoted = self._quote
-        rows = (f"{quoted(word)},{quoted(kind)},{n}" for (word, kind), n in counts.items() if kind)
-        return _pooled(name, rows)
-
-    def _pairs(self, name: str, pairs: Iterable[tuple[str, str]]) -> str:
-        digits, quoted = self._digits, self._quote
-        return _pooled(name, [f"addr({digits[path]}),{quoted(word)}" for path, word in pairs])
-
-    def _members(self, name: str, templates: Iterable[Template]) -> Iterator[str]:
-        for template in templates:
-            addresses = ";".join(map(self._digits.__getitem__, dict.fromkeys(template)))
-            yield f"{name}({self.template_number[template]},addr({addresses})).\n"
-
-    def _repeats(self, name: str) -> str:
-        rows = (
-            f"{number},addr({self._digits[path]}),{count}"
-            for number, template in enumerate(self.templates)
-            for path, count in Counter(template).items()
-            if count > 1
-        )
-        return _pooled(name, rows)
 
     @cached_property
     def families(self) -> dict[Template, list[Family]]:
         """Each template's families."""
         number = self.address_number
-        parent = [-1, *(number[split(path)[0]] for path in self.paths[1:])]
+        parent = [-1, *(number[path] for path, _, _ in self._edges)]
 
         def of(template: Template) -> list[Family]:
-            members = {number[path]: [number[path]] for path in template}
+            members = {address: [address] for address in map(number.__getitem__, template)}
             for address in list(members)[1:]:
                 members[parent[address]].append(address)
             return list(map(tuple, members.values()))
@@ -178,40 +130,49 @@ class Encoding:
         distinct = dict.fromkeys(chain.from_iterable(self.families.values()))
         return {family: n for n, family in enumerate(distinct)}
 
-    def _family_children(self, name: str) -> Iterator[str]:
-        for (_, *children), number in self._family_number.items():
-            if children:
-                yield f"{name}({number},addr({';'.join(map(str, children))})).\n"
+    @cached_property
+    def _edges(self) -> list[tuple[str, str, str]]:
+        """Parent, label and address. The root sorts first, and has none."""
+        return [(*split(path), path) for path in self.paths[1:]]
 
-    def _family_counts(self, name: str) -> str:
-        counts: dict[int, int] = defaultdict(int)
+    def _words(self) -> list[str]:
+        positioned = (word for _, word in chain(self.train.pairs, self.test.pairs))
+        categorised = (word for word, _ in chain(self.train.categories, self.test.categories))
+        return sorted({*positioned, *categorised})
+
+    def _subtypes(self) -> Iterator[str]:
+        for label in sorted({label for _, label, _ in self._edges}):
+            if match := _SUBTYPED.match(label):
+                yield f"{quote(label)},{quote(match[0])}"
+
+    def _categories(self) -> Iterator[str]:
+        counts = self.train.categories.copy()
+        counts.update(self.test.categories)  # unlike +, this keeps a primitive's count of 0
+        for (word, category), count in counts.items():
+            if category:
+                yield f"{self._quote(word)},{self._quote(category)},{count}"
+
+    def _members(self, templates: Iterable[Template]) -> list[str]:
+        at = self._term
+        starts = ((f"{self.template_number[t]},", dict.fromkeys(t)) for t in templates)
+        return [start + at[path] for start, paths in starts for path in paths]
+
+    def _repeats(self) -> Iterator[str]:
+        for number, template in enumerate(self.templates):
+            for path, count in Counter(template).items():
+                if count > 1:
+                    yield f"{number},{self._term[path]},{count}"
+
+    def _family_counts(self) -> Iterator[str]:
+        counts: dict[Family, int] = defaultdict(int)
         for template, count in self.train.templates.items():
             for family in self.families[template]:
-                counts[self._family_number[family]] += count
-        return _pooled(name, (f"{number},{count}" for number, count in counts.items()))
+                counts[family] += count
+        return (f"{self._family_number[family]},{count}" for family, count in counts.items())
 
-    def _test_families(self, name: str) -> Iterator[str]:
-        for template in self.test.templates:
-            numbers = ";".join(str(self._family_number[f]) for f in self.families[template])
-            yield f"{name}({self.template_number[template]},({numbers})).\n"
+    def _templates(self, examples: Iterable[Example]) -> Iterator[str]:
+        return (f"{e.line},{self.template_number[e.shape.template]}" for e in examples)
 
-    def _templates(self, name: str, examples: Iterable[Example]) -> str:
-        number = self.template_number
-        return _pooled(name, (f"{e.line},{number[e.shape.template]}" for e in examples))
-
-    def _positions(self, name: str, examples: Iterable[Example]) -> str:
-        pair = cache(self._pair)
-        rows = (
-            f"{e.line},{text}" for e in examples for text in map(pair, e.shape.addresses, e.words)
-        )
-        return _pooled(name, rows)
-
-    def _texts(self, name: str, texts: Iterable[tuple[int, str]]) -> str:
-        return _pooled(name, (f"{line},{quote(text)}" for line, text in texts))
-
-
-def _pooled(name: str, rows: Iterable[str], per_line: int = 16) -> str:
-    """Facts written `name(row; row; ...).`, which clingo reads faster than one fact a row."""
-    rows = list(rows)
-    lines = (";".join(rows[at : at + per_line]) for at in range(0, len(rows), per_line))
-    return "".join(f"{name}({line}).\n" for line in lines)
+    def _positions(self, examples: Iterable[Example]) -> list[str]:
+        at, quoted = self._term, self._quote
+        return [f"{e.line},{at[a]},{quoted(word)}" for e in examples for a, word in e.positions()]

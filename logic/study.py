@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 from logic import collapses
@@ -52,7 +53,8 @@ class Study:
     `train` and `test` are each a file, a glob, a list of these, or `Example` objects. The training
     set is streamed, and read again if a question needs its rows. `keep_training` holds them from
     the start instead, which standard input and iterators need for such questions.
-    `jobs` or `executor` read the training set in shards.
+    `jobs` or `executor` read the training set in shards, and `coverage` shares its collapses out
+    among `solvers` processes.
     """
 
     def __init__(
@@ -65,11 +67,12 @@ class Study:
         limits: Limits = Limits(),
         keep_training: bool = False,
         jobs: int = 1,
+        solvers: int = 1,
         executor: Executor | None = None,
         progress: Callable[[int], None] | None = None,
     ) -> None:
-        worker = Worker(limits)
-        worker.start()
+        workers = [Worker(limits) for _ in range(max(solvers, 1))]
+        _prepare(workers)
         read = partial(read_corpus, options=options, progress=progress)
         self.test = Corpus([], Inventory()) if test is None else read(test)
         self._training: Callable[[], Corpus]
@@ -87,7 +90,8 @@ class Study:
         self.lexicon: set[tuple[str, str, str]] = read_lexicon(lexicon) if lexicon else set()
         training = self._training
         facts = self.encoding.facts(self.test.examples, lambda: training().examples, self.lexicon)
-        self.database = Database(facts, worker)
+        self.databases = [Database(facts, worker) for worker in workers]
+        self.database = self.databases[0]
 
     def __enter__(self) -> Self:
         return self
@@ -96,8 +100,9 @@ class Study:
         self.close()
 
     def close(self) -> None:
-        """End the solver's process now. It also ends when the study is discarded."""
-        self.database.restart()
+        """End the solvers' processes now. They also end when the study is discarded."""
+        for database in self.databases:
+            database.restart()
 
     @property
     def training(self) -> Corpus:
@@ -136,11 +141,16 @@ class Study:
         self,
         collapses: Iterable[CollapseSpec] | CollapseSpec = DEFAULT_COLLAPSES,
         criteria: Criteria = Criteria(),
+        *,
+        cost: bool = True,
     ) -> Coverage:
-        """The verdict on every test example under each collapse, and what each collapse costs."""
+        """The verdict on every test example under each collapse, and what each collapse costs.
+
+        Without `cost`, tables and JSON leave it out, and it is derived only if it is read.
+        """
         from logic.analysis.coverage import coverage
 
-        return coverage(self, collapses, criteria)
+        return coverage(self, collapses, criteria, cost)
 
     def explain(
         self, line: int, collapse: CollapseSpec = "id", criteria: Criteria = Criteria()
@@ -242,6 +252,16 @@ class Study:
         from logic.analysis.generate import generate
 
         return generate(self, collapse, count, criteria, seed, notation, keep_valency)
+
+
+def _prepare(workers: Sequence[Worker]) -> None:
+    """Have the solvers start, and parse the usual rules, while the corpora are being read."""
+    for worker in workers:
+        worker.start()
+    for name in Criteria().rule_files:
+        workers[0].post(program.shipped, name)
+    for part in dict.fromkeys(chain.from_iterable(map(collapses.find, DEFAULT_COLLAPSES))):
+        workers[0].post(program.parse, part.text, part.name)
 
 
 def _read_again(source: Source, first: Inventory, options: ReadOptions) -> Corpus:

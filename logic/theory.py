@@ -11,7 +11,6 @@ from logic.collapses import EXPORTS, SIGMA, TAU, Collapse
 from logic.errors import KanlogError, RuleError
 from logic.facts import Encoding
 from logic.solver.database import Database, Program
-from logic.solver.program import shipped
 from logic.solver.statement import Predicate, Statement, given
 from logic.solver.text import Row, Value, term
 
@@ -82,8 +81,8 @@ class Theory:
         self.collapse = collapse
         self.criteria = criteria
         self._more = tuple(more_files), tuple(more_statements)
-        self._is_checked = False
-        self.files = [shipped(name) for name in dict.fromkeys([*criteria.rule_files, *more_files])]
+        self._checked_in = 0  # which of the worker's processes has checked the collapse
+        self.files = [*map(database.shipped, dict.fromkeys([*criteria.rule_files, *more_files]))]
 
     @cached_property
     def program(self) -> Program:
@@ -105,6 +104,10 @@ class Theory:
             [*self._more[1], *added],
         )
 
+    def on(self, database: Database) -> Theory:
+        """The same rules, to be grounded by another solver."""
+        return Theory(database, self.encoding, self.collapse, self.criteria, *self._more)
+
     def terms(self, name: str, arity: int) -> list[Row]:
         """A predicate's rows, in no stated order, with addresses as the terms that rules see."""
         with self.database.lock:
@@ -118,18 +121,15 @@ class Theory:
 
     def check(self) -> None:
         """Ground the collapse alone, under the limits, and raise unless it gives two functions."""
-        heads = {head for statement in self.collapse.statements for head in statement.heads}
-        self.database.require(self.program, heads)
-        if not self._is_checked:
-            for name, arity in (
-                ("no_address", 2),
-                ("no_word", 2),
-                ("two_classes", 3),
-                ("two_kinds", 3),
-            ):
-                for row in self.database.rows(self.program, Predicate(name, arity), limit=1):
-                    raise self._fault(name, row)
-            self._is_checked = True
+        database = self.database
+        with database.lock:
+            if database.worker.running and self._checked_in == database.worker.starts:
+                return
+            heads = {head for statement in self.collapse.statements for head in statement.heads}
+            database.require(self.program, heads)
+            for (fault,) in database.rows(self.program, Predicate("collapse_fault", 1), limit=1):
+                raise self._fault(fault.name, fault.arguments)
+            self._checked_in = database.worker.starts
 
     def _fault(self, fault: str, row: Row) -> RuleError:
         from logic.solver.proof import Prover

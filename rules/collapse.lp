@@ -13,16 +13,11 @@ sigma(Address, Address) :- address(Address), not collapse_sigma(Address, _).
 tau(Word, Kind)       :- word(Word), collapse_tau(Word, Kind).
 tau(Word, word(Word)) :- word(Word), not collapse_tau(Word, _).
 
-% two_classes(Address, Class, Other): the collapse is no function at this address.
-two_classes(Address, Class, Other) :- collapse_sigma(Address, Class),
-                                      collapse_sigma(Address, Other), Class < Other.
-
-% two_kinds(Word, Kind, Other): the collapse is no function at this word.
-two_kinds(Word, Kind, Other) :- tau(Word, Kind), tau(Word, Other), Kind < Other.
-
-% no_address(Term, Class): sigma maps something that is no address.
-no_address(Term, Class) :- collapse_sigma(Term, Class), not address(Term).
-
-% no_word(Term, Kind): tau maps something that is no string. Strings sort between these two bounds.
-no_word(Term, Kind) :- collapse_tau(Term, Kind), Term < "".
-no_word(Term, Kind) :- collapse_tau(Term, Kind), Term >= (#inf,).
+% collapse_fault(Fault): the collapse is no function, or maps something that is no address or no
+%   word. Words are strings, which sort from "" up to the least tuple.
+collapse_fault(two_classes(Address, Class, Other)) :- collapse_sigma(Address, Class),
+                                                      collapse_sigma(Address, Other), Class < Other.
+collapse_fault(two_kinds(Word, Kind, Other))       :- tau(Word, Kind), tau(Word, Other), Kind < Other.
+collapse_fault(no_address(Term, Class))            :- collapse_sigma(Term, Class), not address(Term).
+collapse_fault(no_word(Term, Kind))                :- collapse_tau(Term, Kind), Term < "".
+collapse_fault(no_word(Term, Kind))                :- collapse_tau(Term, Kind), Term >= (#inf,).

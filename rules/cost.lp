@@ -15,9 +15,9 @@ upper_size(Class, Size) :- known(Class),
 lower_size(Class, Size) :- known(Class),
                            Size = #sum { Words, Kind : ran(Class, Kind), kind_size(Kind, Words) }.
 
-% choices(Address, Upper, Lower): both sizes at a training address.
-choices(Address, Upper, Lower) :- train_sigma(Address, Class),
-                                  upper_size(Class, Upper), lower_size(Class, Lower).
+% choices(Number, Upper, Lower): both sizes at the training address with this number.
+choices(Number, Upper, Lower) :- train_sigma(addr(Number), Class),
+                                 upper_size(Class, Upper), lower_size(Class, Lower).
 
 % classes(Count): the number of classes of training addresses.
 classes(Count) :- Count = #count { Class : known(Class) }.

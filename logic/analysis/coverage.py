@@ -5,17 +5,21 @@ from __future__ import annotations
 import math
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, partial, reduce
+from itertools import chain
 from operator import or_
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from logic.analysis import coverage_tables
-from logic.collapses import CollapseSpec, CollapseText
+from logic.collapses import SIGMA, CollapseSpec, CollapseText
 from logic.corpus import Example
 from logic.errors import CorpusError, KanlogError
+from logic.facts import Encoding
 from logic.inventory import Inventory
+from logic.solver.database import Database
+from logic.solver.sharing import share_out
 from logic.tabular import Table, Tabular
 from logic.theory import Criteria, Theory
 
@@ -71,22 +75,26 @@ class CollapseResult(Tally):
     control: bool
     #: An earlier collapse of this run with the same verdicts and the same cost.
     same_as: str | None
-    cost: Cost
     by_type: Mapping[str, Tally] = field(repr=False)
     #: One for each test example, in the order of the file.
     verdicts: Sequence[Verdict] = field(repr=False)
+    _cost: Callable[[], Cost] = field(repr=False, compare=False)
+
+    @property
+    def cost(self) -> Cost:
+        return self._cost()
 
     @property
     def label(self) -> str:
         """The collapse's name, marked if it is a control."""
         return f"{self.collapse} (control)" if self.control else self.collapse
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, *, cost: bool = True) -> dict[str, Any]:
         return {
             "collapse": self.collapse,
             **{verdict: getattr(self, verdict) for verdict in VERDICTS},
             "coverage": self.coverage,
-            **vars(self.cost),
+            **(vars(self.cost) if cost else {}),
             "control": self.control,
             "same_as": self.same_as,
             "by_type": {name: dict(vars(tally)) for name, tally in self.by_type.items()},
@@ -102,6 +110,8 @@ class Coverage(Tabular):
     train: Inventory = field(repr=False)
     test: Inventory = field(repr=False)
     examples: Sequence[Example] = field(repr=False)
+    #: Whether tables and JSON give each collapse's cost.
+    with_cost: bool = True
 
     def __getitem__(self, collapse: str) -> CollapseResult:
         return {result.collapse: result for result in self.results}[collapse]
@@ -127,7 +137,7 @@ class Coverage(Tabular):
             **vars(self.criteria),
             "train": describe(self.train),
             "test": describe(self.test),
-            "results": [result.to_json() for result in self.results],
+            "results": [result.to_json(cost=self.with_cost) for result in self.results],
         }
 
     def example_records(self) -> Iterator[dict[str, Any]]:
@@ -159,7 +169,10 @@ def describe(corpus: Inventory) -> dict[str, Any]:
 
 
 def coverage(
-    study: Study, collapses: Iterable[CollapseSpec] | CollapseSpec, criteria: Criteria
+    study: Study,
+    collapses: Iterable[CollapseSpec] | CollapseSpec,
+    criteria: Criteria,
+    with_cost: bool,
 ) -> Coverage:
     """See `Study.coverage`."""
     single = isinstance(collapses, str | os.PathLike | CollapseText)
@@ -171,63 +184,42 @@ def coverage(
     if not examples:
         raise CorpusError("the test set has no example")
 
-    rows = verdicts(theories, examples)
+    judged = _judge(study, theories, with_cost)
+    rows = _fold(study.encoding, [failures for failures, _ in judged], examples)
     counts = Counter(zip([example.type for example in examples], rows, strict=True))
     results: list[CollapseResult] = []
-    for index, (theory, column) in enumerate(zip(theories, zip(*rows, strict=True), strict=True)):
+    for index, column in enumerate(zip(*rows, strict=True)):
+        collapse, (_, price) = theories[index].collapse, judged[index]
         overall: Counter[str] = Counter()
         by_type: dict[str, Counter[str]] = defaultdict(Counter)
         for (name, row), count in counts.items():
             overall[row[index]] += count
             by_type[name][row[index]] += count
-        price = cost(theory)
-        twins = (r.collapse for r in results if r.cost == price and r.verdicts == column)
+        twins = (r.collapse for r in results if r.verdicts == column and r.cost == price())
         results.append(
             CollapseResult(
                 **overall,
-                collapse=theory.collapse.name,
-                control=theory.collapse.control,
+                collapse=collapse.name,
+                control=collapse.control,
                 same_as=next(twins, None),
-                cost=price,
+                _cost=price,
                 by_type={name: Tally(**by_type[name]) for name in sorted(by_type)},
                 verdicts=column,
             )
         )
-    return Coverage(criteria, results, study.train, study.test.inventory, examples)
+    return Coverage(criteria, results, study.train, study.test.inventory, examples, with_cost)
 
 
 def verdicts(theories: Sequence[Theory], examples: Sequence[Example]) -> list[tuple[Verdict, ...]]:
-    """For each test example, its verdict under each theory: the first gate that a part fails.
-
-    This says what rules/verdicts.lp says, without a fact for every position of every example.
-    """
-    encoding = theories[0].encoding
-    gates: list[dict[int, Any]] = []
-    unlicensed: dict[tuple[str, str], int] = defaultdict(int)  # one bit for each theory
-    for index, theory in enumerate(theories):
-        gates.append(
-            {number: gate.name.upper() for number, gate in theory.terms("template_gate", 2)}
-        )
-        for address, word in theory.terms("unlicensed", 2):
-            unlicensed[encoding.path(address), word] |= 1 << index
-
-    @cache
-    def fold(template: tuple[str, ...], failing: int) -> tuple[Verdict, ...]:
-        number = encoding.template_number[template]
-        return tuple(
-            gate.get(number) or ("G3" if failing >> index & 1 else "admissible")
-            for index, gate in enumerate(gates)
-        )
-
-    bits = unlicensed.__getitem__
-    return [fold(e.shape.template, reduce(or_, map(bits, e.positions()))) for e in examples]
+    """For each test example, its verdict under each theory."""
+    return _fold(theories[0].encoding, list(map(_failures, theories)), examples)
 
 
 def cost(theory: Theory) -> Cost:
     """The sizes that the rules derive, added and multiplied."""
     encoding = theory.encoding
     choices = theory.terms("choices", 3)
-    upper = {encoding.path(address): size for address, size, _ in choices}
+    upper = {encoding.paths[number]: size for number, size, _ in choices}
     admitted = sum(math.prod(map(upper.__getitem__, t)) for t in encoding.train.templates)
     return Cost(
         classes=theory.terms("classes", 1)[0][0],
@@ -236,3 +228,66 @@ def cost(theory: Theory) -> Cost:
         lower_pairs=sum(size for _, _, size in choices),
         log10_admitted=math.log10(admitted) if admitted else None,
     )
+
+
+class _Failures(NamedTuple):
+    """The distinct parts of the test set that fail a gate."""
+
+    #: By the template's number.
+    gates: Mapping[int, Verdict]
+    unlicensed: Sequence[tuple[str, str]]
+
+
+def _failures(theory: Theory) -> _Failures:
+    path = theory.encoding.path
+    return _Failures(
+        {number: gate.name.upper() for number, gate in theory.terms("template_gate", 2)},
+        [(path(address), word) for address, word in theory.terms("unlicensed", 2)],
+    )
+
+
+def _judge(
+    study: Study, theories: Sequence[Theory], with_cost: bool
+) -> list[tuple[_Failures, Callable[[], Cost]]]:
+    """Each theory's failures and cost. Those with one collapse of addresses go to one solver."""
+    groups = defaultdict(list)
+    for theory in theories:
+        files = theory.collapse.files
+        groups[tuple(file.name for file in files if SIGMA in file.defines)].append(theory)
+
+    def judge(database: Database, group: Sequence[Theory]) -> list[tuple[Theory, Any]]:
+        found = []
+        for theory in group:
+            here = theory.on(database)
+            failures, price = _failures(here), cache(partial(cost, here))
+            if with_cost:
+                price()
+            found.append((theory, (failures, price)))
+        return found
+
+    judged = dict(chain.from_iterable(share_out(study.databases, judge, list(groups.values()))))
+    return [judged[theory] for theory in theories]
+
+
+def _fold(
+    encoding: Encoding, failures: Sequence[_Failures], examples: Sequence[Example]
+) -> list[tuple[Verdict, ...]]:
+    """An example's verdict is the first gate that any of its parts fails.
+
+    rules/verdicts.lp says the same, at the price of a fact for every position of every example.
+    """
+    unlicensed: dict[tuple[str, str], int] = defaultdict(int)  # one bit for each theory
+    for index, each in enumerate(failures):
+        for pair in each.unlicensed:
+            unlicensed[pair] |= 1 << index
+
+    @cache
+    def fold(template: tuple[str, ...], failing: int) -> tuple[Verdict, ...]:
+        number = encoding.template_number[template]
+        return tuple(
+            each.gates.get(number) or ("G3" if failing >> index & 1 else "admissible")
+            for index, each in enumerate(failures)
+        )
+
+    bits = unlicensed.__getitem__
+    return [fold(e.shape.template, reduce(or_, map(bits, e.positions()))) for e in examples]

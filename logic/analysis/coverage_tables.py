@@ -52,22 +52,24 @@ def tables(coverage: Coverage) -> list[Table]:
         found.append(_by_type(title, results))
     if types >= {name for group in COGS_GROUPS.values() for name in group}:
         found.append(_by_group(f"Range of coverage in the paper's groups ({criteria})", results))
-    return [*found, _totals(f"Totals ({criteria})", results), _costs(results)]
+    found.append(_totals(f"Totals ({criteria})", results))
+    return [*found, _costs(results)] if coverage.with_cost else found
 
 
 def long_table(coverage: Coverage) -> Table:
     """One row for each collapse and type, as plain numbers. The totals have no type."""
     header = ["signature", "collapse", "control", "scope", "type"]
-    header += ["admissible", "G1", "G2", "G3", "coverage", *vars(coverage.results[0].cost)]
+    costs = [vars(result.cost) if coverage.with_cost else {} for result in coverage.results]
+    header += ["admissible", "G1", "G2", "G3", "coverage", *costs[0]]
     rows = []
-    for result in coverage.results:
+    for result, cost in zip(coverage.results, costs, strict=True):
         parts = [("type", name, tally) for name, tally in result.by_type.items() if name]
         for scope, name, tally in [("all", "", result), *parts]:
             rows.append(
                 [
                     *(coverage.criteria.signature, result.collapse, result.control, scope, name),
                     *(tally.admissible, tally.G1, tally.G2, tally.G3, tally.coverage),
-                    *vars(result.cost).values(),
+                    *cost.values(),
                 ]
             )
     return Table(f"Coverage ({coverage.criteria})", header, rows, left=5)

@@ -30,9 +30,9 @@ def standalone_program(theory: Theory) -> str:
     empty = sorted(p for p in needed if p not in program.definitions)
     sections.append("".join(f"#defined {name(p)}/{p.arity}.\n" for p in empty))
     sections.append(f"#show {_VERDICT}.\n")
-    sections += [
-        _comment(str(predicate)) + base[predicate]() for predicate in empty if predicate in base
-    ]
+    for predicate in filter(base.__contains__, empty):
+        facts = (f"{predicate.name}({arguments}).\n" for arguments in base[predicate]())
+        sections.append(_comment(str(predicate)) + "".join(facts))
     return "\n".join(sections)
 
 

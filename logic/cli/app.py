@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Mapping
@@ -46,6 +48,7 @@ class App(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
+        gc.set_threshold(500_000)  # corpora are millions of objects, and almost none form cycles
         try:
             return super().invoke(ctx)
         except KanlogError as error:
@@ -54,3 +57,5 @@ class App(click.Group):
         except KeyboardInterrupt:
             click.echo("interrupted", err=True)
             ctx.exit(INTERRUPTED)
+        finally:
+            atexit.register(gc.freeze)  # spares a last sweep over all of them

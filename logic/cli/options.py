@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 POSITIVE = click.FloatRange(min=0, min_open=True)
+_SHARDED_BYTES = 20_000_000
 FILES_HELP = (
     "The last file is the test set, and those before it make one training set. Without files, "
     "the demo corpus is used. `cogs` stands for the official COGS files, downloaded once."
@@ -49,7 +51,7 @@ class Reading:
     type_column: str | None
     skip_bad: bool
     lexicon: str | None
-    jobs: int
+    jobs: int | None
     memory_limit: float
     time_limit: float = 60.0
 
@@ -65,11 +67,15 @@ class Reading:
 
         return Limits(self.time_limit, self.memory_limit)
 
-    def study(self, files: Sequence[str], *, keep_training: bool = False) -> Study:
+    def study(
+        self, files: Sequence[str], *, keep_training: bool = False, solvers: int = 1
+    ) -> Study:
         """The study that the FILES argument names."""
-        return self.open(*train_and_test(files), keep_training=keep_training)
+        return self.open(*train_and_test(files), keep_training=keep_training, solvers=solvers)
 
-    def open(self, train: Source, test: Source | None, *, keep_training: bool = False) -> Study:
+    def open(
+        self, train: Source, test: Source | None, *, keep_training: bool = False, solvers: int = 1
+    ) -> Study:
         """Read a study with progress, and report the rows that were skipped."""
         from logic.study import Study
 
@@ -81,7 +87,8 @@ class Reading:
                 lexicon=self.lexicon,
                 limits=self.limits,
                 keep_training=keep_training,
-                jobs=self.jobs,
+                jobs=self.jobs or _readers(train),
+                solvers=min(solvers, self.jobs or _usual_jobs()),
                 progress=advance,
             )
         report_skipped(study.train, study.test.inventory)
@@ -110,6 +117,17 @@ def train_and_test(files: Sequence[str]) -> tuple[Source, Source]:
     if files.count("-") > 1:
         raise click.UsageError("only one file can be standard input")
     return files[:-1], files[-1]
+
+
+def _usual_jobs() -> int:
+    return min(2, os.cpu_count() or 1)
+
+
+def _readers(train: Source) -> int:
+    """Processes take a while to start, so small files are read by this one."""
+    paths = [train] if isinstance(train, str | os.PathLike) else train
+    files = (path for path in paths if isinstance(path, str | os.PathLike) and os.path.isfile(path))
+    return _usual_jobs() if sum(map(os.path.getsize, files)) > _SHARDED_BYTES else 1
 
 
 def report_skipped(*corpora: Inventory, most: int = 10) -> None:
@@ -155,9 +173,8 @@ _READING: dict[str, dict[str, Any]] = {
     "lexicon": {"metavar": "FILE", "help": "A table of word attributes, for collapses of words."},
     "jobs": {
         "type": click.IntRange(1, 256),
-        "default": 1,
         "metavar": "N",
-        "help": "Processes that read the training set.",
+        "help": "Processes that read and solve.  [default: 2, where that pays]",
     },
     "memory_limit": {
         "type": POSITIVE,

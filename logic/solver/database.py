@@ -17,13 +17,16 @@ from typing import NamedTuple
 
 from logic.errors import KanlogError, LimitError, RuleError
 from logic.solver.engine import Engine
-from logic.solver.statement import Pattern, Predicate, Statement, copy_rule, render
+from logic.solver.program import shipped
+from logic.solver.statement import Pattern, Predicate, RuleFile, Statement, copy_rule, render
 from logic.solver.text import Row, Value, facts, term
 from logic.solver.worker import UNLIMITED, Worker
 
-#: For each base predicate, a function that gives its facts. It is called only if they are needed.
-Facts = Mapping[Predicate, Callable[[], str]]
+#: For each base predicate, a function that is called only if its facts are needed. It gives them as
+#: clingo text, or as a list with the text of each fact's arguments, which loads faster.
+Facts = Mapping[Predicate, Callable[[], str | list[str]]]
 
+_SHIPPED: dict[str, RuleFile] = {}
 _REMARK = re.compile(r"<block>:(\d+):[-\d:]+ \w+: (.*)", re.DOTALL)
 
 
@@ -90,6 +93,13 @@ class Database:
         self.worker = worker
         self.lock = threading.RLock()
         self._forget()
+
+    def shipped(self, name: str) -> RuleFile:
+        """One of our rule files. The worker parses it, and may have done so ahead of time."""
+        if name not in _SHIPPED:
+            with self.lock, self._limits(apply=False):
+                _SHIPPED[name] = self.worker.call(shipped, name)
+        return _SHIPPED[name]
 
     def rows(self, program: Program, predicate: Predicate, limit: int | None = None) -> list[Row]:
         """The arguments of the predicate's atoms."""
@@ -166,10 +176,14 @@ class Database:
         }
 
     def _load(self, predicates: Sequence[Predicate]) -> None:
-        if predicates:
+        for predicate in predicates:
+            given = self.base[predicate]()
             with self._limits(apply=False):
-                self.worker.on_engine(Engine.ground, "".join(self.base[p]() for p in predicates))
-            self._loaded.update(predicates)
+                if isinstance(given, str):
+                    self.worker.on_engine(Engine.ground, given)
+                else:
+                    self.worker.on_engine(Engine.load, predicate.name, predicate.arity, given)
+            self._loaded.add(predicate)
 
     def _ground(self, statements: Sequence[Statement], names: Mapping[Predicate, str]) -> None:
         if not statements:

@@ -9,12 +9,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import islice
+from types import SimpleNamespace
 
 import clingo
 
 from logic.errors import RuleError
 from logic.solver.library import rule_path
 from logic.solver.text import Row, value
+
+_ROWS_AT_ONCE = 20_000
 
 
 class Engine:
@@ -41,13 +44,27 @@ class Engine:
 
     def ground(self, text: str = "", files: Iterable[str] = ()) -> list[str]:
         """Ground some text with the named shipped rule files, and return clingo's remarks."""
+        return self._ground([text, *map(_shipped_text, files)])
+
+    def load(self, name: str, arity: int, rows: Sequence[str]) -> None:
+        """Add facts, each given as the text of its arguments.
+
+        Read as terms, they cost less than half of what they would as statements.
+        """
+        variables = ",".join(f"X{index}" for index in range(arity))
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            batch = clingo.parse_term(f"(({'),('.join(rows[start : start + _ROWS_AT_ONCE])}),)")
+            rule = f"{name}({variables}) :- ({variables}) = @rows()."
+            self._ground([rule], SimpleNamespace(rows=lambda batch=batch: batch.arguments))
+
+    def _ground(self, texts: Iterable[str], functions: object = None) -> list[str]:
         self._steps += 1
         part = f"step{self._steps}"
         self._messages.clear()
         try:
-            for source in (text, *map(_shipped_text, files)):
-                self.control.add(part, [], source)
-            self.control.ground([(part, [])])
+            for text in texts:
+                self.control.add(part, [], text)
+            self.control.ground([(part, [])], functions)
         except RuntimeError as error:
             raise RuleError("".join(self._messages).strip() or str(error)) from None
         return self._messages[:]

@@ -40,6 +40,7 @@ def shipped(name: str) -> RuleFile:
     return _rule_file(_syntax(text, name), text, f"rules/{name}", trusted=True)
 
 
+@lru_cache(maxsize=64)
 def parse(text: str, file: str) -> RuleFile:
     """A user's rules, checked for syntax and for unsafe variables."""
     nodes = _with_constants_replaced(syntax(text, file))

@@ -6,6 +6,7 @@ terms. In a process of its own none of that reaches the caller.
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import subprocess
@@ -75,6 +76,11 @@ class Worker:
         if self._process is not None:
             self._process = None
             self._end()
+
+    def interrupt(self) -> None:
+        """Make a request that another thread is waiting for fail at once."""
+        if process := self._process:
+            process.kill()
 
     def megabytes(self) -> float:
         """The process's resident memory."""
@@ -203,6 +209,7 @@ def serve() -> None:
     os.dup2(2, 1)
     requests = _listen(sys.stdin.buffer, lambda: os._exit(0))
     engine = Engine()
+    gc.set_threshold(1_000_000)  # symbols come by the million, and hold no cycles
     for kind, function, args, kwargs in iter(requests.get, None):
         try:
             if kind == "post":

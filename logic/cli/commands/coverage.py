@@ -39,6 +39,7 @@ _GATES = (
     "[default: id, rec, last, arg, arg+tau, role]",
 )
 @options.criteria_options
+@click.option("--no-cost", is_flag=True, help="Only the verdicts: faster on large treebanks.")
 @options.json_option
 @click.option(
     "--table",
@@ -53,6 +54,7 @@ def command(
     files: tuple[str, ...],
     collapses: tuple[str, ...],
     criteria: Criteria,
+    no_cost: bool,
     as_json: bool,
     table: str | None,
     examples: str | None,
@@ -66,11 +68,11 @@ def command(
     if as_json and table:
         raise click.UsageError("choose one of --json and --table")
     files_of(collapses)  # a misspelt name need not wait for the corpora
-    with reading.study(files) as study:
+    with reading.study(files, solvers=len(collapses or DEFAULT_COLLAPSES)) as study:
         inputs = reading.inputs(study, collapses)
         if examples:
             refuse_to_overwrite(examples, inputs)
-        coverage = study.coverage(collapses or DEFAULT_COLLAPSES, criteria)
+        coverage = study.coverage(collapses or DEFAULT_COLLAPSES, criteria, cost=not no_cost)
     if examples:
         with writing(examples, inputs) as out:
             records = coverage.example_records()
