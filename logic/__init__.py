@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from logic.analysis.against import Comparison
+    from logic.analysis.audit import Audit
     from logic.analysis.closure import Closure, close, close_each
     from logic.analysis.coverage import CollapseResult, Cost, Coverage, Tally
     from logic.analysis.discover import Discovery, Merging
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
     from logic.analysis.generate import Generated
     from logic.analysis.predict import Forecast
     from logic.analysis.repair import Repair
+    from logic.analysis.report import Report
     from logic.analysis.split import Split
+    from logic.cli.report import report_html
     from logic.collapses import CollapseText
     from logic.corpus import Example, ReadOptions
     from logic.corpus.demo import demo_paths
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
     from logic.theory import Criteria, Theory
 
 _MODULES = {
+    "logic.analysis.audit": ["Audit"],
     "logic.analysis.closure": ["Closure", "close", "close_each"],
     "logic.analysis.coverage": ["CollapseResult", "Cost", "Coverage", "Tally"],
     "logic.analysis.explanation": ["Explanation"],
@@ -35,6 +39,8 @@ _MODULES = {
     "logic.analysis.discover": ["Discovery", "Merging"],
     "logic.analysis.repair": ["Repair"],
     "logic.analysis.split": ["Split"],
+    "logic.analysis.report": ["Report"],
+    "logic.cli.report": ["report_html"],
     "logic.collapses": ["CollapseText"],
     "logic.corpus": ["Example", "ReadOptions"],
     "logic.corpus.demo": ["demo_paths"],

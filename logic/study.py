@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from logic.analysis.against import Comparison
+    from logic.analysis.audit import Audit
     from logic.analysis.closure import Closure
     from logic.analysis.coverage import Coverage
     from logic.analysis.discover import Discovery
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from logic.analysis.predict import Forecast
     from logic.analysis.predictions import Predictions
     from logic.analysis.repair import Repair
+    from logic.analysis.report import Report
     from logic.analysis.split import Split
     from logic.datalog import Datalog
     from logic.session import StudySession
@@ -210,6 +212,29 @@ class Study:
         from logic.analysis.against import against
 
         return against(self, predictions, coverage, column=column, join=join, seed=seed)
+
+    def audit(self) -> Audit:
+        """Test examples that training has too, duplicates, unseen words and single witnesses."""
+        from logic.analysis.audit import audit
+
+        return audit(self)
+
+    def report(
+        self,
+        collapses: Iterable[CollapseSpec] | CollapseSpec | None = None,
+        criteria: Criteria = Criteria(),
+        *,
+        against: Predictions | None = None,
+        examples: int = 3,
+        **options: Any,
+    ) -> Report:
+        """Coverage with so many explained examples for each type and collapse, and an audit.
+
+        Without collapses, the default ones that differ. Options are those of `against`.
+        """
+        from logic.analysis.report import report
+
+        return report(self, collapses, criteria, against, examples, **options)
 
     def discover(self, merges: int | None = None, **options: Any) -> Discovery:
         """The merges of classes that admit the most test examples, for each count up to `merges`.

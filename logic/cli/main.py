@@ -5,6 +5,7 @@ from logic.cli.app import App
 _COMMANDS = {
     "coverage": "Which test examples does training license, under each collapse?",
     "explain": "Why is one test example admissible, or why not?",
+    "report": "Write one page with a heat map, explained examples and an audit.",
     "repl": "Query the rules, ask why and why not, and try other collapses.",
     "query": "Answer one query, for scripts.",
     "predict": "Which test examples will a model get wrong? Compare with its outputs.",

@@ -1,0 +1,143 @@
+"""Everything that a report shows: coverage, explained examples, a model's results and an audit."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from logic.analysis.audit import Audit, audit
+from logic.analysis.coverage import VERDICTS, Coverage, Tally, Verdict
+from logic.analysis.explain import explain_all
+from logic.analysis.explanation import Explanation
+from logic.collapses import DEFAULT_COLLAPSES, CollapseSpec, CollapseText, find, spec_name
+from logic.corpus import Example
+from logic.tabular import Table, Tabular
+from logic.theory import Criteria
+
+if TYPE_CHECKING:
+    from logic.analysis.against import Comparison, Score
+    from logic.analysis.predictions import Predictions
+    from logic.study import Study
+
+#: Beyond this many types, the rarest share one row of the heat map.
+MOST_TYPES = 60
+
+
+class Cell(NamedTuple):
+    """Some test examples under one collapse, and a few of them explained."""
+
+    tally: Tally
+    explanations: Sequence[Explanation]
+
+
+class TypeRow(NamedTuple):
+    """A row of the heat map, with one cell for each collapse."""
+
+    name: str
+    cells: Sequence[Cell]
+    #: How a model did on the row's examples, if one was given.
+    score: Score | None
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Tabular):
+    """`logic.report_html` makes a page of it."""
+
+    coverage: Coverage
+    #: The comment at the top of each collapse's files.
+    summaries: Mapping[str, str]
+    #: The default collapses that are not shown, each with the one to which it adds nothing.
+    left_out: Mapping[str, str]
+    rows: Sequence[TypeRow]
+    audit: Audit
+    comparison: Comparison | None
+
+    def tables(self) -> list[Table]:
+        model = self.comparison.tables() if self.comparison else []
+        return [*self.coverage.tables(), *model, *(t for t in self.audit.tables() if t.rows)]
+
+    def to_json(self) -> dict[str, Any]:
+        cells = (cell for row in self.rows for cell in row.cells)
+        return {
+            "coverage": self.coverage.to_json(),
+            "explanations": [each.to_json() for cell in cells for each in cell.explanations],
+            "model": self.comparison.to_json() if self.comparison else None,
+            "audit": self.audit.to_json(),
+        }
+
+
+def report(
+    study: Study,
+    collapses: Iterable[CollapseSpec] | CollapseSpec | None,
+    criteria: Criteria,
+    against: Predictions | None,
+    examples: int,
+    **options: Any,
+) -> Report:
+    """See `Study.report`."""
+    wanted: Any = collapses or DEFAULT_COLLAPSES
+    wanted = [wanted] if isinstance(wanted, str | os.PathLike | CollapseText) else list(wanted)
+    specs = {spec_name(spec): spec for spec in wanted}
+    coverage = study.coverage(wanted, criteria)
+    left_out = {r.collapse: r.same_as for r in coverage if r.same_as and not collapses}
+    coverage = coverage.without_repeats() if left_out else coverage
+    comparison = None if against is None else study.against(against, coverage, **options)
+    test = study.test.examples
+    groups = _groups(test)
+    columns = []
+    for result in coverage:
+        chosen = [_telling(group, result.verdicts, examples) for group in groups.values()]
+        asked = [test[index] for index in chain.from_iterable(chosen)]
+        theory = study.theory(specs[result.collapse], criteria)
+        found = iter(explain_all(study, theory, asked) if asked else ())
+        tallies: Iterable[Counter[str]] = (
+            Counter(result.verdicts[index] for index in group) for group in groups.values()
+        )
+        columns.append(
+            [
+                Cell(Tally(**tally), [next(found) for _ in indices])
+                for tally, indices in zip(tallies, chosen, strict=True)
+            ]
+        )
+    right = {each.line: each.right for each in comparison.outcomes} if comparison else None
+    rows = [
+        TypeRow(name, cells, None if right is None else _score(right, (test[i] for i in group)))
+        for (name, group), *cells in zip(groups.items(), *columns, strict=True)
+    ]
+    summaries = {name: " ".join(p.summary for p in find(spec)) for name, spec in specs.items()}
+    return Report(coverage, summaries, left_out, rows, audit(study), comparison)
+
+
+def _groups(test: Sequence[Example]) -> dict[str, list[int]]:
+    """For each row's name, the indices of its examples, the smallest examples first."""
+    sizes = Counter(example.type for example in test)
+    kept = sizes if len(sizes) <= MOST_TYPES else dict(sizes.most_common(MOST_TYPES - 1))
+    names = {name: name or "(no type)" for name in sorted(kept)}
+    if list(sizes) == [""]:
+        names[""] = "all examples"
+    rest = f"({len(sizes) - len(kept):,} rarer types)"
+    groups: dict[str, list[int]] = {name: [] for name in [*names.values(), rest]}
+    for index in sorted(range(len(test)), key=lambda index: len(test[index].words)):
+        groups[names.get(test[index].type, rest)].append(index)
+    return {name: group for name, group in groups.items() if group}
+
+
+def _telling(group: Sequence[int], verdicts: Sequence[Verdict], most: int) -> list[int]:
+    """Examples of each verdict in turn, the failures and the commoner verdicts first."""
+    by_verdict = defaultdict(list)
+    for index in group:
+        by_verdict[verdicts[index]].append(index)
+    order = sorted(VERDICTS, key=lambda v: (v == "admissible", -len(by_verdict[v])))
+    turns = zip_longest(*(by_verdict[verdict][:most] for verdict in order))
+    return [index for turn in turns for index in turn if index is not None][:most]
+
+
+def _score(right: Mapping[int, bool], examples: Iterable[Example]) -> Score:
+    from logic.analysis.against import Score
+
+    results = [right[example.line] for example in examples if example.line in right]
+    return Score(sum(results), len(results))
