@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from functools import partial
+from itertools import chain, combinations, takewhile
 from typing import TYPE_CHECKING, Any
 
 from logic.analysis.classes import Classes
 from logic.analysis.coverage import Cost, cost, verdicts
+from logic.analysis.merge_facts import merge_facts
 from logic.analysis.merged_collapse import merged_collapse
-from logic.analysis.quotient import Case, Partition, Quotient, Reach, Reducer
+from logic.analysis.quotient import Case, Partition, Quotient, Reducer
 from logic.analysis.search import (
     TIME_LIMIT,
     Progress,
@@ -26,8 +28,8 @@ from logic.analysis.search import (
 from logic.collapses import CollapseSpec, CollapseText
 from logic.corpus import Corpus, Example, Source, check_comparable
 from logic.errors import KanlogError, LimitError
-from logic.solver.optimize import Problem
-from logic.solver.text import Compound, Value
+from logic.solver.optimize import Choice, Problem
+from logic.solver.text import Value
 from logic.tabular import Table, Tabular, share
 from logic.theory import Criteria, SignatureKind, Theory
 
@@ -37,6 +39,8 @@ if TYPE_CHECKING:
 MERGES = 3
 #: The most classes that a starting collapse may give the training addresses.
 MAX_CLASSES = 500
+#: With so few classes, the full search is quicker than exchanging merges first.
+_FEW_CLASSES = 10
 
 
 @dataclass(frozen=True)
@@ -164,8 +168,7 @@ def discover(
     reachable = target is not None and ceiling is not None and target <= ceiling
     possible = len(frontier.names) - 1
     most = min(merges or (min(possible, MAX_CLASSES) if reachable else MERGES), possible)
-    frontier.find(quotient, most, target)
-    first, *rest = frontier.mergings(target)
+    first, *rest = frontier.find(quotient, most, target)
     return Discovery(
         theory.collapse.name,
         signature,
@@ -191,8 +194,6 @@ class _Frontier:
         self._ordered: list[Value] = sorted(self.names, key=self.names.__getitem__)
         self._judged: dict[Partition, Merging] = {}
         self._found: list[Partition] = [()]
-        self._proved = {0}
-        self._levels = 0
 
     def reduce(self, keep_apart: Iterable[Sequence[str]], rejects: Corpus | None) -> Quotient:
         theory, classes = self._theory, self._classes
@@ -210,61 +211,66 @@ class _Frontier:
     def ceiling(self) -> float:
         return self._judge((tuple(range(len(self._ordered))),)).coverage
 
-    def find(self, quotient: Quotient, most: int, target: float | None) -> None:
-        """Add one best merge at a time, and then search each number of merges in full."""
-        search = self._search
+    def find(self, quotient: Quotient, most: int, target: float | None) -> list[Merging]:
+        """The best for each number of merges from 0: by steps of one merge, and then in full."""
+        search, rules = self._search, gate_rules(quotient.signature)
+        extended: set[Partition] = set()
+        proved = levels = 0
+
+        def extend(*partitions: Partition) -> bool:
+            """Add the best merge to each, and return whether any had not been tried."""
+            new = sorted(set(partitions) - extended)
+            extended.update(new)
+            for partition in new:
+                self._solve(rules, quotient, partition, 1)
+            return bool(new)
+
+        def counts(first: int, last: int) -> Iterator[int]:
+            return takewhile(lambda n: not self._reaches(n - 1, target), range(first, last + 1))
+
+        def report(task: str, merges: int) -> None:
+            admissible = self._judge(self._best(merges)).admissible
+            search.report(f"{task} merge {merges}, with {admissible:,} admissible")
+
         self._judge(())
         with search:
-            while self._levels < most and not self._reaches(self._levels, target):
-                before = self._best(self._levels)
-                self._levels += 1
-                if _size(before) < self._levels - 1:
-                    continue  # one more merge has already failed to improve on it
-                search.report(f"adding merge {self._levels}")
-                if self._solve(quotient, before, 1, 1.0) and self._levels == 1:
-                    self._proved.add(1)
-            for merges in range(2, self._levels + 1):
-                if self._reaches(merges - 1, target):
-                    break
-                best = self._judge(self._best(merges)).admissible
-                search.report(f"proving {merges} merges, which admit {best:,} so far")
-                last = merges == self._levels
-                if self._solve(quotient, (), merges, 1.0 if last else 0.5):
-                    self._proved.add(merges)
-
-    def mergings(self, target: float | None) -> list[Merging]:
-        found = []
-        for merges in range(self._levels + 1):
-            best = self._judge(self._best(merges))
-            found.append(replace(best, merges=merges, optimal=merges in self._proved))
-            if self._reaches(merges, target):
-                break
-        return found
-
-    def _solve(self, quotient: Quotient, before: Partition, merges: int, share: float) -> bool:
-        """Look for the best merges to add to some that stay, and return whether they are proved."""
-        reach = Reach(quotient.merged(before), merges, self._search.seconds_left)
-        at = {class_: address for address, class_ in enumerate(reach.classes)}
-        proposal = [
-            Compound("joins", (at[class_], number))
-            for number, group in enumerate(() if before else self._best(merges), 1)
-            for class_ in group
-            if class_ in at
+            for levels in counts(1, most):
+                report("adding", levels)
+                extend(self._best(levels - 1))
+                proved = 1
+            for merges in counts(2, levels if len(self.names) > _FEW_CLASSES else 0):
+                while extend(self._best(merges - 1), *_lessened(self._best(merges))):
+                    report("exchanging up to", merges)
+            for merges in counts(2, levels):
+                report("proving up to", merges)
+                self._solve(rules, quotient, (), merges)
+                proved = merges
+        return [
+            replace(self._judge(self._best(merges)), merges=merges, optimal=merges <= proved)
+            for merges in (0, *counts(1, most if target is None else levels))
         ]
-        text = gate_rules(quotient.signature) + reach.facts()
-        problem = Problem(text, ["search/discover.lp"], proposal, [("joins", 2)], ["bb,hier"])
+
+    def _solve(self, rules: str, quotient: Quotient, before: Partition, merges: int) -> None:
+        """Find the best merges to add to some that stay."""
+        start = () if before else self._best(merges)
+        problem = Problem(
+            rules,
+            partial(merge_facts, quotient, before, merges),
+            ["search/discover.lp"],
+            [("joins", 2)],
+            [("joins", (class_, n)) for n, group in enumerate(start, 1) for class_ in group],
+            strategies=["bb,hier"],
+        )
         slot = len(self._found)
 
-        def keep(choices: list[Compound]) -> None:
+        def keep(choices: list[Choice]) -> None:
             members = {group[0]: group for group in before}
-            groups: dict[Value, list[int]] = defaultdict(list)
-            for _, (address, number) in choices:
-                class_ = reach.classes[address]  # type: ignore[index]
+            groups: dict[int, list[int]] = defaultdict(list)
+            for _, (class_, number) in choices:
                 groups[number] += members.pop(class_, [class_])
-            joined = (tuple(sorted(group)) for group in (*groups.values(), *members.values()))
-            self._found[slot:] = [tuple(sorted(joined))]
+            self._found[slot:] = [_partition([*groups.values(), *members.values()])]
 
-        return self._search.solve(problem, keep, share)
+        self._search.solve(problem, keep)
 
     def _best(self, merges: int) -> Partition:
         def rank(partition: Partition) -> tuple[int, int, int]:
@@ -345,3 +351,13 @@ class _Frontier:
 
 def _size(partition: Partition) -> int:
     return sum(len(group) - 1 for group in partition)
+
+
+def _partition(groups: Iterable[Collection[int]]) -> Partition:
+    return tuple(sorted(tuple(sorted(group)) for group in groups if len(group) > 1))
+
+
+def _lessened(partition: Partition) -> Iterator[Partition]:
+    """Each partition that results when one class leaves its group."""
+    for class_ in chain.from_iterable(partition):
+        yield _partition(set(group) - {class_} for group in partition)

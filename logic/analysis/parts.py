@@ -31,7 +31,7 @@ class Parts:
         #: The class of each part that is a pair.
         self.class_of = {p: number["class", sigma[a], None] for p, (a, _) in self._witness.items()}
 
-        signature = dict(theory.terms("signature", 2))
+        signature: dict[int, int] = dict(theory.terms("signature", 2))
         self._signatures: dict[Template, list[Part]] = defaultdict(list)
         self._piece: dict[Part, int] = {}
         for template, piece in sorted(theory.terms("needs", 2)):
@@ -96,7 +96,7 @@ def example_facts(examples: Mapping[Value, Iterable[Part]], class_of: Mapping[Pa
         positions += [(line, class_of[pair], pair) for pair in pairs]
         classes = frozenset(map(class_of.__getitem__, pairs))
         shapes.append((line, templates[classes, frozenset(parts).difference(pairs)]))
-    numbered = [(n, *map(sorted, template)) for template, n in templates.items()]
+    numbered = [(n, sorted(classes), sorted(pieces)) for (classes, pieces), n in templates.items()]
     return (
         facts("position", positions)
         + facts("template", shapes)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import heapq
+import math
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from logic.analysis.coverage import verdicts
@@ -20,21 +22,26 @@ from logic.analysis.search import (
     aimed_at,
     corpus_of,
     gate_rules,
+    is_steady,
+    summed,
     theories_over,
 )
 from logic.collapses import CollapseSpec
 from logic.corpus import Corpus, Example, Inventory, Source
 from logic.errors import KanlogError
 from logic.files import StrPath
-from logic.solver.optimize import Problem
-from logic.solver.text import Compound, facts
+from logic.solver.optimize import Choice, Problem
+from logic.solver.text import facts
 from logic.tabular import Table, Tabular
 from logic.theory import Criteria, SignatureKind
 
 if TYPE_CHECKING:
     from logic.study import Study
 
+#: The parts that an example asks for or a row supplies, among those that training lacks.
 Parcel = frozenset[Part]
+
+_REVALUATIONS = 50
 
 
 class Addition(NamedTuple):
@@ -117,8 +124,8 @@ class Repair(Tabular):
 
     def _place(self, example: Example) -> str:
         file, line = self.pool.locate(example.line)
-        several = file and len(self.pool.inventory.files) > 1
-        return f"{os.path.basename(file or '')}:{line}" if several else str(line)
+        several = len(self.pool.inventory.files) > 1
+        return f"{os.path.basename(file)}:{line}" if file and several else str(line)
 
 
 def repair(
@@ -169,6 +176,7 @@ def repair(
     before = plans[0].before
     if rows is not study.test:
         before = verdicts([theory], examples).count(("admissible",))
+    steady = not added or is_steady(theory.collapse, train + rows.inventory + test)
     test_files = {file.sha256 for file in test.files}
     return Repair(
         collapse=theory.collapse.name,
@@ -180,7 +188,7 @@ def repair(
         admissible_after=after,
         added=added,
         gaps=plan.gaps,
-        optimal=len(plans) == 1 and plan.optimal and after == plan.after,
+        optimal=steady and not search.stopped and len(plans) == 1 and after == plan.after,
         stopped=search.stopped,
         from_test_set=pool is None or any(f.sha256 in test_files for f in rows.inventory.files),
         pool=rows,
@@ -217,10 +225,13 @@ class _Plan:
             first.setdefault(offer & wanted, row)
         first.pop(frozenset(), None)
         self._rows = list(first)
-        self._chosen = _greedy(self._rows, self._cases, budget)
-        self.optimal = False
+        self._chosen = _greedy(self._rows, self._cases, None)
+        if budget is not None and budget < len(self._chosen):
+            self._chosen = _greedy(self._rows, self._cases, budget)
+        else:
+            budget = None  # it holds nothing back
         with search:
-            self.optimal = self._solve(parts.class_of, budget, search)
+            self._solve(parts.class_of, budget, search)
 
         self.after = self.before + self._gain(self._chosen)
         self.added: list[Addition] = []
@@ -234,42 +245,62 @@ class _Plan:
         supplied = frozenset().union(*map(self._rows.__getitem__, chosen))
         return sum(n for case, n in self._cases.items() if case <= supplied)
 
-    def _solve(self, class_of: Mapping[Part, Part], budget: int | None, search: Search) -> bool:
-        text = gate_rules() + row_facts(dict(enumerate(self._rows)), class_of)
-        text += facts("pooled", zip(range(len(self._rows))))
-        if budget is None or budget >= len(self._rows):
-            # All must pass, as one example with all their parts would.
-            text += example_facts({0: frozenset().union(*self._cases)}, class_of)
-        else:
-            text += example_facts(dict(enumerate(self._cases)), class_of)
-            text += facts("worth", enumerate(self._cases.values())) + facts("budget", [(budget,)])
-        proposal = [Compound("trained", (row,)) for row in self._chosen]
-        files = ["search/rows.lp", "search/repair.lp"]
-
-        def keep(choices: list[Compound]) -> None:
-            self._chosen = [row for _, (row,) in choices]  # type: ignore[misc]
+    def _solve(self, class_of: Mapping[Part, Part], budget: int | None, search: Search) -> None:
+        def keep(choices: list[Choice]) -> None:
+            self._chosen = [row for _, (row,) in choices]
             search.report(f"{len(choices):,} rows admit {self._gain(self._chosen):,} more so far")
 
-        return search.solve(Problem(text, files, proposal, [("trained", 1)]), keep)
+        problem = Problem(
+            gate_rules(),
+            partial(_facts, self._rows, self._cases, class_of, budget),
+            ["search/rows.lp", "search/repair.lp"],
+            [("trained", 1)],
+            [("trained", (row,)) for row in self._chosen],
+        )
+        search.solve(problem, keep)
+
+
+def _facts(
+    rows: Sequence[Parcel],
+    cases: Mapping[Parcel, int],
+    class_of: Mapping[Part, Part],
+    budget: int | None,
+) -> str:
+    pool = facts("pooled", zip(range(len(rows)))) + row_facts(dict(enumerate(rows)), class_of)
+    if budget is None:  # all must pass, as one example with all their parts would
+        return pool + example_facts({0: frozenset().union(*cases)}, class_of)
+    worth = facts("worth", enumerate(cases.values())) + facts("budget", [(budget,)])
+    return pool + worth + example_facts(dict(enumerate(cases)), class_of)
 
 
 def _greedy(rows: Sequence[Parcel], cases: Mapping[Parcel, int], budget: int | None) -> list[int]:
     """A proposal: take the row whose new parts are worth most, again and again."""
-    worth: dict[Part, float] = defaultdict(float)
-    for case, examples in cases.items():
-        for part in case:
-            worth[part] = 1 if budget is None else worth[part] + examples / len(case) ** 2
+    if budget is None:
+        return list(_by_worth(rows, dict.fromkeys(chain.from_iterable(cases), 1.0)))
+    chosen: list[int] = []
+    while cases and len(chosen) < budget:
+        worth: dict[Part, float] = defaultdict(float)
+        for case, examples in cases.items():
+            for part in case:  # the nearer an example is to passing, the more its parts are worth
+                worth[part] += examples / len(case) ** 3
+        step = min(math.ceil(budget / _REVALUATIONS), budget - len(chosen))
+        chosen += islice(_by_worth(rows, worth), step)
+        supplied = frozenset().union(*map(rows.__getitem__, chosen))
+        cases = summed((case - supplied, n) for case, n in cases.items() if not case <= supplied)
+    return chosen
+
+
+def _by_worth(rows: Sequence[Parcel], worth: dict[Part, float]) -> Iterator[int]:
+    """Rows, each with the greatest worth that the earlier ones left, until none is left."""
 
     def key(row: int) -> tuple[float, int]:
-        return -sum(map(worth.__getitem__, rows[row])), row
+        return -sum(worth.get(part, 0) for part in rows[row]), row
 
     queue = sorted(map(key, range(len(rows))))
-    chosen: list[int] = []
-    while queue and len(chosen) != budget:
+    while queue and queue[0][0]:
         promised, row = heapq.heappop(queue)
         if (now := key(row))[0] == promised:
-            chosen.append(row)
+            yield row
             worth.update(dict.fromkeys(rows[row], 0))
-        elif now[0]:
+        else:
             heapq.heappush(queue, now)
-    return chosen

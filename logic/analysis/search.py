@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, TypeVar
 
 from logic.collapses import Collapse
 from logic.corpus import Corpus, Example, Inventory, Source, read_corpus
 from logic.errors import CorpusError, KanlogError, LimitError, did_you_mean
 from logic.facts import Encoding
 from logic.solver.database import Database, Program
-from logic.solver.optimize import Problem, improve
+from logic.solver.optimize import Choice, Problem, improve
 from logic.solver.program import shipped
 from logic.solver.statement import Predicate, render
-from logic.solver.text import Compound
 from logic.solver.worker import Worker
 from logic.theory import Criteria, SignatureKind, Theory
 
 if TYPE_CHECKING:
     from logic.study import Study
+
+T = TypeVar("T")
 
 TIME_LIMIT = 20.0
 #: Why a search ended before it had a proof.
@@ -31,12 +33,13 @@ Progress = Callable[[str], object]
 _GATE_FILES = ("kan.lp", "gates.lp", "verdicts.lp", "extensions/plain.lp")
 
 
-class _TimeUp(Exception):
-    pass
+class _Stopped(Exception):
+    def __init__(self, reason: Stop) -> None:
+        self.reason: Stop = reason
 
 
 class Search:
-    """A block that the time limit or Ctrl-C ends quietly, leaving the reason in `stopped`."""
+    """A block that a limit or Ctrl-C ends quietly, leaving the reason in `stopped`."""
 
     def __init__(self, study: Study, seconds: float, progress: Progress | None) -> None:
         if not seconds > 0:
@@ -44,16 +47,16 @@ class Search:
         self.stopped: Stop | None = None
         self.report = progress or (lambda text: None)
         self._deadline = time.monotonic() + seconds
-        self._worker = Worker(study.database.worker.limits)
+        self._worker: Worker = Worker(study.database.worker.limits)
         self._worker.start()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
         self._worker.stop()
-        if kind in (KeyboardInterrupt, _TimeUp):
-            self.stopped = "interrupt" if kind is KeyboardInterrupt else "time limit"
+        if isinstance(error, _Stopped | KeyboardInterrupt):
+            self.stopped = error.reason if isinstance(error, _Stopped) else "interrupt"
             return True
         return False
 
@@ -61,26 +64,21 @@ class Search:
         """The time that remains. If none does, this ends the block."""
         seconds = self._deadline - time.monotonic()
         if seconds <= 0:
-            raise _TimeUp
+            raise _Stopped("time limit")
         return seconds
 
-    def solve(
-        self, problem: Problem, found: Callable[[list[Compound]], object], share: float = 1.0
-    ) -> bool:
-        """Pass ever better choices to `found`, for at most this share of the time left.
+    def solve(self, problem: Problem, found: Callable[[list[Choice]], object]) -> None:
+        """Pass ever better choices to `found`. This returns only with a proof.
 
-        True means that the last was optimal or, if there was none, that there is no solution.
+        The last choices are then optimal or, if there were none, there is no solution.
         """
-        seconds = self.seconds_left() * share
-        end = time.monotonic() + seconds
-        self._worker.limits = self._worker.limits._replace(seconds=seconds)
+        self._worker.limits = self._worker.limits._replace(seconds=self.seconds_left())
         try:
             for choices in self._worker.stream(improve, problem):
                 found(choices)
         except LimitError:
-            self.stopped = "time limit" if time.monotonic() >= end else "memory limit"
-            return False
-        return True
+            self.seconds_left()
+            raise _Stopped("memory limit") from None
 
 
 def gate_rules(signature: SignatureKind | None = None) -> str:
@@ -104,6 +102,16 @@ def theories_over(
         yield lambda collapse: Theory(database, encoding, collapse, criteria)
     finally:
         worker.stop()
+
+
+def is_steady(collapse: Collapse, corpus: Inventory) -> bool:
+    """Whether the collapse stays as it is when rows of this corpus enter or leave training.
+
+    The solver holds a collapse fixed, so only then is its proof one about the real task.
+    """
+    reads = {predicate.name for rule in collapse.statements for predicate in rule.reads}
+    ambiguous = len({word for word, _ in corpus.categories}) < len(corpus.categories)
+    return "train_address" not in reads and not ("attr" in reads and ambiguous)
 
 
 def corpus_of(study: Study, source: Source | Corpus) -> Corpus:
@@ -131,3 +139,11 @@ def spellings(name: str, known: Collection[str], thing: str) -> list[str]:
         hint = did_you_mean(name, known) or f"there are: {listed or 'none'}"
         raise KanlogError(f"no {thing} is called {name!r}", hint=hint)
     return found
+
+
+def summed(counts: Iterable[tuple[T, int]]) -> Counter[T]:
+    """The total of each key's counts."""
+    total: Counter[T] = Counter()
+    for key, count in counts:
+        total[key] += count
+    return total

@@ -7,19 +7,28 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from logic.analysis.coverage import VERDICTS, verdicts
 from logic.analysis.parts import Part, Parts, example_facts, row_facts
-from logic.analysis.search import TIME_LIMIT, Progress, Search, Stop, gate_rules, theories_over
+from logic.analysis.search import (
+    TIME_LIMIT,
+    Progress,
+    Search,
+    Stop,
+    gate_rules,
+    is_steady,
+    theories_over,
+)
 from logic.analysis.withholding import Demands, Division, Withholding
 from logic.collapses import Collapse, CollapseSpec
 from logic.corpus import Corpus, Example, Inventory
 from logic.errors import KanlogError
 from logic.files import StrPath, writing
-from logic.solver.optimize import Problem
+from logic.solver.optimize import Choice, Problem
 from logic.solver.text import Compound, Value, facts
 from logic.tabular import Table, Tabular
 from logic.theory import Criteria, SignatureKind
@@ -135,10 +144,12 @@ def split(
     collapses = [study.collapse(fails_under), study.collapse(passes_under)]
     wanted = [gate] if gate else get_args(Gate)
     divider = _Divider(study, collapses, criteria, wanted)
-    optimal = test_size >= len(corpus.examples)  # nothing would be left to train on
-    if not optimal:
-        with search:
-            optimal = divider.find(test_size, seed, search)
+    too_large = test_size >= len(corpus.examples)  # nothing would be left to train on
+    with search:
+        if not too_large:
+            divider.find(test_size, seed, search)
+    steady = all(is_steady(collapse, corpus.inventory) for collapse in collapses)
+    optimal = too_large or (steady and not search.stopped)
 
     sets: tuple[Sequence[Example], ...] = ((), (), ())
     gates: Counter[str] = Counter()
@@ -163,7 +174,7 @@ def split(
         test=sets[1],
         dropped=sets[2],
         gates={name: gates[name] for name in VERDICTS[1:]},
-        optimal=optimal,
+        optimal=optimal or bool(sets[1] and not sets[2]),
         stopped=search.stopped,
         corpus=corpus,
     )
@@ -185,9 +196,9 @@ class _Divider:
         #: Ever better divisions.
         self.found: list[Division] = []
 
-    def find(self, size: int, seed: int, search: Search) -> bool:
-        """Look for divisions, and return whether the last is the best or there is none."""
-        withholding = Withholding(list(map(self._demands, self._fails, self._passes)))
+    def find(self, size: int, seed: int, search: Search) -> None:
+        """Look for divisions until the last is the best, or it is certain that there is none."""
+        withholding = self._withholding()
         shuffle = random.Random(seed)
 
         def keep(division: Division | None) -> None:
@@ -195,8 +206,8 @@ class _Divider:
                 self.found.append(division)
                 search.report(f"{len(division.dropped):,} rows dropped so far")
 
-        def keep_choices(choices: list[Compound]) -> None:
-            rows: dict[str, list[Any]] = {"held": [], "dropped": []}
+        def keep_choices(choices: list[Choice]) -> None:
+            rows: dict[str, list[int]] = {"held": [], "dropped": []}
             for name, (row,) in choices:
                 rows[name].append(row)
             keep(Division(**rows))
@@ -204,20 +215,24 @@ class _Divider:
         for _ in range(_PROPOSALS):
             keep(withholding.propose(size, shuffle))
             if self.found and not self.found[-1].dropped:
-                return True
+                return
             search.seconds_left()
         proposal = None
         if self.found:
             best = self.found[-1]._asdict()
-            proposal = [Compound(name, (row,)) for name, rows in best.items() for row in rows]
+            proposal = [(name, (row,)) for name, rows in best.items() for row in rows]
         problem = Problem(
-            gate_rules() + self._facts(size, *withholding.scope()),
+            gate_rules(),
+            partial(self._facts, size),
             ["search/rows.lp", "search/split.lp"],
-            proposal,
             [("held", 1), ("dropped", 1)],
+            proposal,
             seed=seed,
         )
-        return search.solve(problem, keep_choices)
+        search.solve(problem, keep_choices)
+
+    def _withholding(self) -> Withholding:
+        return Withholding(list(map(self._demands, self._fails, self._passes)))
 
     def _demands(self, fails: frozenset[Part], passes: frozenset[Part]) -> Demands:
         if len(self._wanted) > 1:
@@ -232,7 +247,8 @@ class _Divider:
         without, earlier = by_gate[self._wanted[0]]
         return Demands(without, passes.union(earlier))
 
-    def _facts(self, size: int, testable: set[int], movable: set[int]) -> str:
+    def _facts(self, size: int) -> str:
+        testable, movable = self._withholding().scope()
         rows: dict[Value, set[Part]] = {_REST: set()}
         for row, (fails, passes) in enumerate(zip(self._fails, self._passes, strict=True)):
             rows.setdefault(row if row in movable else _REST, set()).update(fails, passes)

@@ -42,8 +42,8 @@ def proof(optimal: bool, stopped: Stop | None, claim: str) -> str:
     """A sentence that says whether a claim is proved, and if not, why."""
     if optimal:
         return f"It is proved that {claim}."
-    reason = f": the search ended at the {stopped}" if stopped else ""
-    return f"It is not proved that {claim}{reason}."
+    reason = f"the search ended at the {stopped}" if stopped else "moving rows changes the collapse"
+    return f"It is not proved that {claim}: {reason}."
 
 
 def finish(remarks: Iterable[str], stopped: Stop | None, *, as_json: bool, success: bool) -> None:

@@ -6,14 +6,17 @@ Effort is counted in conflicts and never in seconds, so two runs take the same s
 from __future__ import annotations
 
 import random
-from collections.abc import Collection, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
 import clingo
 
 from logic.solver.engine import Engine
-from logic.solver.text import Compound, value
+from logic.solver.text import Row, value
+
+#: The name and the arguments of an atom.
+Choice = tuple[str, Row]
 
 _FIRST_CONFLICTS = 2000
 _NEIGHBOURHOODS = 10
@@ -23,19 +26,21 @@ _MOST_CONFLICTS = 2**31
 class Problem(NamedTuple):
     """A program whose shown atoms are its choices."""
 
-    text: str
-    #: Shipped rule files to ground with the text.
+    rules: str
+    #: Writes the facts. It runs in the solver's process, where the limits apply to it too.
+    facts: Callable[[], str]
+    #: Shipped rule files to ground with these.
     files: Sequence[str]
-    #: The choices of an answer set from which to begin. If there is no such set, it is ignored.
-    proposal: Collection[Compound] | None = None
     #: The name and arity of each shown predicate.
-    choices: Sequence[tuple[str, int]] = ()
+    choices: Sequence[tuple[str, int]]
+    #: The choices of an answer set from which to begin. If there is no such set, it is ignored.
+    proposal: Collection[Choice] | None = None
     #: Values of clingo's --opt-strategy, which take turns.
-    strategies: Sequence[str] = ("usc,oll,disjoint", "bb,hier")
+    strategies: Sequence[str] = ("usc,oll,disjoint,stratify", "bb,hier")
     seed: int = 0
 
 
-def improve(problem: Problem) -> Iterator[list[Compound]]:
+def improve(problem: Problem) -> Iterator[list[Choice]]:
     """The choices of answer sets, each better than the last. It ends only with a proof.
 
     Run it with `Worker.stream`, and stop listening when time is up.
@@ -47,18 +52,18 @@ class _Optimizer:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         engine = Engine(["--models=0"])
-        engine.ground(problem.text, problem.files)
+        engine.ground(problem.rules + problem.facts(), problem.files)
         self.control = engine.control
         atoms = self.control.symbolic_atoms
         self.choices = {
-            atom.symbol: (atom.literal, value(atom.symbol))
-            for predicate in problem.choices
-            for atom in atoms.by_signature(*predicate)
+            atom.symbol: (atom.literal, (name, tuple(map(value, atom.symbol.arguments))))
+            for name, arity in problem.choices
+            for atom in atoms.by_signature(name, arity)
         }
         self.best: list[clingo.Symbol] = []
         self.cost: list[int] | None = None
 
-    def run(self) -> Iterator[list[Compound]]:
+    def run(self) -> Iterator[list[Choice]]:
         shuffle = random.Random(self.problem.seed)
         if self.problem.proposal is not None:
             proposed = set(self.problem.proposal)
@@ -78,7 +83,7 @@ class _Optimizer:
 
     def _solve(
         self, strategy: str, conflicts: int, fixed: Sequence[int] = ()
-    ) -> Generator[list[Compound], None, bool]:
+    ) -> Generator[list[Choice], None, bool]:
         """Look for better answer sets, and return whether none is left under the fixed literals."""
         settings = self.control.configuration
         settings.solver.opt_strategy = strategy  # type: ignore[union-attr]

@@ -5,8 +5,10 @@
 
 % merges(Count): at most this many merges may be made. A group of N classes takes N - 1.
 #defined merges/1.
-% address(Address): a class of the starting collapse. They are numbered on from 0.
+% address(Address): a class of the starting collapse.
 #defined address/1.
+% next(Address, Other): the addresses in a row.
+#defined next/2.
 % worth(Line, Count): the example stands for this many test examples.
 #defined worth/2.
 % rejected(Line): the example must stay inadmissible.
@@ -34,11 +36,11 @@ sigma(Address, Address)      :- address(Address), not joins(Address, _).
 % tau(Word, Kind): the words are already kinds.
 tau(Word, Word) :- seen(Address, Word).
 
-% begun(Group, Address): the group holds a lesser address.
-begun(Group, Address + 1) :- joins(Address, Group), address(Address + 1).
-begun(Group, Address + 1) :- begun(Group, Address), address(Address + 1).
+% begun(Group, Address): the group holds an earlier address.
+begun(Group, Address) :- joins(Earlier, Group), next(Earlier, Address).
+begun(Group, Address) :- begun(Group, Earlier), next(Earlier, Address).
 
-% merged(Address): it has joined a lesser address, which takes one merge.
+% merged(Address): it has joined an earlier address, which takes one merge.
 merged(Address) :- joins(Address, Group), begun(Group, Address).
 
 % code(Address, Code): its class as a feature. Weights serve fingerprints, which need a fixed sigma.

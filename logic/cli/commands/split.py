@@ -103,5 +103,5 @@ def _remarks(found: Split, size: int, folder: str | None) -> Iterator[str]:
     if found.optimal:
         yield f"No split exists in which {wanted}. This is proved."
     else:
-        before = f" before the {found.stopped}" if found.stopped else ""
-        yield f"No split was found{before} in which {wanted}. One may still exist."
+        yield f"No split was found in which {wanted}. A smaller test size may help."
+        yield searching.proof(False, found.stopped, "none exists")

@@ -1,0 +1,98 @@
+from itertools import combinations
+
+import pytest
+
+from logic import CollapseText, KanlogError, Study, demo_paths
+from logic.corpus import Tree
+from tests import reference
+
+LABELS = reference.LABELS[:3]
+
+
+def corpus(seed, size):
+    examples = reference.random_corpus(seed, size, labels=LABELS, words="abcd", depth=2)
+    return [example._replace(categories=("noun",) * len(example.words)) for example in examples]
+
+
+def admitted(train, test, collapse, signature):
+    return reference.verdicts(train, test, collapse, signature).count("admissible")
+
+
+def brute_force(train, test, pool, collapse, signature, budget):
+    """The most admissible, and then the fewest rows."""
+    return max(
+        (admitted([*train, *rows], test, collapse, signature), -size)
+        for size in range((budget or len(pool)) + 1)
+        for rows in combinations(pool, size)
+    )
+
+
+@pytest.mark.parametrize("signature", reference.SIGNATURES)
+@pytest.mark.parametrize(
+    ("seed", "collapse", "own_pool", "budget"),
+    [(0, "id", False, None), (1, "last", True, None), (2, "last", False, 2), (3, "arg", True, 2)],
+)
+def test_a_repair_is_as_good_as_brute_force(seed, collapse, own_pool, budget, signature):
+    train, test = corpus(f"train {seed}", 2), corpus(f"test {seed}", 20 if own_pool else 9)
+    pool = corpus(f"pool {seed}", 9) if own_pool else None
+    with Study(train, test) as study:
+        found = study.repair(collapse, signature=signature, pool=pool, budget=budget)
+    rows = [addition.example for addition in found.added]
+    expected = brute_force(train, test, pool or test, collapse, signature, budget)
+    assert (found.admissible_after, -len(rows)) == expected
+    assert found.admissible_after == admitted([*train, *rows], test, collapse, signature)
+    assert found.admissible_before == admitted(train, test, collapse, signature)
+    assert rows
+    assert all(addition.supplies for addition in found.added)
+    assert (found.optimal, found.from_test_set) == (True, not own_pool)
+
+
+def clause(verb, category="noun", **roles):
+    children = [(role, Tree(word, [], category)) for role, word in roles.items()]
+    return Tree(verb, children, "verb").example()
+
+
+def test_rows_are_explained_and_gaps_are_listed():
+    train = [clause("run", agent="cat")]
+    test = [clause("run", agent="dog"), *[clause("eat", agent="cat", theme="cake")] * 2]
+    pool = [clause("run", agent="cow"), clause("eat", agent="dog")]
+    with Study(train, test) as study:
+        found = study.repair("last", pool=pool)
+    assert [(row.line, supplies) for row, supplies in found.added] == [(2, ['"dog" in agent'])]
+    assert found.gaps == [('"cake" in theme', 2), ("signature {agent, root, theme}", 2)]
+    assert (found.admissible_before, found.admissible_after) == (0, 1)
+
+
+def test_a_collapse_of_words_lets_another_word_stand_in():
+    pets = CollapseText("pets.lp", 'tau(("cat"; "dog"), pet).')
+    with Study([clause("run", agent="cow")], [clause("run", agent="cat")]) as study:
+        found = study.repair(pets, pool=[clause("run", agent="dog")])
+    assert (found.added[0].supplies, found.coverage) == (["pet in agent"], 1)
+
+
+def test_a_category_that_the_new_rows_change_is_repaired_too():
+    train = [clause("run", agent="Kim"), clause("run", agent="Kim")]
+    test = [clause("run", agent="dog"), clause("run", "name", theme="Lee")]
+    names = [("theme", Tree(word, [], "name")) for word in ["Ada", "Kim", "Kim", "Kim"]]
+    pool = [Tree("run", names, "verb").example(), clause("run", agent="cow")]
+    with Study(train, test) as study:
+        found = study.repair("last+tau", pool=pool)
+    rows = [addition.example for addition in found.added]
+    assert [row.line for row in rows] == [1, 2]
+    assert found.admissible_after == admitted([*train, *rows], test, "last+tau", "set") == 2
+    assert not found.optimal
+
+
+def test_the_proposal_stands_when_time_is_up():
+    with Study(*demo_paths()) as study:
+        found = study.repair("last", time_limit=1e-9)
+        assert (found.coverage, found.optimal, found.stopped) == (1, False, "time limit")
+        with pytest.raises(KanlogError, match="at least 1"):
+            study.repair(budget=0)
+
+
+def test_cogs(shared):
+    with Study(shared / "data/cogs/train.tsv", shared / "data/cogs/gen.tsv") as study:
+        found = [study.repair(name, time_limit=300) for name in ("arg", "last", "id")]
+    assert [len(repair.added) for repair in found] == [20, 47, 2286]
+    assert all(repair.optimal and repair.coverage == 1 for repair in found)
