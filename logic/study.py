@@ -48,6 +48,9 @@ if TYPE_CHECKING:
     from logic.datalog import Datalog
     from logic.session import StudySession
 
+#: The bytes from which reading is worth sharding, and worth a progress display.
+LARGE_CORPUS = 20_000_000
+
 
 class Study:
     """A training set and a test set, read once and then questioned.
@@ -76,15 +79,24 @@ class Study:
         workers = [Worker(limits) for _ in range(max(solvers, 1))]
         _prepare(workers)
         read = partial(read_corpus, options=options, progress=progress)
+        count_training: Callable[[], Inventory] = partial(
+            read_inventory, train, options, jobs=jobs, executor=executor, progress=progress
+        )
+        if (
+            solvers > 1
+            and jobs == 1
+            and not (executor or keep_training)
+            and 0 < plain_size(train) < LARGE_CORPUS
+        ):
+            # The spare solver has nothing to do yet, so both corpora are read at once.
+            count_training = workers[-1].begin(read_inventory, train, options)
         self.test = Corpus([], Inventory()) if test is None else read(test)
         self._training: Callable[[], Corpus]
         if keep_training:
             kept = read(train)
             self.train, self._training = kept.inventory, lambda: kept
         else:
-            self.train = read_inventory(
-                train, options, jobs=jobs, executor=executor, progress=progress
-            )
+            self.train = count_training()
             self._training = cache(partial(_read_again, train, self.train, options))
         check_comparable(self.train, self.test.inventory)
         self.encoding = Encoding(self.train, self.test.inventory)
@@ -194,7 +206,7 @@ class Study:
         """How easy each test example should be for a model, from the data alone."""
         from logic.analysis.predict import predict
 
-        return predict(self)
+        return predict(self, self.test.examples)
 
     def against(
         self,
@@ -277,6 +289,17 @@ class Study:
         from logic.analysis.generate import generate
 
         return generate(self, collapse, count, criteria, seed, notation, keep_valency)
+
+
+def plain_size(source: Source) -> int:
+    """The bytes of a source that is all ordinary, uncompressed files. For any other, 0."""
+    parts = source if isinstance(source, list | tuple) else [source]
+    paths = [os.path.abspath(part) for part in parts if isinstance(part, str | os.PathLike)]
+    ordinary = (
+        os.path.isfile(path) and not (path.startswith(("/dev/", "/proc/")) or path.endswith(".gz"))
+        for path in paths
+    )
+    return sum(map(os.path.getsize, paths)) if all(ordinary) else 0
 
 
 def _prepare(workers: Sequence[Worker]) -> None:

@@ -12,6 +12,7 @@ from logic.analysis.auc import Auc, auc
 from logic.analysis.coverage import VERDICTS, CollapseResult, Coverage, Verdict
 from logic.analysis.joining import JoinKind, Unjoined
 from logic.analysis.marking import Outcome, mark
+from logic.analysis.predict import predict
 from logic.analysis.predictions import Predictions
 from logic.corpus import Example
 from logic.tabular import Table, Tabular
@@ -138,8 +139,7 @@ def against(
     index = {example.line: at for at, example in enumerate(study.test.examples)}
     joined = [index[outcome.line] for outcome in marked.outcomes]
     examples = [study.test.examples[at] for at in joined]
-    forecast = study.predict()
-    eases = [forecast.eases[at].ease for at in joined]
+    eases = [each.ease for each in predict(study, examples)]
     right = [outcome.right for outcome in marked.outcomes]
     return Comparison(
         **marked._asdict(),

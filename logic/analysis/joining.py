@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from typing import Literal, NamedTuple
 
-from logic.analysis.predictions import Sheet
+from logic.analysis.predictions import OUTPUT_NAME, Sheet
 from logic.corpus import Corpus, Example, Row
 from logic.corpus.header import SENTENCE_NAMES
 from logic.errors import CorpusError
@@ -34,8 +34,10 @@ class Join(NamedTuple):
 def join(sheet: Sheet, test: Corpus, by: JoinKind | None = None) -> Join:
     """By sentence if a column has the test set's sentences, and otherwise by row."""
     known = {_loose(example.sentence) for example in test.examples} - {""}
-    hits = [sum(_loose(cell) in known for cell in sheet.cells(at)) for at in sheet.columns]
-    column = hits.index(max(hits)) if any(hits) and len(hits) > 1 else None
+    others = [at for at in sheet.columns if at not in sheet.named(OUTPUT_NAME)]  # models may echo
+    hits = {at: sum(_loose(cell) in known for cell in sheet.cells(at)) for at in others}
+    is_found = any(hits.values()) and len(sheet.columns) > 1
+    column = max(hits, key=hits.__getitem__) if is_found else None
     if by != "row" and column is not None:
         return _by_sentence(sheet, test, column)
     if by == "sentence" and not known:

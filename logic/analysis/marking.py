@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from typing import Literal, NamedTuple
 
@@ -16,13 +17,16 @@ from logic.analysis.predictions import (
 )
 from logic.corpus import Corpus, Example, Inventory, check_comparable, parse_form, tree_key
 from logic.corpus.notations import recognise
+from logic.corpus.notations.json_tree import load_object
 from logic.errors import CorpusError, KanlogError
+from logic.inventory import NEUTRAL
 
 _FLAGS = {
-    **dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y", "✓", "✔"), True),
-    **dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n", "✗", "✘"), False),
+    **dict.fromkeys(("true", "t", "yes", "y", "✓", "✔"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "✗", "✘"), False),
     **JUDGEMENTS,
 }
+_BIT = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?")  # as pandas, numpy or a spreadsheet writes it
 _FAILURE_NAME = re.compile(r"(.*_)?(wrong|incorrect|errors?|fail(ed|ure)?|mistakes?)\??")
 _GOLD_NAME = re.compile(r"(.*_)?(gold|target|tgt|ref(erence)?|expected|truth|true|labels?)(_.*)?")
 _SAMPLE = 200  # cells that decide what a column holds
@@ -110,7 +114,12 @@ def _holds_flags(sheet: Sheet, column: int) -> bool:
     cells = _sample(sheet, column)
     if column in sheet.named(FLAG_NAME):
         return not recognise(cells)
-    return 2 * sum(cell.casefold() in _FLAGS for cell in cells) > len(cells)
+    return 2 * sum(_flag(cell.casefold()) is not None for cell in cells) > len(cells)
+
+
+def _flag(cell: str) -> bool | None:
+    bit = _BIT.fullmatch(cell)
+    return bit[1] == "1" if bit else _FLAGS.get(cell)
 
 
 def _repeats_gold(joined: Join, column: int) -> bool:
@@ -122,8 +131,8 @@ def _read_flags(sheet: Sheet, joined: Join, column: int) -> tuple[list[Outcome],
     outcomes, blank = [], []
     for row, example in joined.pairs:
         cell = row.cells[column].casefold()
-        if cell in _FLAGS:
-            right = JUDGEMENTS.get(cell, _FLAGS[cell] != counts_failures)
+        if (flag := _flag(cell)) is not None:
+            right = JUDGEMENTS.get(cell, flag != counts_failures)
             outcomes.append(Outcome(example.line, row.line, right))
         elif cell in ("", "na", "n/a", "nan"):
             blank.append(Unjoined(row.line, "it says neither right nor wrong"))
@@ -155,6 +164,8 @@ def _compare(output: str, notation: str, gold: Example) -> tuple[bool, str | Non
     if output and output == gold.form:
         return True, None
     try:
+        if notation == NEUTRAL and "tree" in (row := load_object(output)):
+            output = json.dumps(row["tree"])
         return tree_key(parse_form(output, notation)) == tree_key(gold), None
     except KanlogError as error:
         return False, error.cause

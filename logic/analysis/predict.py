@@ -71,9 +71,8 @@ def excerpt(example: Example, width: int = 60) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
-def predict(study: Study) -> Forecast:
-    """See `Study.predict`."""
-    examples = study.test.examples
+def predict(study: Study, examples: Sequence[Example]) -> Forecast:
+    """The ease of some of a study's test examples."""
     if not examples:
         raise CorpusError("the test set has no example")
     counts = Counter(chain.from_iterable(map(_spots, study.training.examples)))

@@ -29,7 +29,6 @@ FLAG_NAME = re.compile(r"(.*_)?((in)?correct|right|wrong|(exact_)?match|em|acc(u
 #: Cells that say whether an output is right, whatever their column is called.
 JUDGEMENTS = {"right": True, "correct": True, "wrong": False, "incorrect": False}
 
-_ANY_NAME = re.compile(f"{OUTPUT_NAME.pattern}|{FLAG_NAME.pattern}")
 _TITLE_ROWS = 4
 _MULTILINE = ("conllu", "penman", "brackets")
 _NO_HEADER = ("\0",)  # a name that no cell has
@@ -86,7 +85,8 @@ def read_predictions(source: Predictions, notation: str, column: str | None = No
         sheet = _items("predictions", source)
     else:
         file = _HeldFile(source)
-        sheet = _array(file) or _records(file, notation) or _table(file.name, file.held, column)
+        names = [plain_name(column)] if column and not column.isdigit() else []
+        sheet = _array(file) or _records(file, notation) or _table(file.name, file.held, names)
     if not sheet.rows:
         raise CorpusError("there are no predictions", file=sheet.name)
     return sheet
@@ -96,7 +96,7 @@ def _items(name: str, items: Iterable[object]) -> Sheet:
     """Items as JSON Lines, so that an item's line is its number."""
     rows = (item if isinstance(item, dict) else {"prediction": item} for item in items)
     lines = [json.dumps(row, default=str) for row in rows]
-    return _table(name, lines, None) if lines else Sheet(name, (), [])
+    return _table(name, lines, []) if lines else Sheet(name, (), [])
 
 
 def _array(file: _HeldFile) -> Sheet | None:
@@ -125,14 +125,19 @@ def _records(file: _HeldFile, notation: str) -> Sheet | None:
     return Sheet(file.name, ("sentence", "prediction"), rows)
 
 
-def _table(name: str, lines: list[str], column: str | None) -> Sheet:
+def _table(name: str, lines: list[str], names: list[str]) -> Sheet:
+    """A row that has one of `names` is a header."""
     blocks = [Block(1, lines)]
     table = Table(name, blocks)
     if table.width == 1 and table.separator:
-        return _one_column(_sheet(Table(name, blocks, _NO_HEADER), lines), len(lines), column)
+        return _one_column(_sheet(Table(name, blocks, _NO_HEADER), lines), len(lines), names)
     if not table.header:
-        table = Table(name, blocks, [*SENTENCE_NAMES, plain_name(column or "prediction")])
-    return _sheet(table, lines)
+        table = Table(name, blocks, [*SENTENCE_NAMES, "prediction", *names])
+    sheet = _sheet(table, lines)
+    match sheet.header, [row.cells for row in sheet.rows[:2]]:
+        case (), [["", title], ["0" | "1", _]]:  # one column beside pandas's or R's row numbers
+            return Sheet(name, ("", title), sheet.rows[1:])
+    return sheet
 
 
 def _sheet(table: Table, lines: list[str]) -> Sheet:
@@ -148,14 +153,14 @@ def _sheet(table: Table, lines: list[str]) -> Sheet:
     return Sheet(table.name, table.header, sorted(rows))
 
 
-def _one_column(sheet: Sheet, length: int, column: str | None) -> Sheet:
+def _one_column(sheet: Sheet, length: int, names: list[str]) -> Sheet:
     """Find the header, if any. "correct" is none in a column of such words."""
-    names = list(map(plain_name, sheet.cells(0)))
-    is_worded = sum(name in JUDGEMENTS for name in names) > 1
-    for index, name in enumerate(names[:_TITLE_ROWS]):
-        if "(" in name or name.isdigit() or (is_worded and name in JUDGEMENTS):
+    cells = list(map(plain_name, sheet.cells(0)))
+    is_worded = sum(cell in JUDGEMENTS for cell in cells) > 1
+    for index, cell in enumerate(cells[:_TITLE_ROWS]):
+        if "(" in cell or (is_worded and cell in JUDGEMENTS):
             continue
-        if name in ("output", plain_name(column or "")) or _ANY_NAME.fullmatch(name):
+        if cell in ("output", *names) or OUTPUT_NAME.fullmatch(cell) or FLAG_NAME.fullmatch(cell):
             line, header = sheet.rows[index]
             below = range(line + 1, length + 1)
             return Sheet(sheet.name, tuple(header), sheet.rows[index + 1 :], below)

@@ -27,8 +27,11 @@ class Vocabulary:
         self, theory: Theory, training: Sequence[Example], notation: str, keep_valency: bool
     ) -> None:
         self._notation = notation
-        self._class = {theory.encoding.path(a): each for a, each in theory.terms("sigma", 2)}
-        self._kinds = grouped(theory.terms("offers", 2))
+        offers = {key: frozenset(row) for key, row in grouped(theory.terms("offers", 2)).items()}
+        self._kinds = {
+            theory.encoding.path(address): offers.get(key, frozenset())
+            for address, key in theory.terms("sigma", 2)
+        }
         self._words = grouped((kind, word) for word, kind in theory.terms("tau", 2))
         self._category = _categories(theory, "attr")
         self._pinned = set() if notation == NEUTRAL else _categorised_by_vote(theory)
@@ -40,8 +43,8 @@ class Vocabulary:
 
     def choices(self, address: str, valency: Valency) -> Sequence[str]:
         """The words that may stand at an address, above children with these labels."""
-        kinds = frozenset(self._kinds.get(self._class[address], ()))
-        return self._fitting(kinds, valency if self._pinned or self._valencies else frozenset())
+        matters = self._pinned or self._valencies
+        return self._fitting(self._kinds[address], valency if matters else frozenset())
 
     def tree(self, filled: Filled, generator: random.Random) -> Tree:
         """Each word takes the mark and the attributes of one of its occurrences in training."""
