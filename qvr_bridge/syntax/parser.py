@@ -15,7 +15,7 @@ from qvr_bridge.syntax.builder import TreeBuilder
 from qvr_bridge.syntax.tokens import Token, end_of, refuse_stray, split_declarations, tokenize
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection
 
 MAX_SOURCE_CHARACTERS = 20_000_000
 
@@ -84,10 +84,12 @@ class _Form:
                 declaration: tree.Declaration = result
                 return declaration
 
-    def _error(self, tokens: list[Token], token: Token, kinds: Iterable[str]) -> ParseError:
+    def _error(self, tokens: list[Token], token: Token, kinds: Collection[str]) -> ParseError:
         keyword = tokens[0].text
         if (keyword, token.text) in UNSUPPORTED:
             return ParseError(f"{UNSUPPORTED[keyword, token.text]} is not supported", token.at)
+        if token.text == ":" and self.terminals.get("<-") in kinds:
+            return ParseError("a draw over a plate is not supported", token.at)
         texts = {name: text for text, name in self.terminals.items()}
         expected = sorted({DESCRIPTIONS.get(kind) or f"`{texts[kind]}`" for kind in kinds})
         if "`not`" in expected:

@@ -131,6 +131,7 @@ encoder encoder over signature { dim dim = 2 init(op) recurrent recurrent |-> op
         ("export A\nlet f = g >> h", 2, 1, "unsupported declaration `let`"),
         ("signatur S\n", 1, 1, "did you mean signature?"),
         ('deduction G : A -> B\n  lexicon from "f"', 2, 11, "from a file is not supported"),
+        ("program P : A -> B\n  sample x : A <- Normal()", 2, 12, "plate is not supported"),
         ("decoder D over S depth 4\n  body |-> recursive", 2, 3, "`decoder D : SIGNATURE"),
         ("encoder E : S\n  Stop |-> 0.0", 2, 3, "as in `op Stop`"),
         ("signature S\n  sort\n    A : object", 2, 3, "did you mean sorts?"),
