@@ -121,7 +121,7 @@ class Datalog:
     @cached_property
     def _look_alikes(self) -> dict[Value, str]:
         """Classes such as root and "root", which keep clingo's spelling so that they stay apart."""
-        found = {}
+        found: dict[Value, str] = {}
         for function in ("sigma", "tau"):
             alike = defaultdict(set)
             for _, value in self._theory.terms(function, 2):

@@ -135,9 +135,9 @@ def audit(study: Study) -> Audit:
     known = {word for word, _ in study.train.categories}
     words = [UnseenWord(word, with_word[word], word in known) for word in sorted(unseen)]
     pairs = [
-        SingleWitness(*pair, example.line, with_pair[pair], with_word[pair[1]])
+        SingleWitness(address, word, example.line, with_pair[address, word], with_word[word])
         for example in train
-        for pair in sorted(single.intersection(example.positions()))
+        for address, word in sorted(single.intersection(example.positions()))
     ]
     form = _form_keys([*train, *test])
     return Audit(
@@ -151,7 +151,7 @@ def audit(study: Study) -> Audit:
 
 
 def _form_keys(examples: Sequence[Example]) -> Callable[[Example], Hashable]:
-    """Keys that are equal for equal trees. Only examples with equal words need their trees built."""
+    """Keys that are equal for equal trees. Only examples with equal words need a tree built."""
     alike = defaultdict(list)
     for example in examples:
         alike[tuple(sorted(example.words))].append(example)

@@ -174,7 +174,7 @@ def close_assignments(sets: Mapping[Template, Iterable[Assignment]]) -> list[Clo
     intents: dict[tuple[int, str], list[str]] = defaultdict(list)
     for number, address, word in sorted(engine.rows("intent", 3)):
         intents[number, address].append(word)
-    distinct = dict(engine.rows("distinct", 2))
+    distinct: dict[int, int] = dict(engine.rows("distinct", 2))
     fixed = set(engine.rows("fixed_point", 1))
     return [
         Closure(

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
-from logic.analysis.coverage import Verdict, verdicts
+from logic.analysis.coverage import VERDICTS, Verdict
 from logic.analysis.explanation import (
     Difference,
     Explanation,
@@ -27,8 +27,7 @@ from logic.analysis.nearest import Comparison, Rivals, Shape, grouped
 from logic.collapses import DEFAULT_COLLAPSES
 from logic.corpus import Corpus, Example
 from logic.facts import Family, Template
-from logic.solver.program import shipped
-from logic.solver.text import Compound, Row, Value
+from logic.solver.text import Compound, Value
 from logic.theory import Criteria, Theory
 
 if TYPE_CHECKING:
@@ -58,29 +57,33 @@ def explain_all(study: Study, theory: Theory, examples: Sequence[Example]) -> li
             _MEMORIES[study] = _Memory(_Training(study.training), {}, {})
         training, readings, ladders = _MEMORIES[study]
         key = criteria, theory.program.statements
-        reading = readings.pop(key, None) or _Reading(theory, training, study.test.examples)
-        readings[key] = reading
+        readings[key] = reading = readings.pop(key, None) or _Reading(theory, training)
         if len(readings) > _MOST_THEORIES:
             del readings[next(iter(readings))]
-        if criteria not in ladders:
-            theories = [study.theory(name, criteria) for name in DEFAULT_COLLAPSES]
-            ladders[criteria] = _verdicts_by_line(theories, study.test.examples)
+    if criteria not in ladders:
+        ladders[criteria] = _ladder(study, criteria)
     structures = reading.structures({example.shape.template for example in examples})
-    return [
-        Explanation(
+
+    def explained(example: Example) -> Explanation:
+        positions = tuple(reading.positions(example))
+        structure = structures[example.shape.template]
+        gates = {structure.gate, *(position.gate for position in positions)}
+        return Explanation(
             line=example.line,
             sentence=example.sentence,
             type=example.type,
             collapse=theory.collapse.name,
             control=theory.collapse.control,
             criteria=criteria,
-            verdict=reading.verdicts[example.line][0],
-            positions=tuple(reading.positions(example)),
-            **structures[example.shape.template]._asdict(),
+            verdict=next((gate for gate in VERDICTS if gate in gates), "admissible"),
+            positions=positions,
+            unsupported=structure.unsupported,
+            signature_support=structure.support,
+            nearest=structure.nearest,
             defaults=dict(zip(DEFAULT_COLLAPSES, ladders[criteria][example.line], strict=True)),
         )
-        for example in examples
-    ]
+
+    return list(map(explained, examples))
 
 
 def class_name(value: Value) -> str:
@@ -91,7 +94,7 @@ def class_name(value: Value) -> str:
 
 
 class _Training:
-    """The smallest training example that has each pair and each template, the first on a tie."""
+    """Where training has each word, pair and template. The smallest example stands for all."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
@@ -101,54 +104,52 @@ class _Training:
             self._templates[example.shape.template] = example
             for pair in example.positions():
                 self._pairs[pair] = example
-        #: Those of the primitives too.
-        self.words = {word for word, _ in corpus.inventory.categories}
+        self.occurrences: dict[str, list[Occurrence]] = defaultdict(list)
+        for (address, word), count in corpus.inventory.pairs.items():
+            self.occurrences[word].append((address, word, count))
+        #: The words that occur as primitives alone.
+        self.primitives = {w for w, _ in corpus.inventory.categories} - self.occurrences.keys()
 
     def witnesses(self, occurrences: Iterable[Occurrence]) -> tuple[Witness, ...]:
         return tuple(
-            Witness(address, word, count, self._source(self._pairs.get((address, word))))
+            Witness(address, word, count, self._source(self._pairs[address, word]))
             for address, word, count in occurrences
         )
 
     def with_template(self, template: Template) -> Source:
         return self._source(self._templates[template])
 
-    def _source(self, example: Example | None) -> Source:
-        if example is None:  # a user's rule added the fact
-            return Source(None, 0, "")
+    def _source(self, example: Example) -> Source:
         return Source(*self._corpus.locate(example.line), example.sentence or example.form)
 
 
 class _Structure(NamedTuple):
     """The part of an explanation that depends on the template alone."""
 
+    gate: Gate | None
     unsupported: tuple[Unsupported, ...]
-    signature_support: int
+    support: int
     nearest: Nearest | None
 
 
 class _Reading:
     """What one theory derives, indexed for explanations."""
 
-    def __init__(self, theory: Theory, training: _Training, test: Sequence[Example]) -> None:
+    def __init__(self, theory: Theory, training: _Training) -> None:
         self._encoding = encoding = theory.encoding
         self._criteria = theory.criteria
         self._training = training
-        self.verdicts = _verdicts_by_line([theory], test)
         self._sigma = {encoding.path(a): name for a, name in theory.terms("sigma", 2)}
-        self._tau = dict(theory.terms("tau", 2))
+        self._tau: dict[str, Value] = dict(theory.terms("tau", 2))
         self._unknown = {encoding.path(address) for (address,) in theory.terms("unknown", 1)}
         self._unlicensed = {(encoding.path(a), word) for a, word in theory.terms("unlicensed", 2)}
-        self._unsupported = {number for (number,) in theory.terms("unsupported_template", 1)}
+        self._gates = {n: gate.name.upper() for n, gate in theory.terms("template_gate", 2)}
 
-        order = _explain_rows(theory, "strictly_precedes") if theory.criteria.ordered else []
-        self._lower = grouped((above, lower) for lower, above in order)
+        order = theory.terms("precedes", 2) if theory.criteria.ordered else []
+        self._preceding = grouped((above, lower) for lower, above in order)
         self._in_class: dict[tuple[Value, Value], list[Occurrence]] = defaultdict(list)
-        self._of_word: dict[str, list[Occurrence]] = defaultdict(list)
-        for name, kind, address, word, count in _explain_rows(theory, "occurrence"):
-            occurrence = encoding.path(address), word, count
-            self._in_class[name, kind].append(occurrence)
-            self._of_word[word].append(occurrence)
+        for (address, word), count in encoding.train.pairs.items():
+            self._in_class[self._sigma[address], self._tau[word]].append((address, word, count))
 
         self._classes = list(dict.fromkeys(self._sigma.values()))
         numbers = {name: number for number, name in enumerate(self._classes)}
@@ -161,10 +162,10 @@ class _Reading:
             name, kind = self._sigma[address], self._tau[word]
             gate: Gate | None = "G3" if (address, word) in self._unlicensed else None
             gate = "G1" if address in self._unknown else gate
-            sources = [(name,), *self._lower.get(name, ())]
+            sources = self._preceding.get(name, [(name,)])
             evidence = [row for (at,) in sources for row in self._in_class.get((at, kind), ())]
             first = sorted(evidence, key=lambda r: (r[1] != word, r[0] != address, -r[2], r))
-            elsewhere = self._of_word.get(word, ()) if gate else ()
+            elsewhere = self._training.occurrences.get(word, ()) if gate else ()
             yield Position(
                 address=address,
                 word=word,
@@ -177,7 +178,7 @@ class _Reading:
                 pairs=len(evidence),
                 witnesses=self._training.witnesses(first[:MOST_WITNESSES]),
                 elsewhere=self._training.witnesses(sorted(elsewhere, key=lambda r: (-r[2], r))),
-                only_primitive=word not in self._of_word and word in self._training.words,
+                only_primitive=word in self._training.primitives,
             )
 
     def structures(self, templates: set[Template]) -> dict[Template, _Structure]:
@@ -188,11 +189,10 @@ class _Reading:
             compared = self._rivals.compare([*map(self._whole, new), *parts])
             for template in new:
                 found = [(address, compared[shape]) for address, shape in pieces[template]]
-                fails = self._encoding.template_number[template] in self._unsupported
+                gate = self._gates.get(self._encoding.template_number[template])
                 self._structures[template] = _Structure(
-                    tuple(
-                        self._failure(at, piece) for at, piece in found if fails and piece.scarce
-                    ),
+                    gate,
+                    tuple(self._failure(at, piece) for at, piece in found if gate and piece.scarce),
                     min(piece.support for _, piece in found),
                     self._nearest(compared[self._whole(template)]),
                 )
@@ -260,20 +260,11 @@ class _Memory(NamedTuple):
 _MEMORIES: WeakKeyDictionary[Study, _Memory] = WeakKeyDictionary()
 
 
-def _explain_rows(theory: Theory, name: str) -> list[Row]:
-    """A predicate of explain.lp, kept apart from any that a user has given the same name."""
-    file = shipped("explain.lp")
-    private = {predicate: predicate._replace(scope=file.name) for predicate in file.defines}
-    rules = [statement.renamed(private) for statement in file.statements]
-    program = theory.extended("order.lp", "support.lp", statements=rules).program
-    return theory.database.rows(program, next(p for p in private.values() if p.name == name))
-
-
-def _verdicts_by_line(
-    theories: Sequence[Theory], examples: Sequence[Example]
-) -> dict[int, tuple[Verdict, ...]]:
-    lines = (example.line for example in examples)
-    return dict(zip(lines, verdicts(theories, examples), strict=True))
+def _ladder(study: Study, criteria: Criteria) -> dict[int, tuple[Verdict, ...]]:
+    """Each test example's verdicts under the default collapses, by its line."""
+    coverage = study.coverage(DEFAULT_COLLAPSES, criteria, cost=False)
+    rows = zip(*(result.verdicts for result in coverage), strict=True)
+    return dict(zip((example.line for example in coverage.examples), rows, strict=True))
 
 
 def _difference(rows: Iterable[tuple[str, str]]) -> Difference:

@@ -69,6 +69,8 @@ class Position:
     @property
     def evidence(self) -> str:
         """What was seen that speaks for the position."""
+        if not self.support:
+            return "an added rule admits it"
         what = f"words of class {self.word_class} were seen" if self.word_class else "seen"
         return f"{what} {times(self.support)} {self._where}"
 

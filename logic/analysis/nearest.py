@@ -67,9 +67,9 @@ class Rivals:
         engine = Engine()
         engine.ground("".join(facts), ["nearest.lp"])
         traits = grouped(engine.rows("subject_trait", 3))
-        twins = dict(engine.rows("twins", 2))
+        twins: dict[int, int] = dict(engine.rows("twins", 2))
         scarce = set(engine.rows("scarce", 1))
-        nearest = dict(engine.rows("nearest", 2))
+        nearest: dict[int, int] = dict(engine.rows("nearest", 2))
         classes = grouped(engine.rows("class_difference", 4))
         addresses = grouped(engine.rows("address_difference", 3))
         return {

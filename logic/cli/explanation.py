@@ -99,7 +99,5 @@ def _tree(positions: Sequence[Position]) -> Iterator[str]:
 
 
 def _quoted(source: Source) -> str:
-    if not source.line:
-        return "from an added rule"
     where = f"{os.path.basename(source.file)}:" if source.file else "training example "
     return f"{where}{source.line}  {source.sentence}"

@@ -87,11 +87,13 @@ def test_the_ordered_extension_draws_on_preceding_classes():
     assert [str(witness) for witness in ordered.positions[1].witnesses] == ["run at ROOT"]
 
 
-def test_typed_rules_count_and_do_not_clash(demo):
+def test_typed_rules_count(demo):
     line = next(e.line for e in demo.test.examples if e.type == "primitive_verb")
     session = demo.session("arg")
     assert explain(demo, session.theory, line).verdict == "G3"
-    session.add('occurrence(arg, 1, 2, "x", 4). tau(W, any) :- word(W).')
+    session.add("offers(root, Kind) :- tau(_, Kind).")
+    assert "an added rule admits it" in render(explain(demo, session.theory, line))
+    session.add("tau(W, any) :- word(W).")
     found = explain(demo, session.theory, line)
     assert (found.verdict, found.positions[0].word_class) == ("admissible", "any")
 

@@ -49,7 +49,7 @@ def cost_chart(results: Sequence[CollapseResult]) -> Chart | None:
         return None
     least, most = min(cost for _, cost in costs), max(cost for _, cost in costs)
     steps = (unit * 10**power for power in range(9) for unit in (1, 2, 5))
-    step = next(step for step in steps if most - least <= 5 * step)
+    step: int = next(step for step in steps if most - least <= 5 * step)
     low, high = step * math.floor(least / step), step * (math.floor(most / step) + 1)
 
     def across(cost: float) -> float:
