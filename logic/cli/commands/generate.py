@@ -74,8 +74,8 @@ def command(
         generated = study.generate(
             collapse, number, criteria, seed=seed, notation=notation, keep_valency=keep_valency
         )
-    scope = f"on the observed templates under {generated.collapse}"
-    scope += " with --keep-valency" if keep_valency else ""
+    scope = f"on the observed templates under {generated.collapse} with {criteria}"
+    scope += " and --keep-valency" if keep_valency else ""
     scope += "" if generated.notation == "json" else f", in {generated.notation} notation"
     if not generated.examples:
         click.echo(f"no new form exists {scope}; try a coarser collapse", err=True)
