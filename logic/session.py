@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from logic.study import Study
 
 #: Rules that only queries need.
-_THEORY_FILES = ("order.lp", "support.lp")
+_THEORY_FILES = ("order.lp", "support.lp", "relations.lp", "closure.lp")
 #: What the rule files' comments call an argument that is an address, or a class of addresses.
 _ADDRESS_NAMES = frozenset({"Address", "Parent", "Above", "Delegate", "OtherAddress"})
 _CLASS_NAMES = frozenset({"Class", "Lower"})

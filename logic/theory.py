@@ -16,6 +16,7 @@ from logic.solver.text import Row, Value, term
 
 SignatureKind = Literal["set", "multiset", "local"]
 
+_FAULT = Predicate("collapse_fault", 1)
 _CORE = (
     "corpus.lp",
     "addresses.lp",
@@ -126,8 +127,8 @@ class Theory:
             if database.worker.running and self._checked_in == database.worker.starts:
                 return
             heads = {head for statement in self.collapse.statements for head in statement.heads}
-            database.require(self.program, heads)
-            for (fault,) in database.rows(self.program, Predicate("collapse_fault", 1), limit=1):
+            database.require(self.program, [*heads, _FAULT])
+            for (fault,) in database.rows(self.program, _FAULT, limit=1):
                 raise self._fault(fault.name, fault.arguments)
             self._checked_in = database.worker.starts
 

@@ -40,8 +40,22 @@ follows(Piece, Leader) :- fingerprint(Piece, Sum), leader(Sum, Leader), Piece !=
 stray(Piece) :- follows(Piece, Leader), feature(Piece, Feature), not feature(Leader, Feature).
 stray(Piece) :- follows(Piece, Leader), feature(Leader, Feature), not feature(Piece, Feature).
 
-% rival(Piece, Other): two strays of one bucket. Strays are rare, so all such pairs are compared.
-rival(Piece, Other) :- stray(Piece), follows(Piece, Leader), follows(Other, Leader), stray(Other).
+% astray(Leader, Piece): a stray in this leader's bucket.
+astray(Leader, Piece) :- stray(Piece), follows(Piece, Leader).
+
+% deputy(Leader, Deputy): the least stray in the bucket.
+deputy(Leader, Deputy) :- leader(Sum, Leader), astray(Leader, _),
+                          Deputy = #min { Piece : astray(Leader, Piece) }.
+
+% outlier(Leader, Piece): a stray that differs from the deputy too.
+outlier(Leader, Piece) :- deputy(Leader, Deputy), exceeds(Piece, Deputy).
+outlier(Leader, Piece) :- deputy(Leader, Deputy), exceeds(Deputy, Piece).
+
+% rival(Piece, Other): two strays to compare. Only outliers, which take two collisions in one
+%   bucket, are compared pair by pair.
+rival(Piece, Deputy) :- deputy(Leader, Deputy), astray(Leader, Piece).
+rival(Deputy, Piece) :- deputy(Leader, Deputy), astray(Leader, Piece).
+rival(Piece, Other)  :- outlier(Leader, Piece), outlier(Leader, Other).
 
 % exceeds(Piece, Other): the first rival has a feature that the second lacks.
 exceeds(Piece, Other) :- rival(Piece, Other), feature(Piece, Feature), not feature(Other, Feature).

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 POSITIVE = click.FloatRange(min=0, min_open=True)
-_SHARDED_BYTES = 20_000_000
 FILES_HELP = (
     "The last file is the test set, and those before it make one training set. Without files, "
     "the demo corpus is used. `cogs` stands for the official COGS files, downloaded once."
@@ -77,8 +76,9 @@ class Reading:
         self, train: Source, test: Source | None, *, keep_training: bool = False, solvers: int = 1
     ) -> Study:
         """Read a study with progress, and report the rows that were skipped."""
-        from logic.study import Study
+        from logic.study import LARGE_CORPUS, Study, plain_size
 
+        usual = min(2, os.cpu_count() or 1)
         with progress("rows read:") as advance:
             study = Study(
                 train,
@@ -87,8 +87,8 @@ class Reading:
                 lexicon=self.lexicon,
                 limits=self.limits,
                 keep_training=keep_training,
-                jobs=self.jobs or _readers(train),
-                solvers=min(solvers, self.jobs or _usual_jobs()),
+                jobs=self.jobs or (usual if plain_size(train) >= LARGE_CORPUS else 1),
+                solvers=min(solvers, self.jobs or usual),
                 progress=advance,
             )
         report_skipped(study.train, study.test.inventory)
@@ -117,17 +117,6 @@ def train_and_test(files: Sequence[str]) -> tuple[Source, Source]:
     if files.count("-") > 1:
         raise click.UsageError("only one file can be standard input")
     return files[:-1], files[-1]
-
-
-def _usual_jobs() -> int:
-    return min(2, os.cpu_count() or 1)
-
-
-def _readers(train: Source) -> int:
-    """Processes take a while to start, so small files are read by this one."""
-    paths = [train] if isinstance(train, str | os.PathLike) else train
-    files = (path for path in paths if isinstance(path, str | os.PathLike) and os.path.isfile(path))
-    return _usual_jobs() if sum(map(os.path.getsize, files)) > _SHARDED_BYTES else 1
 
 
 def report_skipped(*corpora: Inventory, most: int = 10) -> None:

@@ -22,6 +22,7 @@ _MARK = f"<{os.urandom(8).hex()}>"
 _MARKED = re.compile(rf"{_MARK}([^/]+)/(\d+){_MARK}")
 _STRING_OR_COMMENT = r'"(?:[^"\\\n]|\\["\\n])*"|%\*.*?\*%|%[^\n]*'
 _FORBIDDEN = re.compile(rf"{_STRING_OR_COMMENT}|(#script|#include|@|[^\t\n\r -~])", re.DOTALL)
+_QUOTED = re.compile(_STRING_OR_COMMENT, re.DOTALL)
 _HELP = re.compile(r"^% (\w+)(?:\(([\w, ]*)\))?: (.*(?:\n%   .*)*)", re.MULTILINE)
 _PLACE = re.compile(r"<(?:string|block)>:(\d+):(\d+)[-\d:]*: (?:error|info|warning): (.*)")
 _UNSAFE = re.compile(r"note: '([A-Z_][\w']*)' is unsafe")
@@ -61,6 +62,15 @@ def syntax(text: str, file: str) -> list[AST]:
                 hint=None if found in _REFUSED else 'text goes in straight double quotes: "so"',
             )
     return _syntax(text, file)
+
+
+def uncommented(text: str) -> str:
+    return _QUOTED.sub(lambda match: match[0] if match[0][0] == '"' else "", text)
+
+
+def bare(text: str) -> str:
+    """The text without its comments, and with its strings emptied."""
+    return _QUOTED.sub('""', uncommented(text))
 
 
 def check_safety(rules: Iterable[AST], file: str) -> None:
@@ -224,7 +234,7 @@ def _located(message: str, file: str) -> RuleError:
     place = _PLACE.search(message)
     if place is None:
         return RuleError(message.strip(), file=file)
-    cause, hint = place[3].replace("<EOF>", "end of input"), None
+    cause, hint = re.sub("<?EOF>?", "end of input", place[3]), None
     if unsafe := list(dict.fromkeys(_UNSAFE.findall(message))):
         cause = f"unsafe variable {', '.join(unsafe)}"
         hint = "each variable must occur in a positive atom of the body, such as address(A)"

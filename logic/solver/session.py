@@ -168,12 +168,11 @@ class Session:
 
     def add(self, text: str) -> list[Statement]:
         """Add rules or facts, and return them with their numbers as `line`."""
-        parsed = self._parse(text if text.rstrip().endswith(".") else f"{text}\n.")
+        parsed = self._parse(_ended(text))
         sources = list(dict.fromkeys(statement.source for statement in parsed.statements))
         new = [
             s._replace(line=self._entries + 1 + sources.index(s.source)) for s in parsed.statements
         ]
-        new = [s._replace(source=s.source.replace("\n.", ".")) for s in new]
         workspace = self.workspace
         self.change(
             replace(
@@ -191,7 +190,7 @@ class Session:
         if str(what).strip().isdecimal():
             gone = [statement for statement in workspace.typed if statement.line == int(what)]
         else:
-            written = self._parse(f"{str(what).strip().removesuffix('.')}.").statements
+            written = self._parse(_ended(str(what))).statements
             patterns = {statement.pattern for statement in written}
             gone = [statement for statement in self.retractable() if statement.pattern in patterns]
         if not gone:
@@ -294,12 +293,12 @@ class Session:
 
     def _clauses(self, text: str) -> list[Clause]:
         """A query as clauses without heads: several, if it has a pool."""
-        body = re.sub(r"^\s*\?-|[.?]?\s*$", "", text)
+        body = re.sub(r"^\s*\?-|[.?]?\s*$", "", program.uncommented(text))
         if not body.strip():
             raise RuleError("the query is empty")
-        statements = self._parse(f":- {body}\n.").statements
-        if any(s.heads != {CONSTRAINT} for s in statements):
+        if re.search(r"(?<!\.)\.(?!\.)", program.bare(body)):
             raise RuleError("ask one query at a time", hint="join its parts with commas")
+        statements = self._parse(f":- {body}.").statements
         unplaced = [statement._replace(file="", line=0) for statement in statements]
         program.check_defined(unplaced, self._known(self.assembly, self.workspace))
         return [clause(statement.renamed(self.assembly.aliases)) for statement in statements]
@@ -321,6 +320,11 @@ class Session:
                 hint="give every argument a value, to see why that atom does not hold",
             )
         return Atom(literal.predicate, rows[0])
+
+
+def _ended(text: str) -> str:
+    """Typed rules, whose last full stop may be left out."""
+    return program.uncommented(text).rstrip().removesuffix(".") + "."
 
 
 def _order(value: Value) -> tuple[int, int | str]:

@@ -93,21 +93,26 @@ class Worker:
 
     def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `function(*args)` there."""
-        (result,) = self._request("call", function, args, kwargs)
-        return result  # type: ignore[no-any-return]
+        return self.begin(function, *args, **kwargs)()
+
+    def begin(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Callable[[], T]:
+        """Start `function(*args)` there. Wait for it, by calling the result, before asking more."""
+        self._send(("call", function, args, kwargs))
+        return self._result
 
     def on_engine(
         self, function: Callable[Concatenate[Engine, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `function(engine, *args)` on the Engine that the process keeps between calls."""
-        (result,) = self._request("engine", function, args, kwargs)
-        return result  # type: ignore[no-any-return]
+        self._send(("engine", function, args, kwargs))
+        return self._result()  # type: ignore[no-any-return]
 
     def stream(
         self, function: Callable[P, Iterator[T]], *args: P.args, **kwargs: P.kwargs
     ) -> Iterator[T]:
         """Run a generator there. Leaving it unfinished ends the process."""
-        return self._request("stream", function, args, kwargs)
+        self._send(("stream", function, args, kwargs))
+        yield from self._receive()
 
     def post(self, function: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> None:
         """Run a function there without waiting or hearing back, to fill a cache."""
@@ -118,13 +123,21 @@ class Worker:
         if self._process is None or request[0] != "engine":
             self.start()
         assert self._process is not None and self._process.stdin is not None
-        with suppress(BrokenPipeError):  # a dead process shows when its reply is awaited
+        try:
             _write(self._process.stdin, request)
+        except BrokenPipeError:
+            pass  # a dead process shows when its reply is awaited
+        except BaseException:
+            self.stop()  # half a request may have been sent
+            raise
 
-    def _request(self, *request: object) -> Iterator[Any]:
+    def _result(self) -> Any:
+        (result,) = self._receive()
+        return result
+
+    def _receive(self) -> Iterator[Any]:
         finished = False
         try:
-            self._send(request)
             check_limits = self._watch()
             while not finished:
                 try:

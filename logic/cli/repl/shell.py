@@ -10,15 +10,16 @@ from collections.abc import Callable, Iterable, Sequence
 import click
 
 from logic.cli import output
-from logic.errors import KanlogError, did_you_mean
+from logic.errors import KanlogError, RuleError, did_you_mean
 from logic.solver.derivation import Derivation
+from logic.solver.program import bare
 from logic.solver.session import TYPED, Session
 from logic.solver.statement import Predicate, Statement, render
 from logic.solver.text import term
 
 PAGE = 20
+_SYNONYMS = {"exit": "quit", "assert": "add"}
 _COMMAND = re.compile(r"\s*:?([a-z]+)(?:\s+(?![\s(])(.*)|\s*\.?\s*)", re.DOTALL | re.IGNORECASE)
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|%.*')
 
 
 class Shell:
@@ -52,7 +53,7 @@ class Shell:
 
     def is_complete(self, text: str) -> bool:
         """Whether to run this text now, or wait for another line."""
-        code = _STRING_OR_COMMENT.sub(lambda m: '""' * m[0].startswith('"'), text).rstrip()
+        code = bare(text).rstrip()
         if sum(map(code.count, "({")) > sum(map(code.count, ")}")):
             return False
         return code.endswith(".") if ":-" in code else not code.endswith((",", ";"))
@@ -60,26 +61,21 @@ class Shell:
     def run(self, text: str) -> None:
         """Run a command, add a rule, or answer a query."""
         text = re.sub(r"\A(?:\s*%.*)+", "", text).strip()
-        code = _STRING_OR_COMMENT.sub("", text)
+        code = bare(text)
         match = _COMMAND.fullmatch(text)
-        name = (
-            {"exit": "quit", "assert": "add"}.get(match[1].lower(), match[1].lower())
-            if match
-            else ""
-        )
-        if match and name in self.commands() and not (match[2] or "").startswith(":-"):
-            self.commands()[name]((match[2] or "").strip())
-        elif ":-" in code or code.startswith("#"):
+        word, rest = (match[1].lower(), (match[2] or "").strip()) if match else ("", "")
+        commands = self.commands()
+        if (name := _SYNONYMS.get(word, word)) in commands and not rest.startswith(":-"):
+            commands[name](rest)
+        elif ":-" in code:
             self.do_add(text)
-        elif (
-            match
-            and Predicate(name, 0) not in self.session.predicates()
-            and (hint := did_you_mean(name, self.commands()))
-            and name != "not"
-        ):
-            raise KanlogError(f"no command is called {name}", hint=hint)
         elif text:
-            self._answer(text)
+            try:
+                self._answer(text)
+            except RuleError:
+                if hint := did_you_mean(word, commands):
+                    raise KanlogError(f"no command is called {word}", hint=hint) from None
+                raise
 
     def changed(self) -> None:
         """Called after the rules have changed."""

@@ -1,0 +1,136 @@
+import csv
+from dataclasses import astuple
+
+import pytest
+
+from logic import CorpusError, Criteria, KanlogError, Study, Tally, demo_paths
+from logic.analysis.coverage import VERDICTS
+from logic.corpus import Tree
+from logic.solver.program import parse
+from tests import reference
+
+
+@pytest.fixture(scope="module", params=["cogs", "cogs-varfree"])
+def cogs(request, shared):
+    folder = shared / "data" / request.param
+    with Study(folder / "train.tsv", folder / "gen.tsv") as study:
+        yield study
+
+
+@pytest.mark.parametrize("signature", reference.SIGNATURES)
+def test_every_expected_row_on_cogs(cogs, shared, signature):
+    with open(shared / "expected" / "cogs-gen.tsv", encoding="utf-8") as lines:
+        rows = [r for r in csv.DictReader(lines, delimiter="\t") if r["signature"] == signature]
+    expected = {(r["collapse"], r["type"]): Tally(*(int(r[v]) for v in VERDICTS)) for r in rows}
+    found = {}
+    for result in cogs.coverage(dict.fromkeys(r["collapse"] for r in rows), Criteria(signature)):
+        found[result.collapse, "all"] = Tally(*(getattr(result, v) for v in VERDICTS))
+        found |= {(result.collapse, name): tally for name, tally in result.by_type.items()}
+    assert len(expected) >= 6 * 22
+    assert found == expected
+
+
+def test_the_published_figures_and_the_costs_on_cogs(cogs):
+    found = {
+        r.collapse: (round(r.coverage, 4), *astuple(r.cost)[1:4], round(r.cost.log10_admitted, 2))
+        for r in cogs.coverage()
+    }
+    assert found == {
+        "id": (0.2555, 92, 2562, 2562, 16.96),
+        "rec": (0.2950, 61, 3526, 1735, 20.55),
+        "last": (0.3439, 40, 6121, 546, 22.03),
+        "arg": (0.6923, 16, 7075, 309, 22.76),
+        "arg+tau": (0.9592, 16, 19032, 0, 25.12),
+        "role": (0.7610, 2, 11670, 42, 23.57),
+    }
+    assert (cogs.train.examples, cogs.train.primitives) == (24012, 143)
+
+
+def test_the_ordered_extension_on_cogs(cogs):
+    coverage = cogs.coverage(["last", "arg"], Criteria(ordered=True))
+    assert [result.admissible for result in coverage] == [7818, 15138]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_corpora_agree_with_the_reference(seed):
+    train, test = reference.random_split(seed)
+    with Study(train, test, solvers=1 + seed % 2) as study:
+        for kind in reference.SIGNATURES:
+            for result in study.coverage(reference.COLLAPSES, Criteria(kind)):
+                name = result.collapse
+                assert list(result.verdicts) == reference.verdicts(train, test, name, kind)
+                expected = reference.cost(train, test, name, kind)
+                assert astuple(result.cost) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_extensions_agree_with_the_reference_in_the_fold_and_in_the_verdict_rule(seed):
+    train, test = reference.random_split(seed, train_size=60)
+    kind = reference.SIGNATURES[seed % 3]
+    with Study(train, test) as study:
+        for least, ordered in (1, False), (1, True), (3, False), (2, True):
+            criteria = Criteria(kind, least, ordered)
+            for result in study.coverage(["id", "last", "arg+tau"], criteria):
+                expected = reference.verdicts(train, test, result.collapse, kind, least, ordered)
+                assert list(result.verdicts) == expected
+                by_rule = sorted(study.theory(result.collapse, criteria).rows("verdict", 2))
+                assert [verdict.name for _, verdict in by_rule] == [v.lower() for v in expected]
+
+
+def test_the_random_corpora_reach_every_verdict():
+    splits = map(reference.random_split, range(8))
+    assert {v for split in splits for v in reference.verdicts(*split, "last")} == set(VERDICTS)
+
+
+@pytest.mark.parametrize("kind", reference.SIGNATURES)
+def test_colliding_fingerprints_change_nothing(kind):
+    train, test = reference.random_split(2, 40, 40)
+    with Study(train, test) as study:
+        theory = study.theory("last", Criteria(kind))
+        theory.files = [
+            file._replace(statements=tuple(map(weightless, file.statements)))
+            for file in theory.files
+        ]
+        assert theory.rows("bucket", 1) == [(0,)]
+        assert theory.rows("outlier", 2)
+        found = [verdict.name for _, verdict in sorted(theory.rows("verdict", 2))]
+        assert found == [v.lower() for v in reference.verdicts(train, test, "last", kind)]
+        assert theory.rows("signatures", 1) == [(reference.cost(train, test, "last", kind)[1],)]
+
+
+def weightless(statement):
+    if [head.name for head in statement.heads] == ["weight"]:
+        return parse("weight(Class, 0) :- known(Class).", "test").statements[0]
+    return statement
+
+
+def test_the_demo_shows_every_gate_and_every_default_collapse_adds_something():
+    coverage = Study(*demo_paths()).coverage()
+    assert {verdict for result in coverage for verdict in result.verdicts} == set(VERDICTS)
+    ladder = [result.admissible for result in coverage][:5]
+    assert ladder == sorted(set(ladder))
+    assert [result.collapse for result in coverage if result.control] == ["role"]
+
+
+def test_a_collapse_that_adds_nothing_is_marked():
+    examples = [Tree("f", [("1", Tree(word))]).example() for word in "ab"]
+    coverage = Study(examples[:1], examples[1:]).coverage(["last", "arg", "last+tau"])
+    assert [result.same_as for result in coverage] == [None, "last", None]
+    assert [result.collapse for result in coverage.without_repeats()] == ["last", "last+tau"]
+
+
+def test_without_cost_the_output_omits_it_but_it_can_still_be_read():
+    study = Study(*demo_paths())
+    coverage = study.coverage("arg", cost=False)
+    assert "upper_pairs" not in coverage.to_json()["results"][0]
+    assert coverage["arg"].cost == study.coverage("arg")["arg"].cost
+
+
+def test_what_cannot_be_judged():
+    with pytest.raises(CorpusError, match="test set has no example"):
+        Study(demo_paths()[0]).coverage()
+    with pytest.raises(KanlogError, match="no signature kind"):
+        Criteria("bag")
+    examples = reference.random_corpus(0, 3)
+    with pytest.raises(CorpusError, match="streamed"):
+        Study(iter(examples), examples).theory().rows("train_sentence", 2)

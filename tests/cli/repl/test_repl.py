@@ -1,0 +1,88 @@
+import os
+
+import pexpect
+import psutil
+import pytest
+
+from tests.running import KANLOG, kanlog
+
+
+def test_piped_input_goes_on_after_an_error_and_says_so():
+    lines = [
+        "% a comment",
+        "verdict(L,",
+        "  g3)",
+        "more all",
+        "verdict(",
+        "",
+        "hard(L) :-",
+        "  verdict(L, g3).",
+        "N = #count { L : hard(L) }",
+        "signature(P, S), P < 0",
+        "help lan",
+        "hlep",
+        "quit",
+        "help",
+    ]
+    done = kanlog("repl", "-c", "last", input="\r\n".join(lines), status=2)
+    assert "1 to 20 of 40 answers" in done.stdout
+    assert "added [1] hard(L)" in done.stdout
+    assert "\n40\n1 answer" in done.stdout
+    assert "0 answers" in done.stdout
+    assert "some word of this kind was seen at some address" in done.stdout
+    assert "ask a query" not in done.stdout
+    assert "<stdin>:5: syntax error" in done.stderr
+    assert "did you mean help?" in done.stderr
+
+
+def test_save_replaces_a_file_only_when_told_to(tmp_path):
+    (tmp_path / "my.lp").write_text("mine")
+    rule = "sigma(A, L) :- last(A, L).\n"
+    assert "exists" in kanlog("repl", input=f"{rule}save my.lp", cwd=tmp_path, status=2).stderr
+    assert (tmp_path / "my.lp").read_text() == "mine"
+    kanlog("repl", input=f"{rule}save ! my.lp", cwd=tmp_path)
+    assert "last(A,L)" in (tmp_path / "my.lp").read_text()
+
+
+@pytest.fixture
+def terminal(tmp_path):
+    def start():
+        settings = {"XDG_CONFIG_HOME": str(tmp_path), "HOME": str(tmp_path), "TERM": "xterm"}
+        environment = {**os.environ, **settings, "PROMPT_TOOLKIT_NO_CPR": "1"}
+        child = pexpect.spawn(KANLOG, ["repl", "-c", "last"], env=environment, encoding="utf-8")
+        child.expect("last>")
+        return child
+
+    return start
+
+
+def enter(child, keys, expected):
+    child.send(keys)
+    child.expect(expected)
+    child.expect("last>")
+
+
+def test_a_real_terminal(terminal):
+    child = terminal()
+    child.send("unsupported_t\t")
+    child.expect("emplate")
+    child.send("(T), T < 0")
+    child.expect(r"\x1b\[0;38;5;\d+")  # highlighting
+    enter(child, "\r", "0 answers")
+    enter(child, "hard(L) :-\rverdict(L, g3).\r", "no verdict changed")
+    enter(child, "hard(\r\r", "syntax error")
+
+    child.send("p(0). p(N + 1) :- p(N).\r")
+    while not any(c.memory_info().rss > 120e6 for c in psutil.Process(child.pid).children()):
+        assert child.expect([pexpect.TIMEOUT, "error"], timeout=0.05) == 0
+    enter(child, "\x03", "the session is intact")
+    enter(child, "hard(L)\r", "1 to 20 of 40 answers")
+    child.send("\x04")
+    child.expect(pexpect.EOF)
+    child.close()
+    assert child.exitstatus == 0
+
+    child = terminal()
+    child.send("\x1b[A")  # the last entry of the last session
+    child.expect("hard")
+    child.close()
