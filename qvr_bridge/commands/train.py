@@ -5,10 +5,12 @@ from __future__ import annotations
 import hashlib
 import math
 import os
+import signal
 import sys
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
@@ -190,6 +192,12 @@ def _train(trainer: Trainer, folder: str, digest: str, seconds: float) -> float 
 
     steps, recent = trainer.settings.steps, deque[float](maxlen=RECENT_STEPS)
     started = last_save = time.monotonic()
+
+    def save() -> None:
+        settings, loss = asdict(trainer.settings), fmean(recent)
+        state = {"settings": settings, "terms": digest, "step": trainer.step, "loss": loss}
+        Checkpoint(trainer.model, state, trainer.optimizer_state()).save(folder)
+
     with Progress(
         *Progress.get_default_columns(),
         MofNCompleteColumn(),
@@ -198,24 +206,35 @@ def _train(trainer: Trainer, folder: str, digest: str, seconds: float) -> float 
         disable=not sys.stderr.isatty(),
     ) as bar:
         task = bar.add_task("training", total=steps, completed=trainer.step)
-        out_of_time = False
-        while trainer.step < steps and not out_of_time:
-            recent.append(trainer.advance())
-            bar.update(task, advance=1, description=f"loss {fmean(recent):8.4f}")
-            now = time.monotonic()
-            out_of_time = now - started > seconds
-            if out_of_time or trainer.step == steps or now - last_save > SECONDS_BETWEEN_SAVES:
-                state = {"settings": asdict(trainer.settings), "terms": digest}
-                state |= {"step": trainer.step, "loss": fmean(recent)}
-                Checkpoint(trainer.model, state, trainer.optimizer_state()).save(folder)
-                last_save = time.monotonic()
+        stop = False
+        while trainer.step < steps and not stop:
+            with _on_interrupt(save):
+                recent.append(trainer.advance())
+                bar.update(task, advance=1, description=f"loss {fmean(recent):8.4f}")
+                now = time.monotonic()
+                stop = now - started > seconds
+                if stop or trainer.step == steps or now - last_save > SECONDS_BETWEEN_SAVES:
+                    save()
+                    last_save = time.monotonic()
     if trainer.step < steps:
-        note(
-            f"stopped at the time limit, after {trainer.step:,} of {steps:,} steps; --resume goes on"
-        )
+        note(f"stopped at the time limit, at step {trainer.step:,} of {steps:,}; --resume goes on")
     elif not recent:
         note(f"all {trainer.step:,} steps are done already; raise --steps to train further")
     return fmean(recent) if recent else None
+
+
+@contextmanager
+def _on_interrupt(finish: Callable[[], None]) -> Iterator[None]:
+    """Hold Ctrl-C back until the block is done and `finish` has run, so no step is half taken."""
+    interrupts: list[object] = []
+    before = signal.signal(signal.SIGINT, lambda *signalled: interrupts.append(signalled))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if interrupts:
+        finish()
+        raise KeyboardInterrupt
 
 
 def _report(trainer: Trainer, held_out: list[Term], loss: float | None, as_json: bool) -> None:

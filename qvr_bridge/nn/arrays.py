@@ -23,7 +23,8 @@ def beside(array: NDArray[Any], tensor: Tensor) -> Tensor:
 
 def starts(counts: Ints) -> Ints:
     """Where each run begins, when runs of these lengths are laid end to end."""
-    return np.cumsum(counts) - counts
+    ends: Ints = np.cumsum(counts)
+    return ends - counts
 
 
 def groups(members: Ints, *keys: Ints) -> Iterator[Ints]:

@@ -74,6 +74,11 @@ class TermBatch:
         arity = len(self.operations[self.symbol[nodes[0]]].arguments)
         return self.first_child[nodes][:, None] + np.arange(arity)
 
+    def of_kind(self, kind: str) -> Ints:
+        """For each node, whether its sort is of this kind."""
+        sorts = self.checker.signature.sorts.values()
+        return np.array([sort.kind == kind for sort in sorts])[self.sort]
+
     def words(self) -> Iterator[tuple[str, Ints, list[Word], Ints]]:
         """For each data sort: its leaves, their distinct words, and which word each leaf is."""
         leaves = np.flatnonzero(self.symbol == DATA)

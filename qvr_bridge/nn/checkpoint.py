@@ -109,7 +109,7 @@ def save_checkpoint(model: Model, folder: StrPath) -> None:
 
 
 def load_checkpoint(folder: StrPath, *, layers: Mapping[str, object] | None = None) -> Model:
-    """The model saved in a folder, on the CPU and in evaluation mode. `layers` is as for `loads`."""
+    """The model in a folder, on the CPU and in evaluation mode. `layers` is as for `loads`."""
     return Checkpoint.read(folder, layers).model.eval()
 
 

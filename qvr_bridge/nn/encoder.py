@@ -89,7 +89,7 @@ class Encoder(Placed, Scriptable):
         The terms have the principal sort unless `sort` names another.
         """
         listed = [terms] if isinstance(terms, Term | str) else list(terms)
-        codes = self._fold(listed, ctx or Context(), self.signature.sort(sort).name)  # type: ignore[arg-type]
+        codes = self._fold(listed, ctx or Context(), self.signature.sort(sort).name)
         self._fire(listed, codes)
         return codes[0] if isinstance(terms, Term) else codes
 

@@ -74,7 +74,7 @@ class LearnedSelect(nn.Module):
         by_entry = Store(len(variables.sort), vectors)
         for sort, some, entries in variables.kinds(numbers):
             by_entry.put(some, self.entry_keys[f"{sort} {entries.shape[1]}"](entries))
-        levels = torch.arange(variables.level.max() + 1).to(vectors)
+        levels = beside(np.arange(variables.level.max() + 1), vectors).to(vectors.dtype)
         by_level = self.level_key(positions(levels, vectors.shape[1]))
         keys = by_entry.get(numbers) + by_level[beside(variables.level[numbers], vectors)]
         return matches(self.query(vectors), keys, which.reshape(candidates.shape))

@@ -166,11 +166,11 @@ def _from_factory(spec: EncoderSpec, name: tree.Name) -> Encoder:
         raise CompileError(f"unknown factory `{name}`", name.at, hint)
     signature, options = _with_widths(spec.signature, spec.widths), spec.options
     try:
-        inspect.signature(FACTORIES[name]).bind(signature, **options)  # type: ignore[misc]
+        inspect.signature(FACTORIES[name]).bind(signature, **options)
     except TypeError as error:
         raise CompileError(f"{name}: {error}", name.at) from None
     try:
-        return FACTORIES[name](signature, **options)  # type: ignore[misc]
+        return FACTORIES[name](signature, **options)
     except SourceError:
         raise
     except KanlogError as error:

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from qvr_bridge.flat import INDEX, NONE
+from qvr_bridge.flat import NONE
 from qvr_bridge.nn.arrays import Ints, groups, levels
 from qvr_bridge.nn.batch import TermBatch
 from qvr_bridge.nn.rules import Arguments
@@ -51,11 +51,12 @@ class FoldPlan:
         kind = [batch.symbol[operations], batch.variable_sort[self._minted]]
         detail = [self._position[operations], np.where(annotated, batch.sort[annotation], NONE)]
         members = np.concatenate([operations, nodes + self._minted])
-        has_indices = bool((batch.symbol == INDEX).any())
+        is_index = batch.of_kind("index")
+        has_indices = is_index.any()
         for step in groups(members, *map(np.concatenate, (order, kind, detail))):
             mints = step[0] >= nodes
             name, children, inputs = self._variables(step - nodes) if mints else self._nodes(step)
-            places = np.flatnonzero(batch.symbol[children[0]] == INDEX) if has_indices else ()
+            places = np.flatnonzero(is_index[children[0]]) if has_indices else ()
             if not len(places):
                 yield mints, name, step, self._arguments(store, step, inputs, {})
                 continue

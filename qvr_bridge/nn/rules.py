@@ -97,7 +97,7 @@ class DefaultVariable(DefaultRule):
     """The default rule over a variable's annotation, if it has one, plus a code of its level."""
 
     def forward(self, arguments: Arguments) -> Tensor:
-        vectors = super().forward(arguments)
+        vectors: Tensor = super().forward(arguments)
         levels = beside(arguments.levels(), vectors).to(vectors.dtype)
         return vectors + positions(levels, vectors.shape[-1])
 

@@ -110,7 +110,8 @@ class Unfolding:
                 "the decoder gives no choice a probability",
                 hint="do the codes or the weights hold nan or inf?",
             )
-        return scores.argmax(1)
+        chosen: Ints = scores.argmax(1)
+        return chosen
 
     def _choose_operations(self, sort: str, nodes: _Nodes, budget: int) -> None:
         if self.max_nodes is not None:

@@ -83,8 +83,7 @@ def _unfold(decoder: Decoder, batch: TermBatch, codes: Tensor) -> Store:
 def _structure(decoder: Decoder, batch: TermBatch, store: Store) -> Iterator[Choices]:
     sorts_in_scope = np.append(batch.sorts_in_scope, 0)[batch.scope]  # NONE has the empty set
     for number, sort in enumerate(batch.sort_names):
-        nodes = np.flatnonzero(batch.sort == number) if sort in decoder.structure else ()
-        if not len(nodes):
+        if sort not in decoder.structure or not len(nodes := np.flatnonzero(batch.sort == number)):
             continue
         gives_sort = np.array([op.result == sort for op in batch.operations], bool)
         symbol = batch.symbol[nodes]

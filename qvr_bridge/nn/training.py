@@ -169,8 +169,5 @@ def open_vocabularies(signature: Signature, terms: Sequence[Term]) -> dict[str, 
 def depths(signature: Signature, terms: Sequence[Term]) -> list[int]:
     """The depth that a decoder needs for each term."""
     batch = TermBatch(signature, terms, signature.sort().name, ())
-    is_object = np.array([sort.kind == "object" for sort in signature.sorts.values()])
-    deepest: list[int] = np.maximum.reduceat(
-        batch.depth * is_object[batch.sort], batch.roots
-    ).tolist()
-    return deepest
+    depth = batch.depth * batch.of_kind("object")
+    return list(map(int, np.maximum.reduceat(depth, batch.roots)))

@@ -1,0 +1,168 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from click.testing import CliRunner
+
+from qvr_bridge import list_to_term, load_checkpoint, read_terms
+from qvr_bridge.cli import main
+from qvr_bridge.nn.training import Trainer
+from tests.qvr_bridge.generators import CASES
+
+MELODY = (CASES / "list_autoencoder.qvr").read_text()
+TUNES = [
+    list_to_term(notes, "Play", "Rest")
+    for length in range(4)
+    for notes in product(["do", "re", "mi", "fa", "sol"], repeat=length)
+]
+OPEN = MELODY.replace(', vocab=["do", "re", "mi", "fa", "sol"]', "")
+SECOND_PAIR = """
+encoder Bind : Melody [factory=role_binding, dim=256]
+decoder Unbind : Melody [inverts=Bind]
+    body |-> recursive
+"""
+TRAIN = "train m.qvr m.terms -o out"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("m.qvr").write_text(MELODY)
+    Path("m.terms").write_text("".join(f"{term}\n" for term in TUNES))
+
+
+def run(line, status=0):
+    result = CliRunner().invoke(main, line.split(), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def test_train_encode_decode_and_sample():
+    Path("m.qvr").write_text(OPEN)
+    report = json.loads(run(f"{TRAIN} --steps 300 --batch-size 64 --json").stdout)
+    assert (report["training_terms"], report["held_out_terms"]) == (141, 15)
+    assert report["held_out_exact"] >= 0.9
+
+    fresh = [sys.executable, "-c", "from qvr_bridge.cli import main; main()"]
+    subprocess.run([*fresh, "encode", "out", "m.terms", "-o", "codes.npy"], check=True)
+    codes = load_checkpoint("out").encoders["Pack"](TUNES).detach().numpy()
+    assert np.array_equal(np.load("codes.npy"), codes)
+    Path("codes.txt").write_text(run("encode out m.terms").stdout)
+    lines = Path("codes.txt").read_text().splitlines()
+    assert np.array_equal(np.array(list(map(json.loads, lines)), np.float32), codes)
+
+    run("decode out codes.npy -o back.terms")
+    assert run("decode out codes.txt").stdout == Path("back.terms").read_text()
+    same = [term == tune for (_, term), tune in zip(read_terms("back.terms"), TUNES, strict=True)]
+    assert sum(same) >= 154
+    assert run("sample out codes.npy -n 2").stdout.splitlines()[2:4] == [str(TUNES[1])] * 2
+    assert (
+        run("sample out --seed 1").stdout
+        == run("sample out --seed 1").stdout
+        != run("sample out").stdout
+    )
+    Path("new.terms").write_text('Play("la", Rest)')
+    assert "1 word not seen" in run("encode out new.terms").stderr
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(monkeypatch):
+    Path("m.qvr").write_text(MELODY.replace("Pack(term)", "dropout(Pack(term))"))
+    run("train m.qvr m.terms -o whole --steps 12 --batch-size 32 --seed 3")
+    advance = Trainer.advance
+
+    def interrupted(trainer):
+        if trainer.step == 6:
+            os.kill(os.getpid(), signal.SIGINT)
+        return advance(trainer)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "advance", interrupted)
+        run(f"{TRAIN} --steps 12 --batch-size 32 --seed 3", 130)
+    assert "at step 8 of 12" in run(f"{TRAIN} --resume --time-limit 1e-9").stderr
+    assert "12 steps" in run(f"{TRAIN} --resume").stdout
+    weights = [list(load_checkpoint(place).parameters()) for place in ("whole", "out")]
+    assert all(map(torch.equal, *weights))
+    assert "done already" in run(f"{TRAIN} --resume").stderr
+
+
+def test_a_checkpoint_is_not_lost_by_accident():
+    run(f"{TRAIN} --steps 1")
+    before = Path("out/checkpoint.json").read_text()
+    assert "--resume" in run(TRAIN, 2).stderr
+    assert "--seed 0" in run(f"{TRAIN} --resume --seed 1", 2).stderr
+    assert "overwrite an input" in run("encode out m.terms -o out/checkpoint.json", 2).stderr
+    Path("m.terms").write_text("Rest\n")
+    assert "m.terms has changed" in run(f"{TRAIN} --resume", 2).stderr
+    assert Path("out/checkpoint.json").read_text() == before
+    run(f"{TRAIN} --steps 1 --force")
+    assert Path("out/checkpoint.json").read_text() != before
+
+
+@pytest.mark.parametrize(
+    ("option", "pair"),
+    [
+        ("", ("Pack", "Unpack")),
+        ("--encoder Bind", ("Bind", "Unbind")),
+        ("--decoder Unbind", ("Bind", "Unbind")),
+        ("--decoder Unpack", ("Pack", "Unpack")),
+    ],
+)
+def test_one_pair_of_several_is_trained_and_remembered(option, pair):
+    Path("m.qvr").write_text(MELODY + SECOND_PAIR)
+    report = json.loads(run(f"{TRAIN} --steps 1 --json {option}").stdout)
+    assert (report["encoder"], report["decoder"]) == pair
+    assert (report["loss"] < 0.1) == (pair[0] == "Bind")
+    result = run("encode out m.terms")
+    assert len(json.loads(result.stdout.splitlines()[0])) == (256 if pair[0] == "Bind" else 32)
+    assert not result.stderr
+
+
+def test_the_files_losses_are_what_is_trained():
+    Path("m.qvr").write_text(MELODY + "loss fixed [weight=beta, on=encoder(Pack)]\n 1000")
+    assert "beta" in run(TRAIN, 2).stderr
+    assert 2000 < json.loads(run(f"{TRAIN} --steps 1 --set beta=2 --json").stdout)["loss"] < 2020
+
+
+@pytest.mark.parametrize(
+    ("line", "content", "message"),
+    [
+        ("train m.qvr bad -o out", 'Rest\n\nPlay("la", Rest)', "bad:3: word outside"),
+        (
+            "train m.qvr bad -o out",
+            'Play("do", ' * 7 + "Rest" + ")" * 7,
+            "bad:1: this term has depth 7",
+        ),
+        ("train m.qvr bad -o out", "", "bad: this file has no terms"),
+        ("train m.qvr m.terms -o bad", "", "cannot make this folder"),
+        (f"{TRAIN} --device gpu", "", "cannot use the device gpu"),
+        (f"{TRAIN} --encoder Pak", "", "did you mean Pack"),
+        (f"{TRAIN} --resume", "", "no checkpoint.json"),
+        (f"{TRAIN} --set beta", "", "beta=0.1"),
+        ("encode . m.terms", "", "no checkpoint.json"),
+        ("encode m.qvr bad", "Rest\nPlay(", "bad:2"),
+        ("decode m.qvr bad", "\n[1, 2]", "bad:2: the decoder takes codes of width 32, not 2"),
+        ("decode m.qvr bad", "1 2", "bad:1: not a JSON list"),
+        ("decode m.qvr bad", '["a"]', "finite numbers"),
+        ("decode m.qvr bad", "", "no codes"),
+        ("decode m.qvr gone.npy", "", "cannot read"),
+    ],
+)
+def test_bad_input(line, content, message):
+    Path("bad").write_text(content)
+    result = run(line, 2)
+    assert message in result.stderr
+    assert not result.stdout
+
+
+def test_terms_that_grow_too_large_keep_their_lines():
+    result = run("sample m.qvr -n 40 --max-nodes 2", 1)
+    assert set(result.stdout.splitlines()) == {"Rest", "?"}
+    assert len(result.stdout.splitlines()) == 40
+    assert "not been trained" in result.stderr

@@ -1,0 +1,144 @@
+import pytest
+import torch
+from torch.nn import functional
+
+from qvr_bridge import (
+    CompileError,
+    Encoder,
+    ar_decoder,
+    bow_encoder,
+    list_to_term,
+    register_factory,
+    seq_signature,
+    term_to_list,
+    tree_decoder,
+    tree_lstm_encoder,
+)
+from qvr_bridge.builtins import FACTORY_OPTIONS
+from qvr_bridge.nn import factories
+from tests.qvr_bridge.nn.equations import network
+from tests.qvr_bridge.nn.support import T, case, close, extended, random_codec, well_formed
+
+
+def test_the_front_end_knows_every_shipped_factory():
+    assert set(FACTORY_OPTIONS) == set(factories.FACTORIES)
+
+
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [
+        ("Gated", lambda cell, head, tail: cell(head, tail)),
+        ("Bag", lambda _, head, tail: head + tail),
+        (
+            "Mixed",
+            lambda m, h, t: m.output(functional.gelu(m.hidden(torch.cat([m.head(h), m.tail(t)])))),
+        ),
+    ],
+)
+def test_list_factories(name, step):
+    encoder = case("factories").encoders[name]
+    a, b = encoder.embeddings["A"](["a", "b"])
+    cell = encoder.rules["Cons"].module
+    close(encoder(list_to_term("ab")), step(cell, a, step(cell, b, torch.zeros(12))))
+
+
+def test_tree_factory():
+    encoder = case("factories").encoders["Branching"]
+    left, right = encoder.rules["Leaf"].module(encoder.embeddings["L"]([1, 2]))
+    node = encoder.rules["Node"].module
+    joined = torch.cat([node.label(encoder.embeddings["B"](["+"])[0]), left, right])
+    gate = network(node.gate, joined).sigmoid()
+    expected = gate * network(node.candidate, joined).tanh() + (1 - gate) * (left + right) / 2
+    close(encoder(T('Node("+", Leaf(1), Leaf(2))')), expected)
+
+
+def test_factories_match_by_shape_and_keep_declared_widths():
+    term = T('Play("do", Rest)')
+    for options, width in {"]": 32, ", dim=5]": 5, "]\n dim Tune = 9": 9}.items():
+        model = extended("list_autoencoder", f"encoder E : Melody [factory=rnn_encoder{options}")
+        assert model.encoders["E"](term).shape == (width,)
+
+
+@pytest.mark.parametrize(
+    ("declaration", "message"),
+    [
+        ("encoder E : Melody [factory=rnn]", "unknown factory"),
+        ("encoder E : Melody [factory=tree_lstm_encoder]", "wrong shape"),
+        ("encoder E : Melody [factory=gnn_encoder]", "no vertex kinds"),
+        ("encoder E : Melody [factory=bow_encoder, size=3]", "size"),
+        ("encoder E : Melody [factory=bow_encoder]\n dim Note = 3", "width 3"),
+        ("encoder E : Melody [factory=role_binding]\n dim Note = 3", "one width"),
+        ("decoder D : Melody [inverts=Pack]\n body |-> recursive", "cannot be inverted"),
+        ("encoder E : Melody\n op Rest |-> tanh(1, 2)", "cannot take 2"),
+        ("encoder E : Melody\n op Rest |-> tahn(1)", "did you mean tan"),
+        ('encoder E : Melody\n op Rest |-> param("p", 0)', 'param\\("name", WIDTH\\)'),
+        ('encoder E : Melody\n op Rest |-> param("p", 32) + param("p", 1)', "already param"),
+    ],
+)
+def test_faults_are_compile_errors_with_a_position(declaration, message):
+    with pytest.raises(CompileError, match=message) as error:
+        extended("list_autoencoder", declaration)
+    assert error.value.line >= 18
+
+
+def test_users_add_factories(monkeypatch):
+    monkeypatch.setitem(factories.FACTORIES, "scaled", None)
+
+    class Scaled(torch.nn.Module):
+        def __init__(self, factor):
+            super().__init__()
+            self.factor = factor
+
+        def forward(self, head, tail):
+            return self.factor * head
+
+    @register_factory("scaled")
+    def scaled(signature, factor=1):
+        return Encoder(signature, rules={"Play": Scaled(factor)})
+
+    encoder = extended(
+        "list_autoencoder", "encoder E : Melody [factory=scaled, factor=3]"
+    ).encoders["E"]
+    close(encoder(T('Play("re", Rest)')), 3 * encoder.embeddings["Note"](["re"])[0])
+    with pytest.raises(CompileError, match="facter"):
+        extended("list_autoencoder", "encoder E : Melody [factory=scaled, facter=3]")
+
+
+def test_shapes_without_a_file():
+    signature, term = seq_signature(dim=6), list_to_term(["a", 2])
+    assert term_to_list(term) == ["a", 2]
+    assert (
+        ar_decoder(signature, 6, ["a", 2]).log_prob(term, bow_encoder(signature)(term)).isfinite()
+    )
+    tree = T('Node("+", Leaf(1), Leaf(2))')
+    decoder = tree_decoder(dim=6, leaf_vocab=[1, 2], label_vocab=["+"])
+    assert decoder.log_prob(tree, tree_lstm_encoder(dim=6)(tree)).isfinite()
+
+
+BINDING = """
+encoder E : S [factory=role_binding, dim=2048]
+decoder D : S [depth=4, inverts=E]
+ body |-> recursive"""
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_role_binding_reconstructs_without_training(seed):
+    model, rng = random_codec(seed, 4, BINDING)
+    encoder, decoder = model.encoders["E"], model.decoders["D"]
+    terms = well_formed(rng, encoder.signature, 60)
+    possible = decoder.log_prob(terms, torch.zeros(2048)).isfinite()
+    terms = [term for term, can in zip(terms, possible, strict=True) if can]
+    assert terms
+    assert decoder.greedy(encoder(terms)) == terms
+
+
+def test_role_binding_is_a_tag_plus_signed_permutations_and_ties_its_decoder():
+    model = extended("list_autoencoder", BINDING.replace(": S", ": Melody"))
+    encoder, decoder = model.encoders["E"], model.decoders["D"]
+    play, rest = encoder.tags(["Play", "Rest"])
+    roles, note = encoder.rules["Play"].roles, encoder.embeddings["Note"](["mi"])[0]
+    assert roles.order.sort().values.tolist() == [list(range(2048))] * 2
+    assert set(roles.sign.flatten().tolist()) == {-1, 1}
+    expected = play + roles.sign[0] * note[roles.order[0]] + roles.sign[1] * rest[roles.order[1]]
+    close(encoder(T('Play("mi", Rest)')), expected)
+    assert set(decoder.parameters()) == set(encoder.parameters())

@@ -1,0 +1,168 @@
+"""Models as ordinary torch modules: optimizers, state, copies, devices and checkpoints."""
+
+import copy
+import json
+import os
+import pickle
+import random
+from pathlib import Path
+
+import pytest
+import torch
+
+from logic.errors import KanlogError
+from qvr_bridge import list_to_term, load_checkpoint, save_checkpoint
+from qvr_bridge.nn.training import Settings, Trainer
+from tests.qvr_bridge.nn.support import T, case, close, extended, well_formed
+
+STORED = Path(__file__).parent / "format_1"
+MANY = [list_to_term([n, f"w{n}"], "More", "Stop") for n in range(100)]
+TIED = """encoder Bind : Text [factory=role_binding, dim=256]
+decoder Unbind : Text [inverts=Bind]
+    body |-> recursive"""
+
+
+def test_closed_vocabularies_have_their_rows_at_once():
+    table = case("list_autoencoder").encoders["Pack"].embeddings["Note"]
+    assert [tuple(block.shape) for block in table.parameters()] == [(5, 32)]
+
+
+def test_new_words_reach_an_optimizer_made_earlier():
+    encoder = case("sequence_modes").encoders["Decay"]
+    optimizer = torch.optim.Adam(encoder.parameters(), 0.01)
+    for terms in (MANY[:5], MANY):
+        optimizer.zero_grad()
+        before = torch.cat([encoder(terms[:3]), encoder(terms[3:])])
+        before.sum().backward()
+        optimizer.step()
+        assert (encoder(terms) < before).all()
+
+
+def test_state_loads_into_a_fresh_module_whatever_words_it_has_met():
+    source, target = (case("sequence_modes").encoders["Decay"] for _ in range(2))
+    codes = source(MANY[:50])
+    target(MANY[::-1])
+    for fresh in (target, case("sequence_modes").encoders["Decay"]):
+        fresh.load_state_dict(source.state_dict())
+        assert torch.equal(fresh(MANY[:50]), codes)
+    assert torch.equal(target(MANY[:49:-1]).flip(0), source(MANY[50:]))
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))]
+)
+def test_copies_compute_with_their_own_weights(duplicate):
+    model = extended("seven_sites", "loss own\n -Guess.log_prob(term, Count(term))")
+    names = {"term": T("Next(Zero)")}
+    model.deductions["Chain"](["x"])
+    before, twin = model.losses.evaluate_on("global", env=names), duplicate(model)
+    for parameter in model.parameters():
+        parameter.data.zero_()
+    assert twin.losses.evaluate_on("global", env=names) == before
+    assert model.losses.evaluate_on("global", env=names) != before
+    with twin.step(**names) as step:
+        twin.encoders["Count"](names["term"])
+    assert step.fires["per_encoding"] == 1
+    assert duplicate(twin.encoders["Count"])(names["term"]).any()
+
+
+def test_dropout_is_off_in_evaluation_mode():
+    model = extended("sequence_modes", "encoder E : Text\n op More(w, rest) |-> dropout(w)")
+    encoder = model.encoders["E"]
+    assert (encoder(MANY) == 0).any()
+    model.eval()
+    assert (encoder(MANY) != 0).all()
+
+
+@pytest.mark.parametrize("name", ["lambda_calculus", "index_sort"])
+def test_every_tensor_is_made_on_the_models_device(name):
+    signature = {"lambda_calculus": "Calc", "index_sort": "Lets"}[name]
+    pairs = f"encoder E : {signature}\ndecoder D : {signature}\n body |-> recursive\n"
+    model = extended(name, pairs + TIED.replace("Text", signature))
+    terms = well_formed(random.Random(0), model.signatures[signature], 40)
+    for encoder, decoder in (("E", "D"), ("Bind", "Unbind")):
+        encoder, decoder = model.encoders[encoder], model.decoders[decoder]
+        expected = decoder.log_prob(terms, encoder(terms))
+        with torch.device("meta"):  # a tensor made with no device cannot meet the model's
+            close(decoder.log_prob(terms, encoder(terms)), expected)
+            assert len(decoder.sample(encoder(terms))) == len(terms)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_agrees_with_the_cpu():
+    model = case("lambda_calculus")
+    terms = well_formed(random.Random(0), model.signatures["Calc"], 200)
+    results = []
+    for twin in (model, copy.deepcopy(model).cuda()):
+        codes = twin.encoders["Fold"](terms)
+        scores = twin.decoders["Unfold"].log_prob(terms, codes)
+        scores.sum().backward()
+        results.append(
+            [codes, scores, twin.encoders["Fold"].rules["Call"].network.hidden.weight.grad]
+        )
+    torch.testing.assert_close(*results, check_device=False, rtol=1e-3, atol=1e-3)
+
+
+def test_training_tells_apart_terms_that_differ_in_one_variable():
+    model = extended("lambda_calculus", "encoder E : Calc\ndecoder D : Calc\n body |-> recursive")
+    terms = [
+        T(f"{binder}{binder}BoundVar({i})))") for binder in ("Fun(Num, ", "Fix(") for i in (0, 1)
+    ]
+    trainer = Trainer(model, terms, Settings("E", "D", 120, 4, 0.01, 0, 0.0))
+    while trainer.step < 120:
+        trainer.advance()
+    codes = model.encoders["E"](terms)
+    assert (model.decoders["D"].log_prob(terms, codes).exp() > 0.9).all()
+    assert model.decoders["D"].greedy(codes) == terms
+    assert model.encoders["Fold"].rules["Fun"].network.hidden.weight.grad is None
+
+
+def test_a_checkpoint_keeps_words_ties_and_precision(tmp_path):
+    words = ["1", 1, 1.0, True, b"\xff", "\ud800", float("inf")]
+    model = extended("sequence_modes", TIED, vocabularies={"Word": words}).double()
+    terms = [list_to_term([word], "More", "Stop") for word in words]
+    model.encoders["Bind"](MANY)
+    save_checkpoint(model, tmp_path)
+    loaded = load_checkpoint(tmp_path)
+    for name in ("Bind", "Decay"):
+        assert torch.equal(loaded.encoders[name](MANY), model.encoders[name](MANY))
+    assert loaded.decoders["Unbind"].greedy(loaded.encoders["Bind"](terms)) == terms
+    assert sorted(path.suffix for path in tmp_path.iterdir()) == [".json", ".safetensors"]
+
+
+@pytest.mark.parametrize("renames", [0, 1])
+def test_a_save_cut_short_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch, renames):
+    first, second, term = case("list_autoencoder"), case("list_autoencoder"), T("Rest")
+    save_checkpoint(first, tmp_path)
+    allowed = [os.replace] * renames
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", lambda *paths: allowed.pop()(*paths))
+        with pytest.raises(IndexError):
+            save_checkpoint(second, tmp_path)
+    assert torch.equal(
+        load_checkpoint(tmp_path).encoders["Pack"](term), first.encoders["Pack"](term)
+    )
+    save_checkpoint(second, tmp_path)
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_damaged_checkpoints_are_refused(tmp_path):
+    with pytest.raises(KanlogError, match="no checkpoint.json"):
+        load_checkpoint(tmp_path)
+    save_checkpoint(case("list_autoencoder"), tmp_path)
+    path = tmp_path / "checkpoint.json"
+    index = json.loads(path.read_text())
+    changes = [{"format_version": 2}, {"weights": "gone"}, {"weights": path.name}, {"tables": {}}]
+    changes.append({"source": index["source"].replace("32", "16")})
+    for text in ["{", "[]", *(json.dumps(index | change) for change in changes)]:
+        path.write_text(text)
+        with pytest.raises(KanlogError, match="newer format|cannot load"):
+            load_checkpoint(tmp_path)
+
+
+def test_a_stored_checkpoint_of_format_1_still_gives_its_scores():
+    model = load_checkpoint(STORED)
+    for encoder, decoder, term, score in json.loads((STORED / "scores.json").read_text()):
+        close(
+            model.decoders[decoder].log_prob(T(term), model.encoders[encoder](T(term))), score, 1e-4
+        )
