@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -32,7 +31,7 @@ def choose_columns(table: Table, options: ReadOptions) -> Columns:
         raise _unrecognised(table, f"column {options.column} holds no forms in a known notation")
 
     rest = [index for index in range(table.width) if index != form and index not in notations]
-    rest = [index for index in rest if re.search(r"[^\W\d]", "".join(samples[index]))]
+    rest = [index for index in rest if any(samples[index]) and not _are_ids(samples[index])]
     type_ = table.column(options.type_column) if options.type_column else table.find(TYPE_NAMES)
     if options.sentence_column:
         sentence: int | None = table.column(options.sentence_column)
@@ -80,6 +79,10 @@ def _unrecognised(table: Table, cause: str) -> CorpusError:
         hint="name the column with --column, and the notation with --format:\n"
         + ", ".join(FORMATS),
     )
+
+
+def _are_ids(cells: list[str]) -> bool:
+    return all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
 
 
 def _may_be_sentences(samples: list[list[str]], index: int, form: int) -> bool:

@@ -40,7 +40,7 @@ class Original(NamedTuple):
 
 @dataclass(repr=False)
 class Corpus:
-    """Examples in the order of their lines, and their inventory. Primitives are not examples."""
+    """Examples in the order they were read, and their inventory. Primitives are not examples."""
 
     examples: list[Example]
     inventory: Inventory

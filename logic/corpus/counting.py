@@ -39,7 +39,10 @@ def count_batch(batch: Batch, skip_bad: bool, inventory: Inventory) -> list[Pars
                 break
     faults.sort(key=lambda fault: fault.line or 0)
     if faults and not skip_bad:
-        faults[0].hint = faults[0].hint or "mend the row, or pass over such rows with --skip-bad"
+        faults[0].hint = faults[0].hint or (
+            "mend the row, or pass over such rows with --skip-bad\n"
+            f"if the file is not in {batch.notation} notation, name its own with --format"
+        )
         raise faults[0]
     inventory.skipped += (Skipped(batch.file, fault.line or 0, fault.cause) for fault in faults)
     if trees:

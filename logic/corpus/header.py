@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from logic.corpus.rows import Row
 
@@ -36,6 +37,20 @@ def find_header(rows: list[Row], width: int, names: Sequence[str] = ()) -> Row |
         if is_full or any(cell.endswith((")", "]")) for cell in row.cells):
             break
     return found
+
+
+def line_below_title(rows: list[Row]) -> int:
+    """Where the data of a table with no header starts.
+
+    A lone cell could be a row that lost its form. So it is a title only if it is a comment, or if
+    a blank row sets it apart from rows that have none between them.
+    """
+    lone = list(takewhile(lambda row: not any(row.cells[1:]) and ")" not in row.cells[0], rows))
+    lines = [row.line for row in rows[len(lone) :][:2]]
+    if not lone or not lines:
+        return 1
+    is_set_apart = lines[0] > lone[-1].line + 1 and lines[-1] == lines[0] + 1
+    return lines[0] if is_set_apart or all(row.cells[0][0] == "#" for row in lone) else 1
 
 
 def _names_columns(cells: list[str], below: list[Row]) -> bool:

@@ -171,7 +171,7 @@ def _shards(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
     shard: list[Batch] = []
     size = 0
     for batch in batches:
-        shard.append(batch)
+        shard.append(batch._replace(types=()))
         size += sum(map(len, batch.forms))
         if size >= _SHARD_SIZE:
             yield shard

@@ -15,8 +15,8 @@ from logic.corpus.table import SAMPLE_SIZE, Table
 from logic.corpus.text import Block, TextFile, peek
 from logic.errors import CorpusError, KanlogError
 
-_SENTENCE = re.compile(r"^#(?: *text *=|.*?::snt )(.*?)(?: ::\w.*)?$", re.MULTILINE)
-_TYPE = re.compile(r"^#(?: *type *=|.*?::type )(.*?)(?: ::\w.*)?$", re.MULTILINE)
+_SENTENCE = re.compile(r"^#(?: *text *=|.*?::snt )(.*)", re.MULTILINE)
+_TYPE = re.compile(r"^#(?: *type *=|.*?::type )(.*)", re.MULTILINE)
 _TOKEN_LINE = re.compile(r"\d[\d.-]*(\t[^\t]*){5}\t(\d+|_)(\t[^\t]+){3}\s*$")
 _HEAD_SIZE = 1000  # lines, since many may be comments
 _COMMENTS = re.compile(r"(?:[ \t]*[#;].*\n?)*")
@@ -51,7 +51,8 @@ def read_records(file: TextFile, options: ReadOptions) -> Records:
     head, blocks = peek(file.name, file.blocks(), _HEAD_SIZE)
     body = [line for line in head.lines if line.strip() and not line.lstrip().startswith(_COMMENT)]
     first = body[0].strip() if body else ""
-    if options.format == "conllu" or (not options.format and any(map(_TOKEN_LINE.match, body))):
+    is_conllu = file.name.endswith((".conllu", ".conllu.gz")) or any(map(_TOKEN_LINE.match, body))
+    if options.format == "conllu" or (is_conllu and not options.format):
         return Records("conllu", (), True, _batches(file.name, "conllu", _paragraphs, blocks))
     if re.match(r'\[\s*\{\s*"', "".join(body[:3]).lstrip()):
         raise CorpusError(
@@ -62,7 +63,7 @@ def read_records(file: TextFile, options: ReadOptions) -> Records:
         )
     if _starts_a_tree(first) and options.column in (None, "1"):
         trees = [text for _, text in islice(_trees(head), SAMPLE_SIZE)]
-        notation = options.format or recognise([_without_comments(tree) for tree in trees])
+        notation = options.format or recognise([_part(tree)[1] for tree in trees])
         if notation:
             batches = _batches(file.name, notation, _trees, blocks)
             return Records(notation, (), "" in head.lines, batches)
@@ -96,13 +97,15 @@ def _batches(
     """Cut blocks into records. The last of a block may go on, so it is cut again with the next."""
 
     def batch(records: list[tuple[int, str]]) -> Batch:
-        records = [record for record in records if _without_comments(record[1])]
-        texts = [text for _, text in records]
-        forms = texts if notation == "conllu" else list(map(_without_comments, texts))
-        lines = [line for line, _ in records]
-        return Batch(
-            file, notation, lines, forms, _notes(_SENTENCE, texts), _notes(_TYPE, texts), []
-        )
+        lines, forms, sentences, types = [], [], [], []
+        for line, text in records:
+            comments, form = _part(text)
+            if form:
+                lines.append(line)
+                forms.append(text if notation == "conllu" else form)
+                sentences.append(_note(_SENTENCE, comments))
+                types.append(_note(_TYPE, comments))
+        return Batch(file, notation, lines, forms, sentences, types, [])
 
     records: list[tuple[int, str]] = []
     pending: list[str] = []
@@ -143,10 +146,12 @@ def _trees(block: Block) -> Iterator[tuple[int, str]]:
         yield start + first, "\n".join(lines[first:])
 
 
-def _without_comments(record: str) -> str:
-    """A record from its first line that is not a comment."""
-    return _COMMENTS.sub("", record, count=1).strip()
+def _part(record: str) -> tuple[str, str]:
+    """The comments that a record begins with, and the rest."""
+    form = _COMMENTS.sub("", record, count=1)
+    return record[: len(record) - len(form)], form.strip()
 
 
-def _notes(comment: re.Pattern[str], records: list[str]) -> list[str]:
-    return [found[1].strip() if found else "" for found in map(comment.search, records)]
+def _note(pattern: re.Pattern[str], comments: str) -> str:
+    found = pattern.search(comments)
+    return found[1].partition(" ::")[0].strip() if found else ""

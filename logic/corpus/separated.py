@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 
-from logic.corpus.header import find_header
+from logic.corpus.header import find_header, line_below_title
 from logic.corpus.limits import MAX_LINE
 from logic.corpus.rows import Row, Rows
 from logic.corpus.text import Block
@@ -15,7 +15,7 @@ from logic.errors import CorpusError, KanlogError
 
 _NONE = "\0"  # the separator of a table with one column: no text has it
 _CELL_LINES = 1000  # the most lines that a quoted cell may span
-_TITLE_HINT = "if this is a title, remove it, or add a header row below it"
+_TITLE_HINT = "if this is a title, remove it, or put a header or a blank row below it"
 
 
 class SeparatedValues:
@@ -36,6 +36,8 @@ class SeparatedValues:
             padding = [""] * (self.width - len(header.cells))
             self.header = (*padding, *header.cells[: self.width])
             self._first_line = header.line + 1
+        elif self.width > 1:
+            self._first_line = line_below_title(rows)
         self.sample = self._checked([row for row in rows if row.line >= self._first_line])
 
     def batches(self, blocks: Iterable[Block]) -> Iterator[Rows]:

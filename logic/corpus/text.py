@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import io
 import os
-import re
 import sys
 import unicodedata
 import zlib
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 STDIN = "-"
 
 _BLOCK_SIZE = 1 << 18  # characters; less than MAX_LINE, so only a block's last line can be too long
-_NOT_TEXT = "[\0\ud800-\udfff]"  # bytes that are not UTF-8 are decoded to surrogates
 
 
 class Block(NamedTuple):
@@ -51,15 +49,18 @@ def expand(patterns: Iterable[StrPath]) -> list[str]:
 
 def normal(text: str) -> str:
     """Text in Unicode's composed form. Raises if it holds what no program could."""
-    if text.isascii() and "\0" not in text:
-        return text
-    if found := re.search(_NOT_TEXT, text):
-        raise CorpusError(
-            "not UTF-8 text" + (": it has a NUL character" if found[0] == "\0" else ""),
-            line=text.count("\n", 0, found.start()) + 1,
-            hint="save the file as UTF-8 text",
-        )
-    return unicodedata.normalize("NFC", text)
+    try:
+        if not text.isascii():
+            text.encode()  # bytes that are not UTF-8 were decoded to surrogates, which this refuses
+    except UnicodeEncodeError as error:
+        index, cause = error.start, "not UTF-8 text"
+    else:
+        index, cause = text.find("\0"), "not UTF-8 text: it has a NUL character"
+    if index < 0:
+        return unicodedata.normalize("NFC", text)
+    raise CorpusError(
+        cause, line=text.count("\n", 0, index) + 1, hint="save the file as UTF-8 text"
+    )
 
 
 class TextFile:

@@ -60,6 +60,19 @@ def test_a_bare_noun_phrase_is_rooted_at_its_head_noun():
         assert tree_key(parse_form(" AND ".join(order))) == tree_key(parse_form(expected))
 
 
+def test_joined_recogs_sentences_hang_from_one_root():
+    form = "lynx(1) ; Kofi(2) ; yawn(3) AND agent(3, 1) AND wade(4) AND agent(4, 2)"
+    assert shown(parse_form(form)) == [
+        "=<root>/<root>",
+        "root.agent=Kofi/name",
+        "root.agent=lynx/noun",
+        "root=wade/verb",
+        "root=yawn/verb",
+    ]
+    with pytest.raises(CorpusError, match="not connected"):
+        parse_form(f"barn(9) ; {form}")
+
+
 def test_a_name_may_have_a_modifier():
     form = "yawn.agent(x_3, Kofi) AND Kofi.nmod.in(Kofi, x_2) AND barn(x_2)"
     expected = parse_form("yawn ( agent = Kofi ( nmod . in = barn ) )")

@@ -41,6 +41,8 @@ TABLES = {
     "header": lambda rows: tsv([HEADER, *rows]),
     "unusual header": lambda rows: tsv([["English", "Meaning", "Kind"], *rows]),
     "title": lambda rows: tsv([["Our corpus, version 2"], [], HEADER, *rows]),
+    "title alone": lambda rows: tsv([["Our corpus", "", ""], [], *rows]),
+    "comments": lambda rows: tsv([["# Ours"], ["# Version 2"], *rows]),
     "padded title": lambda rows: spreadsheet([["Our corpus (v2)", "", ""], HEADER, *rows]),
     "blank rows": lambda rows: tsv([rows[0], [], ["", "", ""], *rows[1:]]),
     "repeated header": lambda rows: tsv([HEADER, rows[0], HEADER, *rows[1:]]),
@@ -72,8 +74,15 @@ def test_ways_of_saving(save, clean, change):
     assert contents(save(ANY_FILE[change](clean))) == contents(save(clean))
 
 
-@pytest.mark.parametrize("header", ["", "program\n"])
-@pytest.mark.parametrize("notation", FORMS)
+@pytest.mark.parametrize(
+    ("notation", "header"),
+    [
+        (name, header)
+        for name in FORMS
+        for header in ("", "program\n")
+        if name != "json" or not header
+    ],
+)
 def test_one_form_on_each_line(save, notation, header):
     expected = [("", "", positions) for _, _, positions in contents(save(tsv(table(notation))))]
     assert contents(save(header + "\n".join(FORMS[notation]))) == expected

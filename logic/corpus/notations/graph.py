@@ -10,6 +10,9 @@ from logic.corpus.limits import MAX_DEPTH, MAX_POSITIONS, too_deep, too_many_pos
 
 Node = TypeVar("Node")
 
+#: The word and category of the position from which several roots hang.
+TOP = "<root>"
+
 
 def unfold(
     root: Node, edges: Mapping[Node, Sequence[tuple[str, Node]]]

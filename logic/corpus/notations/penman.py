@@ -54,12 +54,13 @@ def parse(form: str) -> Parsed:
 
 def _check_tokens(form: str) -> None:
     """penman recurses without a limit, ignores what follows a graph, and only logs a gap in one."""
-    tokens = [token for token in _TOKEN.findall(form) if token[0] not in "#~"]
+    tokens = [token for token in _TOKEN.findall(form) if token[0] != "#"]
     nest(tokens)
     for token, following in pairwise(tokens):
-        if token[0] in ":/" and following[0] in ":)":
-            missing = "concept" if token == "/" else "target"
-            raise CorpusError(f"there is no {missing} after {quote(token)}")
+        if token == "/" and following[0] in ":/()~":
+            raise CorpusError("there is no concept after a /")
+        if token[0] == ":" and following[0] in ":/)":
+            raise CorpusError(f"there is no target after {quote(token)}")
 
 
 def _unaligned(token: str) -> str:

@@ -18,6 +18,7 @@ from logic.corpus.notations.events import (
     parse_primitive,
     unfold_conjuncts,
 )
+from logic.corpus.notations.graph import TOP
 from logic.corpus.notations.messages import quote
 from logic.errors import CorpusError
 
@@ -44,8 +45,14 @@ def parse(form: str) -> Parsed:
             raise CorpusError(f"the variable {head} is introduced twice")
         else:
             words[head], marks[head] = name, mark
+    if len(verbs - dependents) > 1:  # ReCOGS joins sentences to make longer examples
+        edges[TOP] = [("root", verb) for verb in sorted(verbs - dependents)]
+        words[TOP], marks[TOP] = TOP, ""
+        dependents |= verbs
     shape, nodes = unfold_conjuncts(words.keys(), dependents, edges)
     categories = ["verb" if node in verbs else leaf_category(words[node]) for node in nodes]
+    if nodes[0] == TOP:
+        categories[0] = TOP
     return (
         shape,
         tuple(map(words.__getitem__, nodes)),
