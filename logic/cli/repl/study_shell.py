@@ -9,6 +9,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, get_args
 
+import click
+
 from logic import collapses
 from logic.cli import output
 from logic.cli.repl.shell import Shell, file_name
@@ -35,7 +37,7 @@ class StudyShell(Shell):
         study = self.session.study
         return (
             f"{study.train.examples:,} training and {len(study.test.examples):,} test examples, "
-            f"under {self._setting()}. Try verdict(Line, g3), then why verdict(Line, g3), or help."
+            f"under {self._setting()}. Try verdict(Line, g3), explain 1, or help."
         )
 
     def strings(self) -> Sequence[str]:
@@ -55,6 +57,16 @@ class StudyShell(Shell):
         else:
             self._changes = []
             output.echo("no verdict changed")
+
+    def do_explain(self, text: str) -> None:
+        """explain LINE: say in words why an example gets its verdict"""
+        from logic.analysis.explain import explain
+        from logic.cli.explanation import render
+
+        number = text.rstrip(".")
+        if not number.isdecimal():
+            raise KanlogError("explain takes the line of a test example, such as: explain 1")
+        click.echo(render(explain(self.session.study, self.session.theory, int(number))))
 
     def do_collapse(self, text: str) -> None:
         """collapse [NAME]: switch to a name, a file or x+y"""
