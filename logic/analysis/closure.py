@@ -8,7 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import product
+from functools import lru_cache
+from itertools import count, product
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +20,7 @@ from logic.corpus.address import ROOT, split
 from logic.errors import KanlogError, did_you_mean
 from logic.facts import Encoding, Template
 from logic.solver.engine import Engine
-from logic.solver.text import Compound, Value, facts
+from logic.solver.text import Compound, Value, facts, quote
 from logic.tabular import Table, Tabular
 from logic.theory import Criteria, Theory
 
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 
 #: One word for each address of a template, in the template's order.
 Assignment = tuple[str, ...]
+
+_quote = lru_cache(maxsize=2**16)(quote)
 
 
 @dataclass(frozen=True)
@@ -163,12 +166,12 @@ def close_each(examples: Iterable[Example]) -> list[Closure]:
 def close_assignments(sets: Mapping[Template, Iterable[Assignment]]) -> list[Closure]:
     """The closure of each template's set, which must not be empty."""
     texts = []
+    sections = count()
     for number, (template, assignments) in enumerate(sets.items()):
         texts.append(facts("coordinate", _coordinates(number, template)))
-        for index, words in enumerate(assignments):
-            section = Compound("", (number, index))
-            texts.append(facts("selected", [(section, number)]))
-            texts.append(facts("word_at", ((section, *at) for at in enumerate(words, 1))))
+        for words, section in zip(assignments, sections, strict=False):
+            indexed = ";".join(f"{section},{at},{_quote(word)}" for at, word in enumerate(words, 1))
+            texts.append(f"selected({section},{number}). word_at({indexed}).")
             texts.append(_assigns(section, template, words))
     engine = _grounded(*texts)
     intents: dict[tuple[int, str], list[str]] = defaultdict(list)
@@ -243,8 +246,9 @@ def _coordinates(number: int, template: Template) -> Iterator[tuple[Value, ...]]
         yield number, index, address, copies[address]
 
 
-def _assigns(section: Value, template: Template, words: Assignment) -> str:
-    return facts("assigns", ((section, *pair) for pair in zip(template, words, strict=True)))
+def _assigns(section: int, template: Template, words: Assignment) -> str:
+    pairs = zip(map(_quote, template), map(_quote, words), strict=True)
+    return f"assigns({';'.join(f'{section},{address},{word}' for address, word in pairs)}).\n"
 
 
 def _grounded(*texts: str) -> Engine:

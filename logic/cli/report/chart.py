@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from logic.analysis.coverage import CollapseResult
 
 #: Labels are placed for the plot of a narrow screen, and so fit a wide one too.
-_CHARACTER, _LINE, _GAP = 2.9, 7.0, 3.5
+_CHARACTER, _LINE, _DOT = 2.9, 6.0, 4.5
 #: The style sheet cuts a label after this many characters.
 _LONGEST = 16
 
@@ -19,14 +19,16 @@ class Point(NamedTuple):
     result: CollapseResult
     x: float
     y: float
-    #: Where its label stands: "right", "left", "above" or "below".
+    #: Where its label stands: "left", "right", "above" or "below".
     side: str
 
 
 class Chart(NamedTuple):
     points: list[Point]
-    #: Each power of ten on the axis, with its place.
+    #: Each power of ten on the axis of cost, with its place.
     ticks: list[tuple[int, float]]
+    #: The coverage at the top of the plot, in percent.
+    top: int
     #: The points, controls apart, that no other beats on both coverage and cost.
     frontier: list[Point]
 
@@ -35,11 +37,12 @@ class _Box(NamedTuple):
     x: float
     y: float
     width: float
+    height: float
 
-    def meets(self, other: _Box) -> bool:
-        return (
-            abs(self.x - other.x) < (self.width + other.width) / 2 and abs(self.y - other.y) < _LINE
-        )
+    def overlap(self, other: _Box) -> float:
+        across = (self.width + other.width) / 2 - abs(self.x - other.x)
+        down = (self.height + other.height) / 2 - abs(self.y - other.y)
+        return max(across, 0) * max(down, 0)
 
 
 def cost_chart(results: Sequence[CollapseResult]) -> Chart | None:
@@ -47,39 +50,48 @@ def cost_chart(results: Sequence[CollapseResult]) -> Chart | None:
     costs = [(r, cost) for r in results if (cost := r.cost.log10_admitted) is not None]
     if not costs:
         return None
-    least, most = min(cost for _, cost in costs), max(cost for _, cost in costs)
+    costs.sort(key=lambda each: (each[1], -each[0].coverage))
+    least, most = costs[0][1], costs[-1][1]
     steps = (unit * 10**power for power in range(9) for unit in (1, 2, 5))
     step: int = next(step for step in steps if most - least <= 5 * step)
     low, high = step * math.floor(least / step), step * (math.floor(most / step) + 1)
+    top = next(t for t in (4, 20, 40, 60, 100) if all(100 * r.coverage <= t for r, _ in costs))
 
     def across(cost: float) -> float:
         return round(100 * (cost - low) / (high - low), 2)
 
-    places = [(result, across(cost), round(100 * result.coverage, 2)) for result, cost in costs]
-    taken = [_Box(x, y, _GAP) for _, x, y in places]
-    points, frontier = [], list[Point]()
-    for result, x, y in sorted(places, key=lambda place: (place[1], -place[2])):
-        point = Point(result, x, y, _free_side(result.label, x, y, taken))
-        points.append(point)
-        if not result.control and (not frontier or y > frontier[-1].y):
+    points = _labelled(
+        [Point(r, across(c), round(1e4 * r.coverage / top, 2), "") for r, c in costs]
+    )
+    frontier: list[Point] = []
+    for point in points:
+        if not point.result.control and (not frontier or point.y > frontier[-1].y):
             frontier.append(point)
-    return Chart(points, [(tick, across(tick)) for tick in range(low, high + 1, step)], frontier)
+    ticks = [(power, across(power)) for power in range(low, high + 1, step)]
+    return Chart(points, ticks, top, frontier)
 
 
-def _free_side(label: str, x: float, y: float, taken: list[_Box]) -> str:
-    """The side on which a label is least in the way. Its box is added to those taken."""
-    width = _CHARACTER * min(len(label), _LONGEST)
-    boxes = {
-        "left": _Box(x - _GAP - width / 2, y, width),
-        "right": _Box(x + _GAP + width / 2, y, width),
-        "above": _Box(x, y + _LINE + 0.1, width),
-        "below": _Box(x, y - _LINE - 0.1, width),
-    }
+def _labelled(points: Sequence[Point]) -> list[Point]:
+    """Move each label in turn to the side on which it covers least, a few times over."""
+    dots = [_Box(point.x, point.y, _DOT, _DOT) for point in points]
+    labels: dict[int, _Box] = {}
+    placed = list(points)
+    for _ in range(3):
+        for index, point in enumerate(points):
+            labels.pop(index, None)
+            sides = _sides(point)
+            trouble = {
+                side: sum(map(box.overlap, [*dots, *labels.values()]))
+                + 100 * max(0, abs(box.x - 50) + box.width / 2 - 54, -box.y)
+                for side, box in sides.items()
+            }
+            side = min(sides, key=trouble.__getitem__)
+            labels[index], placed[index] = sides[side], point._replace(side=side)
+    return placed
 
-    def trouble(side: str) -> tuple[float, int]:
-        box = boxes[side]
-        return max(0, abs(box.x - 50) + width / 2 - 54), sum(map(box.meets, taken))
 
-    side = min(boxes, key=trouble)
-    taken.append(boxes[side])
-    return side
+def _sides(point: Point) -> dict[str, _Box]:
+    width = _CHARACTER * min(len(point.result.label), _LONGEST)
+    aside = _DOT + width / 2
+    shifts = {"left": (-aside, 0), "right": (aside, 0), "above": (0, _LINE), "below": (0, -_LINE)}
+    return {side: _Box(point.x + x, point.y + y, width, _LINE) for side, (x, y) in shifts.items()}
