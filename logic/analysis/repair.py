@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from logic.analysis.coverage import verdicts
@@ -74,8 +75,8 @@ class Repair(Tabular):
     #: Whether it is proved that no rows within the budget admit more, and no fewer admit as many.
     optimal: bool
     stopped: Stop | None
-    #: Whether the pool is the test set, which the added rows must then leave.
-    from_test_set: bool
+    #: How many of the added rows are test examples. These must then leave the test set.
+    from_test_set: int
     pool: Corpus = field(repr=False)
 
     @property
@@ -177,7 +178,8 @@ def repair(
     if rows is not study.test:
         before = verdicts([theory], examples).count(("admissible",))
     steady = not added or is_steady(theory.collapse, train + rows.inventory + test)
-    test_files = {file.sha256 for file in test.files}
+    content = attrgetter("words", "shape.addresses")
+    tested = set(map(content, study.test.examples))
     return Repair(
         collapse=theory.collapse.name,
         signature=signature,
@@ -190,7 +192,7 @@ def repair(
         gaps=plan.gaps,
         optimal=steady and not search.stopped and len(plans) == 1 and after == plan.after,
         stopped=search.stopped,
-        from_test_set=pool is None or any(f.sha256 in test_files for f in rows.inventory.files),
+        from_test_set=sum(content(addition.example) in tested for addition in added),
         pool=rows,
     )
 

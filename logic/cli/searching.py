@@ -12,6 +12,13 @@ from logic.analysis.search import TIME_LIMIT, Progress, Stop
 from logic.cli import options, output
 from logic.cli.app import CHECK_FAILED, INTERRUPTED
 
+_WHY: dict[Stop | None, str] = {
+    "time limit": "the search reached --time-limit",
+    "memory limit": "the search reached --memory-limit",
+    "interrupt": "the search was interrupted",
+    None: "moving rows can change this collapse",
+}
+
 time_limit_option = click.option(
     "--time-limit",
     type=options.POSITIVE,
@@ -42,8 +49,7 @@ def proof(optimal: bool, stopped: Stop | None, claim: str) -> str:
     """A sentence that says whether a claim is proved, and if not, why."""
     if optimal:
         return f"It is proved that {claim}."
-    reason = f"the search ended at the {stopped}" if stopped else "moving rows changes the collapse"
-    return f"It is not proved that {claim}: {reason}."
+    return f"It is not proved that {claim}: {_WHY[stopped]}."
 
 
 def finish(remarks: Iterable[str], stopped: Stop | None, *, as_json: bool, success: bool) -> None:

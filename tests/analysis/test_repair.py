@@ -44,7 +44,8 @@ def test_a_repair_is_as_good_as_brute_force(seed, collapse, own_pool, budget, si
     assert found.admissible_before == admitted(train, test, collapse, signature)
     assert rows
     assert all(addition.supplies for addition in found.added)
-    assert (found.optimal, found.from_test_set) == (True, not own_pool)
+    assert found.optimal
+    assert own_pool or found.from_test_set == len(rows)
 
 
 def clause(verb, category="noun", **roles):
@@ -60,7 +61,7 @@ def test_rows_are_explained_and_gaps_are_listed():
         found = study.repair("last", pool=pool)
     assert [(row.line, supplies) for row, supplies in found.added] == [(2, ['"dog" in agent'])]
     assert found.gaps == [('"cake" in theme', 2), ("signature {agent, root, theme}", 2)]
-    assert (found.admissible_before, found.admissible_after) == (0, 1)
+    assert (found.admissible_before, found.admissible_after, found.from_test_set) == (0, 1, 0)
 
 
 def test_a_collapse_of_words_lets_another_word_stand_in():

@@ -35,10 +35,8 @@ def brute_force(examples, size, fails, passes, gate, signature):
         for train in combinations(examples, kept):
             rest = [example for example in examples if example not in train]
             first, second = (reference.verdicts(train, rest, c, signature) for c in (fails, passes))
-            if (
-                sum(a in gates and b == "admissible" for a, b in zip(first, second, strict=True))
-                >= size
-            ):
+            both = zip(first, second, strict=True)
+            if sum(a in gates and b == "admissible" for a, b in both) >= size:
                 return kept
     return 0
 

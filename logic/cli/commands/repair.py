@@ -79,13 +79,15 @@ def _remarks(found: Repair, path: str | None) -> Iterator[str]:
     rows = f"{len(found.added):,} row{'s' * (len(found.added) != 1)}"
     if found.added:
         yield f"With {rows} added, {tally}, up from {found.admissible_before:,}."
-        better = "no rows within the budget admit more, and " if found.budget else ""
-        yield searching.proof(found.optimal, found.stopped, f"{better}no fewer rows admit as many")
+        claim = "this is the best use of the budget" if found.budget else "no fewer rows do as much"
+        yield searching.proof(found.optimal, found.stopped, claim)
     elif found.coverage == 1:
         yield f"Nothing needs adding: {tally}."
     else:
         yield f"No rows were found that admit more: {tally}."
-    if found.added and found.from_test_set:
-        yield "These rows come from the test set. They must leave it if you train on them."
+    if found.from_test_set:
+        every = found.from_test_set == len(found.added)
+        which = "These" if every else f"{found.from_test_set:,} of these"
+        yield f"{which} rows come from the test set, and must leave it if you train on them."
     if path:
         yield f"Wrote {rows} to {path}."
