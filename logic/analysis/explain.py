@@ -129,7 +129,7 @@ class _Structure(NamedTuple):
     gate: Gate | None
     unsupported: tuple[Unsupported, ...]
     support: int
-    nearest: Nearest | None
+    nearest: Nearest
 
 
 class _Reading:
@@ -228,9 +228,8 @@ class _Reading:
         difference = self._class_difference(piece) if piece.nearest else None
         return Unsupported(address, classes, piece.support, difference)
 
-    def _nearest(self, whole: Comparison) -> Nearest | None:
-        if whole.nearest is None:
-            return None
+    def _nearest(self, whole: Comparison) -> Nearest:
+        assert whole.nearest is not None  # a training set is never empty
         paths = self._encoding.paths
         template = tuple(paths[number] for number in whole.nearest.addresses)
         return Nearest(

@@ -191,8 +191,7 @@ class Explanation(Tabular):
     unsupported: tuple[Unsupported, ...]
     #: The least number of occurrences in training among the example's signatures.
     signature_support: int
-    #: None if training has no example.
-    nearest: Nearest | None
+    nearest: Nearest
     #: The verdict under each default collapse, with the same criteria.
     defaults: Mapping[str, Verdict]
 

@@ -57,9 +57,8 @@ def render(explanation: Explanation, width: int | None = None) -> str:
                 yield f"      and {more:,} more {'pair' if more == 1 else 'pairs'}"
 
     def template() -> Iterator[str]:
-        if explanation.nearest:
-            yield wrapped(str(explanation.nearest))
-            yield wrapped(_quoted(explanation.nearest.source), "      ", "        ")
+        yield wrapped(str(explanation.nearest))
+        yield wrapped(_quoted(explanation.nearest.source), "      ", "        ")
 
     def ladder() -> Iterator[str]:
         for name, verdict in explanation.defaults.items():
