@@ -21,13 +21,16 @@ from logic.analysis.search import (
     Stop,
     aimed_at,
     corpus_of,
+    count_admissible,
     gate_rules,
+    inputs_of,
     spellings,
     theories_over,
 )
-from logic.collapses import CollapseSpec, CollapseText
+from logic.collapses import EXPORTS, SIGMA, CollapseSpec, CollapseText
 from logic.corpus import Corpus, Example, Source, check_comparable
 from logic.errors import KanlogError, LimitError
+from logic.files import StrPath, writing
 from logic.solver.optimize import Choice, Problem
 from logic.solver.text import Value
 from logic.tabular import Table, Tabular, share
@@ -39,7 +42,7 @@ if TYPE_CHECKING:
 MERGES = 3
 #: The most classes that a starting collapse may give the training addresses.
 MAX_CLASSES = 500
-#: With so few classes, the full search is quicker than exchanging merges first.
+#: With so few classes, the full search is quicker than steps of one merge.
 _FEW_CLASSES = 10
 
 
@@ -86,6 +89,7 @@ class Discovery(Tabular):
     #: One for each number of merges, from 1.
     frontier: Sequence[Merging]
     stopped: Stop | None
+    inputs: Sequence[StrPath] = field(repr=False)
 
     @property
     def best(self) -> Merging:
@@ -99,6 +103,11 @@ class Discovery(Tabular):
     def reached(self) -> bool:
         """Whether the target, if there is one, was reached."""
         return self.target is None or self.best.coverage >= self.target
+
+    def write(self, path: StrPath) -> None:
+        """Write the best collapse as a rule file, but never over an input."""
+        with writing(path, self.inputs) as out:
+            out.write(self.best.collapse.text)
 
     def tables(self) -> list[Table]:
         header = ["merges", "merged classes", "admissible", "coverage", "upper pairs", "proved"]
@@ -167,7 +176,7 @@ def discover(
     ceiling = None if target is None else frontier.ceiling()
     reachable = target is not None and ceiling is not None and target <= ceiling
     possible = len(frontier.names) - 1
-    most = min(merges or (min(possible, MAX_CLASSES) if reachable else MERGES), possible)
+    most = min(merges or (possible if reachable else MERGES), possible)
     first, *rest = frontier.find(quotient, most, target)
     return Discovery(
         theory.collapse.name,
@@ -179,6 +188,7 @@ def discover(
         first,
         rest,
         search.stopped,
+        inputs_of(study, [start], rejects),
     )
 
 
@@ -209,7 +219,15 @@ class _Frontier:
         return self._reducer(classes, theory).quotient(self._examples, rejected, apart)
 
     def ceiling(self) -> float:
-        return self._judge((tuple(range(len(self._ordered))),)).coverage
+        """The coverage with all addresses in one class, and the start's kinds of words."""
+        study, start = self._study, self._theory
+        one = study.collapse(CollapseText("one class", "sigma(Address, all) :- address(Address)."))
+        hidden = {EXPORTS[SIGMA]: SIGMA._replace(scope="start")}
+        rules = (*one.statements, *(rule.renamed(hidden) for rule in start.collapse.statements))
+        theory = Theory(
+            start.database, start.encoding, one._replace(statements=rules), start.criteria
+        )
+        return count_admissible(theory, self._examples) / len(self._examples)
 
     def find(self, quotient: Quotient, most: int, target: float | None) -> list[Merging]:
         """The best for each number of merges from 0: by steps of one merge, and then in full."""
@@ -234,14 +252,17 @@ class _Frontier:
 
         self._judge(())
         with search:
-            for levels in counts(1, most):
-                report("adding", levels)
-                extend(self._best(levels - 1))
-                proved = 1
-            for merges in counts(2, levels if len(self.names) > _FEW_CLASSES else 0):
-                while extend(self._best(merges - 1), *_lessened(self._best(merges))):
-                    report("exchanging up to", merges)
-            for merges in counts(2, levels):
+            if len(self.names) > _FEW_CLASSES:
+                for merges in counts(1, most):
+                    report("adding", merges)
+                    if not extend(self._best(merges - 1)):
+                        break
+                    proved, levels = 1, merges
+                for merges in counts(2, levels):
+                    while extend(self._best(merges - 1), *_lessened(self._best(merges))):
+                        report("exchanging up to", merges)
+            for merges in counts(proved + 1, most):
+                levels = max(levels, merges)
                 report("proving up to", merges)
                 self._solve(rules, quotient, (), merges)
                 proved = merges
@@ -292,7 +313,7 @@ class _Frontier:
             )
             collapse = CollapseText("found", merged_collapse(start, groups, self.names, about))
             theory = self._study.theory(collapse, self._theory.criteria) if groups else self._theory
-            admissible = verdicts([theory], self._examples).count(("admissible",))
+            admissible = count_admissible(theory, self._examples)
             self._judged[partition] = Merging(
                 merges=_size(partition),
                 admissible=admissible,

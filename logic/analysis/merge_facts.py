@@ -20,7 +20,8 @@ def merge_facts(quotient: Quotient, before: Partition, merges: int) -> str:
     quotient = quotient.merged(before)
     cases, rivals = _within_reach(quotient, merges)
     sizes, words = quotient.addresses, quotient.words
-    word = {bits: n for n, bits in enumerate(sorted(words))}
+    asked = (bits for case in cases for _, bits in case.pairs)  # a rejected one may be new
+    word = {bits: n for n, bits in enumerate(sorted({*words, *asked}))}
     positions = sorted((n, c, word[bits]) for n, case in enumerate(cases) for c, bits in case.pairs)
     members = (chain(*piece) for case in cases for piece in case.pieces)
     classes = sorted({*sizes, *(class_ for _, class_, _ in positions)}.union(*members))

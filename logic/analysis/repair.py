@@ -13,7 +13,6 @@ from itertools import chain, islice
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from logic.analysis.coverage import verdicts
 from logic.analysis.parts import Part, Parts, example_facts, row_facts
 from logic.analysis.search import (
     TIME_LIMIT,
@@ -22,7 +21,9 @@ from logic.analysis.search import (
     Stop,
     aimed_at,
     corpus_of,
+    count_admissible,
     gate_rules,
+    inputs_of,
     is_steady,
     summed,
     theories_over,
@@ -42,7 +43,9 @@ if TYPE_CHECKING:
 #: The parts that an example asks for or a row supplies, among those that training lacks.
 Parcel = frozenset[Part]
 
+#: How often a proposal under a budget works out anew what each part is worth.
 _REVALUATIONS = 50
+_SHOWN_CHARACTERS = 70
 
 
 class Addition(NamedTuple):
@@ -78,18 +81,19 @@ class Repair(Tabular):
     #: How many of the added rows are test examples. These must then leave the test set.
     from_test_set: int
     pool: Corpus = field(repr=False)
+    inputs: Sequence[StrPath] = field(repr=False)
 
     @property
     def coverage(self) -> float:
         return self.admissible_after / self.examples
 
-    def write(self, path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
-        """Copy the added rows to a file, unchanged, but never over the pool or `inputs`."""
-        self.pool.copy_rows([addition.example.line for addition in self.added], path, inputs)
+    def write(self, path: StrPath) -> None:
+        """Copy the added rows to a file, unchanged, but never over an input."""
+        self.pool.copy_rows([addition.example.line for addition in self.added], path, self.inputs)
 
     def tables(self) -> list[Table]:
         added = [
-            (self._place(example), example.sentence or example.form, "; ".join(supplies))
+            (self._place(example), _opening(example), "; ".join(supplies))
             for example, supplies in self.added
         ]
         under = f"under {self.collapse} ({self.signature} signatures)"
@@ -127,6 +131,11 @@ class Repair(Tabular):
         file, line = self.pool.locate(example.line)
         several = len(self.pool.inventory.files) > 1
         return f"{os.path.basename(file)}:{line}" if file and several else str(line)
+
+
+def _opening(example: Example) -> str:
+    text = " ".join((example.sentence or example.form).split())
+    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[: _SHOWN_CHARACTERS - 3]}..."
 
 
 def repair(
@@ -169,15 +178,13 @@ def repair(
         added += plan.added
         train = train + Inventory.of(addition.example for addition in plan.added)
         with theories_over(study, train, test, theory.criteria) as under:
-            after = verdicts([under(theory.collapse)], examples).count(("admissible",))
+            after = count_admissible(under(theory.collapse), examples)
         # New rows can change a word's most frequent category, and so undo part of the plan.
         if after >= plan.after or not plan.added or len(added) == budget or search.stopped:
             break
 
-    before = plans[0].before
-    if rows is not study.test:
-        before = verdicts([theory], examples).count(("admissible",))
-    steady = not added or is_steady(theory.collapse, train + rows.inventory + test)
+    before = plans[0].before if rows is study.test else count_admissible(theory, examples)
+    steady = before == len(examples) or is_steady(theory.collapse, train + rows.inventory + test)
     content = attrgetter("words", "shape.addresses")
     tested = set(map(content, study.test.examples))
     return Repair(
@@ -194,6 +201,7 @@ def repair(
         stopped=search.stopped,
         from_test_set=sum(content(addition.example) in tested for addition in added),
         pool=rows,
+        inputs=inputs_of(study, [collapse], rows),
     )
 
 

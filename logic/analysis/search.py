@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, Self, TypeVar
 
-from logic.collapses import Collapse
+from logic.analysis.coverage import verdicts
+from logic.collapses import Collapse, CollapseSpec, files_of
 from logic.corpus import Corpus, Example, Inventory, Source, read_corpus
 from logic.errors import CorpusError, KanlogError, LimitError, did_you_mean
 from logic.facts import Encoding
+from logic.files import StrPath
 from logic.solver.database import Database, Program
 from logic.solver.optimize import Choice, Problem, improve
 from logic.solver.program import shipped
@@ -39,18 +42,23 @@ class _Stopped(Exception):
 
 
 class Search:
-    """A block that a limit or Ctrl-C ends quietly, leaving the reason in `stopped`."""
+    """A block that a limit or Ctrl-C ends quietly, leaving the reason in `stopped`.
+
+    The solver's process boots from the start, and the clock runs from the first block.
+    """
 
     def __init__(self, study: Study, seconds: float, progress: Progress | None) -> None:
         if not seconds > 0:
             raise KanlogError("the time limit must be above 0")
         self.stopped: Stop | None = None
         self.report = progress or (lambda text: None)
-        self._deadline = time.monotonic() + seconds
+        self._seconds = seconds
+        self._deadline = math.inf
         self._worker: Worker = Worker(study.database.worker.limits)
         self._worker.start()
 
     def __enter__(self) -> Self:
+        self._deadline = min(self._deadline, time.monotonic() + self._seconds)
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
@@ -117,6 +125,18 @@ def is_steady(collapse: Collapse, corpus: Inventory) -> bool:
 def corpus_of(study: Study, source: Source | Corpus) -> Corpus:
     """One more corpus, read as the study's own were."""
     return source if isinstance(source, Corpus) else read_corpus(source, study.options)
+
+
+def inputs_of(
+    study: Study, collapses: Iterable[CollapseSpec], more: Corpus | None = None
+) -> list[StrPath]:
+    """The files of corpora and collapses that a search read, which its result must not replace."""
+    corpora = [study.train, study.test.inventory, *([more.inventory] if more else [])]
+    return [*(file.path for corpus in corpora for file in corpus.files), *files_of(collapses)]
+
+
+def count_admissible(theory: Theory, examples: Sequence[Example]) -> int:
+    return verdicts([theory], examples).count(("admissible",))
 
 
 def aimed_at(study: Study, types: str | Iterable[str]) -> tuple[list[str], Sequence[Example]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,6 +20,7 @@ from logic.analysis.search import (
     Search,
     Stop,
     gate_rules,
+    inputs_of,
     is_steady,
     theories_over,
 )
@@ -62,17 +63,17 @@ class Split(Tabular):
     optimal: bool
     stopped: Stop | None
     corpus: Corpus = field(repr=False)
+    inputs: Sequence[StrPath] = field(repr=False)
 
     @property
     def found(self) -> bool:
         return bool(self.test)
 
-    def write(self, folder: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+    def write(self, folder: StrPath) -> None:
         """Copy the rows to `train` and `test` in a folder, unchanged. Primitives go to `train`."""
         if not self.found:
             raise KanlogError("there is no split to write")
         corpus = self.corpus
-        inputs = [*inputs, *(file.path for file in corpus.inventory.files)]
         train = [*corpus.primitive_lines, *(example.line for example in self.train)]
         texts = map(corpus.rows_text, (train, [example.line for example in self.test]))
         try:
@@ -81,7 +82,7 @@ class Split(Tabular):
             raise KanlogError(f"cannot make a folder: {error.strerror}", file=str(folder)) from None
         with ExitStack() as both:  # neither file appears until both are complete
             for path, text in zip(split_paths(corpus, folder), texts, strict=True):
-                out = both.enter_context(writing(path, inputs))
+                out = both.enter_context(writing(path, self.inputs))
                 out.write(text)
                 out.flush()
 
@@ -177,6 +178,7 @@ def split(
         optimal=optimal or bool(sets[1] and not sets[2]),
         stopped=search.stopped,
         corpus=corpus,
+        inputs=inputs_of(study, [fails_under, passes_under]),
     )
 
 

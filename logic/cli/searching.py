@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
 
-from logic.analysis.search import TIME_LIMIT, Progress, Stop
+from logic.analysis.search import TIME_LIMIT, Progress, Stop, corpus_of, inputs_of
 from logic.cli import options, output
 from logic.cli.app import CHECK_FAILED, INTERRUPTED
+from logic.corpus import Corpus
+from logic.files import refuse_to_overwrite
+from logic.study import Study
 
 _WHY: dict[Stop | None, str] = {
     "time limit": "the search reached --time-limit",
@@ -19,7 +22,7 @@ _WHY: dict[Stop | None, str] = {
     None: "moving rows can change this collapse",
 }
 
-time_limit_option = click.option(
+_time_limit_option = click.option(
     "--time-limit",
     type=options.POSITIVE,
     default=TIME_LIMIT,
@@ -30,6 +33,24 @@ time_limit_option = click.option(
 type_option = click.option(
     "--type", "types", multiple=True, metavar="NAME", help="Aim at this generalization type only."
 )
+
+
+def search_options(command: options.Command) -> options.Command:
+    """Passes `criteria`, `time_limit`, `as_json` and `reading`."""
+    command = options.json_option(options.untimed_reading_options(command))
+    return options.signature_option(_time_limit_option(command))
+
+
+def read_beside(
+    study: Study, files: Sequence[str], path: str | None, inputs: Sequence[str]
+) -> Corpus | None:
+    """Read the files of an option, if any, and refuse now an output that would replace an input."""
+    corpus = corpus_of(study, files) if files else None
+    if corpus:
+        options.report_skipped(corpus.inventory)
+    if path:
+        refuse_to_overwrite(path, [*inputs, *inputs_of(study, [], corpus)])
+    return corpus
 
 
 @contextmanager

@@ -60,7 +60,8 @@ signature(Piece, Other) :- rival(Piece, Other), not differs(Piece, Other).
 observed_signature(Piece) :- supplies(Piece, Count).
 
 % lets_in(Address, Word): the merges admit the word here, and the starting collapse did not.
-lets_in(Address, Word) :- joins(Address, Group), offers(group(Group), Word), not seen(Address, Word).
+lets_in(Address, Word) :- joins(Address, Group), offers(group(Group), Word),
+                          not seen(Address, Word).
 
 %%% Test
 

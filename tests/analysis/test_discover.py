@@ -4,7 +4,7 @@ from itertools import combinations
 
 import pytest
 
-from logic import CollapseText, Criteria, KanlogError, LimitError, Study, demo_paths
+from logic import CollapseText, KanlogError, LimitError, Study, demo_paths
 from logic.analysis import discover
 from logic.corpus import Tree
 from tests import reference
@@ -74,7 +74,8 @@ def demo():
 
 @pytest.mark.parametrize("signature", reference.SIGNATURES)
 @pytest.mark.parametrize(("seed", "start"), [(0, "last"), (1, "last"), (3, "last+tau")])
-def test_the_frontier_is_that_of_brute_force(seed, start, signature):
+def test_the_frontier_is_that_of_brute_force(seed, start, signature, monkeypatch):
+    monkeypatch.setattr(discover, "_FEW_CLASSES", 10 * (seed % 2))
     train, test = corpora(seed)
     with Study(train, test) as study:
         found = study.discover(9, start=start, signature=signature)
@@ -100,6 +101,19 @@ def test_constraints_hold_as_under_brute_force(seed, signature, monkeypatch):
     assert scores(found) == expected != brute_force(train, test, "last", signature)[:5]
 
 
+def test_rejects_are_judged_with_the_categories_that_coverage_would_give_them():
+    def clause(role, word, category):
+        return Tree("run", [(role, Tree(word, [], category))], "verb").example()
+
+    train = [clause("agent", "cat", "noun"), clause("theme", "Kim", "name")]
+    train.append(clause("goal", "bob", "name"))
+    test = [clause("goal", "dog", "noun"), clause("agent", "Lee", "name")]
+    rejects = [clause("theme", "bob", "noun")] * 2  # with these, bob is a noun
+    with Study(train, test) as study:
+        found = study.discover(2, start="last+tau", reject=rejects)
+    assert scores(found) == brute_force(train, test, "last+tau", "set", rejects)[:3]
+
+
 @pytest.mark.parametrize("start", ["id", "rec+tau", "tau", CollapseText("own.lp", OWN)])
 def test_the_file_holds_its_start_and_moves_to_another_corpus(start):
     train, test = corpora(2)
@@ -109,12 +123,10 @@ def test_the_file_holds_its_start_and_moves_to_another_corpus(start):
         assert (again.admissible, again.cost) == (found.start.admissible, found.start.cost)
         further = study.discover(1, start=found.best.collapse)
     assert found.start.admissible < found.best.admissible == further.start.admissible
-    assert further.best.cost.classes < found.best.cost.classes or further.best.classes == []
-    renumbering = Tree("cat", [("aaa", Tree("unheard"))]).example()
+    renumbering = Tree("unheard", [("aaa", Tree("unheard"))]).example()
     with Study(train, [*test, renumbering]) as other:
         moved = other.coverage([found.best.collapse])["found"]
-    if start not in ("rec+tau", "tau"):  # the extra example has a say in categories
-        assert moved.admissible == found.best.admissible
+    assert moved.admissible == found.best.admissible
 
 
 def test_a_target_ends_the_frontier_at_the_fewest_merges(demo):
@@ -125,7 +137,10 @@ def test_a_target_ends_the_frontier_at_the_fewest_merges(demo):
     assert demo.discover(target=0).frontier == []
     beyond = demo.discover(1, target=1)
     assert not beyond.reached
-    assert full.best.coverage <= beyond.ceiling < 1
+    train, test = demo.training.examples, demo.test.examples
+    coarsest = reference.verdicts_under(train, test, lambda _: 0, str)
+    assert beyond.ceiling == coarsest.count("admissible") / len(test) < 1
+    assert demo.discover(1, start="id+tau", target=1).ceiling == 1
 
 
 def test_a_type_is_all_that_counts(demo):
@@ -134,7 +149,7 @@ def test_a_type_is_all_that_counts(demo):
         name for name, tally in gains["arg"].by_type.items() if tally != gains["last"].by_type[name]
     )
     found = demo.discover(1, types=name.upper())
-    tally = demo.coverage([found.best.collapse], Criteria())["found"].by_type[name]
+    tally = demo.coverage([found.best.collapse])["found"].by_type[name]
     assert (found.types, found.examples) == ([name], tally.total)
     assert found.best.admissible == tally.admissible
 

@@ -1,3 +1,4 @@
+import shutil
 from itertools import combinations
 
 import pytest
@@ -97,3 +98,9 @@ def test_cogs(shared):
         found = [study.repair(name, time_limit=300) for name in ("arg", "last", "id")]
     assert [len(repair.added) for repair in found] == [20, 47, 2286]
     assert all(repair.optimal and repair.coverage == 1 for repair in found)
+
+
+def test_writing_spares_the_training_set(tmp_path):
+    train = shutil.copy(demo_paths()[0], tmp_path)
+    with Study(train, demo_paths()[1]) as study, pytest.raises(KanlogError, match="overwrite"):
+        study.repair("arg").write(train)

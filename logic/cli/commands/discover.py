@@ -7,10 +7,8 @@ from collections.abc import Iterator
 import click
 
 from logic.analysis.discover import MERGES, Discovery, discover
-from logic.analysis.search import corpus_of
 from logic.cli import options, output, searching
 from logic.collapses import files_of
-from logic.files import refuse_to_overwrite, writing
 from logic.tabular import share
 from logic.theory import Criteria
 
@@ -41,10 +39,7 @@ from logic.theory import Criteria
 @click.option("--keep-apart", multiple=True, metavar="A,B", help="Never merge these classes.")
 @click.option("--reject", multiple=True, metavar="FILE", help="Examples that must stay out.")
 @click.option("-o", "--output", "path", metavar="FILE", help="Write the last collapse as rules.")
-@options.signature_option
-@searching.time_limit_option
-@options.json_option
-@options.untimed_reading_options
+@searching.search_options
 def command(
     files: tuple[str, ...],
     merges: int | None,
@@ -62,13 +57,7 @@ def command(
     """Find the merges of classes that admit the most test examples, and what they let in."""
     files_of([start])  # a misspelt name need not wait for the corpora
     with reading.study(files) as study:
-        inputs = reading.inputs(study, [start])
-        rejects = corpus_of(study, reject) if reject else None
-        if rejects:
-            options.report_skipped(rejects.inventory)
-            inputs += [file.path for file in rejects.inventory.files]
-        if path:
-            refuse_to_overwrite(path, inputs)
+        rejects = searching.read_beside(study, reject, path, reading.inputs(study, [start]))
         with searching.status() as progress:
             found = discover(
                 study,
@@ -84,8 +73,7 @@ def command(
             )
     output.print_json(found.to_json()) if as_json else output.print_tables(found.tables())
     if path:
-        with writing(path, inputs) as out:
-            out.write(found.best.collapse.text)
+        found.write(path)
     searching.finish(_remarks(found, path), found.stopped, as_json=as_json, success=found.reached)
 
 

@@ -7,10 +7,8 @@ from collections.abc import Iterator
 import click
 
 from logic.analysis.repair import Repair, repair
-from logic.analysis.search import corpus_of
 from logic.cli import options, output, searching
 from logic.collapses import files_of
-from logic.files import refuse_to_overwrite
 from logic.tabular import share
 from logic.theory import Criteria
 
@@ -26,10 +24,7 @@ from logic.theory import Criteria
     "--budget", type=click.IntRange(min=1), metavar="N", help="Add the best N rows at most."
 )
 @click.option("-o", "--output", "path", metavar="FILE", help="Write the rows to add, unchanged.")
-@options.signature_option
-@searching.time_limit_option
-@options.json_option
-@options.untimed_reading_options
+@searching.search_options
 def command(
     files: tuple[str, ...],
     collapse: str,
@@ -45,13 +40,7 @@ def command(
     """Find the fewest rows that, added to training, make the test set admissible."""
     files_of([collapse])  # a misspelt name need not wait for the corpora
     with reading.study(files) as study:
-        inputs = reading.inputs(study, [collapse])
-        rows = corpus_of(study, pool) if pool else None
-        if rows:
-            options.report_skipped(rows.inventory)
-            inputs += [file.path for file in rows.inventory.files]
-        if path:
-            refuse_to_overwrite(path, inputs)
+        rows = searching.read_beside(study, pool, path, reading.inputs(study, [collapse]))
         with searching.status() as progress:
             found = repair(
                 study,
@@ -65,7 +54,7 @@ def command(
             )
     output.print_json(found.to_json()) if as_json else output.print_tables(found.tables())
     if path:
-        found.write(path, inputs)
+        found.write(path)
     success = found.coverage == 1 or (budget is not None and bool(found.added))
     searching.finish(_remarks(found, path), found.stopped, as_json=as_json, success=success)
 

@@ -40,10 +40,7 @@ from logic.theory import Criteria
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="Picks among equal splits.")
 @click.option("-o", "--output", "folder", metavar="DIR", help="Write train and test files here.")
-@options.signature_option
-@searching.time_limit_option
-@options.json_option
-@options.untimed_reading_options
+@searching.search_options
 def command(
     files: tuple[str, ...],
     fails_under: str,
@@ -80,7 +77,7 @@ def command(
             )
     output.print_json(found.to_json()) if as_json else output.print_tables(found.tables())
     if found.found and folder:
-        found.write(folder, inputs)
+        found.write(folder)
     remarks = _remarks(found, test_size, folder)
     searching.finish(remarks, found.stopped, as_json=as_json, success=found.found)
 
