@@ -3,7 +3,7 @@
 A small treebank is grown to the wanted size by recombination. Each new sentence starts from a real
 one, and each of its subtrees is, with some chance, swapped for another with the same relation
 under a head of the same part of speech. Both programs run as whole processes, in turn, and must
-print the same counts.
+print the same figures: once the verdicts alone, and once with each collapse's cost too.
 """
 
 import argparse
@@ -23,7 +23,6 @@ from logic.corpus import read_inventory
 
 PLAIN = Path(__file__).with_name("plain_ud.py")
 KANLOG = Path(sys.executable).with_name("kanlog")
-COLLAPSES = ["id", "rec", "last", "arg", "arg+tau", "role"]
 SWAP_CHANCE = 0.5
 LONGEST = 100  # words
 
@@ -77,20 +76,25 @@ def timed(*command: object) -> tuple[float, str]:
     return time.perf_counter() - start, result.stdout
 
 
-def compare(train: Path, test: Path, signature: str, runs: int) -> None:
-    options = [f"-c{name}" for name in COLLAPSES] + ["--signature", signature, "--json"]
+def compare(train: Path, test: Path, signature: str, cost: bool, runs: int) -> None:
+    options = ["--signature", signature, "--json", *([] if cost else ["--no-cost"])]
+    keys = ["admissible", "signatures", "upper_pairs", "lower_pairs", "log10_admitted"]
     plain_times, kanlog_times = [], []
     for _ in range(runs):
-        seconds, output = timed(sys.executable, PLAIN, train, test, signature)
+        seconds, output = timed(sys.executable, PLAIN, train, test, signature, "cost" * cost)
         plain_times.append(seconds)
-        expected = {name: int(count) for name, count in map(str.split, output.splitlines())}
+        expected = output.split()
         seconds, output = timed(KANLOG, "coverage", train, test, *options)
         kanlog_times.append(seconds)
-        found = {each["collapse"]: each["admissible"] for each in json.loads(output)["results"]}
+        results = json.loads(output)["results"]
+        found = [str(r[key]) for r in results for key in ("collapse", *keys) if key in r]
         if found != expected:
             sys.exit(f"the results differ: {found} against {expected}")
     plain, kanlog = statistics.median(plain_times), statistics.median(kanlog_times)
-    print(f"{signature}: kanlog {kanlog:.2f} s, plain {plain:.2f} s, ratio {kanlog / plain:.2f}")
+    print(
+        f"{signature}, {'with the cost' if cost else 'verdicts only'}: "
+        f"kanlog {kanlog:.2f} s, plain {plain:.2f} s, ratio {kanlog / plain:.2f}"
+    )
 
 
 def main() -> None:
@@ -120,7 +124,8 @@ def main() -> None:
             f"reading takes {time.perf_counter() - start:.2f} s"
         )
         for signature in arguments.signature if arguments.runs else ():
-            compare(train, test, signature, arguments.runs)
+            for cost in (False, True):
+                compare(train, test, signature, cost, arguments.runs)
 
 
 if __name__ == "__main__":

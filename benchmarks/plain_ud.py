@@ -2,10 +2,13 @@
 
 It is plain_coverage.py with a CoNLL-U reader, and the collapses that mean something on a treebank.
 
-usage: plain_ud.py TRAIN TEST [set|multiset|local]
+With `cost` it also prints what each collapse lets in, as `kanlog coverage` does by default.
+
+usage: plain_ud.py TRAIN TEST [set|multiset|local] [cost]
 """
 
 import itertools
+import math
 import sys
 from collections import Counter, defaultdict
 
@@ -75,12 +78,30 @@ def signatures(kind, example, classes):
     return [(c, frozenset(below[a])) for (a, _, _), c in zip(example, classes, strict=True)]
 
 
-def main(train_path, test_path, kind="set"):
+def cost(seen, templates, sigma, tau):
+    """Upper pairs, lower pairs, and log10 of the assignments admitted on observed templates."""
+    classes = {a: sigma(a) for a in {a for a, _ in seen}}
+    class_size = Counter(classes.values())
+    kind_size = Counter(tau(w) for w in {w for _, w in seen})
+    width, lower = Counter(), 0
+    for (b, kind), pairs in Counter((classes[a], tau(w)) for a, w in seen).items():
+        width[b] += kind_size[kind]
+        lower += pairs * (pairs == class_size[b] * kind_size[kind])
+    choices = {a: width[b] for a, b in classes.items()}
+    admitted = sum(math.prod(choices[a] for a in template) for template in templates)
+    return sum(choices.values()), lower, math.log10(admitted)
+
+
+def main(train_path, test_path, kind="set", with_cost=""):
     train, test = load(train_path), load(test_path)
     counts = Counter((word, tag) for example in train + test for _, word, tag in example)
     category = {}
     for word, tag in sorted(counts, key=lambda pair: (-counts[pair], pair)):
         category.setdefault(word, tag)
+
+    if with_cost:
+        seen = {(a, w) for example in train for a, w, _ in example}
+        templates = {tuple(sorted(a for a, _, _ in example)) for example in train}
 
     for name, sigma in LADDER.items():
         tau = name.endswith("+tau")
@@ -100,7 +121,8 @@ def main(train_path, test_path, kind="set"):
             else:
                 verdict = "admissible" if incidence.issuperset(pairs) else "G3"
             verdicts[verdict] += 1
-        print(name, verdicts["admissible"])
+        costs = cost(seen, templates, sigma, category.get if tau else str) if with_cost else ()
+        print(name, verdicts["admissible"], *([len(observed), *costs] if costs else []))
 
 
 if __name__ == "__main__":

@@ -81,7 +81,7 @@ class Encoding:
             "seen_count/3": lambda: (
                 f"{at[a]},{quoted(word)},{count}" for (a, word), count in train.pairs.items()
             ),
-            "observed/2": lambda: (f"{number[t]},{n}" for t, n in train.templates.items()),
+            "observed/2": lambda: (f"{number[t]},{n}" for t, n in sorted(train.templates.items())),
             "test_template/1": lambda: (str(number[t]) for t in test.templates),
             "train_member/2": lambda: self._members(train.templates),
             "test_member/2": lambda: self._members(test.templates),
@@ -154,7 +154,10 @@ class Encoding:
 
     def _members(self, templates: Iterable[Template]) -> list[str]:
         at = self._term
-        starts = ((f"{self.template_number[t]},", dict.fromkeys(t)) for t in templates)
+        starts = (
+            (f"{self.template_number[t]},", dict.fromkeys(t))
+            for t in sorted(templates, key=self.template_number.__getitem__)
+        )
         return [start + at[path] for start, paths in starts for path in paths]
 
     def _repeats(self) -> Iterator[str]:

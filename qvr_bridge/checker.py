@@ -6,7 +6,7 @@ from collections import defaultdict
 from threading import RLock
 from typing import TYPE_CHECKING, Any
 
-from logic.corpus.counting import collector_paused
+from logic.collector import collector_paused
 from logic.errors import KanlogError
 from logic.solver.engine import Engine
 from logic.solver.text import Value

@@ -7,7 +7,7 @@ import re
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from logic.corpus.counting import collector_paused
+from logic.collector import collector_paused
 from logic.errors import KanlogError
 from logic.files import StrPath, read_text
 from qvr_bridge.errors import ParseError, Position

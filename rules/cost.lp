@@ -11,13 +11,12 @@ kind_size(Kind, Size) :- train_kind(Kind), Size = #count { Word : train_tau(Word
 upper_size(Class, Size) :- known(Class),
                            Size = #sum { Words, Kind : offers(Class, Kind), kind_size(Kind, Words) }.
 
-% lower_size(Class, Size): the training words that the right extension keeps there.
-lower_size(Class, Size) :- known(Class),
-                           Size = #sum { Words, Kind : ran(Class, Kind), kind_size(Kind, Words) }.
+% choices(Number, Size): that size at the training address with this number.
+choices(Number, Size) :- train_sigma(addr(Number), Class), upper_size(Class, Size).
 
-% choices(Number, Upper, Lower): both sizes at the training address with this number.
-choices(Number, Upper, Lower) :- train_sigma(addr(Number), Class),
-                                 upper_size(Class, Upper), lower_size(Class, Lower).
+% lower_pairs(Count): the (address, word) pairs that the right extension keeps.
+lower_pairs(Count) :- Count = #sum { Words, Address, Kind : ran(Class, Kind), kind_size(Kind, Words),
+                                                            train_sigma(Address, Class) }.
 
 % classes(Count): the number of classes of training addresses.
 classes(Count) :- Count = #count { Class : known(Class) }.

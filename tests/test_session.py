@@ -7,7 +7,7 @@ from clingo import ast
 from logic import Criteria, KanlogError, LimitError, Limits, Study, demo_paths
 from logic.solver.library import rules_folder
 from logic.solver.statement import render
-from logic.solver.text import term, value
+from logic.solver.text import term, values
 from tests import reference
 
 PREPOSITIONS = 'sigma(A, mod) :- last(A, L), subtype(L, "nmod").'
@@ -240,7 +240,7 @@ class StockClingo:
         self.control.ground([(f"part{self.parts}", [])])
 
     def text(self, symbol):
-        arguments = ",".join(term(self.show(value(each))) for each in symbol.arguments)
+        arguments = ",".join(term(self.show(each)) for each in values(symbol.arguments))
         return squeezed(f"{symbol.name}({arguments})")
 
     def instance(self, statement, bindings):

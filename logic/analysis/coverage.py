@@ -73,7 +73,7 @@ class CollapseResult(Tally):
     collapse: str
     #: Whether the collapse is too coarse on purpose.
     control: bool
-    #: An earlier collapse of this run with the same verdicts and the same cost.
+    #: An earlier collapse of this run with the same verdicts and, if it was asked for, cost.
     same_as: str | None
     by_type: Mapping[str, Tally] = field(repr=False)
     #: One for each test example, in the order of the file.
@@ -163,7 +163,8 @@ def describe(corpus: Inventory) -> dict[str, Any]:
         "primitives": corpus.primitives,
         "skipped": [row._asdict() for row in corpus.skipped],
         "files": [
-            {"path": file.path, "sha256": file.sha256, "rows": file.rows} for file in corpus.files
+            {"path": file.path, "sha256": file.sha256, "rows": file.rows, "header": file.header}
+            for file in corpus.files
         ],
     }
 
@@ -195,7 +196,8 @@ def coverage(
         for (name, row), count in counts.items():
             overall[row[index]] += count
             by_type[name][row[index]] += count
-        twins = (r.collapse for r in results if r.verdicts == column and r.cost == price())
+        alike = (r for r in results if r.verdicts == column)
+        twins = (r.collapse for r in alike if not with_cost or r.cost == price())
         results.append(
             CollapseResult(
                 **overall,
@@ -218,14 +220,13 @@ def verdicts(theories: Sequence[Theory], examples: Sequence[Example]) -> list[tu
 def cost(theory: Theory) -> Cost:
     """The sizes that the rules derive, added and multiplied."""
     encoding = theory.encoding
-    choices = theory.terms("choices", 3)
-    upper = {encoding.paths[number]: size for number, size, _ in choices}
+    upper = {encoding.paths[number]: size for number, size in theory.terms("choices", 2)}
     admitted = sum(math.prod(map(upper.__getitem__, t)) for t in encoding.train.templates)
     return Cost(
         classes=theory.terms("classes", 1)[0][0],
         signatures=theory.terms("signatures", 1)[0][0],
         upper_pairs=sum(upper.values()),
-        lower_pairs=sum(size for _, _, size in choices),
+        lower_pairs=theory.terms("lower_pairs", 1)[0][0],
         log10_admitted=math.log10(admitted) if admitted else None,
     )
 

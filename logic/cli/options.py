@@ -14,6 +14,7 @@ from logic.cli.output import note, progress, visible
 from logic.corpus import FORMATS, Inventory, ReadOptions, Source
 
 if TYPE_CHECKING:
+    from logic.analysis.joining import JoinKind
     from logic.solver.worker import Limits
     from logic.study import Study
 
@@ -34,10 +35,47 @@ def collapse_option(default: str = "id") -> Callable[[Command], Command]:
     def only(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> str:
         if len(given) > 1:
             raise click.BadParameter("this command takes one collapse; join two axes as x+y")
-        return given[0] if given else default
+        return _existing(ctx, param, given or [default])[0]
 
     text = f"A name, a .lp file, or two joined by +.  [default: {default}]"
     return click.option("-c", "--collapse", metavar="NAME", multiple=True, callback=only, help=text)
+
+
+def _existing(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> Sequence[str]:
+    """A misspelt collapse need not wait for the corpora."""
+    from logic.collapses import files_of
+
+    files_of(given)
+    return given
+
+
+#: `-c`, for a command that compares collapses. Passes `collapses`, which is empty by default.
+collapses_option = click.option(
+    "-c",
+    "--collapse",
+    "collapses",
+    multiple=True,
+    metavar="NAME",
+    callback=_existing,
+    help="A name, a .lp file, or two joined by +. Repeat it to compare several.  "
+    "[default: id, rec, last, arg, arg+tau, role]",
+)
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model's results, and how to read them."""
+
+    against: str | None
+    against_column: str | None
+    join: JoinKind | None
+    seed: int
+
+    def check(self, files: Sequence[str]) -> None:
+        if self.against is None and (self.against_column or self.join):
+            raise click.UsageError("--against-column and --join need --against")
+        if self.against == "-" and "-" in files:
+            raise click.UsageError("only one file can be standard input")
 
 
 @dataclass(frozen=True)
@@ -185,6 +223,27 @@ _TIME_LIMIT = {
 reading_options = _bundle("reading", Reading, **_READING, time_limit=_TIME_LIMIT)
 #: The same without --time-limit, for a search that has its own.
 untimed_reading_options = _bundle("reading", Reading, **_READING)
+
+
+#: Passes `read_options: ReadOptions`, for a command that runs no rules.
+format_options = _bundle(
+    "read_options",
+    ReadOptions,
+    **{field.name: _READING[field.name] for field in fields(ReadOptions)},
+)
+
+#: Passes `model: Model`.
+model_options = _bundle(
+    "model",
+    Model,
+    against={"metavar": "FILE", "help": "A model's outputs, or a column of right and wrong."},
+    against_column={"metavar": "NAME|N", "help": "Its column, if it is not recognised."},
+    join={
+        "type": click.Choice(["sentence", "row"], case_sensitive=False),
+        "help": "How its rows find their examples.  [default: by sentence if it has them]",
+    },
+    seed={"default": 0, "show_default": True, "help": "For the bootstrap."},
+)
 
 
 def _criteria(**chosen: Any) -> object:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
+from logic.collector import collector_paused
 from logic.corpus.example import PRIMITIVE, Parsed
 from logic.corpus.notations import parser
 from logic.corpus.records import Batch
@@ -58,19 +57,6 @@ def count_shard(shard: Iterable[Batch], skip_bad: bool) -> Inventory:
         for batch in shard:
             count_batch(batch, skip_bad, inventory)
     return inventory
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Parsing makes many tuples and hardly a cycle, so collecting garbage would only waste time."""
-    if not gc.isenabled():
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def _check_primitive(form: str, sentence: str) -> None:

@@ -10,8 +10,9 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
+from logic.collector import collector_paused
 from logic.corpus.corpus import Corpus, Original
-from logic.corpus.counting import collector_paused, count_batch, count_shard
+from logic.corpus.counting import count_batch, count_shard
 from logic.corpus.example import PRIMITIVE, Example, Parsed
 from logic.corpus.options import ReadOptions
 from logic.corpus.records import Batch, read_records

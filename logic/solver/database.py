@@ -117,6 +117,7 @@ class Database:
         pieces = (piece for question in questions for pattern in question.body for piece in pattern)
         with self.lock:
             names = self.require(program, {p for p in pieces if isinstance(p, Predicate)})
+            self.steps += 1
             heads = [(f"q{next(self._counter)}", len(question.terms)) for question in questions]
             text = "\n".join(
                 question.text(head, names.__getitem__)
@@ -157,6 +158,8 @@ class Database:
         self._definitions: dict[tuple[Statement, ...], int] = {}
         self._names: dict[object, str] = {}
         self._counter = count()
+        #: The grounding steps that questions have taken in this process.
+        self.steps = 0
 
     def _fresh(self, predicate: Predicate) -> str:
         return f"k{next(self._counter)}_{predicate.name}"

@@ -15,7 +15,7 @@ import clingo
 
 from logic.errors import RuleError
 from logic.solver.library import rule_path
-from logic.solver.text import Row, value
+from logic.solver.text import Row, values
 
 _ROWS_AT_ONCE = 20_000
 
@@ -88,8 +88,7 @@ class Engine:
 
 
 def _rows(atoms: Iterable[clingo.Symbol]) -> list[Row]:
-    convert = cache(value)
-    return [tuple(map(convert, atom.arguments)) for atom in atoms]
+    return [atom.arguments for atom in values(list(atoms))]  # type: ignore[union-attr]
 
 
 @cache

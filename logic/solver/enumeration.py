@@ -9,7 +9,7 @@ from typing import TypeVar
 import clingo
 
 from logic.solver.engine import Engine
-from logic.solver.text import Row, value
+from logic.solver.text import Row, values
 
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ def each_answer_set(
 
     @cache
     def converted(atom: clingo.Symbol) -> T:
-        return read(atom.name, tuple(map(value, atom.arguments)))
+        return read(atom.name, values(atom.arguments))
 
     engine.ground("".join(f"#show {name}/{arity}." for name, arity in predicates))
     engine.control.configuration.solve.models = 0  # type: ignore[union-attr]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import clingo
 
 from logic.solver.engine import Engine
-from logic.solver.text import Row, value
+from logic.solver.text import Row, values
 
 #: The name and the arguments of an atom.
 Choice = tuple[str, Row]
@@ -56,7 +56,7 @@ class _Optimizer:
         self.control = engine.control
         atoms = self.control.symbolic_atoms
         self.choices = {
-            atom.symbol: (atom.literal, (name, tuple(map(value, atom.symbol.arguments))))
+            atom.symbol: (atom.literal, (name, values(atom.symbol.arguments)))
             for name, arity in problem.choices
             for atom in atoms.by_signature(name, arity)
         }

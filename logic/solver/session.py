@@ -29,6 +29,8 @@ MOST_CHARACTERS = 10_000
 TYPED = "typed"
 #: The solver is replaced when it has grown by this factor, since clingo frees nothing.
 _GROWTH = 1.25
+#: It is also replaced after this many grounding steps, since each makes the next one slower.
+_MOST_STEPS = 1000
 
 
 @dataclass(frozen=True)
@@ -235,7 +237,7 @@ class Session:
             if not self._settled_megabytes:
                 self.warm()
                 self._settled_megabytes = self.database.worker.megabytes()
-            elif used > _GROWTH * self._settled_megabytes:
+            elif used > _GROWTH * self._settled_megabytes or self.database.steps > _MOST_STEPS:
                 self.database.restart()
                 self._settled_megabytes = None
 
@@ -297,7 +299,10 @@ class Session:
         if not body.strip():
             raise RuleError("the query is empty")
         if re.search(r"(?<!\.)\.(?!\.)", program.bare(body)):
-            raise RuleError("ask one query at a time", hint="join its parts with commas")
+            raise RuleError(
+                "ask one query at a time",
+                hint="join its parts with commas; to add facts, put `add` first",
+            )
         statements = self._parse(f":- {body}.").statements
         unplaced = [statement._replace(file="", line=0) for statement in statements]
         program.check_defined(unplaced, self._known(self.assembly, self.workspace))

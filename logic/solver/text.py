@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import json
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import clingo
 
 from logic.errors import KanlogError
+
+_TOKEN = re.compile(r"""("[^"\\]*(?:\\.[^"\\]*)*")|(?=[-#(_'a-z])(?!-\d)([-#\w']*)(\(?)|(,?\))""")
 
 
 class Compound(NamedTuple):
@@ -56,14 +60,21 @@ def facts(name: str, rows: Iterable[Iterable[Value]]) -> str:
     return "".join(f"{name}({','.join(map(term, row))}).\n" for row in rows)
 
 
-def value(symbol: clingo.Symbol) -> Value:
-    """A symbol as plain data, which outlives the solver and can cross between processes."""
-    match symbol.type:
-        case clingo.SymbolType.Number:
-            return symbol.number
-        case clingo.SymbolType.String:
-            return symbol.string
-        case clingo.SymbolType.Function:
-            name = f"-{symbol.name}" if symbol.negative else symbol.name
-            return Compound(name, tuple(map(value, symbol.arguments)))
-    return Compound(str(symbol))  # #inf and #sup
+def values(symbols: Sequence[clingo.Symbol]) -> tuple[Value, ...]:
+    """Symbols as plain data, which outlives the solver and can cross between processes.
+
+    Walking symbols takes several foreign calls for each term. Printing them all takes one, and
+    the text is JSON but for its names and brackets.
+    """
+    text = _TOKEN.sub(_as_json, str(clingo.Tuple_(symbols)))
+    whole: Compound = json.loads(text, strict=False, object_pairs_hook=_compound)
+    return whole.arguments
+
+
+def _as_json(token: re.Match[str]) -> str:
+    string, name, opening, _ = token.groups("")
+    return string or (f'{{"{name}":[' if opening else f'{{"{name}":[]}}' if name else "]}")
+
+
+def _compound(pairs: list[tuple[str, list[Value]]]) -> Compound:
+    return Compound(pairs[0][0], tuple(pairs[0][1]))

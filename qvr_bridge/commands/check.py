@@ -9,7 +9,7 @@ import click
 
 from logic.cli.app import CHECK_FAILED
 from logic.cli.output import echo, note, print_json
-from logic.corpus.counting import collector_paused
+from logic.collector import collector_paused
 from logic.errors import KanlogError
 from qvr_bridge.commands.options import Setting, term_options
 from qvr_bridge.constraints import Constraints

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import click
 
-from logic.cli.options import Reading, report_skipped, train_and_test, untimed_reading_options
+from logic.cli.options import format_options, report_skipped, train_and_test
 from logic.cli.output import echo, progress
-from logic.corpus import Source, check_comparable, read_corpus
-from logic.corpus.counting import collector_paused
+from logic.collector import collector_paused
+from logic.corpus import ReadOptions, Source, check_comparable, read_corpus
 from logic.errors import KanlogError
 from logic.files import writing
 from qvr_bridge.corpus import BINDING_DIM, DIM, corpus_source, example_term
@@ -34,7 +34,7 @@ WIDTH = click.IntRange(1, MAX_COUNT)
     help="The role_binding pair's width.",
 )
 @click.option("--force", is_flag=True, help="Replace the files if they are there already.")
-@untimed_reading_options
+@format_options
 def command(
     train: str,
     test: str | None,
@@ -42,7 +42,7 @@ def command(
     dim: int,
     binding_dim: int,
     force: bool,
-    reading: Reading,
+    read_options: ReadOptions,
 ) -> None:
     """Write DIR/corpus.qvr, DIR/train.terms and DIR/test.terms.
 
@@ -60,7 +60,7 @@ def command(
         raise KanlogError("this file exists", file=str(existing), hint="replace it with --force")
 
     with progress("rows read:") as advance:
-        corpora = [read_corpus(s, reading.options, progress=advance) for s in sources.values()]
+        corpora = [read_corpus(s, read_options, progress=advance) for s in sources.values()]
     inventories = [corpus.inventory for corpus in corpora]
     report_skipped(*inventories)
     if len(inventories) == 2:
@@ -82,12 +82,3 @@ def command(
     echo(f"{paths[0]}: encoders Read and Bind, decoders Write and Unbind")
     for path, terms in zip(paths[1:], term_lists, strict=True):
         echo(f"{path}: {counted(len(terms), 'term')}")
-
-
-for parameter in command.params:  # these come with the reading options, and do nothing here
-    if isinstance(parameter, click.Option) and parameter.name in (
-        "lexicon",
-        "jobs",
-        "memory_limit",
-    ):
-        parameter.hidden = True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -29,15 +30,7 @@ _GATES = (
 
 @click.command(epilog=options.FILES_HELP)
 @options.files_argument
-@click.option(
-    "-c",
-    "--collapse",
-    "collapses",
-    multiple=True,
-    metavar="NAME",
-    help="A name, a .lp file, or two joined by +. Repeat it to compare several.  "
-    "[default: id, rec, last, arg, arg+tau, role]",
-)
+@options.collapses_option
 @options.criteria_options
 @click.option("--no-cost", is_flag=True, help="Only the verdicts: faster on large treebanks.")
 @options.json_option
@@ -63,11 +56,10 @@ def command(
     reading: options.Reading,
 ) -> None:
     """Judge every test example under each collapse, and say what each collapse lets in."""
-    from logic.collapses import DEFAULT_COLLAPSES, files_of
+    from logic.collapses import DEFAULT_COLLAPSES
 
     if as_json and table:
         raise click.UsageError("choose one of --json and --table")
-    files_of(collapses)  # a misspelt name need not wait for the corpora
     with reading.study(files, solvers=len(collapses or DEFAULT_COLLAPSES)) as study:
         inputs = reading.inputs(study, collapses)
         if examples:
@@ -98,6 +90,8 @@ def _summary(corpus: Inventory) -> str:
     parts = [f"{count:,} {name}{'s' * (count != 1)}" for name, count in counts.items() if count]
     names = [os.path.basename(file.path) for file in corpus.files]
     source = ", ".join(names) if len(names) <= 3 else f"{len(names):,} files"
+    if header := corpus.files[0].header:  # so that a row mistaken for a header is seen
+        parts.append(f"under the header {textwrap.shorten(' '.join(header), 40)}")
     return f"{source} ({corpus.notation}): {', '.join(parts)}"
 
 

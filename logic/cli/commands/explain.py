@@ -29,9 +29,7 @@ def command(
 ) -> None:
     """Say why the test example that starts on LINE is admissible, or why it is not."""
     from logic.cli.explanation import render
-    from logic.collapses import files_of
 
-    files_of([collapse])  # a misspelt name need not wait for the corpora
     with reading.study(files, keep_training=True) as study:
         explanation = study.explain(line, collapse, criteria)
     if as_json:

@@ -58,13 +58,11 @@ def command(
     reading: options.Reading,
 ) -> None:
     """Write new logical forms that a collapse admits and training lacks, on observed templates."""
-    from logic.collapses import files_of
 
     if as_json and notation not in (None, "json"):
         raise click.UsageError("choose one of --json and --notation")
     if not notation and (as_json or (path or "").casefold().endswith((".json", ".jsonl"))):
         notation = "json"
-    files_of([collapse])  # a misspelt name need not wait for the corpus
     is_named = files in ((), ("demo",)) or [file.casefold() for file in files] == ["cogs"]
     train = options.train_and_test(files)[0] if is_named else files
     with reading.open(train, None, keep_training=True) as study:

@@ -10,7 +10,6 @@ from logic.cli import options, output
 
 if TYPE_CHECKING:
     from logic.analysis.against import Comparison
-    from logic.analysis.joining import JoinKind
     from logic.theory import Criteria
 
 _EASE = (
@@ -25,28 +24,9 @@ _SURPRISES = (
 
 @click.command(epilog=options.FILES_HELP)
 @options.files_argument
-@click.option(
-    "--against",
-    metavar="FILE",
-    help="Compare with a model's outputs, or with a column of right and wrong.",
-)
-@click.option("--against-column", metavar="NAME|N", help="Its column, if it is not recognised.")
-@click.option(
-    "--join",
-    type=click.Choice(["sentence", "row"], case_sensitive=False),
-    help="How its rows find their examples.  [default: by sentence if it has them]",
-)
-@click.option(
-    "-c",
-    "--collapse",
-    "collapses",
-    multiple=True,
-    metavar="NAME",
-    help="With --against, give accuracy by this collapse's verdicts. Repeat it for several.  "
-    "[default: id, rec, last, arg, arg+tau, role]",
-)
+@options.model_options
+@options.collapses_option
 @options.criteria_options
-@click.option("--seed", default=0, show_default=True, help="For the bootstrap.")
 @click.option(
     "--show",
     type=click.IntRange(min=1),
@@ -59,27 +39,22 @@ _SURPRISES = (
 @options.reading_options
 def command(
     files: tuple[str, ...],
-    against: str | None,
-    against_column: str | None,
-    join: JoinKind | None,
+    model: options.Model,
     collapses: tuple[str, ...],
     criteria: Criteria,
-    seed: int,
     show: int,
     as_json: bool,
     reading: options.Reading,
 ) -> None:
     """Say how easy each test example should be for a model, and compare with a model's results."""
-    from logic.collapses import DEFAULT_COLLAPSES, files_of
+    from logic.collapses import DEFAULT_COLLAPSES
     from logic.theory import Criteria
 
-    if against is None and (against_column or join or collapses or criteria != Criteria()):
+    model.check(files)
+    if model.against is None and (collapses or criteria != Criteria()):
         raise click.UsageError("ease depends on the data alone; these options need --against")
-    if against == "-" and "-" in files:
-        raise click.UsageError("only one file can be standard input")
-    files_of(collapses)  # a misspelt name need not wait for the corpora
     with reading.study(files, keep_training=True) as study:
-        if against is None:
+        if model.against is None:
             forecast = study.predict()
             if as_json:
                 output.print_json(forecast.to_json())
@@ -87,10 +62,12 @@ def command(
                 output.print_tables(forecast.tables(show))
                 output.paragraph(_EASE)
             return
-        coverage = study.coverage(collapses or DEFAULT_COLLAPSES, criteria)
+        coverage = study.coverage(collapses or DEFAULT_COLLAPSES, criteria, cost=False)
         if not (collapses or as_json):
             coverage = coverage.without_repeats()
-        comparison = study.against(against, coverage, column=against_column, join=join, seed=seed)
+        comparison = study.against(
+            model.against, coverage, column=model.against_column, join=model.join, seed=model.seed
+        )
     if as_json:
         output.print_json(comparison.to_json())
     else:
