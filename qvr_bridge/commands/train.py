@@ -148,29 +148,27 @@ def _resumed_settings(saved: Checkpoint, given: dict[str, Any], folder: str) -> 
 
 
 def _pair(module: Declarations, encoder: str | None, decoder: str | None) -> dict[str, str | None]:
-    """An encoder and a decoder for its codes. Either may be named; there may be no decoder."""
-    fitting = [
-        (source.name, target.name)
-        for source in module.encoders.values()
-        for target in module.decoders.values()
-        if target.signature == source.signature and target.inverts in (None, source.name)
-    ]
+    """An encoder and a decoder for its codes, if it has one. Either or both may be named."""
     inverted = {target.inverts for target in module.decoders.values()}
-    if decoder is not None:
+
+    def fits(encoder: str, decoder: str, *, named: bool = False) -> bool:
+        """An encoder that has an inverse goes with no other decoder, unless both are named."""
+        target = module.decoders[decoder]
+        if target.inverts or (encoder in inverted and not named):
+            return target.inverts == encoder
+        return target.signature == module.encoders[encoder].signature
+
+    if decoder is None:
+        encoder = models.chosen("encoder", encoder, module.encoders)
+        fitting = [name for name in module.decoders if fits(encoder, name)]
+        decoder = models.chosen("decoder", None, fitting) if fitting else None
+    else:
         models.chosen("decoder", decoder, module.decoders)
-        candidates = [source for source, target in fitting if target == decoder]
-        candidates = [source for source in candidates if source not in inverted] or candidates
-        encoder = models.chosen("encoder", encoder, module.encoders if encoder else candidates)
-        if (encoder, decoder) not in fitting:
+        fitting = [] if encoder else [name for name in module.encoders if fits(name, decoder)]
+        encoder = models.chosen("encoder", encoder, fitting or module.encoders)
+        if not fits(encoder, decoder, named=True):
             raise KanlogError(f"{decoder} does not decode the codes of {encoder}")
-        return {"encoder": encoder, "decoder": decoder}
-    encoder = models.chosen("encoder", encoder, module.encoders)
-    candidates = [target for source, target in fitting if source == encoder]
-    candidates = [target for target in candidates if module.decoders[target].inverts] or candidates
-    return {
-        "encoder": encoder,
-        "decoder": models.chosen("decoder", None, candidates) if candidates else None,
-    }
+    return {"encoder": encoder, "decoder": decoder}
 
 
 def _check_depth(

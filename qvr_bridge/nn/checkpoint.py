@@ -78,13 +78,13 @@ class Checkpoint(NamedTuple):
             if index["format_version"] > FORMAT_VERSION:
                 cause = f"this checkpoint has the newer format {index['format_version']}"
                 raise KanlogError(cause, file=str(path), hint="upgrade kanlog")
+            tensors = safetensors.load(path.with_name(index["weights"]).read_bytes())
             vocabularies = {sort: _as_words(words) for sort, words in index["vocabularies"].items()}
             source_name = f"the source in {path}"
             with torch.random.fork_rng([]):  # the weights drawn here are thrown away
                 model = loads(
                     index["source"], source_name, vocabularies=vocabularies, layers=layers
                 )
-            tensors = safetensors.load(path.with_name(index["weights"]).read_bytes())
             optimizer = {
                 name.removeprefix(_OPTIMIZER): tensors.pop(name)
                 for name in list(tensors)

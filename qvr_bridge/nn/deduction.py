@@ -93,7 +93,7 @@ class Chart(Scriptable):
     def __init__(self, deduction: Deduction, derivation: Derivation, weights: Tensor) -> None:
         self.deduction = deduction
         self.derivation = derivation
-        self.items = derivation.items
+        self.items = tuple(derivation.items)
         self.weights = weights
         self._places = {item: place for place, item in enumerate(self.items)}
 

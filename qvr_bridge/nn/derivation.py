@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from threading import Lock
 from typing import Any, NamedTuple, TypeAlias
 
@@ -22,6 +22,8 @@ from qvr_bridge.syntax import tree
 Item: TypeAlias = Any
 
 MAX_NESTING = 100
+#: Each epoch meets the same inputs, so derivations are kept, up to this many items and firings.
+REMEMBERED_SIZE = 2_000_000
 _RULE_FILES = ("deduction/chart.lp", "deduction/nesting.lp")
 _worker = Worker()  # users' rules may never finish
 _turn = Lock()
@@ -76,12 +78,14 @@ class Grounder:
             body = ", ".join(f"item({premise})" for premise in premises)
             columns = [conclusion, *premises, *(variable.name for variable in variables.values())]
             lines.append(f"derived({conclusion}) :- {body}.\n")
-            lines.append(f"fires{number}({','.join(columns)}) :- {body}.\n")
+            lines.append(f"fires{number}({','.join(columns)}) :- {body}, kept({conclusion}).\n")
             self._firing_predicates.append((f"fires{number}", len(columns)))
         if ("span", 4) in writer.functors:
             lines.append("with_forms.\n")
         writer.functors.add(("span", 3))
         self._program = "".join(lines)
+        self._remembered: dict[str, Derivation] = {}
+        self._room = REMEMBERED_SIZE
         self._by_word: dict[str, list[int]] = {}
         for number, entry in enumerate(self.lexicon):
             self._by_word.setdefault(entry.word, []).append(number)
@@ -102,11 +106,21 @@ class Grounder:
         return self._derive(facts("given", enumerate(map(writer.value, items))), "given", writer)
 
     def _derive(self, text: str, axioms: str, writer: _Writer) -> Derivation:
+        derivation = self._remembered.get(text)
+        if derivation is None:
+            derivation = self._solve(text, axioms, writer)
+            if self._room > 0:
+                self._remembered[text] = derivation
+                fired = sum(len(firings.bindings) for firings in derivation.firings.values())
+                self._room -= 1 + len(derivation.items) + fired
+        return derivation
+
+    def _solve(self, text: str, axioms: str, writer: _Writer) -> Derivation:
         spec = self.spec
         wanted = [("runaway", 0), ("item", 1), ("goal", 1), (axioms, 2), *self._firing_predicates]
         try:
             program = self._program + text + writer.vocabulary()
-            runaway, found, goals, origins, *fired = _ground(program, tuple(wanted))
+            runaway, found, goals, origins, *fired = _ground(program, wanted)
         except LimitError as error:
             error.cause = f"the deduction {spec.name}: {error.cause}"
             error.hint = "do its rules build ever larger items? Give it a depth"
@@ -123,10 +137,9 @@ class Grounder:
         firings = {}
         for (name, rule), rows in zip(spec.rules.items(), fired, strict=True):
             end = 1 + len(rule.premises)
-            kept = [row for row in rows if row[0] in number]
-            places = np.array([[number[v] for v in row[:end]] for row in kept], np.int64)
+            places = np.array([[number[v] for v in row[:end]] for row in rows], np.int64)
             places = places.reshape(-1, end)
-            bindings = [tuple(map(read, row[end:])) for row in kept]
+            bindings = [tuple(map(read, row[end:])) for row in rows]
             firings[name] = Firings(places[:, 0].copy(), places[:, 1:], bindings)
         return Derivation(
             [read(value) for value in ordered],
@@ -224,8 +237,7 @@ class _Writer:
         return text
 
 
-@lru_cache(maxsize=256)  # training meets the same inputs in every epoch
-def _ground(program: str, predicates: tuple[tuple[str, int], ...]) -> list[list[Row]]:
+def _ground(program: str, predicates: list[tuple[str, int]]) -> list[list[Row]]:
     with _turn:
         _worker.on_engine(Engine.reset)
         _worker.on_engine(Engine.ground, program, _RULE_FILES)

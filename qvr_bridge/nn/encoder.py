@@ -134,6 +134,10 @@ class Encoder(Placed, Scriptable):
             store.put(leaves, self.embeddings[data_sort](words), which)
         for mints, name, numbers, arguments in plan.steps(store):
             vectors = (self.variables if mints else self.rules)[name](arguments)
+            width = self.widths[plan.sort_of(numbers[0])]
+            if vectors.shape not in ((width,), (len(numbers), width)):
+                found = tuple(vectors.shape)
+                raise KanlogError(f"the rule for {name} must give width {width}, and gave {found}")
             if vectors.dim() == 1:
                 store.put(numbers, vectors[None], 0)
             else:

@@ -95,7 +95,13 @@ class Body(Placed):
         else:
             self.mentions.add(call.function)
 
-    def forward(self, names: Names, size: int, finish: Callable[[Frame, Value], Tensor]) -> Tensor:
+    def forward(self, names: Mapping[str, object]) -> Any:
+        """The ordinary value of the expression, given ordinary values."""
+        lifted = {name: shared(names[name]) for name in self.mentions if name in names}
+        run = _Run(self, Frame(1, self.like, self.training))
+        return ordinary(run.value(self.expression, lifted), 0)
+
+    def batch(self, names: Names, size: int, finish: Callable[[Frame, Value], Tensor]) -> Tensor:
         """Run for `size` rows. `finish` turns the value into a tensor, or raises ValueError."""
         names = {name: names[name] for name in self.mentions if name in names}
 
@@ -117,13 +123,7 @@ class Body(Placed):
 
     def vectors(self, names: Names, size: int, width: int) -> Tensor:
         """A matrix with a row of this width for each row of the batch."""
-        return self.forward(names, size, lambda frame, value: of_width(frame, value, width))
-
-    def once(self, names: Mapping[str, object]) -> Any:
-        """The ordinary value of the expression, given ordinary values."""
-        lifted = {name: shared(names[name]) for name in self.mentions if name in names}
-        run = _Run(self, Frame(1, self.like, self.training))
-        return ordinary(run.value(self.expression, lifted), 0)
+        return self.batch(names, size, lambda frame, value: of_width(frame, value, width))
 
 
 def of_width(frame: Frame, value: Value, width: int) -> Tensor:

@@ -101,7 +101,8 @@ class MessagePassing(Placed):
                 inbox[receiver] = inbox[receiver] + total if receiver in inbox else total
             states = {
                 number: self.update[names[number]](
-                    state, inbox[number] * share[number] if number in inbox else state * 0.0
+                    state,
+                    inbox[number] * share[number] if number in inbox else torch.zeros_like(state),
                 )
                 for number, state in states.items()
             }

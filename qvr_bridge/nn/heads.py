@@ -7,7 +7,7 @@ select(v, candidates, variables)      a logit for each candidate; any number whe
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import torch
@@ -67,25 +67,34 @@ class LearnedSelect(nn.Module):
         self.entry_keys = Named({f"{sort} {size}": nn.Linear(size, width) for sort, size in kinds})
 
     def forward(self, vectors: Tensor, candidates: Ints, variables: Variables) -> Tensor:
-        present, which = distinct(
-            np.where(candidates == NONE, candidates.max(), candidates).ravel()
-        )
-        numbers = np.array(present)
-        by_entry = Store(len(variables.sort), vectors)
-        for sort, some, entries in variables.kinds(numbers):
-            by_entry.put(some, self.entry_keys[f"{sort} {entries.shape[1]}"](entries))
-        levels = beside(np.arange(variables.level.max() + 1), vectors).to(vectors.dtype)
-        by_level = self.level_key(positions(levels, vectors.shape[1]))
-        keys = by_entry.get(numbers) + by_level[beside(variables.level[numbers], vectors)]
-        return matches(self.query(vectors), keys, which.reshape(candidates.shape))
+        def keys(numbers: Ints) -> Tensor:
+            by_entry = Store(len(variables.sort), vectors)
+            for sort, some, entries in variables.kinds(numbers):
+                by_entry.put(some, self.entry_keys[f"{sort} {entries.shape[1]}"](entries))
+            levels, which = distinct(variables.level[numbers])
+            codes = positions(vectors.new_tensor(levels), vectors.shape[1])
+            by_level: Tensor = self.level_key(codes).index_select(0, beside(which, vectors))
+            return by_entry.get(numbers) + by_level
+
+        return matches(self.query(vectors), candidates, keys)
 
 
-def matches(queries: Tensor, keys: Tensor, which: Ints) -> Tensor:
-    """The dot product of each query with the keys that its row of `which` names."""
-    if len(keys) < which.shape[1] * keys.shape[1] // 8:  # few keys: all pairs take less memory
-        return (queries @ keys.T).gather(1, beside(which, keys))
-    chosen = keys.index_select(0, beside(which.ravel(), keys)).view(*which.shape, -1)
-    return (chosen * queries[:, None]).sum(2)
+def matches(queries: Tensor, candidates: Ints, keys_of: Callable[[Ints], Tensor]) -> Tensor:
+    """The dot product of each query with the key of every candidate in its row that is not NONE."""
+    places = np.flatnonzero(candidates != NONE)
+    numbers, which = distinct(candidates.ravel()[places])
+    keys, rows = keys_of(np.array(numbers)), places // candidates.shape[1]
+    if len(queries) * len(keys) < len(places) * keys.shape[1] // 8:  # all pairs take less memory
+        products = (queries @ keys.T).take(beside(rows * len(keys) + which, keys))
+    else:
+        asking = queries.index_select(0, beside(rows, keys))
+        products = (asking * keys.index_select(0, beside(which, keys))).sum(1)
+    return _spread(products, places, candidates.shape)
+
+
+def _spread(values: Tensor, places: Ints, shape: tuple[int, ...]) -> Tensor:
+    """Zeros, with the values at these places of the flattened whole."""
+    return values.new_zeros(shape).put(beside(places, values), values)
 
 
 class WrittenHeads(Heads):
@@ -133,9 +142,10 @@ class _Head(nn.Module):
         self.parameter = parameter
         self.body = body
 
-    def forward(self, vectors: Tensor, finish: object, **others: Value) -> Tensor:
-        result: Tensor = self.body({**others, self.parameter: vectors}, len(vectors), finish)
-        return result
+    def forward(
+        self, vectors: Tensor, finish: Callable[[Frame, Value], Tensor], **others: Value
+    ) -> Tensor:
+        return self.body.batch({**others, self.parameter: vectors}, len(vectors), finish)
 
 
 class _WrittenLogits(nn.Module):
@@ -203,6 +213,4 @@ class _WrittenSelect(nn.Module):
                 ).flatten()
             )
             places.append((rows[:, None] * ordered.shape[1] + columns[rows, :count]).ravel())
-        flat = vectors.new_zeros(ordered.size)
-        flat = flat.index_copy(0, beside(np.concatenate(places), flat), torch.cat(logits))
-        return flat.view(ordered.shape)
+        return _spread(torch.cat(logits), np.concatenate(places), ordered.shape)

@@ -34,7 +34,8 @@ class Loss(Placed):
         """The sum of weight times body over a batch of fires. What they call fires nothing."""
         outside = _open_steps.set(())
         try:
-            return (self.weight(names, fires, _scalar) * self.body(names, fires, _scalar)).sum()  # type: ignore[no-any-return]
+            weight = self.weight.batch(names, fires, _scalar)
+            return (weight * self.body.batch(names, fires, _scalar)).sum()
         finally:
             _open_steps.reset(outside)
 

@@ -161,7 +161,9 @@ class WrittenReadout(nn.Module):
             members = first_vertex[graphs][:, None] + np.arange(sizes[graphs[0]])
             for rows in groups(np.arange(len(graphs)), *store.widths[members].T):
                 embeds = store.columns(members[rows])
-                codes.put(graphs[rows], self.body({"embeds": embeds}, len(rows), Frame.vector))
+                codes.put(
+                    graphs[rows], self.body.batch({"embeds": embeds}, len(rows), Frame.vector)
+                )
         if len(set(codes.widths)) > 1:
             raise KanlogError("the readout gives these graphs codes of different widths")
         return codes.get(np.arange(len(sizes)))

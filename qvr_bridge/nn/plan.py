@@ -67,6 +67,13 @@ class FoldPlan:
                 part = step[rows]
                 yield mints, name, part, self._arguments(store, part, inputs[rows], pointed)
 
+    def sort_of(self, number: int) -> str:
+        batch, variable = self.batch, number - self.nodes
+        name: str = batch.sort_names[
+            batch.sort[number] if variable < 0 else batch.variable_sort[variable]
+        ]
+        return name
+
     def _nodes(self, nodes: Ints) -> tuple[str, Ints, Ints]:
         batch = self.batch
         places = batch.argument_places(nodes)

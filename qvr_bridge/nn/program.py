@@ -44,8 +44,7 @@ class _Draw(Placed):
         frame = Frame(1, self.like, self.training)
         try:
             parameters: dict[str, Any] = {
-                key: frame.tensor(shared(body.once(names)))[0]
-                for key, body in self.arguments.items()
+                key: frame.tensor(shared(body(names)))[0] for key, body in self.arguments.items()
             }
             family = FAMILIES[self.step.family](**parameters)
             if given is not None:
@@ -85,11 +84,11 @@ class Program(Placed, Scriptable):
                 names[step.name], density = run(names, named.get(step.name))
                 log_joint = log_joint + density
             else:
-                names[step.name] = run.once(names)
+                names[step.name] = run(names)
                 if isinstance(step, tree.Score):
                     frame = Frame(1, self.like, self.training)
                     log_joint = log_joint + frame.tensor(shared(names[step.name])).sum()
-        names |= {"result": self.result.once(names), "log_joint": log_joint}
+        names |= {"result": self.result(names), "log_joint": log_joint}
         fire("program", self, {name: shared(value) for name, value in names.items()})
         return names
 

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from qvr_bridge.flat import NONE
-from qvr_bridge.nn.arrays import Ints, distinct
+from qvr_bridge.nn.arrays import Ints
 from qvr_bridge.nn.encoder import Encoder, variable_kinds
 from qvr_bridge.nn.heads import Heads, matches
 from qvr_bridge.nn.rules import Arguments, Rule
@@ -105,10 +105,8 @@ class _SelectLevel(nn.Module):
         self.levels = levels
 
     def forward(self, vectors: Tensor, candidates: Ints, variables: Variables) -> Tensor:
-        levels, which = distinct(
-            np.where(candidates == NONE, 0, variables.level[candidates]).ravel()
-        )
-        logits = matches(vectors, self.levels(levels), which.reshape(candidates.shape))
+        levels = np.where(candidates == NONE, NONE, variables.level[candidates])
+        logits = matches(vectors, levels, lambda present: self.levels(present.tolist()))
         return logits * _scale(vectors)
 
 

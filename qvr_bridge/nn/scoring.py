@@ -35,7 +35,8 @@ def log_probs(every: Iterable[Choices], codes: Tensor) -> Tensor:
     impossible = np.zeros(len(codes), bool)
     for owner, logits, chosen in every:
         impossible[owner[chosen == NONE]] = True
-        scores = logits.log_softmax(1).gather(1, beside(chosen.clip(0), logits)[:, None])
+        scores = logits.log_softmax(1, dtype=total.dtype)
+        scores = scores.gather(1, beside(chosen.clip(0), logits)[:, None])
         total = total.index_add(0, beside(owner, total), scores[:, 0])
     return total.masked_fill(beside(impossible, total), -torch.inf)
 

@@ -26,7 +26,7 @@ class _Append(Function):
     @staticmethod
     def forward(ctx: Any, token: Tensor, vectors: Tensor) -> Tensor:
         ctx.start = len(token)
-        return _token(ctx.start + len(vectors), vectors)
+        return _token(ctx.start + len(vectors), token)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
@@ -59,7 +59,7 @@ class _Tape:
         self.length += len(vectors)
         self.values[start : self.length] = vectors.detach()
         if self.token is None and vectors.requires_grad and torch.is_grad_enabled():
-            self.token = _token(start, vectors)
+            self.token = _token(start, self.values)
         if self.token is not None:
             self.token = _Append.apply(self.token, vectors)  # type: ignore[no-untyped-call]
         return start

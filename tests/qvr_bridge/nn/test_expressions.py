@@ -82,9 +82,9 @@ def test_a_batch_means_what_each_row_means(text):
         return tensor if tensor.dim() >= expected.dim() else tensor[:, None].expand(-1, WIDTH)
 
     run = body(text)
-    torch.testing.assert_close(run(names, ROWS, finish), expected, equal_nan=True)
+    torch.testing.assert_close(run.batch(names, ROWS, finish), expected, equal_nan=True)
     first = {name: value[:1] for name, value in names.items()}
-    torch.testing.assert_close(run(first, 1, finish), expected[:1], equal_nan=True)
+    torch.testing.assert_close(run.batch(first, 1, finish), expected[:1], equal_nan=True)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_a_batch_means_what_each_row_means(text):
     ],
 )
 def test_plain_values(text, value):
-    assert body(text).once({}) == value
+    assert body(text)({}) == value
 
 
 def test_noise_is_drawn_for_each_row_and_only_in_training():
@@ -127,6 +127,6 @@ def test_noise_is_drawn_for_each_row_and_only_in_training():
 )
 def test_faults_name_their_place(text, message, column):
     with pytest.raises(BodyError, match=message) as error:
-        body(text).once({"v": torch.ones(4)})
+        body(text)({"v": torch.ones(4)})
     assert error.value.line == 2
     assert column in (None, error.value.column)

@@ -2,6 +2,7 @@ import pytest
 import torch
 from torch.nn import functional
 
+from logic.errors import KanlogError
 from qvr_bridge import (
     CompileError,
     Encoder,
@@ -102,6 +103,12 @@ def test_users_add_factories(monkeypatch):
     close(encoder(T('Play("re", Rest)')), 3 * encoder.embeddings["Note"](["re"])[0])
     with pytest.raises(CompileError, match="facter"):
         extended("list_autoencoder", "encoder E : Melody [factory=scaled, facter=3]")
+
+
+def test_a_users_rule_of_the_wrong_width_is_refused():
+    encoder = Encoder(seq_signature(dim=4), rules={"Cons": torch.nn.Bilinear(4, 4, 3)})
+    with pytest.raises(KanlogError, match="Cons must give width 4"):
+        encoder(list_to_term("a"))
 
 
 def test_shapes_without_a_file():

@@ -84,8 +84,20 @@ def test_every_tensor_is_made_on_the_models_device(name):
         encoder, decoder = model.encoders[encoder], model.decoders[decoder]
         expected = decoder.log_prob(terms, encoder(terms))
         with torch.device("meta"):  # a tensor made with no device cannot meet the model's
-            close(decoder.log_prob(terms, encoder(terms)), expected)
+            assert torch.equal(decoder.log_prob(terms, encoder(terms)), expected)
             assert len(decoder.sample(encoder(terms))) == len(terms)
+
+
+def test_mixed_precision_trains():
+    model, network = case("lambda_calculus"), case("typed_graph").encoders["Learned"]
+    terms = well_formed(random.Random(0), model.signatures["Calc"], 40)
+    graph = [("Station", 1), ("Station", 2), ("Zone", 1)], [("track", 0, 1), ("lies_in", 0, 2)]
+    totals = []
+    for enabled in (False, True):
+        with torch.autocast("cpu", enabled=enabled), model.step({"term": terms}) as step:
+            totals.append(step.total + network.forward_graph(*graph).sum())
+        totals[-1].backward()
+    close(*totals, 0.01)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
