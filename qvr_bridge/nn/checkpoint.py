@@ -63,8 +63,8 @@ class Checkpoint(NamedTuple):
             scratch.write_bytes(safetensors.save(plain))
         with writing(folder / INDEX) as out:
             json.dump(index, out, indent=1)
-        for old in (*folder.glob(_WEIGHTS), *folder.glob(f".{_WEIGHTS}.*.part")):
-            if old.name != weights:
+        for pattern in (_WEIGHTS, f".{_WEIGHTS}.*.part", f".{INDEX}.*.part"):
+            for old in set(folder.glob(pattern)) - {folder / weights}:
                 old.unlink()
 
     @classmethod

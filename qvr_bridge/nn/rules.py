@@ -99,7 +99,7 @@ class DefaultVariable(DefaultRule):
     def forward(self, arguments: Arguments) -> Tensor:
         vectors: Tensor = super().forward(arguments)
         levels = beside(arguments.levels(), vectors).to(vectors.dtype)
-        return vectors + positions(levels, vectors.shape[-1])
+        return torch.add(vectors, positions(levels, vectors.shape[-1]))
 
 
 class WrittenRule(Rule):

@@ -37,9 +37,9 @@ def random_codec(seed, depth, declarations=None):
         except CompileError:  # its principal sort has no terms
             continue
         signature = model.signatures["S"]
-        if len(set(well_formed(rng, signature, 30))) > 3:
-            if signature.checker.least_depths().sorts["O0"] <= depth:
-                return model, rng
+        varied = len(set(well_formed(rng, signature, 30))) > 3
+        if varied and signature.checker.least_depths().sorts["O0"] <= depth:
+            return model, rng
 
 
 def well_formed(rng, signature, attempts, context=(), depth=3):

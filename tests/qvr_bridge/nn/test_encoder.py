@@ -130,7 +130,8 @@ def test_attention_chains_nest_under_binders_and_in_each_other():
             Let : binds (x : L : v : L) in (b : L) -> L
 encoder E : S
         op End(w) |-> w
-        op Link(h, w, before) attention seen |-> tanh(h - w) + before / 2 + fold(seen, 0, s -> k -> s / 3 + k)
+        op Link(h, w, before) attention seen |-> tanh(h - w) + before / 2 + fold(
+            seen, 0, s -> k -> s / 3 + k)
         op Let(v, b) |-> v * b
         var_init L from L as v |-> sin(v)""").double()
     encoder = model.encoders["E"]
@@ -276,7 +277,8 @@ def test_written_bodies_learn_through_layers():
     supplied = torch.nn.Linear(8, 8)
     encoder = text_encoder(
         """ op Stop |-> param("start", 8)
- op More(w, rest) |-> gru("cell", 8, 8, own(w), mlp("f", 16, 8, concat(w, linear("g", 8, 8, rest))))""",
+ op More(w, rest) |-> gru("cell", 8, 8, own(w),
+    mlp("f", 16, 8, concat(w, linear("g", 8, 8, rest))))""",
         layers={"own": supplied},
     )
     encoder([line("a", "b"), line("c")]).sum().backward()

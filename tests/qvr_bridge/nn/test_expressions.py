@@ -58,7 +58,8 @@ EXPECTED = {
     "cross_entropy(v, argmax(w))": lambda v, w, s: functional.cross_entropy(v, w.argmax()),
     "bce_with_logits(v, w)": lambda v, w, s: functional.binary_cross_entropy_with_logits(v, w),
 }
-ALONG = "softmax log_softmax softmin glu cumsum cumprod sum mean prod var std amin amax argmin argmax logsumexp"
+ALONG = """softmax log_softmax softmin glu cumsum cumprod
+sum mean prod var std amin amax argmin argmax logsumexp"""
 SPELT_OUT = {name for name in FUNCTIONS if any(f"{name}(" in text for text in EXPECTED)}
 for name in sorted(FUNCTIONS.keys() - SPELT_OUT - {"parse"} | {"relu", "sum", "logsumexp", "exp"}):
     function = getattr(functional, name, None) or getattr(torch, name)
