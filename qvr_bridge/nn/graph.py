@@ -19,7 +19,7 @@ from qvr_bridge.signature import Signature
 
 DEFAULT_ITERATIONS = 4
 #: Graphs are taken about this many vertices at a time, so that their states stay in the cache.
-CPU_VERTICES = 1024
+CPU_VERTICES = 2048
 
 
 class _Route(NamedTuple):

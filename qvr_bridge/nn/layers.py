@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import ItemsView, Iterator, KeysView, Mapping, ValuesView
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +12,7 @@ from logic.errors import did_you_mean
 
 HIDDEN_WIDTH = 64
 INITIAL_SCALE = 0.1
+MANY_NUMBERS = 6000
 
 M = TypeVar("M", bound=nn.Module)
 
@@ -68,9 +69,23 @@ class Named(nn.Module, Generic[M]):
         return {name: self[name] for name in self}
 
 
+class _Tanh(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor) -> Tensor:
+        y = (x + x).sigmoid_()
+        ctx.save_for_backward(y.add_(y).sub_(1.0))
+        return y
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> Any:
+        return torch.ops.aten.tanh_backward.default(gradient, *ctx.saved_tensors)
+
+
 def tanh(x: Tensor) -> Tensor:
-    """tanh by way of the sigmoid, which torch computes up to ten times faster on a CPU."""
-    return torch.sigmoid_(x + x).mul(2.0).sub_(1.0)
+    """For many numbers on a CPU, tanh by way of the sigmoid, which is up to ten times faster."""
+    if x.is_cpu and x.numel() > MANY_NUMBERS and x.dtype == torch.float32:
+        return cast("Tensor", _Tanh.apply(x))  # type: ignore[no-untyped-call]
+    return x.tanh()
 
 
 class Network(nn.Module):

@@ -17,6 +17,10 @@ from torch.autograd import Function
 
 from qvr_bridge.nn.arrays import Ints, beside
 
+# glibc hands freed memory back to the system, to be faulted in again at the next training step,
+# unless it is less than twice the largest block freed so far. This frees one, without touching it.
+np.empty(30 * 2**20, np.uint8)
+
 
 def _token(rows: int, like: Tensor) -> Tensor:
     return like.new_empty_strided((rows, like.shape[1]), (0, 0))
