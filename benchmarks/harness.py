@@ -1,6 +1,5 @@
 """Timing whole processes against each other, and printing the figures."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -17,7 +16,7 @@ HERE = Path(__file__).resolve().parent
 DATA = HERE.parents[1] / "shared" / "data"
 COGS = (DATA / "cogs" / "train.tsv", DATA / "cogs" / "gen.tsv")
 
-Command = Sequence[object]
+Command = list[object]
 
 
 def kanlog(*arguments: object, program: str = "kanlog") -> Command:
@@ -54,17 +53,20 @@ def resident_megabytes(process: psutil.Process) -> float:
     return total / 2**20
 
 
-def seconds_and_megabytes(command: Command, stdin: Path | None = None) -> tuple[float, float]:
-    """One run's wall time and peak memory, sampled every 20 ms."""
+def seconds_and_megabytes(
+    command: Command, typed: str = "", allow: Sequence[int] = (0,)
+) -> tuple[float, float]:
+    """One run's wall time and peak memory, sampled every 20 ms. `typed` is its standard input."""
     start, peak = time.perf_counter(), 0.0
-    with open(stdin or os.devnull) as source, tempfile.TemporaryFile("w+") as errors:
-        process = psutil.Popen(
-            list(map(str, command)), stdin=source, stdout=subprocess.DEVNULL, stderr=errors
-        )
+    with tempfile.TemporaryFile("w+") as errors:
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": errors}
+        process = psutil.Popen(list(map(str, command)), text=True, **streams)
+        with process.stdin:
+            process.stdin.write(typed)
         while process.poll() is None:
             peak = max(peak, resident_megabytes(process))
             time.sleep(0.02)
-        if process.returncode:
+        if process.returncode not in allow:
             errors.seek(0)
             sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()}")
     return time.perf_counter() - start, peak
