@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import TextIO
 from logic.errors import KanlogError
 
 StrPath = str | os.PathLike[str]
+_STREAMS = ("/dev/std", "/dev/fd/")
 
 
 def read_text(path: StrPath) -> str:
@@ -43,10 +45,14 @@ def replacing(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     scratch = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
     try:
-        if os.path.exists(path) and not os.path.isfile(path):
+        if os.path.exists(path) and (not os.path.isfile(path) or str(path).startswith(_STREAMS)):
             yield Path(path)  # a device or a pipe is written to, never replaced
             return
         try:
+            if target.exists():
+                if not os.access(target, os.W_OK):
+                    raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+                scratch.touch(target.stat().st_mode & 0o777)  # a private file stays private
             yield scratch
             os.replace(scratch, target)
         finally:

@@ -96,7 +96,8 @@ class Study:
             kept = read(train)
             self.train, self._training = kept.inventory, lambda: kept
         else:
-            self.train = count_training()
+            with workers[-1].unlimited():
+                self.train = count_training()
             self._training = cache(partial(_read_again, train, self.train, options))
         check_comparable(self.train, self.test.inventory)
         self.encoding = Encoding(self.train, self.test.inventory)
@@ -160,7 +161,7 @@ class Study:
     ) -> Coverage:
         """The verdict on every test example under each collapse, and what each collapse costs.
 
-        Without `cost`, tables and JSON leave it out, and it is derived only if it is read.
+        Leaving out the cost saves time on large treebanks.
         """
         from logic.analysis.coverage import coverage
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial, reduce
+from functools import cache, cached_property, reduce
 from itertools import chain
 from operator import or_
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
@@ -78,23 +78,25 @@ class CollapseResult(Tally):
     by_type: Mapping[str, Tally] = field(repr=False)
     #: One for each test example, in the order of the file.
     verdicts: Sequence[Verdict] = field(repr=False)
-    _cost: Callable[[], Cost] = field(repr=False, compare=False)
+    _cost: Cost | None = field(repr=False)
 
     @property
     def cost(self) -> Cost:
-        return self._cost()
+        if self._cost is None:
+            raise KanlogError("the cost was not asked for", hint="leave out cost=False")
+        return self._cost
 
     @property
     def label(self) -> str:
         """The collapse's name, marked if it is a control."""
         return f"{self.collapse} (control)" if self.control else self.collapse
 
-    def to_json(self, *, cost: bool = True) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         return {
             "collapse": self.collapse,
             **{verdict: getattr(self, verdict) for verdict in VERDICTS},
             "coverage": self.coverage,
-            **(vars(self.cost) if cost else {}),
+            **(vars(self._cost) if self._cost else {}),
             "control": self.control,
             "same_as": self.same_as,
             "by_type": {name: dict(vars(tally)) for name, tally in self.by_type.items()},
@@ -137,7 +139,7 @@ class Coverage(Tabular):
             **vars(self.criteria),
             "train": describe(self.train),
             "test": describe(self.test),
-            "results": [result.to_json(cost=self.with_cost) for result in self.results],
+            "results": [result.to_json() for result in self.results],
         }
 
     def example_records(self) -> Iterator[dict[str, Any]]:
@@ -196,8 +198,7 @@ def coverage(
         for (name, row), count in counts.items():
             overall[row[index]] += count
             by_type[name][row[index]] += count
-        alike = (r for r in results if r.verdicts == column)
-        twins = (r.collapse for r in alike if not with_cost or r.cost == price())
+        twins = (r.collapse for r in results if (r.verdicts, r._cost) == (column, price))
         results.append(
             CollapseResult(
                 **overall,
@@ -249,7 +250,7 @@ def _failures(theory: Theory) -> _Failures:
 
 def _judge(
     study: Study, theories: Sequence[Theory], with_cost: bool
-) -> list[tuple[_Failures, Callable[[], Cost]]]:
+) -> list[tuple[_Failures, Cost | None]]:
     """Each theory's failures and cost. Those with one collapse of addresses go to one solver."""
     groups = defaultdict(list)
     for theory in theories:
@@ -257,14 +258,9 @@ def _judge(
         groups[tuple(file.name for file in files if SIGMA in file.defines)].append(theory)
 
     def judge(database: Database, group: Sequence[Theory]) -> list[tuple[Theory, Any]]:
-        found = []
-        for theory in group:
-            here = theory.on(database)
-            failures, price = _failures(here), cache(partial(cost, here))
-            if with_cost:
-                price()
-            found.append((theory, (failures, price)))
-        return found
+        database.tidy()
+        moved = ((theory, theory.on(database)) for theory in group)
+        return [(key, (_failures(here), cost(here) if with_cost else None)) for key, here in moved]
 
     judged = dict(chain.from_iterable(share_out(study.databases, judge, list(groups.values()))))
     return [judged[theory] for theory in theories]

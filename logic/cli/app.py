@@ -12,6 +12,7 @@ from typing import Any
 
 import click
 
+from logic.cli.output import visible
 from logic.errors import KanlogError
 
 CHECK_FAILED = 1
@@ -47,12 +48,13 @@ class App(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
+            encoding = None if sys.stdout.isatty() else "utf-8"
+            sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
         gc.set_threshold(500_000)  # corpora are millions of objects, and almost none form cycles
         try:
             return super().invoke(ctx)
         except KanlogError as error:
-            click.echo(f"error: {error}", err=True)
+            click.echo(f"error: {visible(str(error))}", err=True)
             ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:
             click.echo("interrupted", err=True)

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 import click
 
+from logic.cli.layout import layout
 from logic.tabular import Table, cell_text
 
 #: Control characters in corpus text are shown, so that they cannot steer the terminal.
@@ -56,49 +57,13 @@ def print_table(
 ) -> None:
     """Print a table whose first `left` columns are text and whose others are figures.
 
-    In a pipe it is as wide as it needs to be. In a narrow terminal, text folds and nothing is cut.
+    In a pipe it is as wide as it needs to be. In a terminal it fits, and nothing is cut.
     """
-    cells = [
-        [visible(cell_text(cell)).replace("\n", " ") for cell in row] for row in (header, *rows)
-    ]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    full = sum(widths) + 2 * (len(widths) - 1)
+    cells = [[visible(cell_text(c)).replace("\n", " ") for c in row] for row in (header, *rows)]
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     if title:
         click.secho(_wrapped(title), bold=True)
-    if sys.stdout.isatty() and full > shutil.get_terminal_size().columns:
-        _print_folded(cells, left)
-        return
-
-    def line(row: Sequence[str]) -> str:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
-        padded = (c + gaps[n] if n < left else gaps[n] + c for n, c in enumerate(row))
-        return "  ".join(padded).rstrip()
-
-    # rich takes 0.1 ms a cell, which long answers and the coverage command cannot spare.
-    head, *body = map(line, cells)
-    click.echo("\n".join([head, "─" * full, *body]))
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
-def _print_folded(cells: Sequence[Sequence[str]], left: int) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table as Grid
-    from rich.text import Text
-
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for index, name in enumerate(cells[0]):
-        grid.add_column(Text(name), justify="left" if index < left else "right", overflow="fold")
-    for row in cells[1:]:
-        grid.add_row(*map(Text, row))
-    Console().print(grid)
+    click.echo("\n".join(layout(cells, left, room)))
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import count
 from typing import NamedTuple
 
@@ -20,11 +20,14 @@ from logic.solver.engine import Engine
 from logic.solver.program import shipped
 from logic.solver.statement import Pattern, Predicate, RuleFile, Statement, copy_rule, render
 from logic.solver.text import Row, Value, facts, term
-from logic.solver.worker import UNLIMITED, Worker
+from logic.solver.worker import Worker
 
 #: For each base predicate, a function that is called only if its facts are needed. It gives them as
 #: clingo text, or as a list with the text of each fact's arguments, which loads faster.
 Facts = Mapping[Predicate, Callable[[], str | list[str]]]
+
+# What the solver keeps for good, roughly, in answers.
+_QUESTION_CLUTTER, _RULES_CLUTTER, _MOST_CLUTTER = 500, 10_000, 400_000
 
 _SHIPPED: dict[str, RuleFile] = {}
 _REMARK = re.compile(r"<block>:(\d+):[-\d:]+ \w+: (.*)", re.DOTALL)
@@ -97,7 +100,7 @@ class Database:
     def shipped(self, name: str) -> RuleFile:
         """One of our rule files. The worker parses it, and may have done so ahead of time."""
         if name not in _SHIPPED:
-            with self.lock, self._limits(apply=False):
+            with self.lock, self.worker.unlimited():
                 _SHIPPED[name] = self.worker.call(shipped, name)
         return _SHIPPED[name]
 
@@ -105,7 +108,7 @@ class Database:
         """The arguments of the predicate's atoms."""
         with self.lock:
             name = self.require(program, [predicate])[predicate]
-            with self._limits(apply=False):
+            with self.worker.unlimited():
                 return self.worker.on_engine(Engine.rows, name, predicate.arity, limit)
 
     def ask(
@@ -117,14 +120,15 @@ class Database:
         pieces = (piece for question in questions for pattern in question.body for piece in pattern)
         with self.lock:
             names = self.require(program, {p for p in pieces if isinstance(p, Predicate)})
-            self.steps += 1
             heads = [(f"q{next(self._counter)}", len(question.terms)) for question in questions]
             text = "\n".join(
                 question.text(head, names.__getitem__)
                 for question, (head, _) in zip(questions, heads, strict=True)
             )
-            with self._limits(apply=not all(question.trusted for question in questions)):
-                return self.worker.on_engine(_answer, text, heads, limit)
+            with self._limited(not all(question.trusted for question in questions)):
+                answers = self.worker.on_engine(_answer, text, heads, limit)
+            self._clutter += _QUESTION_CLUTTER + sum(map(len, answers))
+            return answers
 
     def require(self, program: Program, goals: Iterable[Predicate]) -> dict[Predicate, str]:
         """Ground what the goals need, and give the name that each predicate has in the Engine."""
@@ -147,10 +151,17 @@ class Database:
             self._names |= {keys[p]: names[p] for p in missing}
             return names
 
+    def tidy(self) -> None:
+        """Restart if much has been grounded: clingo frees nothing, and slows with each step."""
+        with self.lock:
+            if self._clutter > _MOST_CLUTTER:
+                self.restart()
+
     def restart(self) -> None:
         """Give back all memory. What is needed later is grounded again."""
         with self.lock:
             self.worker.stop()
+            self._forget()
 
     def _forget(self) -> None:
         self._start = self.worker.starts
@@ -158,8 +169,7 @@ class Database:
         self._definitions: dict[tuple[Statement, ...], int] = {}
         self._names: dict[object, str] = {}
         self._counter = count()
-        #: The grounding steps that questions have taken in this process.
-        self.steps = 0
+        self._clutter = 0
 
     def _fresh(self, predicate: Predicate) -> str:
         return f"k{next(self._counter)}_{predicate.name}"
@@ -181,7 +191,7 @@ class Database:
     def _load(self, predicates: Sequence[Predicate]) -> None:
         for predicate in predicates:
             given = self.base[predicate]()
-            with self._limits(apply=False):
+            with self.worker.unlimited():
                 if isinstance(given, str):
                     self.worker.on_engine(Engine.ground, given)
                 else:
@@ -195,6 +205,7 @@ class Database:
         for head in {head for s in statements for head in s.heads if head in self.base}:
             renamed = head._replace(name=names[head])  # rules add to the facts
             lines.append(render(copy_rule(renamed, head).pattern))
+        self._clutter += _RULES_CLUTTER
         with self._running(statements):
             remarks = self.worker.on_engine(Engine.ground, "\n".join(lines))
         # clingo drops an instance such as "agent"+1 and goes on, which would hide a wrong result.
@@ -222,24 +233,18 @@ class Database:
         text = "".join(
             facts(names[head], rows) for head, rows in zip(heads, models[0], strict=True)
         )
-        with self._limits(apply=False):
+        with self.worker.unlimited():
             self.worker.on_engine(Engine.ground, text)
 
-    @contextmanager
-    def _limits(self, *, apply: bool) -> Iterator[None]:
-        limits = self.worker.limits
-        self.worker.limits = limits if apply else UNLIMITED
-        try:
-            yield
-        finally:
-            self.worker.limits = limits
+    def _limited(self, limited: bool) -> AbstractContextManager[None]:
+        return nullcontext() if limited else self.worker.unlimited()
 
     @contextmanager
     def _running(self, statements: Sequence[Statement]) -> Iterator[None]:
         """Apply the limits if a user wrote any of the statements, and blame the likeliest one."""
         untrusted = [statement for statement in statements if not statement.trusted]
         try:
-            with self._limits(apply=bool(untrusted)):
+            with self._limited(bool(untrusted)):
                 yield
         except LimitError as error:
             recursive = [s for s in untrusted if s.heads & s.reads]

@@ -27,10 +27,6 @@ from logic.tabular import Table, Tabular
 MOST_CHARACTERS = 10_000
 #: The file name of typed rules. They are numbered as its lines.
 TYPED = "typed"
-#: The solver is replaced when it has grown by this factor, since clingo frees nothing.
-_GROWTH = 1.25
-#: It is also replaced after this many grounding steps, since each makes the next one slower.
-_MOST_STEPS = 1000
 
 
 @dataclass(frozen=True)
@@ -101,7 +97,6 @@ class Session:
         self.database = database
         self.files = files
         self._entries = 0
-        self._settled_megabytes: float | None = None
         self.workspace = workspace or Workspace()
         self.assembly = self.assemble(self.workspace)
 
@@ -227,19 +222,13 @@ class Session:
 
     @contextmanager
     def _working(self) -> Iterator[None]:
-        """Hold the solver for one request, and replace it afterwards if it has grown."""
+        """Hold the solver for one request, and tidy it afterwards."""
         with self.database.lock:
             try:
                 yield
             except RecursionError:
                 raise LimitError("a term is nested too deeply") from None
-            used = self.database.worker.megabytes()
-            if not self._settled_megabytes:
-                self.warm()
-                self._settled_megabytes = self.database.worker.megabytes()
-            elif used > _GROWTH * self._settled_megabytes or self.database.steps > _MOST_STEPS:
-                self.database.restart()
-                self._settled_megabytes = None
+            self.database.tidy()
 
     def _known(self, assembly: Assembly, workspace: Workspace) -> set[Predicate]:
         return {

@@ -15,7 +15,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
@@ -62,7 +62,7 @@ class Worker:
             return
         self.stop()
         self._process = process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, *sys.path],
+            [sys.executable, "-P", "-c", _START, *map(os.path.abspath, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C is for the caller to handle
@@ -76,6 +76,15 @@ class Worker:
         if self._process is not None:
             self._process = None
             self._end()
+
+    @contextmanager
+    def unlimited(self) -> Iterator[None]:
+        """Lift the limits, for work that is known to finish."""
+        limits, self.limits = self.limits, UNLIMITED
+        try:
+            yield
+        finally:
+            self.limits = limits
 
     def interrupt(self) -> None:
         """Make a request that another thread is waiting for fail at once."""

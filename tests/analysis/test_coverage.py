@@ -1,9 +1,13 @@
 import csv
+import gc
+import os
+import pickle
 from dataclasses import astuple
 
+import psutil
 import pytest
 
-from logic import CorpusError, Criteria, KanlogError, Study, Tally, demo_paths
+from logic import CollapseText, CorpusError, Criteria, KanlogError, Study, Tally, demo_paths
 from logic.analysis.coverage import VERDICTS
 from logic.corpus import Tree
 from logic.solver.program import parse
@@ -119,11 +123,32 @@ def test_a_collapse_that_adds_nothing_is_marked():
     assert [result.collapse for result in coverage.without_repeats()] == ["last", "last+tau"]
 
 
-def test_without_cost_the_output_omits_it_but_it_can_still_be_read():
+def test_without_cost_the_output_omits_it():
     study = Study(*demo_paths())
     coverage = study.coverage("arg", cost=False)
     assert "upper_pairs" not in coverage.to_json()["results"][0]
-    assert coverage["arg"].cost == study.coverage("arg")["arg"].cost
+    assert coverage["arg"].verdicts == study.coverage("arg")["arg"].verdicts
+    with pytest.raises(KanlogError, match="cost"):
+        _ = coverage["arg"].cost
+
+
+def test_results_outlive_the_solver_and_can_be_pickled():
+    study = Study(*demo_paths())
+    solver = psutil.Process(study.database.worker.call(os.getpid))
+    coverage = study.coverage()
+    del study
+    gc.collect()
+    assert not solver.is_running()
+    assert pickle.loads(pickle.dumps(coverage)).to_json() == coverage.to_json()
+
+
+def test_a_study_that_tries_many_collapses_replaces_its_solver():
+    study = Study(*demo_paths())
+    expected = study.coverage("last")["last"].verdicts
+    for number in range(12):
+        variant = CollapseText("my.lp", f"sigma(A, (L, {number})) :- last(A, L).")
+        assert study.coverage(variant)["my.lp"].verdicts == expected
+    assert study.database.worker.starts > 1
 
 
 def test_what_cannot_be_judged():

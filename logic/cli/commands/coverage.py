@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -39,7 +40,9 @@ _GATES = (
     type=click.Choice(["markdown", "latex", "csv"], case_sensitive=False),
     help="Print for a paper or a spreadsheet.",
 )
-@click.option("--examples", metavar="FILE", help="Write each example's verdicts as JSON Lines.")
+@click.option(
+    "--examples", metavar="FILE", help="Write each example's verdicts as JSON Lines; - prints them."
+)
 @click.option("--fail-under", type=_SHARE, metavar="X", help="Exit 1 if any coverage is below X.")
 @click.option("--fail-over", type=_SHARE, metavar="X", help="Exit 1 if any coverage is above X.")
 @options.reading_options
@@ -58,20 +61,22 @@ def command(
     """Judge every test example under each collapse, and say what each collapse lets in."""
     from logic.collapses import DEFAULT_COLLAPSES
 
-    if as_json and table:
-        raise click.UsageError("choose one of --json and --table")
+    if as_json + bool(table) + (examples == "-") > 1:
+        raise click.UsageError("choose one of --json, --table and --examples -")
     with reading.study(files, solvers=len(collapses or DEFAULT_COLLAPSES)) as study:
         inputs = reading.inputs(study, collapses)
         if examples:
             refuse_to_overwrite(examples, inputs)
         coverage = study.coverage(collapses or DEFAULT_COLLAPSES, criteria, cost=not no_cost)
-    if examples:
+    records = (json.dumps(each, ensure_ascii=False) + "\n" for each in coverage.example_records())
+    if examples and examples != "-":
         with writing(examples, inputs) as out:
-            records = coverage.example_records()
-            out.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+            out.writelines(records)
 
     shown = coverage if collapses else coverage.without_repeats()
-    if as_json:
+    if examples == "-":
+        sys.stdout.writelines(records)
+    elif as_json:
         output.print_json(coverage.to_json())
     elif table:
         _export(shown, table)
@@ -80,7 +85,7 @@ def command(
         output.print_tables(shown.tables())
         output.paragraph(_GATES)
     for remark in _remarks(coverage, left_out=not (collapses or as_json)):
-        output.note(remark) if as_json or table else output.paragraph(remark)
+        output.note(remark) if as_json or table or examples == "-" else output.paragraph(remark)
     _check(coverage, fail_under, fail_over)
 
 

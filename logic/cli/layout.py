@@ -1,0 +1,65 @@
+"""Fitting a table to a width.
+
+rich lays out a table only where text must be wrapped: at 0.1 ms a cell it is too slow for long
+answers, and it would break figures across lines.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+Cells = Sequence[Sequence[str]]
+_GAP = 2
+
+
+def layout(cells: Cells, left: int, room: int) -> Iterator[str]:
+    """The lines of a header and its rows. The first `left` columns are text, the others figures."""
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    excess = sum(widths) + _GAP * (len(widths) - 1) - room
+    if excess <= 0:
+        yield from _aligned(cells, widths, left)
+    elif left != 1 or len(widths) == 1:
+        yield from _wrapped(cells, left, room)
+    elif widths[0] > excess or len(widths) == 2:
+        yield from _aligned(cells, [max(widths[0] - excess, 0), *widths[1:]], left)
+    else:  # the figures alone are too wide, so they come in two blocks
+        middle = (len(widths) + 1) // 2
+        yield from layout([row[:middle] for row in cells], left, room)
+        yield ""
+        yield from layout([[row[0], *row[middle:]] for row in cells], left, room)
+
+
+def _aligned(cells: Cells, widths: Sequence[int], left: int) -> Iterator[str]:
+    """A first cell that is wider than its column gets a line of its own."""
+    for number, row in enumerate(cells):
+        if _width(row[0]) > widths[0]:
+            yield row[0]
+            row = ["", *row[1:]]
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        padded = (cell + gaps[n] if n < left else gaps[n] + cell for n, cell in enumerate(row))
+        yield (" " * _GAP).join(padded).rstrip()
+        if number == 0:
+            yield "─" * min(sum(widths) + _GAP * (len(widths) - 1), 200)
+
+
+def _wrapped(cells: Cells, left: int, room: int) -> Iterator[str]:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, name in enumerate(cells[0]):
+        table.add_column(Text(name), justify="left" if index < left else "right", overflow="fold")
+    for row in cells[1:]:
+        table.add_row(*map(Text, row))
+    for segments in Console(width=room, height=1).render_lines(table):
+        yield "".join(segment.text for segment in segments).rstrip()
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)

@@ -1,0 +1,46 @@
+import os
+
+import pytest
+
+from logic.errors import KanlogError
+from logic.files import read_text, writing
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    path = tmp_path / "out.txt"
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt), writing(path) as out:
+        out.write("half")
+        raise KeyboardInterrupt
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
+    path, link = tmp_path / "out.txt", tmp_path / "link"
+    path.touch(0o600)
+    link.symlink_to(path)
+    with writing(link) as out:
+        out.write("new")
+    assert (path.read_text(), path.stat().st_mode & 0o777, link.is_symlink()) == (
+        "new",
+        0o600,
+        True,
+    )
+
+
+def test_an_input_is_known_under_any_name(tmp_path):
+    (tmp_path / "in").touch()
+    os.link(tmp_path / "in", tmp_path / "out")
+    with (
+        pytest.raises(KanlogError, match="overwrite"),
+        writing(tmp_path / "out", [tmp_path / "in"]),
+    ):
+        pass
+
+
+def test_faults_name_the_file(tmp_path):
+    with pytest.raises(KanlogError, match="out: cannot write"), writing(tmp_path / "no" / "out"):
+        pass
+    (tmp_path / "latin").write_bytes(b"a\n\xe9")
+    with pytest.raises(KanlogError, match="latin:2: not UTF-8"):
+        read_text(tmp_path / "latin")
