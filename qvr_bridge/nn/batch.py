@@ -77,7 +77,8 @@ class TermBatch:
     def of_kind(self, kind: str) -> Ints:
         """For each node, whether its sort is of this kind."""
         sorts = self.checker.signature.sorts.values()
-        return np.array([sort.kind == kind for sort in sorts]).take(self.sort)
+        matches: Ints = np.array([sort.kind == kind for sort in sorts])[self.sort]
+        return matches
 
     def words(self) -> Iterator[tuple[str, Ints, list[Word], Ints]]:
         """For each data sort: its leaves, their distinct words, and which word each leaf is."""

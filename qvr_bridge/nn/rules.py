@@ -72,6 +72,7 @@ class DefaultRule(Rule):
         super().__init__()
         inputs, width = sum(widths[sort] for sort in sorts), widths[result]
         self.network = Network(inputs, width) if sorts else Constant(width)
+        self.of_one_word = [signature.sorts[sort].kind for sort in sorts] == ["data"]
         # An index may point at a variable of any sort, and each sort has its own way in.
         self.projections = Named[nn.Linear]()
         for place, sort in enumerate(sorts):
@@ -80,26 +81,25 @@ class DefaultRule(Rule):
                     self.projections[f"{place} {target}"] = nn.Linear(widths[target], widths[sort])
 
     def forward(self, arguments: Arguments) -> Tensor:
-        result: Tensor
+        network: Callable[..., Tensor] = self.network
         if arguments.variable_sorts:
             parts = arguments.each()
             for place, sort in arguments.variable_sorts.items():
                 parts[place] = self.projections[f"{place} {sort}"](parts[place])
-            result = self.network(torch.cat(parts, 1))
-        elif arguments.numbers.size:
-            result = self.network(arguments.joined())
-        else:
-            result = self.network()
-        return result
+            return network(torch.cat(parts, 1))
+        if self.of_one_word:  # many nodes, but few different ones
+            words, which = arguments.store.get_distinct(arguments.numbers[:, 0])
+            return network(words).index_select(0, beside(which, words))
+        return network(arguments.joined()) if arguments.numbers.size else network()
 
 
 class DefaultVariable(DefaultRule):
     """The default rule over a variable's annotation, if it has one, plus a code of its level."""
 
     def forward(self, arguments: Arguments) -> Tensor:
-        vectors: Tensor = super().forward(arguments)
+        vectors = super().forward(arguments)
         levels = beside(arguments.levels(), vectors).to(vectors.dtype)
-        return torch.add(vectors, positions(levels, vectors.shape[-1]))
+        return vectors + positions(levels, vectors.shape[-1])
 
 
 class WrittenRule(Rule):

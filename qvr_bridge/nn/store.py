@@ -99,6 +99,11 @@ class Store:
         """The vectors of these numbers, which have one width."""
         return self._tapes[self.widths.item(numbers[0])].read(self._rows[numbers])
 
+    def get_distinct(self, numbers: Ints) -> tuple[Tensor, Ints]:
+        """The same with each vector that they share only once, and which one each number has."""
+        rows, which = np.unique(self._rows[numbers], return_inverse=True)
+        return self._tapes[self.widths.item(numbers[0])].read(rows), which
+
     def columns(self, numbers: Ints) -> list[Tensor]:
         """The vectors of each column of a matrix of numbers."""
         return [self.get(column) for column in numbers.T]
