@@ -21,6 +21,7 @@ from logic.corpus import (
     read_inventory,
     read_lexicon,
 )
+from logic.corpus.stream import stream_again
 from logic.errors import CorpusError
 from logic.facts import Encoding
 from logic.files import StrPath
@@ -92,6 +93,7 @@ class Study:
             count_training = workers[-1].begin(read_inventory, train, options)
         self.test = Corpus([], Inventory()) if test is None else read(test)
         self._training: Callable[[], Corpus]
+        self._holds_training = keep_training
         if keep_training:
             kept = read(train)
             self.train, self._training = kept.inventory, lambda: kept
@@ -123,6 +125,13 @@ class Study:
     def training(self) -> Corpus:
         """The training set with its rows."""
         return self._training()
+
+    def training_trees(self) -> Iterable[Example]:
+        """The training examples for one pass. Files that are not held are streamed again."""
+        files = self.train.files
+        if self._holds_training or not (files and all(os.path.isfile(f.path) for f in files)):
+            return self.training.examples
+        return stream_again(files, self.options)
 
     def example(self, line: int) -> Example:
         """The test example that starts on this line."""
