@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from logic.analysis.audit import Audit
     from logic.analysis.closure import Closure, close, close_each
     from logic.analysis.coverage import CollapseResult, Cost, Coverage, Tally
-    from logic.analysis.discover import Discovery, Merging
+    from logic.analysis.discovery import Discovery, Merging
     from logic.analysis.explanation import Explanation
     from logic.analysis.generate import Generated
     from logic.analysis.predict import Forecast
@@ -36,7 +36,7 @@ _MODULES = {
     "logic.analysis.against": ["Comparison"],
     "logic.analysis.generate": ["Generated"],
     "logic.analysis.predict": ["Forecast"],
-    "logic.analysis.discover": ["Discovery", "Merging"],
+    "logic.analysis.discovery": ["Discovery", "Merging"],
     "logic.analysis.repair": ["Repair"],
     "logic.analysis.split": ["Split"],
     "logic.analysis.report": ["Report"],

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from logic.analysis.audit import Audit
     from logic.analysis.closure import Closure
     from logic.analysis.coverage import Coverage
-    from logic.analysis.discover import Discovery
+    from logic.analysis.discovery import Discovery
     from logic.analysis.explanation import Explanation
     from logic.analysis.generate import Generated
     from logic.analysis.joining import JoinKind
@@ -151,7 +151,9 @@ class Study:
 
     def theory(self, collapse: CollapseSpec = "id", criteria: Criteria = Criteria()) -> Theory:
         """The rules under one collapse, whose predicates can be read."""
-        return Theory(self.database, self.encoding, self.collapse(collapse), criteria)
+        theory = Theory(self.database, self.encoding, self.collapse(collapse), criteria)
+        theory.check_effect()
+        return theory
 
     def session(
         self, collapse: CollapseSpec = "id", criteria: Criteria = Criteria()

@@ -3,65 +3,82 @@
 % A ladder of six rungs asks ever more of each position. An example's support on a rung is that of
 % its rarest position there. A support of N scores N / (N + 1), and ease is the mean of the scores.
 
-% spot(Spot, Address, Head, Word): a numbered position of either corpus, with its parent's word.
-#defined spot/4.
-% spot_count(Spot, Count): its occurrences in training, unless there are none.
-#defined spot_count/2.
-% test_spot(Line, Spot): the test example has it.
-#defined test_spot/2.
+% seen_under(Address, Link, Count): training has the link this often at this address. A link is a
+%   word with its parent's word. Links with the same counts at every address share one number.
+#defined seen_under/3.
+% link(Line, Address, Link): the link at one of the test example's positions.
+#defined link/3.
 
 % rung(Rung, Height): the ladder. The first two rungs are about structure, whatever the words.
 rung(labels, 1; address, 2; word_label, 3; word_labels, 4; word_head, 5; word_address, 6).
 
-% ending(Address, Label): its last label, or root.
-ending(Address, root)  :- root(Address).
+% ending(Address, Label): its last label, or "" for the root.
+ending(Address, "")    :- root(Address).
 ending(Address, Label) :- last(Address, Label).
 
 % endings(Address, Labels): its last two labels.
-endings(Address, root)           :- root(Address).
+endings(Address, "")             :- root(Address).
 endings(Address, (Above, Label)) :- child(Parent, Label, Address), ending(Parent, Above).
 
-% view(Spot, Rung, View): all that the rung sees of a spot. Spots with one view count together.
-view(Spot, labels, Labels)              :- spot(Spot, Address, _, _), endings(Address, Labels).
-view(Spot, address, Address)            :- spot(Spot, Address, _, _).
-view(Spot, word_label, (Label, Word))   :- spot(Spot, Address, _, Word), ending(Address, Label).
-view(Spot, word_labels, (Labels, Word)) :- spot(Spot, Address, _, Word), endings(Address, Labels).
-view(Spot, word_head, (Head, Label, Word)) :- spot(Spot, Address, Head, Word),
-                                              ending(Address, Label).
-view(Spot, word_address, (Address, Word))  :- spot(Spot, Address, _, Word).
+%%% The distinct parts of the test set. A support of 0 is left out.
 
-% asked_spot(Spot): some test example has it.
-asked_spot(Spot) :- test_spot(Line, Spot).
+% address_view(Address, Rung, View): what a rung that ignores words sees of the address.
+address_view(Address, labels, Labels)   :- endings(Address, Labels).
+address_view(Address, address, Address) :- address(Address).
 
-% asked_view(Rung, View): the view of such a spot.
-asked_view(Rung, View) :- view(Spot, Rung, View), asked_spot(Spot).
+% word_view(Address, Rung, View): what a rung sees of the address, beside the word there.
+word_view(Address, word_label, Label)     :- ending(Address, Label).
+word_view(Address, word_labels, Labels)   :- endings(Address, Labels).
+word_view(Address, word_address, Address) :- address(Address).
 
-% sighting(Rung, View, Spot, Count): a training spot with this view, and its occurrences.
-sighting(Rung, View, Spot, Count) :- view(Spot, Rung, View), spot_count(Spot, Count).
+% sighting(Rung, View, Source, Count): some training positions of which the rung has this view.
+sighting(Rung, View, (Address, Word), Count)       :- seen_count(Address, Word, Count),
+                                                      address_view(Address, Rung, View).
+sighting(Rung, (View, Word), Address, Count)       :- seen_count(Address, Word, Count),
+                                                      word_view(Address, Rung, View).
+sighting(word_head, (Label, Link), Address, Count) :- seen_under(Address, Link, Count),
+                                                      ending(Address, Label).
 
-% view_support(Rung, View, Count): the occurrences in training of spots with this view.
-view_support(Rung, View, Count) :- asked_view(Rung, View),
-    Count = #sum { Times, Spot : sighting(Rung, View, Spot, Times) }.
+% sighted(Rung, View): the rung has this view of some training position.
+sighted(Rung, View) :- sighting(Rung, View, Source, Count).
 
-% spot_support(Spot, Rung, Count): the support of a spot's view.
-spot_support(Spot, Rung, Count) :- view(Spot, Rung, View), view_support(Rung, View, Count).
+% view_support(Rung, View, Count): of how many.
+view_support(Rung, View, Count) :- sighted(Rung, View),
+                                   Count = #sum { Times, Source : sighting(Rung, View, Source, Times) }.
 
-% rung_support(Line, Rung, Count): the least support among the test example's spots.
-rung_support(Line, Rung, Least) :- judged(Line), rung(Rung, _),
-    Least = #min { Count : test_spot(Line, Spot), spot_support(Spot, Rung, Count) }.
+% address_rung(Address, Rung, Count): the support of any position at this address.
+address_rung(Address, Rung, Count) :- address_view(Address, Rung, View),
+                                      view_support(Rung, View, Count).
 
-% judged(Line): a test example starts on this line.
-judged(Line) :- test_spot(Line, Spot).
+% tested_view(Address, Word, Rung, View): what a rung sees of a test pair.
+tested_view(Address, Word, Rung, (View, Word)) :- tested(Address, Word),
+                                                  word_view(Address, Rung, View).
+
+% word_rung(Address, Word, Rung, Count): the support of a test position with this word here.
+word_rung(Address, Word, Rung, Count) :- tested_view(Address, Word, Rung, View),
+                                         view_support(Rung, View, Count).
+
+% link_rung(Label, Link, Count): on word_head, the support of a position with this ending and link.
+link_rung(Label, Link, Count) :- view_support(word_head, (Label, Link), Count).
+
+% score(Count, Millionths): what a support is worth.
+score(0, 0).
+score(Count, 1000000 - 1000000 / (Count + 1)) :- view_support(Rung, View, Count).
+
+%%% Examples. `kanlog predict` folds the parts in this way without a fact for every position.
+
+% shows(Line, Rung, View): the rung has this view of one of the test example's positions.
+shows(Line, Rung, View)               :- position(Line, Address, Word),
+                                         address_view(Address, Rung, View).
+shows(Line, Rung, View)               :- position(Line, Address, Word),
+                                         tested_view(Address, Word, Rung, View).
+shows(Line, word_head, (Label, Link)) :- link(Line, Address, Link), ending(Address, Label).
+
+% rung_support(Line, Rung, Count): the least support among the test example's positions.
+rung_support(Line, Rung, Least) :- example(Line), rung(Rung, _),
+    Least = #min { Count : shows(Line, Rung, View), view_support(Rung, View, Count);
+                   0     : shows(Line, Rung, View), not sighted(Rung, View) }.
 
 % ease(Line, Millionths): the mean of the example's six scores.
-ease(Line, Sum / 6) :- judged(Line),
-    Sum = #sum { 1000000 - 1000000 / (Count + 1), Rung : rung_support(Line, Rung, Count) }.
-
-% weakness(Spot, Weakness): its least support, on the lowest such rung: (Count, Height, Rung, Spot).
-weakness(Spot, (Least, Lowest, Weakest, Spot)) :- asked_spot(Spot),
-    (Least, Lowest, Weakest) = #min { (Count, Height, Rung) : spot_support(Spot, Rung, Count),
-                                                              rung(Rung, Height) }.
-
-% ease_reason(Line, Rung, Spot, Count): the least weakness among the test example's spots.
-ease_reason(Line, Rung, Weakest, Count) :- judged(Line),
-    (Count, _, Rung, Weakest) = #min { Weakness : test_spot(Line, Spot), weakness(Spot, Weakness) }.
+ease(Line, Sum / 6) :- example(Line),
+    Sum = #sum { Score, Rung : rung_support(Line, Rung, Count), score(Count, Score) }.

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import heapq
 import random
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from logic.analysis.frames import Filled, Frame, Outline
+from logic.analysis.search import theories_over
+from logic.analysis.usage import Usage
 from logic.analysis.vocabulary import Vocabulary, grouped
 from logic.collapses import CollapseSpec
 from logic.corpus import (
@@ -20,18 +19,14 @@ from logic.corpus import (
     Example,
     Inventory,
     check_comparable,
-    tree_key,
     write_form,
 )
 from logic.corpus.notations import writer
 from logic.corpus.notations.json_tree import load_object
 from logic.errors import CorpusError, KanlogError, LimitError
-from logic.facts import Encoding
 from logic.inventory import NEUTRAL
-from logic.solver.database import Database
-from logic.solver.worker import Worker
 from logic.tabular import Table, Tabular
-from logic.theory import Criteria, Theory
+from logic.theory import Criteria
 
 if TYPE_CHECKING:
     from logic.study import Study
@@ -84,15 +79,19 @@ def generate(
     if count < 1:
         raise KanlogError("the number of forms must be at least 1")
     notation = _notation(study.train, notation)
-    training = study.training.examples
-    with _training_alone(study, collapse, criteria) as theory:
-        vocabulary = Vocabulary(theory, training, notation, keep_valency)
+    usage = Usage(study.training_trees(), valencies=keep_valency)
+    # The observed templates stand as the test set, so that no test word leaks in.
+    templates = Inventory(templates=study.train.templates)
+    with theories_over(study, study.train, templates, criteria) as under:
+        theory = under(study.collapse(collapse))
+        vocabulary = Vocabulary(theory, usage, notation)
         refused = {theory.encoding.templates[n] for n, _ in theory.terms("template_gate", 2)}
-    shapes = Counter(e.shape for e in training if e.shape.template not in refused)
+    shapes = usage.shapes
     alike = grouped(
         (Outline.of(shape), shape)
         for shape, _ in shapes.most_common()
-        if notation == NEUTRAL or len(shape.template) > 1  # or it would be read as a primitive
+        if shape.template not in refused
+        and (notation == NEUTRAL or len(shape.template) > 1)  # or it would be read as a primitive
     )
     frames = [
         (Frame(outline, vocabulary.choices, own[0].addresses), sum(map(shapes.__getitem__, own)))
@@ -103,7 +102,7 @@ def generate(
 
     generator = random.Random(seed)
     drawn = (vocabulary.tree(each, generator).example() for each in _draw(frames, generator))
-    numbered = zip(range(1, count + 1), _unseen(drawn, training), strict=False)
+    numbered = zip(range(1, count + 1), filter(usage.lacks, drawn), strict=False)
     examples = [example._replace(line=line) for line, example in numbered]
     name, control = theory.collapse.name, theory.collapse.control
     return Generated(name, control, criteria, notation, count, examples)
@@ -121,19 +120,6 @@ def _notation(train: Inventory, asked: str | None) -> str:
     return asked
 
 
-@contextmanager
-def _training_alone(study: Study, collapse: CollapseSpec, criteria: Criteria) -> Iterator[Theory]:
-    """The rules with the observed templates as the test set, so that no test word leaks in."""
-    encoding = Encoding(study.train, Inventory(templates=study.train.templates))
-    facts = encoding.facts([], lambda: study.training.examples, study.lexicon)
-    database = Database(facts, Worker(study.database.worker.limits))
-    try:
-        database.worker.start()
-        yield Theory(database, encoding, study.collapse(collapse), criteria)
-    finally:
-        database.restart()
-
-
 def _draw(frames: Sequence[tuple[Frame, int]], generator: random.Random) -> Iterator[Filled]:
     """Every tree once. Until a frame runs out, it comes up as often as training uses it."""
     trees = [frame.shuffled(generator) for frame, _ in frames]
@@ -143,20 +129,3 @@ def _draw(frames: Sequence[tuple[Frame, int]], generator: random.Random) -> Iter
         if tree := next(trees[at], None):
             yield tree
             heapq.heappush(due, (time + generator.expovariate(frames[at][1]), at))
-
-
-def _unseen(candidates: Iterable[Example], training: Sequence[Example]) -> Iterator[Example]:
-    """Those whose trees are not in training, even with other marks or attributes."""
-    by_words = grouped((tuple(sorted(example.words)), example) for example in training)
-
-    def bare(example: Example) -> Hashable:
-        return tree_key(example._replace(marks=(), attributes=()))
-
-    @cache
-    def known(words: tuple[str, ...]) -> set[Hashable]:
-        return set(map(bare, by_words[words]))
-
-    for candidate in candidates:
-        words = tuple(sorted(candidate.words))
-        if words not in by_words or bare(candidate) not in known(words):
-            yield candidate

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from logic.analysis.ladder import Ladder
 from logic.corpus import Example
 from logic.corpus.address import ROOT, split
 from logic.errors import CorpusError
@@ -16,9 +16,6 @@ from logic.tabular import Table, Tabular
 
 if TYPE_CHECKING:
     from logic.study import Study
-
-#: A position's address, its parent's word ("" at the root) and its word.
-Spot = tuple[str, str, str]
 
 _SHOWN = 10  # the hardest examples in a table
 
@@ -66,8 +63,8 @@ class Forecast(Tabular):
 
 
 def excerpt(example: Example, width: int = 60) -> str:
-    """The start of an example's sentence, or else of its words."""
-    text = example.sentence or " ".join(example.words)
+    """The start of an example's sentence, or else of its form."""
+    text = " ".join((example.sentence or example.form).split() or example.words)
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
@@ -75,38 +72,16 @@ def predict(study: Study, examples: Sequence[Example]) -> Forecast:
     """The ease of some of a study's test examples."""
     if not examples:
         raise CorpusError("the test set has no example")
-    counts = Counter(chain.from_iterable(map(_spots, study.training.examples)))
-    tested = [list(_spots(example)) for example in examples]
-    spots = sorted({*counts, *chain.from_iterable(tested)})
-    number = {spot: index for index, spot in enumerate(spots)}
-    address = cache(study.encoding.address)
-    theory = study.theory().extended(
-        "predict.lp",
-        spot=[(index, address(path), head, word) for index, (path, head, word) in enumerate(spots)],
-        spot_count=[(number[spot], count) for spot, count in counts.items()],
-        test_spot=[
-            (example.line, number[spot])
-            for example, own in zip(examples, tested, strict=True)
-            for spot in own
-        ],
-    )
-    ease: dict[int, int] = dict(theory.terms("ease", 2))
-    reason = {
-        line: _reason(rung.name, spots[index], count)
-        for line, rung, index, count in theory.terms("ease_reason", 4)
-    }
-    return Forecast([Ease(e.line, ease[e.line] / 1e6, reason[e.line]) for e in examples], examples)
+    ladder, reason = Ladder(study, examples), cache(_reason)
+    eases = []
+    for example in examples:
+        millionths, weakness = ladder.climb(example)
+        eases.append(Ease(example.line, millionths / 1e6, reason(*weakness)))
+    return Forecast(eases, examples)
 
 
-def _spots(example: Example) -> Iterator[Spot]:
-    words = (*example.words, "")  # the root's parent is -1
-    heads = map(words.__getitem__, example.shape.parents)
-    return zip(example.shape.addresses, heads, example.words, strict=True)
-
-
-def _reason(rung: str, spot: Spot, count: int) -> str:
-    """What a rung sees of a spot, and its support, in words."""
-    path, head, word = spot
+def _reason(rung: str, count: int, path: str, head: str, word: str) -> str:
+    """What a rung sees of a position, and its support, in words."""
     if path == ROOT:
         thing = f'"{word}" as the root' if rung.startswith("word") else "the root"
     else:

@@ -112,14 +112,20 @@ def theories_over(
         worker.stop()
 
 
-def is_steady(collapse: Collapse, corpus: Inventory) -> bool:
-    """Whether the collapse stays as it is when rows of this corpus enter or leave training.
+def is_steady(collapse: Collapse, staying: Inventory, every: Inventory) -> bool:
+    """Whether the collapse stays as it is while rows move, if some always stay in the corpora.
 
     The solver holds a collapse fixed, so only then is its proof one about the real task.
     """
-    reads = {predicate.name for rule in collapse.statements for predicate in rule.reads}
-    ambiguous = len({word for word, _ in corpus.categories}) < len(corpus.categories)
-    return "train_address" not in reads and not ("attr" in reads and ambiguous)
+    own = (rule for rule in collapse.statements if not rule.file.startswith("rules/collapses/"))
+    looks_down = any(read.name in ("child", "prefix") for rule in own for read in rule.reads)
+    reads = {read.name for rule in collapse.statements for read in rule.reads}
+    ambiguous = len({word for word, _ in every.categories}) < len(every.categories)
+    return not (
+        "train_address" in reads
+        or ("attr" in reads and (ambiguous or every.attributes != staying.attributes))
+        or (looks_down and {a for a, _ in every.pairs} != {a for a, _ in staying.pairs})
+    )
 
 
 def corpus_of(study: Study, source: Source | Corpus) -> Corpus:

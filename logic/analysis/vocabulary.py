@@ -3,29 +3,25 @@
 from __future__ import annotations
 
 import random
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
 from logic.analysis.frames import Filled
-from logic.corpus import Example, Shape, Tree, parse_form, write_form
+from logic.analysis.usage import Usage, Valency
+from logic.corpus import Tree, parse_form, write_form
 from logic.corpus.example import Attributes
 from logic.corpus.tree import DEFAULT_CATEGORY
 from logic.inventory import NEUTRAL
 from logic.solver.statement import Predicate
 from logic.theory import Theory
 
-#: The labels of a position's children.
-Valency = frozenset[str]
-
 
 class Vocabulary:
     """The words that a theory admits at each address, and how training writes them."""
 
-    def __init__(
-        self, theory: Theory, training: Sequence[Example], notation: str, keep_valency: bool
-    ) -> None:
+    def __init__(self, theory: Theory, usage: Usage, notation: str) -> None:
         self._notation = notation
         offers = {key: frozenset(row) for key, row in grouped(theory.terms("offers", 2)).items()}
         self._kinds = {
@@ -35,9 +31,9 @@ class Vocabulary:
         self._words = grouped((kind, word) for word, kind in theory.terms("tau", 2))
         self._category = _categories(theory, "attr")
         self._pinned = set() if notation == NEUTRAL else _categorised_by_vote(theory)
-        self._valencies = grouped(set(_valencies(training)) if keep_valency else ())
+        self._valencies = grouped(usage.valencies)
         self._looks: dict[str, list[tuple[str, Attributes]]] = defaultdict(list)
-        for (word, mark, attributes), uses in Counter(_looks(training)).items():
+        for (word, mark, attributes), uses in usage.looks.items():
             self._looks[word] += [(mark, attributes)] * uses
         self._fitting = cache(self._find_fitting)
 
@@ -87,20 +83,3 @@ def _categorised_by_vote(theory: Theory) -> set[str]:
     if not any(Predicate("attr", 3) in rule.reads for rule in theory.collapse.statements):
         return set()
     return _categories(theory, "attr").keys() - _categories(theory, "listed").keys()
-
-
-def _looks(examples: Iterable[Example]) -> Iterator[tuple[str, str, Attributes]]:
-    for example in examples:
-        length = len(example.words)
-        marks, attributes = example.marks or [""] * length, example.attributes or [()] * length
-        yield from zip(example.words, marks, attributes, strict=True)
-
-
-def _valencies(examples: Iterable[Example]) -> Iterator[tuple[str, Valency]]:
-    @cache
-    def of(shape: Shape) -> list[Valency]:
-        labels = grouped(zip(shape.parents, shape.labels, strict=True))
-        return [frozenset(labels[position]) for position in range(len(shape.parents))]
-
-    for example in examples:
-        yield from zip(example.words, of(example.shape), strict=True)

@@ -29,6 +29,8 @@ class Division(NamedTuple):
 
 
 class Withholding:
+    """The rows of a corpus, by the parts that might be withheld."""
+
     def __init__(self, rows: Sequence[Demands]) -> None:
         self._rows = rows
         self._holders: dict[Part, list[int]] = defaultdict(list)
@@ -47,13 +49,17 @@ class Withholding:
                 movable.update(holders)
         return testable, movable
 
-    def propose(self, size: int, shuffle: random.Random) -> Division | None:
-        """Withhold parts in random order, those first that drop the fewest rows for each held."""
+    def propose(self, size: int, shuffle: random.Random, *, around_core: bool) -> Division | None:
+        """Withhold parts in random order, those first that drop the fewest rows for each held.
+
+        For a large test set, early choices block later ones unless a core of rows is kept.
+        """
+        free = self._holders.keys() - (self._core(shuffle) if around_core else ())
         supply = self._supply.copy()
         required: set[Part] = set()
         gone: set[int] = set()
         held: list[int] = []
-        queue = sorted((0.0, shuffle.random(), part) for part in sorted(self._holders))
+        queue = sorted((0.0, shuffle.random(), part) for part in sorted(free))
         while queue and len(held) < size:
             promised, rank, part = heapq.heappop(queue)
             leaving = [row for row in self._holders[part] if row not in gone]
@@ -70,6 +76,25 @@ class Withholding:
             gone.update(leaving)
             supply.subtract(chain.from_iterable(self._rows[row].keeping for row in leaving))
         return Division(held, sorted(gone.difference(held))) if len(held) == size else None
+
+    def _core(self, shuffle: random.Random) -> set[Part]:
+        """The parts of some rows that supply all that must be kept, and tie down few other rows."""
+        suppliers: dict[Part, list[Demands]] = defaultdict(list)
+        for row in shuffle.sample(self._rows, len(self._rows)):
+            for part in row.keeping:
+                suppliers[part].append(row)
+        supplied: set[Part] = set()
+        core: set[Part] = set()
+
+        def tied_down(row: Demands) -> int:
+            return sum(len(self._holders[part]) for part in row.without - core)
+
+        for part in sorted(suppliers, key=lambda part: (len(suppliers[part]), part)):
+            if part not in supplied:
+                row = min(suppliers[part], key=tied_down)
+                supplied |= row.keeping
+                core |= row.without
+        return core
 
     def _lost(self, leaving: Collection[int], supply: Counter[Part]) -> set[Part]:
         taken = Counter(chain.from_iterable(self._rows[row].keeping for row in leaving))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,6 +15,11 @@ from logic.cli.app import CHECK_FAILED, INTERRUPTED
 from logic.corpus import Corpus
 from logic.files import refuse_to_overwrite
 from logic.study import Study
+
+if TYPE_CHECKING:
+    from logic.analysis.discovery import Discovery
+    from logic.analysis.repair import Repair
+    from logic.analysis.split import Split
 
 _WHY: dict[Stop | None, str] = {
     "time limit": "the search reached --time-limit",
@@ -73,11 +79,26 @@ def proof(optimal: bool, stopped: Stop | None, claim: str) -> str:
     return f"It is not proved that {claim}: {_WHY[stopped]}."
 
 
-def finish(remarks: Iterable[str], stopped: Stop | None, *, as_json: bool, success: bool) -> None:
-    """Print the remarks, out of the way of any JSON, and exit with the code that fits."""
+def finish(
+    found: Discovery | Repair | Split,
+    path: str | None,
+    remarks: Iterable[str],
+    *,
+    as_json: bool,
+    success: bool,
+) -> None:
+    """Write and print a result, with the remarks out of the way of any JSON, and exit.
+
+    Neither a closed pipe nor a file that cannot be written loses the other output.
+    """
+    try:
+        if path:
+            found.write(path)
+    finally:
+        output.print_json(found.to_json()) if as_json else output.print_tables(found.tables())
     for remark in remarks:
         (output.note if as_json else output.paragraph)(remark)
-    if stopped == "interrupt":
+    if found.stopped == "interrupt":
         raise SystemExit(INTERRUPTED)
     if not success:
         raise SystemExit(CHECK_FAILED)

@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 
 from logic import CollapseText, KanlogError, LimitError, Study, demo_paths
-from logic.analysis import discover
+from logic.analysis import discover, reduction
 from logic.corpus import Tree
 from tests import reference
 
@@ -189,7 +189,7 @@ def test_bad_requests_are_refused(demo, options, message):
 
 
 def test_too_many_classes_are_refused(demo, monkeypatch):
-    monkeypatch.setattr(discover, "MAX_CLASSES", 3)
+    monkeypatch.setattr(reduction, "MAX_CLASSES", 3)
     with pytest.raises(LimitError, match="the limit is 3"):
         demo.discover()
 

@@ -45,7 +45,7 @@ def brute_force(examples, size, fails, passes, gate, signature):
 @pytest.mark.parametrize(("seed", "case"), list(enumerate(CASES)))
 def test_a_split_is_as_good_as_brute_force(seed, case, proposals, monkeypatch):
     if not proposals:
-        monkeypatch.setattr(Withholding, "propose", lambda *_: None)
+        monkeypatch.setattr(Withholding, "propose", lambda *_, **__: None)
     fails, passes, gate, signature = case
     examples, size = corpus(seed), 1 + proposals
     with Study(examples, keep_training=True) as study:

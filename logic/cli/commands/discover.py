@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 import click
 
-from logic.analysis.discover import MERGES, Discovery, discover
-from logic.cli import options, output, searching
+from logic.analysis.discover import MERGES, discover
+from logic.analysis.discovery import Discovery
+from logic.cli import options, searching
 from logic.collapses import files_of
 from logic.tabular import share
 from logic.theory import Criteria
@@ -71,10 +72,7 @@ def command(
                 time_limit=time_limit,
                 progress=progress,
             )
-    output.print_json(found.to_json()) if as_json else output.print_tables(found.tables())
-    if path:
-        found.write(path)
-    searching.finish(_remarks(found, path), found.stopped, as_json=as_json, success=found.reached)
+    searching.finish(found, path, _remarks(found, path), as_json=as_json, success=found.reached)
 
 
 def _remarks(found: Discovery, path: str | None) -> Iterator[str]:

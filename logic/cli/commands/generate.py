@@ -58,6 +58,7 @@ def command(
     reading: options.Reading,
 ) -> None:
     """Write new logical forms that a collapse admits and training lacks, on observed templates."""
+    from logic.study import LARGE_CORPUS, plain_size
 
     if as_json and notation not in (None, "json"):
         raise click.UsageError("choose one of --json and --notation")
@@ -65,7 +66,8 @@ def command(
         notation = "json"
     is_named = files in ((), ("demo",)) or [file.casefold() for file in files] == ["cogs"]
     train = options.train_and_test(files)[0] if is_named else files
-    with reading.open(train, None, keep_training=True) as study:
+    hold = plain_size(train) < LARGE_CORPUS  # a large file is read twice instead
+    with reading.open(train, None, keep_training=hold) as study:
         inputs = reading.inputs(study, [collapse])
         if path:
             refuse_to_overwrite(path, inputs)

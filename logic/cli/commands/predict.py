@@ -48,12 +48,15 @@ def command(
 ) -> None:
     """Say how easy each test example should be for a model, and compare with a model's results."""
     from logic.collapses import DEFAULT_COLLAPSES
+    from logic.study import LARGE_CORPUS, plain_size
     from logic.theory import Criteria
 
     model.check(files)
     if model.against is None and (collapses or criteria != Criteria()):
         raise click.UsageError("ease depends on the data alone; these options need --against")
-    with reading.study(files, keep_training=True) as study:
+    train, test = options.train_and_test(files)
+    hold = plain_size(train) < LARGE_CORPUS  # a large file is read twice instead
+    with reading.open(train, test, keep_training=hold, solvers=2 if model.against else 1) as study:
         if model.against is None:
             forecast = study.predict()
             if as_json:

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 import click
 
 from logic.analysis.repair import Repair, repair
-from logic.cli import options, output, searching
-from logic.collapses import files_of
+from logic.cli import options, searching
 from logic.tabular import share
 from logic.theory import Criteria
 
@@ -38,7 +37,6 @@ def command(
     reading: options.Reading,
 ) -> None:
     """Find the fewest rows that, added to training, make the test set admissible."""
-    files_of([collapse])  # a misspelt name need not wait for the corpora
     with reading.study(files) as study:
         rows = searching.read_beside(study, pool, path, reading.inputs(study, [collapse]))
         with searching.status() as progress:
@@ -52,11 +50,8 @@ def command(
                 time_limit=time_limit,
                 progress=progress,
             )
-    output.print_json(found.to_json()) if as_json else output.print_tables(found.tables())
-    if path:
-        found.write(path)
     success = found.coverage == 1 or (budget is not None and bool(found.added))
-    searching.finish(_remarks(found, path), found.stopped, as_json=as_json, success=success)
+    searching.finish(found, path, _remarks(found, path), as_json=as_json, success=success)
 
 
 def _remarks(found: Repair, path: str | None) -> Iterator[str]:
@@ -74,6 +69,7 @@ def _remarks(found: Repair, path: str | None) -> Iterator[str]:
         yield f"Nothing needs adding: {tally}."
     else:
         yield f"No rows were found that admit more: {tally}."
+        yield searching.proof(found.optimal, found.stopped, "there are none")
     if found.from_test_set:
         every = found.from_test_set == len(found.added)
         which = "These" if every else f"{found.from_test_set:,} of these"

@@ -8,7 +8,7 @@ from typing import get_args
 import click
 
 from logic.analysis.split import Gate, Split, split, split_paths
-from logic.cli import options, output, searching
+from logic.cli import options, searching
 from logic.collapses import files_of
 from logic.files import refuse_to_overwrite
 from logic.theory import Criteria
@@ -75,11 +75,9 @@ def command(
                 time_limit=time_limit,
                 progress=progress,
             )
-    output.print_json(found.to_json()) if as_json else output.print_tables(found.tables())
-    if found.found and folder:
-        found.write(folder)
     remarks = _remarks(found, test_size, folder)
-    searching.finish(remarks, found.stopped, as_json=as_json, success=found.found)
+    written = folder if found.found else None
+    searching.finish(found, written, remarks, as_json=as_json, success=found.found)
 
 
 def _remarks(found: Split, size: int, folder: str | None) -> Iterator[str]:
