@@ -62,7 +62,7 @@ class StudySession(Session):
         parts = collapses.split(collapse)
         start = StudyWorkspace(collapse=study.collapse(collapse), criteria=criteria, parts=parts)
         super().__init__(study.database, (), start)
-        self.theory.check()
+        self.theory.check_effect()
         self._before = self.theory
 
     @property
@@ -147,7 +147,7 @@ class StudySession(Session):
 
     def check(self, assembly: Assembly) -> None:
         assert isinstance(assembly, StudyAssembly)
-        assembly.theory.check()
+        assembly.theory.check_effect()
         super().check(assembly)
 
     def change(self, workspace: Workspace) -> None:

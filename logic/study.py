@@ -109,6 +109,7 @@ class Study:
         facts = self.encoding.facts(self.test.examples, lambda: training().examples, self.lexicon)
         self.databases = [Database(facts, worker) for worker in workers]
         self.database = self.databases[0]
+        self._latest: Theory | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -151,9 +152,12 @@ class Study:
 
     def theory(self, collapse: CollapseSpec = "id", criteria: Criteria = Criteria()) -> Theory:
         """The rules under one collapse, whose predicates can be read."""
-        theory = Theory(self.database, self.encoding, self.collapse(collapse), criteria)
-        theory.check_effect()
-        return theory
+        linked, latest = self.collapse(collapse), self._latest
+        if latest is None or (latest.collapse, latest.criteria) != (linked, criteria):
+            latest = Theory(self.database, self.encoding, linked, criteria)
+            latest.check_effect()
+            self._latest = latest
+        return latest
 
     def session(
         self, collapse: CollapseSpec = "id", criteria: Criteria = Criteria()

@@ -132,6 +132,22 @@ class Theory:
                 raise self._fault(fault.name, fault.arguments)
             self._checked_in = database.worker.starts
 
+    def check_effect(self) -> None:
+        """Raise if a file's rules never fire, which would pass `id` off under the file's name."""
+        for file in self.collapse.files:
+            exports = [export for export in EXPORTS if export in file.defines]
+            with self.database.lock:
+                self.check()
+                if any(self.database.rows(self.program, EXPORTS[e], limit=1) for e in exports):
+                    continue
+            raise RuleError(
+                f"no rule for {' or '.join(e.name for e in exports)} applies to these corpora",
+                file=file.name,
+                line=min((s.line for s in file.statements if s.heads & {*exports}), default=None),
+                hint='labels and words are strings, as in last(A, "agent"); '
+                "attributes may need --lexicon",
+            )
+
     def _fault(self, fault: str, row: Row) -> RuleError:
         from logic.solver.proof import Prover
 

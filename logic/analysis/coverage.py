@@ -180,7 +180,7 @@ def coverage(
     """See `Study.coverage`."""
     single = isinstance(collapses, str | os.PathLike | CollapseText)
     specs = dict.fromkeys(cast("Iterable[CollapseSpec]", [collapses] if single else collapses))
-    theories = [study.theory(spec, criteria) for spec in specs]
+    theories = [Theory(study.database, study.encoding, study.collapse(s), criteria) for s in specs]
     examples = study.test.examples
     if not theories:
         raise KanlogError("no collapse was given")
@@ -259,8 +259,12 @@ def _judge(
 
     def judge(database: Database, group: Sequence[Theory]) -> list[tuple[Theory, Any]]:
         database.tidy()
-        moved = ((theory, theory.on(database)) for theory in group)
-        return [(key, (_failures(here), cost(here) if with_cost else None)) for key, here in moved]
+        found = []
+        for theory in group:
+            here = theory.on(database)
+            here.check_effect()
+            found.append((theory, (_failures(here), cost(here) if with_cost else None)))
+        return found
 
     judged = dict(chain.from_iterable(share_out(study.databases, judge, list(groups.values()))))
     return [judged[theory] for theory in theories]

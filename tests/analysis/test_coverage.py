@@ -86,11 +86,17 @@ def test_the_random_corpora_reach_every_verdict():
     assert {v for split in splits for v in reference.verdicts(*split, "last")} == set(VERDICTS)
 
 
+# The first leads the one bucket, the second is its deputy, and the others are their subsets.
+NESTED = [Tree("w", [(x, Tree("w")) for x in xs]) for xs in ("abc", "abd", "ad", "bd", "bc", "b")]
+
+
 @pytest.mark.parametrize("kind", reference.SIGNATURES)
-def test_colliding_fingerprints_change_nothing(kind):
-    train, test = reference.random_split(2, 40, 40)
+@pytest.mark.parametrize("seed", [2, 3, None])
+def test_colliding_fingerprints_change_nothing(kind, seed):
+    nested = [tree.example() for tree in NESTED]
+    train, test = reference.random_split(seed, 40, 40) if seed else (nested[:3], nested)
     with Study(train, test) as study:
-        theory = study.theory("last", Criteria(kind))
+        theory = study.theory("last", Criteria(kind)).extended()
         theory.files = [
             file._replace(statements=tuple(map(weightless, file.statements)))
             for file in theory.files

@@ -219,7 +219,7 @@ class Shell:
 
 def file_name(text: str) -> str:
     """A file's name as typed after a command, with or without quotes."""
-    if not text:
+    if not text or "\0" in text:
         raise KanlogError("give a file name")
     return os.path.expanduser(text.strip("\"'"))
 

@@ -1,0 +1,74 @@
+"""Break the rule files in a copy of the checkout, and report each break that no test notices.
+
+It is too slow for every CI run. By default it drops all the rules of one file at a time.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from clingo import ast
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+#: Which tests to try first for a folder of rules.
+LIKELY = {
+    "typing": ["tests/qvr_bridge"],
+    "deduction": ["tests/qvr_bridge/nn"],
+    "": ["tests/analysis", "tests/rules", "tests/test_collapses.py", "tests/test_session.py"],
+}
+
+
+def broken_versions(text: str, each_rule: bool) -> Iterator[tuple[int, str]]:
+    """The line of a rule, and the text with that rule, or with all of them, made never to fire."""
+    nodes: list[ast.AST] = []
+    ast.parse_string(text, nodes.append)
+    rules = [node for node in nodes if node.ast_type == ast.ASTType.Rule]
+    for chosen in [[rule] for rule in rules] if each_rule else [rules] * bool(rules):
+        lines = text.splitlines(keepends=True)
+        for rule in reversed(chosen):
+            _, line, column = rule.location.end
+            before, after = lines[line - 1][: column - 2], lines[line - 1][column - 2 :]
+            lines[line - 1] = f"{before}{'; ' if rule.body else ' :- '}#false{after}"
+        yield chosen[0].location.begin.line, "".join(lines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", help="such as rules/kan.lp; by default all")
+    parser.add_argument("--each-rule", action="store_true", help="drop one rule at a time")
+    parser.add_argument("--tests", nargs="+", help="arguments for pytest")
+    given = parser.parse_args()
+    names = given.files or sorted(
+        str(p.relative_to(CHECKOUT)) for p in CHECKOUT.glob("rules/**/*.lp")
+    )
+    survivors = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch, "checkout")
+        shutil.copytree(CHECKOUT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+        for name in names:
+            original = (copy / name).read_text(encoding="utf-8")
+            tests = given.tests or LIKELY.get(Path(name).parent.name, LIKELY[""])
+            for line, text in broken_versions(original, given.each_rule):
+                (copy / name).write_text(text, encoding="utf-8")
+                done = subprocess.run(
+                    [sys.executable, "-m", "pytest", "-xq", "--ff", *tests],
+                    cwd=copy,
+                    env=os.environ | {"PYTHONPATH": str(copy)},
+                    capture_output=True,
+                    text=True,
+                )
+                failed = re.search(r"^(?:FAILED|ERROR) (\S+)", done.stdout, re.MULTILINE)
+                survivors += not failed
+                print(f"{name}:{line}", failed[1] if failed else "NO TEST FAILS", flush=True)
+            (copy / name).write_text(original, encoding="utf-8")
+    sys.exit(bool(survivors))
+
+
+if __name__ == "__main__":
+    main()
