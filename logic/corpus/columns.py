@@ -42,9 +42,8 @@ def choose_columns(table: Table, options: ReadOptions) -> Columns:
             key=lambda index: _likeness(samples[index], samples[form]),
             default=None,
         )
-    others = [index for index in rest if index > form and index != sentence]
-    if type_ is None and len(others) == 1 and (table.width <= 3 or not table.header):
-        type_ = others[0]
+    if type_ is None:
+        type_ = _unnamed_type_column(table, samples, form, [i for i in rest if i != sentence])
     return Columns(notation, form, sentence, type_)
 
 
@@ -69,6 +68,19 @@ def _form_column(table: Table, options: ReadOptions, notations: dict[int, str]) 
     if options.format and named is not None:
         return named
     raise _unrecognised(table, "no column holds forms in a known notation")
+
+
+def _unnamed_type_column(
+    table: Table, samples: list[list[str]], form: int, left: list[int]
+) -> int | None:
+    """The only column left over or, with no header, the one after the forms, as in COGS."""
+    after = [index for index in left if index > form]
+    if not table.header and after:
+        return after[0]
+    if len(left) == 1 and table.width - sum(map(_are_ids, samples)) <= 3:
+        cells = samples[left[0]]
+        return left[0] if after or len(set(cells)) < len(cells) else None
+    return None
 
 
 def _unrecognised(table: Table, cause: str) -> CorpusError:

@@ -23,6 +23,8 @@ class Original(NamedTuple):
     #: Whether a blank line ends a record.
     paragraphs: bool
     layout: object
+    #: Whether the file was a JSON array, which the pieces give as JSON Lines.
+    is_array: bool
 
     def cut(self) -> tuple[str, dict[int, str]]:
         """The text above the first record, and each record's text by its first line."""
@@ -79,6 +81,8 @@ class Corpus:
             rows = {e.line: write_form(e) + "\n" for e in self.examples if e.line in wanted}
         if missing := wanted - rows.keys():
             raise CorpusError(f"no row starts at line {min(missing)}")
+        if self.originals and all(original.is_array for original in self.originals):
+            return "[\n" + ",\n".join(map(str.strip, rows.values())) + "\n]\n"
         return header + "".join(rows.values())
 
     def copy_rows(

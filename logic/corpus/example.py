@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from logic.corpus.address import ROOT, extend
@@ -101,3 +102,17 @@ class Example(NamedTuple):
     def positions(self) -> Iterator[tuple[str, str]]:
         """The (address, word) pairs."""
         return zip(self.shape.addresses, self.words, strict=True)
+
+
+def siblings(positions: Iterable[tuple[str, str]]) -> Iterator[tuple[str, int, str]]:
+    """The positions that share an address, each with its number among them.
+
+    >>> list(siblings([("", "cat"), ("amod", "big"), ("amod", "red")]))
+    [('amod', 1, 'big'), ('amod', 2, 'red')]
+    """
+    words = defaultdict(list)
+    for address, word in positions:
+        words[address].append(word)
+    for address, shared in words.items():
+        if len(shared) > 1:
+            yield from ((address, copy, word) for copy, word in enumerate(shared, 1))

@@ -24,13 +24,16 @@ def find_header(rows: list[Row], width: int, names: Sequence[str] = ()) -> Row |
     """The header among a table's first rows. If names are given, it must have one of them."""
     found = None
     for index, row in enumerate(rows):
+        below = rows[index + 1 :]
+        if _stands_over_row_numbers(row.cells, below, width):
+            return row
         filled = sum(map(bool, row.cells))
         if filled < min(2, width) or len(row.cells) < width - 1:
             continue  # a title, if a header follows
         if names:
             is_header = not set(names).isdisjoint(map(plain_name, row.cells))
         else:
-            is_header = _names_columns(row.cells, rows[index + 1 :])
+            is_header = _names_columns(row.cells, below)
         if is_header:
             found = row
         is_full = filled == width > 1 or (is_header and len(row.cells) >= width)
@@ -53,6 +56,23 @@ def line_below_title(rows: list[Row]) -> int:
     return lines[0] if is_set_apart or all(row.cells[0][0] == "#" for row in lone) else 1
 
 
+def _stands_over_row_numbers(cells: list[str], below: list[Row], width: int) -> bool:
+    """Whether this is the header of pandas or R, which give their row numbers no name."""
+    named = cells[1:] if len(cells) == width and not cells[0] else cells
+    return (
+        len(named) == width - 1 > 0
+        and all(named)
+        and (_are_numbered(named) or all(map(_NAME.fullmatch, named)))
+        and bool(below)
+        and all(row.cells[0].isdecimal() for row in below)
+    )
+
+
+def _are_numbered(cells: list[str]) -> bool:
+    """Whether these are what pandas calls columns that have no names."""
+    return cells == list(map(str, range(len(cells))))
+
+
 def _names_columns(cells: list[str], below: list[Row]) -> bool:
     """Whether a row names its columns. In doubt it is data, so that a fault in it is reported."""
     names = [cell for cell in cells if cell]
@@ -61,6 +81,8 @@ def _names_columns(cells: list[str], below: list[Row]) -> bool:
         return False  # a primitive, such as Paula, Paula
     if known >= min(2, len(cells)):
         return True
+    if _are_numbered(cells):
+        return bool(below) and not any(all(map(str.isdecimal, row.cells)) for row in below)
     if len(cells) == 1 or not all(map(_NAME.fullmatch, cells)):
         return False
     recurs = any(

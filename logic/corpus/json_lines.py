@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from logic.corpus.notations.json_tree import NODE_KEYS, load_object
 from logic.corpus.rows import Row, Rows
@@ -17,12 +18,13 @@ class JsonLines:
 
     separator = ""
 
-    def __init__(self, name: str, head: Block) -> None:
+    def __init__(self, name: str, head: Block, *, trees: bool) -> None:
         self._name = name
+        self._cells = partial(_cells, trees=trees)
         keys: dict[str, str] = {}
         for line in head.lines:
             with suppress(KanlogError):
-                keys |= _cells(line)
+                keys |= self._cells(line)
         self.header, self.width = tuple(keys), len(keys)
         self.sample = self._rows(head)
 
@@ -34,7 +36,7 @@ class JsonLines:
         for line, text in enumerate(block.lines, block.start):
             if text.strip():
                 try:
-                    cells = _cells(text)
+                    cells = self._cells(text)
                     rows.append(Row(line, [cells.get(key, "") for key in self.header]))
                 except KanlogError as error:
                     error.file, error.line = self._name, line
@@ -42,10 +44,10 @@ class JsonLines:
         return Rows.of(rows, self.width, faults)
 
 
-def _cells(line: str) -> dict[str, str]:
-    """An object's values as text. An object that is a JSON tree is one cell."""
+def _cells(line: str, trees: bool) -> dict[str, str]:
+    """An object's values as text. With `trees`, one that is a JSON tree is one cell."""
     record = load_object(line)
-    if "word" in record and record.keys() <= NODE_KEYS.keys():
+    if trees and "word" in record and record.keys() <= NODE_KEYS.keys():
         return {"tree": line.strip()}
     return {
         normal(key): normal(value).strip() if isinstance(value, str) else json.dumps(value)

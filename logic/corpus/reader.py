@@ -120,7 +120,10 @@ class _Reading:
             self._progress(len(batch.lines) + len(batch.faults))
         self._end_file(_info(file, records.notation, records.header))
         if corpus is not None:
-            corpus.originals.append(Original(file.kept, starts, records.paragraphs, records.layout))
+            original = Original(
+                file.kept, starts, records.paragraphs, records.layout, file.is_array
+            )
+            corpus.originals.append(original)
 
     def share_out(self, file: TextFile, executor: Executor, workers: int) -> None:
         """Submit a file's shards, with only so many under way as keep the workers busy."""

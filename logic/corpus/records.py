@@ -13,10 +13,12 @@ from logic.corpus.notations import recognise
 from logic.corpus.options import ReadOptions
 from logic.corpus.table import SAMPLE_SIZE, Table
 from logic.corpus.text import Block, TextFile, peek
-from logic.errors import CorpusError, KanlogError
+from logic.errors import KanlogError
 
-_SENTENCE = re.compile(r"^#(?: *text *=|.*?::snt )(.*)", re.MULTILINE)
-_TYPE = re.compile(r"^#(?: *type *=|.*?::type )(.*)", re.MULTILINE)
+# A note is CoNLL-U's `# text = …` up to the line's end, or PENMAN's `::snt …` up to the next key.
+_NOTE = r"^#(?:[^\S\n]*{}[^\S\n]*=(.*)|.*?::{}[^\S\n](.*?)(?:\s::|$))"
+_SENTENCE = re.compile(_NOTE.format("text", "snt"), re.MULTILINE)
+_TYPE = re.compile(_NOTE.format("type", "type"), re.MULTILINE)
 _TOKEN_LINE = re.compile(r"\d[\d.-]*(\t[^\t]*){5}\t(\d+|_)(\t[^\t]+){3}\s*$")
 _HEAD_SIZE = 1000  # lines, since many may be comments
 _COMMENTS = re.compile(r"(?:[ \t]*[#;].*\n?)*")
@@ -54,13 +56,6 @@ def read_records(file: TextFile, options: ReadOptions) -> Records:
     is_conllu = file.name.endswith((".conllu", ".conllu.gz")) or any(map(_TOKEN_LINE.match, body))
     if options.format == "conllu" or (is_conllu and not options.format):
         return Records("conllu", (), True, _batches(file.name, "conllu", _paragraphs, blocks))
-    if re.match(r'\[\s*\{\s*"', "".join(body[:3]).lstrip()):
-        raise CorpusError(
-            "this is one JSON array, but a corpus has one JSON object on each line",
-            file=file.name,
-            line=head.start,
-            hint="convert it, for instance with: jq -c '.[]'",
-        )
     if _starts_a_tree(first) and options.column in (None, "1"):
         trees = [text for _, text in islice(_trees(head), SAMPLE_SIZE)]
         notation = options.format or recognise([_part(tree)[1] for tree in trees])
@@ -154,4 +149,4 @@ def _part(record: str) -> tuple[str, str]:
 
 def _note(pattern: re.Pattern[str], comments: str) -> str:
     found = pattern.search(comments)
-    return found[1].partition(" ::")[0].strip() if found else ""
+    return (found[1] or found[2] or "").strip() if found else ""

@@ -21,13 +21,18 @@ SAMPLE_SIZE = 60  # lines looked at to recognise a layout
 class Table:
     """A table whose layout is recognised from its first lines. Its rows can be read once.
 
-    Blank rows are passed over, and so is a title above the header.
+    Blank rows are passed over, and so is a title above the header. If `header_names` are given, in
+    lower case, a header must have one of them, or else stand over row numbers.
     """
 
     def __init__(
-        self, name: str, blocks: Iterable[Block], header_names: Sequence[str] = ()
+        self,
+        name: str,
+        blocks: Iterable[Block],
+        header_names: Sequence[str] = (),
+        sample_size: int = SAMPLE_SIZE,
     ) -> None:
-        head, self._blocks = peek(name, blocks, SAMPLE_SIZE)
+        head, self._blocks = peek(name, blocks, sample_size)
         self._layout = layout = _layout(name, head, header_names)
         self.name = name
         #: The names of the columns, or nothing if there is no header.
@@ -68,13 +73,10 @@ class Table:
         return next((header.index(name) for name in names if name in header), None)
 
 
-def read_table(path: StrPath, header_names: Sequence[str] = ()) -> Table:
-    """Open any table. Iterating over it gives each row's line and cells.
-
-    If `header_names` are given, in lower case, only a row that has one of them is a header.
-    """
+def read_table(path: StrPath) -> Table:
+    """Open any table. Iterating over it gives each row's line and cells."""
     file = TextFile(path)
-    return Table(file.name, file.blocks(), header_names)
+    return Table(file.name, file.blocks())
 
 
 def _layout(name: str, head: Block, header_names: Sequence[str]) -> SeparatedValues | JsonLines:
@@ -84,4 +86,4 @@ def _layout(name: str, head: Block, header_names: Sequence[str]) -> SeparatedVal
         return SeparatedValues(name, head, header_names)
     from logic.corpus.json_lines import JsonLines
 
-    return JsonLines(name, head)
+    return JsonLines(name, head, trees="word" not in header_names)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import hashlib
 import io
 import os
+import re
 import sys
 import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from itertools import chain, islice
+from itertools import chain
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from logic.corpus.limits import MAX_LINE, too_long
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 STDIN = "-"
 
 _BLOCK_SIZE = 1 << 18  # characters; less than MAX_LINE, so only a block's last line can be too long
+_ARRAY = re.compile(r'\s*\[(?=\s*\{\s*")')
 
 
 class Block(NamedTuple):
@@ -73,6 +75,8 @@ class TextFile:
         self.digest = hashlib.sha256()
         #: The text just as it was written, if asked to keep it.
         self.kept: list[str] = []
+        #: Whether it is a JSON array of objects. Its text is then given as JSON Lines.
+        self.is_array = False
         self._keep = keep
 
     def blocks(self) -> Iterator[Block]:
@@ -80,8 +84,18 @@ class TextFile:
         try:
             with ExitStack() as stack:
                 stream = self._open(stack)
-                while text := stream.read(_BLOCK_SIZE):
+                text = stream.read(_BLOCK_SIZE)
+                if opening := _ARRAY.match(text):
+                    from logic.corpus.json_array import as_json_lines
+
+                    self.is_array = True
+                    yield from map(
+                        self._block, as_json_lines(self.name, text, opening.end(), stream)
+                    )
+                    return
+                while text:
                     yield self._block(text + stream.readline(MAX_LINE + 2))
+                    text = stream.read(_BLOCK_SIZE)
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or error
             raise CorpusError(f"cannot read: {cause}", file=self.name) from None
@@ -115,17 +129,23 @@ class TextFile:
 
 
 def peek(name: str, blocks: Iterable[Block], size: int) -> tuple[Block, Iterator[Block]]:
-    """So many lines from the first that has any text, and the blocks again from there."""
+    """The first so many lines that have any text, with those between, and all blocks again."""
     blocks = iter(blocks)
+    seen: list[Block] = []
+    head = Block(0, [])
     for block in blocks:
-        for index, line in enumerate(block.lines):
-            if line.strip():
-                seen = [block]
-                lines = block.lines[index : index + size]
-                while len(lines) < size and (more := list(islice(blocks, 1))):
-                    seen += more
-                    lines += more[0].lines[: size - len(lines)]
-                return Block(block.start + index, lines), chain(seen, blocks)
+        seen = [*seen, block] if head.lines else [block]
+        for number, line in enumerate(block.lines, block.start):
+            has_text = bool(line.strip())
+            if has_text and not head.lines:
+                head = Block(number, [])
+            if head.start:
+                head.lines.append(line)
+            size -= has_text
+            if not size:
+                return head, chain(seen, blocks)
+    if head.lines:
+        return head, iter(seen)
     raise CorpusError("the file is empty", file=name)
 
 

@@ -22,6 +22,14 @@ def spreadsheet(rows, **dialect):
     return out.getvalue()
 
 
+def numbered(rows):
+    return [[str(number - 1) if number else "", *row] for number, row in enumerate(rows)]
+
+
+def records(rows):
+    return [dict(zip(HEADER, row, strict=True)) for row in rows]
+
+
 def contents(path, **options):
     corpus = read_corpus(path, ReadOptions(**options))
     return [(e.sentence, e.type, list(e.positions())) for e in corpus.examples]
@@ -53,9 +61,16 @@ TABLES = {
     "reordered": lambda rows: tsv(row[::-1] for row in [HEADER, *rows]),
     "row numbers": lambda rows: tsv([str(n), *row] for n, row in enumerate(rows)),
     "from R": lambda rows: tsv([HEADER, *([str(n), *row] for n, row in enumerate(rows))]),
-    "json lines": lambda rows: "".join(
-        json.dumps(dict(zip(HEADER, row, strict=True))) + "\n" for row in rows
-    ),
+    "from pandas": lambda rows: spreadsheet(numbered([HEADER, *rows])),
+    "from pandas, unusual header": lambda rows: tsv(numbered([["En", "Meaning", "Kind"], *rows])),
+    "from pandas, no names": lambda rows: spreadsheet(numbered([["0", "1", "2"], *rows])),
+    "from pandas, no index": lambda rows: spreadsheet([["0", "1", "2"], *rows]),
+    "capitals": lambda rows: tsv([[name.upper() for name in HEADER], *rows]),
+    "reordered, no header": lambda rows: tsv(row[::-1] for row in rows),
+    "remarks, no header": lambda rows: tsv([*row, "checked"] for row in rows),
+    "json array": lambda rows: json.dumps(records(rows)),
+    "indented json array": lambda rows: json.dumps(records(rows), indent=2),
+    "json lines": lambda rows: "".join(json.dumps(record) + "\n" for record in records(rows)),
 }
 
 
@@ -125,7 +140,11 @@ def test_two_columns_of_forms_must_be_chosen_between(save):
         ("Some words .\tand some more .\n", 1, "--format"),
         ('# ours\n{"form": "f(a)"}\n{"form": "f(b)"}\n', 1, "not JSON"),
         ("Our corpus\n" + tsv(table("cogs")), 1, "if this is a title"),
-        ('[{"form": "f(a)"}]', 1, "JSON array"),
+        ('[{"form": "f(a)"},\n {"form":\n f(a)}]', 3, "not JSON"),
+        ('[{"form": "f(a)"},\n{"form": "f(b)"}', 2, "expected a comma or ]"),
+        ('[{"form": "f(a)"}]\n[{"form": "f(b)"}]', 2, "more text follows"),
+        ('[{"form": "f(a)"}, 7]', 2, "expected a JSON object"),
+        pytest.param('[{"a": ' + "[" * 5000, 1, "nested more than", id="deep array"),
         ('{"form": "f(a)"}\n{"form": f(a)}\n', 2, "not JSON"),
         ('{"form": "f(a)"}\n{"form": null}\n', 2, "no form"),
         ("f(a)\nf(é)\n".encode("latin-1"), 2, "not UTF-8"),
@@ -152,6 +171,40 @@ def test_the_limit_on_lines_and_records(save):
         assert caught.value.line == 2
 
 
+@pytest.mark.parametrize("header", [",form", ",Meaning", ",0", "form"])
+def test_one_column_beside_row_numbers(save, header):
+    assert contents(save(f"{header}\n0,f(a)\n1,g(b)\n")) == contents(save("f(a)\ng(b)\n"))
+    assert [row.cells for row in read_table(save(f"{header}\n0,1\n1,0\n"))] == [
+        ["0", "1"],
+        ["1", "0"],
+    ]
+
+
+def test_a_first_row_of_numbers_is_data(save):
+    assert len(list(read_table(save("0,1\n1,1\n2,0\n")))) == 3
+
+
+def test_the_records_of_a_json_array_have_lines_and_are_copied_as_an_array(save):
+    given = records(table("functional"))
+    for indent, lines in [(None, [1, 2, 3]), (2, [2, 7, 12])]:
+        corpus = read_corpus(save(json.dumps(given, indent=indent)))
+        assert [example.line for example in corpus.examples] == lines
+        assert json.loads(corpus.rows_text(lines[::2])) == given[::2]
+
+
+def test_the_limit_on_lines_applies_to_each_record_of_a_json_array(save):
+    given = [{"form": f"f({'a' * (MAX_LINE // 3)}{number})"} for number in range(20)]
+    examples = read_corpus(save(json.dumps(given))).examples
+    assert [example.form for example in examples] == [record["form"] for record in given]
+    with pytest.raises(LimitError, match="longer than"):
+        read_corpus(save(json.dumps([{"form": "a" * (MAX_LINE + 1)}])))
+
+
+def test_a_sentence_in_a_comment_is_kept_whole(save):
+    for content in (CONLLU.replace("text = ", "text\xa0= A :: "), AMR.replace("snt ", "snt\tA : ")):
+        assert contents(save(content))[0][0].startswith("A :")
+
+
 def test_a_table_without_forms(save):
     found = read_table(save('Run 3\nsentence;correct\n"A lynx\nyawned";1\n\nKofi waded;0\n'))
     assert found.header == ("sentence", "correct")
@@ -164,6 +217,10 @@ def test_a_table_without_forms(save):
     [
         "lynx\tanimacy\tanimate\nflute\tsize\tsmall\n",
         "Word,Key,Value\r\nlynx,animacy,animate\r\nflute,size,small\r\n",
+        ",VALUE,word,Attribute,remark\n0,animate,lynx,animacy,\n1,small,flute,size,checked\n",
+        ",word,animacy,size\n0,lynx,animate,\n1,flute,,small\n",
+        '[{"word": "lynx", "animacy": "animate"}, {"word": "flute", "size": "small"}]',
+        '{"word": "lynx", "animacy": "animate"}\n' * 99 + '{"word": "flute", "size": "small"}\n',
         "My lexicon\nanimacy;word;size\nanimate;lynx;\n;flute;small\n",
         '{"word": "lynx", "animacy": "animate"}\n{"word": "flute", "size": "small"}\n',
     ],
@@ -175,6 +232,22 @@ def test_lexicons(save, content):
     }
 
 
-def test_a_lexicon_must_name_its_keys(save):
-    with pytest.raises(CorpusError, match="no attributes"):
-        read_lexicon(save("lynx\tanimate\nflute\tinanimate\n"))
+def test_a_lexicon_can_give_categories_in_any_case(save):
+    for content in ('{"word": "lynx", "category": "noun"}\n', "Word,Category\nlynx,noun\n"):
+        assert ("lynx", "category", "noun") in read_lexicon(save(content))
+    assert ("lynx", "Number", "Sing") in read_lexicon(save("word,Number\nlynx,Sing\n"))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("lynx\tanimate\nflute\tinanimate\n", "no attributes"),
+        ("noun,animacy,size\nlynx,animate,big\nheron,animate,big\n", 'no column is called "word"'),
+        ('{"noun": "lynx", "size": "big"}\n', 'no column is called "word"'),
+        ("word,size\nlynx,big\n,small\n", ":3: the value small has no word"),
+        ("word,key,value\nlynx,,big\n", ":2: the value big has no key"),
+    ],
+)
+def test_bad_lexicons(save, content, cause):
+    with pytest.raises(CorpusError, match=cause):
+        read_lexicon(save(content))
