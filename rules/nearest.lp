@@ -1,80 +1,101 @@
-% The shape of the training set that is nearest to a given one, and how the two differ.
+% The shapes of the training set that are nearest to a given one.
 %
-% A shape is a template, or the children of a family. This file stands alone: it is grounded afresh
-% for the shapes in question, with numbers for addresses and classes.
+% A shape is a set of numbered traits: the classes of a signature, or the addresses of a template.
+% This file stands alone, and is grounded afresh for the shapes in question.
+%
+% Measuring every rival would be slow. The few that have the subject's rarest trait give a bound,
+% and a rival that lacks more of its traits than that bound cannot be the nearest.
 
-% subject(Shape, Group): a shape in question. Only shapes of one group are compared.
+% subject(Shape, Group): a shape in question, to be compared with the rivals of this group.
 #defined subject/2.
-% rival(Shape, Group, Count): a shape that the training set has this many times.
+% rival(Rival, Group, Count): a shape that the training set has this many times.
 #defined rival/3.
-% same(Shape, Rival): the subject is this very shape.
+% trait(Rival, Trait): a rival has this trait.
+#defined trait/2.
+% size(Shape, Size): the number of a subject's or a rival's traits.
+#defined size/2.
+% cue(Shape, Place, Trait): a subject's traits, numbered from 0. Any order gives the same answer,
+%   and the rarest first gives it soonest.
+#defined cue/3.
+% same(Shape, Rival): the subject is this very rival.
 #defined same/2.
-% member(Shape, Address, Class): the shape has this address, of this class.
-#defined member/3.
-% copies(Shape, Address, Count): with multiset signatures, the positions that share this address.
-#defined copies/3.
-% multiset: classes count once for each position.
-#defined multiset/0.
 % min_support(Count): the occurrences that a signature needs.
 #defined min_support/1.
 
-% trait(Shape, Class, Copy): the shape's signature has the class at least this many times.
-trait(Shape, Class, 1)        :- member(Shape, Address, Class).
-trait(Shape, Class, 2..Count) :- counted(Shape, Class),
-    Count = #sum { 1, Address                : member(Shape, Address, Class);
-                   Times - 1, Address, again : member(Shape, Address, Class),
-                                               copies(Shape, Address, Times) }.
+%%% Finding rivals by their traits
 
-% counted(Shape, Class): it matters how often the shape has this class.
-counted(Shape, Class) :- multiset, member(Shape, Address, Class).
+% span(Shape, Place, Key, Rest): where to look for rivals, and how many traits are left from there.
+%   The last place finds the rivals that share nothing.
+span(Shape, Place, (Group, Trait), Size - Place) :- subject(Shape, Group), size(Shape, Size),
+                                                    cue(Shape, Place, Trait).
+span(Shape, Size, (Group, any), 0)               :- subject(Shape, Group), size(Shape, Size).
 
-% contender(Shape, Rival, Count): a rival in the subject's group.
-contender(Shape, Rival, Count) :- subject(Shape, Group), rival(Rival, Group, Count).
+% sized(Rival, Group, Size): a rival with its size.
+sized(Rival, Group, Size) :- rival(Rival, Group, Count), size(Rival, Size).
+
+% filed(Key, Rival, Size): the rival is found under this key.
+filed((Group, Trait), Rival, Size) :- sized(Rival, Group, Size), trait(Rival, Trait).
+filed((Group, any), Rival, Size)   :- sized(Rival, Group, Size).
+
+% lead(Shape, Place): the first place that finds a rival.
+lead(Shape, First) :- subject(Shape, Group),
+                      First = #min { Place : span(Shape, Place, Key, Rest), filed(Key, _, _) }.
+
+% sighted(Shape, Rival, Gap): a rival that it finds, whose size is this far from the rest.
+sighted(Shape, Rival, |Other - Size|) :- span(Shape, Place, Key, Size), lead(Shape, Place),
+                                         filed(Key, Rival, Other).
+
+% least_gap(Shape, Gap): the least of these gaps.
+least_gap(Shape, Least) :- lead(Shape, Place), Least = #min { Gap : sighted(Shape, Rival, Gap) }.
+
+% seed(Shape, Rival): a rival that is measured first.
+seed(Shape, Rival) :- least_gap(Shape, Gap), sighted(Shape, Rival, Gap).
+
+% seed_overlap(Shape, Rival, Count): the traits that both have.
+seed_overlap(Shape, Rival, Count) :- seed(Shape, Rival),
+    Count = #count { Trait : cue(Shape, Place, Trait), trait(Rival, Trait) }.
+
+% bound(Shape, Bound): the distance of the closest seed.
+bound(Shape, Size + Least) :- size(Shape, Size), seed(Shape, _),
+    Least = #min { Other - 2 * Count : seed_overlap(Shape, Rival, Count), size(Rival, Other) }.
+
+% reach(Shape, Key, Size, Slack): a rival that is first found under this key lacks the earlier
+%   traits. So it lies beyond the bound unless its size is within the slack of this one.
+reach(Shape, Key, Size, Bound - Place) :- bound(Shape, Bound), span(Shape, Place, Key, Size),
+                                          Place <= Bound.
+
+% contender(Shape, Rival): a rival that may lie within the bound.
+contender(Shape, Rival) :- reach(Shape, Key, Size, Slack), filed(Key, Rival, Other),
+                           |Other - Size| <= Slack.
+
+%%% The nearest
+
+% overlap(Shape, Rival, Count): the traits that the subject and a contender both have.
+overlap(Shape, Rival, Count) :- seed_overlap(Shape, Rival, Count).
+overlap(Shape, Rival, Count) :- contender(Shape, Rival), not seed(Shape, Rival),
+    Count = #count { Trait : cue(Shape, Place, Trait), trait(Rival, Trait) }.
 
 % distance(Shape, Rival, Distance): the number of traits that only one of the two has.
-distance(Shape, Rival, Distance) :- contender(Shape, Rival, Count),
-    Distance = #count { Class, Copy : trait(Shape, Class, Copy), not trait(Rival, Class, Copy);
-                        Class, Copy : trait(Rival, Class, Copy), not trait(Shape, Class, Copy) }.
+distance(Shape, Rival, Size + Other - 2 * Count) :- overlap(Shape, Rival, Count),
+                                                    size(Shape, Size), size(Rival, Other).
 
-% least(Shape, Least): the distance of the closest contenders.
-least(Shape, Least) :- subject(Shape, Group),
+% least(Shape, Least): the distance of the closest rivals.
+least(Shape, Least) :- bound(Shape, Bound),
                        Least = #min { Distance : distance(Shape, Rival, Distance) }.
 
-% close(Shape, Rival, Count): one of these.
-close(Shape, Rival, Count) :- least(Shape, Least), distance(Shape, Rival, Least),
-                              contender(Shape, Rival, Count).
+% close(Shape, Rival): one of these.
+close(Shape, Rival) :- least(Shape, Least), distance(Shape, Rival, Least).
 
-% rank(Shape, Rank): the subject itself comes first, then those with fewer other addresses, then the
-%   more frequent.
-rank(Shape, (-1, -Count, Rival))    :- close(Shape, Rival, Count), same(Shape, Rival).
-rank(Shape, (Apart, -Count, Rival)) :- close(Shape, Rival, Count),
-    Apart = #count { Address : member(Shape, Address, Class), not member(Rival, Address, Class);
-                     Address : member(Rival, Address, Class), not member(Shape, Address, Class) }.
+% rank(Shape, Rank): the subject itself comes first, and then the more frequent.
+rank(Shape, (#inf, Rival))   :- same(Shape, Rival).
+rank(Shape, (-Count, Rival)) :- close(Shape, Rival), rival(Rival, Group, Count).
 
-% best(Shape, Rank): the first rank.
-best(Shape, Best) :- subject(Shape, Group), Best = #min { Rank : rank(Shape, Rank) }.
+% nearest(Shape, Rival): the closest rival with the first rank.
+nearest(Shape, Rival) :- least(Shape, Least), (_, Rival) = #min { Rank : rank(Shape, Rank) }.
 
-% nearest(Shape, Rival): the nearest shape of the training set.
-nearest(Shape, Rival) :- best(Shape, (Apart, Count, Rival)).
-
-% class_difference(Shape, Side, Class, Copy): a trait that is extra in the subject, or missing.
-class_difference(Shape, extra, Class, Copy)   :- nearest(Shape, Rival), trait(Shape, Class, Copy),
-                                                 not trait(Rival, Class, Copy).
-class_difference(Shape, missing, Class, Copy) :- nearest(Shape, Rival), trait(Rival, Class, Copy),
-                                                 not trait(Shape, Class, Copy).
-
-% address_difference(Shape, Side, Address): likewise for addresses.
-address_difference(Shape, extra, Address)   :- nearest(Shape, Rival), member(Shape, Address, Class),
-                                               not member(Rival, Address, Class).
-address_difference(Shape, missing, Address) :- nearest(Shape, Rival), member(Rival, Address, Class),
-                                               not member(Shape, Address, Class).
-
-% subject_trait(Shape, Class, Copy): a trait of a subject.
-subject_trait(Shape, Class, Copy) :- subject(Shape, Group), trait(Shape, Class, Copy).
-
-% twins(Shape, Sum): the occurrences in training of shapes with just the subject's traits.
-twins(Shape, Sum) :- least(Shape, 0), Sum = #sum { Count, Rival : close(Shape, Rival, Count) }.
-twins(Shape, 0)   :- least(Shape, Least), Least != 0.
+% twins(Shape, Count): the occurrences in training of shapes with just the subject's traits.
+twins(Shape, Sum) :- subject(Shape, _),
+    Sum = #sum { Count, Rival : distance(Shape, Rival, 0), rival(Rival, Group, Count) }.
 
 % scarce(Shape): they are too few to support it.
 scarce(Shape) :- twins(Shape, Sum), min_support(Least), Sum < Least.

@@ -6,12 +6,14 @@ A theory is read once and kept with the study, so later explanations ground noth
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from heapq import nsmallest
+from operator import itemgetter
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from logic.analysis.coverage import VERDICTS, Verdict
+from logic.analysis.coverage import VERDICTS, Coverage, Verdict
 from logic.analysis.explanation import (
     Difference,
     Explanation,
@@ -40,6 +42,7 @@ _MOST_THEORIES = 4
 #: The group of whole templates. A family's group is the number of its address's class.
 _WHOLE = -1
 
+Item = TypeVar("Item")
 #: A training pair and its count.
 Occurrence = tuple[str, str, int]
 
@@ -49,8 +52,13 @@ def explain(study: Study, theory: Theory, line: int) -> Explanation:
     return explain_all(study, theory, [study.example(line)])[0]
 
 
-def explain_all(study: Study, theory: Theory, examples: Sequence[Example]) -> list[Explanation]:
-    """Explain many test examples at once, which is quicker than one by one."""
+def explain_all(
+    study: Study, theory: Theory, examples: Sequence[Example], defaults: Coverage | None = None
+) -> list[Explanation]:
+    """Explain many test examples at once, which is quicker than one by one.
+
+    `defaults` is the coverage under the default collapses and the theory's criteria, if at hand.
+    """
     criteria = theory.criteria
     with study.database.lock:
         if study not in _MEMORIES:
@@ -61,7 +69,8 @@ def explain_all(study: Study, theory: Theory, examples: Sequence[Example]) -> li
         if len(readings) > _MOST_THEORIES:
             del readings[next(iter(readings))]
     if criteria not in ladders:
-        ladders[criteria] = _ladder(study, criteria)
+        defaults = defaults or study.coverage(DEFAULT_COLLAPSES, criteria, cost=False)
+        ladders[criteria] = _by_line(defaults)
     structures = reading.structures({example.shape.template for example in examples})
 
     def explained(example: Example) -> Explanation:
@@ -104,17 +113,25 @@ class _Training:
             self._templates[example.shape.template] = example
             for pair in example.positions():
                 self._pairs[pair] = example
-        self.occurrences: dict[str, list[Occurrence]] = defaultdict(list)
+        self._everywhere: dict[str, tuple[Witness, ...]] = {}
+        self._occurrences: dict[str, list[Occurrence]] = defaultdict(list)
         for (address, word), count in corpus.inventory.pairs.items():
-            self.occurrences[word].append((address, word, count))
+            self._occurrences[word].append((address, word, count))
         #: The words that occur as primitives alone.
-        self.primitives = {w for w, _ in corpus.inventory.categories} - self.occurrences.keys()
+        self.primitives = {w for w, _ in corpus.inventory.categories} - self._occurrences.keys()
 
     def witnesses(self, occurrences: Iterable[Occurrence]) -> tuple[Witness, ...]:
         return tuple(
             Witness(address, word, count, self._source(self._pairs[address, word]))
             for address, word, count in occurrences
         )
+
+    def everywhere(self, word: str) -> tuple[Witness, ...]:
+        """The word's pairs, the most frequent first."""
+        if word not in self._everywhere:
+            found = sorted(self._occurrences.get(word, ()), key=lambda row: (-row[2], row))
+            self._everywhere[word] = self.witnesses(found)
+        return self._everywhere[word]
 
     def with_template(self, template: Template) -> Source:
         return self._source(self._templates[template])
@@ -155,31 +172,39 @@ class _Reading:
         numbers = {name: number for number, name in enumerate(self._classes)}
         self._class_numbers = [numbers[self._sigma[path]] for path in encoding.paths]
         self._structures: dict[Template, _Structure] = {}
+        self._positions: dict[tuple[str, str, int, str], Position] = {}
 
     def positions(self, example: Example) -> Iterator[Position]:
         edges = zip(example.shape.parents, example.shape.labels, strict=True)
-        for (address, word), (parent, label) in zip(example.positions(), edges, strict=True):
-            name, kind = self._sigma[address], self._tau[word]
-            gate: Gate | None = "G3" if (address, word) in self._unlicensed else None
-            gate = "G1" if address in self._unknown else gate
-            sources = self._preceding.get(name, [(name,)])
-            evidence = [row for (at,) in sources for row in self._in_class.get((at, kind), ())]
-            first = sorted(evidence, key=lambda r: (r[1] != word, r[0] != address, -r[2], r))
-            elsewhere = self._training.occurrences.get(word, ()) if gate else ()
-            yield Position(
-                address=address,
-                word=word,
-                parent=parent,
-                label=label,
-                address_class=None if name == self._encoding.address(address) else self._name(name),
-                word_class=None if kind == Compound("word", (word,)) else self._name(kind),
-                gate=gate,
-                support=sum(count for _, _, count in evidence),
-                pairs=len(evidence),
-                witnesses=self._training.witnesses(first[:MOST_WITNESSES]),
-                elsewhere=self._training.witnesses(sorted(elsewhere, key=lambda r: (-r[2], r))),
-                only_primitive=word in self._training.primitives,
-            )
+        for pair, (parent, label) in zip(example.positions(), edges, strict=True):
+            key = (*pair, parent, label)
+            if key not in self._positions:
+                self._positions[key] = self._position(*key)
+            yield self._positions[key]
+
+    def _position(self, address: str, word: str, parent: int, label: str) -> Position:
+        name, kind = self._sigma[address], self._tau[word]
+        gate: Gate | None = "G3" if (address, word) in self._unlicensed else None
+        gate = "G1" if address in self._unknown else gate
+        sources = self._preceding.get(name, [(name,)])
+        evidence = [row for (at,) in sources for row in self._in_class.get((at, kind), ())]
+        first = nsmallest(
+            MOST_WITNESSES, evidence, key=lambda r: (r[1] != word, r[0] != address, -r[2], r)
+        )
+        return Position(
+            address=address,
+            word=word,
+            parent=parent,
+            label=label,
+            address_class=None if name == self._encoding.address(address) else self._name(name),
+            word_class=None if kind == Compound("word", (word,)) else self._name(kind),
+            gate=gate,
+            support=sum(map(itemgetter(2), evidence)),
+            pairs=len(evidence),
+            witnesses=self._training.witnesses(first),
+            elsewhere=self._training.everywhere(word) if gate else (),
+            only_primitive=word in self._training.primitives,
+        )
 
     def structures(self, templates: set[Template]) -> dict[Template, _Structure]:
         """Those of these templates, among others."""
@@ -194,7 +219,7 @@ class _Reading:
                     gate,
                     tuple(self._failure(at, piece) for at, piece in found if gate and piece.scarce),
                     min(piece.support for _, piece in found),
-                    self._nearest(compared[self._whole(template)]),
+                    self._nearest(template, compared[self._whole(template)]),
                 )
         return self._structures
 
@@ -224,11 +249,11 @@ class _Reading:
         return Shape(self._class_numbers[family[0]], family[1:])
 
     def _failure(self, address: str | None, piece: Comparison) -> Unsupported:
-        classes = tuple(sorted(self._name(self._classes[number]) for number in piece.classes))
+        classes = tuple(sorted(map(self._class_name, piece.classes)))
         difference = self._class_difference(piece) if piece.nearest else None
         return Unsupported(address, classes, piece.support, difference)
 
-    def _nearest(self, whole: Comparison) -> Nearest:
+    def _nearest(self, own: Template, whole: Comparison) -> Nearest:
         assert whole.nearest is not None  # a training set is never empty
         paths = self._encoding.paths
         template = tuple(paths[number] for number in whole.nearest.addresses)
@@ -237,12 +262,14 @@ class _Reading:
             self._encoding.train.templates[template],
             self._training.with_template(template),
             self._class_difference(whole),
-            _difference((side, paths[number]) for side, number in whole.address_difference),
+            _difference(set(own), set(template), str),
         )
 
     def _class_difference(self, piece: Comparison) -> Difference:
-        rows = piece.class_difference
-        return _difference((side, self._name(self._classes[number])) for side, number in rows)
+        return _difference(piece.classes, piece.nearest_classes, self._class_name)
+
+    def _class_name(self, number: int) -> str:
+        return self._name(self._classes[number])
 
     def _name(self, value: Value) -> str:
         return class_name(self._encoding.readable(value))
@@ -259,15 +286,15 @@ class _Memory(NamedTuple):
 _MEMORIES: WeakKeyDictionary[Study, _Memory] = WeakKeyDictionary()
 
 
-def _ladder(study: Study, criteria: Criteria) -> dict[int, tuple[Verdict, ...]]:
-    """Each test example's verdicts under the default collapses, by its line."""
-    coverage = study.coverage(DEFAULT_COLLAPSES, criteria, cost=False)
+def _by_line(coverage: Coverage) -> dict[int, tuple[Verdict, ...]]:
+    """Each test example's verdicts."""
     rows = zip(*(result.verdicts for result in coverage), strict=True)
     return dict(zip((example.line for example in coverage.examples), rows, strict=True))
 
 
-def _difference(rows: Iterable[tuple[str, str]]) -> Difference:
-    sides: dict[str, list[str]] = {"extra": [], "missing": []}
-    for side, name in rows:
-        sides[side].append(name)
-    return Difference(tuple(sorted(sides["extra"])), tuple(sorted(sides["missing"])))
+def _difference(
+    own: Iterable[Item], other: Iterable[Item], name: Callable[[Item], str]
+) -> Difference:
+    ours, theirs = Counter(own), Counter(other)
+    sides = ours - theirs, theirs - ours
+    return Difference(*(tuple(sorted(map(name, side.elements()))) for side in sides))

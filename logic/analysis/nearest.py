@@ -1,12 +1,14 @@
-"""The nearest shape of the training set, by rules/nearest.lp.
+"""The nearest shape of the training set, by rules/nearest.lp: first in classes, then in addresses.
 
-Every grounding step slows a Control's later steps, so each batch gets an Engine of its own.
+Every grounding step slows a Control's later steps, so each search gets an Engine of its own.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from logic.solver.engine import Engine
@@ -21,17 +23,22 @@ class Shape(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """A shape beside the training set. Classes and addresses are numbers."""
+    """A shape beside the training set. Classes are numbers."""
 
     classes: list[int]
-    #: The occurrences in training of shapes with the same signature, and whether they are too few.
+    #: The occurrences in training of shapes with the same classes, and whether they are too few.
     support: int
     scarce: bool
-    #: None if training has no shape of the group.
+    #: The nearest shape and its classes. None if training has no shape of the group.
     nearest: Shape | None
-    #: What is "extra" and what is "missing" beside the nearest.
-    class_difference: list[tuple[str, int]]
-    address_difference: list[tuple[str, int]]
+    nearest_classes: list[int]
+
+
+class _Traits(NamedTuple):
+    """What the rules compare."""
+
+    group: int
+    traits: frozenset[int]
 
 
 class Rivals:
@@ -45,51 +52,105 @@ class Rivals:
         multiset: bool,
         min_support: int,
     ) -> None:
+        self._counts = counts
         self._classes = classes
         self._multiset = multiset
-        self._settings = f"min_support({min_support}). {'multiset.' * multiset}\n"
+        self._settings = f"min_support({min_support})."
         self._shapes = sorted(counts)
         self._numbers = {shape: number for number, shape in enumerate(self._shapes)}
-        self._facts: dict[int, list[str]] = defaultdict(list)
+        alike: dict[_Traits, list[int]] = defaultdict(list)
         for shape, number in self._numbers.items():
-            rival = f"rival({number},{shape.group},{counts[shape]})."
-            self._facts[shape.group].append(rival + self._members(number, shape))
+            alike[self._in_classes(shape)].append(number)
+        #: What is distinct in classes, each with the numbers of its shapes.
+        self._alike = list(alike.items())
 
     def compare(self, shapes: Iterable[Shape]) -> dict[Shape, Comparison]:
-        subjects = {-index: shape for index, shape in enumerate(set(shapes), 1)}
-        facts = [self._settings]
-        for group in {shape.group for shape in subjects.values()}:
-            facts += self._facts.get(group, ())
-        for number, shape in subjects.items():
-            facts += [f"subject({number},{shape.group}).", self._members(number, shape)]
-            if shape in self._numbers:
-                facts.append(f"same({number},{self._numbers[shape]}).")
-        engine = Engine()
-        engine.ground("".join(facts), ["nearest.lp"])
-        traits = grouped(engine.rows("subject_trait", 3))
+        keys = {shape: self._in_classes(shape) for shape in shapes}
+        numbers = {key: ~index for index, key in enumerate(set(keys.values()))}
+        groups = {key.group for key in numbers}
+        engine = _search(
+            {number: ([key.group], key.traits) for key, number in numbers.items()},
+            {number: rival for number, rival in self._distinct.items() if rival[0] in groups},
+            self._settings,
+        )
+        close = grouped(engine.rows("close", 2))
         twins: dict[int, int] = dict(engine.rows("twins", 2))
         scarce = set(engine.rows("scarce", 1))
-        nearest: dict[int, int] = dict(engine.rows("nearest", 2))
-        classes = grouped(engine.rows("class_difference", 4))
-        addresses = grouped(engine.rows("address_difference", 3))
+        nearest = self._nearest({s: [*chain(*close[numbers[key]])] for s, key in keys.items()})
         return {
             shape: Comparison(
-                classes=[trait for trait, _ in traits[number]],
-                support=twins[number],
-                scarce=(number,) in scarce,
-                nearest=self._shapes[nearest[number]] if number in nearest else None,
-                class_difference=[(side.name, trait) for side, trait, _ in classes[number]],
-                address_difference=[(side.name, address) for side, address in addresses[number]],
+                self._listed(shape),
+                twins[numbers[key]],
+                (numbers[key],) in scarce,
+                nearest.get(shape),
+                self._listed(nearest[shape]) if shape in nearest else [],
             )
-            for number, shape in subjects.items()
+            for shape, key in keys.items()
         }
 
-    def _members(self, number: int, shape: Shape) -> str:
-        counts = Counter(shape.addresses)
-        members = ";".join(f"{number},{address},{self._classes[address]}" for address in counts)
-        repeated = [(a, n) for a, n in counts.items() if n > 1] if self._multiset else []
-        copies = "".join(f"copies({number},{address},{count})." for address, count in repeated)
-        return f"member({members}).{copies}\n" if members else ""
+    @cached_property
+    def _distinct(self) -> dict[int, tuple[int, Collection[int], int]]:
+        return {
+            number: (*key, sum(self._counts[self._shapes[member]] for member in members))
+            for number, (key, members) in enumerate(self._alike)
+        }
+
+    def _nearest(self, closest: Mapping[Shape, list[int]]) -> dict[Shape, Shape]:
+        """Among the shapes that are closest in classes, the nearest in addresses."""
+        subjects = {~index: shape for index, shape in enumerate(closest)}
+        rivals = {
+            number: (group, set(shape.addresses), self._counts[shape])
+            for group in set(chain.from_iterable(closest.values()))
+            for number in self._alike[group][1]
+            for shape in [self._shapes[number]]
+        }
+        same = (
+            f"same({n},{self._numbers[shape]})."
+            for n, shape in subjects.items()
+            if shape in self._numbers
+        )
+        asked = {n: (closest[shape], set(shape.addresses)) for n, shape in subjects.items()}
+        rows = _search(asked, rivals, "".join(same)).rows("nearest", 2)
+        return {subjects[number]: self._shapes[rival] for number, rival in rows}
+
+    def _listed(self, shape: Shape) -> list[int]:
+        classes = list(map(self._classes.__getitem__, shape.addresses))
+        return classes if self._multiset else list(set(classes))
+
+    def _in_classes(self, shape: Shape) -> _Traits:
+        """Each further copy of a class is a trait of its own."""
+        traits: Iterable[int] = self._listed(shape)
+        if self._multiset:
+            copies, step = Counter(traits).items(), len(self._classes)
+            traits = chain(*(range(first, first + count * step, step) for first, count in copies))
+        return _Traits(shape.group, frozenset(traits))
+
+
+def _search(
+    subjects: Mapping[int, tuple[Sequence[int], Collection[int]]],
+    rivals: Mapping[int, tuple[int, Collection[int], int]],
+    settings: str,
+) -> Engine:
+    """A subject is its groups and traits, and a rival its group, traits and count."""
+    frequency = Counter(chain.from_iterable(traits for _, traits, _ in rivals.values()))
+    sizes = [f"{number},{len(traits)}" for number, (_, traits) in subjects.items()]
+    sizes += (f"{number},{len(traits)}" for number, (_, traits, _) in rivals.items())
+    # A trait that no subject has counts in a rival's size alone.
+    asked = set(chain.from_iterable(traits for _, traits in subjects.values()))
+    held = [f"{n},{t}" for n, (_, traits, _) in rivals.items() for t in asked.intersection(traits)]
+    cues = [
+        f"{number},{place},{trait}"
+        for number, (_, traits) in subjects.items()
+        for place, trait in enumerate(sorted(traits, key=frequency.__getitem__))
+    ]
+    engine = Engine()
+    engine.load("subject", 2, [f"{n},{g}" for n, (groups, _) in subjects.items() for g in groups])
+    engine.load("rival", 3, [f"{n},{group},{count}" for n, (group, _, count) in rivals.items()])
+    engine.load("trait", 2, held)
+    engine.load("size", 2, sizes)
+    engine.load("cue", 3, cues)
+    engine.ground(settings, ["nearest.lp"])
+    return engine
 
 
 def grouped(rows: Iterable[Row]) -> defaultdict[Hashable, list[Row]]:

@@ -83,6 +83,7 @@ def report(
     wanted = [wanted] if isinstance(wanted, str | os.PathLike | CollapseText) else list(wanted)
     specs = {spec_name(spec): spec for spec in wanted}
     coverage = study.coverage(wanted, criteria)
+    defaults = None if collapses else coverage
     left_out = {r.collapse: r.same_as for r in coverage if r.same_as and not collapses}
     coverage = coverage.without_repeats() if left_out else coverage
     comparison = None if against is None else study.against(against, coverage, **options)
@@ -93,7 +94,7 @@ def report(
         chosen = [_telling(group, result.verdicts, examples) for group in groups.values()]
         asked = [test[index] for index in chain.from_iterable(chosen)]
         theory = study.theory(specs[result.collapse], criteria)
-        found = iter(explain_all(study, theory, asked) if asked else ())
+        found = iter(explain_all(study, theory, asked, defaults) if asked else ())
         tallies: Iterable[Counter[str]] = (
             Counter(result.verdicts[index] for index in group) for group in groups.values()
         )

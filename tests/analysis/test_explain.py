@@ -105,9 +105,10 @@ def test_a_changed_collapse_of_the_same_name_is_read_again(demo):
 
 
 def test_later_explanations_ground_nothing_in_the_solver(demo, monkeypatch):
-    demo.explain(1, "last")
+    theory = demo.theory("last")
+    explain(demo, theory, 1)
     monkeypatch.setattr(demo.database.worker, "on_engine", None)
-    assert len({demo.explain(line, "last").verdict for line in range(2, 40)}) == 3
+    assert len({explain(demo, theory, line).verdict for line in range(2, 40)}) == 3
 
 
 def test_explaining_keeps_no_study_alive():
