@@ -18,12 +18,13 @@
 
 %%% Assignments. A test example is known by its Line, and a training example as train(Line).
 
-% selected_row(Section, Template): a selected example.
-selected_row(Line, Template)        :- select(Line), template(Line, Template).
-selected_row(train(Line), Template) :- select_train(Line), train_template(Line, Template).
+% sibling(Section, Address, Copy, Word): where positions share an address, the word of each,
+%   numbered from 1 as they are written. position/3 keeps neither their order nor their repeats.
+#defined sibling/4.
 
 % selected(Section, Template): an assignment in X.
-selected(Section, Template) :- selected_row(Section, Template).
+selected(Line, Template)        :- select(Line), template(Line, Template).
+selected(train(Line), Template) :- select_train(Line), train_template(Line, Template).
 
 % section(Section, Template): an assignment on the template of some concept.
 section(Line, Template)        :- in_question(Template), template(Line, Template).
@@ -37,18 +38,9 @@ assigns(train(Line), Address, Word) :- section(train(Line), Template),
 % in_question(Template): the template of some concept.
 in_question(Template) :- concept(Concept, Template).
 
-% sibling(Template, Address, Copy): it has at least this many positions at this address.
-sibling(Template, Address, 1)        :- in_question(Template), train_member(Template, Address).
-sibling(Template, Address, 1)        :- in_question(Template), test_member(Template, Address).
-sibling(Template, Address, 2..Count) :- in_question(Template), repeats(Template, Address, Count).
-
-% coordinate(Template, Index, Address, Copy): its positions, numbered from 1.
-coordinate(Template, Index, Address, Copy) :- sibling(Template, Address, Copy),
-    Index = #count { OtherAddress, Other : sibling(Template, OtherAddress, Other),
-                                           (OtherAddress, Other) <= (Address, Copy) }.
-
 % spans(Template, Address): it has this address.
-spans(Template, Address) :- coordinate(Template, Index, Address, 1).
+spans(Template, Address) :- in_question(Template), train_member(Template, Address).
+spans(Template, Address) :- in_question(Template), test_member(Template, Address).
 
 %%% Up
 
@@ -89,7 +81,7 @@ unconstrained(Template, Address) :- concept(down(Template), Template), spans(Tem
                                     not constrain(Template, Address, _).
 
 % factor_size(Concept, Address, Size): the extent's size is the product of these, one for each
-%   coordinate. It would overflow clingo's integers.
+%   position. It would overflow clingo's integers.
 factor_size(Concept, Address, Size) :- concept(Concept, Template), spans(Template, Address),
                                        Size = #count { Word : factor(Concept, Address, Word) }.
 
@@ -114,36 +106,41 @@ subconcept(Concept, Other) :- concept(Concept, Template), concept(Other, Templat
 
 %%% Fixed points. X lies in its closure, so the two are equal just when they have the same size.
 
-% word_rank(Section, Address, Word, Rank): the word's alphabetical place among its siblings.
-word_rank(Section, Address, Word, Rank) :- selected_row(Section, Template),
-    assigns(Section, Address, Word),
-    Rank = #count { Other : assigns(Section, Address, Other), Other <= Word }.
+% varies(Template, Address, Size): the closure has several words at this address.
+varies(Template, Address, Size) :- factor_size(closure(Template), Address, Size), Size > 1.
 
-% word_at(Section, Index, Word): the word at a coordinate. position/3 keeps no order among
-%   siblings, so theirs is taken to be alphabetical.
-word_at(Section, Index, Last) :- selected_row(Section, Template),
-    coordinate(Template, Index, Address, Copy),
-    Last = #max { Word : word_rank(Section, Address, Word, Rank), Rank <= Copy }.
+% coordinate(Template, Address, Copy): a position at such an address. X agrees on all the others.
+coordinate(Template, Address, 1)        :- varies(Template, Address, Size).
+coordinate(Template, Address, 2..Count) :- varies(Template, Address, Size),
+                                           repeats(Template, Address, Count).
+
+% width(Template, Count): the number of coordinates, unless the closure is too large for any X.
+width(Template, Count) :- concept(closure(Template), Template), Count < 31,
+                          Count = #count { Address, Copy : coordinate(Template, Address, Copy) }.
+
+% axis(Template, Index, Address, Copy): the coordinates, numbered from 1.
+axis(Template, Index, Address, Copy) :- width(Template, Count), coordinate(Template, Address, Copy),
+    Index = #count { OtherAddress, Other : coordinate(Template, OtherAddress, Other),
+                                           (OtherAddress, Other) <= (Address, Copy) }.
+
+% word_at(Section, Index, Word): the assignment's word at a coordinate.
+word_at(Section, Index, Word) :- selected(Section, Template), axis(Template, Index, Address, 1),
+                                 not repeats(Template, Address, _), assigns(Section, Address, Word).
+word_at(Section, Index, Word) :- selected(Section, Template), axis(Template, Index, Address, Copy),
+                                 sibling(Section, Address, Copy, Word).
 
 % spelling(Section, Index, Words): the assignment's words up to this coordinate, as one term.
 spelling(Section, 0, ())                    :- selected(Section, Template).
 spelling(Section, Index + 1, (Words, Word)) :- spelling(Section, Index, Words),
                                                word_at(Section, Index + 1, Word).
 
-% width(Template, Count): the number of coordinates of a template with selected examples.
-width(Template, Count) :- concept(closure(Template), Template),
-                          Count = #count { Index : coordinate(Template, Index, Address, Copy) }.
-
-% distinct(Template, Count): the number of different assignments in X.
-distinct(Template, Count) :- width(Template, Index),
+% quotient(Template, Index, Rest): the number of different assignments in X, divided by the
+%   factors up to this coordinate.
+quotient(Template, 0, Count)               :- width(Template, Index),
     Count = #count { Words : selected(Section, Template), spelling(Section, Index, Words) }.
-
-% quotient(Template, Index, Rest): that number, divided exactly by the factors up to this coordinate.
-quotient(Template, 0, Count)               :- distinct(Template, Count).
 quotient(Template, Index + 1, Rest / Size) :- quotient(Template, Index, Rest),
-                                              coordinate(Template, Index + 1, Address, Copy),
-                                              factor_size(closure(Template), Address, Size),
-                                              Rest \ Size = 0.
+                                              axis(Template, Index + 1, Address, Copy),
+                                              varies(Template, Address, Size).
 
 % fixed_point(Template): X, on this template, is its own closure.
 fixed_point(Template) :- width(Template, Index), quotient(Template, Index, 1).

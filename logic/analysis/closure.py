@@ -17,10 +17,11 @@ from logic.analysis.explanation import listed, place
 from logic.collapses import CollapseSpec
 from logic.corpus import Example
 from logic.corpus.address import ROOT, split
+from logic.corpus.example import siblings
 from logic.errors import KanlogError, did_you_mean
 from logic.facts import Encoding, Template
 from logic.solver.engine import Engine
-from logic.solver.text import Compound, Value, facts, quote
+from logic.solver.text import Compound, Value, quote
 from logic.tabular import Table, Tabular
 from logic.theory import Criteria, Theory
 
@@ -69,14 +70,23 @@ class Closure(Tabular):
         """Whether each lies in the extent. One with another template does not."""
         assignments = [self._assignment(candidate) for candidate in candidates]
         fitting = {number: words for number, words in enumerate(assignments) if words}
-        factors = ((0, address, word) for address, words in self.factors.items() for word in words)
-        engine = _grounded(
-            facts("concept", [(0, 0)]),
-            facts("factor", factors),
-            facts("section", ((number, 0) for number in fitting)),
-            *(_assigns(number, self.template, words) for number, words in fitting.items()),
-        )
-        inside = {number for _, number in engine.rows("extent", 2)}
+        if not fitting:
+            return [False] * len(assignments)
+        rows = {
+            "concept/2": ["0,0"],
+            "factor/3": [
+                f"0,{_quote(at)},{_quote(word)}"
+                for at, words in self.factors.items()
+                for word in words
+            ],
+            "section/2": [f"{number},0" for number in fitting],
+            "assigns/3": [
+                f"{number},{_quote(at)},{_quote(word)}"
+                for number, words in fitting.items()
+                for at, word in zip(self.template, words, strict=True)
+            ],
+        }
+        inside = {number for _, number in _grounded(rows).rows("extent", 2)}
         return [number in inside for number in range(len(assignments))]
 
     def _assignment(self, candidate: Example | Sequence[str]) -> Assignment | None:
@@ -165,25 +175,29 @@ def close_each(examples: Iterable[Example]) -> list[Closure]:
 
 def close_assignments(sets: Mapping[Template, Iterable[Assignment]]) -> list[Closure]:
     """The closure of each template's set, which must not be empty."""
-    texts = []
+    distinct = [list(dict.fromkeys(assignments)) for assignments in sets.values()]
+    rows: dict[str, list[str]] = defaultdict(list)
     sections = count()
-    for number, (template, assignments) in enumerate(sets.items()):
-        texts.append(facts("coordinate", _coordinates(number, template)))
+    for number, (template, assignments) in enumerate(zip(sets, distinct, strict=True)):
+        copies = Counter(map(_quote, template))
+        rows["test_member/2"] += (f"{number},{address}" for address in copies)
+        rows["repeats/3"] += (f"{number},{at},{times}" for at, times in copies.items() if times > 1)
         for words, section in zip(assignments, sections, strict=False):
-            indexed = ";".join(f"{section},{at},{_quote(word)}" for at, word in enumerate(words, 1))
-            texts.append(f"selected({section},{number}). word_at({indexed}).")
-            texts.append(_assigns(section, template, words))
-    engine = _grounded(*texts)
+            pairs = list(zip(map(_quote, template), map(_quote, words), strict=True))
+            rows["selected/2"].append(f"{section},{number}")
+            rows["assigns/3"] += (f"{section},{address},{word}" for address, word in pairs)
+            if len(copies) < len(template):
+                rows["sibling/4"] += (f"{section},{a},{n},{word}" for a, n, word in siblings(pairs))
+    engine = _grounded(rows)
     intents: dict[tuple[int, str], list[str]] = defaultdict(list)
     for number, address, word in sorted(engine.rows("intent", 3)):
         intents[number, address].append(word)
-    distinct: dict[int, int] = dict(engine.rows("distinct", 2))
     fixed = set(engine.rows("fixed_point", 1))
     return [
         Closure(
             template,
             {address: tuple(intents[number, address]) for address in template},
-            distinct[number],
+            len(distinct[number]),
             (number,) in fixed,
         )
         for number, template in enumerate(sets)
@@ -239,20 +253,11 @@ def _address_terms(
     return terms, new
 
 
-def _coordinates(number: int, template: Template) -> Iterator[tuple[Value, ...]]:
-    copies: Counter[str] = Counter()
-    for index, address in enumerate(template, 1):
-        copies[address] += 1
-        yield number, index, address, copies[address]
-
-
-def _assigns(section: int, template: Template, words: Assignment) -> str:
-    pairs = zip(map(_quote, template), map(_quote, words), strict=True)
-    return f"assigns({';'.join(f'{section},{address},{word}' for address, word in pairs)}).\n"
-
-
-def _grounded(*texts: str) -> Engine:
-    """The closure's rules over assignments that are given as facts, and come from no corpus."""
+def _grounded(rows: Mapping[str, Sequence[str]]) -> Engine:
+    """The closure's rules over facts that come from no corpus, such as {"selected/2": ["1,0"]}."""
     engine = Engine()
-    engine.ground("".join(texts), ["closure.lp"])
+    for predicate, arguments in rows.items():
+        name, arity = predicate.split("/")
+        engine.load(name, int(arity), arguments)
+    engine.ground(files=["closure.lp"])
     return engine

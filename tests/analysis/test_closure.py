@@ -10,6 +10,7 @@ from logic import Criteria, KanlogError, Study, close, close_each, demo_paths
 from logic.analysis.closure import assignment, close_assignments
 from logic.cli.main import main
 from logic.corpus import Tree
+from logic.corpus.example import siblings
 from logic.solver.text import Compound
 from tests import reference
 
@@ -88,6 +89,15 @@ def test_siblings_pool_their_words():
     assert close(phrase(*words[1:]) for words in closure).is_fixed_point
 
 
+@pytest.mark.parametrize("copies", [2, 3])
+def test_a_fixed_point_needs_every_order_of_the_siblings(copies):
+    rows = [("cat", *words) for words in product(["big", "red"], repeat=copies)]
+    template = ("", *["amod"] * copies)
+    assert closed(rows, template).is_fixed_point
+    for missing in rows:
+        assert not closed([row for row in rows if row != missing], template).is_fixed_point
+
+
 def test_templates_are_refused_together_and_closed_apart():
     examples = reference.random_corpus(0, 40)
     with pytest.raises(KanlogError, match="no common closure"):
@@ -164,6 +174,20 @@ def test_typed_facts_give_what_python_gives():
         assert ((number,) in fixed) == closure.is_fixed_point
 
 
+def test_typed_facts_tell_siblings_apart_by_their_order():
+    words = list(product(["big", "red"], repeat=2))
+    test = [Tree("cat", [("amod", Tree(word)) for word in pair]).example() for pair in words]
+    with Study([Tree("cat").example()], test) as study:
+        order = [
+            (example.line, study.encoding.address(address), copy, word)
+            for example in study.test.examples
+            for address, copy, word in siblings(example.positions())
+        ]
+        for lines in subsets(range(1, 5))[1:]:
+            theory = study.theory().extended("closure.lp", select=zip(lines), sibling=order)
+            assert bool(theory.terms("fixed_point", 1)) == (lines in ({1}, {4}, {1, 2, 3, 4}))
+
+
 def test_concepts_are_ordered_by_their_extents(demo):
     example = demo.training.examples[0]
     number = demo.encoding.template_number[example.shape.template]
@@ -178,6 +202,20 @@ def test_concepts_are_ordered_by_their_extents(demo):
     assert order == {("closure", "adm"), ("closure", "down")}
     sizes = [size for concept, _, size in theory.rows("factor_size", 3) if concept.name == "adm"]
     assert math.prod(sizes) == demo.closure(template=example, collapse="arg").size
+    down = {(a, w) for concept, a, w in theory.rows("factor", 3) if concept.name == "down"}
+    anywhere = product(example.shape.template[1:], chain(*theory.rows("word", 1)))
+    assert down == {("", example.words[0]), *anywhere}
+
+
+def test_an_empty_concept_lies_below_every_other(demo):
+    example = demo.example(3)  # one of its addresses is new
+    number = demo.encoding.template_number[example.shape.template]
+    theory = demo.theory().extended("closure.lp", select=[(3,)], select_template=[(number,)])
+    order = {(low.name, high.name) for low, high in theory.rows("subconcept", 2) if low != high}
+    assert order == {("adm", "closure")}
+    factors = {(a, w) for concept, a, w in theory.rows("factor", 3) if concept.name == "adm"}
+    adm = demo.closure(template=example)
+    assert factors == {(address, word) for address in adm.template for word in adm.factors[address]}
 
 
 def run(*arguments):
