@@ -33,11 +33,12 @@ def fetch_cogs() -> tuple[Path, Path]:
         try:
             path = pooch.retrieve(f"{url}/{name}", digest, name, cache, downloader=downloader)
         except OSError as error:
-            # A failed request is an OSError too, but names no file.
-            if error.filename:
-                cause = f"cannot write to the cache {cache}: {error.strerror}"
+            # A failed request is an OSError too, and the only kind that has a `response`.
+            if not hasattr(error, "response"):
+                reason = getattr(error.__cause__ or error, "strerror", None) or error
+                cause = f"cannot write to the cache {cache}: {reason}"
                 raise CorpusError(cause, hint="set KANLOG_CACHE to another folder") from None
-            response = getattr(error, "response", None)
+            response = error.response
             why = "no connection" if response is None else f"HTTP status {response.status_code}"
             raise CorpusError(f"cannot download {url}/{name}: {why}", hint=by_hand) from None
         except ValueError:

@@ -1,4 +1,6 @@
+import errno
 import hashlib
+import os
 import socket
 import threading
 from functools import partial
@@ -61,4 +63,14 @@ def test_offline_it_says_how_to_pass_the_files(monkeypatch):
 def test_a_cache_that_cannot_be_written(served, monkeypatch):
     monkeypatch.setenv("KANLOG_CACHE", str(served / "train.tsv"))
     with pytest.raises(CorpusError, match="KANLOG_CACHE"):
+        download.fetch_cogs()
+
+
+@pytest.mark.parametrize("number", [errno.EACCES, errno.ENOSPC])
+def test_a_forbidden_or_full_cache_is_not_blamed_on_the_network(monkeypatch, number):
+    def refuse(*_, **__):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(os, "makedirs", refuse)
+    with pytest.raises(CorpusError, match=f"cannot write to the cache .*: {os.strerror(number)}"):
         download.fetch_cogs()
