@@ -22,10 +22,9 @@ def command(
     DIR is a checkpoint from `train`. A .qvr file gives its untrained model.
     """
     opened = models.Opened.at(place, device)
+    from qvr_bridge.nn.bulk import decoded
     from qvr_bridge.nn.code_files import read_codes
-    from qvr_bridge.nn.training import in_parts
 
     decode = opened.decoder(decoder)
-    parts = in_parts(read_codes(codes, decode.width), decode.width)
-    terms = (decode.greedy(part, max_nodes=max_nodes) for part in parts)
+    terms = decoded(decode, read_codes(codes, decode.width), max_nodes)
     models.write_terms(terms, output, [*opened.files, codes])

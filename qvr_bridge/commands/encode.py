@@ -25,13 +25,13 @@ def command(place: str, terms: str, output: str | None, encoder: str | None, dev
     DIR is a checkpoint from `train`. A .qvr file gives its untrained model.
     """
     opened = models.Opened.at(place, device)
+    from qvr_bridge.nn.bulk import encoded
     from qvr_bridge.nn.code_files import code_lines, write_codes
-    from qvr_bridge.nn.training import in_parts
 
-    encode = opened.encoder(encoder).requires_grad_(False)
+    encode = opened.encoder(encoder)
     _, listed = models.checked_terms(terms, encode.signature)
     known = sum(map(len, encode.embeddings.values()))
-    parts = map(encode, in_parts(listed, max(encode.widths.values())))
+    parts = (codes for _, codes in encoded(encode, listed))
     if output is None:
         sys.stdout.writelines(code_lines(parts))
     else:

@@ -16,12 +16,10 @@ from logic.cli.app import CHECK_FAILED
 from logic.cli.output import note, progress
 from logic.errors import KanlogError, did_you_mean
 from logic.files import writing
-from qvr_bridge import IllFormedError, neural, read_terms
+from qvr_bridge import IllFormedError, neural, read_declarations, read_terms
 from qvr_bridge.faults import counted
 
 if TYPE_CHECKING:
-    import torch
-
     from qvr_bridge.nn import Decoder, Encoder, Model
     from qvr_bridge.signature import Signature
     from qvr_bridge.terms import Term
@@ -54,17 +52,6 @@ max_nodes_option = click.option(
     metavar="N",
     help=f"Give up on a term that grows larger, print {GIVEN_UP} for it, and exit with 1.",
 )
-
-
-def usable_device(name: str) -> torch.device:
-    import torch
-
-    try:
-        torch.ones(1, device=name).item()
-    except (AssertionError, ImportError, RuntimeError) as error:
-        reason = str(error).partition("\n")[0].partition(". ")[0]
-        raise KanlogError(f"cannot use the device {name}: {reason}", hint="try cpu") from None
-    return torch.device(name)
 
 
 def chosen(noun: str, name: str | None, declared: Collection[str]) -> str:
@@ -106,10 +93,10 @@ class Opened:
     @classmethod
     def at(cls, place: str, device: str) -> Opened:
         """A checkpoint, or a .qvr file with the weights that seed 0 gives it."""
-        load = neural().load
-        import torch
-
+        neural()
         from qvr_bridge.nn.checkpoint import INDEX, Checkpoint
+        from qvr_bridge.nn.devices import usable_device
+        from qvr_bridge.nn.model import seeded
 
         path, usable = Path(place), usable_device(device)
         if path.name == INDEX or os.path.isdir(path):
@@ -117,8 +104,7 @@ class Opened:
             model, training, _ = Checkpoint.read(folder)
             files = [folder / INDEX, *folder.glob("*.safetensors")]
             return cls(model.to(usable).eval(), training.get("settings", {}), files)
-        torch.manual_seed(0)
-        return cls(load(path).to(usable).eval(), {}, [path])
+        return cls(seeded(read_declarations(path), 0).to(usable).eval(), {}, [path])
 
     def encoder(self, name: str | None) -> Encoder:
         return self.model.encoders[self._name("encoder", name, self.model.encoders)]
@@ -127,6 +113,11 @@ class Opened:
         return self.model.decoders[self._name("decoder", name, self.model.decoders)]
 
     def _name(self, noun: str, name: str | None, declared: Collection[str]) -> str:
+        if name in self.model.left_out:
+            hint = f"train it into another folder, with --{noun} {name}"
+            raise KanlogError(
+                f"{name} is not in this checkpoint", file=str(self.files[0]), hint=hint
+            )
         name = chosen(noun, name or self.trained.get(noun), declared)
         from_source = self.files[0].suffix != ".json"
         if from_source or self.trained.get(noun, name) != name:

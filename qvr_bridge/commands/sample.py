@@ -37,17 +37,10 @@ def command(
     DIR is a checkpoint from `train`. A .qvr file gives its untrained model.
     """
     opened = models.Opened.at(place, device)
-    import torch
-
+    from qvr_bridge.nn.bulk import sampled
     from qvr_bridge.nn.code_files import read_codes
-    from qvr_bridge.nn.training import in_parts
 
     decode = opened.decoder(decoder)
-    matrix = read_codes(codes, decode.width) if codes else torch.zeros(1, decode.width)
-    count = count or (1 if codes else 10)
-    torch.manual_seed(seed)
-    terms = (
-        decode.sample(matrix[[draw // count for draw in draws]], max_nodes=max_nodes)
-        for draws in in_parts(range(len(matrix) * count), decode.width)
-    )
+    matrix = None if codes is None else read_codes(codes, decode.width)
+    terms = sampled(decode, matrix, count or (1 if codes else 10), seed, max_nodes)
     models.write_terms(terms, output, [*opened.files, *filter(None, [codes])])

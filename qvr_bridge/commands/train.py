@@ -96,11 +96,12 @@ def command(
         raise click.UsageError("--held-out and --learning-rate must be numbers")
     declarations = read_declarations(source)
     neural()
-    import torch
+    from qvr_bridge.nn import checkpoint, training
+    from qvr_bridge.nn.devices import usable_device
+    from qvr_bridge.nn.model import seeded
+    from qvr_bridge.nn.pairs import unused_by
 
-    from qvr_bridge.nn import Model, checkpoint, training
-
-    usable = models.usable_device(device)
+    usable = usable_device(device)
     saved = checkpoint.Checkpoint.read(output) if resume else None
     if saved:
         settings = _resumed_settings(saved, settings, output)
@@ -122,8 +123,9 @@ def command(
             raise KanlogError(cause, file=output, hint="start afresh in another folder")
         model = saved.model
     else:
-        torch.manual_seed(settings["seed"])
-        model = Model(declarations, training.open_vocabularies(signature, every))
+        vocabularies = training.open_vocabularies(signature, every)
+        left_out = unused_by(declarations, settings["encoder"], settings["decoder"])
+        model = seeded(declarations, settings["seed"], vocabularies, left_out)
 
     kept, held_out = training.split(every, settings["held_out"], settings["seed"])
     step = saved.training["step"] if saved else 0
@@ -236,7 +238,7 @@ def _on_interrupt(finish: Callable[[], None]) -> Iterator[None]:
 
 
 def _report(trainer: Trainer, held_out: list[Term], loss: float | None, as_json: bool) -> None:
-    from qvr_bridge.nn.training import exact_share
+    from qvr_bridge.nn.bulk import exact_share
 
     trainer.model.eval()
     settings, exact = trainer.settings, None

@@ -15,6 +15,9 @@ from qvr_bridge.flat import NONE
 
 Ints: TypeAlias = NDArray[Any]
 
+#: The logits of words are computed about this many at a time, but for no fewer rows than this.
+LOGITS_AT_ONCE, FEWEST_ROWS = 2**21, 128
+
 
 def beside(array: NDArray[Any], tensor: Tensor) -> Tensor:
     """An array as a tensor on the device of another."""
@@ -25,6 +28,12 @@ def starts(counts: Ints) -> Ints:
     """Where each run begins, when runs of these lengths are laid end to end."""
     ends: Ints = np.cumsum(counts)
     return ends - counts
+
+
+def row_slices(rows: int, columns: int) -> Iterator[slice]:
+    """The rows of a matrix that may be too large to compute whole."""
+    size = max(FEWEST_ROWS, LOGITS_AT_ONCE // columns)
+    return (slice(start, start + size) for start in range(0, rows, size))
 
 
 def groups(members: Ints, *keys: Ints) -> Iterator[Ints]:

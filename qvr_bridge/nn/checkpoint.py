@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,7 +20,8 @@ from torch import Tensor
 
 from logic.errors import KanlogError
 from logic.files import StrPath, read_text, replacing, writing
-from qvr_bridge.nn.model import Model, loads
+from qvr_bridge.nn.model import Model
+from qvr_bridge.resolver import resolve
 from qvr_bridge.terms import Word
 
 FORMAT_VERSION = 1
@@ -46,61 +48,85 @@ class Checkpoint(NamedTuple):
                 tensors[name] = value
             else:
                 tied[name] = first_name[id(value)]
+        plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+        content = safetensors.save(plain)  # its save_file would leave files of its own when killed
         weights = f"weights-{os.urandom(4).hex()}.safetensors"
         vocabularies = self.model.vocabularies
         index = {
             "format_version": FORMAT_VERSION,
             "source": self.model.source,
+            "left_out": self.model.left_out,
             "vocabularies": {sort: _as_json(words) for sort, words in vocabularies.items()},
             "weights": weights,
+            "weights_crc32": zlib.crc32(content),
             "tied": tied,
             "tables": tables,
             "training": dict(self.training),
         }
         folder = make_folder(folder)
         with replacing(folder / weights) as scratch:
-            plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-            scratch.write_bytes(safetensors.save(plain))
+            scratch.write_bytes(content)
         with writing(folder / INDEX) as out:
-            json.dump(index, out, indent=1)
+            json.dump(index | {"crc32": _checksum(index)}, out, indent=1)
         for pattern in (_WEIGHTS, f".{_WEIGHTS}.*.part", f".{INDEX}.*.part"):
             for old in set(folder.glob(pattern)) - {folder / weights}:
                 old.unlink()
 
     @classmethod
     def read(cls, folder: StrPath, layers: Mapping[str, object] | None = None) -> Checkpoint:
-        path = Path(folder, INDEX)
-        if not path.is_file():
-            hint = "give a folder that `kanlog-qvr train -o` has written"
-            raise KanlogError(f"there is no {INDEX} here", file=str(folder), hint=hint)
+        index, tensors = _verified(Path(folder, INDEX))
+        declarations = resolve(index["source"], f"the source in {folder}", names=layers or ())
+        vocabularies = {sort: _as_words(words) for sort, words in index["vocabularies"].items()}
+        with torch.random.fork_rng([]):  # the weights drawn here are thrown away
+            model = Model(declarations, vocabularies, layers, index["left_out"])
+        optimizer = {
+            name.removeprefix(_OPTIMIZER): tensors.pop(name)
+            for name in list(tensors)
+            if name.startswith(_OPTIMIZER)
+        }
+        if len(kinds := {t.dtype for t in tensors.values() if t.is_floating_point()}) == 1:
+            model.to(kinds.pop())
+        tied = {name: tensors[first] for name, first in index["tied"].items()}
         try:
-            index = json.loads(read_text(path))
-            if index["format_version"] > FORMAT_VERSION:
-                cause = f"this checkpoint has the newer format {index['format_version']}"
-                raise KanlogError(cause, file=str(path), hint="upgrade kanlog")
-            tensors = safetensors.load(path.with_name(index["weights"]).read_bytes())
-            vocabularies = {sort: _as_words(words) for sort, words in index["vocabularies"].items()}
-            source_name = f"the source in {path}"
-            with torch.random.fork_rng([]):  # the weights drawn here are thrown away
-                model = loads(
-                    index["source"], source_name, vocabularies=vocabularies, layers=layers
-                )
-            optimizer = {
-                name.removeprefix(_OPTIMIZER): tensors.pop(name)
-                for name in list(tensors)
-                if name.startswith(_OPTIMIZER)
-            }
-            if len(kinds := {t.dtype for t in tensors.values() if t.is_floating_point()}) == 1:
-                model.to(kinds.pop())
-            tied = {name: tensors[first] for name, first in index["tied"].items()}
             model.load_state_dict(tensors | tied | index["tables"])
-            return cls(model, index["training"], optimizer)
-        except _DAMAGE as error:
-            cause = f"cannot load this checkpoint: {type(error).__name__}: {error}"
-            raise KanlogError(" ".join(cause.split())[:300], file=str(path)) from None
+        except RuntimeError as error:
+            cause = "the weights do not fit the model: " + " ".join(str(error).split())[:300]
+            hint = "give it the layers and the factories that it was saved with"
+            raise KanlogError(cause, file=str(folder), hint=hint) from None
+        return cls(model, index["training"], optimizer)
 
 
-_DAMAGE = (AttributeError, KeyError, OSError, RuntimeError, SafetensorError, TypeError, ValueError)
+def _verified(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
+    """The index and the tensors, if both files are as they were saved."""
+    if not path.is_file():
+        hint = "give a folder that `kanlog-qvr train -o` has written"
+        raise KanlogError(f"there is no {INDEX} here", file=str(path.parent), hint=hint)
+    try:
+        index = json.loads(read_text(path))
+        if index["format_version"] > FORMAT_VERSION:
+            cause = f"this checkpoint has the newer format {index['format_version']}"
+            raise KanlogError(cause, file=str(path), hint="upgrade kanlog")
+        if index.pop("crc32") == _checksum(index):
+            path = path.with_name(index["weights"])
+            if _file_checksum(path) == index["weights_crc32"]:
+                return index, safetensors.load_file(path)
+    except OSError as error:
+        raise KanlogError(f"cannot read: {error.strerror}", file=str(path)) from None
+    except (LookupError, RecursionError, SafetensorError, TypeError, ValueError):
+        pass
+    raise KanlogError("this file is damaged, or has changed since it was saved", file=str(path))
+
+
+def _checksum(index: Mapping[str, Any]) -> int:
+    return zlib.crc32(json.dumps(index, sort_keys=True).encode())
+
+
+def _file_checksum(path: Path) -> int:
+    checksum = 0
+    with open(path, "rb") as file:
+        while block := file.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def save_checkpoint(model: Model, folder: StrPath) -> None:

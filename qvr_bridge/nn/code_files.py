@@ -39,9 +39,10 @@ def read_codes(path: StrPath, width: int) -> Tensor:
     file = str(path)
     if _is_numpy(path):
         try:
-            codes = np.atleast_2d(np.load(path, allow_pickle=False))
-        except (OSError, ValueError, EOFError) as error:
-            reason = getattr(error, "strerror", None) or "not a NumPy matrix of numbers"
+            with open(path, "rb") as binary:
+                codes = np.atleast_2d(np.lib.format.read_array(binary, allow_pickle=False))
+        except Exception as error:  # a damaged header fails anywhere in Python's own parser
+            reason = getattr(error, "strerror", None) or "not a whole NumPy matrix of numbers"
             raise KanlogError(f"cannot read: {reason}", file=file) from None
         _check(codes, 2, width, file, None)
     else:

@@ -150,10 +150,10 @@ class Decoder(Placed, Scriptable):
 
     def _choices(
         self, terms: list[Term], codes: Tensor, context: Context | None, sort: str | None
-    ) -> list[scoring.Choices]:
+    ) -> Iterable[scoring.Choices]:
         context = context or Context()
         batch = TermBatch(self.signature, terms, self._root(sort), context.sorts)
-        return list(scoring.choices(self, batch, codes, context)) if terms else []
+        return scoring.choices(self, batch, codes, context) if terms else []
 
     def _unfold(
         self,

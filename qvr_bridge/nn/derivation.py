@@ -16,6 +16,7 @@ from logic.solver.text import Compound, Row, Value, facts, term
 from logic.solver.worker import Worker
 from qvr_bridge.declarations import DeductionSpec
 from qvr_bridge.nn.arrays import Ints
+from qvr_bridge.nn.expressions import walk
 from qvr_bridge.syntax import tree
 
 #: A nested tuple, such as ("span", 0, 2, ("atom", "S")), or one of its leaves.
@@ -161,10 +162,7 @@ class Grounder:
                     yield LexicalEntry(word, category, self._item(entry.form, {}), learnable)
 
     def _variables(self, rule: tree.DeductionRule) -> list[str]:
-        nodes: list[tree.Node] = list(rule.premises)
-        for node in nodes:
-            nodes += node.children()
-        names = {str(node.name) for node in nodes if isinstance(node, tree.Variable)}
+        names = {str(node.name) for node in walk(*rule.premises) if isinstance(node, tree.Variable)}
         return sorted(names - set(self.spec.atoms))
 
     def _item(self, pattern: tree.Pattern, variables: dict[str, _Variable]) -> Item:

@@ -61,6 +61,14 @@ class Namespace:
         return name, layer
 
 
+def walk(*roots: tree.Node) -> list[tree.Node]:
+    """These nodes and all below them."""
+    nodes = list(roots)
+    for node in nodes:  # grows as it is read
+        nodes += node.children()
+    return nodes
+
+
 class Body(Placed):
     """An expression, with the layers that it calls."""
 
@@ -71,9 +79,7 @@ class Body(Placed):
         self.layers = Named[Layer]()
         self.supplied = Named[nn.Module]()
         self.mentions: set[str] = set()
-        pending: list[tree.Node] = [expression]
-        for node in pending:
-            pending += node.children()
+        for node in walk(expression):
             if isinstance(node, tree.Variable):
                 self.mentions.add(node.name)
             elif isinstance(node, tree.Call):

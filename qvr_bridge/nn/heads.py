@@ -17,7 +17,7 @@ from torch.nn import functional
 from qvr_bridge.flat import NONE
 from qvr_bridge.nn.arrays import Ints, beside, distinct, groups
 from qvr_bridge.nn.expressions import Body, Namespace, of_width
-from qvr_bridge.nn.layers import Named, positions
+from qvr_bridge.nn.layers import BoundedLinear, Named, positions
 from qvr_bridge.nn.store import Store
 from qvr_bridge.nn.values import Frame, Value, describe
 from qvr_bridge.nn.variables import Variables
@@ -42,7 +42,7 @@ class Heads:
 
     def factor(self, operation: Operation) -> nn.Module:
         children = sum(self.widths[sort] for sort in operation.arguments)
-        return nn.Linear(self.widths[operation.result], children)
+        return BoundedLinear(self.widths[operation.result], children)
 
     def select(self, sort: str) -> nn.Module:
         signature, widths = self.signature, self.widths

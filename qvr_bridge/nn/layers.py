@@ -13,6 +13,7 @@ from logic.errors import did_you_mean
 HIDDEN_WIDTH = 64
 INITIAL_SCALE = 0.1
 MANY_NUMBERS = 6000
+LARGEST_ENTRY = 100.0
 
 M = TypeVar("M", bound=nn.Module)
 
@@ -99,6 +100,19 @@ class Network(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         result: Tensor = self.output(tanh(self.hidden(x)))
         return result
+
+
+class BoundedLinear(nn.Linear):
+    """Linear, after scaling down any vector that has an entry beyond `LARGEST_ENTRY`.
+
+    It is applied to its own output at every level of a term, where a gain of 1.5 would overflow
+    within 300 levels. Scaling keeps the gradient from exploding too, which clamping would not.
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not input.is_cpu or max(map(abs, map(float, input.detach().aminmax()))) > LARGEST_ENTRY:
+            input = input / (input.abs().amax(-1, keepdim=True) / LARGEST_ENTRY).clamp(min=1.0)
+        return nn.functional.linear(input, self.weight, self.bias)
 
 
 class Constant(nn.Module):

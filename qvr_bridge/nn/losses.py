@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any, Self
 
@@ -102,7 +102,6 @@ class Step:
 
     `parts` has each loss's sum and `fires` its count. Global losses fire when the block ends, or
     when `total` is first read: once, or once for each example if there are names in `each`.
-    The `silent` losses never fire.
     """
 
     def __init__(
@@ -110,14 +109,12 @@ class Step:
         losses: Losses,
         names: Mapping[str, object],
         each: Mapping[str, Sequence[Any]],
-        silent: Collection[Loss] = (),
     ) -> None:
         if len(sizes := {len(values) for values in each.values()}) > 1:
             raise KanlogError("every name in `each` needs one value for each example")
         self.losses = losses
         self.parts: dict[str, Tensor] = {}
         self.fires = Counter[str]()
-        self._silent = silent
         self._names = _shared_names(names)
         self._each = {n: v if isinstance(v, Tensor) else Column(list(v)) for n, v in each.items()}
         self._global_fires = sizes.pop() if sizes else 1
@@ -144,9 +141,7 @@ class Step:
     def fire(self, losses: list[Loss], trace: Names, count: int = 1) -> Tensor:
         """Record `count` fires of each loss and return their sum. The trace has a row a fire."""
         total = self.losses.like.new_zeros(())
-        for loss in losses:
-            if not count or loss in self._silent:
-                continue
+        for loss in losses if count else ():
             value = loss({**self._names, **trace}, count)
             self.parts[loss.name] = self.parts.get(loss.name, 0.0) + value
             self.fires[loss.name] += count

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import torch
 from torch import nn
 
 from logic.errors import KanlogError, did_you_mean
@@ -24,6 +25,7 @@ from qvr_bridge.nn.graph import DEFAULT_ITERATIONS, MessagePassing
 from qvr_bridge.nn.heads import Heads, WrittenHeads
 from qvr_bridge.nn.layers import Named
 from qvr_bridge.nn.losses import Losses, Step
+from qvr_bridge.nn.pairs import without
 from qvr_bridge.nn.program import Program
 from qvr_bridge.nn.role_binding import InverseHeads, RoleBindingEncoder
 from qvr_bridge.nn.rules import WrittenRule, WrittenVariable
@@ -58,9 +60,18 @@ def loads(
     `vocabularies` has the words that decoders may give for each open data sort. `layers` are
     torch modules, or other values, that bodies may use by name.
     """
-    for name in BUILTINS & (layers or {}).keys():
-        raise KanlogError(f"{name} is a built-in function, so no layer can have this name")
     return Model(resolve(text, file, names=layers or ()), vocabularies, layers)
+
+
+def seeded(
+    declarations: Declarations,
+    seed: int,
+    vocabularies: Vocabularies | None = None,
+    left_out: Sequence[str] = (),
+) -> Model:
+    """The model with the initial weights that a seed gives it."""
+    torch.manual_seed(seed)
+    return Model(declarations, vocabularies, left_out=left_out)
 
 
 def open_sorts(signature: Signature) -> list[str]:
@@ -76,8 +87,14 @@ class Model(nn.Module):
         declarations: Declarations,
         vocabularies: Vocabularies | None = None,
         layers: Mapping[str, object] | None = None,
+        left_out: Sequence[str] = (),
     ) -> None:
         super().__init__()
+        for name in BUILTINS & (layers or {}).keys():
+            raise KanlogError(f"{name} is a built-in function, so no layer can have this name")
+        #: The file's encoders and decoders that are not built, and neither are the losses on them.
+        self.left_out = list(left_out)
+        declarations = without(declarations, left_out)
         self.source = declarations.text
         self.signatures = declarations.signatures
         self.exports = declarations.exports

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from qvr_bridge.flat import NONE
-from qvr_bridge.nn.arrays import Ints
+from qvr_bridge.nn.arrays import Ints, beside
 from qvr_bridge.nn.encoder import Encoder, variable_kinds
 from qvr_bridge.nn.heads import Heads, matches
 from qvr_bridge.nn.rules import Arguments, Rule
@@ -92,11 +92,16 @@ class _Likeness(nn.Module):
         super().__init__()
         self.table = table
         self.words = words
-        table(words)  # so that an open vocabulary has its rows before any optimizer is made
+        self._find_rows()  # so that an open vocabulary has them before any optimizer is made
+
+    def _find_rows(self) -> None:
+        self.rows, self.numbering = self.table.rows(self.words), self.table.numbering
 
     def forward(self, vectors: Tensor) -> Tensor:
-        result: Tensor = vectors @ self.table(self.words).T * _scale(vectors)
-        return result
+        if self.numbering != self.table.numbering:
+            self._find_rows()
+        every = vectors @ self.table.weight.T
+        return every.index_select(1, beside(self.rows, every)) * _scale(vectors)
 
 
 class _SelectLevel(nn.Module):

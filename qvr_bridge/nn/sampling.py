@@ -12,12 +12,12 @@ from torch import Tensor
 
 from logic.errors import KanlogError, LimitError
 from qvr_bridge.flat import NONE
-from qvr_bridge.nn.arrays import Ints, beside, distinct
+from qvr_bridge.nn.arrays import Ints, beside, distinct, row_slices
 from qvr_bridge.nn.context import Context
 from qvr_bridge.nn.store import Store
 from qvr_bridge.nn.variables import Variables
 from qvr_bridge.signature import Operation
-from qvr_bridge.terms import Term, bound_var, make_term
+from qvr_bridge.terms import Term, Word, bound_var, make_term
 
 if TYPE_CHECKING:
     from qvr_bridge.nn.decoder import Decoder
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 #: One call holds at most this many numbers for unfinished nodes, and makes at most this many nodes.
 MAX_PENDING_NUMBERS = 2**28
 MAX_NODES = 10_000_000
+#: Words are chosen once their leaves hold this many numbers.
+WAITING_NUMBERS = 2**22
 
 # What is known of a node besides its vector: a row of these.
 NUMBER, OWNER, INNERMOST, SCOPE_SIZE, SORTS_IN_SCOPE = range(5)
@@ -52,10 +54,14 @@ def _merged(parts: list[_Nodes]) -> _Nodes:
     return _Nodes(np.concatenate([p.facts for p in parts]), torch.cat([p.vectors for p in parts]))
 
 
+def _numbers(waiting: dict[str, list[_Nodes]]) -> int:
+    return sum(part.vectors.numel() for parts in waiting.values() for part in parts)
+
+
 class Unfolding:
     """One call of `sample`, or of `greedy` if there is no random generator.
 
-    Which word or variable a leaf is changes nothing else, so the leaves are decided last.
+    Which word or variable a leaf is changes nothing else, so leaves wait to be decided together.
     """
 
     def __init__(
@@ -69,7 +75,9 @@ class Unfolding:
         self.count = 0
         self.scopes: dict[frozenset[str], int] = {}
         self.frontier: dict[str, list[_Nodes]] = defaultdict(list)
-        self.leaves: dict[str, list[_Nodes]] = defaultdict(list)
+        self.word_leaves: dict[str, list[_Nodes]] = defaultdict(list)
+        self.variable_leaves: dict[str, list[_Nodes]] = defaultdict(list)
+        self.words: list[tuple[Ints, Iterable[Word]]] = []
         # An operation, its nodes, and where their arguments start: all first ones, then all second.
         self.applied: list[tuple[Operation, Ints, int]] = []
         self.bound: list[tuple[str, Ints, Ints, Tensor]] = []  # sort, level, outer and entries
@@ -93,40 +101,56 @@ class Unfolding:
         while self.frontier:
             level, self.frontier = self.frontier, defaultdict(list)
             for name, parts in level.items():
-                self._choose_operations(name, _merged(parts), budget)
+                self._choose_operations(name, self._live(_merged(parts)), budget)
             self._check_size()
+            if not self.frontier or _numbers(self.word_leaves) > WAITING_NUMBERS:
+                self._choose_words()
             budget -= 1
         return self._terms(len(codes))
 
-    def _choose(self, logits: Tensor, barred: Ints | None = None) -> Ints:
-        """The likeliest choice in each row, after Gumbel noise if this is sampling."""
-        scores = logits.to("cpu", torch.float64, copy=True).numpy()
-        if self.random is not None:
-            scores -= np.log(self.random.standard_exponential(scores.shape))
-        if barred is not None:
-            scores[barred] = -np.inf
-        if not (scores.max(1) > -np.inf).all():
+    def _choose(self, logits: Tensor) -> Ints:
+        """For each row the likeliest column, or a random one if this is sampling."""
+        scores = logits.to("cpu", torch.promote_types(logits.dtype, torch.float32))
+        peak = scores.amax(1, keepdim=True)
+        if not np.isfinite(peak.numpy()).all():
             raise KanlogError(
                 "the decoder gives no choice a probability",
-                hint="do the codes or the weights hold nan or inf?",
+                hint="do the codes or the weights hold nan, inf or huge numbers?",
             )
-        chosen: Ints = scores.argmax(1)
-        return chosen
+        if self.random is None:
+            likeliest: Ints = scores.numpy().argmax(1)
+            return likeliest
+        sums = (scores - peak).exp_().cumsum(1)
+        points = torch.from_numpy(1 - self.random.random((len(sums), 1))).to(sums.dtype)
+        return torch.searchsorted(sums, points * sums[:, -1:]).numpy()[:, 0]
+
+    def _live(self, nodes: _Nodes) -> _Nodes:
+        """Without the nodes of the terms that have been given up."""
+        if self.max_nodes is None:
+            return nodes
+        return nodes.subset(np.flatnonzero(self.sizes[nodes.facts[:, OWNER]] <= self.max_nodes))
+
+    def _choose_words(self) -> None:
+        while self.word_leaves:
+            sort, parts = self.word_leaves.popitem()
+            facts, vectors = self._live(_merged(parts))
+            words = self.decoder.vocabularies[sort]
+            for rows in row_slices(len(facts), len(words)):
+                chosen = self._choose(self.decoder.primitive[sort](vectors[rows])).tolist()
+                self.words.append((facts[rows, NUMBER], map(words.__getitem__, chosen)))
 
     def _choose_operations(self, sort: str, nodes: _Nodes, budget: int) -> None:
-        if self.max_nodes is not None:
-            small_enough = self.sizes[nodes.facts[:, OWNER]] <= self.max_nodes
-            nodes = nodes.subset(np.flatnonzero(small_enough))
         if not len(nodes.facts):
             return
         decoder, productions = self.decoder, self.productions[sort]
         barred = decoder.least_depths(sort, list(self.scopes)) > budget
         logits = decoder.structure[sort](nodes.vectors)
-        chosen = self._choose(logits, barred[nodes.facts[:, SORTS_IN_SCOPE]])
+        mask = beside(barred[nodes.facts[:, SORTS_IN_SCOPE]], logits)
+        chosen = self._choose(logits.masked_fill(mask, -torch.inf))
         for choice in np.bincount(chosen).nonzero()[0].tolist():
             rows = (chosen == choice).nonzero()[0]
             if choice == len(productions):
-                self.leaves[sort].append(nodes.subset(rows))
+                self.variable_leaves[sort].append(nodes.subset(rows))
             elif productions[choice].arguments:
                 self._apply(productions[choice], nodes.subset(rows))
             else:
@@ -146,12 +170,12 @@ class Unfolding:
             else:
                 entries = children[variable.annotation]
             inside = self._bind(inside, variable.sort, entries)
+        waiting = {"object": self.frontier, "data": self.word_leaves, "index": self.variable_leaves}
         for place, sort in enumerate(operation.arguments):
             own = (inside if place >= operation.first_scoped else facts).copy()
             own[:, NUMBER] = np.arange(self.count, self.count + len(facts))
             self.count += len(facts)
-            waiting = self.frontier if self.sorts[sort].kind == "object" else self.leaves
-            waiting[sort].append(_Nodes(own, children[place]))
+            waiting[self.sorts[sort].kind][sort].append(_Nodes(own, children[place]))
 
     def _bind(self, facts: Ints, sort: str, entries: Tensor) -> Ints:
         """The facts of nodes that see one more variable each."""
@@ -166,8 +190,7 @@ class Unfolding:
         return inside
 
     def _check_size(self) -> None:
-        pending = sum(part.vectors.numel() for parts in self.frontier.values() for part in parts)
-        if self.count > MAX_NODES or pending > MAX_PENDING_NUMBERS:
+        if self.count > MAX_NODES or _numbers(self.frontier) > MAX_PENDING_NUMBERS:
             raise LimitError(
                 f"the terms being decoded have grown to {self.count:,} nodes",
                 hint="decode fewer at a time, lower the depth, or set max_nodes",
@@ -191,12 +214,10 @@ class Unfolding:
                 built[number] = value
 
         variables = self._variables() if self.bound else None
-        for sort, parts in self.leaves.items():
+        for numbers, words in self.words:
+            place(numbers, words)
+        for sort, parts in self.variable_leaves.items():
             facts, vectors = _merged(parts)
-            if self.sorts[sort].kind == "data":
-                chosen = self._choose(decoder.primitive[sort](vectors)).tolist()
-                place(facts[:, NUMBER], map(decoder.vocabularies[sort].__getitem__, chosen))
-                continue
             assert variables is not None  # or this leaf was not on offer
             for rows, logits in variables.logits(decoder, sort, vectors, facts[:, INNERMOST]):
                 indices = self._choose(logits).tolist()

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from qvr_bridge.flat import INDEX, NONE, VARIABLE
-from qvr_bridge.nn.arrays import Ints, beside, distinct, groups
+from qvr_bridge.nn.arrays import Ints, beside, distinct, groups, row_slices
 from qvr_bridge.nn.batch import TermBatch
 from qvr_bridge.nn.context import Context
 from qvr_bridge.nn.store import Store
@@ -57,8 +57,9 @@ def choices(
     yield from _structure(decoder, batch, store)
     for sort, leaves, words, which in batch.words():
         numbers = np.array([decoder.word_numbers[sort].get(word_key(w), NONE) for w in words])
-        logits = decoder.primitive[sort](store.get(leaves))
-        yield Choices(batch.owner[leaves], logits, numbers[which])
+        for rows in row_slices(len(leaves), len(decoder.vocabularies[sort])):
+            logits = decoder.primitive[sort](store.get(leaves[rows]))
+            yield Choices(batch.owner[leaves[rows]], logits, numbers[which[rows]])
     occurrences = np.flatnonzero(batch.link != NONE)
     if len(occurrences):
         variables = _variables(decoder, batch, store, context)

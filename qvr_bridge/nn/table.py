@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
-from qvr_bridge.nn.arrays import beside
+from qvr_bridge.nn.arrays import Ints, beside
 from qvr_bridge.nn.layers import INITIAL_SCALE
 from qvr_bridge.terms import Word, show_word, word_key
 
@@ -36,23 +36,31 @@ class Table(nn.Module):
         self.width = width
         self.scale = scale
         self.seed = int(torch.randint(2**62, (), device="cpu"))
-        first = scale * torch.randn(len(words) if words else SMALLEST_BLOCK, width)
+        first = torch.randn(len(words) if words else SMALLEST_BLOCK, width).mul_(scale)
         self.blocks = nn.ParameterList([nn.Parameter(first)])
+        self.numbering = 0  # changes when words may have moved to other rows
         self._set_rows([show_word(word) for word in words or ()])
 
     def __len__(self) -> int:
         return len(self._row_of_text)
 
+    @property
+    def weight(self) -> Tensor:
+        return torch.cat(list(self.blocks)) if len(self.blocks) > 1 else self.blocks[0]
+
     def forward(self, words: Sequence[Word | None]) -> Tensor:
         """A matrix with the vector of each word."""
+        rows = beside(self.rows(words), self.blocks[0])
+        return self.weight.index_select(0, rows)
+
+    def rows(self, words: Sequence[Word | None]) -> Ints:
+        """The row of each word in `weight`, which may grow for them."""
         keys = [None if word is None else word_key(word) for word in words]
         known = self._row_of_key
         for key, word in dict(zip(keys, words, strict=True)).items():
             if key not in known:
                 known[key] = self._row(show_word(word))
-        rows = np.fromiter(map(known.__getitem__, keys), np.int64, len(keys))
-        weight = torch.cat(list(self.blocks)) if len(self.blocks) > 1 else self.blocks[0]
-        return weight.index_select(0, beside(rows, weight))
+        return np.fromiter(map(known.__getitem__, keys), np.int64, len(keys))
 
     def _row(self, text: str) -> int:
         if text not in self._row_of_text:
@@ -84,6 +92,7 @@ class Table(nn.Module):
         """Make room for the saved rows. torch loads the blocks themselves after this."""
         self.seed = state["seed"]
         self._set_rows(state["words"])
+        self.numbering += 1
         self.blocks = self.blocks[: len(state["blocks"])]
         for block, rows in zip(self.blocks, state["blocks"], strict=False):
             if len(block) != rows:

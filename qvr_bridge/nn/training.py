@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -13,19 +12,13 @@ from torch import Tensor
 
 from logic.errors import KanlogError
 from qvr_bridge.nn.batch import TermBatch
-from qvr_bridge.nn.decoder import Decoder
-from qvr_bridge.nn.encoder import Encoder
 from qvr_bridge.nn.losses import Step
 from qvr_bridge.nn.model import Model, open_sorts
 from qvr_bridge.signature import Signature
 from qvr_bridge.terms import Term, Word, word_key
 
-T = TypeVar("T", Sequence[Term], Tensor, range)
-
 WARM_UP_SHARE = 0.03
 LARGEST_GRADIENT = 1.0
-#: Outside training, terms times width in one call.
-PART_SIZE = 2**18
 
 
 @dataclass
@@ -45,8 +38,8 @@ class Settings:
 class Trainer:
     """Minimises the file's losses, averaged over a batch, with Adam and a cosine schedule.
 
-    Global losses see each example as `term` and `input`. Losses that concern only other encoders
-    and decoders are left out. If no loss calls the decoder, -log_prob of reconstruction is added.
+    Global losses see each example as `term` and `input`. If no loss calls the decoder, -log_prob of
+    reconstruction is added.
     """
 
     def __init__(self, model: Model, terms: Sequence[Term], settings: Settings, step: int = 0):
@@ -57,12 +50,6 @@ class Trainer:
         self.encoder = model.encoders[settings.encoder]
         self.decoder = None if settings.decoder is None else model.decoders[settings.decoder]
         losses = model.all_losses
-        codecs, pair = {*model.encoders, *model.decoders}, {settings.encoder, settings.decoder}
-        self._unrelated = [
-            loss
-            for loss in losses.entries
-            if (named := codecs & {loss.target, *loss.body.mentions}) and not named & pair
-        ]
         self._reconstructs = self.decoder is not None and not any(
             settings.decoder in loss.body.mentions for loss in losses.entries
         )
@@ -128,26 +115,13 @@ class Trainer:
     def _loss(self, terms: list[Term]) -> Tensor:
         extra: Tensor | float = 0.0
         each = {"term": terms, "input": terms}
-        with Step(self.model.all_losses, self.settings.names, each, self._unrelated) as step:
+        with Step(self.model.all_losses, self.settings.names, each) as step:
             if self._calls:
                 codes = self.encoder(terms)
                 if self.decoder is not None:
                     scores = self.decoder.log_prob(terms, codes)
                     extra = -scores.sum() if self._reconstructs else 0.0
         return (step.total + extra) / len(terms)
-
-
-def in_parts(items: T, width: int) -> Iterator[T]:
-    """Slices small enough to encode or decode in one call."""
-    size = max(1, PART_SIZE // width)
-    return (items[start : start + size] for start in range(0, len(items), size))
-
-
-@torch.no_grad()
-def exact_share(encoder: Encoder, decoder: Decoder, terms: Sequence[Term]) -> float:
-    """The share of terms that greedy decoding gives back exactly."""
-    parts = in_parts(terms, max(encoder.widths.values()))
-    return sum(int(decoder.reconstructs(part, encoder(part)).sum()) for part in parts) / len(terms)
 
 
 def split(terms: Sequence[Term], share: float, seed: int) -> tuple[list[Term], list[Term]]:

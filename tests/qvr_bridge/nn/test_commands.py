@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 from qvr_bridge import list_to_term, load_checkpoint, read_terms
 from qvr_bridge.cli import main
+from qvr_bridge.nn import arrays, bulk, sampling
 from qvr_bridge.nn.training import Trainer
 from tests.qvr_bridge.generators import CASES
 
@@ -122,6 +123,44 @@ def test_one_pair_of_several_is_trained_and_remembered(option, pair):
     result = run("encode out m.terms")
     assert len(json.loads(result.stdout.splitlines()[0])) == (256 if pair[0] == "Bind" else 32)
     assert not result.stderr
+    saved = load_checkpoint("out")
+    assert (*saved.encoders, *saved.decoders) == pair
+    other = "Pack" if pair[0] == "Bind" else "Bind"
+    assert "not in this checkpoint" in run(f"encode out m.terms --encoder {other}", 2).stderr
+
+
+def test_results_do_not_depend_on_how_the_work_is_cut_up(monkeypatch):
+    Path("m.qvr").write_text(MELODY + SECOND_PAIR)
+    monkeypatch.setattr(bulk, "NODE_NUMBERS", 256 * 100)
+    monkeypatch.setattr(sampling, "MAX_NODES", 100)
+    monkeypatch.setattr(sampling, "WAITING_NUMBERS", 256 * 10)
+    monkeypatch.setattr(arrays, "LOGITS_AT_ONCE", 15)
+    monkeypatch.setattr(arrays, "FEWEST_ROWS", 1)
+    run("encode m.qvr m.terms --encoder Bind -o codes.npy")
+    assert run("decode m.qvr codes.npy --decoder Unbind").stdout == Path("m.terms").read_text()
+    report = json.loads(run(f"{TRAIN} --encoder Bind --steps 1 --json").stdout)
+    assert report["held_out_exact"] == 1
+
+
+@pytest.mark.parametrize(
+    "line", [TRAIN, "encode m.qvr m.terms", "decode m.qvr codes", "sample m.qvr"]
+)
+def test_without_torch_there_is_help_and_the_extra_is_named(line):
+    script = "import sys; sys.modules['torch'] = None; from qvr_bridge.cli import main; main()"
+    for more, status, text in ((["--help"], 0, "Usage:"), ([], 2, "[neural]")):
+        command = [sys.executable, "-c", script, *line.split(), *more]
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert done.returncode == status
+        assert text in done.stdout + done.stderr
+
+
+def test_damaged_matrices_of_codes_are_refused():
+    np.save("whole.npy", np.ones((3, 32), np.float32))
+    whole = Path("whole.npy").read_bytes()
+    huge = whole.replace(b"(3, 32), }" + b" " * 12, b"(3000000000000, 32), }")
+    for content in (b"", b"PK\x03\x04", whole[:-1], whole.replace(b"32)", b"32 "), huge):
+        Path("bad.npy").write_bytes(content)
+        assert "bad.npy: cannot read" in run("decode m.qvr bad.npy", 2).stderr
 
 
 def test_the_files_losses_are_what_is_trained():

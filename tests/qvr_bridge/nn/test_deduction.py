@@ -100,6 +100,13 @@ def test_limits():
     assert {item[1] for item, _ in chart.goal_items} == {0, ("s", 0), ("s", ("s", 0))}
 
 
+@pytest.mark.parametrize("conclusion", ["three(A, A, A)", "span(A)"])
+def test_depth_measures_the_whole_of_an_item_that_is_no_span(conclusion):
+    grammar = deduction("depth=1", f" rule wrap : n(A) |- {conclusion}")
+    chart = grammar([(("n", 0), 0), (("n", ("s", 0)), 0)])
+    assert [item[1] for item in chart.items if item[0] != "n"] == [0]
+
+
 def test_slashes_forms_and_open_categories():
     grammar = deduction(
         "semiring=Counting, start=S, depth=2",

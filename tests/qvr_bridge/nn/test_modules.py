@@ -11,8 +11,11 @@ import pytest
 import torch
 
 from logic.errors import KanlogError
-from qvr_bridge import list_to_term, load_checkpoint, save_checkpoint
+from qvr_bridge import list_to_term, load_checkpoint, loads, resolve, save_checkpoint
+from qvr_bridge.nn.model import Model
+from qvr_bridge.nn.pairs import unused_by
 from qvr_bridge.nn.training import Settings, Trainer
+from tests.qvr_bridge.generators import CASES
 from tests.qvr_bridge.nn.support import T, case, close, extended, well_formed
 
 STORED = Path(__file__).parent / "format_1"
@@ -126,7 +129,41 @@ def test_training_tells_apart_terms_that_differ_in_one_variable():
     codes = model.encoders["E"](terms)
     assert (model.decoders["D"].log_prob(terms, codes).exp() > 0.9).all()
     assert model.decoders["D"].greedy(codes) == terms
-    assert model.encoders["Fold"].rules["Fun"].network.hidden.weight.grad is None
+
+
+@pytest.mark.parametrize(
+    ("more", "unused"),
+    [
+        ("", ["Attend", "Forward", "Bind", "Unbind"]),
+        (
+            'loss near [on=encoder(Decay)]\n Unbind.log_prob(term, 0 * param("p", 256))',
+            ["Attend", "Forward"],
+        ),
+        (
+            "loss far [on=encoder(Attend)]\n sum(Bind(term))",
+            ["Attend", "Forward", "Bind", "Unbind"],
+        ),
+        ("export Attend", ["Forward", "Bind", "Unbind"]),
+    ],
+)
+def test_a_pair_needs_only_what_its_losses_lead_to(more, unused):
+    declarations = resolve(f"{(CASES / 'sequence_modes.qvr').read_text()}\n{TIED}\n{more}")
+    assert unused_by(declarations, "Decay", None) == unused
+    assert list(Model(declarations, left_out=unused).all_losses.by_name) == ["near"] * (
+        "near" in more
+    )
+
+
+def test_deep_terms_keep_a_finite_score_and_gradient_whatever_the_decoders_gain():
+    model = extended("list_autoencoder", "decoder D : Melody [depth=400]\n body |-> recursive")
+    decoder, term = model.decoders["D"], list_to_term(["do"] * 400, "Play", "Rest")
+    decoder.factor["Play"].weight.data *= 5
+    codes = torch.randn(32) * torch.tensor([[1.0], [1e4]])
+    scores = decoder.log_prob(term, codes)
+    scores.sum().backward()
+    assert scores.isfinite().all()
+    assert decoder.factor["Play"].weight.grad.norm().isfinite()
+    close(scores, [decoder.log_prob(term, code).item() for code in codes], 1e-3)
 
 
 def test_a_checkpoint_keeps_words_ties_and_precision(tmp_path):
@@ -165,11 +202,43 @@ def test_damaged_checkpoints_are_refused(tmp_path):
     path = tmp_path / "checkpoint.json"
     index = json.loads(path.read_text())
     changes = [{"format_version": 2}, {"weights": "gone"}, {"weights": path.name}, {"tables": {}}]
-    changes.append({"source": index["source"].replace("32", "16")})
-    for text in ["{", "[]", *(json.dumps(index | change) for change in changes)]:
+    changes.append({"source": index["source"].replace('"do", "re"', '"re", "do"')})
+    for text in ["{", "[]", "[" * 10**5, *(json.dumps(index | change) for change in changes)]:
         path.write_text(text)
-        with pytest.raises(KanlogError, match="newer format|cannot load"):
+        with pytest.raises(KanlogError, match="checkpoint.json: .*(newer format|damaged)"):
             load_checkpoint(tmp_path)
+    path.write_text(json.dumps(index))
+    weights = tmp_path / index["weights"]
+    whole = weights.read_bytes()
+    for content in (b"", whole[:-1], whole[:-1] + bytes([whole[-1] ^ 1])):
+        weights.write_bytes(content)
+        with pytest.raises(KanlogError, match="safetensors: this file is damaged"):
+            load_checkpoint(tmp_path)
+    weights.unlink()
+    with pytest.raises(KanlogError, match="safetensors: cannot read"):
+        load_checkpoint(tmp_path)
+
+
+def test_a_checkpoint_keeps_empty_tensors_and_needs_the_callers_layers(tmp_path):
+    source = """deduction G : A -> B
+        rule same : n(A) |- m(A)
+loss size
+        sum(mine(x))"""
+    model, x = loads(source, layers={"mine": torch.nn.Linear(2, 1)}), {"x": torch.ones(2)}
+    save_checkpoint(model, tmp_path)
+    loaded = load_checkpoint(tmp_path, layers={"mine": torch.nn.Linear(2, 1)})
+    assert loaded.losses.evaluate(x) == model.losses.evaluate(x)
+    with pytest.raises(KanlogError, match="do not fit"):
+        load_checkpoint(tmp_path, layers={"mine": torch.nn.Linear(3, 1)})
+
+
+def test_tied_heads_follow_the_rows_of_a_loaded_table():
+    source, target = (
+        extended("sequence_modes", TIED, vocabularies={"Word": w}) for w in ("abc", "cab")
+    )
+    target.load_state_dict(source.state_dict())
+    term = list_to_term("abc", "More", "Stop")
+    assert target.decoders["Unbind"].greedy(target.encoders["Bind"](term)) == term
 
 
 def test_a_stored_checkpoint_of_format_1_still_gives_its_scores():

@@ -1,0 +1,50 @@
+"""What an encoder and its decoder need of a file. A corpus's other pair can be a gigabyte."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from qvr_bridge.declarations import Declarations, LossSpec
+from qvr_bridge.nn.expressions import walk
+from qvr_bridge.syntax import tree
+
+
+def unused_by(module: Declarations, encoder: str, decoder: str | None) -> list[str]:
+    """The encoders and decoders that nothing leads to, from this pair or from its losses."""
+    uses: dict[str | None, set[str | None]] = {}
+    for name, e in module.encoders.items():
+        graph = [*e.graph_rules.values(), *filter(None, [e.readout])]
+        uses[name] = _names(*e.rules.values(), *e.var_inits.values(), *graph)
+    for name, d in module.decoders.items():
+        uses[name] = _names(*d.heads.values()) | {d.inverts}
+    pair = {encoder, decoder} & uses.keys()
+    needed = {*pair, *module.exports, *_names(*module.programs.values())}
+    needed |= {deduction.encoder for deduction in module.deductions.values()}
+    for loss in module.losses.values():
+        if _named_by(loss) & pair:
+            needed |= _named_by(loss)
+    while further := {used for name in needed & uses.keys() for used in uses[name]} - needed:
+        needed |= further
+    return [name for name in (*module.encoders, *module.decoders) if name not in needed]
+
+
+def without(module: Declarations, names: Collection[str]) -> Declarations:
+    """The file less these encoders and decoders, and the losses that name any of them."""
+    return replace(
+        module,
+        encoders={name: spec for name, spec in module.encoders.items() if name not in names},
+        decoders={name: spec for name, spec in module.decoders.items() if name not in names},
+        losses={n: loss for n, loss in module.losses.items() if _named_by(loss).isdisjoint(names)},
+    )
+
+
+def _named_by(loss: LossSpec) -> set[str | None]:
+    site = loss.target if loss.attachment_kind in ("encoder", "decoder") else None
+    return _names(loss.weight, loss.body) | {site}
+
+
+def _names(*roots: tree.Node) -> set[str | None]:
+    nodes = walk(*roots)
+    called = (node.function for node in nodes if isinstance(node, tree.Call))
+    return {*called, *(node.name for node in nodes if isinstance(node, tree.Variable))}
