@@ -51,7 +51,7 @@ def neural() -> ModuleType:
     if missing := [name for name in ("torch", "numpy", "safetensors") if not find_spec(name)]:
         raise MissingExtraError(
             f"encoders, decoders and losses need {', '.join(missing)}",
-            hint='install the neural extra: pip install "kanlog[neural]"',
+            hint="install the neural extra: in the checkout, run pip install '.[neural]'",
         )
     return import_module("qvr_bridge.nn")
 

@@ -18,6 +18,8 @@ BUILTINS = frozenset(
     """.split()  # noqa: SIM905
 )
 
+UNSUPPORTED_BUILTINS = ("compose", "subst", "cholesky_quad_form")  # of QVR's other layers
+
 # For each option, the names that it may be, or `int` for a positive whole number.
 FACTORY_OPTIONS: dict[str, dict[str, type[int] | tuple[str, ...]]] = {
     "rnn_encoder": {"dim": int},

@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from logic.collector import collector_paused
 from logic.errors import KanlogError
-from logic.solver.engine import Engine
-from logic.solver.text import Value
 from qvr_bridge.errors import IllFormedError
-from qvr_bridge.facts import as_facts, signature_rows, word_value
+from qvr_bridge.facts import Rows, grounded, signature_rows, word_value
 from qvr_bridge.faults import term_error
 from qvr_bridge.flat import DATA, INDEX, VARIABLE, NodeColumn, column
 from qvr_bridge.flatten import Flattener
@@ -127,7 +125,7 @@ class Checker:
         # No fact tells apart the words that are in no vocabulary, so one speaks for all at a place.
         unlisted: dict[Place, int] = {}
         judged_as = {number: number for number in self.table.unjudged()}
-        rows: dict[str, list[tuple[Value, ...]]] = defaultdict(list, signature_rows(self.signature))
+        rows: Rows = defaultdict(list, signature_rows(self.signature))
         for number in judged_as:
             shape = self.table.shapes[number]
             if shape.form == DATA and shape.subject is not None:
@@ -141,9 +139,7 @@ class Checker:
             if shape.form in (VARIABLE, INDEX) and shape.subject is not None:
                 rows["refers"].append((number, number))  # a variable of its own, numbered alike
                 rows["variable"].append((number, str(shape.subject)))
-        engine = Engine()
-        engine.ground(as_facts(rows), ["typing/terms.lp"])
-        faults = {number: rule.name for number, rule in engine.rows("fault", 2)}
+        faults = {number: rule.name for number, rule in grounded(rows, "terms").rows("fault", 2)}
         for number, judged in judged_as.items():
             if judged in faults:
                 self._faults[number] = faults[judged]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from logic.errors import RuleError
@@ -14,7 +15,7 @@ from logic.solver.statement import CONSTRAINT
 from logic.solver.worker import Limits, Worker
 from qvr_bridge.errors import IllFormedError
 from qvr_bridge.faults import brief, path_to, show_path, subterm
-from qvr_bridge.node_facts import VIOLATION, NodeFacts, node_rules
+from qvr_bridge.node_facts import VIOLATION, NodeFacts, NumberedTerm, node_rules
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -69,9 +70,10 @@ class Constraints:
             return errors
         items = [item for item, error in enumerate(errors) if error is None]
         flats = checker.check([terms[item] for item in items], sort, context)
+        facts = NodeFacts(checker.table)
         for batch in _batches(zip(items, flats, strict=True)):
-            for item, (node, name) in self._violations(NodeFacts(checker.table, batch)).items():
-                path = path_to(checker.table, batch[item], node)
+            for (item, flat, *_), (node, name) in self._violations(facts, batch).items():
+                path = path_to(checker.table, flat, node)
                 found = brief(subterm(terms[item], path))
                 errors[item] = IllFormedError(
                     f"constraint {name} is broken at {show_path(path)}, by {found}",
@@ -82,32 +84,32 @@ class Constraints:
                 )
         return errors
 
-    def _violations(self, nodes: NodeFacts) -> Mapping[int, tuple[int, str]]:
+    def _violations(
+        self, facts: NodeFacts, batch: list[NumberedTerm]
+    ) -> Mapping[NumberedTerm, tuple[int, str]]:
         """For each term that has one, its first violation: the node within it, and the name."""
         self._worker.on_engine(Engine.reset)
-        rows = Database(nodes.base(), self._worker).rows(self._program, VIOLATION)
-        items, roots = list(nodes.roots), list(nodes.roots.values())
-        count = roots[-1] + nodes.flats[items[-1]].size
-        first: dict[int, tuple[int, str]] = {}
+        rows = Database(facts.of(batch), self._worker).rows(self._program, VIOLATION)
+        count = batch[-1].root + batch[-1].flat.size
+        first: dict[NumberedTerm, tuple[int, str]] = {}
         for node, name in rows:
             if not isinstance(node, int) or not 0 <= node < count:
                 rule = self._program.definitions[VIOLATION][0]
                 raise RuleError(
                     f"violation({node}, {name}) does not start with a node", file=rule.file
                 )
-            place = bisect_right(roots, node) - 1
-            violation = node - roots[place], str(name)
-            first[items[place]] = min(first.get(items[place], violation), violation)
+            term = batch[bisect_right(batch, node, key=attrgetter("root")) - 1]
+            violation = node - term.root, str(name)
+            first[term] = min(first.get(term, violation), violation)
         return first
 
 
-def _batches(flats: Iterable[tuple[int, Flat]]) -> Iterator[dict[int, Flat]]:
-    batch, nodes = {}, 0
+def _batches(flats: Iterable[tuple[int, Flat]]) -> Iterator[list[NumberedTerm]]:
+    batch: list[NumberedTerm] = []
     for item, flat in flats:
-        batch[item] = flat
-        nodes += flat.size
-        if nodes >= NODES_AT_ONCE:
+        batch.append(batch[-1].followed_by(item, flat) if batch else NumberedTerm(item, flat))
+        if batch[-1].root + flat.size >= NODES_AT_ONCE:
             yield batch
-            batch, nodes = {}, 0
+            batch = []
     if batch:
         yield batch

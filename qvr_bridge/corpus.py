@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 END = make_term("End")
 DIM = 128
-BINDING_DIM = 2048
+BINDING_DIM = 4096
 
 SOURCE = """\
 # A corpus's trees. A mark is what a form says beyond the word, such as * for a definite noun.

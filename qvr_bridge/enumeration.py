@@ -7,11 +7,10 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from logic.errors import KanlogError, LimitError
-from logic.solver.engine import Engine
 from logic.solver.enumeration import each_answer_set
-from logic.solver.text import Compound, Row, facts
+from logic.solver.text import Compound, Row
 from logic.solver.worker import Limits, Worker
-from qvr_bridge.facts import signature_facts, vocabulary_rows, word_value
+from qvr_bridge.facts import grounded, signature_rows, vocabulary_rows, word_value
 from qvr_bridge.terms import BOUND_VAR, Preorder, Term, from_preorder
 
 if TYPE_CHECKING:
@@ -56,13 +55,12 @@ def _search(
     signature: Signature, deepest: int, sort: str, context: list[str]
 ) -> Iterator[list[Preorder]]:
     top = Compound("top")
-    text = (
-        signature_facts(signature)
-        + facts("vocabulary", vocabulary_rows(signature))
-        + facts("root", [(top, sort)])
-        + facts("variable", enumerate(context))
-        + facts("sees", [(top, index, index) for index in range(len(context))])
-    )
+    rows = signature_rows(signature) | {
+        "vocabulary": vocabulary_rows(signature),
+        "root": [(top, sort)],
+        "variable": list(enumerate(context)),
+        "sees": [(top, index, index) for index in range(len(context))],
+    }
     words = {word_value(w): w for sort in signature.sorts.values() for w in sort.vocab or ()}
 
     def read(predicate: str, row: Row) -> tuple[list[int], Any]:
@@ -79,9 +77,7 @@ def _search(
         return slots, row[1:] if predicate == "apply" else words[row[1]]
 
     for depth in range(deepest + 1):
-        engine = Engine()
-        rules = ["typing/signature.lp", "typing/terms.lp", "typing/enumerate.lp"]
-        engine.ground(text + facts("depth", [(depth,)]), rules)
+        engine = grounded({**rows, "depth": [(depth,)]}, "signature", "terms", "enumerate")
         for (name,) in engine.rows("wants_words", 1):
             raise KanlogError(
                 f"{name} has an open vocabulary, so there is no end to its words",

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from logic.errors import KanlogError
 
 EXCERPT_WIDTH = 76
 
 
-@dataclass(frozen=True, slots=True)
-class Position:
+class Position(NamedTuple):
     """A place in a source text. Lines and columns count from 1."""
 
     file: str | None
     line: int
     column: int
-    line_text: str = field(repr=False)
+    line_text: str
+
+    def __repr__(self) -> str:
+        return f"{self.file or '<text>'}:{self.line}:{self.column}"
 
     def excerpt(self) -> str:
         """The line, cut to fit a terminal, above a caret that points at the column."""

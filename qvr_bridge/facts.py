@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
+from functools import cache
 from typing import TYPE_CHECKING
 
-from logic.errors import KanlogError
-from logic.solver.text import Compound, Value, facts, quote
+from logic.solver.engine import Engine
+from logic.solver.text import Compound, Value, term
 from qvr_bridge.terms import plain_word, show_word
 
 if TYPE_CHECKING:
@@ -13,16 +15,14 @@ if TYPE_CHECKING:
 
 Rows = dict[str, list[tuple[Value, ...]]]
 
+_NOT_IN_CLINGO = re.compile(r"[\0\ud800-\udfff]")
+
 
 def word_value(word: object) -> Value:
     """A word as a clingo term. Different words give different terms."""
     plain = plain_word(word)
     if isinstance(plain, str):
-        try:
-            quote(plain)
-        except KanlogError:
-            return Compound("escaped", (show_word(plain),))
-        return plain
+        return Compound("escaped", (show_word(plain),)) if _NOT_IN_CLINGO.search(plain) else plain
     if type(plain) is int and abs(plain) < 2**31:
         return plain
     return Compound(type(plain).__name__, (show_word(plain),))
@@ -59,9 +59,16 @@ def vocabulary_rows(signature: Signature) -> list[tuple[Value, ...]]:
     return [(s.name, word_value(word)) for s in signature.sorts.values() for word in s.vocab or ()]
 
 
-def as_facts(rows: Rows) -> str:
-    return "".join(facts(predicate, table) for predicate, table in rows.items())
+def arguments(row: tuple[Value, ...]) -> str:
+    """A fact's arguments as text, which is how many facts load fastest."""
+    return ",".join(map(term, row))
 
 
-def signature_facts(signature: Signature) -> str:
-    return as_facts(signature_rows(signature))
+def grounded(rows: Rows, *rule_files: str) -> Engine:
+    """A solver that has grounded these files of rules/typing over these facts."""
+    engine, text = Engine(), cache(term)
+    for predicate, table in rows.items():
+        if table:
+            engine.load(predicate, len(table[0]), [",".join(map(text, row)) for row in table])
+    engine.ground(files=[f"typing/{name}.lp" for name in rule_files])
+    return engine

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ Path = tuple[tuple[str, int], ...]
 SHOWN_STEPS = 8
 SHOWN_CHARACTERS = 48
 SHOWN_WORDS = 8
+NEIGHBOURS = 3
 
 
 def path_to(table: ShapeTable, flat: Flat, node: int) -> Path:
@@ -99,8 +101,9 @@ def _describe(
         case "malformed_variable":
             return "BoundVar with one integer", found, None
         case "word_outside_vocabulary":
-            words = list(map(show_word, sort.vocab or ()))
-            return expected, found, did_you_mean(found, words) or f"{sort.name} has {_some(words)}"
+            hint = did_you_mean(found, _spelt_like(found, sort.spellings))
+            words = list(map(show_word, (sort.vocab or ())[: SHOWN_WORDS + 1]))
+            return expected, found, hint or f"{sort.name} has {_some(words)}"
         case "unbound_variable":
             if not in_scope:
                 return expected, f"{found} with no variable in scope", None
@@ -111,6 +114,17 @@ def _describe(
     if isinstance(value, Term):
         return expected, f"{found} of sort {signature.operations[name].result}", None
     return expected, found if plain_word(value) is None else f"the word {found}", None
+
+
+def _spelt_like(text: str, spellings: tuple[list[str], list[str]]) -> set[str]:
+    """The few that start or end most like a text, for a vocabulary may be too long to scan."""
+
+    def around(key: str, ordered: list[str]) -> list[str]:
+        place = bisect_left(ordered, key)
+        return ordered[max(0, place - NEIGHBOURS) : place + NEIGHBOURS]
+
+    forwards, backwards = spellings
+    return {*around(text, forwards), *(word[::-1] for word in around(text[::-1], backwards))}
 
 
 def counted(number: int, noun: str) -> str:

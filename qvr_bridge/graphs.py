@@ -7,10 +7,8 @@ from struct import pack
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from logic.errors import KanlogError, did_you_mean
-from logic.solver.engine import Engine
-from logic.solver.text import facts
 from qvr_bridge.errors import IllFormedError
-from qvr_bridge.facts import signature_facts, word_value
+from qvr_bridge.facts import grounded, signature_rows, word_value
 from qvr_bridge.flat import FlatGraph
 
 if TYPE_CHECKING:
@@ -65,14 +63,12 @@ class GraphChecker:
     def _judge(self, shapes: list[Shape], graph: Graph, item: int) -> None:
         """Accept the shapes not met before, or raise for the first part that has a fault."""
         new = [shape for shape in dict.fromkeys(shapes) if shape not in self._accepted]
-        text = signature_facts(self.signature)
+        rows = signature_rows(self.signature) | {"vertex": [], "edge": [], "joins": []}
         for number, (kind, *ends) in enumerate(new):
-            text += facts("edge" if ends else "vertex", [(number, word_value(kind))])
+            rows["edge" if ends else "vertex"].append((number, word_value(kind)))
             if ends and None not in ends:
-                text += facts("joins", [(number, *map(word_value, ends))])
-        engine = Engine()
-        engine.ground(text, ["typing/graphs.lp"])
-        if faults := engine.rows("graph_fault", 2):
+                rows["joins"].append((number, *map(word_value, ends)))
+        if faults := grounded(rows, "graphs").rows("graph_fault", 2):
             number, rule = min(faults, key=itemgetter(0))
             raise self._error(rule.name, new[number], shapes.index(new[number]), graph, item)
         self._accepted.update(new)

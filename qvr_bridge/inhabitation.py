@@ -5,9 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from logic.errors import LimitError
-from logic.solver.engine import Engine
-from logic.solver.text import facts
-from qvr_bridge.facts import signature_facts
+from qvr_bridge.facts import grounded, signature_rows
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -33,15 +31,12 @@ def least_depths(signature: Signature, scope: Iterable[str]) -> Depths:
             f"the binders of {signature.name} bind variables of {len(bound)} sorts; "
             f"a decoder can follow at most {MAX_VARIABLE_SORTS}"
         )
-    text = (
-        signature_facts(signature)
-        + facts("given", [(signature.sort(name).name,) for name in scope])
-        + facts("bit", [(name, 1 << number) for number, name in enumerate(bound)])
-    )
+    rows = signature_rows(signature)
+    rows["given"] = [(signature.sort(name).name,) for name in scope]
+    rows["bit"] = [(name, 1 << number) for number, name in enumerate(bound)]
     horizon = FIRST_HORIZON
     while True:
-        engine = Engine()
-        engine.ground(text + facts("horizon", [(horizon,)]), ["typing/inhabitation.lp"])
+        engine = grounded({**rows, "horizon": [(horizon,)]}, "inhabitation")
         if not engine.rows("unsettled", 0):
             return Depths(
                 dict(engine.rows("least_sort_depth", 2)),

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import cached_property, partial
-from struct import iter_unpack
-from typing import TYPE_CHECKING
+from functools import cache, cached_property
+from struct import calcsize, iter_unpack
+from typing import TYPE_CHECKING, NamedTuple
 
 from logic.solver import program
 from logic.solver.statement import Predicate
-from logic.solver.text import Value, term
-from qvr_bridge.facts import signature_rows, vocabulary_rows
+from logic.solver.text import term
+from qvr_bridge.facts import arguments, signature_rows, vocabulary_rows
 from qvr_bridge.flat import NONE, NodeColumn, VariableColumn
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterable
 
     from logic.solver.database import Facts
     from logic.solver.statement import RuleFile
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from qvr_bridge.shapes import ShapeTable
 
 VIOLATION = Predicate("violation", 2)
+_NODE_ROW, _VARIABLE_ROW = f"{len(NodeColumn)}i", f"{len(VariableColumn)}i"
 
 
 def node_rules() -> list[RuleFile]:
@@ -29,40 +30,59 @@ def node_rules() -> list[RuleFile]:
     return [program.shipped(f"typing/{name}.lp") for name in ("signature", "terms", "nodes")]
 
 
+class NumberedTerm(NamedTuple):
+    """A flat term with its own number, and those of its first node and its first variable."""
+
+    number: int
+    flat: Flat
+    root: int = 0
+    first_variable: int = 0
+
+    def followed_by(self, number: int, flat: Flat) -> NumberedTerm:
+        variables = len(self.flat.variables) // calcsize(_VARIABLE_ROW)
+        return NumberedTerm(
+            number, flat, self.root + self.flat.size, self.first_variable + variables
+        )
+
+
 class NodeFacts:
-    """The facts of some numbered terms. Their nodes are numbered on from one term to the next."""
+    """Writes the facts of one signature's terms."""
 
-    def __init__(self, table: ShapeTable, flats: Mapping[int, Flat]) -> None:
+    def __init__(self, table: ShapeTable) -> None:
         self.table = table
-        self.flats = flats
-        self.roots: dict[int, int] = {}
-        count = 0
-        for number, flat in flats.items():
-            self.roots[number] = count
-            count += flat.size
 
-    def base(self) -> Facts:
+    def of(self, terms: Iterable[NumberedTerm]) -> Facts:
         """For a `Database`, which loads only the predicates that its rules read."""
-        given = {predicate for file in node_rules() for predicate in file.declared} - {VIOLATION}
-        return {predicate: partial(self._text, predicate.name) for predicate in given}
-
-    def _text(self, name: str) -> str:
-        return "".join([f"{name}({arguments}).\n" for arguments in self._arguments[name]])
+        terms = list(terms)
+        written = cache(lambda: self._write(terms))
+        of_signature, *of_terms = node_rules()
+        given = {predicate for file in of_terms for predicate in file.declared} - {VIOLATION}
+        return {
+            **{p: lambda p=p: self._signature[p.name] for p in of_signature.declared},
+            **{p: lambda p=p: written()[p.name] for p in given},
+        }
 
     @cached_property
-    def _arguments(self) -> dict[str, list[str]]:
+    def _signature(self) -> dict[str, list[str]]:
         signature = self.table.signature
-        found: dict[str, list[str]] = defaultdict(list)
         rows = signature_rows(signature) | {"vocabulary": vocabulary_rows(signature)}
-        for name, table in rows.items():
-            found[name] = [",".join(map(term, row)) for row in table]
-        sorts = list(map(term, signature.sorts))
-        shapes: dict[int, list[tuple[list[str], str]]] = {}
-        first_variable = 0
-        for number, flat in self.flats.items():
-            root = self.roots[number]
+        return {name: list(map(arguments, table)) for name, table in rows.items()}
+
+    def _write(self, terms: list[NumberedTerm]) -> dict[str, list[str]]:
+        """For each predicate, the text of each fact's arguments."""
+        found: dict[str, list[str]] = defaultdict(list)
+        sorts = list(map(term, self.table.sort_names))
+
+        @cache
+        def atoms(shape: int) -> list[tuple[list[str], str]]:
+            return [
+                (found[name], f",{arguments(rest)}" if rest else "")
+                for name, rest in self.table.shapes[shape].atoms()
+            ]
+
+        for number, flat, root, first_variable in terms:
             found["term"].append(f"{number},{root}")
-            variables = list(iter_unpack(f"{len(VariableColumn)}i", flat.variables))
+            variables = list(iter_unpack(_VARIABLE_ROW, flat.variables))
             levels = [row[VariableColumn.LEVEL] for row in variables]
             opened_at: dict[int, int] = {}
             for variable, (sort, binder, annotation, *_) in enumerate(variables, first_variable):
@@ -73,22 +93,14 @@ class NodeFacts:
                 if annotation != NONE:
                     found["annotation"].append(f"{variable},{root + annotation}")
             children: dict[int, int] = {}
-            nodes = iter_unpack(f"{len(NodeColumn)}i", flat.nodes)
+            nodes = iter_unpack(_NODE_ROW, flat.nodes)
             for node, (shape, parent, _, scope, link, _) in enumerate(nodes, root):
-                if shape not in shapes:
-                    atoms = self.table.shapes[shape].atoms()
-                    shapes[shape] = [(found[name], _after_node(rest)) for name, rest in atoms]
-                for arguments, rest in shapes[shape]:
-                    arguments.append(f"{node}{rest}")
+                for rows, rest in atoms(shape):
+                    rows.append(f"{node}{rest}")
                 if parent != NONE:
                     slot = children[parent] = children.get(parent, -1) + 1
                     found["child"].append(f"{root + parent},{slot},{node}")
                 if link != NONE:
                     found["refers"].append(f"{node},{first_variable + link}")
                     found["de_bruijn"].append(f"{node},{levels[scope] - levels[link]}")
-            first_variable += len(variables)
         return found
-
-
-def _after_node(values: tuple[Value, ...]) -> str:
-    return "".join(f",{term(value)}" for value in values)

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import islice
 from typing import TYPE_CHECKING
 
+from logic.collector import collector_paused
 from logic.errors import KanlogError
 from logic.solver.database import Database
 from logic.solver.derivation import Derivation
-from logic.solver.session import Session
+from logic.solver.engine import Engine
+from logic.solver.session import Assembly, Session
 from logic.solver.worker import Limits, Worker
 from qvr_bridge.faults import brief
 from qvr_bridge.flat import NONE, NodeColumn, VariableColumn, column
-from qvr_bridge.node_facts import NodeFacts, node_rules
+from qvr_bridge.node_facts import NodeFacts, NumberedTerm, node_rules
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
 
     from qvr_bridge.flat import Flat
     from qvr_bridge.signature import Signature
@@ -26,7 +29,11 @@ SHOWN_VARIABLES = 4
 
 
 class TermSession(Session):
-    """Numbered terms that should all have one sort in one context."""
+    """Numbered terms that should all have one sort in one context.
+
+    Queries range over all of them. What concerns one term is asked of a second solver, which is
+    given that term alone, so it costs the same however many there are.
+    """
 
     def __init__(
         self,
@@ -37,35 +44,50 @@ class TermSession(Session):
         limits: Limits = Limits(),
     ) -> None:
         self.signature, self.sort, self.context = signature, sort, context
-        self.terms = dict(terms)
+        self.terms: dict[int, Term] = {}
         self._table = signature.checker.table
         self._flatten = signature.checker.flattener(sort, context).flatten
-        flats = {number: self._flatten(term) for number, term in terms.items()}
-        self._nodes = NodeFacts(self._table, flats)
-        super().__init__(Database(self._nodes.base(), Worker(limits)), node_rules())
+        self._facts = NodeFacts(self._table)
+        self._numbered: dict[int, NumberedTerm] = {}
+        self._second_solver = Worker(limits)
+        self._second_solver.start()
+        with collector_paused():
+            for number, term in sorted(terms.items()):
+                self._append(number, term)
+        base = self._facts.of(self._numbered.values())
+        super().__init__(Database(base, Worker(limits)), node_rules())
+
+    def check(self, assembly: Assembly) -> None:
+        """Try new rules on the latest term."""
+        self._alone(islice(reversed(self.terms), 1)).check(assembly)
 
     def number(self, term: Term) -> int:
         """A term's number. If the term is new, its facts are added."""
         number = next((number for number, known in self.terms.items() if known == term), None)
         if number is None:
             number = max(self.terms, default=0) + 1
-            flats = {**self._nodes.flats, number: self._flatten(term)}
             with self.database.lock:
-                self.terms[number], self._nodes = term, NodeFacts(self._table, flats)
-                self.database.base = self._nodes.base()
-                self.database.restart()
+                self._append(number, term)
+                self.database.base = self._facts.of(self._numbered.values())
+                self.database.restart()  # the next query grounds what it needs
         return number
+
+    def violations(self, number: int) -> list[str]:
+        """The names of the constraints that a term breaks."""
+        answers = self._alone([number]).query("violation(_, Name)").to_json()
+        return [str(answer["Name"]) for answer in answers]
 
     def derivation(self, number: int) -> Derivation:
         """A term's typing derivation, with a judgement for each node, as the rules made it."""
         if number not in self.terms:
             raise KanlogError(f"there is no term {number}", hint="`terms` lists them")
-        flat, root = self._nodes.flats[number], self._nodes.roots[number]
+        _, flat, root, _ = self._numbered[number]
+        alone = self._alone([number])
         count = min(flat.size, MOST_JUDGEMENTS)
 
         def about_nodes(predicate: str) -> dict[int, list[str]]:
             found = defaultdict(list)
-            answers = self.query(f"Node = {root}..{root + count - 1}, {predicate}(Node, X)")
+            answers = alone.query(f"Node = {root}..{root + count - 1}, {predicate}(Node, X)")
             for answer in answers.to_json():
                 found[int(answer["Node"]) - root].append(str(answer["X"]))
             return found
@@ -98,6 +120,19 @@ class TermSession(Session):
             rest = Derivation("...", True, remark=f"{flat.size - count:,} more nodes")
             judgements[0].premises.append(rest)
         return judgements[0]
+
+    def _append(self, number: int, term: Term) -> None:
+        flat = self._flatten(term)
+        last = next(reversed(self._numbered.values()), None)
+        numbered = last.followed_by(number, flat) if last else NumberedTerm(number, flat)
+        self.terms[number], self._numbered[number] = term, numbered
+
+    def _alone(self, numbers: Iterable[int]) -> Session:
+        """The same rules over only these terms, whose nodes keep their numbers."""
+        self._second_solver.start()
+        self._second_solver.on_engine(Engine.reset)
+        base = self._facts.of(self._numbered[number] for number in numbers)
+        return Session(Database(base, self._second_solver), self.files, self.workspace)
 
     def _scope(self, flat: Flat, node: int) -> str:
         """The sorts of the innermost variables at a node, ending with index 0."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from logic.errors import KanlogError, did_you_mean
-from qvr_bridge.terms import Word, word_key
+from qvr_bridge.terms import Word, show_word, word_key
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
@@ -24,6 +24,12 @@ class Sort:
     kind: SortKind
     dim: int | None = None
     vocab: tuple[Word, ...] | None = None
+
+    @cached_property
+    def spellings(self) -> tuple[list[str], list[str]]:
+        """The vocabulary as it is written, and as it is written backwards, each sorted."""
+        written = list(map(show_word, self.vocab or ()))
+        return sorted(written), sorted(word[::-1] for word in written)
 
 
 @dataclass(frozen=True)

@@ -48,8 +48,7 @@ class TermShell(Shell):
         session, term = self.session, _parsed(text)
         number = session.number(term)
         (error,) = session.signature.checker.errors([term], session.sort, session.context)
-        broken = session.query(f"violation(Node, Name), node({number}, Node)").to_json()
-        names = ", ".join(dict.fromkeys(str(answer["Name"]) for answer in broken))
+        names = ", ".join(session.violations(number))
         output.echo(f"term {number}: {error or (f'breaks {names}' if names else 'well formed')}")
 
     def do_terms(self, text: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from logic.collector import collector_paused
 from logic.files import StrPath, read_text
 from qvr_bridge.declarations import Declarations
 from qvr_bridge.errors import CompileError
@@ -27,6 +28,7 @@ def read_declarations(path: StrPath) -> Declarations:
     return resolve(read_text(path), str(path))
 
 
+@collector_paused()
 def resolve(text: str, file: str | None = None, *, names: Iterable[str] = ()) -> Declarations:
     """The declarations of a source text, or a `ParseError` or `CompileError`.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from qvr_bridge.builtins import BUILTINS
+from qvr_bridge.builtins import BUILTINS, UNSUPPORTED_BUILTINS
 from qvr_bridge.errors import CompileError
 from qvr_bridge.resolver.entries import by_key, distinct, given, unknown
 from qvr_bridge.syntax import tree
@@ -51,6 +51,8 @@ class BodyChecker:
     def _require(self, name: tree.Name, local: frozenset[str], noun: str) -> None:
         if name in local or name in self.declared:
             return
+        if noun == "function" and name in UNSUPPORTED_BUILTINS:
+            raise CompileError(f"the function `{name}` is not supported", name.at)
         if name in self.everything:
             raise CompileError(
                 f"`{name}` cannot be used here",

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 SEMIRINGS = ("LogProb", "Viterbi", "Boolean", "Counting")
 OPTIONS = ("semiring", "start", "signature", "encoder", "depth", "tolerance", "max_iterations")
-UNSUPPORTED_OPTIONS = ("axioms", "bounded", "parent")
+UNSUPPORTED_OPTIONS = ("axioms", "binders", "bounded", "parent")
 
 
 def resolve_deduction(
@@ -49,6 +49,8 @@ def resolve_deduction(
                     raise CompileError(f"`{flag.key}` takes no value", flag.at)
     for key, option in _supported(declaration.options, OPTIONS).items():
         setattr(deduction, key, _setting(key, given(option), module))
+        if key == "start" and lexicon:  # without one, the input may bring any item
+            one_of(name_in(given(option), "a category"), _heads(deduction), "category")
     return deduction
 
 
@@ -86,6 +88,14 @@ def _check_rule(rule: tree.DeductionRule, atoms: tuple[str, ...]) -> None:
                 name.at,
                 "if it is a constant, list it under `atoms`",
             )
+
+
+def _heads(deduction: DeductionSpec) -> list[str]:
+    """The atoms, and the functors that head a category or a conclusion."""
+    patterns = [entry.category for entry in deduction.lexicon]
+    patterns += [rule.conclusion for rule in deduction.rules.values()]
+    functors = (pattern.functor for pattern in patterns if isinstance(pattern, tree.Compound))
+    return list(dict.fromkeys([*deduction.atoms, *functors]))
 
 
 def _names(pattern: tree.Node) -> Iterator[tree.Name]:

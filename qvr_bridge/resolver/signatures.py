@@ -5,10 +5,9 @@ from __future__ import annotations
 from operator import itemgetter
 from typing import TYPE_CHECKING, cast, get_args
 
-from logic.solver.engine import Engine
-from logic.solver.text import Compound, Value, facts
+from logic.solver.text import Compound, Value
 from qvr_bridge.errors import CompileError
-from qvr_bridge.facts import word_value
+from qvr_bridge.facts import Rows, grounded, word_value
 from qvr_bridge.resolver.entries import (
     add_once,
     by_key,
@@ -144,13 +143,10 @@ class _SignatureReader:
         return str(name)
 
     def _judge(self) -> None:
-        text = "".join(
-            facts(predicate, [(entry, *arguments)])
-            for entry, (predicate, arguments, _) in enumerate(self.mentions)
-        )
-        text += facts("sort", [(sort.name, Compound(sort.kind)) for sort in self.sorts.values()])
-        engine = Engine()
-        engine.ground(text, ["typing/declarations.lp"])
+        rows: Rows = {"sort": [(sort.name, Compound(sort.kind)) for sort in self.sorts.values()]}
+        for entry, (predicate, arguments, _) in enumerate(self.mentions):
+            rows.setdefault(predicate, []).append((entry, *arguments))
+        engine = grounded(rows, "declarations")
         if flaws := engine.rows("flaw", 2):
             entry, rule = min(flaws, key=itemgetter(0))
             raise self._error(rule.name, *self.mentions[entry][1:])

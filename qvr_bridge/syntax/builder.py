@@ -13,6 +13,7 @@ from qvr_bridge.syntax.strings import MAX_DIGITS, unquote
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from qvr_bridge.errors import Position
     from qvr_bridge.syntax.tree import Expression, Name, Option, Pattern
 
     Names = tuple[Name, ...]
@@ -20,6 +21,15 @@ if TYPE_CHECKING:
     Expressions = tuple[Expression, ...]
 
 NAMED_CONSTANTS = {"true": True, "false": False, "unit": None}
+
+
+def constant(text: str, at: Position) -> tree.Constant:
+    """The string or the number that a literal spells."""
+    if text.startswith('"'):
+        return tree.Constant(unquote(text), at=at)
+    if len(text) > MAX_DIGITS:
+        raise ParseError(f"a number may have at most {MAX_DIGITS} digits", at)
+    return tree.Constant(int(text) if text.isdigit() else float(text), at=at)
 
 
 def _with_names(method: Callable[..., Any], _rule: str, children: list[Any], _meta: Any) -> Any:
@@ -33,7 +43,7 @@ class TreeBuilder(Transformer[Token, Any]):
     def names(self, *items: Any) -> tuple[Any, ...]:
         return items
 
-    options = arguments = bound = scoped = patterns = words = marks = space = steps = names
+    options = bound = scoped = patterns = words = marks = space = steps = names
 
     def option(self, key: Name, value: Expression | None = None) -> Option:
         return tree.Option(key, value, at=key.at)
@@ -42,12 +52,11 @@ class TreeBuilder(Transformer[Token, Any]):
 
     # Expressions
 
+    def arguments(self, literals: Expressions | None, *others: Expression) -> Expressions:
+        return (*(literals or ()), *others)
+
     def literal(self, text: Name) -> tree.Constant:
-        if text.startswith('"'):
-            return tree.Constant(unquote(text), at=text.at)
-        if len(text) > MAX_DIGITS:
-            raise ParseError(f"a number may have at most {MAX_DIGITS} digits", text.at)
-        return tree.Constant(int(text) if text.isdigit() else float(text), at=text.at)
+        return constant(text, text.at)
 
     def variable(self, name: Name) -> Expression:
         if name in NAMED_CONSTANTS:

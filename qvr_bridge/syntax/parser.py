@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import lark
@@ -11,8 +12,15 @@ import lark
 from logic.errors import LimitError, did_you_mean
 from qvr_bridge.errors import ParseError
 from qvr_bridge.syntax import tree
-from qvr_bridge.syntax.builder import TreeBuilder
-from qvr_bridge.syntax.tokens import Token, end_of, refuse_stray, split_declarations, tokenize
+from qvr_bridge.syntax.builder import TreeBuilder, constant
+from qvr_bridge.syntax.tokens import (
+    Token,
+    end_of,
+    refuse_stray,
+    split_declarations,
+    tokenize,
+    unsupported_pragma,
+)
 
 if TYPE_CHECKING:
     from collections.abc import Collection
@@ -66,6 +74,8 @@ class _Form:
         parser = self.lark.parse_interactive("")
         pending = [Token("$END", "", end_of(tokens[-1])), *reversed(tokens)]
         while True:
+            if "LITERALS" in parser.choices() and (literals := _take_literals(pending)):  # type: ignore[no-untyped-call]
+                parser.feed_token(lark.Token("LITERALS", literals))
             token = pending.pop()
             refuse_stray(token)
             kind = self.terminals.get(token.text, token.kind)
@@ -78,16 +88,23 @@ class _Form:
                 continue
             try:
                 result = parser.feed_token(_for_lark(kind, token))
-            except lark.UnexpectedToken as error:
-                raise self._error(tokens, token, error.expected) from None
+            except lark.UnexpectedToken:
+                kinds = parser.accepts() - {"LITERALS"}  # type: ignore[no-untyped-call]
+                raise self._error(tokens, token, kinds) from None
             if not pending:
                 declaration: tree.Declaration = result
                 return declaration
 
     def _error(self, tokens: list[Token], token: Token, kinds: Collection[str]) -> ParseError:
         keyword = tokens[0].text
-        if (keyword, token.text) in UNSUPPORTED:
-            return ParseError(f"{UNSUPPORTED[keyword, token.text]} is not supported", token.at)
+        previous = next((before for before, after in pairwise(tokens) if after is token), token)
+        for word in (token, previous):
+            if (keyword, word.text) in UNSUPPORTED:
+                return ParseError(f"{UNSUPPORTED[keyword, word.text]} is not supported", word.at)
+        if previous.text == "factor" and token.kind == "NAME":
+            return ParseError("`factor ... in` is not supported", previous.at)
+        if token.text == "#[":
+            return unsupported_pragma(token)
         if token.text == ":" and self.terminals.get("<-") in kinds:
             return ParseError("a draw over a plate is not supported", token.at)
         texts = {name: text for text, name in self.terminals.items()}
@@ -113,6 +130,15 @@ class _Form:
 _form = cache(_Form)
 
 
+def _take_literals(pending: list[Token]) -> tuple[tree.Constant, ...]:
+    """Remove the literals that come next, as long as each has a comma after it."""
+    literals = []
+    while pending[-1].kind in ("STRING", "INT", "FLOAT") and pending[-2].text == ",":
+        literal, _ = pending.pop(), pending.pop()
+        literals.append(constant(literal.text, literal.at))
+    return tuple(literals)
+
+
 def _for_lark(kind: str, token: Token) -> lark.Token:
     return lark.Token(kind, tree.name_at(token.text, token.at))
 
@@ -124,7 +150,8 @@ def _has_indented_block(tokens: list[Token]) -> bool:
 def _refuse_deep_nesting(declaration: tree.Node) -> None:
     level = [declaration]
     for _ in range(tree.MAX_NESTING):
-        level = [child for node in level for child in node.children()]
+        parents = (node for node in level if not isinstance(node, tree.Constant))
+        level = [child for node in parents for child in node.children()]
         if not level:
             return
     raise ParseError(f"expressions may nest at most {tree.MAX_NESTING} deep", level[0].at)

@@ -82,13 +82,18 @@ def split_declarations(tokens: list[Token]) -> Iterator[tuple[bool, list[Token]]
         start = end
 
 
+def unsupported_pragma(token: Token) -> ParseError:
+    return ParseError(
+        "a pragma is not supported here",
+        token.at,
+        "only a deduction's rules and lexicon entries take #[...]\n"
+        "if this is a comment, put a space after the #",
+    )
+
+
 def _refuse_unsupported(first: Token) -> None:
     if first.text == "#[":
-        raise ParseError(
-            "a pragma before a declaration is not supported",
-            first.at,
-            "only a deduction's rules and lexicon entries take #[...]",
-        )
+        raise unsupported_pragma(first)
     if first.kind == "NAME" and first.text not in DECLARATION_KEYWORDS:
         raise ParseError(
             f"unsupported declaration `{first.text}`",

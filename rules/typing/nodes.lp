@@ -35,11 +35,13 @@ has_sort(Node, Sort) :- fits(Node, _), expected(Node, Sort), apply(Node, _, Arit
 
 % sound_arguments(Node, Count): the node's first Count arguments are well formed.
 sound_arguments(Node, 0)        :- apply(Node, _, _).
-sound_arguments(Node, Slot + 1) :- sound_arguments(Node, Slot), child(Node, Slot, Child),
-                                   expected(Child, Sort), has_sort(Child, Sort).
+sound_arguments(Node, Slot + 1) :- sound_arguments(Node, Slot), sound_argument(Node, Slot).
+
+% sound_argument(Node, Slot): this argument of the node is well formed.
+sound_argument(Node, Slot) :- child(Node, Slot, Child), has_sort(Child, Sort).
 
 % well_formed(Term): the term has the sort that it should have.
-well_formed(Term) :- term(Term, Node), root(Node, Sort), has_sort(Node, Sort).
+well_formed(Term) :- term(Term, Node), has_sort(Node, _).
 
 % violation(Node, Constraint): the node breaks a user's constraint of this name. Users' rules derive it.
 #defined violation/2.

@@ -2,6 +2,9 @@
 %
 % Each rule looks at one node and the place where it stands, so a term is well formed exactly when
 % every node fits. A Node is one node of a term, or else stands for all the nodes of one shape.
+%
+% The large atoms of a body all share the Node. Were two joined by a Sort alone, the grounder might
+% try every pair of them.
 
 % root(Node, Sort): the node is a whole term, which should have the sort.
 #defined root/2.
@@ -27,8 +30,11 @@ expected(Node, Sort) :- place(Node, Operation, Slot), argument(Operation, Slot, 
 % binder(Operation): the operation binds variables.
 binder(Operation) :- binds(Operation, _, _).
 
+% listed(Node, Sort): the node is a word of the sort's vocabulary.
+listed(Node, Sort) :- word(Node, Word), vocabulary(Sort, Word).
+
 % fits(Node, Rule): by this typing rule the node has its expected sort, if its arguments have theirs.
-fits(Node, data_leaf)      :- word(Node, Word), expected(Node, Sort), vocabulary(Sort, Word).
+fits(Node, data_leaf)      :- listed(Node, Sort), expected(Node, Sort).
 fits(Node, data_leaf)      :- word(Node, _), expected(Node, Sort), open(Sort).
 fits(Node, bound_variable) :- bound_var(Node), points_at(Node, Sort), expected(Node, Sort).
 fits(Node, index)          :- index(Node), points_at(Node, _), expected(Node, Sort), sort(Sort, index).

@@ -85,8 +85,8 @@ def test_what_is_no_word_is_refused_even_by_an_open_vocabulary(value):
 def test_the_verdict_comes_from_the_rules(calc, monkeypatch):
     ground = Engine.ground
 
-    def leniently(engine, text, files):
-        return ground(engine, text + "fits(Node, anything) :- word(Node, _).", files)
+    def leniently(engine, files):
+        return ground(engine, "fits(Node, anything) :- word(Node, _).", files)
 
     monkeypatch.setattr(Engine, "ground", leniently)
     assert calc.checker.errors([parse_term('Builtin("unheard of")')]) == [None]
@@ -126,6 +126,14 @@ def test_closing_a_vocabulary():
     assert [error is None for error in closed.checker.errors(terms)] == [True] * 3 + [False] * 2
     with pytest.raises(KanlogError, match="not a data sort with an open vocabulary"):
         closed.with_vocabularies({"Word": ["b"]})
+
+
+@pytest.mark.parametrize("typo", ["xw123abcd", "w123abce", "w123bcd"])
+def test_a_word_is_suggested_from_a_long_vocabulary(typo):
+    words = [f"w{number}abcd" for number in range(2000)]
+    text = case_signature("sequence_modes").with_vocabularies({"Word": words})
+    (error,) = text.checker.errors([make_term("More", typo, make_term("Stop"))])
+    assert error.hint == 'did you mean "w123abcd"?'
 
 
 def test_an_unknown_sort_is_named(calc):

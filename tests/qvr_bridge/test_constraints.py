@@ -8,7 +8,7 @@ from logic.solver.engine import Engine
 from logic.solver.statement import Predicate
 from logic.solver.worker import Limits, Worker
 from qvr_bridge import parse_term, read_declarations
-from qvr_bridge.constraints import Constraints
+from qvr_bridge.constraints import Constraints, _batches
 from qvr_bridge.node_facts import NodeFacts, node_rules
 from tests.qvr_bridge.generators import EXAMPLES, mutated, random_signature, random_term
 from tests.qvr_bridge.transcription import all_terms, has_sort
@@ -62,9 +62,10 @@ def test_a_fact_for_every_node_gives_the_same_verdicts():
         terms = [random_term(rng, signature, "O0", context) for _ in range(15)]
         terms += [mutated(rng, signature, term) for term in terms]
         flats = map(signature.checker.flattener("O0", context).flatten, terms)
-        nodes = NodeFacts(signature.checker.table, dict(enumerate(flats)))
+        (batch,) = _batches(enumerate(flats))
+        base = NodeFacts(signature.checker.table).of(batch)
         worker.on_engine(Engine.reset)
-        rows = Database(nodes.base(), worker).rows(program, Predicate("well_formed", 1))
+        rows = Database(base, worker).rows(program, Predicate("well_formed", 1))
         expected = [
             (n,) for n, term in enumerate(terms) if has_sort(signature, context, term, "O0")
         ]

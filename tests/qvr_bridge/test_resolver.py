@@ -34,6 +34,7 @@ FAULTS = [
     ("signature N { sorts { A : data vocab §{ } } }", "at least one word"),
     ('signature N { sorts { A : object §vocab { "a" } } }', "only a data sort"),
     ('signature N { sorts { A : data vocab { 1, "1", 1.0, §1. } } }', "repeated word 1.0"),
+    ('signature N { sorts { A : data vocab { "a", -1, "b", §"a", "c" } } }', 'repeated word "a"'),
     ("signature N { sorts { Aa : object } constructors { C : §Aaa -> Aa } }", "did you mean Aa?"),
     ("signature N { sorts { A : data } constructors { C : -> §A } }", "gives an object sort"),
     ("signature N { sorts { A : object } constructors { §Data : -> A } }", "reserved"),
@@ -96,6 +97,10 @@ FAULTS = [
     ("deduction D : A -> B { semiring §Tropical }", "unknown semiring"),
     ("deduction D : A -> B { §axioms = f }", "not supported"),
     ("deduction D : A -> B { rule r : X |- X @ §bounded }", "not supported"),
+    ("deduction D : A -> B { rule r : X |- X @ §parent=q }", "not supported"),
+    ("deduction D : A -> B { §binders Lam }", "not supported"),
+    ("loss L { §compose(a, b) }", "`compose` is not supported"),
+    ('deduction D : A -> B { start §Nn atoms { N } lexicon { "a" : N = a } }', "did you mean N?"),
     ("deduction D : A -> B { rule r : X |- f(§Y) }", "occurs in no premise"),
     ('deduction D : A -> B { lexicon { "a" : §N = a } }', "unknown atom"),
     ("program P : Line -> §Plane\n return 1", "unknown object"),
@@ -179,5 +184,5 @@ def test_checking_needs_no_torch():
 
 def test_a_missing_torch_names_the_extra(monkeypatch):
     monkeypatch.setattr(qvr_bridge, "find_spec", lambda name: name != "torch")
-    with pytest.raises(ImportError, match=r"need torch\n.*kanlog\[neural\]"):
+    with pytest.raises(ImportError, match=r"need torch\n.*pip install '\.\[neural\]'"):
         qvr_bridge.loads("")
