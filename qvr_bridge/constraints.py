@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from operator import attrgetter
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 from logic.errors import RuleError
@@ -15,7 +14,8 @@ from logic.solver.statement import CONSTRAINT
 from logic.solver.worker import Limits, Worker
 from qvr_bridge.errors import IllFormedError
 from qvr_bridge.faults import brief, path_to, show_path, subterm
-from qvr_bridge.node_facts import VIOLATION, NodeFacts, NumberedTerm, node_rules
+from qvr_bridge.isolation import isolated, per_term
+from qvr_bridge.node_facts import VIOLATION, NodeFacts, NumberedTerm, node_predicates, node_rules
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,11 +26,13 @@ if TYPE_CHECKING:
     from qvr_bridge.terms import Term
 
 NODES_AT_ONCE = 50_000
+# Isolated atoms all share a variable, so the grounder may pair up a term's nodes to no purpose.
+NODES_ALONE = 300
 EXAMPLE = 'violation(Node, no_fix) :- op(Node, "Fix").'
 
 
 class Constraints:
-    """Rule files that judge well-formed terms further. They run in a worker, under limits."""
+    """Rule files that judge each well-formed term further. They run in a worker, under limits."""
 
     def __init__(self, *paths: StrPath, limits: Limits = Limits()) -> None:
         self._worker = Worker(limits)
@@ -51,6 +53,7 @@ class Constraints:
                 raise RuleError(cause, file=file.name, line=statement.line, hint=hint)
             program.check_defined(file.statements, known)
         self._program = Program(s for file in (*ours, *self.files) for s in file.statements)
+        self._for_many = isolated(self._program, node_predicates() | {VIOLATION})
         if paths and VIOLATION not in self._program.definitions:
             raise RuleError(
                 f"no rule derives {VIOLATION}", file=str(paths[0]), hint=f"for example: {EXAMPLE}"
@@ -72,8 +75,8 @@ class Constraints:
         flats = checker.check([terms[item] for item in items], sort, context)
         facts = NodeFacts(checker.table)
         for batch in _batches(zip(items, flats, strict=True)):
-            for (item, flat, *_), (node, name) in self._violations(facts, batch).items():
-                path = path_to(checker.table, flat, node)
+            for item, (node, name) in self._violations(facts, batch).items():
+                path = path_to(checker.table, batch[item], node)
                 found = brief(subterm(terms[item], path))
                 errors[item] = IllFormedError(
                     f"constraint {name} is broken at {show_path(path)}, by {found}",
@@ -85,31 +88,38 @@ class Constraints:
         return errors
 
     def _violations(
-        self, facts: NodeFacts, batch: list[NumberedTerm]
-    ) -> Mapping[NumberedTerm, tuple[int, str]]:
-        """For each term that has one, its first violation: the node within it, and the name."""
+        self, facts: NodeFacts, batch: Mapping[int, Flat]
+    ) -> dict[int, tuple[int, str]]:
+        """For each term that has one, its first violation: the node, and the name."""
+        base = facts.of(starmap(NumberedTerm, batch.items()), apart=len(batch) > 1)
         self._worker.on_engine(Engine.reset)
-        rows = Database(facts.of(batch), self._worker).rows(self._program, VIOLATION)
-        count = batch[-1].root + batch[-1].flat.size
-        first: dict[NumberedTerm, tuple[int, str]] = {}
-        for node, name in rows:
-            if not isinstance(node, int) or not 0 <= node < count:
+        database = Database(base, self._worker)
+        if len(batch) > 1:
+            rows = database.rows(self._for_many, per_term(VIOLATION))
+        else:
+            rows = [(*batch, *row) for row in database.rows(self._program, VIOLATION)]
+        first: dict[int, tuple[int, str]] = {}
+        for item, node, name in rows:
+            if not isinstance(node, int) or not 0 <= node < batch[item].size:
                 rule = self._program.definitions[VIOLATION][0]
                 raise RuleError(
                     f"violation({node}, {name}) does not start with a node", file=rule.file
                 )
-            term = batch[bisect_right(batch, node, key=attrgetter("root")) - 1]
-            violation = node - term.root, str(name)
-            first[term] = min(first.get(term, violation), violation)
+            violation = node, str(name)
+            first[item] = min(first.get(item, violation), violation)
         return first
 
 
-def _batches(flats: Iterable[tuple[int, Flat]]) -> Iterator[list[NumberedTerm]]:
-    batch: list[NumberedTerm] = []
+def _batches(flats: Iterable[tuple[int, Flat]]) -> Iterator[dict[int, Flat]]:
+    batch, nodes = {}, 0
     for item, flat in flats:
-        batch.append(batch[-1].followed_by(item, flat) if batch else NumberedTerm(item, flat))
-        if batch[-1].root + flat.size >= NODES_AT_ONCE:
+        if flat.size >= NODES_ALONE:
+            yield {item: flat}
+            continue
+        batch[item] = flat
+        nodes += flat.size
+        if nodes >= NODES_AT_ONCE:
             yield batch
-            batch = []
+            batch, nodes = {}, 0
     if batch:
         yield batch

@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -8,8 +9,8 @@ from logic.solver.engine import Engine
 from logic.solver.statement import Predicate
 from logic.solver.worker import Limits, Worker
 from qvr_bridge import parse_term, read_declarations
-from qvr_bridge.constraints import Constraints, _batches
-from qvr_bridge.node_facts import NodeFacts, node_rules
+from qvr_bridge.constraints import Constraints
+from qvr_bridge.node_facts import NodeFacts, NumberedTerm, node_rules
 from tests.qvr_bridge.generators import EXAMPLES, mutated, random_signature, random_term
 from tests.qvr_bridge.transcription import all_terms, has_sort
 
@@ -62,8 +63,10 @@ def test_a_fact_for_every_node_gives_the_same_verdicts():
         terms = [random_term(rng, signature, "O0", context) for _ in range(15)]
         terms += [mutated(rng, signature, term) for term in terms]
         flats = map(signature.checker.flattener("O0", context).flatten, terms)
-        (batch,) = _batches(enumerate(flats))
-        base = NodeFacts(signature.checker.table).of(batch)
+        numbered = [NumberedTerm(0, next(flats))]
+        for number, flat in enumerate(flats, 1):
+            numbered.append(numbered[-1].followed_by(number, flat))
+        base = NodeFacts(signature.checker.table).of(numbered)
         worker.on_engine(Engine.reset)
         rows = Database(base, worker).rows(program, Predicate("well_formed", 1))
         expected = [
@@ -90,6 +93,23 @@ def test_a_rejected_term_names_the_constraint_and_the_place(calc, rules):
     assert (fine, ill_sorted.rule) == (None, "wrong_sort")
     assert (unused.rule, unused.path, unused.item) == ("unused(0)", (("Fun", 1), ("Call", 1)), 2)
     assert str(far) == "constraint too far is broken at Fun[1].Fun[1].Call[1], by BoundVar(1)"
+
+
+@pytest.mark.parametrize(
+    ("text", "rejects"),
+    [
+        ('violation(R, x) :- term(_, R), #count { N : op(N, "Fun") } > 1.', "Fun.*Fun"),
+        ('used :- bound_var(_). violation(0, "a :- b") :- not used.', "^(?!.*BoundVar)"),
+        ('w("zero"). w(W) :- word(_, W). violation(0, x) :- w(W) : vocabulary(_, W).', "succ"),
+        ('{ seen } :- op(_, "Call"), 1 = 2. violation(0, x) :- not seen, op(_, "To").', "To"),
+        ('violation(0, "a :- b").', ""),
+    ],
+)
+def test_no_rule_sees_another_term(calc, rules, monkeypatch, text, rejects):
+    monkeypatch.setattr("qvr_bridge.constraints.NODES_ALONE", 11)
+    terms = list(all_terms(calc, (), "Expr", 2))
+    errors = Constraints(rules(text)).errors(calc, terms)
+    assert list(map(bool, errors)) == [bool(re.search(rejects, str(term))) for term in terms]
 
 
 @pytest.mark.parametrize(
