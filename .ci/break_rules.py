@@ -38,6 +38,18 @@ def broken_versions(text: str, each_rule: bool) -> Iterator[tuple[int, str]]:
         yield chosen[0].location.begin.line, "".join(lines)
 
 
+def first_failure(copy: Path, tests: list[str]) -> str | None:
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-xq", "--ff", *tests],
+        cwd=copy,
+        env=os.environ | {"PYTHONPATH": str(copy)},
+        capture_output=True,
+        text=True,
+    )
+    failed = re.search(r"^(?:FAILED|ERROR) (\S+)", done.stdout, re.MULTILINE)
+    return failed[1] if failed else None
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", help="such as rules/kan.lp; by default all")
@@ -47,7 +59,7 @@ def main() -> None:
     names = given.files or sorted(
         str(p.relative_to(CHECKOUT)) for p in CHECKOUT.glob("rules/**/*.lp")
     )
-    survivors = 0
+    survivors, failures = 0, set()
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, "checkout")
         shutil.copytree(CHECKOUT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__"))
@@ -56,17 +68,15 @@ def main() -> None:
             tests = given.tests or LIKELY.get(Path(name).parent.name, LIKELY[""])
             for line, text in broken_versions(original, given.each_rule):
                 (copy / name).write_text(text, encoding="utf-8")
-                done = subprocess.run(
-                    [sys.executable, "-m", "pytest", "-xq", "--ff", *tests],
-                    cwd=copy,
-                    env=os.environ | {"PYTHONPATH": str(copy)},
-                    capture_output=True,
-                    text=True,
-                )
-                failed = re.search(r"^(?:FAILED|ERROR) (\S+)", done.stdout, re.MULTILINE)
+                failed = first_failure(copy, tests)
                 survivors += not failed
-                print(f"{name}:{line}", failed[1] if failed else "NO TEST FAILS", flush=True)
+                print(f"{name}:{line}", failed or "NO TEST FAILS", flush=True)
+                failures |= {failed} if failed else set()
             (copy / name).write_text(original, encoding="utf-8")
+        # A test that fails anyway proves nothing.
+        files = sorted({failure.split("::")[0] for failure in failures})
+        if files and (failed := first_failure(copy, files)):
+            sys.exit(f"{failed} fails with the rules intact")
     sys.exit(bool(survivors))
 
 
