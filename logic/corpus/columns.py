@@ -25,13 +25,17 @@ def choose_columns(table: Table, options: ReadOptions) -> Columns:
         raise CorpusError("the table has no rows below its header", file=table.name)
     samples = [[row.cells[index] for row in table.sample] for index in range(table.width)]
     notations = {index: found for index, cells in enumerate(samples) if (found := recognise(cells))}
+    # A sentence or a type may end in brackets, as a form does.
+    not_forms = table.find(("sentence", "question", "utterance")), table.find(TYPE_NAMES)
+    notations = {i: found for i, found in notations.items() if i not in not_forms} or notations
     form = _form_column(table, options, notations)
-    notation = options.format or notations.get(form)
+    notation = options.format or recognise(samples[form])
     if notation is None:
         raise _unrecognised(table, f"column {options.column} holds no forms in a known notation")
 
     rest = [index for index in range(table.width) if index != form and index not in notations]
-    rest = [index for index in rest if any(samples[index]) and not _are_ids(samples[index])]
+    ids = [index for index in rest if _are_ids(table, index, samples[index])]
+    rest = [index for index in rest if any(samples[index]) and index not in ids]
     type_ = table.column(options.type_column) if options.type_column else table.find(TYPE_NAMES)
     if options.sentence_column:
         sentence: int | None = table.column(options.sentence_column)
@@ -42,8 +46,8 @@ def choose_columns(table: Table, options: ReadOptions) -> Columns:
             key=lambda index: _likeness(samples[index], samples[form]),
             default=None,
         )
-    if type_ is None:
-        type_ = _unnamed_type_column(table, samples, form, [i for i in rest if i != sentence])
+    if type_ is None and (not table.header or table.width - len(ids) <= 3):
+        type_ = _unnamed_type_column(samples, form, [index for index in rest if index != sentence])
     return Columns(notation, form, sentence, type_)
 
 
@@ -70,17 +74,13 @@ def _form_column(table: Table, options: ReadOptions, notations: dict[int, str]) 
     raise _unrecognised(table, "no column holds forms in a known notation")
 
 
-def _unnamed_type_column(
-    table: Table, samples: list[list[str]], form: int, left: list[int]
-) -> int | None:
-    """The only column left over or, with no header, the one after the forms, as in COGS."""
+def _unnamed_type_column(samples: list[list[str]], form: int, left: list[int]) -> int | None:
+    """As in COGS, the only column left after the forms. Or else the next whose values recur."""
     after = [index for index in left if index > form]
-    if not table.header and after:
+    if len(after) == 1:
         return after[0]
-    if len(left) == 1 and table.width - sum(map(_are_ids, samples)) <= 3:
-        cells = samples[left[0]]
-        return left[0] if after or len(set(cells)) < len(cells) else None
-    return None
+    recurring = (i for i in after or left[::-1] if len(set(samples[i])) < len(samples[i]))
+    return next(recurring, None)
 
 
 def _unrecognised(table: Table, cause: str) -> CorpusError:
@@ -93,8 +93,9 @@ def _unrecognised(table: Table, cause: str) -> CorpusError:
     )
 
 
-def _are_ids(cells: list[str]) -> bool:
-    return all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
+def _are_ids(table: Table, index: int, cells: list[str]) -> bool:
+    is_unnamed = bool(table.header) and not table.header[index]
+    return all(map(str.isdecimal, cells)) and (is_unnamed or len(set(cells)) == len(cells))
 
 
 def _may_be_sentences(samples: list[list[str]], index: int, form: int) -> bool:

@@ -12,12 +12,13 @@ SENTENCE_NAMES = ("sentence", "question", "utterance", "input", "source", "src",
 TYPE_NAMES = ("type", "gen_type", "generalization_type", "category", "distribution", "domain")
 FORM_NAMES = ("form", "logical_form", "lf", "program", "parse", "tree", "output", "target")
 _KNOWN_NAMES = {*SENTENCE_NAMES, *TYPE_NAMES, *FORM_NAMES, "prediction", "correct", "word", "id"}
+_WORD_BREAK = re.compile(r"-|(?<=[a-z])(?=[A-Z][a-z])")
 _NAME = re.compile(r"(?:[^\W\d][\w.:/-]*(?: [\w.:/-]*\w)?|#)?")
 
 
 def plain_name(name: str) -> str:
     """A column's name in lower case, with underscores between its words."""
-    return "_".join(name.lower().replace("-", " ").split())
+    return "_".join(_WORD_BREAK.sub(" ", name).lower().split())
 
 
 def find_header(rows: list[Row], width: int, names: Sequence[str] = ()) -> Row | None:

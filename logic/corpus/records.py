@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 from logic.corpus.columns import choose_columns
 from logic.corpus.limits import MAX_LINE, too_long
 from logic.corpus.notations import recognise
+from logic.corpus.notations.messages import quote
 from logic.corpus.options import ReadOptions
 from logic.corpus.table import SAMPLE_SIZE, Table
 from logic.corpus.text import Block, TextFile, peek
-from logic.errors import KanlogError
+from logic.errors import CorpusError, KanlogError
 
 # A note is CoNLL-U's `# text = …` up to the line's end, or PENMAN's `::snt …` up to the next key.
 _NOTE = r"^#(?:[^\S\n]*{}[^\S\n]*=(.*)|.*?::{}[^\S\n](.*?)(?:\s::|$))"
@@ -71,9 +72,32 @@ def read_records(file: TextFile, options: ReadOptions) -> Records:
         for lines, cells, faults in table.batches():
             blank = [""] * len(lines)
             form, sentence, type_ = (blank if i is None else cells[i] for i in columns[1:])
-            yield Batch(file.name, columns.notation, lines, form, sentence, type_, faults)
+            batch = Batch(file.name, columns.notation, lines, form, sentence, type_, faults)
+            in_doubt = columns.notation in ("functional", "sexpr") and not options.format
+            yield _without_lone_symbols(batch) if in_doubt else batch
 
     return Records(columns.notation, table.header, False, table_batches(), layout)
+
+
+def _without_lone_symbols(batch: Batch) -> Batch:
+    """Where any text is a term, a title, a total or N/A must not pass for an example."""
+    kept = [not form or "(" in form for form in batch.forms]
+    faults = [
+        CorpusError(
+            f"expected a form with brackets, found {quote(form)}",
+            file=batch.file,
+            line=line,
+            hint="remove the row, or pass over such rows with --skip-bad\n"
+            f"if a lone symbol is a form here, say so with --format {batch.notation}",
+        )
+        for line, form, keep in zip(batch.lines, batch.forms, kept, strict=True)
+        if not keep
+    ]
+    lines = list(compress(batch.lines, kept))
+    forms, sentences, types = (
+        list(compress(column, kept)) for column in (batch.forms, batch.sentences, batch.types)
+    )
+    return Batch(batch.file, batch.notation, lines, forms, sentences, types, batch.faults + faults)
 
 
 def _starts_a_tree(line: str) -> bool:

@@ -114,6 +114,8 @@ class TextFile:
             self.kept.append(text)
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if "\ufeff" in text:  # files that were joined keep their byte-order marks
+            text = re.sub("(?m)^\ufeff", "", text)
         try:
             lines = normal(text).split("\n")
         except CorpusError as error:

@@ -207,6 +207,14 @@ def test_concepts_are_ordered_by_their_extents(demo):
     assert down == {("", example.words[0]), *anywhere}
 
 
+def test_adm_on_a_template_of_training_alone():
+    train = [Tree("run", [("agent", Tree(word))]).example() for word in ("cat", "dog")]
+    with Study(train, [Tree("run").example()]) as study:
+        number = study.encoding.template_number["", "agent"]
+        rows = study.theory().extended("closure.lp", select_template=[(number,)]).rows("factor", 3)
+    assert {row[1:] for row in rows} == {("", "run"), ("agent", "cat"), ("agent", "dog")}
+
+
 def test_an_empty_concept_lies_below_every_other(demo):
     example = demo.example(3)  # one of its addresses is new
     number = demo.encoding.template_number[example.shape.template]

@@ -135,6 +135,8 @@ def test_the_command():
     assert data["nearest"]["addresses"]["extra"] == ["theme.nmod_in.nmod_in.nmod_in"]
     result = CliRunner().invoke(main, ["explain", "999"])
     assert result.exit_code == 2 and "the nearest starts on line 100" in result.stderr
+    result = CliRunner().invoke(main, ["explain", "train.tsv", "test.tsv"])
+    assert result.exit_code == 2 and "must be a line of the test file" in result.stderr
 
 
 def test_paula(shared):

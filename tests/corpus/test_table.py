@@ -65,6 +65,9 @@ TABLES = {
     "from pandas, unusual header": lambda rows: tsv(numbered([["En", "Meaning", "Kind"], *rows])),
     "from pandas, no names": lambda rows: spreadsheet(numbered([["0", "1", "2"], *rows])),
     "from pandas, no index": lambda rows: spreadsheet([["0", "1", "2"], *rows]),
+    "camel case": lambda rows: tsv([["Input", "Lf", "GenType", "Set"], *([*r, "a"] for r in rows)]),
+    "joined frames": lambda rows: tsv([["", "En", "Lf", "Kind"], *(["0", *row] for row in rows)]),
+    "joined files": lambda rows: "".join("\ufeff" + tsv([row]) for row in rows),
     "capitals": lambda rows: tsv([[name.upper() for name in HEADER], *rows]),
     "reordered, no header": lambda rows: tsv(row[::-1] for row in rows),
     "remarks, no header": lambda rows: tsv([*row, "checked"] for row in rows),
@@ -148,6 +151,9 @@ def test_two_columns_of_forms_must_be_chosen_between(save):
         ('{"form": "f(a)"}\n{"form": f(a)}\n', 2, "not JSON"),
         ('{"form": "f(a)"}\n{"form": null}\n', 2, "no form"),
         ("f(a)\nf(é)\n".encode("latin-1"), 2, "not UTF-8"),
+        ("Our corpus\nf(a)\ng(b)\n", 1, 'found "Our corpus"'),
+        ("One\t(f a)\nTwo\tN/A\nThree\t(g b)\n", 2, "--format sexpr"),
+        ("# global.columns = ID LEMMA FORM\n" + CONLLU, 1, "CoNLL-U Plus"),
         ("f(a)\nf(\0)\n", 2, "NUL"),
         (gzip.compress(b"f(a)\n" * 99)[:-12], None, "cannot read"),
         ("A lynx yawned .\n" + tsv(table("cogs")), 1, "expected 3 columns"),
@@ -178,6 +184,23 @@ def test_one_column_beside_row_numbers(save, header):
         ["0", "1"],
         ["1", "0"],
     ]
+
+
+def test_a_lone_symbol_is_a_form_once_the_notation_is_named(save):
+    path = save("f(a)\ntrue\ng(b)\n")
+    assert len(contents(path, format="functional")) == 3
+    assert [
+        row.line for row in read_corpus(path, ReadOptions(skip_bad=True)).inventory.skipped
+    ] == [2]
+
+
+def test_sentences_and_types_may_end_in_brackets(save):
+    path = save("type,sentence,Meaning\ndepth(1),Go (now),f(a)\n")
+    assert contents(path) == [("Go (now)", "depth(1)", [("", "f"), ("1", "a")])]
+
+
+def test_no_break_spaces_in_a_graph(save):
+    assert contents(save(AMR.replace(" l)", "\xa0l\xa0)"))) == contents(save(AMR))
 
 
 def test_a_first_row_of_numbers_is_data(save):

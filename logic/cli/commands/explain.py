@@ -12,9 +12,15 @@ if TYPE_CHECKING:
     from logic.theory import Criteria
 
 
+def _line(ctx: click.Context, param: click.Parameter, text: str) -> int:
+    if not (text.isdecimal() and len(text) < 19):
+        raise click.UsageError(f"the last argument must be a line of the test file, not {text!r}")
+    return int(text)
+
+
 @click.command(epilog=options.FILES_HELP)
 @options.files_argument
-@click.argument("line", type=click.IntRange(min=1))
+@click.argument("line", callback=_line)
 @options.collapse_option()
 @options.criteria_options
 @options.json_option

@@ -16,6 +16,7 @@ from logic.corpus.memo import Memo
 from logic.corpus.notations.graph import TOP
 from logic.errors import CorpusError
 
+_NAMES = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
 _COLUMNS = 10
 
 
@@ -25,6 +26,10 @@ def parse(form: str) -> Parsed:
     heads = []
     for number, line in enumerate(form.split("\n"), 1):
         if line.startswith("#"):
+            if line.startswith("# global.columns") and not line.endswith(_NAMES):
+                raise CorpusError(
+                    f"CoNLL-U Plus is read only with the columns {_NAMES}", line=number
+                )
             continue
         cells = line.split("\t")
         try:

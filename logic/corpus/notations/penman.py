@@ -23,6 +23,7 @@ _FRAME = re.compile(r".-\d\d+$")
 
 
 def parse(form: str) -> Parsed:
+    form = form.replace("\xa0", " ")  # penman would take a no-break space for a letter
     _check_tokens(form)
     try:
         nodes = penman.parse(form).nodes()
