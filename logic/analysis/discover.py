@@ -73,6 +73,7 @@ def discover(
     first, *rest = _Frontier(study, theory, examples, reduction, search).find(most, target)
     return Discovery(
         theory.collapse.name,
+        theory.collapse.control,
         signature,
         types,
         len(examples),

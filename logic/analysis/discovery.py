@@ -9,6 +9,7 @@ from typing import Any
 from logic.analysis.coverage import Cost
 from logic.analysis.search import (
     Stop,
+    marked,
 )
 from logic.collapses import CollapseText
 from logic.files import StrPath, writing
@@ -48,6 +49,8 @@ class Discovery(Tabular):
     """The frontier of coverage against cost. Its collapses are fitted to the test set."""
 
     collapse: str
+    #: Whether the starting collapse is too coarse on purpose.
+    control: bool
     signature: SignatureKind
     types: Sequence[str]
     #: The number of examples aimed at.
@@ -94,14 +97,15 @@ class Discovery(Tabular):
         ]
         aim = f" of type {', '.join(self.types)}" if self.types else ""
         title = (
-            f"Merges from {self.collapse}, fitted to {self.examples:,} test examples{aim} "
-            f"({self.signature} signatures)"
+            f"Merges from {marked(self.collapse, self.control)}, fitted to {self.examples:,} "
+            f"test examples{aim} ({self.signature} signatures)"
         )
         return [Table(title, header, rows, left=2)]
 
     def to_json(self) -> dict[str, Any]:
         return {
             "from": self.collapse,
+            "control": self.control,
             "signature": self.signature,
             "types": list(self.types),
             "examples": self.examples,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Sequence
 from functools import partial
@@ -23,7 +24,8 @@ from logic.theory import Criteria
 if TYPE_CHECKING:
     from logic.study import Study
 
-_PROPOSALS = 8
+#: One proposal for each; see `Withholding.propose`.
+_PRICES = (0, 0, math.inf, 30, 10, 3, 0, 0, 0, 0)
 #: One row that stands for all that no split would take out of training.
 _REST = Compound("rest")
 
@@ -60,8 +62,8 @@ class Divider:
                 rows[name].append(row)
             keep(Division(**rows))
 
-        for attempt in range(_PROPOSALS):
-            keep(withholding.propose(size, shuffle, around_core=attempt % 2 == 1))
+        for price in _PRICES:
+            keep(withholding.propose(size, shuffle, price))
             if self.found and not self.found[-1].dropped:
                 return
             search.seconds_left()

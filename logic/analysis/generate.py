@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from logic.analysis.frames import Filled, Frame, Outline
-from logic.analysis.search import theories_over
+from logic.analysis.search import marked, theories_over
 from logic.analysis.usage import Usage
 from logic.analysis.vocabulary import Vocabulary, grouped
 from logic.collapses import CollapseSpec
@@ -61,7 +61,7 @@ class Generated(Tabular):
 
     def tables(self, shown: int = 20) -> list[Table]:
         rows = [(line,) for line in islice(self.lines(), shown)]
-        name = f"{self.collapse} (control)" if self.control else self.collapse
+        name = marked(self.collapse, self.control)
         title = f"{len(rows):,} of {len(self):,} new forms under {name}, with {self.criteria}"
         return [Table(title, ("form",), rows)]
 

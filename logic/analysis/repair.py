@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from logic.analysis.parts import Parts
@@ -23,10 +22,11 @@ from logic.analysis.search import (
     count_admissible,
     inputs_of,
     is_steady,
+    marked,
     theories_over,
 )
 from logic.collapses import CollapseSpec
-from logic.corpus import Corpus, Example, Inventory, Source
+from logic.corpus import Corpus, Example, Inventory, Source, tree_key
 from logic.errors import KanlogError
 from logic.files import StrPath
 from logic.tabular import Table, Tabular
@@ -41,6 +41,8 @@ class Repair(Tabular):
     """Rows to add to the training set. The counts are of the examples aimed at."""
 
     collapse: str
+    #: Whether the collapse is too coarse on purpose.
+    control: bool
     signature: SignatureKind
     types: Sequence[str]
     budget: int | None
@@ -70,7 +72,7 @@ class Repair(Tabular):
             (self._place(example), excerpt(example), "; ".join(supplies))
             for example, supplies in self.added
         ]
-        under = f"under {self.collapse} ({self.signature} signatures)"
+        under = f"under {marked(self.collapse, self.control)} ({self.signature} signatures)"
         tables = [
             Table(f"Rows to add, {under}", ["line", "example", "supplies"], added, left=3),
             Table("What no row of the pool supplies", ["part", "test examples"], self.gaps),
@@ -80,6 +82,7 @@ class Repair(Tabular):
     def to_json(self) -> dict[str, Any]:
         return {
             "collapse": self.collapse,
+            "control": self.control,
             "signature": self.signature,
             "types": list(self.types),
             "budget": self.budget,
@@ -159,10 +162,9 @@ def repair(
     steady = before == len(examples) or is_steady(
         theory.collapse, staying, staying + rows.inventory
     )
-    content = attrgetter("words", "shape.addresses")
-    tested = set(map(content, study.test.examples))
     return Repair(
         collapse=theory.collapse.name,
+        control=theory.collapse.control,
         signature=signature,
         types=types,
         budget=budget,
@@ -173,7 +175,14 @@ def repair(
         gaps=plan.gaps,
         optimal=steady and not search.stopped and after == plan.after,
         stopped=search.stopped,
-        from_test_set=sum(content(addition.example) in tested for addition in added),
+        from_test_set=len(added) if rows is study.test else _among(added, study.test.examples),
         pool=rows,
         inputs=inputs_of(study, [collapse], rows),
     )
+
+
+def _among(added: Sequence[Addition], examples: Sequence[Example]) -> int:
+    """How many of the rows have the tree of one of the examples."""
+    words = {frozenset(example.words) for example, _ in added}
+    trees = {tree_key(example) for example in examples if frozenset(example.words) in words}
+    return sum(tree_key(example) in trees for example, _ in added)

@@ -128,6 +128,11 @@ def is_steady(collapse: Collapse, staying: Inventory, every: Inventory) -> bool:
     )
 
 
+def marked(collapse: str, control: bool) -> str:
+    """A collapse's name for a title."""
+    return f"{collapse} (control)" if control else collapse
+
+
 def corpus_of(study: Study, source: Source | Corpus) -> Corpus:
     """One more corpus, read as the study's own were."""
     return source if isinstance(source, Corpus) else read_corpus(source, study.options)

@@ -18,6 +18,7 @@ from logic.analysis.search import (
     Stop,
     inputs_of,
     is_steady,
+    marked,
     theories_over,
 )
 from logic.collapses import CollapseSpec
@@ -39,6 +40,8 @@ class Split(Tabular):
 
     fails_under: str
     passes_under: str
+    #: Those of the two collapses that are too coarse on purpose.
+    controls: Sequence[str]
     signature: SignatureKind
     gate: Gate | None
     seed: int
@@ -76,10 +79,11 @@ class Split(Tabular):
                 out.flush()
 
     def tables(self) -> list[Table]:
-        title = (
-            f"A split that fails under {self.fails_under} and passes under {self.passes_under} "
-            f"({self.signature} signatures)"
+        fails, passes = (
+            marked(c, c in self.controls) for c in (self.fails_under, self.passes_under)
         )
+        title = f"A split that fails under {fails} and passes under {passes}"
+        title += f" ({self.signature} signatures)"
         rows = [("train", len(self.train)), ("test", len(self.test))]
         rows += [(f"test, stopped by {gate}", n) for gate, n in self.gates.items() if n]
         rows += [("dropped", len(self.dropped))]
@@ -89,6 +93,7 @@ class Split(Tabular):
         return {
             "fails_under": self.fails_under,
             "passes_under": self.passes_under,
+            "controls": list(self.controls),
             "signature": self.signature,
             "gate": self.gate,
             "seed": self.seed,
@@ -157,6 +162,7 @@ def split(
     return Split(
         fails_under=collapses[0].name,
         passes_under=collapses[1].name,
+        controls=[collapse.name for collapse in collapses if collapse.control],
         signature=signature,
         gate=gate,
         seed=seed,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -49,12 +50,13 @@ class Withholding:
                 movable.update(holders)
         return testable, movable
 
-    def propose(self, size: int, shuffle: random.Random, *, around_core: bool) -> Division | None:
+    def propose(self, size: int, shuffle: random.Random, price: float = 0) -> Division | None:
         """Withhold parts in random order, those first that drop the fewest rows for each held.
 
-        For a large test set, early choices block later ones unless a core of rows is kept.
+        For a large test set, early choices block later ones unless a core of rows stays, which
+        `price` asks for.
         """
-        free = self._holders.keys() - (self._core(shuffle) if around_core else ())
+        free = self._holders.keys() - (self._core(shuffle, price) if price else ())
         supply = self._supply.copy()
         required: set[Part] = set()
         gone: set[int] = set()
@@ -77,8 +79,11 @@ class Withholding:
             supply.subtract(chain.from_iterable(self._rows[row].keeping for row in leaving))
         return Division(held, sorted(gone.difference(held))) if len(held) == size else None
 
-    def _core(self, shuffle: random.Random) -> set[Part]:
-        """The parts of some rows that supply all that must be kept, and tie down few other rows."""
+    def _core(self, shuffle: random.Random, price: float) -> set[Part]:
+        """The parts of some rows that supply what must be kept, and tie down few other rows.
+
+        A part is supplied if that ties down at most `price` rows for each row that needs it.
+        """
         suppliers: dict[Part, list[Demands]] = defaultdict(list)
         for row in shuffle.sample(self._rows, len(self._rows)):
             for part in row.keeping:
@@ -89,11 +94,14 @@ class Withholding:
         def tied_down(row: Demands) -> int:
             return sum(len(self._holders[part]) for part in row.without - core)
 
-        for part in sorted(suppliers, key=lambda part: (len(suppliers[part]), part)):
+        # If all are to be supplied, the rare ones leave the least choice and so go first.
+        order = 1 if price == math.inf else -1
+        for part in sorted(suppliers, key=lambda part: (order * len(suppliers[part]), part)):
             if part not in supplied:
                 row = min(suppliers[part], key=tied_down)
-                supplied |= row.keeping
-                core |= row.without
+                if tied_down(row) <= price * len(suppliers[part]):
+                    supplied |= row.keeping
+                    core |= row.without
         return core
 
     def _lost(self, leaving: Collection[int], supply: Counter[Part]) -> set[Part]:

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 import pytest
 
 from benchmarks.covr_auc import FLOOR, split_rows
-from logic import CorpusError, Study
+from logic import CorpusError, ReadOptions, Study, demo_paths
 from logic.analysis.auc import auc
+from logic.analysis.ladder import Ladder, links_of
 from logic.corpus import parse_form, read_corpus
 from tests.reference import positions, random_split
 
@@ -37,6 +38,34 @@ def test_ease_is_the_mean_score_of_the_rarest_position_on_each_rung(seed):
     expected = [statistics.mean(n / (n + 1) for n in own) for own in supports]
     assert [each.ease for each in eases] == pytest.approx(expected, abs=2e-6)
     assert ["never" in each.reason for each in eases] == [0 in own for own in supports]
+
+
+def test_the_fold_says_what_the_rule_for_examples_says():
+    train, test = random_split(7, train_size=60)
+    with Study(train, test) as study:
+        ladder = Ladder(study, test)
+        links = [
+            (example.line, study.encoding.address(address), ladder.link_number.get(link, -1))
+            for example in test
+            for address, link in zip(example.shape.addresses, links_of(example), strict=True)
+        ]
+        eases = dict(ladder.theory.extended(link=links).terms("ease", 2))
+    assert eases == {example.line: ladder.climb(example)[0] for example in test}
+    assert len(set(eases.values())) > 5
+
+
+def test_a_training_file_is_streamed_and_must_not_change(tmp_path, monkeypatch):
+    train, test = tmp_path / "train.tsv", demo_paths()[1]
+    train.write_text(demo_paths()[0].read_text() + "A bad row .\trun . agent (\tx\n")
+    options = ReadOptions(skip_bad=True)
+    with Study(train, test, options=options, keep_training=True) as study:
+        held = list(study.predict()), list(study.generate("arg", 50).lines())
+    monkeypatch.delattr(Study, "training")
+    with Study(train, test, options=options) as study:
+        assert (list(study.predict()), list(study.generate("arg", 50).lines())) == held
+        train.write_text(demo_paths()[0].read_text())
+        with pytest.raises(CorpusError, match="has changed"):
+            study.predict()
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from itertools import combinations
 import pytest
 
 from logic import CollapseText, KanlogError, Study, demo_paths
-from logic.corpus import Tree
+from logic.corpus import Tree, parse_form
 from tests import reference
 
 LABELS = reference.LABELS[:3]
@@ -83,6 +83,24 @@ def test_a_category_that_the_new_rows_change_is_repaired_too():
     assert [row.line for row in rows] == [1, 2]
     assert found.admissible_after == admitted([*train, *rows], test, "last+tau", "set") == 2
     assert not found.optimal
+
+
+def test_no_proof_is_claimed_if_the_pool_can_change_an_address_s_class():
+    inner = CollapseText("inner.lp", "sigma(A, inner) :- child(A, _, _).")
+    train, test = [parse_form("f(a, b)")], [parse_form("f(c, b)")]
+    with Study(train, test) as study:
+        assert study.repair(inner).optimal
+        assert study.repair("rec", pool=[parse_form("f(c(a), b)")]).optimal
+        # Only with the second row is 1 in the root's class, to which the first gives "c".
+        pool = map(parse_form, ["c(a, b)", "f(a(a), b)"])
+        found = study.repair(inner, pool=pool, budget=1)
+    assert (found.added, found.optimal) == ([], False)
+
+
+def test_a_test_example_in_the_pool_is_known_by_its_tree():
+    train, test = [clause("run", agent="cat")], [clause("eat", agent="dog", theme="cake")]
+    with Study(train, test) as study:
+        assert study.repair(pool=[clause("eat", theme="cake", agent="dog")]).from_test_set == 1
 
 
 def test_the_proposal_stands_when_time_is_up():

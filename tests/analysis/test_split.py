@@ -3,6 +3,7 @@ from itertools import combinations
 import pytest
 
 from logic import CollapseText, KanlogError, Study, demo_paths
+from logic.analysis.search import Search
 from logic.analysis.withholding import Withholding
 from tests import reference
 
@@ -45,7 +46,7 @@ def brute_force(examples, size, fails, passes, gate, signature):
 @pytest.mark.parametrize(("seed", "case"), list(enumerate(CASES)))
 def test_a_split_is_as_good_as_brute_force(seed, case, proposals, monkeypatch):
     if not proposals:
-        monkeypatch.setattr(Withholding, "propose", lambda *_, **__: None)
+        monkeypatch.setattr(Withholding, "propose", lambda *_: None)
     fails, passes, gate, signature = case
     examples, size = corpus(seed), 1 + proposals
     with Study(examples, keep_training=True) as study:
@@ -97,3 +98,11 @@ def test_real_corpora(shared, files, size, fails, passes):
         found = study.split(size, fails_under=fails, passes_under=passes)
     assert (len(found.test), found.dropped) == (size, [])
     assert is_valid(found.train, found.test, fails, passes, None, "set")
+
+
+def test_most_of_cogs_can_be_the_test_set(shared, monkeypatch):
+    monkeypatch.setattr(Search, "solve", lambda *_: None)
+    with Study(shared / "data/cogs/train.tsv", keep_training=True) as study:
+        found = study.split(15_000, time_limit=300)
+    assert len(found.test) == 15_000
+    assert len(found.dropped) < 500

@@ -67,7 +67,7 @@ def command(
                 signature=criteria.signature,
                 types=types,
                 target=target,
-                keep_apart=[group.split(",") for group in keep_apart],
+                keep_apart=[group.strip(", ").split(",") for group in keep_apart],
                 reject=rejects,
                 time_limit=time_limit,
                 progress=progress,

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -101,6 +102,28 @@ def test_no_search_overwrites_an_input(files, tmp_path):
         result = kanlog(*arguments)
         assert (result.exit_code, "would overwrite an input" in result.stderr) == (2, True)
     assert list(map(lines, (train, test, other))) == before
+
+
+def test_a_closed_pipe_does_not_lose_the_file(tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    arguments = [sys.executable, "-m", "logic", "repair", "-o", tmp_path / "more.tsv"]
+    done = subprocess.run(arguments, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert done.stderr == b""
+    assert lines(tmp_path / "more.tsv")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "discover --merges 1 --from role --keep-apart arg,pred,",
+        "repair -c role",
+        "split demo --test-size 5 --passes-under role",
+    ],
+)
+def test_the_control_is_marked(command):
+    assert "role (control)" in words(kanlog(*command.split()).stdout)
 
 
 def test_ctrl_c_writes_the_best_so_far(files, tmp_path, monkeypatch):
