@@ -3,10 +3,13 @@
 usage: qvr_learning.py [list | lambda | lambda-written]...
 
 list            every list of up to 6 of 5 notes
-lambda          every closed lambda term of up to 8 operations and variables that the depth allows
-lambda-written  the same with the file's own var_init, which cannot see a variable's level. Terms
-                that differ only in which of two like variables they use then have one code, so
-                the share of held-out terms that have no such twin is printed as well.
+lambda-written  every closed lambda term of up to 8 operations and variables that the depth allows,
+                under lambda_calculus.qvr as it is written
+lambda          the same without the file's var_init line, so with the default one
+
+The written var_init does not use `level`, so terms that differ only in which of two like variables
+they use are twins: they have one code, and a decoder gives back at most one of them. Hence the
+figures for terms without a twin, and for each bound on the size, since twins need room.
 """
 
 import json
@@ -20,7 +23,9 @@ from functools import cache
 from itertools import compress, product
 from pathlib import Path
 
-from qvr_bridge import bound_var, load_checkpoint, make_term, resolve
+import numpy as np
+
+from qvr_bridge import Term, bound_var, load_checkpoint, make_term, resolve
 from qvr_bridge.nn.training import depths, split
 
 CASES = Path(__file__).parents[1] / "tests" / "qvr_bridge" / "cases"
@@ -52,23 +57,35 @@ def small_terms(signature, most):
     return [t for size in range(most + 1) for t in of_size(signature.principal_sort, size, ())]
 
 
-def twins(folder, terms):
-    """How the held-out terms fare that share their code with no other term."""
+def size(term):
+    return 1 + sum(size(argument) for argument in term.args if isinstance(argument, Term))
+
+
+def held_out_figures(folder, terms):
+    """How the held-out terms fare that share their code with no other, and those up to a size."""
     model = load_checkpoint(folder).requires_grad_(False)
     (encoder,), (decoder,) = model.encoders.values(), model.decoders.values()
-    keys = [tuple(code) for code in encoder.double()(terms).round(decimals=9).tolist()]
-    sharing = Counter(keys)
-    alone = {term for term, key in zip(terms, keys, strict=True) if sharing[key] == 1}
     held_out = split(terms, 0.1, 0)[1]
-    clear = [term for term in held_out if term in alone]
-    exact = decoder.reconstructs(clear, encoder(clear)).float().mean().item()
-    return {"without_twin": len(clear) / len(held_out), "exact_without_twin": exact}
+    exact = decoder.reconstructs(held_out, encoder(held_out)).numpy()
+    codes = map(tuple, encoder.double()(terms).round(decimals=9).tolist())
+    code = dict(zip(terms, codes, strict=True))
+    sharing = Counter(code.values())
+    alone = np.array([sharing[code[term]] == 1 for term in held_out])
+    sizes = np.array(list(map(size, held_out)))
+    return {
+        "without_twin": alone.mean(),
+        "exact_without_twin": exact[alone].mean(),
+        "exact_up_to_size": {
+            most: f"{exact[sizes <= most].sum()}/{(sizes <= most).sum()}"
+            for most in np.unique(sizes).tolist()
+        },
+    }
 
 
 def run(name):
-    source, size, steps = RUNS[name]
+    source, most, steps = RUNS[name]
     (decoder,) = resolve(source).decoders.values()
-    terms = small_terms(decoder.signature, size)
+    terms = small_terms(decoder.signature, most)
     terms = list(compress(terms, (d <= decoder.depth for d in depths(decoder.signature, terms))))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "a.qvr").write_text(source)
@@ -78,7 +95,7 @@ def run(name):
         start = time.perf_counter()
         result = json.loads(subprocess.check_output([program, *train], cwd=folder))
         result["seconds"] = round(time.perf_counter() - start)
-        return result | twins(folder, terms)
+        return result | held_out_figures(folder, terms)
 
 
 if __name__ == "__main__":

@@ -12,14 +12,14 @@ folder=${1:?usage: cogs_autoencoder.sh FOLDER [TRAIN TEST | demo]}
 shift
 [ $# -gt 0 ] || set -- cogs
 
-kanlog-qvr from-corpus "$@" -o "$folder" --binding-dim 4096
+kanlog-qvr from-corpus "$@" -o "$folder"
 kanlog-qvr check "$folder/corpus.qvr" "$folder/train.terms"
 kanlog-qvr check "$folder/corpus.qvr" "$folder/test.terms"
 
 kanlog-qvr train "$folder/corpus.qvr" "$folder/train.terms" -o "$folder/default" \
-    --encoder Read --steps "${STEPS:-4000}" --learning-rate 0.003
+    --encoder Read --steps "${STEPS:-4000}"
 kanlog-qvr train "$folder/corpus.qvr" "$folder/train.terms" -o "$folder/role_binding" \
-    --encoder Bind --steps 100 --batch-size 32 --learning-rate 0.001
+    --encoder Bind --steps 100 --batch-size 32
 
 for name in default role_binding; do
     model=$folder/$name

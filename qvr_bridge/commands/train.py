@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
+from logic.cli.options import POSITIVE, json_option
 from logic.cli.output import echo, note, print_json
 from logic.errors import KanlogError
 from qvr_bridge import neural, read_declarations
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
 SECONDS_BETWEEN_SAVES = 20.0
 RECENT_STEPS = 20  # the loss shown is their mean
 COUNT = click.IntRange(min=1)
-POSITIVE = click.FloatRange(0, 1e9, min_open=True)
 #: A resumed run keeps these, since they decide which terms are held out and what is trained.
 FIXED = ("encoder", "decoder", "seed", "held_out")
 
@@ -51,7 +51,12 @@ def _names(ctx: click.Context, param: click.Parameter, pairs: Sequence[str]) -> 
 @click.option("-o", "--output", metavar="DIR", required=True, help="The checkpoint's folder.")
 @click.option("--steps", type=COUNT, default=2000, metavar="N", help="Batches to train on, in all.")
 @click.option("--batch-size", type=COUNT, default=128, metavar="N", help="Terms in a batch.")
-@click.option("--learning-rate", type=POSITIVE, default=0.01, metavar="X", help="Adam's peak rate.")
+@click.option(
+    "--learning-rate",
+    type=POSITIVE,
+    metavar="X",
+    help="Adam's peak rate.  [default: 0.01, or 0.4 / width for networks wider than 40]",
+)
 @click.option(
     "--held-out",
     type=click.FloatRange(0, 1, max_open=True),
@@ -74,7 +79,7 @@ def _names(ctx: click.Context, param: click.Parameter, pairs: Sequence[str]) -> 
 @click.option("--time-limit", type=POSITIVE, metavar="SECONDS", help="Save and stop after so long.")
 @click.option("--resume", is_flag=True, help="Go on from the checkpoint in DIR, with its settings.")
 @click.option("--force", is_flag=True, help="Start afresh, in place of the checkpoint in DIR.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 def command(
     source: str,
     terms: str,
@@ -92,7 +97,7 @@ def command(
     """
     if resume and force:
         raise click.UsageError("choose either --resume or --force")
-    if not all(math.isfinite(settings[name]) for name in ("held_out", "learning_rate")):
+    if not all(math.isfinite(settings[name] or 0) for name in ("held_out", "learning_rate")):
         raise click.UsageError("--held-out and --learning-rate must be numbers")
     declarations = read_declarations(source)
     neural()
@@ -126,6 +131,9 @@ def command(
         vocabularies = training.open_vocabularies(signature, every)
         left_out = unused_by(declarations, settings["encoder"], settings["decoder"])
         model = seeded(declarations, settings["seed"], vocabularies, left_out)
+        settings["learning_rate"] = settings["learning_rate"] or training.default_learning_rate(
+            model.encoders[settings["encoder"]]
+        )
 
     kept, held_out = training.split(every, settings["held_out"], settings["seed"])
     step = saved.training["step"] if saved else 0

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from qvr_bridge.flat import DATA, NONE, NodeColumn, ShapeColumn, VariableColumn
+from qvr_bridge.checker import Checker
+from qvr_bridge.flat import DATA, NONE, Flat, NodeColumn, ShapeColumn, VariableColumn
 from qvr_bridge.nn.arrays import Ints, distinct, groups, starts
 from qvr_bridge.signature import Signature
 from qvr_bridge.terms import Term, Word
@@ -23,19 +25,24 @@ def _shifted(rows: Ints, offsets: Ints) -> Ints:
     return np.where(rows == NONE, NONE, rows + offsets)
 
 
+def batch_of(
+    signature: Signature, terms: Sequence[Term], sort: str, context: tuple[str, ...] = ()
+) -> TermBatch:
+    """The arrays of these terms, if clingo accepts them all. Nothing may change the arrays."""
+    return _latest(signature.checker, tuple(signature.checker.check(terms, sort, context)))
+
+
 class TermBatch:
     """The nodes and variables of some terms, numbered through the batch.
 
     The attributes are the columns that `qvr_bridge.flat` describes, and `owner`, a node's term.
     """
 
-    def __init__(
-        self, signature: Signature, terms: Sequence[Term], sort: str, context: tuple[str, ...]
-    ) -> None:
-        self.checker = checker = signature.checker
+    def __init__(self, checker: Checker, flats: Sequence[Flat]) -> None:
+        self.checker = checker
+        signature = checker.signature
         self.sort_names = list(signature.sorts)
         self.operations = list(signature.operations.values())
-        flats = checker.check(terms, sort, context)
         nodes, sizes = table([flat.nodes for flat in flats], len(NodeColumn))
         variables, counts = table([flat.variables for flat in flats], len(VariableColumn))
         shapes, _ = table([checker.shapes.tobytes()], len(ShapeColumn))
@@ -88,3 +95,6 @@ class TermBatch:
             numbers, which = distinct(self.word[nodes])
             known = self.checker.words[sort]
             yield sort, nodes, [known[number] for number in numbers], which
+
+
+_latest = lru_cache(1)(TermBatch)  # a decoder mostly scores the terms that were just encoded

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from logic.errors import KanlogError
 from qvr_bridge.nn import scoring
 from qvr_bridge.nn.arrays import Ints
-from qvr_bridge.nn.batch import TermBatch
+from qvr_bridge.nn.batch import batch_of
 from qvr_bridge.nn.context import Context
 from qvr_bridge.nn.expressions import Scriptable
 from qvr_bridge.nn.heads import Heads
@@ -152,7 +152,7 @@ class Decoder(Placed, Scriptable):
         self, terms: list[Term], codes: Tensor, context: Context | None, sort: str | None
     ) -> Iterable[scoring.Choices]:
         context = context or Context()
-        batch = TermBatch(self.signature, terms, self._root(sort), context.sorts)
+        batch = batch_of(self.signature, terms, self._root(sort), context.sorts)
         return scoring.choices(self, batch, codes, context) if terms else []
 
     def _unfold(

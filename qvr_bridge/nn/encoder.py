@@ -9,7 +9,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from logic.errors import KanlogError
-from qvr_bridge.nn.batch import TermBatch
+from qvr_bridge.nn.batch import batch_of
 from qvr_bridge.nn.context import Context
 from qvr_bridge.nn.expressions import Scriptable
 from qvr_bridge.nn.graph import MessagePassing
@@ -122,7 +122,7 @@ class Encoder(Placed, Scriptable):
         fire("encoder", self, trace, len(inputs))
 
     def _fold(self, terms: list[Term], context: Context, sort: str) -> Tensor:
-        batch = TermBatch(self.signature, terms, sort, context.sorts)
+        batch = batch_of(self.signature, terms, sort, context.sorts)
         if not terms:
             return self.like.new_zeros(0, self.widths[sort])
         attending = [n for n, op in enumerate(batch.operations) if self.rules[op.name].attends]

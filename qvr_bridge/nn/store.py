@@ -1,7 +1,7 @@
 """Numbered vectors that are written and read in many small steps, with gradients.
 
 Indexing one big tensor would do, but autograd then makes a gradient the size of the whole tensor
-for every read. Here all the reads and writes of a tape form a chain, along which a single gradient
+for every read. Here all the reads of a tape form a chain, along which a single gradient
 is handed back and updated in place. What links them is a token: it has the shape of the rows
 written so far, and takes no memory.
 """
@@ -26,28 +26,25 @@ def _token(rows: int, like: Tensor) -> Tensor:
     return like.new_empty_strided((rows, like.shape[1]), (0, 0))
 
 
-class _Append(Function):
-    @staticmethod
-    def forward(ctx: Any, token: Tensor, vectors: Tensor) -> Tensor:
-        ctx.start = len(token)
-        return _token(ctx.start + len(vectors), token)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
-        own = gradient[ctx.start :]
-        # A second derivative may keep `own`, while the rest is still being added to.
-        return gradient[: ctx.start], own.clone() if torch.is_grad_enabled() else own
-
-
 class _Read(Function):
-    @staticmethod
-    def forward(ctx: Any, token: Tensor, tape: _Tape, rows: Tensor) -> tuple[Tensor, Tensor]:
-        ctx.rows = rows
-        return _token(len(token), token), tape.values.index_select(0, rows)
+    """A read, together with the writes since the last one: a call of a Function is dear."""
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor, read: Tensor) -> tuple[Tensor, None, None]:
-        return gradient.index_add_(0, ctx.rows, read), None, None
+    def forward(
+        ctx: Any, tape: _Tape, rows: Tensor, token: Tensor, *written: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        ctx.rows, ctx.sizes = rows, [part.shape[0] for part in (token, *written)]
+        return _token(tape.length, token), tape.values.index_select(0, rows)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor, read: Tensor) -> tuple[Tensor | None, ...]:
+        gradient.index_add_(0, ctx.rows, read)
+        if len(ctx.sizes) == 1:
+            return None, None, gradient
+        earlier, start = gradient[: ctx.sizes[0]], ctx.sizes[0]
+        own = [gradient[start : (start := start + size)] for size in ctx.sizes[1:]]
+        # A second derivative may keep these, while the earlier rows are still being added to.
+        return None, None, earlier, *(map(Tensor.clone, own) if torch.is_grad_enabled() else own)
 
 
 class _Tape:
@@ -56,24 +53,25 @@ class _Tape:
     def __init__(self, values: Tensor) -> None:
         self.values = values
         self.length = 0
-        self.token: Tensor | None = None  # until something needs a gradient
+        self.chain: list[Tensor] = []  # a token and the writes since, once a gradient is needed
 
     def append(self, vectors: Tensor) -> int:
         start = self.length
-        self.length += len(vectors)
+        self.length += vectors.shape[0]
         self.values[start : self.length] = vectors.detach()
-        if self.token is None and vectors.requires_grad and torch.is_grad_enabled():
-            self.token = _token(start, self.values)
-        if self.token is not None:
-            self.token = _Append.apply(self.token, vectors)  # type: ignore[no-untyped-call]
+        if self.chain:
+            self.chain.append(vectors)
+        elif vectors.requires_grad and torch.is_grad_enabled():
+            self.chain = [_token(start, self.values), vectors]
         return start
 
     def read(self, rows: Ints) -> Tensor:
         index = beside(rows, self.values)
-        if self.token is None:
+        if not self.chain:
             return self.values.index_select(0, index)
         vectors: Tensor
-        self.token, vectors = _Read.apply(self.token, self, index)  # type: ignore[no-untyped-call]
+        token, vectors = _Read.apply(self, index, *self.chain)  # type: ignore[no-untyped-call]
+        self.chain = [token]
         return vectors
 
 

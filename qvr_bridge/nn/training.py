@@ -11,13 +11,15 @@ import torch
 from torch import Tensor
 
 from logic.errors import KanlogError
-from qvr_bridge.nn.batch import TermBatch
+from qvr_bridge.nn.batch import batch_of
+from qvr_bridge.nn.encoder import Encoder
 from qvr_bridge.nn.losses import Step
 from qvr_bridge.nn.model import Model, open_sorts
+from qvr_bridge.nn.role_binding import RoleBindingEncoder
 from qvr_bridge.signature import Signature
 from qvr_bridge.terms import Term, Word, word_key
 
-WARM_UP_SHARE = 0.03
+WARM_UP_SHARE, SHORTEST_WARM_UP = 0.03, 10
 LARGEST_GRADIENT = 1.0
 
 
@@ -33,6 +35,13 @@ class Settings:
     seed: int
     held_out: float
     names: dict[str, float] = field(default_factory=dict)
+
+
+def default_learning_rate(encoder: Encoder) -> float:
+    """Adam moves every weight about as far, so a wider matrix needs a lower rate. Tables do not."""
+    if isinstance(encoder, RoleBindingEncoder):
+        return 0.01
+    return min(0.01, 0.4 / max(encoder.widths.values()))
 
 
 class Trainer:
@@ -82,7 +91,7 @@ class Trainer:
                 f"the loss or its gradient is not finite at step {self.step + 1}",
                 hint="lower the learning rate, and check that the decoder can produce every term",
             )
-        warm = min(1.0, (self.step + 1) / (WARM_UP_SHARE * settings.steps))
+        warm = min(1.0, (self.step + 1) / max(WARM_UP_SHARE * settings.steps, SHORTEST_WARM_UP))
         cool = (1 + math.cos(math.pi * self.step / settings.steps)) / 2
         self.optimizer.param_groups[0]["lr"] = settings.learning_rate * warm * cool
         self.optimizer.step()
@@ -135,13 +144,13 @@ def split(terms: Sequence[Term], share: float, seed: int) -> tuple[list[Term], l
 
 def open_vocabularies(signature: Signature, terms: Sequence[Term]) -> dict[str, list[Word]]:
     """The words that these terms use, for each open data sort that they use, in a fixed order."""
-    batch = TermBatch(signature, terms, signature.sort().name, ())
+    batch = batch_of(signature, terms, signature.sort().name)
     found = {sort: words for sort, _, words, _ in batch.words() if sort in open_sorts(signature)}
     return {sort: sorted(words, key=lambda w: str(word_key(w))) for sort, words in found.items()}
 
 
 def depths(signature: Signature, terms: Sequence[Term]) -> list[int]:
     """The depth that a decoder needs for each term."""
-    batch = TermBatch(signature, terms, signature.sort().name, ())
+    batch = batch_of(signature, terms, signature.sort().name)
     depth = batch.depth * batch.of_kind("object")
     return list(map(int, np.maximum.reduceat(depth, batch.roots)))

@@ -14,6 +14,7 @@ from click.testing import CliRunner
 from qvr_bridge import list_to_term, load_checkpoint, read_terms
 from qvr_bridge.cli import main
 from qvr_bridge.nn import arrays, bulk, sampling
+from qvr_bridge.nn.checkpoint import Checkpoint
 from qvr_bridge.nn.training import Trainer
 from tests.qvr_bridge.generators import CASES
 
@@ -127,6 +128,15 @@ def test_one_pair_of_several_is_trained_and_remembered(option, pair):
     assert (*saved.encoders, *saved.decoders) == pair
     other = "Pack" if pair[0] == "Bind" else "Bind"
     assert "not in this checkpoint" in run(f"encode out m.terms --encoder {other}", 2).stderr
+
+
+@pytest.mark.parametrize(
+    ("option", "rate"), [("", 0.002), ("--encoder Bind", 0.01), ("--learning-rate 0.5", 0.5)]
+)
+def test_wide_networks_get_a_lower_learning_rate(option, rate):
+    Path("m.qvr").write_text(MELODY.replace("dim=32", "dim=200") + SECOND_PAIR)
+    run(f"{TRAIN} --steps 1 {option}")
+    assert Checkpoint.read("out").training["settings"]["learning_rate"] == rate
 
 
 def test_results_do_not_depend_on_how_the_work_is_cut_up(monkeypatch):
