@@ -8,8 +8,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from heapq import nsmallest
-from operator import itemgetter
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -129,7 +128,7 @@ class _Training:
     def everywhere(self, word: str) -> tuple[Witness, ...]:
         """The word's pairs, the most frequent first."""
         if word not in self._everywhere:
-            found = sorted(self._occurrences.get(word, ()), key=lambda row: (-row[2], row))
+            found = sorted(self._occurrences.get(word, ()), key=_by_frequency)
             self._everywhere[word] = self.witnesses(found)
         return self._everywhere[word]
 
@@ -138,6 +137,32 @@ class _Training:
 
     def _source(self, example: Example) -> Source:
         return Source(*self._corpus.locate(example.line), example.sentence or example.form)
+
+
+class _Evidence:
+    """The training pairs that speak for a kind of word in a class."""
+
+    def __init__(self, occurrences: Iterable[Occurrence]) -> None:
+        self.support = self.pairs = 0
+        #: The most frequent pairs with an address, a word, both or neither.
+        self._first: dict[tuple[str | None, str | None], list[Occurrence]] = defaultdict(list)
+        for row in sorted(occurrences, key=_by_frequency):
+            address, word, count = row
+            self.support += count
+            self.pairs += 1
+            for key in (address, word), (None, word), (address, None), (None, None):
+                if len(self._first[key]) < MOST_WITNESSES:
+                    self._first[key].append(row)
+
+    def first(self, address: str, word: str) -> list[Occurrence]:
+        """The first few, by: having the word, having the address, being frequent."""
+        keys = (address, word), (None, word), (address, None), (None, None)
+        rows = chain.from_iterable(self._first.get(key, ()) for key in keys)
+        return list(dict.fromkeys(rows))[:MOST_WITNESSES]
+
+
+def _by_frequency(row: Occurrence) -> tuple[int, Occurrence]:
+    return -row[2], row
 
 
 class _Structure(NamedTuple):
@@ -172,25 +197,21 @@ class _Reading:
         numbers = {name: number for number, name in enumerate(self._classes)}
         self._class_numbers = [numbers[self._sigma[path]] for path in encoding.paths]
         self._structures: dict[Template, _Structure] = {}
-        self._positions: dict[tuple[str, str, int, str], Position] = {}
+        self._evidence: dict[tuple[Value, Value], _Evidence] = {}
 
     def positions(self, example: Example) -> Iterator[Position]:
-        edges = zip(example.shape.parents, example.shape.labels, strict=True)
-        for pair, (parent, label) in zip(example.positions(), edges, strict=True):
-            key = (*pair, parent, label)
-            if key not in self._positions:
-                self._positions[key] = self._position(*key)
-            yield self._positions[key]
+        return map(self._position, example.positions(), example.shape.parents, example.shape.labels)
 
-    def _position(self, address: str, word: str, parent: int, label: str) -> Position:
+    def _position(self, pair: tuple[str, str], parent: int, label: str) -> Position:
+        address, word = pair
         name, kind = self._sigma[address], self._tau[word]
-        gate: Gate | None = "G3" if (address, word) in self._unlicensed else None
+        gate: Gate | None = "G3" if pair in self._unlicensed else None
         gate = "G1" if address in self._unknown else gate
-        sources = self._preceding.get(name, [(name,)])
-        evidence = [row for (at,) in sources for row in self._in_class.get((at, kind), ())]
-        first = nsmallest(
-            MOST_WITNESSES, evidence, key=lambda r: (r[1] != word, r[0] != address, -r[2], r)
-        )
+        if (name, kind) not in self._evidence:
+            sources = self._preceding.get(name, [(name,)])
+            rows = (row for (at,) in sources for row in self._in_class.get((at, kind), ()))
+            self._evidence[name, kind] = _Evidence(rows)
+        evidence = self._evidence[name, kind]
         return Position(
             address=address,
             word=word,
@@ -199,9 +220,9 @@ class _Reading:
             address_class=None if name == self._encoding.address(address) else self._name(name),
             word_class=None if kind == Compound("word", (word,)) else self._name(kind),
             gate=gate,
-            support=sum(map(itemgetter(2), evidence)),
-            pairs=len(evidence),
-            witnesses=self._training.witnesses(first),
+            support=evidence.support,
+            pairs=evidence.pairs,
+            witnesses=self._training.witnesses(evidence.first(address, word)),
             elsewhere=self._training.everywhere(word) if gate else (),
             only_primitive=word in self._training.primitives,
         )

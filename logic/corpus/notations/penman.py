@@ -36,7 +36,7 @@ def parse(form: str) -> Parsed:
     for variable, branches in nodes:
         if variable in concepts:
             raise CorpusError(f"the variable {variable} is introduced twice")
-        if not branches or branches[0][0] != "/":
+        if not branches or branches[0][0] != "/" or not branches[0][1]:
             raise CorpusError(f"the node {variable} has no concept")
         concepts[variable] = _unaligned(branches[0][1])
         for role, target in branches[1:]:
