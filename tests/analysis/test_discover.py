@@ -7,6 +7,7 @@ import pytest
 from logic import CollapseText, KanlogError, LimitError, Study, demo_paths
 from logic.analysis import discover, reduction
 from logic.corpus import Tree
+from logic.solver.engine import Engine
 from tests import reference
 
 OWN = """
@@ -99,6 +100,17 @@ def test_constraints_hold_as_under_brute_force(seed, signature, monkeypatch):
         )
     expected = brute_force(train, test, "last", signature, rejects, apart)[:5]
     assert scores(found) == expected != brute_force(train, test, "last", signature)[:5]
+
+
+def test_the_rules_write_each_partition_in_one_way_and_merge_nothing_in_vain():
+    def answer_sets(mode):
+        engine = Engine([f"--opt-mode={mode}"])
+        facts = "merges(2). address(1..5). next(N, N + 1) :- N = 1..4."
+        engine.ground(facts, ["search/discover.lp"])
+        return engine.answer_sets([("joins", 2)], 0)
+
+    assert len(answer_sets("ignore")) == sum(len(each) >= 3 for each in partitions(range(5)))
+    assert answer_sets("enum,0,0,0") == [[[]]]
 
 
 def test_rejects_are_judged_with_the_categories_that_coverage_would_give_them():

@@ -65,6 +65,15 @@ def test_rows_are_explained_and_gaps_are_listed():
     assert (found.admissible_before, found.admissible_after, found.from_test_set) == (0, 1, 0)
 
 
+def test_the_solver_improves_on_the_greedy_proposal():
+    def row(words):
+        return Tree("and", [("conj", Tree(word)) for word in words]).example()
+
+    with Study([row("z")], [row("abcdef")]) as study:
+        found = study.repair(pool=map(row, ["abde", "abc", "def"]))
+    assert [row.line for row, _ in found.added] == [2, 3]
+
+
 def test_a_collapse_of_words_lets_another_word_stand_in():
     pets = CollapseText("pets.lp", 'tau(("cat"; "dog"), pet).')
     with Study([clause("run", agent="cow")], [clause("run", agent="cat")]) as study:
