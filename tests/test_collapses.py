@@ -126,3 +126,29 @@ def test_attributes_come_from_the_lexicon_or_the_file(tmp_path):
     rules = 'attr("fox", "animacy", "yes").\ntau(W, V) :- attr(W, "animacy", V).'
     assert verdicts(study, rules) == ("admissible", "admissible", "G3")
     assert study.coverage("tau")["tau"].verdicts == ("admissible", "G3", "G3")
+
+
+@pytest.mark.parametrize(
+    ("labels", "last", "arg", "role"),
+    [
+        ([], "root", "root", "pred"),
+        (["agent", "theme", "recipient", "nsubj", "obj", "iobj"], None, "arg", "arg"),
+        (
+            ["nsubj:pass", "obj:lvc", "iobj:agent", *(f"ARG{n}" for n in range(10))],
+            None,
+            "arg",
+            "arg",
+        ),
+        (["nmod", "nmod_in", "nmod:poss"], None, None, "mod"),
+        (["ccomp", "xcomp"], None, None, "pred"),
+        (["ARG0-of", "obj_of", "obl:agent", "nmodal"], None, None, None),
+    ],
+)
+def test_the_classes_of_cogs_ud_and_amr_labels(labels, last, arg, role):
+    """None stands for the label itself."""
+    study = Study([Tree("w", [(label, Tree("w")) for label in labels]).example()])
+    for collapse, expected in {"last": last, "arg": arg, "role": role}.items():
+        sigma = dict(study.theory(collapse).rows("sigma", 2))
+        assert [str(sigma[path]) for path in labels or [""]] == [
+            expected or x for x in labels or [""]
+        ]
