@@ -16,6 +16,7 @@ from qvr_bridge.nn.encoder import Encoder
 from qvr_bridge.nn.losses import Step
 from qvr_bridge.nn.model import Model, open_sorts
 from qvr_bridge.nn.role_binding import RoleBindingEncoder
+from qvr_bridge.nn.values import Column
 from qvr_bridge.signature import Signature
 from qvr_bridge.terms import Term, Word, word_key
 
@@ -47,7 +48,7 @@ def default_learning_rate(encoder: Encoder) -> float:
 class Trainer:
     """Minimises the file's losses, averaged over a batch, with Adam and a cosine schedule.
 
-    Global losses see each example as `term` and `input`. If no loss calls the decoder, -log_prob of
+    Losses see each example as `term` and `input`. If no loss calls the decoder, -log_prob of
     reconstruction is added.
     """
 
@@ -124,7 +125,8 @@ class Trainer:
     def _loss(self, terms: list[Term]) -> Tensor:
         extra: Tensor | float = 0.0
         each = {"term": terms, "input": terms}
-        with Step(self.model.all_losses, self.settings.names, each) as step:
+        names = {**self.settings.names, "input": Column(terms)}  # all fires here are of this batch
+        with Step(self.model.all_losses, names, each) as step:
             if self._calls:
                 codes = self.encoder(terms)
                 if self.decoder is not None:

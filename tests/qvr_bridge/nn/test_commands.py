@@ -173,6 +173,15 @@ def test_damaged_matrices_of_codes_are_refused():
         assert "bad.npy: cannot read" in run("decode m.qvr bad.npy", 2).stderr
 
 
+def test_the_reconstruction_loss_trains_alike_at_every_site():
+    declarations, losses = MELODY[: MELODY.index("\nloss ")], []
+    for site in ("global", "on=encoder(Pack)", "on=decoder(Unpack)"):
+        loss = f"\nloss again [{site}]\n -Unpack(Pack(input)).log_prob(input)"
+        Path("m.qvr").write_text(declarations + loss)
+        losses.append(json.loads(run(f"{TRAIN} --steps 2 --force --json").stdout)["loss"])
+    assert losses == pytest.approx([losses[0]] * 3)
+
+
 def test_the_files_losses_are_what_is_trained():
     Path("m.qvr").write_text(MELODY + "loss fixed [weight=beta, on=encoder(Pack)]\n 1000")
     assert "beta" in run(TRAIN, 2).stderr
