@@ -7,6 +7,7 @@ Every term is built before the clock starts. A node is an operation, a word or a
 
 from __future__ import annotations
 
+import json
 import random
 import statistics
 import sys
@@ -77,6 +78,20 @@ def cold(source: str, build: Callable[[], list[Term]]) -> tuple[int, float]:
     return runs[0][0], statistics.median(elapsed for _, elapsed in runs)
 
 
+def closed_vocabulary(size: int) -> tuple[int, float]:
+    """Loading a vocabulary, then meeting its words a batch at a time, as training does."""
+    words = [f"w{number}" for number in range(size)]
+    source = LIST.replace("Item : data", f"Item : data vocab {{ {json.dumps(words)[1:-1]} }}")
+    terms = [make_term("Cons", word, make_term("Nil")) for word in words]
+
+    def work() -> None:
+        checker = new_signature(source).checker
+        for start in range(0, size, size // 10):
+            checker.check(terms[start : start + size // 10])
+
+    return 3 * size, seconds(work)
+
+
 def report(name: str, nodes: int, elapsed: float) -> None:
     print(f"{name:<44}{nodes:>9,} nodes{elapsed:>9.4f} s{nodes / elapsed:>14,.0f} nodes/s")
 
@@ -102,6 +117,8 @@ def main(seed: str = "0") -> None:
         report(f"{n:,} nested binders", *cold(CALC, lambda n=n: [nested_binders(n)]))
     for n in (10_000, 100_000):
         report(f"a list of {n:,} different words", *cold(LIST, lambda n=n: [long_list(n, n)]))
+    for n in (5_000, 50_000):
+        report(f"a closed vocabulary of {n:,}, in batches", *closed_vocabulary(n))
 
     shared = make_term("Builtin", "zero")
     for _ in range(100):

@@ -10,7 +10,7 @@ from logic.errors import KanlogError, LimitError
 from logic.solver.enumeration import each_answer_set
 from logic.solver.text import Compound, Row
 from logic.solver.worker import Limits, Worker
-from qvr_bridge.facts import grounded, signature_rows, vocabulary_rows, word_value
+from qvr_bridge.facts import Rows, grounded, signature_rows, vocabulary_rows, word_value
 from qvr_bridge.terms import BOUND_VAR, Preorder, Term, from_preorder
 
 if TYPE_CHECKING:
@@ -55,7 +55,8 @@ def _search(
     signature: Signature, deepest: int, sort: str, context: list[str]
 ) -> Iterator[list[Preorder]]:
     top = Compound("top")
-    rows = signature_rows(signature) | {
+    rows: Rows = {
+        **signature_rows(signature),
         "vocabulary": vocabulary_rows(signature),
         "root": [(top, sort)],
         "variable": list(enumerate(context)),
@@ -67,7 +68,7 @@ def _search(
         """A key that sorts a term's atoms into preorder, and what stands there."""
         node, slots = row[0], []
         while node != top:
-            node, _, slot = node.arguments
+            node, slot = node.arguments
             slots.append(slot)
         slots.reverse()
         if predicate == "de_bruijn":

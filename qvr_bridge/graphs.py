@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from operator import index, itemgetter
 from struct import pack
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from logic.errors import KanlogError, did_you_mean
 from qvr_bridge.errors import IllFormedError
-from qvr_bridge.facts import grounded, signature_rows, word_value
+from qvr_bridge.facts import Rows, grounded, signature_rows, word_value
 from qvr_bridge.flat import FlatGraph
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ class GraphChecker:
     def _judge(self, shapes: list[Shape], graph: Graph, item: int) -> None:
         """Accept the shapes not met before, or raise for the first part that has a fault."""
         new = [shape for shape in dict.fromkeys(shapes) if shape not in self._accepted]
-        rows = signature_rows(self.signature) | {"vertex": [], "edge": [], "joins": []}
+        rows: Rows = defaultdict(list, signature_rows(self.signature))
         for number, (kind, *ends) in enumerate(new):
             rows["edge" if ends else "vertex"].append((number, word_value(kind)))
             if ends and None not in ends:

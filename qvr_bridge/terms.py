@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 BOUND_VAR = "BoundVar"
 MAX_NODES = 1_000_000  # a shared subterm counts each time that it occurs
 
+_as_it_is = json.JSONEncoder(ensure_ascii=False).encode
+
 Word: TypeAlias = str | int | float | bool | bytes
 Preorder: TypeAlias = list[tuple[str, int] | Word]  # an operation comes with its arity
 
@@ -193,9 +195,9 @@ def word_key(word: object) -> Hashable:
 
 def show_word(word: object) -> str:
     """A word as it is written in a term. Strings are JSON strings."""
-    plain = plain_word(word)
+    plain = word if type(word) is str else plain_word(word)
     if isinstance(plain, str):
-        return json.dumps(plain, ensure_ascii=not plain.isprintable())
+        return _as_it_is(plain) if plain.isprintable() else json.dumps(plain)
     if isinstance(plain, bytes):
         return "b" + json.dumps(plain.decode("latin-1"))
     if isinstance(plain, bool) or (isinstance(plain, float) and not math.isfinite(plain)):

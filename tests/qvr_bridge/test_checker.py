@@ -71,7 +71,8 @@ def test_an_error_says_where_and_why(calc, text, rule, path, message):
 def test_an_index_points_at_a_variable_of_any_sort():
     checker = case_signature("index_sort").checker
     terms = map(parse_term, ['Let(Lit("one"), Ref(0))', "Ref(0)", 'Let(Ref(0), Lit("one"))'])
-    assert [error is None for error in checker.errors(terms)] == [True, False, False]
+    rules = [error and error.rule for error in checker.errors(terms)]
+    assert rules == [None, "unbound_variable", "unbound_variable"]
     assert checker.errors([parse_term("Ref(0)")], context=["Num"]) == [None]
 
 

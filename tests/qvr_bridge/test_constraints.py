@@ -99,6 +99,7 @@ def test_a_rejected_term_names_the_constraint_and_the_place(calc, rules):
     ("text", "rejects"),
     [
         ('violation(R, x) :- term(_, R), #count { N : op(N, "Fun") } > 1.', "Fun.*Fun"),
+        ('violation(R, x) :- term(T, R), node(T, N), op(N, "To").', "To"),
         ('used :- bound_var(_). violation(0, "a :- b") :- not used.', "^(?!.*BoundVar)"),
         ('w("zero"). w(W) :- word(_, W). violation(0, x) :- w(W) : vocabulary(_, W).', "succ"),
         ('{ seen } :- op(_, "Call"), 1 = 2. violation(0, x) :- not seen, op(_, "To").', "To"),

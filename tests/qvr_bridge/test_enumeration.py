@@ -5,8 +5,11 @@ from itertools import islice
 import pytest
 
 from logic.errors import KanlogError, LimitError
+from logic.solver.text import Compound
 from logic.solver.worker import Limits
+from qvr_bridge import resolve
 from qvr_bridge.enumeration import _search, enumerate_terms
+from qvr_bridge.facts import grounded, signature_rows
 from qvr_bridge.terms import from_preorder
 from tests.qvr_bridge.generators import case_signature, random_signature
 from tests.qvr_bridge.transcription import all_terms
@@ -23,7 +26,7 @@ def test_clingo_lists_each_term_once():
                 break
         if len(expected) < 300:
             chunks = _search(signature, depth, "O0", context)  # here, to spare starting a worker
-            found = [from_preorder(nodes) for chunk in chunks for nodes in chunk]
+            found = [from_preorder(nodes) for chunk in islice(chunks, 4) for nodes in chunk]
             assert Counter(found) == Counter(expected)
             total += len(found)
     assert total > 1000
@@ -32,6 +35,14 @@ def test_clingo_lists_each_term_once():
 def test_the_context_ends_with_index_zero():
     terms = enumerate_terms(case_signature("lambda_calculus"), 0, "Ty", ["Ty", "Expr"])
     assert sorted(map(str, terms)) == ["BoundVar(1)", "Num"]
+
+
+def test_the_search_does_not_grow_with_every_choice_of_operations_above_a_node():
+    forks = "".join(f", C{number} : T, T -> T" for number in range(30))
+    text = "signature S { sorts { T : object } constructors { Z : -> T" + forks + " } }"
+    rows = signature_rows(resolve(text).signatures["S"]) | {"root": [(Compound("top"), "T")]}
+    engine = grounded(rows | {"depth": [(2,)]}, "signature", "terms", "enumerate")
+    assert len(engine.rows("expected", 2)) == 1 + 2 + 4
 
 
 def test_an_open_vocabulary_is_named():

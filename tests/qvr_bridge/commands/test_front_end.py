@@ -120,6 +120,7 @@ def test_repl_shows_derivations():
     result = run("repl", CALC, TERMS, "--rules", TYPES, input=entries)
     assert "├─ Expr ⊢ BoundVar(0) : Expr  bound variable, node 10\n" in result.stdout
     assert "├─ ✗ Expr ⊢ BoundVar(1) : Expr  unbound variable, node 27\n" in result.stdout
+    assert ": Expr  binder, node 5\n" in result.stdout
     assert "constructor, breaks only_functions_are_called" in result.stdout
     assert "there is no term 99" in result.stderr
     assert result.exit_code == 2
