@@ -13,9 +13,11 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import psutil
 from clingo import ast
 
 CHECKOUT = Path(__file__).resolve().parents[1]
+SECONDS = 180
 #: Which tests to try first for a folder of rules.
 LIKELY = {
     "typing": ["tests/qvr_bridge"],
@@ -39,14 +41,20 @@ def broken_versions(text: str, each_rule: bool) -> Iterator[tuple[int, str]]:
 
 
 def first_failure(copy: Path, tests: list[str]) -> str | None:
-    done = subprocess.run(
+    process = psutil.Popen(
         [sys.executable, "-m", "pytest", "-xq", "--ff", *tests],
         cwd=copy,
         env=os.environ | {"PYTHONPATH": str(copy)},
-        capture_output=True,
+        stdout=subprocess.PIPE,
         text=True,
     )
-    failed = re.search(r"^(?:FAILED|ERROR) (\S+)", done.stdout, re.MULTILINE)
+    try:
+        output, _ = process.communicate(timeout=SECONDS)
+    except subprocess.TimeoutExpired:  # a broken rule may ground for ever
+        for each in (*process.children(recursive=True), process):
+            each.kill()
+        return f"{tests[0]}::(never ends)"
+    failed = re.search(r"^(?:FAILED|ERROR) (\S+)", output, re.MULTILINE)
     return failed[1] if failed else None
 
 

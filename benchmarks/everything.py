@@ -27,6 +27,12 @@ SEARCH = ("--time-limit", 5)
 class Run(NamedTuple):
     seconds: float
     megabytes: float
+    #: The error, if the command refused the input.
+    refusal: str
+
+    def cells(self) -> list[object]:
+        time = f"refused after {self.seconds:.1f}: {self.refusal}" if self.refusal else self.seconds
+        return [time, round(self.megabytes)]
 
 
 def commands(train: Path, test: Path) -> dict[str, Command]:
@@ -78,7 +84,9 @@ def measure(workload: str, scale: int, seed: int, wanted: list[str]) -> dict[str
             if name == "coverage" or name.startswith(tuple(wanted)):
                 if workload == "grammar":
                     command = ["modified_subject" if part == "type1" else part for part in command]
-                runs[name] = Run(*seconds_and_megabytes(command, typed.get(name, ""), allow=(0, 1)))
+                runs[name] = Run(
+                    *seconds_and_megabytes(command, typed.get(name, ""), allow=(0, 1, 2))
+                )
         return runs
 
 
@@ -89,8 +97,7 @@ def ranked(title: str, gaps: dict[tuple[str, str], float]) -> None:
 
 def rows(usual: dict[str, Run], large: dict[str, Run]) -> Iterator[list[object]]:
     for name, run in usual.items():
-        row = [name, run.seconds, round(run.megabytes)]
-        yield [*row, large[name].seconds, round(large[name].megabytes)] if large else row
+        yield [name, *run.cells(), *(large[name].cells() if large else [])]
 
 
 def main() -> None:

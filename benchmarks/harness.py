@@ -55,8 +55,11 @@ def resident_megabytes(process: psutil.Process) -> float:
 
 def seconds_and_megabytes(
     command: Command, typed: str = "", allow: Sequence[int] = (0,)
-) -> tuple[float, float]:
-    """One run's wall time and peak memory, sampled every 20 ms. `typed` is its standard input."""
+) -> tuple[float, float, str]:
+    """One run's wall time, its peak memory sampled every 20 ms, and its error if it exits with 2.
+
+    `typed` is its standard input.
+    """
     start, peak = time.perf_counter(), 0.0
     with tempfile.TemporaryFile("w+") as errors:
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": errors}
@@ -66,10 +69,11 @@ def seconds_and_megabytes(
         while process.poll() is None:
             peak = max(peak, resident_megabytes(process))
             time.sleep(0.02)
+        errors.seek(0)
         if process.returncode not in allow:
-            errors.seek(0)
             sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()}")
-    return time.perf_counter() - start, peak
+        refusal = errors.readline().strip() if process.returncode == 2 else ""
+    return time.perf_counter() - start, peak, refusal
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from itertools import chain
 
 from logic.corpus.address import split
-from logic.corpus.example import Example
+from logic.corpus.example import Example, siblings
 from logic.inventory import Inventory
 from logic.solver.database import Facts
 from logic.solver.statement import Predicate
@@ -102,6 +102,12 @@ class Encoding:
             "sentence/2": lambda: (f"{e.line},{quote(e.sentence)}" for e in test_examples),
             "train_template/2": lambda: self._templates(train_examples()),
             "train_position/3": lambda: self._positions(train_examples()),
+            "sibling/4": lambda: (
+                f"{section.format(e.line)},{at[a]},{copy},{quoted(word)}"
+                for section, examples in [("{}", test_examples), ("train({})", train_examples())]
+                for e in examples
+                for a, copy, word in siblings(e.positions())
+            ),
             "train_sentence/2": lambda: (f"{e.line},{quote(e.sentence)}" for e in train_examples()),
         }
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import errno
+import io
 import os
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from logic.errors import KanlogError
 
@@ -65,9 +67,17 @@ def replacing(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
 
 @contextmanager
 def writing(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[TextIO]:
-    """Open a UTF-8 file that appears only once it is complete, and never over an input."""
-    with (
-        replacing(path, inputs) as scratch,
-        open(scratch, "w", encoding="utf-8", newline="") as out,
-    ):
-        yield out
+    """Open a UTF-8 file that appears only once it is complete, and never over an input.
+
+    "-" is standard output, and a name that ends in .gz is compressed.
+    """
+    if path == "-":
+        yield sys.stdout
+        return
+    with replacing(path, inputs) as scratch, ExitStack() as stack:
+        binary: Any = stack.enter_context(open(scratch, "wb"))
+        if os.fspath(path).endswith(".gz"):
+            import gzip
+
+            binary = gzip.GzipFile("", "wb", fileobj=binary, mtime=0)
+        yield stack.enter_context(io.TextIOWrapper(binary, "utf-8", newline=""))

@@ -17,6 +17,7 @@ from logic.solver.text import Row, Value, term
 SignatureKind = Literal["set", "multiset", "local"]
 
 _FAULT = Predicate("collapse_fault", 1)
+_ORDERED = {Predicate("ordered_lan", 2), Predicate("ordered_support", 3)}
 _CORE = (
     "corpus.lp",
     "addresses.lp",
@@ -88,6 +89,8 @@ class Theory:
     @cached_property
     def program(self) -> Program:
         ours = [statement for file in self.files for statement in file.statements]
+        if self.criteria.ordered:  # it can reach classes times words, so the limits apply to it
+            ours = [s._replace(trusted=False) if s.heads & _ORDERED else s for s in ours]
         settings = given("min_support", [(self.criteria.min_support,)])
         return Program([*self.collapse.statements, *ours, *settings, *self._more[1]])
 

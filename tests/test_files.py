@@ -1,3 +1,4 @@
+import gzip
 import os
 
 import pytest
@@ -44,3 +45,13 @@ def test_faults_name_the_file(tmp_path):
     (tmp_path / "latin").write_bytes(b"a\n\xe9")
     with pytest.raises(KanlogError, match="latin:2: not UTF-8"):
         read_text(tmp_path / "latin")
+
+
+def test_a_dash_is_standard_output_and_gz_is_compressed(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name in ("-", "out.gz"):
+        with writing(name) as out:
+            out.write("猫\r\n")
+    assert capsys.readouterr().out == "猫\r\n"
+    assert os.listdir() == ["out.gz"]
+    assert gzip.decompress((tmp_path / "out.gz").read_bytes()).decode() == "猫\r\n"

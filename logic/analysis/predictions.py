@@ -133,11 +133,7 @@ def _table(name: str, lines: list[str], names: list[str]) -> Sheet:
         return _one_column(_sheet(Table(name, blocks, _NO_HEADER), lines), len(lines), names)
     if not table.header:
         table = Table(name, blocks, [*SENTENCE_NAMES, "prediction", *names])
-    sheet = _sheet(table, lines)
-    match sheet.header, [row.cells for row in sheet.rows[:2]]:
-        case (), [["", title], ["0" | "1", _]]:  # one column beside pandas's or R's row numbers
-            return Sheet(name, ("", title), sheet.rows[1:])
-    return sheet
+    return _sheet(table, lines)
 
 
 def _sheet(table: Table, lines: list[str]) -> Sheet:

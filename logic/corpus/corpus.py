@@ -11,7 +11,7 @@ from typing import NamedTuple
 from logic.corpus.example import Example
 from logic.corpus.forms import write_form
 from logic.errors import CorpusError
-from logic.files import StrPath, replacing
+from logic.files import StrPath, writing
 from logic.inventory import Inventory
 
 
@@ -92,13 +92,9 @@ class Corpus:
 
         The file appears only when complete, and never over this corpus or the other `inputs`.
         """
-        data = self.rows_text(lines).encode()
-        if os.fspath(path).endswith(".gz"):
-            import gzip
-
-            data = gzip.compress(data, mtime=0)
-        with replacing(path, [*inputs, *(file.path for file in self.inventory.files)]) as scratch:
-            scratch.write_bytes(data)
+        text = self.rows_text(lines)
+        with writing(path, [*inputs, *(file.path for file in self.inventory.files)]) as out:
+            out.write(text)
 
     def _original_rows(self, wanted: set[int]) -> tuple[str, dict[int, str]]:
         headers, rows, offset = [], {}, 0

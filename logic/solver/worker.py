@@ -155,7 +155,10 @@ class Worker:
                     check_limits()
                     continue
                 if reply is None:
-                    raise LimitError("the solver crashed", hint="is a term nested very deeply?")
+                    raise LimitError(
+                        "the solver crashed",
+                        hint="is a term nested very deeply, or has memory run out?",
+                    )
                 kind, payload = reply
                 finished = kind != "item"
                 if kind == "error":

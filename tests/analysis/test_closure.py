@@ -10,7 +10,6 @@ from logic import Criteria, KanlogError, Study, close, close_each, demo_paths
 from logic.analysis.closure import assignment, close_assignments
 from logic.cli.main import main
 from logic.corpus import Tree
-from logic.corpus.example import siblings
 from logic.solver.text import Compound
 from tests import reference
 
@@ -178,13 +177,8 @@ def test_typed_facts_tell_siblings_apart_by_their_order():
     words = list(product(["big", "red"], repeat=2))
     test = [Tree("cat", [("amod", Tree(word)) for word in pair]).example() for pair in words]
     with Study([Tree("cat").example()], test) as study:
-        order = [
-            (example.line, study.encoding.address(address), copy, word)
-            for example in study.test.examples
-            for address, copy, word in siblings(example.positions())
-        ]
         for lines in subsets(range(1, 5))[1:]:
-            theory = study.theory().extended("closure.lp", select=zip(lines), sibling=order)
+            theory = study.theory().extended("closure.lp", select=zip(lines))
             assert bool(theory.terms("fixed_point", 1)) == (lines in ({1}, {4}, {1, 2, 3, 4}))
 
 

@@ -7,7 +7,17 @@ from dataclasses import astuple
 import psutil
 import pytest
 
-from logic import CollapseText, CorpusError, Criteria, KanlogError, Study, Tally, demo_paths
+from logic import (
+    CollapseText,
+    CorpusError,
+    Criteria,
+    KanlogError,
+    LimitError,
+    Limits,
+    Study,
+    Tally,
+    demo_paths,
+)
 from logic.analysis.coverage import VERDICTS
 from logic.corpus import Tree
 from logic.solver.program import parse
@@ -165,3 +175,12 @@ def test_what_cannot_be_judged():
     examples = reference.random_corpus(0, 3)
     with pytest.raises(CorpusError, match="streamed"):
         Study(iter(examples), examples).theory().rows("train_sentence", 2)
+
+
+def test_the_ordered_extension_is_held_to_the_limits():
+    root_words = [Tree(f"w{number}").example() for number in range(3000)]
+    wide = Tree("w0", [(f"label{number}", Tree("w0")) for number in range(3000)]).example()
+    with Study([*root_words, wide], [wide], limits=Limits(megabytes=100)) as study:
+        assert study.coverage("id")["id"].admissible == 1
+        with pytest.raises(LimitError, match="order.lp.*memory limit"):
+            study.coverage("id", Criteria(ordered=True))

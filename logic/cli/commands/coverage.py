@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -69,18 +68,16 @@ def command(
             refuse_to_overwrite(examples, inputs)
         coverage = study.coverage(collapses or DEFAULT_COLLAPSES, criteria, cost=not no_cost)
     records = (json.dumps(each, ensure_ascii=False) + "\n" for each in coverage.example_records())
-    if examples and examples != "-":
+    if examples:
         with writing(examples, inputs) as out:
             out.writelines(records)
 
     shown = coverage if collapses else coverage.without_repeats()
-    if examples == "-":
-        sys.stdout.writelines(records)
-    elif as_json:
+    if as_json:
         output.print_json(coverage.to_json())
     elif table:
         _export(shown, table)
-    else:
+    elif examples != "-":
         output.echo(f"train  {_summary(coverage.train)}\ntest   {_summary(coverage.test)}\n")
         output.print_tables(shown.tables())
         output.paragraph(_GATES)

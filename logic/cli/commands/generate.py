@@ -81,11 +81,8 @@ def command(
         click.echo(f"no new form exists {scope}; try a coarser collapse", err=True)
         raise SystemExit(CHECK_FAILED)
     text = "".join(f"{line}\n" for line in generated.lines())
-    if path:
-        with writing(path, inputs) as out:
-            out.write(text)
-    else:
-        click.echo(text, nl=False)
+    with writing(path or "-", inputs) as out:
+        out.write(text)
     if len(generated) < number:
         exist = "form exists" if len(generated) == 1 else "forms exist"
         output.note(f"only {len(generated):,} new {exist} {scope}; {number:,} were asked for")
