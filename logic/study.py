@@ -80,27 +80,25 @@ class Study:
         workers = [Worker(limits) for _ in range(max(solvers, 1))]
         _prepare(workers)
         read = partial(read_corpus, options=options, progress=progress)
-        count_training: Callable[[], Inventory] = partial(
-            read_inventory, train, options, jobs=jobs, executor=executor, progress=progress
-        )
-        if (
-            solvers > 1
-            and jobs == 1
-            and not (executor or keep_training)
-            and 0 < plain_size(train) < LARGE_CORPUS
-        ):
-            # The spare solver has nothing to do yet, so both corpora are read at once.
-            count_training = workers[-1].begin(read_inventory, train, options)
-        self.test = Corpus([], Inventory()) if test is None else read(test)
-        self._training: Callable[[], Corpus]
+        read_test = cache(lambda: Corpus([], Inventory()) if test is None else read(test))
         self._holds_training = keep_training
+        self._training: Callable[[], Corpus]
         if keep_training:
             kept = read(train)
             self.train, self._training = kept.inventory, lambda: kept
         else:
-            with workers[-1].unlimited():
-                self.train = count_training()
+            if solvers > 1 and jobs == 1 and not executor and 0 < plain_size(train) < LARGE_CORPUS:
+                # The spare solver has nothing to do yet, so both corpora are read at once.
+                counted = workers[-1].begin(read_inventory, train, options)
+                read_test()
+                with workers[-1].unlimited():
+                    self.train = counted()
+            else:  # before the test set, so that forked readers inherit none of it
+                self.train = read_inventory(
+                    train, options, jobs=jobs, executor=executor, progress=progress
+                )
             self._training = cache(partial(_read_again, train, self.train, options))
+        self.test = read_test()
         check_comparable(self.train, self.test.inventory)
         self.encoding = Encoding(self.train, self.test.inventory)
         self.options = options
