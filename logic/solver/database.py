@@ -151,10 +151,10 @@ class Database:
             self._names |= {keys[p]: names[p] for p in missing}
             return names
 
-    def tidy(self) -> None:
+    def tidy(self, most_clutter: int = _MOST_CLUTTER) -> None:
         """Restart if much has been grounded: clingo frees nothing, and slows with each step."""
         with self.lock:
-            if self._clutter > _MOST_CLUTTER:
+            if self._clutter > most_clutter:
                 self.restart()
 
     def restart(self) -> None:

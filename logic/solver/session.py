@@ -27,6 +27,8 @@ from logic.tabular import Table, Tabular
 MOST_CHARACTERS = 10_000
 #: The file name of typed rules. They are numbered as its lines.
 TYPED = "typed"
+#: A session's rules have facts for every example, so its solver is replaced sooner than others.
+_MOST_CLUTTER = 120_000
 
 
 @dataclass(frozen=True)
@@ -228,7 +230,7 @@ class Session:
                 yield
             except RecursionError:
                 raise LimitError("a term is nested too deeply") from None
-            self.database.tidy()
+            self.database.tidy(_MOST_CLUTTER)
 
     def _known(self, assembly: Assembly, workspace: Workspace) -> set[Predicate]:
         return {
