@@ -18,6 +18,7 @@ from logic.errors import KanlogError
 CHECK_FAILED = 1
 BAD_INPUT = 2
 INTERRUPTED = 130
+TOO_DEEP = "error: a term is nested too deeply"
 
 
 class App(click.Group):
@@ -55,6 +56,9 @@ class App(click.Group):
             return super().invoke(ctx)
         except KanlogError as error:
             click.echo(f"error: {visible(str(error))}", err=True)
+            ctx.exit(BAD_INPUT)
+        except RecursionError:
+            click.echo(TOO_DEEP, err=True)
             ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:
             click.echo("interrupted", err=True)

@@ -135,9 +135,9 @@ class Session:
             )
             questions = [Question(variables, [each.pattern for each in c.body]) for c in clauses]
             found = self.database.ask(self.assembly.program, questions)
-        show, order = cache(self.show), cache(_order)
-        rows = {tuple(map(show, row)) for rows in found for row in rows}
-        return Answers(variables, sorted(rows, key=lambda row: tuple(map(order, row))))
+            show, order = cache(self.show), cache(_order)
+            rows = {tuple(map(show, row)) for rows in found for row in rows}
+            return Answers(variables, sorted(rows, key=lambda row: tuple(map(order, row))))
 
     def why(self, text: str) -> Derivation:
         """The proof of an atom, or if it does not hold, the premises that fail.

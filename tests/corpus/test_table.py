@@ -147,7 +147,7 @@ def test_two_columns_of_forms_must_be_chosen_between(save):
         ('[{"form": "f(a)"},\n{"form": "f(b)"}', 2, "expected a comma or ]"),
         ('[{"form": "f(a)"}]\n[{"form": "f(b)"}]', 2, "more text follows"),
         ('[{"form": "f(a)"}, 7]', 2, "expected a JSON object"),
-        pytest.param('[{"a": ' + "[" * 5000, 1, "nested more than", id="deep array"),
+        pytest.param('[{"a": ' + "[" * 200_000, 1, "nested more than", id="deep array"),
         ('{"form": "f(a)"}\n{"form": f(a)}\n', 2, "not JSON"),
         ('{"form": "f(a)"}\n{"form": null}\n', 2, "no form"),
         ("f(a)\nf(é)\n".encode("latin-1"), 2, "not UTF-8"),

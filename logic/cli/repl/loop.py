@@ -11,7 +11,7 @@ from contextlib import suppress
 import click
 
 from logic.cli import output
-from logic.cli.app import BAD_INPUT
+from logic.cli.app import BAD_INPUT, TOO_DEEP
 from logic.cli.repl.shell import Shell
 from logic.errors import KanlogError
 
@@ -70,6 +70,9 @@ def _run(shell: Shell, text: str, place: str = "") -> bool:
         shell.run(text)
     except KanlogError as error:
         click.echo(f"error: {place}{output.visible(str(error))}", err=True)
+        return False
+    except RecursionError:
+        click.echo(TOO_DEEP, err=True)
         return False
     return True
 
