@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -111,7 +111,7 @@ class StudySession(Session):
             if before.get(line) != after.get(line)
         ]
 
-    def save(self, path: StrPath, inputs: Iterable[StrPath] = ()) -> list[Statement]:
+    def save(self, path: StrPath) -> list[Statement]:
         """Write the collapse as it stands. Return the typed rules that are no part of it."""
         rules = self.assembly.edited
         if rules is None:
@@ -119,9 +119,7 @@ class StudySession(Session):
                 "nothing that was typed changes the collapse",
                 hint='first type a rule such as: sigma(A, mod) :- last(A, "nmod_in").',
             )
-        study = self.study
-        corpora = [file.path for file in (*study.train.files, *study.test.inventory.files)]
-        read = [*corpora, *collapses.files_of(self.workspace.parts), *inputs]
+        read = [*self.study.inputs, *collapses.files_of(self.workspace.parts)]
         with writing(path, [*read, *(file.name for file in self.workspace.loaded)]) as out:
             out.write(as_text(rules, f"Rules typed over {self.workspace.collapse.name}."))
         saved = {rule.line for rule in rules if rule.file == TYPED}

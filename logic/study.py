@@ -102,6 +102,11 @@ class Study:
         check_comparable(self.train, self.test.inventory)
         self.encoding = Encoding(self.train, self.test.inventory)
         self.options = options
+        #: The files that were read, which no output may overwrite.
+        self.inputs: list[StrPath] = [
+            *(file.path for file in (*self.train.files, *self.test.inventory.files)),
+            *([lexicon] if lexicon else []),
+        ]
         self.lexicon: set[tuple[str, str, str]] = read_lexicon(lexicon) if lexicon else set()
         training = self._training
         facts = self.encoding.facts(self.test.examples, lambda: training().examples, self.lexicon)

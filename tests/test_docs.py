@@ -61,7 +61,7 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, tmp_path, monkeypat
             run_console(block)
         elif language == "repl":
             if start := re.match(r"\$ kanlog repl -c (\w+)", block):
-                shell = StudyShell(Study(*demo_paths()).session(start[1]), [])
+                shell = StudyShell(Study(*demo_paths()).session(start[1]))
             pieces = re.split(r"^([\w ,+.]+> )(.*)\n", block, flags=re.MULTILINE)
             for prompt, entry, shown in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
                 assert prompt == shell.prompt()

@@ -70,7 +70,7 @@ def main(seconds: float, seed: int) -> int:
     study = Study(*demo_paths(), limits=Limits(seconds=2, megabytes=300))
     entries = faults = 0
     while time.monotonic() < end:
-        shell = StudyShell(study.session("arg"), [])
+        shell = StudyShell(study.session("arg"))
         for _ in range(40):
             text, entries = mangled(rng), entries + 1
             if text.lstrip(" :").lower().startswith("save"):

@@ -142,8 +142,8 @@ def inputs_of(
     study: Study, collapses: Iterable[CollapseSpec], more: Corpus | None = None
 ) -> list[StrPath]:
     """The files of corpora and collapses that a search read, which its result must not replace."""
-    corpora = [study.train, study.test.inventory, *([more.inventory] if more else [])]
-    return [*(file.path for corpus in corpora for file in corpus.files), *files_of(collapses)]
+    others = [file.path for file in more.inventory.files] if more else []
+    return [*study.inputs, *others, *files_of(collapses)]
 
 
 def count_admissible(theory: Theory, examples: Sequence[Example]) -> int:

@@ -136,8 +136,7 @@ class Reading:
         """Every file that a run reads, so that no output overwrites one."""
         from logic.collapses import files_of
 
-        corpora = [file.path for file in (*study.train.files, *study.test.inventory.files)]
-        return [*corpora, *map(str, files_of(collapses)), *filter(None, [self.lexicon])]
+        return [*map(str, (*study.inputs, *files_of(collapses)))]
 
 
 def train_and_test(files: Sequence[str]) -> tuple[Source, Source]:

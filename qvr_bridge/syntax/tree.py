@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 MAX_NESTING = 100
 
 SortKind: TypeAlias = Literal["object", "data", "index"]
-HeadKind: TypeAlias = Literal["structure", "primitive", "factor", "binder_select"]
 SiteKind: TypeAlias = Literal[
     "global", "program", "deduction", "encoder", "decoder", "rule", "chart"
 ]

@@ -27,4 +27,4 @@ def command(
     if "-" in files:
         raise click.UsageError("the REPL reads its commands from standard input; give files")
     study = reading.study(files)
-    converse(StudyShell(study.session(collapse, criteria), reading.inputs(study)))
+    converse(StudyShell(study.session(collapse, criteria)))

@@ -60,11 +60,10 @@ def command(
             join=model.join,
             seed=model.seed,
         )
-    if path == "-":
-        click.echo(report_html(report).encode(), nl=False)
-    elif path:
+    if path:
         with writing(path, inputs) as out:
             out.write(report_html(report))
-        output.note(f"wrote {path}")
+        if path != "-":
+            output.note(f"wrote {path}")
     if as_json:
         output.print_json(report.to_json())

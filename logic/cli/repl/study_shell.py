@@ -24,9 +24,8 @@ class StudyShell(Shell):
     session: StudySession
     examples = ("verdict(Line, g2), type(Line, Type)", 'sigma(A, mod) :- last(A, "nmod_in").')
 
-    def __init__(self, session: StudySession, inputs: Sequence[str]) -> None:
+    def __init__(self, session: StudySession) -> None:
         super().__init__(session)
-        self._inputs = inputs
         self._changes: list[Change] = []
         self._saved: set[str] = set()
 
@@ -107,7 +106,7 @@ class StudyShell(Shell):
         path = file_name(text.removeprefix("!").strip())
         if os.path.exists(path) and path not in self._saved and not force:
             raise KanlogError("the file exists", file=path, hint=f"to replace it: save ! {path}")
-        left_out = self.session.save(path, self._inputs)
+        left_out = self.session.save(path)
         self._saved.add(path)
         output.echo(f"saved {path}; use it with -c {path}")
         if left_out:
