@@ -157,9 +157,10 @@ class _Frontier:
     def _solve(self, before: Partition, merges: int) -> None:
         """Find the best merges to add to some that stay."""
         start = () if before else self._best(merges)
+        to_beat = self._judge(self._best(_size(before) + merges)).admissible
         problem = Problem(
             self._rules,
-            partial(merge_facts, self._quotient, before, merges),
+            partial(merge_facts, self._quotient, before, merges, to_beat),
             ["search/discover.lp"],
             [("joins", 2)],
             [("joins", (class_, n)) for n, group in enumerate(start, 1) for class_ in group],

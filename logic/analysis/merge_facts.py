@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from functools import cache
+from heapq import nlargest
 from itertools import chain, pairwise
 
 from logic.analysis.quotient import Case, Partition, Piece, Quotient, bits_of, classes_in
@@ -15,10 +17,14 @@ _Tables = dict[str, Iterable[Sequence[int]]]
 _GREATEST_WEIGHT = 2**31 - 1
 
 
-def merge_facts(quotient: Quotient, before: Partition, merges: int) -> str:
-    """The search for this many merges, beyond those that are already made."""
+def merge_facts(quotient: Quotient, before: Partition, merges: int, to_beat: int) -> str:
+    """The search for this many merges, beyond those that are already made.
+
+    It may misjudge merges that admit fewer than `to_beat` examples, but only downwards.
+    """
     quotient = quotient.merged(before)
-    cases, rivals = _within_reach(quotient, merges)
+    known_gain = to_beat - quotient.wanted[Case(frozenset(), frozenset())]
+    cases, rivals = _within_reach(quotient, merges, known_gain)
     sizes, words = quotient.addresses, quotient.words
     asked = (bits for case in cases for _, bits in case.pairs)  # a rejected one may be new
     word = {bits: n for n, bits in enumerate(sorted({*words, *asked}))}
@@ -45,7 +51,9 @@ def merge_facts(quotient: Quotient, before: Partition, merges: int) -> str:
     return "".join(facts(name, rows) for name, rows in tables.items())
 
 
-def _within_reach(quotient: Quotient, merges: int) -> tuple[list[Case], dict[Piece, set[Piece]]]:
+def _within_reach(
+    quotient: Quotient, merges: int, known_gain: int
+) -> tuple[list[Case], dict[Piece, set[Piece]]]:
     """The cases that so few merges might admit, and the training pieces that theirs might equal.
 
     Counting leaves out only what is certainly too far. The rules decide all the rest.
@@ -64,8 +72,7 @@ def _within_reach(quotient: Quotient, merges: int) -> tuple[list[Case], dict[Pie
             and (quotient.signature != "multiset" or len(piece.members) == len(other.members))
         ]
 
-    cases: list[Case] = []
-    rivals: dict[Piece, set[Piece]] = {}
+    reachable: dict[Case, dict[Piece, list[Piece]]] = {}
     for case in sorted({*quotient.wanted, *quotient.rejected}, key=lambda c: [*map(sorted, c)]):
         needy = bits_of(class_ for class_, _ in case.pairs)
         if any(case) and needy.bit_count() <= most and all(bits for _, bits in case.pairs):
@@ -74,10 +81,38 @@ def _within_reach(quotient: Quotient, merges: int) -> tuple[list[Case], dict[Pie
                 for piece in case.pieces
             }
             if all(options.values()):
-                cases.append(case)
-                for piece, others in options.items():
-                    rivals.setdefault(piece, set()).update(others)
+                reachable[case] = options
+    promising = _promising({case: quotient.wanted[case] for case in reachable}, most, known_gain)
+    cases = [case for case in reachable if case in promising or case in quotient.rejected]
+    rivals: dict[Piece, set[Piece]] = {}
+    for piece, others in chain.from_iterable(reachable[case].items() for case in cases):
+        rivals.setdefault(piece, set()).update(others)
     return cases, rivals
+
+
+def _promising(worth: Mapping[Case, int], most: int, known_gain: int) -> set[Case]:
+    """The cases that might be among `known_gain` examples admitted by grouping `most` classes.
+
+    A class that lacks a word must join a group. With each case's worth shared among such classes,
+    no merges gain more than the shares of the classes that they group.
+    """
+    needy = {case: {class_ for class_, _ in case.pairs} for case in worth}
+    while True:
+        shares: dict[int, Fraction] = defaultdict(Fraction)
+        for case, classes in needy.items():
+            for class_ in classes:
+                shares[class_] += Fraction(worth[case], len(classes))
+        unshared = sum(worth[case] for case, classes in needy.items() if not classes)
+        richest = nlargest(most, shares, key=shares.__getitem__)
+        kept = {
+            case: classes
+            for case, classes in needy.items()
+            for grouped in [[*classes, *(c for c in richest if c not in classes)][:most]]
+            if unshared + sum(map(shares.__getitem__, grouped)) >= known_gain
+        }
+        if len(kept) == len(needy):
+            return set(kept)
+        needy = kept
 
 
 def _piece_tables(

@@ -6,7 +6,7 @@ import heapq
 import math
 import random
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -34,17 +34,18 @@ class Withholding:
 
     def __init__(self, rows: Sequence[Demands]) -> None:
         self._rows = rows
-        self._holders: dict[Part, list[int]] = defaultdict(list)
-        for index, row in enumerate(rows):
-            for part in row.without:
-                self._holders[part].append(index)
-        self._supply = Counter(chain.from_iterable(row.keeping for row in rows))
+        self._holders = _holders(row.without for row in rows)
+        suppliers = _holders(row.keeping for row in rows)
+        self._supply = Counter({part: len(own) for part, own in suppliers.items()})
+        # Withholding a part is futile if its rows are the only ones to supply what they must keep.
+        futile = set(map(tuple, suppliers.values()))
+        self._useful = {part for part, own in self._holders.items() if tuple(own) not in futile}
 
     def scope(self) -> tuple[set[int], set[int]]:
         """The rows that any split might test, and those that it might take out of training."""
         testable: set[int] = set()
         movable: set[int] = set()
-        for holders in self._holders.values():
+        for holders in map(self._holders.__getitem__, self._useful):
             if spared := self._spared(holders, self._lost(holders, self._supply)):
                 testable.update(spared)
                 movable.update(holders)
@@ -56,7 +57,7 @@ class Withholding:
         For a large test set, early choices block later ones unless a core of rows stays, which
         `price` asks for.
         """
-        free = self._holders.keys() - (self._core(shuffle, price) if price else ())
+        free = self._useful.difference(self._core(shuffle, price) if price and self._useful else ())
         supply = self._supply.copy()
         required: set[Part] = set()
         gone: set[int] = set()
@@ -110,3 +111,11 @@ class Withholding:
 
     def _spared(self, leaving: Collection[int], lost: set[Part]) -> list[int]:
         return [row for row in leaving if lost.isdisjoint(self._rows[row].keeping)]
+
+
+def _holders(rows: Iterable[Iterable[Part]]) -> dict[Part, list[int]]:
+    holders = defaultdict(list)
+    for index, parts in enumerate(rows):
+        for part in parts:
+            holders[part].append(index)
+    return holders

@@ -29,9 +29,16 @@
 
 %%% Define
 
+% involved(Address): some example or piece has it. Any other matters only in a group.
+involved(Address) :- tested(Address, Word).
+involved(Address) :- test_member(Template, Address).
+involved(Address) :- train_member(Template, Address).
+involved(Address) :- family(Family, Address).
+involved(Address) :- family_child(Family, Address).
+
 % sigma(Address, Class): its group, or else itself.
 sigma(Address, group(Group)) :- joins(Address, Group).
-sigma(Address, Address)      :- address(Address), not joins(Address, _).
+sigma(Address, Address)      :- involved(Address), not joins(Address, _).
 
 % tau(Word, Kind): the words are already kinds.
 tau(Word, Word) :- seen(Address, Word).

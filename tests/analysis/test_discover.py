@@ -5,7 +5,8 @@ from itertools import combinations
 import pytest
 
 from logic import CollapseText, KanlogError, LimitError, Study, demo_paths
-from logic.analysis import discover, reduction
+from logic.analysis import discover, merge_facts, reduction
+from logic.analysis.quotient import Case
 from logic.corpus import Tree
 from logic.solver.engine import Engine
 from tests import reference
@@ -100,6 +101,25 @@ def test_constraints_hold_as_under_brute_force(seed, signature, monkeypatch):
         )
     expected = brute_force(train, test, "last", signature, rejects, apart)[:5]
     assert scores(found) == expected != brute_force(train, test, "last", signature)[:5]
+
+
+def test_the_bound_keeps_every_case_that_good_enough_merges_might_admit():
+    left_out = 0
+    for seed in range(100):
+        rng = random.Random(seed)
+        needs = [frozenset(rng.sample(range(9), rng.choice([0, 1, 1, 2, 3]))) for _ in range(12)]
+        cases = {Case(frozenset(), frozenset((c, 1) for c in own)): own for own in needs}
+        worth = {case: rng.randint(1, 4) for case in cases}
+        admitted = [
+            {case for case, own in cases.items() if own.issubset(grouped)}
+            for grouped in combinations(range(9), 4)
+        ]
+        gains = [sum(map(worth.get, each)) for each in admitted]
+        known_gain = max(gains) - seed % 3
+        kept = merge_facts._promising(worth, 4, known_gain)
+        assert all(a <= kept for a, gain in zip(admitted, gains, strict=True) if gain >= known_gain)
+        left_out += len(cases) - len(kept)
+    assert left_out > 0
 
 
 def test_the_rules_write_each_partition_in_one_way_and_merge_nothing_in_vain():

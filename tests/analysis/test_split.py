@@ -4,7 +4,7 @@ import pytest
 
 from logic import CollapseText, KanlogError, Study, demo_paths
 from logic.analysis.search import Search
-from logic.analysis.withholding import Withholding
+from logic.analysis.withholding import Demands, Withholding
 from tests import reference
 
 CASES = [
@@ -59,6 +59,12 @@ def test_a_split_is_as_good_as_brute_force(seed, case, proposals, monkeypatch):
         assert len(found.test) == size
         assert is_valid(found.train, found.test, *case)
         assert sorted([*found.train, *found.test, *found.dropped]) == examples
+
+
+def test_a_part_is_not_weighed_if_only_its_own_rows_supply_what_they_need(monkeypatch):
+    rows = [Demands(frozenset(own), frozenset(-p for p in own)) for own in [(1, 2), (2, 3), (3, 1)]]
+    monkeypatch.delattr(Withholding, "_lost")  # it is quadratic in a row's width
+    assert Withholding(rows).scope() == (set(), set())
 
 
 @pytest.fixture(scope="module")
