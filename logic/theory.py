@@ -17,7 +17,7 @@ from logic.solver.text import Row, Value, term
 SignatureKind = Literal["set", "multiset", "local"]
 
 _FAULT = Predicate("collapse_fault", 1)
-_ORDERED = {Predicate("ordered_lan", 2), Predicate("ordered_support", 3)}
+_ORDERED = {Predicate("ordered_lan", 2), Predicate("draws_on", 2)}
 _CORE = (
     "corpus.lp",
     "addresses.lp",

@@ -5,9 +5,12 @@
 % collapse_tau(Word, Kind): tau as the collapse file derives it.
 #defined collapse_tau/2.
 
+% collapse_maps(Address): the collapse file gives it a class.
+collapse_maps(Address) :- collapse_sigma(Address, Class).
+
 % sigma(Address, Class): the address's class. An address that the collapse leaves stands for itself.
 sigma(Address, Class)   :- collapse_sigma(Address, Class).
-sigma(Address, Address) :- address(Address), not collapse_sigma(Address, _).
+sigma(Address, Address) :- address(Address), not collapse_maps(Address).
 
 % tau(Word, Kind): the word's class. A word that the collapse leaves is word(Word).
 tau(Word, Kind)       :- word(Word), collapse_tau(Word, Kind).

@@ -1,12 +1,6 @@
 % What a collapse lets in. Products of these sizes overflow clingo's integers, so they are left to
 % the caller.
 
-% train_kind(Kind): the kind of some training word.
-train_kind(Kind) :- train_tau(Word, Kind).
-
-% kind_size(Kind, Size): the training words of this kind.
-kind_size(Kind, Size) :- train_kind(Kind), Size = #count { Word : train_tau(Word, Kind) }.
-
 % upper_size(Class, Size): the training words that are admitted at an address of this class.
 upper_size(Class, Size) :- known(Class),
                            Size = #sum { Words, Kind : offers(Class, Kind), kind_size(Kind, Words) }.

@@ -14,11 +14,11 @@ known(Class) :- train_sigma(Address, Class).
 
 %%% Left
 
-% seen_in(Class, Word): the word was seen at some address of this class.
-seen_in(Class, Word) :- seen(Address, Word), sigma(Address, Class).
+% lexical_lan(Kind, Address): some word of this kind was seen at this address.
+lexical_lan(Kind, Address) :- seen(Address, Word), tau(Word, Kind).
 
 % lan(Class, Kind): some word of this kind was seen at some address of this class.
-lan(Class, Kind) :- seen_in(Class, Word), tau(Word, Kind).
+lan(Class, Kind) :- lexical_lan(Kind, Address), sigma(Address, Class).
 
 %%% Right
 
@@ -37,11 +37,21 @@ other_address(Delegate, Class, Address) :- delegate(Class, Delegate), train_sigm
 % seen_throughout(Class, Word): the word was seen at every training address of this class.
 seen_throughout(Class, Word) :- delegate(Class, Address), seen(Address, Word), not gap(Class, Word).
 
-% touches(Class, Kind): some word of this kind was seen throughout this class.
-touches(Class, Kind) :- seen_throughout(Class, Word), tau(Word, Kind).
+% train_kind(Kind): the kind of some training word.
+train_kind(Kind) :- train_tau(Word, Kind).
 
-% lacks(Class, Kind): some training word of this kind was, and another was not.
-lacks(Class, Kind) :- touches(Class, Kind), train_tau(Word, Kind), not seen_throughout(Class, Word).
+% kind_size(Kind, Size): the training words of this kind.
+kind_size(Kind, Size) :- train_kind(Kind), Size = #count { Word : train_tau(Word, Kind) }.
+
+% one_of_many(Word, Kind): a training word that shares its kind with another.
+one_of_many(Word, Kind) :- kind_size(Kind, Size), Size > 1, train_tau(Word, Kind).
+
+% touches(Class, Kind, Word): such a word was seen throughout this class.
+touches(Class, Kind, Word) :- one_of_many(Word, Kind), seen_throughout(Class, Word).
+
+% touched(Class, Kind, Size): some of the kind's words were, and it has this many in all.
+touched(Class, Kind, Size) :- touches(Class, Kind, Word), kind_size(Kind, Size).
 
 % ran(Class, Kind): every training word of this kind was seen at every training address of the class.
-ran(Class, Kind) :- touches(Class, Kind), not lacks(Class, Kind).
+ran(Class, Kind) :- seen_throughout(Class, Word), tau(Word, Kind), not one_of_many(Word, Kind).
+ran(Class, Kind) :- touched(Class, Kind, Size), #count { Word : touches(Class, Kind, Word) } >= Size.

@@ -8,6 +8,13 @@ step(Lower, Class) :- train_sigma(Address, Class), child(Parent, Label, Address)
 precedes(Class, Class) :- known(Class).
 precedes(Lower, Class) :- step(Middle, Class), precedes(Lower, Middle).
 
+% traced(Class): a class whose predecessors are wanted. All of precedes/2 can be far too much.
+#defined traced/1.
+
+% draws_on(Class, Lower): precedes(Lower, Class), for a traced class.
+draws_on(Class, Class) :- traced(Class), known(Class).
+draws_on(Class, Lower) :- draws_on(Class, Middle), step(Lower, Middle).
+
 % ordered_lan(Class, Kind): the kind was seen in this class or in one that precedes it.
 ordered_lan(Class, Kind) :- lan(Class, Kind).
 ordered_lan(Class, Kind) :- step(Lower, Class), ordered_lan(Lower, Kind).

@@ -11,11 +11,11 @@ word_fibre(Kind, Word) :- train_tau(Word, Kind).
 
 %%% One axis at a time
 
+% seen_in(Class, Word): the word was seen at some address of this class.
+seen_in(Class, Word) :- seen(Address, Word), sigma(Address, Class).
+
 % structural(Address, Word): along sigma alone. The word was seen somewhere in the address's fibre.
 structural(Address, Word) :- fibre(Class, Address), seen_in(Class, Word).
-
-% lexical_lan(Kind, Address): some word of this kind was seen at this address.
-lexical_lan(Kind, Address) :- seen(Address, Word), tau(Word, Kind).
 
 % lexical(Address, Word): along tau alone. Some word of the word's fibre was seen at the address.
 lexical(Address, Word) :- lexical_lan(Kind, Address), word_fibre(Kind, Word).

@@ -1,22 +1,15 @@
 % The graded extension: counts in place of true and false. Boolean support is a count of at least 1.
 
-% word_support(Class, Word, Count): the occurrences of the word at addresses of this class.
-word_support(Class, Word, Count) :- seen_in(Class, Word),
-    Count = #sum { Times, Address : witness(Class, Word, Address, Times) }.
+% kind_count(Kind, Address, Word, Count): the occurrences at the address of one word of this kind.
+kind_count(Kind, Address, Word, Count) :- seen_count(Address, Word, Count), tau(Word, Kind).
 
-% witness(Class, Word, Address, Count): the occurrences at one of these addresses.
-witness(Class, Word, Address, Count) :- seen_count(Address, Word, Count), sigma(Address, Class).
-
-% kind_witness(Class, Kind, Word, Count): the occurrences in the class of one word of this kind.
-kind_witness(Class, Kind, Word, Count) :- word_support(Class, Word, Count), tau(Word, Kind).
+% witness(Class, Kind, Address, Word, Count): the same, with the address's class.
+witness(Class, Kind, Address, Word, Count) :- kind_count(Kind, Address, Word, Count),
+                                              sigma(Address, Class).
 
 % pair_support(Class, Kind, Count): the occurrences of words of this kind in this class.
 pair_support(Class, Kind, Count) :- lan(Class, Kind),
-    Count = #sum { Times, Word : kind_witness(Class, Kind, Word, Times) }.
-
-% ordered_support(Class, Kind, Count): the same, over this class and all that precede it.
-ordered_support(Class, Kind, Count) :- ordered_lan(Class, Kind),
-    Count = #sum { Times, Lower : precedes(Lower, Class), pair_support(Lower, Kind, Times) }.
+    Count = #sum { Times, Address, Word : witness(Class, Kind, Address, Word, Times) }.
 
 % signature_support(Signature, Count): the occurrences in training of pieces with this signature.
 signature_support(Signature, Count) :- observed_signature(Signature),

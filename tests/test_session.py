@@ -175,13 +175,11 @@ def test_recursive_proofs_are_well_founded(demo):
 
 def test_whynot_names_the_premise_that_fails(demo):
     session = demo.session("last")
-    path, word = session.query("unlicensed(A, W)").rows[0]
-    label = path.split(".")[-1]
-    failed = session.why(f'lan("{label}", word("{word}"))')
+    failed = session.why('lan("agent", word("pelican"))')
     assert failed.holds is False
     assert [(node.text, node.holds) for node in failed.premises] == [
-        (f'seen_in("{label}", "{word}")', False),
-        (f'tau("{word}", word("{word}"))', True),
+        ('lexical_lan(word("pelican"), "ccomp.theme")', True),
+        ('sigma("ccomp.theme", "agent")', False),
     ]
     line = session.query("verdict(L, g3)").rows[0][0]
     failed = session.why(f"verdict({line}, admissible)")

@@ -6,7 +6,7 @@ A theory is read once and kept with the study, so later explanations ground noth
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -28,7 +28,7 @@ from logic.analysis.nearest import Comparison, Rivals, Shape, grouped
 from logic.collapses import DEFAULT_COLLAPSES
 from logic.corpus import Corpus, Example
 from logic.facts import Family, Template
-from logic.solver.text import Compound, Value
+from logic.solver.text import Compound, Row, Value
 from logic.theory import Criteria, Theory
 
 if TYPE_CHECKING:
@@ -70,6 +70,8 @@ def explain_all(
     if criteria not in ladders:
         defaults = defaults or study.coverage(DEFAULT_COLLAPSES, criteria, cost=False)
         ladders[criteria] = _by_line(defaults)
+    if criteria.ordered:
+        reading.trace(theory, examples)
     structures = reading.structures({example.shape.template for example in examples})
 
     def explained(example: Example) -> Explanation:
@@ -187,8 +189,7 @@ class _Reading:
         self._unlicensed = {(encoding.path(a), word) for a, word in theory.terms("unlicensed", 2)}
         self._gates = {n: gate.name.upper() for n, gate in theory.terms("template_gate", 2)}
 
-        order = theory.terms("precedes", 2) if theory.criteria.ordered else []
-        self._preceding = grouped((above, lower) for lower, above in order)
+        self._preceding: dict[Hashable, list[Row]] = {}
         self._in_class: dict[tuple[Value, Value], list[Occurrence]] = defaultdict(list)
         for (address, word), count in encoding.train.pairs.items():
             self._in_class[self._sigma[address], self._tau[word]].append((address, word, count))
@@ -198,6 +199,13 @@ class _Reading:
         self._class_numbers = [numbers[self._sigma[path]] for path in encoding.paths]
         self._structures: dict[Template, _Structure] = {}
         self._evidence: dict[tuple[Value, Value], _Evidence] = {}
+
+    def trace(self, theory: Theory, examples: Iterable[Example]) -> None:
+        """Learn which classes precede those of these examples."""
+        classes = {self._sigma[path] for example in examples for path in example.shape.template}
+        if new := classes - self._preceding.keys():
+            found = grouped(theory.extended(traced=zip(new)).terms("draws_on", 2))
+            self._preceding |= {name: found[name] for name in new}
 
     def positions(self, example: Example) -> Iterator[Position]:
         return map(self._position, example.positions(), example.shape.parents, example.shape.labels)

@@ -133,6 +133,18 @@ def test_the_ordered_extension_is_the_union_over_what_precedes(cases):
         assert lan <= case["ordered_lan"] == union
 
 
+@pytest.mark.parametrize("least", [2, 5])
+def test_ordered_and_graded_sums_over_what_precedes(study, cases, least):
+    # Merging at depth 2 leaves some classes with one path to them, and others with several.
+    mixed = CollapseText("mixed", 'sigma(A, one) :- depth(A, 2), last(A, "theme").')
+    for collapse in "id", "rec", mixed, collapse_of(cases[0].sigma, cases[0].tau):
+        theory = study.theory(collapse, Criteria(min_support=least, ordered=True))
+        order, sums = theory.rows("precedes", 2), Counter()
+        for lower, kind, count in theory.rows("pair_support", 3):
+            sums.update({(above, kind): count for below, above in order if below == lower})
+        assert set(theory.rows("offers", 2)) == {pair for pair in sums if sums[pair] >= least}
+
+
 def test_supports_count_occurrences(study, cases):
     for case in cases:
         counts = Counter()
