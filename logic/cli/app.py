@@ -6,7 +6,7 @@ import atexit
 import gc
 import io
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any
 
@@ -14,6 +14,7 @@ import click
 
 from logic.cli.output import visible
 from logic.errors import KanlogError
+from logic.solver.process import booted_ahead
 
 CHECK_FAILED = 1
 BAD_INPUT = 2
@@ -25,12 +26,20 @@ class App(click.Group):
     """A group whose commands are imported only when they run.
 
     `modules` gives, for each command, the module that holds it as `command`, and its summary.
+    `solvers` says how many solver processes a command is sure to use.
     """
 
-    def __init__(self, name: str, summary: str, modules: Mapping[str, tuple[str, str]]) -> None:
+    def __init__(
+        self,
+        name: str,
+        summary: str,
+        modules: Mapping[str, tuple[str, str]],
+        solvers: Callable[[str], int] = lambda command: 0,
+    ) -> None:
         settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
         super().__init__(name, help=summary, context_settings=settings)
         self.modules = modules
+        self.solvers = solvers
         click.version_option(package_name="kanlog")(self)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -39,6 +48,7 @@ class App(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.modules:
             return None
+        ctx.with_resource(booted_ahead(self.solvers(cmd_name)))
         command: click.Command = import_module(self.modules[cmd_name][0]).command
         command.name = cmd_name
         return command

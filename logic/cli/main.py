@@ -23,4 +23,5 @@ main = App(
     "Find out, without training a model, which test examples a training set licenses, under "
     "which identification, and why the rest fail. Try: kanlog coverage",
     {name: (f"logic.cli.commands.{name}", summary) for name, summary in _COMMANDS.items()},
+    solvers=lambda command: 2 if command == "coverage" else 1,
 )

@@ -63,6 +63,16 @@ class Program:
         needed = set().union(*map(self.needs, goals))
         return [statement for statement in self.statements if statement.heads & needed]
 
+    def copied(self, predicate: Predicate) -> Predicate | None:
+        """The other predicate, if this one's only rule is like `p(A, B) :- q(A, B).`"""
+        match [rule.pattern for rule in self.definitions.get(predicate, ())]:
+            case [("", _, str(head), Predicate() as source, str(body))]:
+                variables = body[1:-2].split(",")
+                distinct = {name for name in variables if name.isalpha() and name[0].isupper()}
+                if head == f"{body[:-1]} :- " and len(distinct) == len(variables):
+                    return source
+        return None
+
     def is_open(self, statement: Statement) -> bool:
         """Whether grounding alone may leave a statement undecided."""
         return not statement.normal or any(
@@ -142,6 +152,10 @@ class Database:
             missing = {p for p, key in keys.items() if key not in self._names}
             names = {p: p.name for p in needed}
             names |= {p: self._names.get(key) or self._fresh(p) for p, key in keys.items()}
+            for copy in missing - self.base.keys():  # a plain copy needs no atoms of its own
+                if (source := program.copied(copy)) and not program.copied(source):
+                    names[copy] = self._names[keys[copy]] = names[source]
+                    missing.remove(copy)
             statements = [s for s in program.statements if s.heads & missing]
             undecided = {head for s in statements if program.is_open(s) for head in s.heads}
             undecided = {p for p in missing if program.needs(p) & undecided}
@@ -218,7 +232,8 @@ class Database:
     ) -> None:
         """Turn the one answer set of some statements into facts."""
         heads = sorted({head for statement in statements for head in statement.heads})
-        scratch = {**names, **{head: self._fresh(head) for head in heads}}
+        fresh = {names[head]: self._fresh(head) for head in heads}
+        scratch = {predicate: fresh.get(name, name) for predicate, name in names.items()}
         try:
             self._ground(statements, scratch)
             with self._running(statements):

@@ -18,6 +18,7 @@ from logic.solver.library import rule_path
 from logic.solver.text import Row, values
 
 _ROWS_AT_ONCE = 20_000
+_MOST_ROWS_IN_A_TUPLE = 8
 
 
 class Engine:
@@ -49,13 +50,19 @@ class Engine:
     def load(self, name: str, arity: int, rows: Sequence[str]) -> None:
         """Add facts, each given as the text of its arguments.
 
-        Read as terms, they cost less than half of what they would as statements.
+        Read as terms, and several to a tuple, they cost a third of what they would as statements.
         """
-        variables = ",".join(f"X{index}" for index in range(arity))
         for start in range(0, len(rows), _ROWS_AT_ONCE):
-            batch = clingo.parse_term(f"(({'),('.join(rows[start : start + _ROWS_AT_ONCE])}),)")
-            rule = f"{name}({variables}) :- ({variables}) = @rows()."
-            self._ground([rule], SimpleNamespace(rows=lambda batch=batch: batch.arguments))
+            batch = [*rows[start : start + _ROWS_AT_ONCE]]
+            width = min(1 + len(batch) // 500, _MOST_ROWS_IN_A_TUPLE)
+            batch += batch[-1:] * (-len(batch) % width)
+            height = len(batch) // width
+            columns = (batch[top : top + height] for top in range(0, len(batch), height))
+            text = "),(".join(map(",".join, zip(*columns, strict=True)))
+            tuples = clingo.parse_term(f"(({text}),)").arguments
+            each = [",".join(f"X{row}_{index}" for index in range(arity)) for row in range(width)]
+            rule = f"{name}({';'.join(each)}) :- ({','.join(each)}) = @rows()."
+            self._ground([rule], SimpleNamespace(rows=tuples.copy))
 
     def _ground(self, texts: Iterable[str], functions: object = None) -> list[str]:
         self._steps += 1

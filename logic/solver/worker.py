@@ -21,13 +21,13 @@ from typing import IO, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from logic.errors import LimitError
 from logic.solver.engine import Engine
+from logic.solver.process import end, take
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.05
 _MEGABYTE = 2**20
-_START = "import sys; sys.path[:] = sys.argv[1:]; from logic.solver.worker import serve; serve()"
 
 
 class Limits(NamedTuple):
@@ -61,14 +61,9 @@ class Worker:
         if self.running:
             return
         self.stop()
-        self._process = process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, *map(os.path.abspath, sys.path)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C is for the caller to handle
-        )
+        self._process = process = take()
         self.starts += 1
-        self._end = weakref.finalize(self, _end, process, os.getpid())
+        self._end = weakref.finalize(self, end, process, os.getpid())
         self._replies = _listen(process.stdout, lambda: None)
 
     def stop(self) -> None:
@@ -194,15 +189,6 @@ class Worker:
                     )
 
         return check
-
-
-def _end(process: subprocess.Popen[bytes], owner: int) -> None:
-    if os.getpid() == owner:  # a forked copy of the caller must leave the process alone
-        process.kill()
-        process.wait()
-        with suppress(OSError):
-            assert process.stdin is not None
-            process.stdin.close()
 
 
 def _write(pipe: IO[bytes], message: object) -> None:

@@ -8,6 +8,7 @@ import pytest
 
 from logic.errors import KanlogError, LimitError, RuleError
 from logic.solver.engine import Engine
+from logic.solver.process import booted_ahead
 from logic.solver.text import Compound, facts, quote, term
 from logic.solver.worker import Worker
 
@@ -24,6 +25,23 @@ def test_text_stays_text():
     for text, cause in ("a\0b", "NUL"), ("\ud800", "Unicode"):
         with pytest.raises(KanlogError, match=cause):
             quote(text)
+
+
+@pytest.mark.parametrize("count", [0, 1, 499, 501, 4003, 20_001])
+def test_loading_keeps_every_row(count):
+    engine = Engine()
+    engine.load("p", 2, [f'{n},"{n})"' for n in range(count)])
+    assert sorted(engine.rows("p", 2)) == [(n, f"{n})") for n in range(count)]
+
+
+def test_a_process_that_booted_ahead_is_used_or_else_ended():
+    before = set(psutil.Process().children())
+    with booted_ahead(2):
+        spares = {child.pid for child in set(psutil.Process().children()) - before}
+        worker = Worker()
+        spares.remove(worker.call(os.getpid))
+    assert [psutil.pid_exists(pid) for pid in spares] == [False]
+    assert worker.running
 
 
 def test_errors_cross_back_and_the_process_stays():
