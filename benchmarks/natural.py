@@ -21,7 +21,7 @@ import conllu
 
 from logic.corpus import read_inventory
 
-PLAIN = Path(__file__).with_name("plain_ud.py")
+PLAIN = Path(__file__).with_name("plain_trees.py")
 KANLOG = Path(sys.executable).with_name("kanlog")
 SWAP_CHANCE = 0.5
 LONGEST = 100  # words

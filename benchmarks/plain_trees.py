@@ -1,21 +1,21 @@
-"""The speed baseline for natural text: a treebank's coverage in plain Python, with no solver.
+"""The speed baseline beyond COGS: coverage in plain Python, with no solver.
 
-It is plain_coverage.py with a CoNLL-U reader, and the collapses that mean something on a treebank.
-
+It is plain_coverage.py with readers for CoNLL-U, functional notation and variable-free COGS.
 With `cost` it also prints what each collapse lets in, as `kanlog coverage` does by default.
 
-usage: plain_ud.py TRAIN TEST [set|multiset|local] [cost]
+usage: plain_trees.py TRAIN TEST [set|multiset|local] [cost]
 """
 
 import itertools
 import math
+import re
 import sys
 from collections import Counter, defaultdict
 
-CORE = {"nsubj", "obj", "iobj"}
+CORE = {"nsubj", "obj", "iobj", "agent", "theme", "recipient"}
 
 
-def positions(tokens):
+def treebank_positions(tokens):
     children = defaultdict(list)
     for token in tokens:
         children[token[6]].append(token)
@@ -27,15 +27,33 @@ def positions(tokens):
     return found
 
 
+def form_positions(form):
+    """Of `f(a, g(b))` or of `eat ( agent = emma , theme = cake )`."""
+    leaf, inner = ("noun", "verb") if "=" in form else ("constant", "function")
+    found, stack = [], []
+    for label, word, after in re.findall(r"(?:(\w+) = )?(\w+)([ (),]*)", form):
+        address = ()
+        if stack:
+            stack[-1][1] += 1
+            address = (*stack[-1][0], label or str(stack[-1][1]))
+        found.append((address, word, inner if "(" in after else leaf))
+        if "(" in after:
+            stack.append([address, 0])
+        del stack[len(stack) - after.count(")") :]
+    return found
+
+
 def load(path):
     examples, tokens = [], []
     with open(path, encoding="utf-8") as lines:
+        if path.endswith(".tsv"):
+            return [form_positions(line.split("\t")[1]) for line in lines]
         for line in itertools.chain(lines, ["\n"]):
             cells = line.split("\t")
             if cells[0].isdigit():
                 tokens.append(cells)
             elif tokens and not line.strip():
-                examples.append(positions(tokens))
+                examples.append(treebank_positions(tokens))
                 tokens = []
     return examples
 
