@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -15,7 +15,7 @@ from qvr_bridge.flat import NONE
 
 Ints: TypeAlias = NDArray[Any]
 
-#: The logits of words are computed about this many at a time, but for no fewer rows than this.
+#: Logits are computed about this many at a time, but for no fewer rows than this.
 LOGITS_AT_ONCE, FEWEST_ROWS = 2**21, 128
 
 
@@ -30,10 +30,14 @@ def starts(counts: Ints) -> Ints:
     return ends - counts
 
 
-def row_slices(rows: int, columns: int) -> Iterator[slice]:
-    """The rows of a matrix that may be too large to compute whole."""
-    size = max(FEWEST_ROWS, LOGITS_AT_ONCE // columns)
-    return (slice(start, start + size) for start in range(0, rows, size))
+def rows_at_once(columns: int) -> int:
+    return max(FEWEST_ROWS, LOGITS_AT_ONCE // columns)
+
+
+def in_parts(rows: Ints, columns: int) -> Iterator[Ints]:
+    """Some rows at a time of a matrix that may be too large to compute whole."""
+    size = rows_at_once(columns)
+    return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
 def groups(members: Ints, *keys: Ints) -> Iterator[Ints]:
@@ -44,15 +48,9 @@ def groups(members: Ints, *keys: Ints) -> Iterator[Ints]:
     """
     if not len(members):
         return
-    # NumPy sorts short integers by radix, several times faster.
-    keys = tuple(key.astype(np.int16) if np.abs(key).max() < 2**15 else key for key in keys)
-    order = np.lexsort(keys[::-1]) if keys else np.arange(len(members))
-    changes = np.zeros(len(members) - 1, bool)
-    for key in keys:
-        ordered = key[order]
-        changes |= ordered[1:] != ordered[:-1]
+    order, new = _runs(keys)
     members = members[order]
-    for start, end in pairwise([0, *(np.flatnonzero(changes) + 1).tolist(), len(members)]):
+    for start, end in pairwise([*np.flatnonzero(new).tolist(), len(members)]):
         yield members[start:end]
 
 
@@ -60,6 +58,31 @@ def distinct(numbers: Ints) -> tuple[list[int], Ints]:
     """The distinct values among small natural numbers, and the place of each number in them."""
     present = np.bincount(numbers) > 0
     return np.flatnonzero(present).tolist(), (np.cumsum(present) - 1)[numbers]
+
+
+def distinct_rows(*columns: Ints) -> tuple[Ints, Ints]:
+    """One place for each distinct row of a matrix, and which of those each row equals.
+
+    >>> [part.tolist() for part in distinct_rows(np.array([5, 4, 5]), np.array([1, 1, 1]))]
+    [[1, 0], [1, 0, 1]]
+    """
+    order, new = _runs(columns)
+    which = np.empty_like(order)
+    which[order] = np.cumsum(new) - 1
+    return order[new], which
+
+
+def _runs(keys: Sequence[Ints]) -> tuple[Ints, Ints]:
+    """The order that sorts by these keys, and whether each place in it starts a run of equals."""
+    # NumPy sorts short integers by radix, several times faster.
+    keys = [key.astype(np.int16) if np.abs(key).max() < 2**15 else key for key in keys]
+    order = np.lexsort(keys[::-1])
+    new = np.zeros(len(order), bool)
+    new[0] = True
+    for key in keys:
+        ordered = key[order]
+        new[1:] |= ordered[1:] != ordered[:-1]
+    return order, new
 
 
 def levels(count: int, sources: Ints, targets: Ints) -> Ints:

@@ -83,7 +83,7 @@ class Decoder(Placed, Scriptable):
         A lone term or a lone code is paired with each of the others.
         """
         listed, matrix, alone = self._pairs(terms, codes, sort)
-        scores = scoring.log_probs(self._choices(listed, matrix, ctx, sort), matrix)
+        scores = scoring.log_probs(self._choices(listed, matrix, ctx, sort, greedy=False), matrix)
         self._fire(listed, matrix)
         return scores[0] if alone else scores
 
@@ -97,7 +97,7 @@ class Decoder(Placed, Scriptable):
     ) -> Tensor:
         """Whether `greedy` would give exactly each term. It costs no more than scoring."""
         listed, matrix, alone = self._pairs(terms, codes, sort)
-        exact = scoring.all_greedy(self._choices(listed, matrix, ctx, sort), matrix)
+        exact = scoring.all_greedy(self._choices(listed, matrix, ctx, sort, greedy=True), matrix)
         return exact[0] if alone else exact
 
     def sample(
@@ -149,11 +149,11 @@ class Decoder(Placed, Scriptable):
         return super().call_in_body(frame, method, arguments)
 
     def _choices(
-        self, terms: list[Term], codes: Tensor, context: Context | None, sort: str | None
+        self, terms: list[Term], codes: Tensor, ctx: Context | None, sort: str | None, greedy: bool
     ) -> Iterable[scoring.Choices]:
-        context = context or Context()
+        context = ctx or Context()
         batch = batch_of(self.signature, terms, self._root(sort), context.sorts)
-        return scoring.choices(self, batch, codes, context) if terms else []
+        return scoring.choices(self, batch, codes, context, greedy) if terms else []
 
     def _unfold(
         self,

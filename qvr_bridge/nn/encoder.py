@@ -130,18 +130,21 @@ class Encoder(Placed, Scriptable):
         store = Store(plan.count, self.like)
         for level, vector in enumerate(context.vectors(self.widths, self.like)):
             store.put(plan.nodes + np.flatnonzero(batch.level == level), vector, 0)
-        for data_sort, leaves, words, which in batch.words():
-            store.put(leaves, self.embeddings[data_sort](words), which)
+        for data_sort, leaves, words, places in batch.words():
+            store.put(leaves, self.embeddings[data_sort](words), places)
         for mints, name, numbers, arguments in plan.steps(store):
-            vectors = (self.variables if mints else self.rules)[name](arguments)
+            rule, which = (self.variables if mints else self.rules)[name], None
+            if rule.pure:
+                arguments, which = plan.distinct(numbers, arguments)
+            vectors = rule(arguments)
             width = self.widths[plan.sort_of(numbers[0])]
-            if vectors.shape not in ((width,), (len(numbers), width)):
+            if vectors.shape not in ((width,), (len(arguments), width)):
                 found = tuple(vectors.shape)
                 raise KanlogError(f"the rule for {name} must give width {width}, and gave {found}")
             if vectors.dim() == 1:
                 store.put(numbers, vectors[None], 0)
             else:
-                store.put(numbers, vectors)
+                store.put(numbers, vectors, which)
         return store.get(plan.source[batch.roots])
 
 

@@ -110,9 +110,13 @@ class BoundedLinear(nn.Linear):
     """
 
     def forward(self, input: Tensor) -> Tensor:
-        if not input.is_cpu or max(map(abs, map(float, input.detach().aminmax()))) > LARGEST_ENTRY:
-            input = input / (input.abs().amax(-1, keepdim=True) / LARGEST_ENTRY).clamp(min=1.0)
-        return nn.functional.linear(input, self.weight, self.bias)
+        return nn.functional.linear(bounded(input), self.weight, self.bias)
+
+
+def bounded(x: Tensor) -> Tensor:
+    if x.is_cpu and max(map(abs, map(float, x.detach().aminmax()))) <= LARGEST_ENTRY:
+        return x
+    return x / (x.abs().amax(-1, keepdim=True) / LARGEST_ENTRY).clamp(min=1.0)
 
 
 class Constant(nn.Module):

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import numpy as np
 
 from qvr_bridge.flat import NONE
-from qvr_bridge.nn.arrays import Ints, groups, levels
+from qvr_bridge.nn.arrays import Ints, distinct_rows, groups, levels
 from qvr_bridge.nn.batch import TermBatch
 from qvr_bridge.nn.rules import Arguments
 from qvr_bridge.nn.store import Store
+
+#: Equal subterms are looked for up to this height, above which they are rare.
+SHARED_HEIGHT = 3
 
 
 def variable_key(sort: str, annotation: str | None) -> str:
@@ -67,6 +70,17 @@ class FoldPlan:
                 part = step[rows]
                 yield mints, name, part, self._arguments(store, part, inputs[rows], pointed)
 
+    def distinct(self, step: Ints, arguments: Arguments) -> tuple[Arguments, Ints | None]:
+        """A step's arguments with repeats left out, and which of them each of its numbers has."""
+        store, inputs = arguments.store, arguments.numbers
+        if step[0] >= self.nodes:
+            kept, which = distinct_rows(*store.rows[inputs].T, arguments.levels())
+        elif 0 < self.batch.height[step[0]] <= SHARED_HEIGHT:
+            kept, which = distinct_rows(*store.rows[inputs].T)
+        else:
+            return arguments, None
+        return self._arguments(store, step[kept], inputs[kept], arguments.variable_sorts), which
+
     def sort_of(self, number: int) -> str:
         batch, variable = self.batch, number - self.nodes
         name: str = batch.sort_names[
@@ -90,7 +104,7 @@ class FoldPlan:
         return name, annotations, self.source[annotations]
 
     def _arguments(
-        self, store: Store, step: Ints, inputs: Ints, pointed: dict[int, str]
+        self, store: Store, step: Ints, inputs: Ints, pointed: Mapping[int, str]
     ) -> Arguments:
         earlier = partial(self._earlier, step)
         return Arguments(

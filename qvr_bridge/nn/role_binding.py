@@ -48,6 +48,8 @@ class _Roles(nn.Module):
 
 
 class _Bind(Rule):
+    pure = True
+
     def __init__(self, roles: _Roles) -> None:
         super().__init__()
         self.roles = roles

@@ -46,6 +46,8 @@ class Rule(nn.Module):
 
     #: Whether chains of this constructor are walked from the outside in.
     attends = False
+    #: Whether equal arguments are sure to give equal vectors, so that equal subterms can share one.
+    pure = False
 
     def forward(self, arguments: Arguments) -> Tensor:
         raise NotImplementedError
@@ -66,13 +68,14 @@ class ModuleRule(Rule):
 class DefaultRule(Rule):
     """A learned vector if there is no argument, and otherwise a network over them all."""
 
+    pure = True
+
     def __init__(
         self, signature: Signature, widths: Mapping[str, int], sorts: Sequence[str], result: str
     ) -> None:
         super().__init__()
         inputs, width = sum(widths[sort] for sort in sorts), widths[result]
         self.network = Network(inputs, width) if sorts else Constant(width)
-        self.of_one_word = [signature.sorts[sort].kind for sort in sorts] == ["data"]
         # An index may point at a variable of any sort, and each sort has its own way in.
         self.projections = Named[nn.Linear]()
         for place, sort in enumerate(sorts):
@@ -87,9 +90,6 @@ class DefaultRule(Rule):
             for place, sort in arguments.variable_sorts.items():
                 parts[place] = self.projections[f"{place} {sort}"](parts[place])
             return network(torch.cat(parts, 1))
-        if self.of_one_word:  # many nodes, but few different ones
-            words, which = arguments.store.get_distinct(arguments.numbers[:, 0])
-            return network(words).index_select(0, beside(which, words))
         return network(arguments.joined()) if arguments.numbers.size else network()
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -12,10 +12,11 @@ from torch import Tensor
 
 from logic.errors import KanlogError, LimitError
 from qvr_bridge.flat import NONE
-from qvr_bridge.nn.arrays import Ints, beside, distinct, row_slices
+from qvr_bridge.nn.arrays import Ints, beside, distinct, groups, in_parts
 from qvr_bridge.nn.context import Context
 from qvr_bridge.nn.store import Store
 from qvr_bridge.nn.variables import Variables
+from qvr_bridge.nn.vocabulary import Blocks, Head, is_large
 from qvr_bridge.signature import Operation
 from qvr_bridge.terms import Term, Word, bound_var, make_term
 
@@ -133,11 +134,23 @@ class Unfolding:
     def _choose_words(self) -> None:
         while self.word_leaves:
             sort, parts = self.word_leaves.popitem()
-            facts, vectors = self._live(_merged(parts))
-            words = self.decoder.vocabularies[sort]
-            for rows in row_slices(len(facts), len(words)):
-                chosen = self._choose(self.decoder.primitive[sort](vectors[rows])).tolist()
-                self.words.append((facts[rows, NUMBER], map(words.__getitem__, chosen)))
+            leaves = self._live(_merged(parts))
+            words, head = self.decoder.vocabularies[sort], self.decoder.primitive[sort]
+            every = np.arange(len(leaves.facts))
+            if len(every) and is_large(head):
+                blocks = Blocks(head)
+                block = self._choose(blocks.logits(leaves.vectors, greedy=self.random is None))
+                for rows in groups(every, block):
+                    number = block[rows[0]]
+                    its_words = words[number * blocks.size : (number + 1) * blocks.size]
+                    self._choose_among(its_words, blocks.heads[number], leaves, rows)
+            else:
+                self._choose_among(words, head, leaves, every)
+
+    def _choose_among(self, words: Sequence[Word], head: Head, leaves: _Nodes, rows: Ints) -> None:
+        for facts, vectors in map(leaves.subset, in_parts(rows, len(words))):
+            chosen = self._choose(head(vectors)).tolist()
+            self.words.append((facts[:, NUMBER], map(words.__getitem__, chosen)))
 
     def _choose_operations(self, sort: str, nodes: _Nodes, budget: int) -> None:
         if not len(nodes.facts):

@@ -80,7 +80,8 @@ class Store:
 
     def __init__(self, count: int, like: Tensor) -> None:
         self.widths = np.zeros(count, np.int64)
-        self._rows = np.zeros(count, np.int64)
+        #: Numbers with the same width and row were given one and the same vector.
+        self.rows = np.zeros(count, np.int64)
         self._like = like
         self._tapes: dict[int, _Tape] = {}
 
@@ -88,19 +89,14 @@ class Store:
         """Give each number its vector: the one in the same place, unless `which` says another."""
         count, width = vectors.shape
         if width not in self._tapes:
-            self._tapes[width] = _Tape(self._like.new_empty(len(self._rows), width))
+            self._tapes[width] = _Tape(self._like.new_empty(len(self.rows), width))
         start = self._tapes[width].append(vectors)
-        self._rows[numbers] = np.arange(start, start + count) if which is None else start + which
+        self.rows[numbers] = np.arange(start, start + count) if which is None else start + which
         self.widths[numbers] = width
 
     def get(self, numbers: Ints) -> Tensor:
         """The vectors of these numbers, which have one width."""
-        return self._tapes[self.widths.item(numbers[0])].read(self._rows[numbers])
-
-    def get_distinct(self, numbers: Ints) -> tuple[Tensor, Ints]:
-        """The same with each vector that they share only once, and which one each number has."""
-        rows, which = np.unique(self._rows[numbers], return_inverse=True)
-        return self._tapes[self.widths.item(numbers[0])].read(rows), which
+        return self._tapes[self.widths.item(numbers[0])].read(self.rows[numbers])
 
     def columns(self, numbers: Ints) -> list[Tensor]:
         """The vectors of each column of a matrix of numbers."""

@@ -7,7 +7,7 @@ import torch
 from logic.errors import KanlogError, LimitError
 from qvr_bridge import BodyError, Context, IllFormedError, UninhabitedError, list_to_term, loads
 from qvr_bridge.enumeration import enumerate_terms
-from qvr_bridge.nn import sampling
+from qvr_bridge.nn import arrays, sampling, vocabulary
 from tests.qvr_bridge.nn.equations import Scorer
 from tests.qvr_bridge.nn.support import (
     T,
@@ -260,3 +260,45 @@ def test_scopes_of_very_different_sizes_share_a_batch():
     code, scorer = torch.randn(32).double(), Scorer(decoder)
     expected = torch.stack([scorer.score(term, "Expr", code, 99) for term in terms])
     torch.testing.assert_close(decoder.log_prob(terms, code), expected)
+
+
+WORDS = """signature S
+    sorts
+        A : object [dim=3]
+        W : data [dim=4]
+    constructors
+        Say : W -> A
+        Then : W, A -> A
+decoder D : S [depth=1]
+    body |-> recursive"""
+
+
+def test_a_vocabulary_in_blocks_gives_what_it_gives_whole(monkeypatch):
+    words = list("abcdefgh")
+    decoder = loads(WORDS, vocabularies={"W": words}).double().decoders["D"]
+    terms = list(enumerate_terms(decoder.signature.with_vocabularies({"W": words}), 1))
+    codes = (5 * torch.randn(len(terms), 3)).double().requires_grad_()
+    whole, greedy = decoder.log_prob(terms, codes), decoder.greedy(codes)
+    assert len(set(greedy)) > 2
+
+    monkeypatch.setattr(vocabulary, "LARGE", 7)
+    monkeypatch.setattr(vocabulary, "BLOCK", 3)
+    monkeypatch.setattr(arrays, "LOGITS_AT_ONCE", 15)
+    monkeypatch.setattr(arrays, "FEWEST_ROWS", 1)
+    torch.testing.assert_close(in_blocks := decoder.log_prob(terms, codes), whole)
+    assert_same_gradients(in_blocks, whole, [codes, *decoder.parameters()])
+    assert decoder.greedy(codes) == greedy
+    assert decoder.reconstructs(greedy, codes).all()
+    assert decoder.reconstructs(terms, codes[0]).tolist() == [t == greedy[0] for t in terms]
+    assert_is_the_sampled_distribution(decoder, terms, codes[0], draws=1500)
+    assert decoder.log_prob(T('Say("unlisted")'), codes[0]) == -math.inf
+
+
+def test_a_term_with_nothing_to_choose_is_certain_and_has_a_gradient():
+    source = WORDS.replace("        Then : W, A -> A\n", "")
+    decoder = loads(source, vocabularies={"W": ["a"]}).decoders["D"]
+    code = torch.randn(3, requires_grad=True)
+    scores = decoder.log_prob([T('Say("a")'), T('Say("b")')], code)
+    assert scores.tolist() == [0, -math.inf]
+    scores[0].backward()
+    assert not code.grad.any()

@@ -295,3 +295,14 @@ def test_written_bodies_learn_through_layers():
     assert all(parameter.grad.any() for parameter in encoder.parameters())
     assert len(list(encoder.parameters())) == 1 + 1 + 4 + 2 + 4 + 2
     assert supplied.weight.grad is not None
+
+
+def test_equal_subterms_share_a_vector_only_under_a_rule_without_noise():
+    twice = [T('Builtin("zero")')] * 2
+    plain = extended("lambda_calculus", "encoder E : Calc").encoders["E"]
+    rows = []
+    plain.rules["Builtin"].network.register_forward_pre_hook(lambda _, x: rows.append(len(x[0])))
+    assert torch.equal(*plain(twice))
+    assert rows == [1]
+    noisy = extended("lambda_calculus", "encoder E : Calc\n op Builtin(w) |-> dropout(w)")
+    assert not torch.equal(*noisy.encoders["E"](twice))
