@@ -12,17 +12,20 @@ import sys
 from pathlib import Path
 
 
-def rates(python, package, seed):
+def rates(python, package, scripts, argument):
+    """What some scripts measure of one implementation, by workload and measure."""
     found = {}
-    for script in ("qvr_throughput.py", "qvr_sampling.py"):
-        output = subprocess.check_output([python, Path(__file__).with_name(script), package, seed])
-        for workload, figures in json.loads(output).items():
+    for script in scripts:
+        command = [python, Path(__file__).with_name(script), package, argument]
+        for workload, figures in json.loads(subprocess.check_output(command)).items():
             found |= {(workload, measure): rate for measure, rate in figures.items()}
     return found
 
 
 def main(python, seed="0"):
-    ours, original = rates(sys.executable, "qvr_bridge", seed), rates(python, "quivers", seed)
+    scripts = ("qvr_throughput.py", "qvr_sampling.py")
+    ours = rates(sys.executable, "qvr_bridge", scripts, seed)
+    original = rates(python, "quivers", scripts, seed)
     print(f"{'workload':9}{'measure':9}{'original':>10}{'kanlog':>11}{'ratio':>7}")
     for key in sorted(ours):
         ratio = ours[key] / original[key]

@@ -23,24 +23,37 @@ def size(term):
     return 1 + sum(map(size, term.args))
 
 
+@torch.no_grad()
+def sampling_rate(decoder, width, batched):
+    def draw():
+        while True:
+            codes = 0.1 * torch.randn((BATCH, width) if batched else width)
+            start = time.process_time()
+            try:
+                drawn = decoder.sample(codes)
+            except RuntimeError as error:  # the original's dead ends, which are not timed
+                if "depth budget exhausted" not in str(error):
+                    raise
+            else:
+                return time.process_time() - start, drawn if batched else [drawn]
+
+    draw()
+    nodes = seconds = 0
+    while seconds < SECONDS:
+        elapsed, terms = draw()
+        seconds += elapsed
+        nodes += sum(map(size, terms))
+    return round(nodes / seconds)
+
+
 def main(package, seed="0"):
     batched = package != "quivers"
     loads = import_module(package if batched else "quivers.dsl").loads
     torch.set_num_threads(1)
     torch.manual_seed(int(seed))
 
-    @torch.no_grad()
     def measure(source):
-        decoder = loads(source).decoders["Dec"]
-        decoder.sample(torch.zeros((BATCH, DIM) if batched else DIM))
-        nodes = seconds = 0
-        while seconds < SECONDS:
-            codes = 0.1 * torch.randn(BATCH, DIM)
-            start = time.process_time()
-            terms = decoder.sample(codes) if batched else list(map(decoder.sample, codes))
-            seconds += time.process_time() - start
-            nodes += sum(map(size, terms))
-        return {"sample": round(nodes / seconds)}
+        return {"sample": sampling_rate(loads(source).decoders["Dec"], DIM, batched)}
 
     print(json.dumps({"lambda": measure(LAMBDA), "list": measure(LIST)}))
 
