@@ -65,7 +65,7 @@ def held_out_figures(folder, terms):
     """How the held-out terms fare that share their code with no other, and those up to a size."""
     model = load_checkpoint(folder).requires_grad_(False)
     (encoder,), (decoder,) = model.encoders.values(), model.decoders.values()
-    held_out = split(terms, 0.1, 0)[1]
+    held_out = split(encoder.signature, terms, 0.1, 0)[1]
     exact = decoder.reconstructs(held_out, encoder(held_out)).numpy()
     codes = map(tuple, encoder.double()(terms).round(decimals=9).tolist())
     code = dict(zip(terms, codes, strict=True))

@@ -122,18 +122,18 @@ class Checker:
         return flats, rejected
 
     def _judge_new_shapes(self) -> None:
-        # No fact tells apart the words that are in no vocabulary, so one speaks for all at a place.
-        unlisted: dict[Place, int] = {}
+        # No fact tells apart the words of the same vocabularies, so one speaks for all at a place.
+        speakers: dict[tuple[object, ...], int] = {}
         judged_as = {number: number for number in self.table.unjudged()}
         rows: Rows = defaultdict(list, signature_rows(self.signature))
         for number in judged_as:
             shape = self.table.shapes[number]
             if shape.form == DATA and shape.subject is not None:
-                sorts = self.table.vocabularies_with(shape.subject)  # the only part that matters
-                rows["vocabulary"] += [(sort, word_value(shape.subject)) for sort in sorts]
-                if not sorts and unlisted.setdefault(shape.place, number) != number:
-                    judged_as[number] = unlisted[shape.place]
+                sorts = self.table.vocabularies_with(shape.subject)
+                judged_as[number] = speakers.setdefault((shape.place, *sorts), number)
+                if judged_as[number] != number:
                     continue
+                rows["vocabulary"] += [(sort, word_value(shape.subject)) for sort in sorts]
             for predicate, rest in shape.atoms():
                 rows[predicate].append((number, *rest))
             if shape.form in (VARIABLE, INDEX) and shape.subject is not None:

@@ -11,6 +11,7 @@ Node("", "nap", Child("agent", Node("*", "cat", End), End))
 from __future__ import annotations
 
 import textwrap
+from itertools import count, islice
 from typing import TYPE_CHECKING, Any
 
 from logic.corpus import Example, Tree, tree_key
@@ -61,6 +62,14 @@ CONSTRUCTORS = {
     "Label": "Child : Label, Tree, Parts -> Parts",
     "Key": "Attribute : Key, Value, Parts -> Parts",
 }
+# The sorts of each constructor's first arguments, which are its words.
+WORD_SORTS = {
+    "Node": ("Mark", "Word"),
+    "Child": ("Label",),
+    "Attribute": ("Key", "Value"),
+    "End": (),
+}
+TERMS_AT_ONCE = 2000
 
 
 def example_term(example: Example) -> Term:
@@ -88,11 +97,14 @@ def _tree(term: object, depth: int) -> Tree:
         raise too_deep()
     match term:
         case Term(op="Node", args=(str(mark), str(word), parts)):
-            children, attributes = [], {}
+            children: list[tuple[str, Tree]] = []
+            attributes: dict[str, str] = {}
         case _:
             raise _not_a_tree(term, "Node(mark, word, parts)")
-    while parts != END:
+    while True:
         match parts:
+            case Term(op="End", args=()):
+                return Tree(word, children, mark=mark, attributes=attributes)
             case Term(op="Child", args=(str(label), child, parts)):
                 children.append((label, _tree(child, depth + 1)))
             case Term(op="Attribute", args=(str(key), str(value), parts)):
@@ -101,7 +113,6 @@ def _tree(term: object, depth: int) -> Tree:
                 attributes[key] = value
             case _:
                 raise _not_a_tree(parts, "Child, Attribute or End")
-    return Tree(word, children, mark=mark, attributes=attributes)
 
 
 def _not_a_tree(found: object, expected: str) -> KanlogError:
@@ -113,19 +124,16 @@ def _not_a_tree(found: object, expected: str) -> KanlogError:
 def corpus_source(terms: Iterable[Term], dim: int = DIM, binding_dim: int = BINDING_DIM) -> str:
     """A .qvr file whose vocabularies and depth cover these terms of examples."""
     words: dict[str, set[Any]] = {sort: set() for sort in ("Mark", "Word", "Label", "Key", "Value")}
-    sorts = {
-        "Node": ("Mark", "Word"),
-        "Child": ("Label",),
-        "Attribute": ("Key", "Value"),
-        "End": (),
-    }
-    level, depth = list(terms), -1
-    while level:
-        for term in level:
-            for sort, word in zip(sorts[term.op], term.args, strict=False):
-                words[sort].add(word)
-        level = [below for term in level for below in term.args if isinstance(below, Term)]
-        depth += 1
+    remaining, depth = iter(terms), 0
+    while level := list(islice(remaining, TERMS_AT_ONCE)):
+        for edges in count():
+            for op, its_words in {(t._op, t._args[: len(WORD_SORTS[t._op])]) for t in level}:
+                for sort, word in zip(WORD_SORTS[op], its_words, strict=True):
+                    words[sort].add(word)
+            level = [below for t in level for below in t._args if isinstance(below, Term)]
+            if not level:
+                depth = max(depth, edges)
+                break
     return SOURCE.format(
         dim=dim,
         binding_dim=binding_dim,

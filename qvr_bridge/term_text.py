@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from itertools import islice
+from sys import intern
 from typing import TYPE_CHECKING
 
 from logic.collector import collector_paused
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 50 * MAX_NODES
 
 _TOKEN = re.compile(
-    r"""( b?"(?:[^"\\\n]|\\.)*+"                                  # a string, or bytes
+    r"""( [,)] | b?"(?:[^"\\\n]++|\\.)*+"                         # a string, or bytes
         | [A-Za-z_][A-Za-z0-9_]*+ (?:\s*+\()?                     # a name, with its bracket
         | -?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]+)?   # a number
         | <-?[A-Za-z]++> | \#.* | [^\s"] )
@@ -45,20 +46,23 @@ def parse_term(text: str, file: str | None = None, line: int = 1) -> Term:
     if len(tokens) > MAX_NODES and len(tokens) - sum(map(tokens.count, _NO_NODES)) > MAX_NODES:
         raise too_large()
     for number, token in enumerate(tokens):
-        if token == "," and complete and open_terms:
-            complete = False
-        elif token == ")" and open_terms:
+        if token == ")" and open_terms:
             op, outer = open_terms.pop()
             outer.append(make_term(op, *arguments))
             arguments, complete = outer, True
-        elif not token:
+        elif complete and token == "," and open_terms:
+            complete = False
+        elif not token or (complete and token[0] != "#"):
             raise _error(text, file, line, number, complete, bool(open_terms))
-        elif token[0] == "#":
+        elif (first := token[0]) == '"':
+            arguments.append(intern(unquote(token)))
+            complete = True
+        elif first == "#":
             continue
-        elif not complete and token[-1] == "(" and len(token) > 1:
-            open_terms.append((token[:-1].rstrip(), arguments))
+        elif token[-1] == "(" and first != "(":
+            open_terms.append((intern(token[:-1].rstrip()), arguments))
             arguments = []
-        elif not complete and (leaf := _leaf(token)) is not None:
+        elif (leaf := _leaf(token)) is not None:
             arguments.append(leaf)
             complete = True
         else:
@@ -94,10 +98,8 @@ def read_terms(path: StrPath) -> list[tuple[int, Term]]:
 
 
 def _leaf(token: str) -> Term | Word | None:
-    """The word or the operation without arguments that a token spells, if it spells one."""
-    if token[-1] == '"' and len(token) > 1:
-        if token[0] == '"':
-            return unquote(token)
+    """The operation without arguments, or the word other than a string, that a token spells."""
+    if token[-1] == '"':
         text = unquote(token[1:])
         return text.encode("latin-1") if max(text, default="") <= "\xff" else None
     if not token.isascii():

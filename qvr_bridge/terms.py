@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import json
 import math
+from json.encoder import encode_basestring
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
 
 BOUND_VAR = "BoundVar"
 MAX_NODES = 1_000_000  # a shared subterm counts each time that it occurs
-
-_as_it_is = json.JSONEncoder(ensure_ascii=False).encode
 
 Word: TypeAlias = str | int | float | bool | bytes
 Preorder: TypeAlias = list[tuple[str, int] | Word]  # an operation comes with its arity
@@ -117,19 +116,27 @@ class Term:
 
     def spelling(self) -> Iterator[str]:
         """The term's text, piece by piece."""
-        remaining: list[int] = []  # for each open bracket, the arguments still to print
-        for node in self.walk():
-            if isinstance(node, Term) and node._args:
-                yield f"{node._op}("
-                remaining.append(len(node._args))
-                continue
-            yield str(node._op) if isinstance(node, Term) else show_word(node)
-            while remaining and remaining[-1] == 1:
-                remaining.pop()
+        ancestors: list[Iterator[Term | Word]] = []
+        arguments: Iterator[Term | Word] = iter((self,))
+        comma, steps = "", 1
+        while steps <= 2 * MAX_NODES:
+            for node in arguments:
+                if not isinstance(node, Term):
+                    yield comma + (_quoted(node) if type(node) is str else show_word(node))
+                elif node._args:
+                    yield f"{comma}{node._op}("
+                    ancestors.append(arguments)
+                    arguments, comma, steps = iter(node._args), "", steps + len(node._args)
+                    break
+                else:
+                    yield f"{comma}{node._op}"
+                comma = ", "
+            else:
+                if not ancestors:
+                    return
                 yield ")"
-            if remaining:
-                remaining[-1] -= 1
-                yield ", "
+                arguments = ancestors.pop()
+        raise too_large()
 
 
 _new = object.__new__
@@ -197,9 +204,13 @@ def show_word(word: object) -> str:
     """A word as it is written in a term. Strings are JSON strings."""
     plain = word if type(word) is str else plain_word(word)
     if isinstance(plain, str):
-        return _as_it_is(plain) if plain.isprintable() else json.dumps(plain)
+        return _quoted(plain)
     if isinstance(plain, bytes):
         return "b" + json.dumps(plain.decode("latin-1"))
     if isinstance(plain, bool) or (isinstance(plain, float) and not math.isfinite(plain)):
         return f"<{plain}>"  # True and inf are free to be names of operations
     return repr(word if plain is None else plain)
+
+
+def _quoted(text: str) -> str:
+    return encode_basestring(text) if text.isprintable() else json.dumps(text)

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
+from typing import TextIO
 
 import click
 
 from logic.cli.options import format_options, report_skipped, train_and_test
 from logic.cli.output import echo, progress
-from logic.collector import collector_paused
-from logic.corpus import ReadOptions, Source, check_comparable, read_corpus
+from logic.corpus import Corpus, ReadOptions, Source, check_comparable, read_corpus
 from logic.errors import KanlogError
 from logic.files import writing
 from qvr_bridge.corpus import BINDING_DIM, DIM, corpus_source, example_term
 from qvr_bridge.faults import counted
 from qvr_bridge.resolver.entries import MAX_COUNT
+from qvr_bridge.terms import Term
 
 WIDTH = click.IntRange(1, MAX_COUNT)
 
@@ -65,9 +68,6 @@ def command(
     report_skipped(*inventories)
     if len(inventories) == 2:
         check_comparable(*inventories)
-    with collector_paused():
-        term_lists = [list(map(example_term, corpus.examples)) for corpus in corpora]
-        source = corpus_source([term for terms in term_lists for term in terms], dim, binding_dim)
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -76,9 +76,15 @@ def command(
     inputs = [file.path for inventory in inventories for file in inventory.files]
     with ExitStack() as stack:  # all of the files appear, or none
         qvr, *term_files = [stack.enter_context(writing(path, inputs)) for path in paths]
-        qvr.write(source)
-        for out, terms in zip(term_files, term_lists, strict=True):
-            out.writelines(f"{term}\n" for term in terms)
+        terms = chain.from_iterable(map(_written, corpora, term_files))
+        qvr.write(corpus_source(terms, dim, binding_dim))
     echo(f"{paths[0]}: encoders Read and Bind, decoders Write and Unbind")
-    for path, terms in zip(paths[1:], term_lists, strict=True):
-        echo(f"{path}: {counted(len(terms), 'term')}")
+    for path, corpus in zip(paths[1:], corpora, strict=True):
+        echo(f"{path}: {counted(len(corpus.examples), 'term')}")
+
+
+def _written(corpus: Corpus, out: TextIO) -> Iterator[Term]:
+    """A corpus's terms, each written as it passes, so that they are never all in memory."""
+    for term in map(example_term, corpus.examples):
+        out.write(f"{term}\n")
+        yield term

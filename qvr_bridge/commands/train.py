@@ -135,7 +135,7 @@ def command(
             model.encoders[settings["encoder"]]
         )
 
-    kept, held_out = training.split(every, settings["held_out"], settings["seed"])
+    kept, held_out = training.split(signature, every, settings["held_out"], settings["seed"])
     step = saved.training["step"] if saved else 0
     trainer = training.Trainer(model.to(usable), kept, training.Settings(**settings), step)
     trainer.restore_optimizer(saved.optimizer if saved else {})

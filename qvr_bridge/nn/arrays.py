@@ -30,13 +30,9 @@ def starts(counts: Ints) -> Ints:
     return ends - counts
 
 
-def rows_at_once(columns: int) -> int:
-    return max(FEWEST_ROWS, LOGITS_AT_ONCE // columns)
-
-
 def in_parts(rows: Ints, columns: int) -> Iterator[Ints]:
     """Some rows at a time of a matrix that may be too large to compute whole."""
-    size = rows_at_once(columns)
+    size = max(FEWEST_ROWS, LOGITS_AT_ONCE // columns)
     return (rows[start : start + size] for start in range(0, len(rows), size))
 
 

@@ -32,6 +32,13 @@ def batch_of(
     return _latest(signature.checker, tuple(signature.checker.check(terms, sort, context)))
 
 
+def in_runs(signature: Signature, terms: Sequence[Term], nodes: int) -> Iterator[list[Term]]:
+    """The terms in order, about so many nodes at a time."""
+    sizes = np.array([flat.size for flat in signature.checker.check(terms)])
+    for places in groups(np.arange(len(terms)), starts(sizes) // nodes):
+        yield [terms[place] for place in places.tolist()]
+
+
 class TermBatch:
     """The nodes and variables of some terms, numbered through the batch.
 

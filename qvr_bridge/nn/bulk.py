@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -10,7 +11,7 @@ import torch
 from torch import Tensor
 
 from logic.errors import LimitError
-from qvr_bridge.nn.arrays import groups, starts
+from qvr_bridge.nn.batch import in_runs
 from qvr_bridge.nn.decoder import Decoder
 from qvr_bridge.nn.encoder import Encoder
 from qvr_bridge.terms import Term
@@ -25,10 +26,8 @@ Terms = list[Term | None]
 @torch.no_grad()
 def encoded(encoder: Encoder, terms: Sequence[Term]) -> Iterator[tuple[list[Term], Tensor]]:
     """The terms in order, some at a time, with their codes."""
-    sizes = np.array([flat.size for flat in encoder.signature.checker.check(terms)])
-    part = starts(sizes) * max(encoder.widths.values()) // NODE_NUMBERS
-    for places in groups(np.arange(len(terms)), part):
-        some = [terms[place] for place in places.tolist()]
+    nodes = math.ceil(NODE_NUMBERS / max(encoder.widths.values()))
+    for some in in_runs(encoder.signature, terms, nodes):
         yield some, encoder(some)
 
 

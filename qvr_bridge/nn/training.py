@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from logic.errors import KanlogError
-from qvr_bridge.nn.batch import batch_of
+from qvr_bridge.nn.batch import TermBatch, batch_of, in_runs
 from qvr_bridge.nn.encoder import Encoder
 from qvr_bridge.nn.losses import Step
 from qvr_bridge.nn.model import Model, open_sorts
@@ -22,6 +23,7 @@ from qvr_bridge.terms import Term, Word, word_key
 
 WARM_UP_SHARE, SHORTEST_WARM_UP = 0.03, 10
 LARGEST_GRADIENT = 1.0
+NODES_AT_ONCE = 2**17
 
 
 @dataclass
@@ -135,24 +137,39 @@ class Trainer:
         return (step.total + extra) / len(terms)
 
 
-def split(terms: Sequence[Term], share: float, seed: int) -> tuple[list[Term], list[Term]]:
+def split(
+    signature: Signature, terms: Sequence[Term], share: float, seed: int
+) -> tuple[list[Term], list[Term]]:
     """Terms to train on, and a share of the distinct terms held out with all their copies."""
-    numbers: dict[Term, int] = {}
-    number = [numbers.setdefault(term, len(numbers)) for term in terms]
-    held = np.random.default_rng(seed).permutation(len(numbers)) < int(share * len(numbers))
-    training = [term for term, n in zip(terms, number, strict=True) if not held[n]]
-    return training, [term for term, n in numbers.items() if held[n]]
+    flats = signature.checker.check(terms)  # equal just when the terms are, and quicker to compare
+    distinct = dict(zip(flats, terms, strict=True))
+    is_held = np.random.default_rng(seed).permutation(len(distinct)) < int(share * len(distinct))
+    held = dict(compress(distinct.items(), is_held))
+    training = [term for term, flat in zip(terms, flats, strict=True) if flat not in held]
+    return training, list(held.values())
 
 
 def open_vocabularies(signature: Signature, terms: Sequence[Term]) -> dict[str, list[Word]]:
     """The words that these terms use, for each open data sort that they use, in a fixed order."""
-    batch = batch_of(signature, terms, signature.sort().name)
-    found = {sort: words for sort, _, words, _ in batch.words() if sort in open_sorts(signature)}
-    return {sort: sorted(words, key=lambda w: str(word_key(w))) for sort, words in found.items()}
+    found: dict[str, dict[Hashable, Word]] = {sort: {} for sort in open_sorts(signature)}
+    for batch in _batches(signature, terms) if found else ():
+        for sort, _, words, _ in batch.words():
+            if sort in found:
+                found[sort] |= {word_key(word): word for word in words}
+    return {s: [words[k] for k in sorted(words, key=str)] for s, words in found.items() if words}
 
 
 def depths(signature: Signature, terms: Sequence[Term]) -> list[int]:
     """The depth that a decoder needs for each term."""
-    batch = batch_of(signature, terms, signature.sort().name)
-    depth = batch.depth * batch.of_kind("object")
-    return list(map(int, np.maximum.reduceat(depth, batch.roots)))
+    return [
+        depth
+        for batch in _batches(signature, terms)
+        for depth in np.maximum.reduceat(
+            batch.depth * batch.of_kind("object"), batch.roots
+        ).tolist()
+    ]
+
+
+def _batches(signature: Signature, terms: Sequence[Term]) -> Iterator[TermBatch]:
+    for some in in_runs(signature, terms, NODES_AT_ONCE):
+        yield batch_of(signature, some, signature.sort().name)

@@ -16,10 +16,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
 
-from qvr_bridge.nn.arrays import rows_at_once
-
-#: A vocabulary of more than `LARGE` words is cut into blocks of `BLOCK`.
-LARGE, BLOCK = 2**15, 512
+#: A vocabulary of more than `LARGE` words is cut into blocks of `BLOCK`, for `ROWS` at a time.
+LARGE, BLOCK, ROWS = 2**15, 512, 2048
 
 Head = Callable[[Tensor], Tensor]
 
@@ -40,8 +38,13 @@ class Blocks:
     def logits(self, vectors: Tensor, greedy: bool) -> Tensor:
         """A logit for each block."""
         of_block = _maximum if greedy else _recomputed if torch.is_grad_enabled() else _logsumexp
-        parts = torch.split(vectors, rows_at_once(self.size))
-        return torch.cat([torch.stack([of_block(h, x) for h in self.heads], 1) for x in parts])
+        parts = []
+        for some in torch.split(vectors, ROWS):
+            # Filled in place: small results kept between the large ones would fragment the heap.
+            parts.append(logits := some.new_empty(len(some), len(self.heads)))
+            for number, head in enumerate(self.heads):
+                logits[:, number] = of_block(head, some)
+        return torch.cat(parts)
 
 
 def _maximum(head: Head, vectors: Tensor) -> Tensor:

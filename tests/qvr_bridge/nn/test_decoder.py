@@ -283,6 +283,7 @@ def test_a_vocabulary_in_blocks_gives_what_it_gives_whole(monkeypatch):
 
     monkeypatch.setattr(vocabulary, "LARGE", 7)
     monkeypatch.setattr(vocabulary, "BLOCK", 3)
+    monkeypatch.setattr(vocabulary, "ROWS", 50)
     monkeypatch.setattr(arrays, "LOGITS_AT_ONCE", 15)
     monkeypatch.setattr(arrays, "FEWEST_ROWS", 1)
     torch.testing.assert_close(in_blocks := decoder.log_prob(terms, codes), whole)
