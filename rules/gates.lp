@@ -12,11 +12,12 @@ supported_piece(Piece) :- signature(Piece, Signature), supported(Signature).
 % unsupported_template(Template): gate G2. Training does not support one of its pieces.
 unsupported_template(Template) :- needs(Template, Piece), not supported_piece(Piece).
 
-% asked(Address, Word, Class): a test pair whose address has this known class.
-asked(Address, Word, Class) :- known(Class), sigma(Address, Class), tested(Address, Word).
+% asked(Address, Word, Kind): a test pair, with the kind of its word.
+asked(Address, Word, Kind) :- tested(Address, Word), tau(Word, Kind).
 
 % unlicensed(Address, Word): gate G3. The address's class is known, but not with this kind of word.
-unlicensed(Address, Word) :- asked(Address, Word, Class), tau(Word, Kind), not offers(Class, Kind).
+unlicensed(Address, Word) :- asked(Address, Word, Kind), sigma(Address, Class), known(Class),
+                             not offers(Class, Kind).
 
 % template_gate(Template, Gate): the first gate that a test template fails, if any.
 template_gate(Template, g1) :- unknown_template(Template).

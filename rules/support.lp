@@ -15,8 +15,11 @@ pair_support(Class, Kind, Count) :- lan(Class, Kind),
 signature_support(Signature, Count) :- observed_signature(Signature),
     Count = #sum { Times, Piece : signature(Piece, Signature), supplies(Piece, Times) }.
 
+% asked_in(Class, Kind, Address, Word): a test pair, with its class and its kind.
+asked_in(Class, Kind, Address, Word) :- asked(Address, Word, Kind), sigma(Address, Class).
+
 % position_support(Address, Word, Count): the support of a test pair, unless it is 0.
-position_support(Address, Word, Count) :- asked(Address, Word, Class), tau(Word, Kind),
+position_support(Address, Word, Count) :- asked_in(Class, Kind, Address, Word),
                                           pair_support(Class, Kind, Count).
 
 % piece_support(Piece, Count): the support of a piece's signature, unless it is 0.
