@@ -67,17 +67,27 @@ score(Count, 1000000 - 1000000 / (Count + 1)) :- view_support(Rung, View, Count)
 
 %%% Examples. `kanlog predict` folds the parts in this way without a fact for every position.
 
-% shows(Line, Rung, View): the rung has this view of one of the test example's positions.
-shows(Line, Rung, View)               :- position(Line, Address, Word),
-                                         address_view(Address, Rung, View).
-shows(Line, Rung, View)               :- position(Line, Address, Word),
-                                         tested_view(Address, Word, Rung, View).
-shows(Line, word_head, (Label, Link)) :- link(Line, Address, Link), ending(Address, Label).
+% shows(Line, Address, Rung, View): the rung has this view of a position of the test example.
+shows(Line, Address, Rung, View)               :- position(Line, Address, Word),
+                                                  address_view(Address, Rung, View).
+shows(Line, Address, Rung, View)               :- position(Line, Address, Word),
+                                                  tested_view(Address, Word, Rung, View).
+shows(Line, Address, word_head, (Label, Link)) :- link(Line, Address, Link), ending(Address, Label).
+
+% footing(Line, Address, Rung, Count): that position's support on the rung.
+footing(Line, Address, Rung, Count) :- shows(Line, Address, Rung, View),
+                                       view_support(Rung, View, Count).
+footing(Line, Address, Rung, 0)     :- shows(Line, Address, Rung, View), not sighted(Rung, View).
 
 % rung_support(Line, Rung, Count): the least support among the test example's positions.
 rung_support(Line, Rung, Least) :- example(Line), rung(Rung, _),
-    Least = #min { Count : shows(Line, Rung, View), view_support(Rung, View, Count);
-                   0     : shows(Line, Rung, View), not sighted(Rung, View) }.
+                                   Least = #min { Count : footing(Line, Address, Rung, Count) }.
+
+% weakest(Line, Address, Rung, Count): the reason for the example's ease. It is the least support,
+%   on the lowest rung that has it, at the first address that has it there.
+weakest(Line, Address, Rung, Least) :- example(Line), rung(Rung, Lowest),
+    (Least, Lowest, Address) = #min { (Count, Height, At) : footing(Line, At, Each, Count),
+                                                            rung(Each, Height) }.
 
 % ease(Line, Millionths): the mean of the example's six scores.
 ease(Line, Sum / 6) :- example(Line),

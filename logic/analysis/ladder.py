@@ -47,7 +47,7 @@ class Ladder:
         self._link_rung = rungs.index("word_head")
 
     def climb(self, example: Example) -> tuple[int, Weakness]:
-        """The example's ease as ease/2 has it, and its least support on the lowest such rung."""
+        """What ease/2 and weakest/4 derive for the example, with the words at that address."""
         shape, links = example.shape, list(links_of(example))
         supports = list(zip(*map(self._of_pair.__getitem__, example.positions()), strict=True))
         labelled = zip(shape.labels, map(self.link_number.get, links), strict=True)

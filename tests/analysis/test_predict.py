@@ -49,7 +49,11 @@ def test_the_fold_says_what_the_rule_for_examples_says():
             for example in test
             for address, link in zip(example.shape.addresses, links_of(example), strict=True)
         ]
-        eases = dict(ladder.theory.extended(link=links).terms("ease", 2))
+        theory = ladder.theory.extended(link=links)
+        eases = dict(theory.terms("ease", 2))
+        weakest = [(n, rung.name, count, at) for n, at, rung, count in theory.rows("weakest", 4)]
+    assert sorted(weakest) == [(e.line, *ladder.climb(e)[1][:3]) for e in test]
+    assert len({rung for _, rung, _, _ in weakest}) > 2
     assert eases == {example.line: ladder.climb(example)[0] for example in test}
     assert len(set(eases.values())) > 5
 
