@@ -36,14 +36,13 @@ MAX_FORMS = 1_000_000
 
 @dataclass(frozen=True)
 class Generated(Tabular):
-    """Forms that a collapse admits and training lacks: all there are, if fewer than requested."""
+    """Forms that a collapse admits and training lacks: all there are, if fewer than asked for."""
 
     collapse: str
     #: Whether the collapse is too coarse on purpose.
     control: bool
     criteria: Criteria
     notation: str
-    requested: int
     examples: Sequence[Example] = field(repr=False)
 
     def __iter__(self) -> Iterator[Example]:
@@ -105,7 +104,7 @@ def generate(
     numbered = zip(range(1, count + 1), filter(usage.lacks, drawn), strict=False)
     examples = [example._replace(line=line) for line, example in numbered]
     name, control = theory.collapse.name, theory.collapse.control
-    return Generated(name, control, criteria, notation, count, examples)
+    return Generated(name, control, criteria, notation, examples)
 
 
 def _notation(train: Inventory, asked: str | None) -> str:

@@ -98,6 +98,10 @@ def test_no_output_overwrites_an_input(tmp_path):
     test = shutil.copy(TEST, tmp_path)
     assert "overwrite" in kanlog("coverage", TRAIN, test, "--examples", test, status=2).stderr
     assert (tmp_path / "test.tsv").read_bytes() == TEST.read_bytes()
+    lexicon = tmp_path / "lexicon.tsv"
+    lexicon.write_text(words := "word\tanimacy\npelican\tanimate\n")
+    refused = kanlog("coverage", "--lexicon", lexicon, "--examples", lexicon, status=2)
+    assert ("overwrite" in refused.stderr, lexicon.read_text()) == (True, words)
 
 
 def test_training_may_come_from_standard_input_or_several_files(tmp_path):
