@@ -24,6 +24,8 @@ STDIN = "-"
 
 _BLOCK_SIZE = 1 << 18  # characters; less than MAX_LINE, so only a block's last line can be too long
 _ARRAY = re.compile(r'\s*\[(?=\s*\{\s*")')
+# What else json.dump writes: an indented value, or an array of strings or lists on one line.
+_OTHER_JSON = re.compile(r'\s*+(?:[\[{]\r?\n|\[\[?"[^\t\n]*\]\s*$)')
 
 
 class Block(NamedTuple):
@@ -93,6 +95,13 @@ class TextFile:
                         self._block, as_json_lines(self.name, text, opening.end(), stream)
                     )
                     return
+                if ".json" in os.path.basename(self.name).lower() and _OTHER_JSON.match(text):
+                    raise CorpusError(
+                        "this JSON is no array of objects, and has no whole object on each line",
+                        file=self.name,
+                        line=1,
+                        hint='save the records alone, as [{"sentence": …, "form": …}, …]',
+                    )
                 while text:
                     yield self._block(text + stream.readline(MAX_LINE + 2))
                     text = stream.read(_BLOCK_SIZE)

@@ -215,6 +215,16 @@ def test_the_records_of_a_json_array_have_lines_and_are_copied_as_an_array(save)
         assert json.loads(corpus.rows_text(lines[::2])) == given[::2]
 
 
+@pytest.mark.parametrize(
+    ("value", "indent"),
+    [(["f(a)"], None), (["f(a)"], 2), ([["x", "f(a)"]], None), ({"data": [{"form": "f(a)"}]}, 2)],
+)
+def test_json_of_another_shape_is_named_as_the_cause(tmp_path, value, indent):
+    (tmp_path / "a.json").write_text(json.dumps(value, indent=indent))
+    with pytest.raises(CorpusError, match=r"a\.json:1: this JSON is no array of objects"):
+        read_corpus(tmp_path / "a.json")
+
+
 def test_the_limit_on_lines_applies_to_each_record_of_a_json_array(save):
     given = [{"form": f"f({'a' * (MAX_LINE // 3)}{number})"} for number in range(20)]
     examples = read_corpus(save(json.dumps(given))).examples
