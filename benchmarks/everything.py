@@ -1,7 +1,9 @@
 """Time every command, the REPL and the Python interface, at the usual size and at ten times it.
 
-Each figure is one whole process, with its children's memory. The gaps are ranked at the end:
-against `kanlog coverage` on the same input, and against linear growth. Searches get 5 seconds.
+commands: each is run once as a whole process, with its children's memory. The gaps are ranked at
+the end: against `kanlog coverage` on the same input, and against linear growth.
+ratios: coverage against plain Python, and the searches and the REPL against coverage, as medians.
+qvr: the typing and network rates, and with --original their ratios to that implementation's.
 """
 
 import argparse
@@ -11,7 +13,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import Command, alternate, kanlog, seconds_and_megabytes, table
+import qvr_untuned
+from harness import Command, alternate, kanlog, script, seconds_and_megabytes, table
+from ratios import against_coverage, against_plain
 from workloads import WORKLOADS
 
 PYTHON = """
@@ -21,7 +25,9 @@ study = Study(*sys.argv[1:])
 study.coverage().to_json(), study.explain(1, "last"), study.session("last").query("verdict(L, g3)")
 """
 REPL = "verdict(L, g3)\nwhy verdict(1, V)\nsigma(A, x) :- depth(A, 2).\nchanges\n"
-SEARCH = ("--time-limit", 5)
+PARTS = ("commands", "ratios", "qvr")
+SEARCHES = ("discover", "repair", "split")
+RUNS = 3
 
 
 class Run(NamedTuple):
@@ -60,9 +66,9 @@ def commands(train: Path, test: Path) -> dict[str, Command]:
         "predict": kanlog("predict", *both, "--json"),
         "predict --against": kanlog("predict", *both, "--against", test, "--against-column", 2),
         "generate": kanlog("generate", train, "-c", "last", "-n", 1000),
-        "discover": kanlog("discover", *both, "--merges", 2, *SEARCH),
-        "repair": kanlog("repair", *both, "-c", "last", *SEARCH),
-        "split": kanlog("split", train, "--test-size", 20, *ladder, *SEARCH),
+        "discover": kanlog("discover", *both, "--merges", 2),
+        "repair": kanlog("repair", *both, "-c", "last"),
+        "split": kanlog("split", train, "--test-size", 20, *ladder),
         "qvr from-corpus": qvr("from-corpus", *both, "-o", out),
         "qvr check": qvr("check", signature, terms),
         "qvr to-corpus": qvr("to-corpus", terms),
@@ -100,14 +106,7 @@ def rows(usual: dict[str, Run], large: dict[str, Run]) -> Iterator[list[object]]
         yield [name, *run.cells(), *(large[name].cells() if large else [])]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--inputs", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
-    parser.add_argument("--commands", nargs="+", default=[""], help="those that start like this")
-    parser.add_argument("--small", action="store_true", help="leave out the tenfold size")
-    parser.add_argument("--seed", type=int, default=2027)
-    given = parser.parse_args()
-
+def time_commands(inputs: list[str], small: bool, seed: int, wanted: list[str]) -> None:
     starts = {
         "python -c pass": [sys.executable, "-c", "pass"],
         "kanlog --help": kanlog("--help"),
@@ -116,19 +115,58 @@ def main() -> None:
         "kanlog coverage (the demo)": kanlog("coverage"),
     }
     table(["start-up", "s"], alternate(starts, 3).items())
-    against_coverage, growth = {}, {}
-    for workload in given.inputs:
-        usual = measure(workload, 1, given.seed, given.commands)
-        large = {} if given.small else measure(workload, 10, given.seed + 1, given.commands)
+    slowness, growth = {}, {}
+    for workload in inputs:
+        usual = measure(workload, 1, seed, wanted)
+        large = {} if small else measure(workload, 10, seed + 1, wanted)
         table(
             [workload, "s", "MB", *(["s at 10x", "MB at 10x"] if large else [])], rows(usual, large)
         )
         for name, run in (large or usual).items():
-            against_coverage[workload, name] = run.seconds / (large or usual)["coverage"].seconds
+            slowness[workload, name] = run.seconds / (large or usual)["coverage"].seconds
             growth[workload, name] = run.seconds / usual[name].seconds
-    ranked("time against coverage", against_coverage)
-    if not given.small:
+    ranked("time against coverage", slowness)
+    if not small:
         ranked("time at ten times the size", growth)
+
+
+def ratios(workload: str, scale: int, seed: int) -> list[object]:
+    with tempfile.TemporaryDirectory() as scratch:
+        files = WORKLOADS[workload](Path(scratch), scale, seed)
+        if workload == "grammar":  # the COGS baseline reads it, and prints no cost
+            ours = [kanlog("coverage", *files, *option) for option in ([], ["--no-cost"])]
+            both = {"plain": script("plain_coverage.py", *files), "cost": ours[0], "none": ours[1]}
+            plain, *each = alternate(both, RUNS).values()
+            pairs = [(seconds, plain) for seconds in each]
+        else:
+            pairs = [against_plain(files, RUNS, cost=cost) for cost in (True, False)]
+        searches = {name: commands(*files)[name] for name in SEARCHES}
+        found = against_coverage(files, searches, RUNS)
+    name = workload if scale == 1 else f"{workload}, {scale}x"
+    question = f"{found.pop('question'):.3f}"
+    return [name, pairs[0][0], *(ours / plain for ours, plain in pairs), *found.values(), question]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--inputs", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
+    parser.add_argument("--commands", nargs="+", default=[""], help="those that start like this")
+    parser.add_argument("--small", action="store_true", help="leave out the tenfold size")
+    parser.add_argument("--original", metavar="PYTHON", help="one that has quivers 0.25.2")
+    parser.add_argument("--seed", type=int, default=2027)
+    given = parser.parse_args()
+
+    if "commands" in given.parts:
+        time_commands(given.inputs, given.small, given.seed, given.commands)
+    if "ratios" in given.parts:
+        sizes = [(1, given.seed), (10, given.seed + 1)][: 2 - given.small]
+        table(
+            ["", "coverage s", "to plain", "without cost", *SEARCHES, "prompt", "question"],
+            (ratios(workload, *size) for workload in given.inputs for size in sizes),
+        )
+    if "qvr" in given.parts:
+        qvr_untuned.report(given.original, given.inputs, given.small, given.seed)
 
 
 if __name__ == "__main__":

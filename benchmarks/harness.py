@@ -28,18 +28,20 @@ def script(name: str, *arguments: object) -> Command:
     return [sys.executable, HERE / name, *arguments]
 
 
-def seconds(command: Command) -> float:
+def seconds(command: Command, allow: Sequence[int] = (0,)) -> float:
     start = time.perf_counter()
     done = subprocess.run(list(map(str, command)), capture_output=True, stdin=subprocess.DEVNULL)
     elapsed = time.perf_counter() - start
-    if done.returncode:
+    if done.returncode not in allow:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr.decode()}")
     return elapsed
 
 
-def alternate(commands: Mapping[str, Command], runs: int) -> dict[str, float]:
+def alternate(
+    commands: Mapping[str, Command], runs: int, allow: Sequence[int] = (0,)
+) -> dict[str, float]:
     """Each command's median wall time, over rounds that run them all in turn."""
-    rounds = [{name: seconds(command) for name, command in commands.items()} for _ in range(runs)]
+    rounds = [{name: seconds(each, allow) for name, each in commands.items()} for _ in range(runs)]
     return {name: statistics.median(each[name] for each in rounds) for name in commands}
 
 

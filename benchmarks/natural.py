@@ -7,22 +7,17 @@ print the same figures: once the verdicts alone, and once with each collapse's c
 """
 
 import argparse
-import json
 import random
-import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
 
 import conllu
+from ratios import against_plain
 
 from logic.corpus import read_inventory
 
-PLAIN = Path(__file__).with_name("plain_trees.py")
-KANLOG = Path(sys.executable).with_name("kanlog")
 SWAP_CHANCE = 0.5
 LONGEST = 100  # words
 
@@ -70,27 +65,8 @@ class Recombiner:
         return path
 
 
-def timed(*command: object) -> tuple[float, str]:
-    start = time.perf_counter()
-    result = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True, check=True)
-    return time.perf_counter() - start, result.stdout
-
-
-def compare(train: Path, test: Path, signature: str, cost: bool, runs: int) -> None:
-    options = ["--signature", signature, "--json", *([] if cost else ["--no-cost"])]
-    keys = ["admissible", "signatures", "upper_pairs", "lower_pairs", "log10_admitted"]
-    plain_times, kanlog_times = [], []
-    for _ in range(runs):
-        seconds, output = timed(sys.executable, PLAIN, train, test, signature, "cost" * cost)
-        plain_times.append(seconds)
-        expected = output.split()
-        seconds, output = timed(KANLOG, "coverage", train, test, *options)
-        kanlog_times.append(seconds)
-        results = json.loads(output)["results"]
-        found = [str(r[key]) for r in results for key in ("collapse", *keys) if key in r]
-        if found != expected:
-            sys.exit(f"the results differ: {found} against {expected}")
-    plain, kanlog = statistics.median(plain_times), statistics.median(kanlog_times)
+def compare(files: tuple[Path, Path], signature: str, cost: bool, runs: int) -> None:
+    kanlog, plain = against_plain(files, runs, cost=cost, signature=signature)
     print(
         f"{signature}, {'with the cost' if cost else 'verdicts only'}: "
         f"kanlog {kanlog:.2f} s, plain {plain:.2f} s, ratio {kanlog / plain:.2f}"
@@ -125,7 +101,7 @@ def main() -> None:
         )
         for signature in arguments.signature if arguments.runs else ():
             for cost in (False, True):
-                compare(train, test, signature, cost, arguments.runs)
+                compare((train, test), signature, cost, arguments.runs)
 
 
 if __name__ == "__main__":

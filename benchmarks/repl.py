@@ -15,17 +15,19 @@ import pexpect
 import psutil
 from harness import COGS, alternate, kanlog, resident_megabytes, table
 
+LINES = 21_000
 RULES = "sigma(A, L) :- last(A, L), depth(A, N), N <= {0}.\nsigma(A, deep) :- depth(A, N), N > {0}."
 
 
 class Repl:
-    def __init__(self, scratch: str) -> None:
-        program, *arguments = map(str, kanlog("repl", *COGS, "-c", "arg"))
+    def __init__(self, scratch: str, files: tuple[Path, Path] = COGS) -> None:
+        program, *arguments = map(str, kanlog("repl", *files, "-c", "arg"))
         settings = {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1", "XDG_CONFIG_HOME": scratch}
         start = time.perf_counter()
         self.child = pexpect.spawn(
             program, arguments, env=os.environ | settings, encoding="utf-8", dimensions=(50, 150)
         )
+        self.child.timeout = 300
         self.child.delaybeforesend = None
         self.wait()
         self.startup = time.perf_counter() - start
@@ -44,8 +46,8 @@ class Repl:
         return resident_megabytes(psutil.Process(self.child.pid))
 
 
-def questions(rng: random.Random) -> dict[str, str]:
-    line = rng.randint(1, 21_000)
+def questions(rng: random.Random, lines: int) -> dict[str, str]:
+    line = rng.randint(1, lines)
     return {
         "query, a few answers": f"position({line}, A, W), not seen(A, W)",
         "query, hundreds of answers": f"verdict(L, g2), L != {line}",
@@ -54,6 +56,15 @@ def questions(rng: random.Random) -> dict[str, str]:
         "whynot": f"whynot verdict({line}, admissible)",
         "explain": f"explain {line}",
     }
+
+
+def latencies(repl: Repl, rng: random.Random, lines: int) -> dict[str, tuple[float, float]]:
+    """For each kind of question, the seconds of the first, and the median of twenty more."""
+    time.sleep(1)  # the user reads the banner
+    first, *more = [
+        {kind: repl.ask(text) for kind, text in questions(rng, lines).items()} for _ in range(21)
+    ]
+    return {kind: (first[kind], statistics.median(each[kind] for each in more)) for kind in first}
 
 
 def peaks(repl: Repl, entries: Iterable[str], parts: int = 5) -> list[int]:
@@ -79,10 +90,8 @@ if __name__ == "__main__":
             repl.child.close()
 
         repl = Repl(scratch)
-        time.sleep(1)  # the user reads the banner
-        rounds = [{k: repl.ask(text) for k, text in questions(rng).items()} for _ in range(21)]
         rows = [("prompt", startups[0], statistics.median(startups))]
-        rows += [(k, rounds[0][k], statistics.median(r[k] for r in rounds[1:])) for k in rounds[0]]
+        rows += [(kind, *both) for kind, both in latencies(repl, rng, LINES).items()]
         print(f"kanlog coverage takes {coverage:.2f} s\n")
         table(
             ["", "first ms", "median ms", "median ratio"],
@@ -92,7 +101,7 @@ if __name__ == "__main__":
             ),
         )
 
-        mixed = (rng.choice(list(questions(rng).values())[:4]) for _ in range(1000))
+        mixed = (rng.choice(list(questions(rng, LINES).values())[:4]) for _ in range(1000))
         table(
             ["peak MB in each fifth of", *map(str, range(1, 6))],
             [
