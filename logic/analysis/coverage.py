@@ -13,6 +13,7 @@ from operator import or_
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from logic.analysis import coverage_tables
+from logic.analysis.twins import Twins
 from logic.collapses import SIGMA, CollapseSpec, CollapseText
 from logic.corpus import Example
 from logic.errors import CorpusError, KanlogError
@@ -257,13 +258,19 @@ def _judge(
         files = theory.collapse.files
         groups[tuple(file.name for file in files if SIGMA in file.defines)].append(theory)
 
+    twins = {database: Twins() for database in study.databases}
+    done: dict[object, tuple[_Failures, Cost | None]] = {}
+
     def judge(database: Database, group: Sequence[Theory]) -> list[tuple[Theory, Any]]:
         database.tidy()
         found = []
         for theory in group:
             here = theory.on(database)
             here.check_effect()
-            found.append((theory, (_failures(here), cost(here) if with_cost else None)))
+            here = twins[database].first_like(here)
+            if (rules := here.collapse.statements) not in done:
+                done[rules] = _failures(here), cost(here) if with_cost else None
+            found.append((theory, done[rules]))
         return found
 
     judged = dict(chain.from_iterable(share_out(study.databases, judge, list(groups.values()))))

@@ -18,6 +18,7 @@ from logic import (
     Tally,
     demo_paths,
 )
+from logic.analysis import coverage
 from logic.analysis.coverage import VERDICTS
 from logic.corpus import Tree
 from logic.solver.program import parse
@@ -94,6 +95,25 @@ def test_extensions_agree_with_the_reference_in_the_fold_and_in_the_verdict_rule
 def test_the_random_corpora_reach_every_verdict():
     splits = map(reference.random_split, range(8))
     assert {v for split in splits for v in reference.verdicts(*split, "last")} == set(VERDICTS)
+
+
+def test_collapses_that_group_alike_are_judged_once_and_no_others(monkeypatch):
+    labels = ["a", "b", "c"]
+    train, test = (reference.random_corpus(seed, 5, labels=labels) for seed in (1, 2))
+    merging = "sigma(A, one) :- last(A, ({})). sigma(A, two) :- last(A, {})."
+    ab, ac = (CollapseText(n, merging.format(f'"a";"{n[1]}"', f'"{n[2]}"')) for n in ("abc", "acb"))
+    both = CollapseText("both", "sigma(A, L) :- last(A, L). tau(W, any) :- word(W).")
+    specs = ["last", "arg", "arg+tau", "role", ab, ac, both, "id", "tau"]
+    with Study(train, test) as study:
+        alone = [study.coverage(spec).results[0] for spec in specs]
+        judged, failures = [], coverage._failures
+        monkeypatch.setattr(coverage, "_failures", lambda t: judged.append(t) or failures(t))
+        together = study.coverage(specs)
+    assert [(r.verdicts, r.cost) for r in together] == [(r.verdicts, r.cost) for r in alone]
+    assert alone[4].cost.classes == alone[5].cost.classes and alone[4].cost != alone[5].cost
+    names = [theory.collapse.name for theory in judged]
+    assert names == ["last", "arg+tau", "abc", "acb", "both", "id", "tau"]
+    assert judged[1].collapse.files[0].name.endswith("last.lp")
 
 
 # The first leads the one bucket, the second is its deputy, and the others are their subsets.
