@@ -55,10 +55,6 @@ def _merged(parts: list[_Nodes]) -> _Nodes:
     return _Nodes(np.concatenate([p.facts for p in parts]), torch.cat([p.vectors for p in parts]))
 
 
-def _numbers(waiting: dict[str, list[_Nodes]]) -> int:
-    return sum(part.vectors.numel() for parts in waiting.values() for part in parts)
-
-
 class Unfolding:
     """One call of `sample`, or of `greedy` if there is no random generator.
 
@@ -77,6 +73,7 @@ class Unfolding:
         self.scopes: dict[frozenset[str], int] = {}
         self.frontier: dict[str, list[_Nodes]] = defaultdict(list)
         self.word_leaves: dict[str, list[_Nodes]] = defaultdict(list)
+        self.waiting_numbers = 0  # in the vectors of those leaves
         self.variable_leaves: dict[str, list[_Nodes]] = defaultdict(list)
         self.words: list[tuple[Ints, Iterable[Word]]] = []
         # An operation, its nodes, and where their arguments start: all first ones, then all second.
@@ -104,7 +101,7 @@ class Unfolding:
             for name, parts in level.items():
                 self._choose_operations(name, self._live(_merged(parts)), budget)
             self._check_size()
-            if not self.frontier or _numbers(self.word_leaves) > WAITING_NUMBERS:
+            if not self.frontier or self.waiting_numbers > WAITING_NUMBERS:
                 self._choose_words()
             budget -= 1
         return self._terms(len(codes))
@@ -132,6 +129,7 @@ class Unfolding:
         return nodes.subset(np.flatnonzero(self.sizes[nodes.facts[:, OWNER]] <= self.max_nodes))
 
     def _choose_words(self) -> None:
+        self.waiting_numbers = 0
         while self.word_leaves:
             sort, parts = self.word_leaves.popitem()
             leaves = self._live(_merged(parts))
@@ -189,6 +187,8 @@ class Unfolding:
             own[:, NUMBER] = np.arange(self.count, self.count + len(facts))
             self.count += len(facts)
             waiting[self.sorts[sort].kind][sort].append(_Nodes(own, children[place]))
+            if self.sorts[sort].kind == "data":
+                self.waiting_numbers += children[place].numel()
 
     def _bind(self, facts: Ints, sort: str, entries: Tensor) -> Ints:
         """The facts of nodes that see one more variable each."""
@@ -203,7 +203,8 @@ class Unfolding:
         return inside
 
     def _check_size(self) -> None:
-        if self.count > MAX_NODES or _numbers(self.frontier) > MAX_PENDING_NUMBERS:
+        pending = sum(part.vectors.numel() for parts in self.frontier.values() for part in parts)
+        if self.count > MAX_NODES or pending > MAX_PENDING_NUMBERS:
             raise LimitError(
                 f"the terms being decoded have grown to {self.count:,} nodes",
                 hint="decode fewer at a time, lower the depth, or set max_nodes",
