@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from logic.collector import collector_paused
-from logic.errors import KanlogError
+from logic.errors import KanlogError, LimitError
 from logic.solver.database import Database
 from logic.solver.derivation import Derivation
 from logic.solver.engine import Engine
@@ -15,17 +15,19 @@ from logic.solver.session import Assembly, Session
 from logic.solver.worker import Limits, Worker
 from qvr_bridge.faults import brief
 from qvr_bridge.flat import NONE, NodeColumn, VariableColumn, column
-from qvr_bridge.node_facts import NodeFacts, NumberedTerm, node_rules
+from qvr_bridge.node_facts import NodeFacts, NumberedTerm, node_predicates, node_rules
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
 
+    from logic.solver.database import Facts
     from qvr_bridge.flat import Flat
     from qvr_bridge.signature import Signature
     from qvr_bridge.terms import Term
 
 MOST_JUDGEMENTS = 200
 SHOWN_VARIABLES = 4
+NODES_PER_MEGABYTE = 400  # in the solver, with all that the typing rules derive
 
 
 class TermSession(Session):
@@ -54,8 +56,7 @@ class TermSession(Session):
         with collector_paused():
             for number, term in sorted(terms.items()):
                 self._append(number, term)
-        base = self._facts.of(self._numbered.values())
-        super().__init__(Database(base, Worker(limits)), node_rules())
+        super().__init__(Database(self._facts_of_all(), Worker(limits)), node_rules())
 
     def check(self, assembly: Assembly) -> None:
         """Try new rules on the latest term."""
@@ -68,7 +69,7 @@ class TermSession(Session):
             number = max(self.terms, default=0) + 1
             with self.database.lock:
                 self._append(number, term)
-                self.database.base = self._facts.of(self._numbered.values())
+                self.database.base = self._facts_of_all()
                 self.database.restart()  # the next query grounds what it needs
         return number
 
@@ -126,6 +127,22 @@ class TermSession(Session):
         last = next(reversed(self._numbered.values()), None)
         numbered = last.followed_by(number, flat) if last else NumberedTerm(number, flat)
         self.terms[number], self._numbered[number] = term, numbered
+
+    def _facts_of_all(self) -> Facts:
+        """No limit watches the loading of facts, so too many are refused before it starts."""
+        base = self._facts.of(self._numbered.values())
+        nodes = sum(numbered.flat.size for numbered in self._numbered.values())
+        megabytes = nodes // NODES_PER_MEGABYTE
+
+        def refuse() -> NoReturn:
+            raise LimitError(
+                f"a query over {nodes:,} nodes may need {megabytes:,} MB",
+                hint="`why N` works on any number of terms; load fewer, or raise --memory-limit",
+            )
+
+        if megabytes > self._second_solver.limits.megabytes:
+            return {**base, **dict.fromkeys(node_predicates(), refuse)}
+        return base
 
     def _alone(self, numbers: Iterable[int]) -> Session:
         """The same rules over only these terms, whose nodes keep their numbers."""

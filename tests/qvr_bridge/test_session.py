@@ -1,6 +1,7 @@
 import pytest
 
-from logic.errors import RuleError
+from logic.errors import LimitError, RuleError
+from logic.solver.worker import Limits
 from qvr_bridge import parse_term, read_declarations, read_terms
 from qvr_bridge.node_facts import NodeFacts
 from qvr_bridge.session import TermSession
@@ -30,3 +31,14 @@ def test_one_term_needs_no_facts_of_the_others(monkeypatch):
     (answer,) = session.query(f"violation(Node, _), node({number}, Node)")
     assert derivation.premises[1].remark.endswith(f"node {answer['Node']}")
     assert len(session.query("term(Term, _)")) == 7
+
+
+def test_a_query_over_too_many_nodes_is_refused_and_derivations_still_work(monkeypatch):
+    monkeypatch.setattr("qvr_bridge.session.NODES_PER_MEGABYTE", 1)
+    calc = read_declarations(EXAMPLES / "calc.qvr").signatures["Calc"]
+    terms = dict.fromkeys(range(1, 201), parse_term("Fun(Num, BoundVar(0))"))
+    session = TermSession(calc, terms, limits=Limits(megabytes=500))
+    with pytest.raises(LimitError, match="600 nodes"):
+        session.query("fault(Node, Rule)")
+    assert session.derivation(200).holds
+    assert len(session.query("operation(Name, 0, Sort)")) == 1
