@@ -9,10 +9,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-from qvr_bridge.nn.layers import BoundedLinear, bounded
+from qvr_bridge.nn.layers import BoundedLinear, bounded, is_plain
 from qvr_bridge.nn.vocabulary import is_large
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Factor:
         self._words: dict[int, Any] = {}  # the `primitive` head of each slot that is left out
         for slot, sort in enumerate(operation.arguments):
             words = decoder.primitive.get(sort)
-            linear = type(head) is BoundedLinear and type(words) is nn.Linear
+            linear = is_plain(head, BoundedLinear) and is_plain(words)
             if linear and not is_large(words) and slot >= operation.first_scoped:  # no annotation
                 self._words[slot] = words
         self.slots = [slot for slot in range(len(widths)) if slot not in self._words]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import ItemsView, Iterator, KeysView, Mapping, ValuesView
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeGuard, TypeVar, cast
 
 import torch
 from torch import Tensor, nn
@@ -111,6 +111,13 @@ class BoundedLinear(nn.Linear):
 
     def forward(self, input: Tensor) -> Tensor:
         return nn.functional.linear(bounded(input), self.weight, self.bias)
+
+
+def is_plain(module: object, kind: type[nn.Linear] = nn.Linear) -> TypeGuard[nn.Linear]:
+    """Whether a layer is just its weight and bias. Pruning, for one, works through a hook."""
+    if type(module) is not kind:
+        return False
+    return module.bias is not None and not (module._forward_pre_hooks or module._forward_hooks)
 
 
 def bounded(x: Tensor) -> Tensor:

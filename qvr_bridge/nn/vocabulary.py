@@ -16,6 +16,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
 
+from qvr_bridge.nn.layers import is_plain
+
 #: A vocabulary of more than `LARGE` words is cut into blocks of `BLOCK`, for `ROWS` at a time.
 LARGE, BLOCK, ROWS = 2**15, 512, 2048
 
@@ -24,7 +26,7 @@ Head = Callable[[Tensor], Tensor]
 
 def is_large(head: object) -> TypeGuard[nn.Linear]:
     """Whether a `primitive` head is the default one, and is to be cut into blocks."""
-    return type(head) is nn.Linear and head.bias is not None and head.out_features > LARGE
+    return is_plain(head) and head.out_features > LARGE
 
 
 class Blocks:

@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 import torch
+from torch.nn.utils import prune
 
 from logic.errors import KanlogError, LimitError
 from qvr_bridge import BodyError, Context, IllFormedError, UninhabitedError, list_to_term, loads
@@ -303,3 +304,12 @@ def test_a_term_with_nothing_to_choose_is_certain_and_has_a_gradient():
     assert scores.tolist() == [0, -math.inf]
     scores[0].backward()
     assert not code.grad.any()
+
+
+@pytest.mark.parametrize("name", ["factor.[Play]", "primitive.[Note]"])
+def test_a_pruned_head_scores_with_its_latest_weights(name):
+    decoder = case("list_autoencoder").double().decoders["Unpack"]
+    head = prune.l1_unstructured(decoder.get_submodule(name), "weight", 0.5)
+    head.weight_orig.data *= 3
+    term, code = T('Play("do", Rest)'), torch.randn(32).double()
+    close(decoder.log_prob(term, code), Scorer(decoder).score(term, "Tune", code, 6))
