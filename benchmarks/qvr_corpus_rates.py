@@ -6,6 +6,7 @@ The measures are those of qvr_throughput.py and qvr_sampling.py. The original ta
 so it is timed on the start of a batch, and its optimizer's step counts once for a whole batch.
 """
 
+import gc
 import json
 import random
 import statistics
@@ -88,6 +89,7 @@ def main(package, path):
     torch.set_num_threads(1)
     sys.setrecursionlimit(20_000)  # or the original overflows on the deep and the wide input
     jobs = json.loads(Path(path).read_text(encoding="utf-8"))
+    gc.freeze()  # the other jobs' millions of lists are no part of this one's work
     print(json.dumps({name: measure(package, **job) for name, job in jobs.items()}))
 
 

@@ -6,6 +6,7 @@ networks on batches of the training terms. Rates are in nodes per CPU-second, on
 """
 
 import argparse
+import gc
 import json
 import re
 import sys
@@ -29,6 +30,7 @@ MEASURES = ("train", "encode", "log_prob", "cold", "sample")
 def typing_rate(folder: Path) -> int:
     checker = read_declarations(folder / "corpus.qvr").signatures["Meaning"].checker
     terms = [term for _, term in read_terms(folder / "test.terms")]
+    gc.collect()  # what building them has left to do
     start = time.process_time()
     flats = checker.check(terms)
     elapsed = time.process_time() - start
