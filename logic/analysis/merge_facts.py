@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
 from functools import cache
-from heapq import nlargest
 from itertools import chain, pairwise
 
+from logic.analysis.merge_bound import Bound, sure_gain
 from logic.analysis.quotient import Case, Partition, Piece, Quotient, bits_of, classes_in
 from logic.solver.text import facts
 
@@ -20,11 +19,18 @@ _GREATEST_WEIGHT = 2**31 - 1
 def merge_facts(quotient: Quotient, before: Partition, merges: int, to_beat: int) -> str:
     """The search for this many merges, beyond those that are already made.
 
-    It may misjudge merges that admit fewer than `to_beat` examples, but only downwards.
+    Merges that admit fewer than `to_beat` examples, or than others do, may be ruled out.
     """
     quotient = quotient.merged(before)
-    known_gain = to_beat - quotient.wanted[Case(frozenset(), frozenset())]
-    cases, rivals = _within_reach(quotient, merges, known_gain)
+    reachable = _within_reach(quotient, merges)
+    gain = to_beat - quotient.wanted[Case(frozenset(), frozenset())]
+    if not (quotient.apart or quotient.rejected):
+        gain = max(gain, sure_gain(quotient.wanted))
+    bound = Bound({case: quotient.wanted[case] for case in reachable}, 2 * merges, gain)
+    cases = [case for case in reachable if case in bound.cases or case in quotient.rejected]
+    rivals: dict[Piece, set[Piece]] = defaultdict(set)
+    for piece, others in chain.from_iterable(reachable[case].items() for case in cases):
+        rivals[piece].update(others)
     sizes, words = quotient.addresses, quotient.words
     asked = (bits for case in cases for _, bits in case.pairs)  # a rejected one may be new
     word = {bits: n for n, bits in enumerate(sorted({*words, *asked}))}
@@ -45,15 +51,15 @@ def merge_facts(quotient: Quotient, before: Partition, merges: int, to_beat: int
         "position": positions,
         "worth": [(n, quotient.wanted[case]) for n, case in enumerate(cases)],
         "rejected": [(n,) for n, case in enumerate(cases) if case in quotient.rejected],
+        "shortfall": [(class_, bound.shortfall(class_)) for class_ in classes],
+        "leeway": [(bound.leeway,)],
         "apart": sorted(quotient.apart),
         **_piece_tables(cases, rivals, local=quotient.signature == "local"),
     }
     return "".join(facts(name, rows) for name, rows in tables.items())
 
 
-def _within_reach(
-    quotient: Quotient, merges: int, known_gain: int
-) -> tuple[list[Case], dict[Piece, set[Piece]]]:
+def _within_reach(quotient: Quotient, merges: int) -> dict[Case, dict[Piece, list[Piece]]]:
     """The cases that so few merges might admit, and the training pieces that theirs might equal.
 
     Counting leaves out only what is certainly too far. The rules decide all the rest.
@@ -82,37 +88,7 @@ def _within_reach(
             }
             if all(options.values()):
                 reachable[case] = options
-    promising = _promising({case: quotient.wanted[case] for case in reachable}, most, known_gain)
-    cases = [case for case in reachable if case in promising or case in quotient.rejected]
-    rivals: dict[Piece, set[Piece]] = {}
-    for piece, others in chain.from_iterable(reachable[case].items() for case in cases):
-        rivals.setdefault(piece, set()).update(others)
-    return cases, rivals
-
-
-def _promising(worth: Mapping[Case, int], most: int, known_gain: int) -> set[Case]:
-    """The cases that might be among `known_gain` examples admitted by grouping `most` classes.
-
-    A class that lacks a word must join a group. With each case's worth shared among such classes,
-    no merges gain more than the shares of the classes that they group.
-    """
-    needy = {case: {class_ for class_, _ in case.pairs} for case in worth}
-    while True:
-        shares: dict[int, Fraction] = defaultdict(Fraction)
-        for case, classes in needy.items():
-            for class_ in classes:
-                shares[class_] += Fraction(worth[case], len(classes))
-        unshared = sum(worth[case] for case, classes in needy.items() if not classes)
-        richest = nlargest(most, shares, key=shares.__getitem__)
-        kept = {
-            case: classes
-            for case, classes in needy.items()
-            for grouped in [[*classes, *(c for c in richest if c not in classes)][:most]]
-            if unshared + sum(map(shares.__getitem__, grouped)) >= known_gain
-        }
-        if len(kept) == len(needy):
-            return set(kept)
-        needy = kept
+    return reachable
 
 
 def _piece_tables(

@@ -74,8 +74,8 @@ class _Optimizer:
             for strategy in self.problem.strategies:
                 if (yield from self._solve(strategy, conflicts)):
                     return
-            # Keep all but a few of the best choices, and choose those afresh.
-            for _ in range(_NEIGHBOURHOODS << doubling if self.best else 0):
+            # Keep all but a few of the best choices, and choose those afresh, if there are more.
+            for _ in range(_NEIGHBOURHOODS << doubling if len(self.best) > 2 else 0):
                 freed = shuffle.randint(1, min(len(self.best), 4 + len(self.best) // 10))
                 kept = shuffle.sample(sorted(self.best), len(self.best) - freed)
                 literals = [self.choices[atom][0] for atom in kept]

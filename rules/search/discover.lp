@@ -21,6 +21,10 @@
 #defined address_size/2.
 % word_size(Word, Count): the training words that it stands for.
 #defined word_size/2.
+% shortfall(Address, Amount): how much less than the most promising ones it can gain in a group.
+#defined shortfall/2.
+% leeway(Amount): merges that fall short by more cannot equal the best that is known.
+#defined leeway/1.
 
 %%% Generate
 
@@ -75,6 +79,7 @@ lets_in(Address, Word) :- joins(Address, Group), offers(group(Group), Word),
 :- merges(Count), #count { Address : merged(Address) } > Count.
 :- apart(Address, Other), joins(Address, Group), joins(Other, Group).
 :- rejected(Line), verdict(Line, admissible).
+:- leeway(Most), #sum { Amount, Address : joins(Address, _), shortfall(Address, Amount) } > Most.
 
 % Each partition is written in one way only: groups have two members, and begin in order.
 :- joins(Address, Group), not joins(Other, Group) : address(Other), Other != Address.

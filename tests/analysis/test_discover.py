@@ -5,7 +5,8 @@ from itertools import combinations
 import pytest
 
 from logic import CollapseText, KanlogError, LimitError, Study, demo_paths
-from logic.analysis import discover, merge_facts, reduction
+from logic.analysis import discover, reduction
+from logic.analysis.merge_bound import Bound
 from logic.analysis.quotient import Case
 from logic.corpus import Tree
 from logic.solver.engine import Engine
@@ -103,23 +104,51 @@ def test_constraints_hold_as_under_brute_force(seed, signature, monkeypatch):
     assert scores(found) == expected != brute_force(train, test, "last", signature)[:5]
 
 
-def test_the_bound_keeps_every_case_that_good_enough_merges_might_admit():
-    left_out = 0
+def test_the_bound_rules_out_only_what_gains_too_little():
+    cases_out = groups_out = 0
     for seed in range(100):
         rng = random.Random(seed)
-        needs = [frozenset(rng.sample(range(9), rng.choice([0, 1, 1, 2, 3]))) for _ in range(12)]
+        needs = [frozenset(rng.sample(range(7), rng.choice([0, 1, 1, 2, 3]))) for _ in range(12)]
         cases = {Case(frozenset(), frozenset((c, 1) for c in own)): own for own in needs}
         worth = {case: rng.randint(1, 4) for case in cases}
-        admitted = [
-            {case for case, own in cases.items() if own.issubset(grouped)}
-            for grouped in combinations(range(9), 4)
-        ]
-        gains = [sum(map(worth.get, each)) for each in admitted]
-        known_gain = max(gains) - seed % 3
-        kept = merge_facts._promising(worth, 4, known_gain)
-        assert all(a <= kept for a, gain in zip(admitted, gains, strict=True) if gain >= known_gain)
-        left_out += len(cases) - len(kept)
-    assert left_out > 0
+        admitted = {
+            grouped: {case for case, own in cases.items() if own.issubset(grouped)}
+            for size in range(5)
+            for grouped in combinations(range(8), size)
+        }
+        gains = {grouped: sum(map(worth.get, each)) for grouped, each in admitted.items()}
+        gain = max(gains.values()) - seed % 3
+        bound = Bound(worth, 4, gain)
+        for grouped, each in admitted.items():
+            allowed = sum(map(bound.shortfall, grouped)) <= bound.leeway
+            assert gains[grouped] < gain or (allowed and each <= bound.cases.keys())
+            groups_out += not allowed
+        cases_out += len(cases) - len(bound.cases)
+    assert cases_out > 0 < groups_out
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_where_only_words_are_lacking_the_bounds_lose_no_optimum(seed, monkeypatch):
+    monkeypatch.setattr(discover, "_FEW_CLASSES", 0)
+    rng = random.Random(seed)
+
+    def flat(size):
+        leaves = ([(label, Tree(rng.choice("abcdefg"))) for label in "uvwxy"] for _ in range(size))
+        return [Tree("top", own).example() for own in leaves]
+
+    train, test = flat(9), flat(30)
+    with Study(train, test) as study:
+        found = study.discover(3)
+    assert scores(found) == brute_force(train, test, "last", "set")[:4]
+    assert found.optimal
+
+
+def test_the_rules_hold_merges_to_the_leeway():
+    engine = Engine(["--opt-mode=ignore"])
+    facts = "merges(1). address(1..3). next(1, 2; 2, 3). shortfall(1, 0; 2, 2; 3, 4). leeway(4)."
+    engine.ground(facts, ["search/discover.lp"])
+    groups = [sorted(a for a, _ in joins) for (joins,) in engine.answer_sets([("joins", 2)], 0)]
+    assert sorted(groups) == [[], [1, 2], [1, 3]]
 
 
 def test_the_rules_write_each_partition_in_one_way_and_merge_nothing_in_vain():
