@@ -17,7 +17,7 @@ from logic.solver.text import Row, Value, term
 SignatureKind = Literal["set", "multiset", "local"]
 
 _FAULT = Predicate("collapse_fault", 1)
-_ORDERED = {Predicate("ordered_lan", 2), Predicate("draws_on", 2)}
+_ORDERED = {Predicate("draws_on", 2), Predicate("allows", 2)}
 _CORE = (
     "corpus.lp",
     "addresses.lp",
@@ -57,10 +57,9 @@ class Criteria:
     @property
     def rule_files(self) -> tuple[str, ...]:
         """The shipped files that decide under these criteria."""
-        chosen = ["ordered"] * self.ordered + ["graded"] * (self.min_support > 1)
-        helpers = ("order.lp", "support.lp") if chosen else ()
-        extension = f"extensions/{'_'.join(chosen) or 'plain'}.lp"
-        return (*_CORE, f"signatures/{self.signature}.lp", extension, *helpers)
+        extension = "ordered" if self.ordered else "graded" if self.min_support > 1 else "plain"
+        helpers = () if extension == "plain" else ("order.lp", "support.lp")
+        return (*_CORE, f"signatures/{self.signature}.lp", f"extensions/{extension}.lp", *helpers)
 
 
 class Theory:

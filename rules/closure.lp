@@ -55,7 +55,7 @@ adm_address(Address) :- select_template(Template), train_member(Template, Addres
 adm_address(Address) :- select_template(Template), test_member(Template, Address).
 
 % adm_kind(Address, Kind): a kind of word that the collapse admits there.
-adm_kind(Address, Kind) :- adm_address(Address), sigma(Address, Class), offers(Class, Kind).
+adm_kind(Address, Kind) :- adm_address(Address), sigma(Address, Class), allows(Class, Kind).
 
 % adm_word(Address, Word): a training word that the collapse admits there.
 adm_word(Address, Word) :- adm_kind(Address, Kind), train_tau(Word, Kind).

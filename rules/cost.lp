@@ -1,8 +1,11 @@
 % What a collapse lets in. Products of these sizes overflow clingo's integers, so they are left to
 % the caller.
 
+% chained(Class): under --ordered, a class whose size extensions/ordered.lp gives.
+#defined chained/1.
+
 % upper_size(Class, Size): the training words that are admitted at an address of this class.
-upper_size(Class, Size) :- known(Class),
+upper_size(Class, Size) :- known(Class), not chained(Class),
                            Size = #sum { Words, Kind : offers(Class, Kind), kind_size(Kind, Words) }.
 
 % choices(Number, Size): that size at the training address with this number.

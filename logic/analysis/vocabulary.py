@@ -23,7 +23,7 @@ class Vocabulary:
 
     def __init__(self, theory: Theory, usage: Usage, notation: str) -> None:
         self._notation = notation
-        offers = {key: frozenset(row) for key, row in grouped(theory.terms("offers", 2)).items()}
+        offers = {key: frozenset(row) for key, row in grouped(theory.terms("allows", 2)).items()}
         self._kinds = {
             theory.encoding.path(address): offers.get(key, frozenset())
             for address, key in theory.terms("sigma", 2)

@@ -197,10 +197,11 @@ def test_what_cannot_be_judged():
         Study(iter(examples), examples).theory().rows("train_sentence", 2)
 
 
-def test_the_ordered_extension_is_held_to_the_limits():
+def test_the_ordered_extension_lists_classes_times_words_only_if_asked_and_under_the_limits():
     root_words = [Tree(f"w{number}").example() for number in range(3000)]
     wide = Tree("w0", [(f"label{number}", Tree("w0")) for number in range(3000)]).example()
     with Study([*root_words, wide], [wide], limits=Limits(megabytes=100)) as study:
-        assert study.coverage("id")["id"].admissible == 1
-        with pytest.raises(LimitError, match="order.lp.*memory limit"):
-            study.coverage("id", Criteria(ordered=True))
+        result = study.coverage("id", Criteria(ordered=True))["id"]
+        assert (result.admissible, result.cost.upper_pairs) == (1, 3001 * 3000)
+        with pytest.raises(LimitError, match=r"order(ed)?\.lp.*memory limit"):
+            study.theory("id", Criteria(ordered=True)).rows("allows", 2)

@@ -133,7 +133,7 @@ def test_the_ordered_extension_is_the_union_over_what_precedes(cases):
         assert lan <= case["ordered_lan"] == union
 
 
-@pytest.mark.parametrize("least", [2, 5])
+@pytest.mark.parametrize("least", [1, 2, 5])
 def test_ordered_and_graded_sums_over_what_precedes(study, cases, least):
     # Merging at depth 2 leaves some classes with one path to them, and others with several.
     mixed = CollapseText("mixed", 'sigma(A, one) :- depth(A, 2), last(A, "theme").')
@@ -142,7 +142,15 @@ def test_ordered_and_graded_sums_over_what_precedes(study, cases, least):
         order, sums = theory.rows("precedes", 2), Counter()
         for lower, kind, count in theory.rows("pair_support", 3):
             sums.update({(above, kind): count for below, above in order if below == lower})
-        assert set(theory.rows("offers", 2)) == {pair for pair in sums if sums[pair] >= least}
+        allowed = {pair for pair in sums if sums[pair] >= least}
+        assert set(theory.rows("allows", 2)) == allowed
+        asked = {row[:2] for row in theory.rows("asked_in", 4)}
+        assert allowed & asked <= set(theory.rows("offers", 2)) <= allowed
+        size = dict(theory.rows("kind_size", 2))
+        assert sorted(theory.rows("upper_size", 2), key=str) == sorted(
+            ((c, sum(size[k] for at, k in allowed if at == c)) for (c,) in theory.rows("known", 1)),
+            key=str,
+        )
 
 
 def test_supports_count_occurrences(study, cases):
