@@ -62,16 +62,27 @@ class Withholding:
         required: set[Part] = set()
         gone: set[int] = set()
         held: list[int] = []
+        fewest = min((len(self._holders[part]) for part in free), default=0)
+
+        def waste(leaving: int, spared: int) -> float:
+            """The rows dropped for each held, with those that too small a remainder will drop."""
+            gained = min(spared, size - len(held))
+            remainder = size - len(held) - gained
+            return (leaving + (max(fewest - remainder, 0) if remainder else 0)) / gained - 1
+
         queue = sorted((0.0, shuffle.random(), part) for part in sorted(free))
         while queue and len(held) < size:
             promised, rank, part = heapq.heappop(queue)
             leaving = [row for row in self._holders[part] if row not in gone]
+            if leaving and (least := waste(len(leaving), len(leaving))) > promised:
+                heapq.heappush(queue, (least, rank, part))  # no need yet for the costly count
+                continue
             lost = self._lost(leaving, supply)
             spared = self._spared(leaving, lost) if required.isdisjoint(lost) else []
             if not (gained := min(len(spared), size - len(held))):
                 continue
-            if (waste := len(leaving) / gained - 1) > promised:
-                heapq.heappush(queue, (waste, rank, part))
+            if (exact := waste(len(leaving), gained)) > promised:
+                heapq.heappush(queue, (exact, rank, part))
                 continue
             for row in shuffle.sample(spared, gained):
                 held.append(row)

@@ -1,3 +1,4 @@
+import random
 from itertools import combinations
 
 import pytest
@@ -65,6 +66,12 @@ def test_a_part_is_not_weighed_if_only_its_own_rows_supply_what_they_need(monkey
     rows = [Demands(frozenset(own), frozenset(-p for p in own)) for own in [(1, 2), (2, 3), (3, 1)]]
     monkeypatch.delattr(Withholding, "_lost")  # it is quadratic in a row's width
     assert Withholding(rows).scope() == (set(), set())
+
+
+def test_a_proposal_leaves_no_remainder_that_is_too_small_to_fill():
+    parts = [part for part, rows in enumerate([14, 15, 17, 20, 500]) for _ in range(rows)]
+    withholding = Withholding([Demands(frozenset([part]), frozenset([-1])) for part in parts])
+    assert [withholding.propose(20, random.Random(n)).dropped for n in range(8)] == [[]] * 8
 
 
 @pytest.fixture(scope="module")
