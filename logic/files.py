@@ -6,6 +6,7 @@ import errno
 import io
 import os
 import sys
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -17,12 +18,21 @@ StrPath = str | os.PathLike[str]
 _STREAMS = ("/dev/std", "/dev/fd/")
 
 
-def read_text(path: StrPath) -> str:
-    """The text of a UTF-8 file, with or without a byte-order mark."""
+def read_text(path: StrPath, *, or_stdin: bool = False) -> str:
+    """The text of a UTF-8 file, with or without a byte-order mark.
+
+    As in `writing`, a name that ends in .gz is compressed. With `or_stdin`, "-" is standard input.
+    """
     try:
-        return Path(path).read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise KanlogError(f"cannot read: {error.strerror}", file=str(path)) from None
+        data = sys.stdin.buffer.read() if or_stdin and path == "-" else Path(path).read_bytes()
+        if os.fspath(path).endswith(".gz"):
+            import gzip
+
+            data = gzip.decompress(data)
+        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise KanlogError(f"cannot read: {cause}", file=str(path)) from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise KanlogError(

@@ -77,7 +77,7 @@ def parse_term(text: str, file: str | None = None, line: int = 1) -> Term:
 def term_lines(path: StrPath) -> Iterator[tuple[int, Term | KanlogError]]:
     """Each line's number, and its term or its fault. Blank lines and comments are skipped."""
     file = str(path)
-    for line, text in enumerate(read_text(path).split("\n"), start=1):
+    for line, text in enumerate(read_text(path, or_stdin=True).split("\n"), start=1):
         if text.lstrip()[:1] not in ("", "#"):
             try:
                 yield line, parse_term(text, file, line)

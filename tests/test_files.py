@@ -55,3 +55,10 @@ def test_a_dash_is_standard_output_and_gz_is_compressed(tmp_path, monkeypatch, c
     assert capsys.readouterr().out == "猫\r\n"
     assert os.listdir() == ["out.gz"]
     assert gzip.decompress((tmp_path / "out.gz").read_bytes()).decode() == "猫\r\n"
+
+
+def test_a_damaged_gzip_file_is_an_error(tmp_path):
+    for data in b"plain", gzip.compress(b"text")[:-9]:
+        (tmp_path / "a.gz").write_bytes(data)
+        with pytest.raises(KanlogError, match=r"a\.gz: cannot read"):
+            read_text(tmp_path / "a.gz")

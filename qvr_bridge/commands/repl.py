@@ -109,6 +109,8 @@ def command(source: str, terms: str | None, **options: Any) -> None:
 
     The TERMS of a file are numbered by their lines.
     """
+    if terms == "-":
+        raise click.UsageError("the REPL reads its commands from standard input; give a file")
     setting = Setting.read(source, options)
     numbered = dict(read_terms(terms)) if terms else {}
     session = TermSession(

@@ -46,7 +46,7 @@ def read_codes(path: StrPath, width: int) -> Tensor:
             raise KanlogError(f"cannot read: {reason}", file=file) from None
         _check(codes, 2, width, file, None)
     else:
-        lines = enumerate(read_text(path).split("\n"), start=1)
+        lines = enumerate(read_text(path, or_stdin=True).split("\n"), start=1)
         codes = np.array([_row(text, width, file, line) for line, text in lines if text.strip()])
     if not len(codes):
         raise KanlogError("this file has no codes", file=file)

@@ -40,8 +40,8 @@ def folder(tmp_path, monkeypatch):
     Path("m.terms").write_text("".join(f"{term}\n" for term in TUNES))
 
 
-def run(line, status=0):
-    result = CliRunner().invoke(main, line.split(), catch_exceptions=False)
+def run(line, status=0, typed=None):
+    result = CliRunner().invoke(main, line.split(), typed, catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result
 
@@ -62,6 +62,9 @@ def test_train_encode_decode_and_sample():
 
     run("decode out codes.npy -o back.terms")
     assert run("decode out codes.txt").stdout == Path("back.terms").read_text()
+    run("encode out - -o codes.txt.gz", typed=Path("m.terms").read_text())
+    piped = run("decode out -", typed="\r\n".join(lines))
+    assert piped.stdout == run("decode out codes.txt.gz").stdout == Path("back.terms").read_text()
     same = [term == tune for (_, term), tune in zip(read_terms("back.terms"), TUNES, strict=True)]
     assert sum(same) >= 154
     assert run("sample out codes.npy -n 2").stdout.splitlines()[2:4] == [str(TUNES[1])] * 2
