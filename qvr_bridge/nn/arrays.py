@@ -57,15 +57,18 @@ def distinct(numbers: Ints) -> tuple[list[int], Ints]:
 
 
 def distinct_rows(*columns: Ints) -> tuple[Ints, Ints]:
-    """One place for each distinct row of a matrix, and which of those each row equals.
+    """The first place of each distinct row of a matrix, and which of those each row equals.
+
+    They stay in order, so that rounding cannot depend on how a process has numbered its words.
 
     >>> [part.tolist() for part in distinct_rows(np.array([5, 4, 5]), np.array([1, 1, 1]))]
-    [[1, 0], [1, 0, 1]]
+    [[0, 1], [0, 1, 0]]
     """
     order, new = _runs(columns)
-    which = np.empty_like(order)
-    which[order] = np.cumsum(new) - 1
-    return order[new], which
+    is_first, which = np.empty_like(new), np.empty_like(order)
+    is_first[order] = new
+    which[order] = (np.cumsum(is_first) - 1)[order[new]][np.cumsum(new) - 1]
+    return np.flatnonzero(is_first), which
 
 
 def _runs(keys: Sequence[Ints]) -> tuple[Ints, Ints]:

@@ -53,7 +53,8 @@ def test_train_encode_decode_and_sample():
     assert report["held_out_exact"] >= 0.9
 
     fresh = [sys.executable, "-c", "from qvr_bridge.cli import main; main()"]
-    subprocess.run([*fresh, "encode", "out", "m.terms", "-o", "codes.npy"], check=True)
+    alike = os.environ | {"OMP_NUM_THREADS": str(torch.get_num_threads())}  # torch rounds by it
+    subprocess.run([*fresh, "encode", "out", "m.terms", "-o", "codes.npy"], check=True, env=alike)
     codes = load_checkpoint("out").encoders["Pack"](TUNES).detach().numpy()
     assert np.array_equal(np.load("codes.npy"), codes)
     Path("codes.txt").write_text(run("encode out m.terms").stdout)
