@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import chain
 
 from logic.corpus.address import split
@@ -111,9 +112,15 @@ class Encoding:
             "train_sentence/2": lambda: (f"{e.line},{quote(e.sentence)}" for e in train_examples()),
         }
 
+        turn = threading.Lock()  # two threads that quote at once mostly fight over the interpreter
+
+        def written(signature: str) -> list[str]:
+            with turn:
+                return list(writers[signature]())
+
         def entry(signature: str) -> tuple[Predicate, Callable[[], list[str]]]:
             name, arity = signature.split("/")
-            return Predicate(name, int(arity)), lambda: list(writers[signature]())
+            return Predicate(name, int(arity)), partial(written, signature)
 
         return dict(map(entry, writers))
 
