@@ -5,10 +5,11 @@ Every grounding step slows a Control's later steps, so each search gets an Engin
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 from logic.solver.engine import Engine
@@ -67,10 +68,9 @@ class Rivals:
     def compare(self, shapes: Iterable[Shape]) -> dict[Shape, Comparison]:
         keys = {shape: self._in_classes(shape) for shape in shapes}
         numbers = {key: ~index for index, key in enumerate(set(keys.values()))}
-        groups = {key.group for key in numbers}
         engine = _search(
             {number: ([key.group], key.traits) for key, number in numbers.items()},
-            {number: rival for number, rival in self._distinct.items() if rival[0] in groups},
+            {number: self._distinct[number] for number in self._of_like_size(numbers)},
             self._settings,
         )
         close = grouped(engine.rows("close", 2))
@@ -87,6 +87,22 @@ class Rivals:
             )
             for shape, key in keys.items()
         }
+
+    def _of_like_size(self, subjects: Iterable[_Traits]) -> list[int]:
+        """The rivals worth loading: those no further off in size than a neighbour is in traits."""
+        sized, wanted = self._by_size, bytearray(len(self._by_size))
+        for group, traits in subjects:
+            at = bisect_left(sized, (group, len(traits)))
+            neighbours = (n for own, _, n in sized[max(at - 1, 0) : at + 1] if own == group)
+            gap = min((len(traits ^ self._alike[n][0].traits) for n in neighbours), default=0)
+            start = bisect_left(sized, (group, len(traits) - gap))
+            end = bisect_left(sized, (group, len(traits) + gap + 1))
+            wanted[start:end] = b"\1" * (end - start)
+        return [number for _, _, number in compress(sized, wanted)]
+
+    @cached_property
+    def _by_size(self) -> list[tuple[int, int, int]]:
+        return sorted((key.group, len(key.traits), n) for n, (key, _) in enumerate(self._alike))
 
     @cached_property
     def _distinct(self) -> dict[int, tuple[int, Collection[int], int]]:
