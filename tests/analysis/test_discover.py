@@ -8,8 +8,10 @@ from logic import CollapseText, KanlogError, LimitError, Study, demo_paths
 from logic.analysis import discover, reduction
 from logic.analysis.merge_bound import Bound
 from logic.analysis.quotient import Case
+from logic.analysis.search import gate_rules
 from logic.corpus import Tree
 from logic.solver.engine import Engine
+from logic.solver.text import Compound
 from tests import reference
 
 OWN = """
@@ -141,6 +143,27 @@ def test_where_only_words_are_lacking_the_bounds_lose_no_optimum(seed, monkeypat
         found = study.discover(3)
     assert scores(found) == brute_force(train, test, "last", "set")[:4]
     assert found.optimal
+
+
+TEMPLATES = "test_template(0). observed(1, 1). test_member(0, 7). train_member(1, 7)."
+FAMILIES = "test_family(0, 0). family_count(1, 1)."
+
+
+@pytest.mark.parametrize(
+    ("signature", "facts", "verdict"),
+    [
+        ("set", TEMPLATES, "admissible"),
+        ("set", f"{TEMPLATES} test_member(0, 8).", "g2"),
+        ("set", f"{TEMPLATES} train_member(1, 8).", "g2"),
+        ("local", f"{FAMILIES} family(0, 7; 1, 8).", "g2"),
+        ("local", f"{FAMILIES} family(0, 7; 1, 7). family_child(0, 8).", "g2"),
+    ],
+)
+def test_a_class_that_lacks_no_word_still_tells_pieces_apart(signature, facts, verdict):
+    engine = Engine()
+    given = "merges(0). address(7..8). train_address(7..8). template(0, 0). rival(0, 1)."
+    engine.ground(gate_rules(signature) + given + facts, ["search/discover.lp"])
+    assert engine.answer_sets([("verdict", 2)], 0) == [[[(0, Compound(verdict))]]]
 
 
 def test_the_rules_hold_merges_to_the_leeway():

@@ -159,6 +159,8 @@ def test_supports_count_occurrences(study, cases):
         for (address, word), count in study.train.pairs.items():
             counts[case.sigma[address], case.tau[word]] += count
         assert {(c, k): n for c, k, n in case.theory.rows("pair_support", 3)} == counts
+        graded = study.theory(collapse_of(case.sigma, case.tau), Criteria(min_support=3))
+        assert set(graded.rows("allows", 2)) == {pair for pair in counts if counts[pair] >= 3}
 
 
 @pytest.mark.parametrize("signature", reference.SIGNATURES)
