@@ -154,7 +154,7 @@ def main() -> None:
     parser.add_argument("--commands", nargs="+", default=[""], help="those that start like this")
     parser.add_argument("--small", action="store_true", help="leave out the tenfold size")
     parser.add_argument("--original", metavar="PYTHON", help="one that has quivers 0.25.2")
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=4101)
     given = parser.parse_args()
 
     if "commands" in given.parts:
