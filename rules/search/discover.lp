@@ -33,12 +33,15 @@
 
 %%% Define
 
+% in_piece(Address): some piece has it.
+in_piece(Address) :- test_member(Template, Address).
+in_piece(Address) :- train_member(Template, Address).
+in_piece(Address) :- family(Family, Address).
+in_piece(Address) :- family_child(Family, Address).
+
 % involved(Address): some example or piece has it. Any other matters only in a group.
 involved(Address) :- tested(Address, Word).
-involved(Address) :- test_member(Template, Address).
-involved(Address) :- train_member(Template, Address).
-involved(Address) :- family(Family, Address).
-involved(Address) :- family_child(Family, Address).
+involved(Address) :- in_piece(Address).
 
 % sigma(Address, Class): its group, or else itself.
 sigma(Address, group(Group)) :- joins(Address, Group).
@@ -74,11 +77,21 @@ observed_signature(Piece) :- supplies(Piece, Count).
 lets_in(Address, Word) :- joins(Address, Group), offers(group(Group), Word),
                           not seen(Address, Word).
 
+% piece_gained: an example that lacked a piece is admitted.
+piece_gained :- verdict(Line, admissible), template(Line, Template), needs(Template, Piece).
+
+% serves(Group): some admitted example may owe that to the group.
+serves(Group) :- joins(Address, Group), position(Line, Address, Word), verdict(Line, admissible).
+serves(Group) :- joins(Address, Group), in_piece(Address), piece_gained.
+
 %%% Test
 
 :- merges(Count), #count { Address : merged(Address) } > Count.
 :- apart(Address, Other), joins(Address, Group), joins(Other, Group).
 :- rejected(Line), verdict(Line, admissible).
+
+% What cannot be the best need not be tried.
+:- joins(Address, Group), not serves(Group).
 :- leeway(Most), #sum { Amount, Address : joins(Address, _), shortfall(Address, Amount) } > Most.
 
 % Each partition is written in one way only: groups have two members, and begin in order.

@@ -166,10 +166,16 @@ def test_a_class_that_lacks_no_word_still_tells_pieces_apart(signature, facts, v
     assert engine.answer_sets([("verdict", 2)], 0) == [[[(0, Compound(verdict))]]]
 
 
+def test_the_rules_try_no_group_that_no_example_needs():
+    engine = Engine(["--opt-mode=ignore"])
+    engine.ground("merges(1). address(1..2). next(1, 2).", ["search/discover.lp"])
+    assert engine.answer_sets([("joins", 2)], 0) == [[[]]]
+
+
 def test_the_rules_hold_merges_to_the_leeway():
     engine = Engine(["--opt-mode=ignore"])
     facts = "merges(1). address(1..3). next(1, 2; 2, 3). shortfall(1, 0; 2, 2; 3, 4). leeway(4)."
-    engine.ground(facts, ["search/discover.lp"])
+    engine.ground(f"{facts} serves(1).", ["search/discover.lp"])
     groups = [sorted(a for a, _ in joins) for (joins,) in engine.answer_sets([("joins", 2)], 0)]
     assert sorted(groups) == [[], [1, 2], [1, 3]]
 
@@ -177,7 +183,7 @@ def test_the_rules_hold_merges_to_the_leeway():
 def test_the_rules_write_each_partition_in_one_way_and_merge_nothing_in_vain():
     def answer_sets(mode):
         engine = Engine([f"--opt-mode={mode}"])
-        facts = "merges(2). address(1..5). next(N, N + 1) :- N = 1..4."
+        facts = "merges(2). address(1..5). next(N, N + 1) :- N = 1..4. serves(1..2)."
         engine.ground(facts, ["search/discover.lp"])
         return engine.answer_sets([("joins", 2)], 0)
 
