@@ -166,6 +166,16 @@ def test_a_class_that_lacks_no_word_still_tells_pieces_apart(signature, facts, v
     assert engine.answer_sets([("verdict", 2)], 0) == [[[(0, Compound(verdict))]]]
 
 
+def test_a_merge_may_serve_only_to_supply_a_signature():
+    train, test = (
+        [Tree("top", [(x, Tree("w")) for x in xs]).example() for xs in each]
+        for each in (["a", "b"], ["ab"])
+    )
+    with Study(train, test) as study:
+        found = study.discover(1)
+    assert (found.start.admissible, found.best.admissible) == (0, 1)
+
+
 def test_the_rules_try_no_group_that_no_example_needs():
     engine = Engine(["--opt-mode=ignore"])
     engine.ground("merges(1). address(1..2). next(1, 2).", ["search/discover.lp"])

@@ -206,6 +206,7 @@ def test_malformed_conllu(save, old, new, line, cause):
         ("penman", "(a / b :ARG0)", "no target"),
         ("penman", "(a / b :ARG0 (a / c))", "introduced twice"),
         ("penman", "(a :ARG0 (b / c))", "no concept"),
+        ("penman", '(a /" b)', "quotation mark is not closed"),
         ("json", '{"word": "a", "childern": []}', "did you mean children?"),
         ("json", '{"word": "a", "children": [{"word": "b"}]}', "no label"),
         ("json", '{"word": 3}', "must be a string"),

@@ -14,7 +14,7 @@ from logic.corpus.example import Parsed
 from logic.corpus.notations.graph import unfold
 from logic.corpus.notations.messages import quote
 from logic.corpus.notations.nesting import nest
-from logic.corpus.notations.terms import unquote
+from logic.corpus.notations.terms import STRING, unquote
 from logic.errors import CorpusError
 
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|#.*|[()/]|:?[^\s()"/:]+|:')
@@ -56,6 +56,8 @@ def parse(form: str) -> Parsed:
 def _check_tokens(form: str) -> None:
     """penman recurses without a limit, ignores what follows a graph, and only logs a gap in one."""
     tokens = [token for token in _TOKEN.findall(form) if token[0] != "#"]
+    if any(token[0] == '"' and not re.fullmatch(STRING, token) for token in tokens):
+        raise CorpusError("a quotation mark is not closed")
     nest(tokens)
     for token, following in pairwise(tokens):
         if token == "/" and following[0] in ":/()~":
