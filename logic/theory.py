@@ -17,7 +17,7 @@ from logic.solver.text import Row, Value, term
 SignatureKind = Literal["set", "multiset", "local"]
 
 _FAULT = Predicate("collapse_fault", 1)
-_ORDERED = {Predicate("draws_on", 2), Predicate("allows", 2)}
+_ORDERED = {Predicate(name, 2) for name in ("ordered_lan", "draws_on", "allows")}
 _CORE = (
     "corpus.lp",
     "addresses.lp",

@@ -205,3 +205,5 @@ def test_the_ordered_extension_lists_classes_times_words_only_if_asked_and_under
         assert (result.admissible, result.cost.upper_pairs) == (1, 3001 * 3000)
         with pytest.raises(LimitError, match=r"order(ed)?\.lp.*memory limit"):
             study.theory("id", Criteria(ordered=True)).rows("allows", 2)
+        with pytest.raises(LimitError, match=r"order\.lp.*memory limit"):
+            study.theory("id", Criteria(ordered=True)).rows("ordered_lan", 2)
