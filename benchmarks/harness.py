@@ -28,13 +28,18 @@ def script(name: str, *arguments: object) -> Command:
     return [sys.executable, HERE / name, *arguments]
 
 
-def seconds(command: Command, allow: Sequence[int] = (0,)) -> float:
+def timed(command: Command, allow: Sequence[int] = (0,)) -> tuple[float, str]:
+    """One run's wall time and output."""
     start = time.perf_counter()
     done = subprocess.run(list(map(str, command)), capture_output=True, stdin=subprocess.DEVNULL)
     elapsed = time.perf_counter() - start
     if done.returncode not in allow:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr.decode()}")
-    return elapsed
+    return elapsed, done.stdout.decode()
+
+
+def seconds(command: Command, allow: Sequence[int] = (0,)) -> float:
+    return timed(command, allow)[0]
 
 
 def alternate(

@@ -3,23 +3,15 @@
 import json
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from harness import Command, alternate, kanlog, script
+from harness import Command, alternate, kanlog, script, timed
 from repl import Repl, latencies
 
 FIGURES = ("collapse", "admissible", "signatures", "upper_pairs", "lower_pairs", "log10_admitted")
-
-
-def _timed(command: Command) -> tuple[float, str]:
-    start = time.perf_counter()
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True)
-    return time.perf_counter() - start, done.stdout
 
 
 def against_plain(
@@ -29,8 +21,8 @@ def against_plain(
     options = ["--signature", signature, "--json", *([] if cost else ["--no-cost"])]
     rounds = []
     for _ in range(runs):
-        plain, expected = _timed(script("plain_trees.py", *files, signature, "cost" * cost))
-        ours, output = _timed(kanlog("coverage", *files, *options))
+        plain, expected = timed(script("plain_trees.py", *files, signature, "cost" * cost))
+        ours, output = timed(kanlog("coverage", *files, *options))
         results = json.loads(output)["results"]
         found = [str(result[key]) for result in results for key in FIGURES if key in result]
         if found != expected.split():

@@ -58,6 +58,11 @@ class Collapse(NamedTuple):
     files: tuple[RuleFile, ...]
 
     @property
+    def address_files(self) -> list[RuleFile]:
+        """The file that derives sigma, if there is one."""
+        return [file for file in self.files if SIGMA in file.defines]
+
+    @property
     def control(self) -> bool:
         return any(file.name == f"rules/collapses/{c}.lp" for file in self.files for c in CONTROLS)
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from logic.analysis import coverage_tables
 from logic.analysis.twins import Twins
-from logic.collapses import SIGMA, CollapseSpec, CollapseText
+from logic.collapses import CollapseSpec, CollapseText
 from logic.corpus import Example
 from logic.errors import CorpusError, KanlogError
 from logic.facts import Encoding
@@ -255,8 +255,7 @@ def _judge(
     """Each theory's failures and cost. Those with one collapse of addresses go to one solver."""
     groups = defaultdict(list)
     for theory in theories:
-        files = theory.collapse.files
-        groups[tuple(file.name for file in files if SIGMA in file.defines)].append(theory)
+        groups[tuple(file.name for file in theory.collapse.address_files)].append(theory)
 
     twins = {database: Twins() for database in study.databases}
     done: dict[object, tuple[_Failures, Cost | None]] = {}

@@ -27,9 +27,9 @@ class Twins:
         if any({SIGMA, TAU} <= file.defines for file in files):
             return theory
         earlier = self._earlier[theory.terms("classes", 1)[0][0]]
-        own = [file for file in files if SIGMA in file.defines]
+        own = theory.collapse.address_files
         for other in earlier:
-            theirs = [file for file in other.collapse.files if SIGMA in file.defines]
+            theirs = other.collapse.address_files
             if theirs == own:
                 return theory
             if self._partition(other) == self._partition(theory):

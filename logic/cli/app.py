@@ -26,7 +26,7 @@ class App(click.Group):
     """A group whose commands are imported only when they run.
 
     `modules` gives, for each command, the module that holds it as `command`, and its summary.
-    `solvers` says how many solver processes a command is sure to use.
+    `solvers` says how many solver processes a command usually needs.
     """
 
     def __init__(

@@ -50,7 +50,7 @@ class Engine:
     def load(self, name: str, arity: int, rows: Sequence[str]) -> None:
         """Add facts, each given as the text of its arguments.
 
-        Read as terms, and several to a tuple, they cost a third of what they would as statements.
+        Read as terms, and several to a tuple, they cost under half as much as statements.
         """
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             batch = [*rows[start : start + _ROWS_AT_ONCE]]
