@@ -78,7 +78,6 @@ def commands(train: Path, test: Path) -> dict[str, Command]:
         "report": kanlog("report", *both, "-o", out / "report.html"),
         "predict": kanlog("predict", *both, "--json"),
         "predict --against": kanlog("predict", *both, "--against", test, "--against-column", 2),
-        "generate": kanlog("generate", train, "-c", "last", "-n", 1000),
         "augment": kanlog("augment", train, "-c", "tau", "-o", out / "more.tsv"),
         "fit": kanlog("fit", *both, "--against", results(test)),
         "discover": kanlog("discover", *both, "--merges", 2),

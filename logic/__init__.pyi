@@ -11,7 +11,6 @@ from .analysis.coverage.coverage import Coverage as Coverage
 from .analysis.coverage.tally import CollapseResult as CollapseResult
 from .analysis.coverage.tally import Tally as Tally
 from .analysis.explain.result import Explanation as Explanation
-from .analysis.generate.generate import Generated as Generated
 from .analysis.predict.comparison import Comparison as Comparison
 from .analysis.predict.ease import Forecast as Forecast
 from .analysis.predict.side_by_side import SideBySide as SideBySide

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from logic.analysis.compare import Divergence
     from logic.analysis.coverage.coverage import Coverage
     from logic.analysis.explain.result import Explanation
-    from logic.analysis.generate.generate import Generated
     from logic.analysis.predict.against import Models
     from logic.analysis.predict.comparison import Comparison
     from logic.analysis.predict.ease import Forecast
@@ -233,18 +232,3 @@ class Study(Corpora):
         from logic.analysis.augment.augment import augment
 
         return augment(self, collapse, times, least_uses, budget, seed)
-
-    def generate(
-        self,
-        collapse: CollapseSpec = "id",
-        count: int = 10,
-        criteria: Criteria = Criteria(),
-        *,
-        seed: int = 0,
-        notation: str | None = None,
-        keep_valency: bool = False,
-    ) -> Generated:
-        """At most `count` forms that the collapse admits and training lacks."""
-        from logic.analysis.generate.generate import generate
-
-        return generate(self, collapse, count, criteria, seed, notation, keep_valency)

@@ -16,7 +16,6 @@ _COMMANDS = {
     "repair": "Which few rows, added to training, make the test set admissible?",
     "split": "Make a test set that fails under one collapse and passes under another.",
     "augment": "Make new training rows, with sentences, that a collapse admits.",
-    "generate": "Write new forms that a collapse admits and training lacks.",
     "closure": "Close some examples, or give all that a template admits.",
     "collapses": "List the collapses that can be called by name.",
     "facts": "Print a program from which stock clingo derives the verdicts.",

@@ -20,7 +20,6 @@ QUESTIONS = {
     "classes": lambda study: study.discover(1),
     "supplies": lambda study: study.repair(budget=2),
     "set": lambda study: study.split(3),
-    "form": lambda study: study.generate(),
     "replaced": lambda study: study.augment("arg", budget=5),
     "Line": lambda study: study.session().query("verdict(Line, admissible)"),
 }

@@ -10,10 +10,10 @@ from logic.analysis.augment.actions import Actions
 from logic.analysis.augment.alignment import Alignment
 from logic.analysis.augment.hosts import Hosts, Slot, by_company
 from logic.analysis.augment.lemmas import Lemmas
+from logic.analysis.augment.neighbours import Neighbours, admissible
 from logic.analysis.augment.result import Augmented
 from logic.analysis.augment.supply import Demand, Supply
 from logic.analysis.augment.treebank import Treebank
-from logic.analysis.generate.neighbours import Neighbours, admissible
 from logic.corpus import Corpus, Inventory, write_form
 from logic.corpus.inventory import NEUTRAL
 from logic.corpus.notations import parser, properties, recognise
@@ -138,7 +138,7 @@ def _alignment(corpus: Corpus, notation: str) -> Alignment:
     file = corpus.inventory.files[0].path if corpus.inventory.files else None
     if corpus.outputs and notation != "scan":
         cause = "these forms are inputs, and there is no telling how their outputs would change"
-        raise CorpusError(cause, file=file, hint="generate makes forms without outputs")
+        raise CorpusError(cause, file=file)
     if corpus.outputs:
         return Actions(corpus)
     if about.compared_as == "dependencies":
@@ -149,6 +149,6 @@ def _alignment(corpus: Corpus, notation: str) -> Alignment:
         raise CorpusError(
             "these rows have no sentences, so no parser could train on new ones",
             file=file,
-            hint="name their column with --sentence-column, or make bare forms with generate",
+            hint="name their column with --sentence-column",
         )
     return Lemmas(corpus) if "cogs" in (notation, about.addresses_of) else Alignment(corpus)

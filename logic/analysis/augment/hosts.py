@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from logic.analysis.augment.alignment import Alignment, Host, Setting
-from logic.analysis.generate.neighbours import Neighbours
-from logic.analysis.generate.word_choices import grouped
+from logic.analysis.augment.neighbours import Neighbours
 from logic.corpus import Example
 from logic.theory.reduced import Whole
 
@@ -114,3 +113,11 @@ def _spellings(
         setting: dict(spelled for spelled, _ in reversed(own.most_common()))
         for setting, own in counts.items()
     }
+
+
+def grouped(pairs: Iterable[Sequence[Any]]) -> dict[Any, list[Any]]:
+    """The second items of some pairs, by their first."""
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return groups

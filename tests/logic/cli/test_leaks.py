@@ -53,7 +53,7 @@ def test_one_file_twice_is_deliberate_and_noted():
     assert "count twice" in kanlog("coverage train.tsv tr*.tsv test.tsv -c id").stderr
 
 
-@pytest.mark.parametrize("command", ["generate -c arg", "split --test-size 10"])
+@pytest.mark.parametrize("command", ["split --test-size 10"])
 def test_a_command_without_a_test_set_does_not_train_on_one(command):
     result = kanlog(f"{command} train.tsv test.tsv")
     assert (result.exit_code, result.stdout) == (2, "")

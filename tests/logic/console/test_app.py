@@ -35,7 +35,7 @@ def test_no_solver_starts_in_vain(command, monkeypatch):
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
-@pytest.mark.parametrize("command", ["--help", "collapses", "generate -c arg", "facts"])
+@pytest.mark.parametrize("command", ["--help", "collapses", "facts"])
 def test_a_full_disk_on_standard_output(command):
     with open("/dev/full", "w") as full:
         done = subprocess.run([KANLOG, *command.split()], stdout=full, stderr=subprocess.PIPE)

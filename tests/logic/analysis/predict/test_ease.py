@@ -63,10 +63,10 @@ def test_a_training_file_is_streamed_and_must_not_change(tmp_path, monkeypatch):
     train.write_text(demo_paths()[0].read_text() + "A bad row .\trun . agent (\tx\n")
     options = ReadOptions(skip_bad=True)
     with Study(train, test, options=options, keep_training=True) as study:
-        held = list(study.predict()), list(study.generate("arg", 50).lines())
+        held = list(study.predict())
     monkeypatch.setattr(Study, "training", None)
     with Study(train, test, options=options) as study:
-        assert (list(study.predict()), list(study.generate("arg", 50).lines())) == held
+        assert list(study.predict()) == held
         train.write_text(demo_paths()[0].read_text())
         with pytest.raises(CorpusError, match="has changed"):
             study.predict()
