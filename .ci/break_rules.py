@@ -22,7 +22,7 @@ SECONDS = 180
 LIKELY = {
     "typing": ["tests/qvr_bridge"],
     "deduction": ["tests/qvr_bridge/nn"],
-    "": ["tests/analysis", "tests/rules", "tests/test_collapses.py", "tests/test_session.py"],
+    "": ["tests/rules", "tests/logic/theory", "tests/logic/analysis"],
 }
 
 
@@ -54,6 +54,8 @@ def first_failure(copy: Path, tests: list[str]) -> str | None:
         for each in (*process.children(recursive=True), process):
             each.kill()
         return f"{tests[0]}::(never ends)"
+    if process.returncode not in (0, 1):  # as when a path names no test
+        sys.exit(f"pytest could not run {' '.join(tests)}:\n{output}")
     failed = re.search(r"^(?:FAILED|ERROR) (\S+)", output, re.MULTILINE)
     return failed[1] if failed else None
 

@@ -18,6 +18,7 @@ from logic.presentation import share
 from logic.theory import collapses
 from logic.theory.session import Change, StudySession
 from logic.theory.theory import SignatureKind
+from logic.theory.verdicts import VERDICTS
 
 
 class StudyShell(Shell):
@@ -85,8 +86,9 @@ class StudyShell(Shell):
     def do_coverage(self, text: str) -> None:
         """coverage: count the verdicts"""
         counts = Counter(self.session.verdicts().values())
-        tally = [counts[verdict] for verdict in ("admissible", "g1", "g2", "g3")]
-        header = ["under", "coverage", "admissible", "g1", "g2", "g3"]
+        verdicts = [verdict.lower() for verdict in VERDICTS]
+        tally = [counts[verdict] for verdict in verdicts]
+        header = ["under", "coverage", *verdicts]
         output.print_table(header, [[self._setting(), share(tally[0] / counts.total()), *tally]])
 
     def do_changes(self, text: str) -> None:

@@ -200,7 +200,7 @@ class Reduced(Whole):
 
 def least_facts(theory: Theory) -> Whole:
     """The reduced theory, unless some rule could tell it from the whole."""
-    reducible = not theory.has_added_rules and sees_classes_only(theory.compound_rules)
+    reducible = theory.is_as_shipped and sees_classes_only(theory.compound_rules)
     return Reduced(theory) if reducible else Whole(theory)
 
 

@@ -109,7 +109,7 @@ class Theory:
     @cached_property
     def maps(self) -> Program:
         """A program for sigma and tau. If it has facts, they are of one address for each label."""
-        blind = not self.has_added_rules and sees_last_labels_only(self._map_rules)
+        blind = self.is_as_shipped and sees_last_labels_only(self._map_rules)
         return Program(self.program.statements, self.encoding.typical_edges if blind else None)
 
     @cached_property
@@ -123,9 +123,10 @@ class Theory:
         return [rule for rule in self.collapse.statements if rule not in self.compound_rules]
 
     @property
-    def has_added_rules(self) -> bool:
-        """Whether a user has added rules or facts beside the collapse, as the REPL allows."""
-        return not all(statement.trusted for statement in self._more[1])
+    def is_as_shipped(self) -> bool:
+        """Whether all the rules are ours. A user's rules always get the whole facts."""
+        ours = all(file.name.startswith("rules/") for file in self.collapse.files)
+        return ours and all(statement.trusted for statement in self._more[1])
 
     def extended(
         self, *files: str, statements: Iterable[Statement] = (), **facts: Iterable[Sequence[Value]]
