@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from logic.corpus import Example
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from logic.analysis.predict.against import Models
     from logic.analysis.predict.comparison import Comparison
     from logic.analysis.predict.ease import Forecast
+    from logic.analysis.predict.grade import OneMeans
+    from logic.analysis.predict.join import JoinKind
     from logic.analysis.predict.model_file import Predictions
     from logic.analysis.predict.side_by_side import SideBySide
     from logic.analysis.report.report import Report
@@ -118,25 +120,38 @@ class Study(Corpora):
         predictions: Predictions,
         coverage: Coverage | None = None,
         *,
-        seed: int = 0,
-        **grading: Any,
+        column: str | None = None,
+        join: JoinKind | None = None,
+        one_means: OneMeans | None = None,
+        strict: bool = False,
     ) -> Comparison:
         """A model's accuracy by type and by the verdicts of `coverage`, and how well ease ranks it.
 
-        `predictions` is a file, or for each test example an output or whether it was right.
-        Options of grading: column, join, one_means, strict.
+        `predictions` is a file, a frame, or for each test example an output or whether it was
+        right. `column` names the column to grade, and `join` says how rows find their examples.
+        `one_means` says whether 1 is "right" or "wrong". With `strict`, a dependency parse needs
+        the gold's subtypes, lemmas and tags too.
         """
         from logic.analysis.predict.against import against
+        from logic.analysis.predict.grade import Grading
 
-        return against(self, predictions, coverage, seed, **grading)
+        return against(self, predictions, coverage, Grading(column, join, one_means, strict))
 
     def against_each(
-        self, models: Models, coverage: Coverage | None = None, *, seed: int = 0, **grading: Any
+        self,
+        models: Models,
+        coverage: Coverage | None = None,
+        *,
+        column: str | Sequence[str] | None = None,
+        join: JoinKind | None = None,
+        one_means: OneMeans | None = None,
+        strict: bool = False,
     ) -> SideBySide:
         """`against` for several models: files, a file's columns, or predictions by name."""
         from logic.analysis.predict.against import against_each
+        from logic.analysis.predict.grade import Grading
 
-        return against_each(self, models, coverage, seed, **grading)
+        return against_each(self, models, coverage, Grading(column, join, one_means, strict))
 
     def fit(self, predictions: Predictions, criteria: Criteria = Criteria(), **options: Any) -> Fit:
         """The collapse whose verdicts best tell a model's right answers from its wrong ones.

@@ -232,7 +232,7 @@ model_options = bundle(
         "help": "What 1 means in its column, if the name does not say.",
     },
     strict={"is_flag": True, "help": "A dependency parse needs the gold's subtypes and tags too."},
-    seed={"default": 0, "show_default": True, "help": "For the bootstrap."},
+    seed={"default": 0, "show_default": True, "help": "For the folds and resamples of a fit."},
 )
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from logic.analysis.coverage.coverage import Coverage
 from logic.analysis.coverage.coverage import coverage as covered
@@ -27,26 +26,18 @@ Models = StrPath | Iterable[StrPath] | Mapping[str, Predictions]
 
 
 def against(
-    corpora: Corpora,
-    predictions: Predictions,
-    coverage: Coverage | None = None,
-    seed: int = 0,
-    **grading: Any,
+    corpora: Corpora, predictions: Predictions, coverage: Coverage | None, grading: Grading
 ) -> Comparison:
     """See `Study.against`."""
-    marked = mark(predictions, corpora.test, Grading(**grading))
-    return compare(corpora, by_name([marked]), coverage, seed).models[0]
+    marked = mark(predictions, corpora.test, grading)
+    return compare(corpora, by_name([marked]), coverage).models[0]
 
 
 def against_each(
-    corpora: Corpora,
-    models: Models,
-    coverage: Coverage | None = None,
-    seed: int = 0,
-    **grading: Any,
+    corpora: Corpora, models: Models, coverage: Coverage | None, grading: Grading
 ) -> SideBySide:
     """See `Study.against_each`."""
-    return compare(corpora, mark_models(corpora, models, Grading(**grading)), coverage, seed)
+    return compare(corpora, mark_models(corpora, models, grading), coverage)
 
 
 def mark_models(corpora: Corpora, models: Models, grading: Grading) -> dict[str, Marked]:
@@ -63,7 +54,7 @@ def mark_models(corpora: Corpora, models: Models, grading: Grading) -> dict[str,
 
 
 def compare(
-    corpora: Corpora, models: Mapping[str, Marked], coverage: Coverage | None, seed: int
+    corpora: Corpora, models: Mapping[str, Marked], coverage: Coverage | None
 ) -> SideBySide:
     """Set results that are already marked beside the verdicts and the forecast."""
     coverage = coverage or covered(corpora, with_cost=False)
@@ -71,10 +62,7 @@ def compare(
     joined = [example for example in corpora.test.examples if example.line in lines]
     ease = {each.line: each.ease for each in predict(corpora, joined)}
     return SideBySide(
-        [
-            _comparison(name, marked, corpora.test, coverage, ease, seed)
-            for name, marked in models.items()
-        ]
+        [_comparison(name, marked, corpora.test, coverage, ease) for name, marked in models.items()]
     )
 
 
@@ -105,7 +93,6 @@ def _comparison(
     test: Corpus,
     coverage: Coverage,
     ease: Mapping[int, float],
-    seed: int,
 ) -> Comparison:
     index = {example.line: at for at, example in enumerate(test.examples)}
     joined = [index[outcome.line] for outcome in marked.outcomes]
@@ -127,7 +114,7 @@ def _comparison(
             result.control,
             result.label,
             {verdict: scores.get(verdict, Score()) for verdict in VERDICTS},
-            auc(admitted, right, seed, clusters),
+            auc(admitted, right, clusters=clusters),
             [each.line for each in surprises if not each.right],
             [each.line for each in surprises if each.right],
         )
@@ -139,9 +126,9 @@ def _comparison(
         overall=Score(sum(right), len(right)),
         by_type=scores_by(types, right),
         by_collapse=list(map(under, coverage)),
-        ease_auc=auc(eases, right, seed, clusters),
-        length_auc=auc(shortness, right, seed, clusters),
-        ease_over_length=lead(eases, shortness, right, clusters),
+        ease_auc=auc(eases, right, clusters=clusters),
+        length_auc=auc(shortness, right, clusters=clusters),
+        ease_over_length=lead(eases, shortness, right, clusters=clusters),
         examples=examples,
         golds=[test.outputs.get(example.line) or _form(example) for example in examples],
         eases=eases,

@@ -1,17 +1,18 @@
-"""The area under the ROC curve, and the difference between two such areas, with intervals."""
+"""The area under the ROC curve, and the difference between two such areas, with 95% intervals.
+
+The intervals are DeLong's (DeLong, DeLong and Clarke-Pearson 1988). A right row's placement is the
+share of the wrong rows that it outscores, and a wrong row's is the share of the right rows that
+outscore it. The area is the mean of either kind, and the variances of the two means add up.
+"""
 
 from __future__ import annotations
 
 import math
-import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from functools import cache
-from itertools import accumulate
-from operator import sub
 from typing import NamedTuple
 
-RESAMPLES = 1000
+_NORMAL_QUANTILE = 1.959964  # 97.5% of a normal distribution lies below
 
 
 class Auc(NamedTuple):
@@ -36,121 +37,107 @@ class Lead(NamedTuple):
         return f"{self.difference:+.3f} ({self.low:+.3f} to {self.high:+.3f})"
 
 
-def auc(
-    scores: Sequence[float],
-    right: Sequence[float],
-    seed: int = 0,
-    clusters: Sequence[Hashable] | None = None,
-) -> Auc | None:
-    """None unless some rows are right and some wrong.
+class _Placements(NamedTuple):
+    """An area, and how far above it each row's placement lies, were the row right or wrong."""
 
-    Rows in `clusters` are not independent, and may be right in part, as by a type's accuracy.
+    area: float
+    if_right: list[float]
+    if_wrong: list[float]
+
+
+def auc(
+    scores: Sequence[float], right: Sequence[float], *, clusters: Sequence[Hashable] | None = None
+) -> Auc | None:
+    """How well the scores rank right rows above wrong ones. None unless there are both.
+
+    A row may be right in part, as when it counts at its type's accuracy. `clusters` gives each
+    row's group, if the rows of a group are not independent.
 
     >>> auc([0.1, 0.4, 0.4, 0.9], [False, False, True, True]).auc
     0.875
     """
     if not 0 < sum(right) < len(right):
         return None
-    if clusters is not None:
-        area, pulls = _pulls(scores, right)
-        reach = _reach(pulls, clusters)
-        return Auc(area, max(area - reach, 0), min(area + reach, 1))
-    levels = _levels(scores, right)
-    generator = random.Random(seed)
-
-    def resampled(count: int) -> list[int]:
-        # The Poisson bootstrap: each row is drawn Poisson(1) times, so like rows are drawn at once.
-        if not count:
-            return [0] * RESAMPLES
-        values, weights = _poisson(count)
-        return generator.choices(values, cum_weights=weights, k=RESAMPLES)
-
-    rights, wrongs = zip(*levels, strict=True)
-    samples = zip(
-        zip(*map(resampled, rights), strict=True),
-        zip(*map(resampled, wrongs), strict=True),
-        strict=True,
-    )
-    areas = sorted(_area(*sample) for sample in samples if all(map(any, sample)))
-    tail = len(areas) // 40
-    return Auc(_area(rights, wrongs), areas[tail], areas[-1 - tail])
+    placements = _placements(scores, right)
+    area, margin = placements.area, _margin(placements, right, clusters)
+    return Auc(area, max(area - margin, 0), min(area + margin, 1))
 
 
 def lead(
     scores: Sequence[float],
-    others: Sequence[float],
+    rivals: Sequence[float],
     right: Sequence[float],
+    *,
     clusters: Sequence[Hashable] | None = None,
 ) -> Lead | None:
-    """By how much some scores rank the rows better than others do, with DeLong's interval."""
+    """By how much the scores rank the rows better than the rival scores do."""
     if not 0 < sum(right) < len(right):
         return None
-    (area, pulls), (other_area, other_pulls) = _pulls(scores, right), _pulls(others, right)
-    reach = _reach(list(map(sub, pulls, other_pulls)), clusters or range(len(right)))
-    difference = area - other_area
-    return Lead(difference, max(difference - reach, -1), min(difference + reach, 1))
+    first, second = _placements(scores, right), _placements(rivals, right)
+    gap = _Placements(
+        first.area - second.area,
+        [a - b for a, b in zip(first.if_right, second.if_right, strict=True)],
+        [a - b for a, b in zip(first.if_wrong, second.if_wrong, strict=True)],
+    )
+    margin = _margin(gap, right, clusters)
+    return Lead(gap.area, max(gap.area - margin, -1), min(gap.area + margin, 1))
 
 
-def _pulls(scores: Sequence[float], right: Sequence[float]) -> tuple[float, list[float]]:
-    """The area, and how far each row moves it."""
-    rights = sum(right)
-    wrongs = len(right) - rights
-    levels: dict[float, list[float]] = defaultdict(list)
+def _placements(scores: Sequence[float], right: Sequence[float]) -> _Placements:
+    credits_by_score = defaultdict(list)
     for score, credit in zip(scores, right, strict=True):
-        levels[score].append(credit)
-    beats, loses = {}, {}  # the share of the wrong rows below a score, and of the right ones above
-    area, wrong_below, right_above = 0.0, 0.0, 1.0
-    for score in sorted(levels):
-        own = sum(levels[score])
-        right_here, wrong_here = own / rights, (len(levels[score]) - own) / wrongs
-        beats[score], loses[score] = wrong_below + wrong_here / 2, right_above - right_here / 2
-        area += right_here * beats[score]
+        credits_by_score[score].append(credit)
+    all_right = sum(right)
+    all_wrong = len(right) - all_right
+    outscores, outscored_by = {}, {}
+    wins, wrong_below, right_above = 0.0, 0.0, float(all_right)
+    for score, credits in sorted(credits_by_score.items()):
+        right_here = sum(credits)
+        wrong_here = len(credits) - right_here
+        outscores[score] = (wrong_below + wrong_here / 2) / all_wrong
+        outscored_by[score] = (right_above - right_here / 2) / all_right
+        wins += right_here * (wrong_below + wrong_here / 2)
         wrong_below += wrong_here
         right_above -= right_here
-    return area, [
-        credit * (beats[score] - area) / rights + (1 - credit) * (loses[score] - area) / wrongs
-        for score, credit in zip(scores, right, strict=True)
-    ]
+    area = wins / all_right / all_wrong
+    return _Placements(
+        area,
+        [outscores[score] - area for score in scores],
+        [outscored_by[score] - area for score in scores],
+    )
 
 
-def _reach(pulls: Sequence[float], clusters: Sequence[Hashable]) -> float:
-    """Half the width of a 95% interval."""
-    totals: dict[Hashable, float] = defaultdict(float)
-    for pull, cluster in zip(pulls, clusters, strict=True):
-        totals[cluster] += pull
-    if not (freedom := len(totals) - 1):
+def _margin(
+    placements: _Placements, right: Sequence[float], clusters: Sequence[Hashable] | None
+) -> float:
+    """Half the width of the 95% interval. One right or one wrong cluster gives no estimate.
+
+    This is Obuchowski's (1997) form for clusters, which is DeLong's if each row is a cluster.
+    """
+    all_right = sum(right)
+    all_wrong = len(right) - all_right
+    # What the right rows of each cluster add to the area's error, and what its wrong rows add.
+    of_right: dict[Hashable, float] = defaultdict(float)
+    of_wrong: dict[Hashable, float] = defaultdict(float)
+    for row, credit in enumerate(right):
+        cluster = clusters[row] if clusters else row
+        if credit > 0:
+            of_right[cluster] += credit * placements.if_right[row] / all_right
+        if credit < 1:
+            of_wrong[cluster] += (1 - credit) * placements.if_wrong[row] / all_wrong
+    if min(len(of_right), len(of_wrong)) < 2:
         return math.inf
-    variance = sum(total * total for total in totals.values()) * len(totals) / freedom
-    student: float = (
-        1.96 + 2.38 / freedom + 2.6 / freedom**2 + 5.8 / freedom**3.5
-    )  # t's 97.5% point
-    return student * math.sqrt(variance)
+    count = len(of_right.keys() | of_wrong.keys())
+    variance = sum(
+        sum(error**2 for error in errors.values()) * len(errors) / (len(errors) - 1)
+        for errors in (of_right, of_wrong)
+    )
+    shared = sum(error * of_wrong.get(cluster, 0) for cluster, error in of_right.items())
+    variance += 2 * shared * count / (count - 1)
+    quantile = _student_quantile(count - 1) if clusters else _NORMAL_QUANTILE
+    return quantile * math.sqrt(max(variance, 0))
 
 
-def _levels(scores: Sequence[float], right: Sequence[float]) -> list[tuple[int, int]]:
-    """The right and the wrong rows at each score, lowest first. Runs of only one kind are one."""
-    counts = Counter(zip(scores, right, strict=True))
-    levels = [(0, 0)]
-    for score in sorted(set(scores)):
-        level = counts[score, True], counts[score, False]
-        merged = levels[-1][0] + level[0], levels[-1][1] + level[1]
-        if all(merged):
-            levels.append(level)
-        else:
-            levels[-1] = merged
-    return levels
-
-
-def _area(rights: Sequence[int], wrongs: Sequence[int]) -> float:
-    levels = zip(rights, wrongs, accumulate(wrongs), strict=True)
-    wins = sum(right * (up_to - wrong / 2) for right, wrong, up_to in levels)
-    return wins / sum(rights) / sum(wrongs)
-
-
-@cache
-def _poisson(mean: int) -> tuple[range, list[float]]:
-    """All but the negligible values of a Poisson distribution, and their cumulative chances."""
-    reach = 6 * math.isqrt(mean) + 6
-    values = range(max(0, mean - reach), mean + reach)
-    chances = (math.exp(k * math.log(mean) - mean - math.lgamma(k + 1)) for k in values)
-    return values, list(accumulate(chances))
+def _student_quantile(freedom: int) -> float:
+    """Close to the 97.5% point of Student's t, which allows for there being few clusters."""
+    return 1.96 + 2.38 / freedom + 2.6 / freedom**2 + 5.8 / math.pow(freedom, 3.5)

@@ -27,6 +27,7 @@ from logic.errors import CorpusError, KanlogError
 #: Where a wrong output first differs from the gold.
 Difference = Literal["structure", "word", "mark", "malformed"]
 DIFFERENCES: tuple[Difference, ...] = get_args(Difference)
+OneMeans = Literal["right", "wrong"]
 
 
 class Grading(NamedTuple):
@@ -36,7 +37,7 @@ class Grading(NamedTuple):
     column: str | Sequence[str] | None = None
     join: JoinKind | None = None
     #: What 1, true and yes mean in a column of right and wrong.
-    one_means: Literal["right", "wrong"] | None = None
+    one_means: OneMeans | None = None
     #: Whether a dependency parse needs the gold's subtypes, lemmas, tags and features too.
     strict: bool = False
 

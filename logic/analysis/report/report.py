@@ -125,7 +125,7 @@ def report(
     defaults = None if collapses else coverage
     left_out = {r.collapse: r.same_as for r in coverage if r.same_as and not collapses}
     coverage = coverage.without_repeats() if left_out else coverage
-    compared = compare(corpora, models, coverage, seed).models if models else []
+    compared = compare(corpora, models, coverage).models if models else []
     _free_solvers(corpora)
     findings = audit(corpora)
     test = corpora.test.examples

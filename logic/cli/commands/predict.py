@@ -68,9 +68,7 @@ def command(
         coverage = study.coverage(collapses or None, criteria, cost=False)
         if not (collapses or as_json):
             coverage = coverage.without_repeats()
-        models = study.against_each(
-            model.against, coverage, seed=model.seed, **model.grading._asdict()
-        )
+        models = study.against_each(model.against, coverage, **model.grading._asdict())
     result = models if len(models) > 1 else models.models[0]
     if as_json:
         output.print_json(result.to_json())

@@ -10,12 +10,12 @@ from typing import Literal
 from logic.corpus.equality.graph import Graph, are_isomorphic, graph_of
 from logic.corpus.example import TOP, Example
 from logic.corpus.notations import properties
+from logic.corpus.notations.top import tight
 from logic.corpus.tree import Tree
 
 Difference = Literal["structure", "word", "mark"]
 
 _WRAPPERS = (TOP, "ROOT", "TOP", "S1", "VROOT")
-_SPACE_AT_PUNCTUATION = re.compile(r"\s+(?=\W|n't\b)|(?<=\W)\s+")
 
 
 def first_difference(
@@ -115,10 +115,6 @@ def _constituents(example: Example) -> Graph:
 
 def _slots(example: Example, with_text: bool) -> Graph:
     """A tokenizer may have moved the spaces around punctuation."""
-
-    def tight(text: str) -> str:
-        return _SPACE_AT_PUNCTUATION.sub("", " ".join(text.split()))
-
     nodes, _, _ = graph = graph_of(example)
     # Only the text says where an intent's own tokens stand among its slots.
     pieces = re.split(r"\[\s*[^\s\[\]]+|(\])", example.form) if with_text else []

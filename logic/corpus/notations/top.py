@@ -6,6 +6,9 @@ Other tokens are not positions. They are kept in their intent's mark.
 
 from __future__ import annotations
 
+import unicodedata
+from itertools import pairwise
+
 from logic.corpus.example import Parsed
 from logic.corpus.limits import MAX_DEPTH
 from logic.corpus.notations._nesting import Nested, nest
@@ -16,6 +19,25 @@ from logic.errors import CorpusError
 def parse(form: str) -> Parsed:
     tokens = form.replace("[", " [ ").replace("]", " ] ").split()
     return _intent(nest(tokens, "[", "]", 2 * MAX_DEPTH)).flattened()  # two brackets to a level
+
+
+def tight(text: str) -> str:
+    """Text without the spaces that a tokenizer puts around punctuation and before n't.
+
+    >>> tight("do n't wake me at 6 : 30 !")
+    "don't wake me at 6:30!"
+    """
+    tokens = text.split()
+    pieces = tokens[:1]
+    for before, token in pairwise(tokens):
+        clings = _is_punctuation(before[-1]) or _is_punctuation(token[0]) or token.startswith("n't")
+        pieces.append(token if clings else f" {token}")
+    return "".join(pieces)
+
+
+def _is_punctuation(character: str) -> bool:
+    """A vowel sign, such as Devanagari's, is neither a letter nor punctuation."""
+    return unicodedata.category(character)[0] in "PS" and character != "_"
 
 
 def _intent(bracket: Nested) -> Tree:

@@ -1,4 +1,5 @@
 import random
+from statistics import NormalDist, mean, variance
 
 import pytest
 
@@ -29,15 +30,38 @@ def test_the_interval_is_that_of_resampling_rows():
     assert (low, high) == pytest.approx((areas[25], areas[-26]), abs=0.015)
 
 
-def test_the_seed_decides_the_interval():
-    scores, right = zip(*noisy(2, 80), strict=True)
-    assert auc(scores, right, 1) == auc(scores, right, 1) != auc(scores, right, 2)
+def delong(*columns, right):
+    """The direct formula: the first column's area, less the second's if any, and its margin."""
+
+    def win(a, b):
+        wins = [(scores[a] > scores[b]) + (scores[a] == scores[b]) / 2 for scores in columns]
+        return wins[0] - sum(wins[1:])
+
+    rights, wrongs = ([row for row, r in enumerate(right) if r == kind] for kind in (True, False))
+    of_right = [mean(win(a, b) for b in wrongs) for a in rights]
+    of_wrong = [mean(win(a, b) for a in rights) for b in wrongs]
+    error = (variance(of_right) / len(rights) + variance(of_wrong) / len(wrongs)) ** 0.5
+    return mean(of_right), NormalDist().inv_cdf(0.975) * error
+
+
+@pytest.mark.parametrize("rights", [2, 5, 995])
+def test_the_intervals_are_delongs_even_when_few_rows_are_right(rights):
+    rng = random.Random(rights)
+    right = [row < rights for row in range(1000)]
+    scores, rivals = ([round(rng.gauss(0, 1), 1) for _ in right] for _ in range(2))
+    area, margin = delong(scores, right=right)
+    expected = area, max(area - margin, 0), min(area + margin, 1)
+    assert auc(scores, right) == pytest.approx(expected, abs=1e-6)
+    gap, margin = delong(scores, rivals, right=right)
+    expected = gap, max(gap - margin, -1), min(gap + margin, 1)
+    assert lead(scores, rivals, right) == pytest.approx(expected, abs=1e-6)
 
 
 def test_the_extremes():
     assert auc([1, 2], [True, True]) is None
-    assert auc([1, 2], [False, True]) == (1, 1, 1)
-    assert auc([1, 1], [False, True]) == (0.5, 0.5, 0.5)
+    assert auc([1, 1, 2, 2], [False, False, True, True]) == (1, 1, 1)
+    assert auc([1] * 4, [False, False, True, True]) == (0.5, 0.5, 0.5)
+    assert auc([1, 1, 2], [False, False, True]) == (1, 0, 1)  # one right row shows no spread
 
 
 def test_the_paired_interval_is_that_of_resampling_rows():

@@ -42,6 +42,7 @@ LET = "(let (x0 (A) x1 (B)) (f :a x0 :b x1))"
         ("brackets", OWLS, "(S", "(SQ", "structure"),
         ("brackets", OWLS, "(NP", "(NP-1", "mark"),
         ("top", ALARM, " : 30 ] [SL:DAY today ] , do n't ?", ":30] [sl:day today], don't?", None),
+        ("top", "[IN:CALL [SL:WHO मेरी दादी ] ]", "मेरी दादी", "मेरीदादी", "word"),
         ("top", ALARM, "at 6", "at6", "word"),
         ("top", ALARM, "] [SL:DAY today ] ,", "] , [SL:DAY today ]", "mark"),
         ("top", "[IN:A [SL:B b ] [SL:C c ] ]", "B b ] [SL:C c", "C c ] [SL:B b", "structure"),
