@@ -11,7 +11,8 @@ True
 
 Read `difference.py`, which says what each notation's forms are compared as, then `graph.py`, which
 makes a graph of an example, and `canonical.py`, which numbers a graph's nodes whatever their
-order. `key.py` compares unfolded trees, to find duplicates.
+order. `key.py` compares unfolded trees, to find duplicates. `marks.py` says where a wrong output
+differs, once `matching.py` has paired its nodes with the gold's.
 """
 
 from logic.corpus.equality.difference import Difference, first_difference

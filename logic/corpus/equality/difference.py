@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from logic.corpus.equality.graph import Graph, are_isomorphic, graph_of
 from logic.corpus.example import TOP, Example
@@ -18,6 +18,15 @@ Difference = Literal["structure", "word", "mark"]
 _WRAPPERS = (TOP, "ROOT", "TOP", "S1", "VROOT")
 
 
+class Compared(NamedTuple):
+    """A gold form and an output, as the two graphs that must be the same."""
+
+    gold: Graph
+    output: Graph
+    #: Whether the order of a node's children counts too, as it does in a constituency tree.
+    is_ordered: bool = False
+
+
 def first_difference(
     gold: Example, output: Example, notation: str, *, strict: bool = False
 ) -> Difference | None:
@@ -28,28 +37,53 @@ def first_difference(
     `strict` asks more of a dependency parse: subtypes of relations, lemmas, UPOS and features.
     A form that is too symmetric to compare raises `LimitError`.
     """
-    both = gold, output
-    kind = properties(notation).compared_as
-    if kind == "dependencies" and all("\t" in example.form for example in both):
+    if are_parses(gold, output, notation):
         return _dependency_difference(gold.form, output.form, strict)
-    if kind == "constituents":
-        graphs = [_constituents(example) for example in both]
-    elif kind == "slots":
-        with_text = all(example.form.startswith("[") for example in both)
-        graphs = [_slots(example, with_text) for example in both]
-    elif kind == "set":
-        graphs = [graph_of(_without_repeats(example)) for example in both]
-    elif gold.shape.nodes and output.shape.nodes:
-        graphs = _with_sharing(gold, output)
-        graphs = list(map(_turned_round, graphs)) if kind == "graph" else graphs
-    else:  # at least one does not say which nodes are shared
-        graphs = [graph_of(example) for example in both]
-    one, other = graphs
+    one, other, is_ordered = compared_graphs(gold, output, notation)
+    if is_ordered:
+        one, other = _in_order(one), _in_order(other)
     if are_isomorphic(one, other, detail=3):
         return None
     if are_isomorphic(one, other, detail=2):
         return "mark"
     return "word" if are_isomorphic(one, other, detail=1) else "structure"
+
+
+def are_parses(gold: Example, output: Example, notation: str) -> bool:
+    """Whether both forms are CoNLL-U, which is compared word by word and not as a graph."""
+    is_treebank = properties(notation).compared_as == "dependencies"
+    return is_treebank and "\t" in gold.form and "\t" in output.form
+
+
+def graded_columns(strict: bool) -> dict[str, Difference]:
+    """What a parser must get right of each word, weightiest first, and what a fault is called."""
+    if not strict:
+        return {"universal relation": "structure", "head": "structure"}
+    return {
+        "relation": "structure",
+        "head": "structure",
+        "word": "word",
+        "upos": "mark",
+        "features": "mark",
+    }
+
+
+def compared_graphs(gold: Example, output: Example, notation: str) -> Compared:
+    """The two forms without what their notation ignores, such as a repeated clause."""
+    kind = properties(notation).compared_as
+    if kind == "constituents":
+        return Compared(_constituents(gold), _constituents(output), is_ordered=True)
+    if kind == "slots":
+        with_text = gold.form.startswith("[") and output.form.startswith("[")
+        return Compared(_slots(gold, with_text), _slots(output, with_text), is_ordered=True)
+    if kind == "set":
+        return Compared(graph_of(_without_repeats(gold)), graph_of(_without_repeats(output)))
+    if not (gold.shape.nodes and output.shape.nodes):  # one does not say which nodes are shared
+        return Compared(graph_of(gold), graph_of(output))
+    one, other = _with_sharing(gold, output)
+    if kind == "graph":
+        return Compared(_turned_round(one), _turned_round(other))
+    return Compared(one, other)
 
 
 def _with_sharing(gold: Example, output: Example) -> list[Graph]:
@@ -110,7 +144,7 @@ def _constituents(example: Example) -> Graph:
     else:
         nodes.insert(0, (False, TOP, ("", ())))
         edges[:] = [(0, example.categories[0], 1), *((a + 1, by, b + 1) for a, by, b in edges)]
-    return _in_order(graph)
+    return graph
 
 
 def _slots(example: Example, with_text: bool) -> Graph:
@@ -121,20 +155,17 @@ def _slots(example: Example, with_text: bool) -> Graph:
     text = [tight(piece or "") for piece in pieces]
     nodes[:] = [(False, tight(word), (tight(mark), rest)) for _, word, (mark, rest) in nodes]
     nodes[0] = *nodes[0][:2], (*nodes[0][2], *text)
-    return _in_order(graph)
+    return graph
 
 
 def _dependency_difference(gold: str, output: str, strict: bool) -> Difference | None:
     from logic.corpus.notations.conllu import words_of
 
-    one, other = words_of(gold), words_of(output)
-
-    def differ(*columns: str) -> bool:
-        pairs = zip(one, other, strict=True)
-        return any(a[column] != b[column] for a, b in pairs for column in columns)
-
-    if len(one) != len(other) or differ("head", "relation" if strict else "universal relation"):
+    gold_words, output_words = words_of(gold), words_of(output)
+    if len(gold_words) != len(output_words):
         return "structure"
-    if strict and differ("word"):
-        return "word"
-    return "mark" if strict and differ("upos", "features") else None
+    for column, difference in graded_columns(strict).items():
+        pairs = zip(gold_words, output_words, strict=True)
+        if any(one[column] != other[column] for one, other in pairs):
+            return difference
+    return None
