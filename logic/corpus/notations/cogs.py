@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from sys import intern
+from typing import NamedTuple
 
 from logic.corpus.example import Parsed, Shape
 from logic.corpus.memo import Memo, PairMemo
@@ -33,19 +34,29 @@ _ARGUMENT = re.compile(rf"(?<=[(,])\s*({WORD})\s*(?=[,)])")
 _NAME_AS_HEAD = re.compile(rf"\(\s*({WORD})\s*,")
 
 _CONSTANTS = ("name", "wh")
+_NAME_VARIABLE = "x_00"  # how a variable begins that only stands in for a name
 _UNMATCHED = "the brackets do not match"
 _UNDECLARED = "undeclared"  # the mark of a noun that only its modifiers name
 
 _Pick = Callable[[Sequence[str]], tuple[str, ...]]
 
 
-# The shape, what picks the words, the categories, the marks, and what picks for each conjunct the
-# word that its variable was given first.
-_Plan = tuple[Shape, _Pick, tuple[str, ...], tuple[str, ...], _Pick]
+class _Plan(NamedTuple):
+    """How to read the forms that have one skeleton."""
+
+    shape: Shape
+    #: From the words of the pieces, picks the word of each position.
+    pick_words: _Pick
+    categories: tuple[str, ...]
+    marks: tuple[str, ...]
+    #: For each conjunct, picks the word that its variable was given first.
+    pick_heads: _Pick
+    #: The node at each position: a variable such as x_3, or a number for a constant.
+    nodes: list[str]
 
 
 def parse(form: str) -> Parsed:
-    pieces = f";{form}".replace("(", ")(").split(")")
+    pieces = _cut(form)
     if pieces.pop() or form.startswith("LAMBDA"):
         return parse_primitive(form)
     if len(pieces) % 2:
@@ -53,10 +64,10 @@ def parse(form: str) -> Parsed:
     try:
         skeleton, words = _read_pieces(pieces)
     except CorpusError:
-        if names := sorted({name for name in _NAME_AS_HEAD.findall(form) if name[0].isupper()}):
+        if names := _names_with_dependents(form):
             return _parse_with_variables_for(names, form)
         raise
-    shape, pick_words, categories, marks, pick_heads = _PLANS[skeleton]
+    shape, pick_words, categories, marks, pick_heads, _ = _PLANS[skeleton]
     if pick_heads(words) != words[::2]:
         pairs = zip(pick_heads(words), words[::2], strict=True)
         one, other = next(pair for pair in pairs if pair[0] != pair[1])
@@ -64,15 +75,38 @@ def parse(form: str) -> Parsed:
     return shape, pick_words(words), categories, marks, ()
 
 
-def _parse_with_variables_for(names: list[str], form: str) -> Parsed:
+def token_indices(form: str) -> list[int | None]:
+    """For each position of a form that `parse` has read: 3 for `x _ 3`, and None for a constant."""
+    if names := _names_with_dependents(form):
+        form = _with_variables_for(names, form)
+    skeleton, _ = _read_pieces(_cut(form)[:-1])
+    return [
+        int(node[2:]) if node.startswith("x_") and not node.startswith(_NAME_VARIABLE) else None
+        for node in _PLANS[skeleton].nodes
+    ]
+
+
+def _cut(form: str) -> list[str]:
+    """Predicates and argument lists in turn, and last whatever follows the last bracket."""
+    return f";{form}".replace("(", ")(").split(")")
+
+
+def _names_with_dependents(form: str) -> list[str]:
+    return sorted({name for name in _NAME_AS_HEAD.findall(form) if name[0].isupper()})
+
+
+def _with_variables_for(names: list[str], form: str) -> str:
     """Skeletons leave names out, so a name that has dependents needs a variable to link them."""
-    variables = {name: f"x_00{index}" for index, name in enumerate(names)}
-    form = _ARGUMENT.sub(lambda found: variables.get(found[1], found[0]), form)
-    shape, words, categories, marks, _ = parse(
-        form + "".join(f" AND {name}({variable})" for name, variable in variables.items())
-    )
-    kinds = zip(words, categories, strict=True)
-    return shape, words, tuple("name" if w in variables else kind for w, kind in kinds), marks, ()
+    variables = {name: f"{_NAME_VARIABLE}{index}" for index, name in enumerate(names)}
+    form = _ARGUMENT.sub(lambda argument: variables.get(argument[1], argument[0]), form)
+    return form + "".join(f" AND {name}({variable})" for name, variable in variables.items())
+
+
+def _parse_with_variables_for(names: list[str], form: str) -> Parsed:
+    shape, words, categories, marks, _ = parse(_with_variables_for(names, form))
+    pairs = zip(words, categories, strict=True)
+    categories = tuple("name" if word in names else category for word, category in pairs)
+    return shape, words, categories, marks, ()
 
 
 def _piece(text: str) -> tuple[str, str]:
@@ -137,12 +171,13 @@ def _plan(skeleton: tuple[str, ...]) -> _Plan:
     shape, nodes = unfold_conjuncts(pieces.keys(), dependents, edges, constants)
     for node in edges.keys() - categories.keys() - marks.keys():
         marks[node] = _UNDECLARED
-    return (
+    return _Plan(
         shape,
         picker([pieces[node] for node in nodes]),
         tuple([categories.get(node, "noun") for node in nodes]),
         tuple([marks.get(node, "") for node in nodes]),
         picker(heads),
+        nodes,
     )
 
 

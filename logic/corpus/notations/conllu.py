@@ -71,6 +71,16 @@ def words_of(form: str) -> list[dict[str, object]]:
     ]
 
 
+def tokens_and_ids(form: str) -> tuple[tuple[str, ...], list[int]]:
+    """The FORM of each word, and the ID at each position, of a sentence that `parse` has read.
+
+    The position from which several roots hang has the ID 0.
+    """
+    rows = [line.split("\t") for line in form.split("\n") if not line.startswith("#")]
+    words = [(text, _HEADS[head]) for id_, text, _, _, _, _, head, *_ in rows if _IDS[id_]]
+    return tuple([text for text, _ in words]), _preorder([head for _, head in words])[0]
+
+
 def _preorder(heads: list[int]) -> tuple[list[int], tuple[int, ...]]:
     """The IDs from the root down, and each one's parent as an index into them."""
     if not heads:

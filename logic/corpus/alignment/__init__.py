@@ -1,0 +1,22 @@
+"""Which token of a sentence spells each word of its tree, and which tokens each subtree spans.
+
+>>> from logic.corpus import read_corpus
+>>> from logic.corpus.demo import demo_paths
+>>> train, test = map(read_corpus, demo_paths())
+>>> aligner = Aligner(train.examples, train.inventory.notation)
+>>> alignment = aligner.align(test.examples[0])
+>>> alignment.tokens, [place.token for place in alignment.places]
+(('The', 'heron', 'whistled', '.'), [2, 1])
+>>> aligner.spans(alignment).cuts
+(range(0, 4), range(0, 2))
+
+Read `places.py`, which has the result, and then `aligner.py`. Some notations state their tokens
+(`stated.py`). For the others, `mentions.py` learns which tokens stand for which words, and
+`repeats.py` shares them out where a word occurs twice. `spans.py` finds the function words' owners.
+"""
+
+from logic.corpus.alignment.aligner import Aligner
+from logic.corpus.alignment.places import Alignment, Place
+from logic.corpus.alignment.spans import Spans
+
+__all__ = ["Aligner", "Alignment", "Place", "Spans"]

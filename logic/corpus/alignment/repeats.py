@@ -1,0 +1,112 @@
+"""Sharing out the mentions of a word that has several positions, or several mentions.
+
+In "Emma said that Emma wanted to run", two tokens must serve three positions. The best choice
+leaves no word with dependents silent, then breaks the fewest subtrees' spans, then gives a token to
+each word's shallowest position, and then keeps words nearest to their heads. A position that gets
+no token is a copy of the nearest one that does.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice, permutations
+from typing import NamedTuple
+
+from logic.corpus.alignment.places import SILENT, Anchors, path
+
+#: The ways that are tried for one word. The likeliest come first.
+_MOST_CHOICES = 60
+#: In a larger tree, a word's mentions simply go to its positions in order.
+_LARGEST_SEARCHED = 100
+
+
+class Claim(NamedTuple):
+    """The positions of one word, in preorder, and its mentions, in the sentence's order."""
+
+    positions: tuple[int, ...]
+    mentions: tuple[range, ...]
+
+
+def share_out(parents: Sequence[int], claims: Sequence[Claim]) -> list[range]:
+    """The anchor of each position. The words take turns to improve on the plain order."""
+    anchors = [SILENT] * len(parents)
+    for claim in claims:
+        for position, mention in zip(claim.positions, claim.mentions, strict=False):
+            anchors[position] = mention
+    repeated = [claim for claim in claims if len(claim.positions) * len(claim.mentions) > 1]
+    if not repeated or len(parents) > _LARGEST_SEARCHED:
+        return anchors
+    cost = _cost(parents, anchors, repeated)
+    for claim in repeated:
+        if len(claim.positions) == len(claim.mentions) and not cost.broken_spans:
+            continue
+        for choice in islice(_choices(claim), _MOST_CHOICES):
+            trial = [choice.get(position, anchor) for position, anchor in enumerate(anchors)]
+            if (trial_cost := _cost(parents, trial, repeated)) < cost:
+                anchors, cost = trial, trial_cost
+    return anchors
+
+
+def copied_from(parents: Sequence[int], anchors: Anchors, claims: Sequence[Claim]) -> list[int]:
+    """The original of each position: a silent subtree copies the nearest mentions of its words."""
+    originals = list(range(len(parents)))
+    has_tokens = [bool(anchor) for anchor in anchors]
+    for position in range(len(parents) - 1, 0, -1):
+        has_tokens[parents[position]] |= has_tokens[position]
+    for claim in claims:
+        mentioned = [position for position in claim.positions if anchors[position]]
+        for position in claim.positions:
+            if mentioned and not has_tokens[position]:
+                distances = [len(path(parents, position, other)) for other in mentioned]
+                originals[position] = mentioned[distances.index(min(distances))]
+    return originals
+
+
+def _choices(claim: Claim) -> Iterator[dict[int, range]]:
+    """Each way to give a word's mentions to its positions. Those that keep the order come first."""
+    size = min(len(claim.positions), len(claim.mentions))
+    silent = dict.fromkeys(claim.positions, SILENT)
+    for order in permutations(range(size)):
+        for positions in combinations(claim.positions, size):
+            for mentions in combinations(claim.mentions, size):
+                yield silent | {positions[n]: mentions[order[n]] for n in range(size)}
+
+
+class _Cost(NamedTuple):
+    silent_heads: int
+    #: The subtrees between whose words stands a word from outside.
+    broken_spans: int
+    #: The words that are silent at their shallowest position. A copy lies deeper than its original.
+    shallow_copies: int
+    #: The tokens from each word to its head, summed.
+    arc_lengths: int
+
+
+def _cost(parents: Sequence[int], anchors: Anchors, claims: Sequence[Claim]) -> _Cost:
+    starts = sorted(anchor.start for anchor in anchors if anchor)
+    rank = {start: number for number, start in enumerate(starts)}
+    # For each subtree: the least and the greatest rank of its words, and how many it has.
+    least = [rank[anchor.start] if anchor else len(starts) for anchor in anchors]
+    greatest = [rank[anchor.start] if anchor else -1 for anchor in anchors]
+    count = [int(bool(anchor)) for anchor in anchors]
+    silent_heads, broken_spans, arc_lengths = set(), 0, 0
+    for position in range(len(parents) - 1, 0, -1):
+        parent = parents[position]
+        if not count[position]:
+            continue
+        broken_spans += greatest[position] - least[position] >= count[position]
+        least[parent] = min(least[parent], least[position])
+        greatest[parent] = max(greatest[parent], greatest[position])
+        count[parent] += count[position]
+        if not anchors[parent]:
+            silent_heads.add(parent)
+        elif anchors[position]:
+            arc_lengths += abs(anchors[position].start - anchors[parent].start)
+    depths = [0] * len(parents)
+    for position in range(1, len(parents)):
+        depths[position] = depths[parents[position]] + 1
+    shallow_copies = 0
+    for claim in claims:
+        shallowest = min(depths[position] for position in claim.positions)
+        shallow_copies += any(depths[n] == shallowest and not anchors[n] for n in claim.positions)
+    return _Cost(len(silent_heads), broken_spans, shallow_copies, arc_lengths)
