@@ -16,14 +16,16 @@ sigma(Address, Address) :- address(Address), not collapse_maps(Address).
 tau(Word, Kind)       :- word(Word), collapse_tau(Word, Kind).
 tau(Word, word(Word)) :- word(Word), not collapse_tau(Word, _).
 
-% collapse_fault(Fault): the collapse is no function, or maps something that is no address or no
-%   word. Words are strings, which sort from "" up to the least tuple.
-collapse_fault(two_classes(Address, Class, Other)) :- collapse_sigma(Address, Class),
-                                                      collapse_sigma(Address, Other), Class < Other.
-collapse_fault(two_kinds(Word, Kind, Other))       :- tau(Word, Kind), tau(Word, Other), Kind < Other.
-collapse_fault(no_address(Term, Class))            :- collapse_sigma(Term, Class), not address(Term).
-collapse_fault(no_word(Term, Kind))                :- collapse_tau(Term, Kind), Term < "".
-collapse_fault(no_word(Term, Kind))                :- collapse_tau(Term, Kind), Term >= (#inf,).
+% sigma_fault(Fault): the file's sigma is no function, or maps something that is no address.
+sigma_fault(two_classes(Address, Class, Other)) :- collapse_sigma(Address, Class),
+                                                   collapse_sigma(Address, Other), Class < Other.
+sigma_fault(no_address(Term, Class))            :- collapse_sigma(Term, Class), not address(Term).
+
+% tau_fault(Fault): its tau is no function, or maps something that is no word. Words are strings,
+%   which sort from "" up to the least tuple.
+tau_fault(two_kinds(Word, Kind, Other)) :- tau(Word, Kind), tau(Word, Other), Kind < Other.
+tau_fault(no_word(Term, Kind))          :- collapse_tau(Term, Kind), Term < "".
+tau_fault(no_word(Term, Kind))          :- collapse_tau(Term, Kind), Term >= (#inf,).
 
 % no_site(Term): a compound file gives a compound to something that is no site.
 no_site(Term) :- compound(Term, Compound), not seen_site(Term), not tested_site(Term).

@@ -1,12 +1,9 @@
 % What a collapse lets in. Products of these sizes overflow clingo's integers, so they are left to
 % the caller.
 
-% chained(Class): under --ordered, a class whose size fast/ordered_chains.lp gives.
-#defined chained/1.
-
 % upper_size(Class, Size): the training words that are admitted at an address of this class.
-upper_size(Class, Size) :- known(Class), not chained(Class),
-                           Size = #sum { Words, Kind : offers(Class, Kind), kind_size(Kind, Words) }.
+upper_size(Class, Size) :- known(Class),
+                           Size = #sum { Words, Kind : allows(Class, Kind), kind_size(Kind, Words) }.
 
 % choices(Number, Size): that size at the training address with this number.
 choices(Number, Size) :- train_sigma(addr(Number), Class), upper_size(Class, Size).
@@ -19,4 +16,4 @@ lower_pairs(Count) :- Count = #sum { Words, Address, Kind : ran(Class, Kind), ki
 classes(Count) :- Count = #count { Class : known(Class) }.
 
 % signatures(Count): the number of distinct signatures in training.
-signatures(Count) :- Count = #count { Signature : observed_signature(Signature) }.
+signatures(Count) :- Count = #count { Signature : trained_signature(Signature) }.

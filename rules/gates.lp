@@ -1,37 +1,16 @@
-% The gates, on the distinct parts of the test set. verdicts.lp folds them into examples.
+% The gates. Each judges the parts of one sort, as quotient.lp describes them, and verdicts.lp
+% passes the result on to the examples. A file in extensions/ says how much support is enough.
 
-%! unknown(Address): its class is the class of no training address.
-unknown(Address) :- sigma(Address, Class), not known(Class).
+% gate(Gate, Sort): the gate judges parts of this sort. Gates apply in the order of their names.
+gate(g1, class).
+gate(g2, signature).
+gate(g3, pair).
+gate(g4, compound).
 
-% unknown_template(Template): gate G1. One of its addresses is unknown.
-unknown_template(Template) :- unknown(Address), test_member(Template, Address).
-
-% supported_piece(Piece): training supports its signature.
-supported_piece(Piece) :- signature(Piece, Signature), supported(Signature).
-
-%! unsupported_template(Template): gate G2. Training does not support one of its pieces.
-unsupported_template(Template) :- needs(Template, Piece), not supported_piece(Piece).
-
-% asked(Address, Word, Kind): a test pair, with the kind of its word.
-asked(Address, Word, Kind) :- tested(Address, Word), tau(Word, Kind).
-
-%! unlicensed(Address, Word): gate G3. The address's class is known, but not with this kind of word.
-unlicensed(Address, Word) :- asked(Address, Word, Kind), sigma(Address, Class), known(Class),
-                             not offers(Class, Kind).
-
-% template_gate(Template, Gate): the first gate that a test template fails, if any.
-template_gate(Template, g1) :- unknown_template(Template).
-template_gate(Template, g2) :- unsupported_template(Template), not unknown_template(Template).
-
-%! compound(Site, Compound): a combination of words, as a compound file derives it, with that file's
-%   name. Without such a file there is none, and so no gate G4.
-#defined compound/2.
-
-%! seen_compound(Compound): some training example has it.
-seen_compound(Compound) :- compound(Site, Compound), seen_site(Site).
-
-%! novel(Site, Compound): gate G4. Training does not support this compound of a test site.
-novel(Site, Compound) :- compound(Site, Compound), tested_site(Site), not attested(Compound).
-
-% novel_site(Site): it has such a compound.
-novel_site(Site) :- novel(Site, Compound).
+%! part_fails(Part, Gate): training does not support this part of some test example. A part is a
+%   class(Class), a signature(Signature), a pair(Class, Kind) or a compound(Compound).
+part_fails(class(Class), g1)         :- asked_class(Class), not known(Class).
+part_fails(signature(Signature), g2) :- asked_signature(Signature), not supported(Signature).
+part_fails(pair(Class, Kind), g3)    :- asked_pair(Class, Kind), known(Class),
+                                        not offers(Class, Kind).
+part_fails(compound(Compound), g4)   :- asked_compound(Compound), not attested(Compound).

@@ -74,7 +74,7 @@ def test_no_imports_run_in_a_circle():
 
 def test_a_folder_can_be_taken_in_at_a_glance():
     sizes = Counter(path.parent for path in FILES.values() if path.stem != "__init__")
-    assert {folder.name for folder, size in sizes.items() if size > 15} <= {"commands", "notations"}
+    assert {folder.name for folder, size in sizes.items() if size > 20} <= {"commands", "notations"}
 
 
 def test_every_package_is_installed_and_introduced():

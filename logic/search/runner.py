@@ -18,8 +18,8 @@ from logic.solver.statement import Predicate, render
 from logic.solver.worker import Worker
 from logic.theory.collapses import Collapse, CollapseSpec, files_of
 from logic.theory.corpora import Corpora
+from logic.theory.judgement import Judgement
 from logic.theory.theory import SignatureKind, Theory
-from logic.theory.verdicts import verdicts
 
 T = TypeVar("T")
 
@@ -88,8 +88,11 @@ class Search:
 
 
 def gate_rules(signature: SignatureKind | None = None) -> str:
-    """The shipped rules behind verdict/2, with those that give pieces their features if asked."""
-    files = [*_GATE_FILES, *([f"signatures/{signature}.lp"] if signature else [])]
+    """The shipped rules from the quotient to verdict/2.
+
+    With a kind of signature, also those that derive the quotient, and each piece's features.
+    """
+    files = [*_GATE_FILES, *(["quotient.lp", f"signatures/{signature}.lp"] if signature else [])]
     program = Program(rule for name in files for rule in shipped(name).statements)
     goals = [Predicate(name, 2) for name in ("verdict", "feature", "supplies")]
     return "".join(f"{render(rule.pattern)}\n" for rule in program.slice(goals))
@@ -125,7 +128,7 @@ def inputs_of(
 
 
 def count_admissible(theory: Theory, examples: Sequence[Example]) -> int:
-    return verdicts([theory], examples).count(("admissible",))
+    return Judgement(theory).admissible(examples)
 
 
 def aimed_at(corpora: Corpora, types: str | Iterable[str]) -> tuple[list[str], Sequence[Example]]:

@@ -133,6 +133,23 @@ class Database:
             with self.worker.unlimited():
                 return self.worker.on_engine(Engine.texts, name, predicate.arity)
 
+    def derive(self, program: Program, facts: Facts, predicate: Predicate) -> list[str]:
+        """As `texts`, from these facts alone, and keeping nothing. For our own rules only.
+
+        The facts take the place of any rules for their predicates.
+        """
+        program = Program(rule for rule in program.statements if rule.heads.isdisjoint(facts))
+        needed, rules = program.needs(predicate), program.slice([predicate])
+        given = {(p.name, p.arity): facts[p]() for p in facts if p in needed}
+        scopes = sorted({p.scope for p in needed})  # the first is that of public predicates
+
+        def name(p: Predicate) -> str:
+            return p.name + "'" * scopes.index(p.scope)
+
+        text = "\n".join(render(rule.pattern, name) for rule in rules)
+        with self.lock, self.worker.unlimited():
+            return self.worker.call(_derive, given, text, predicate)
+
     def ask(
         self, program: Program, questions: Sequence[Question], limit: int | None = None
     ) -> list[list[Row]]:
@@ -169,8 +186,10 @@ class Database:
             names |= {p: self._names.get(key) or self._fresh(p) for p, key in keys.items()}
             for predicate in sorted(missing & program.facts.keys()):
                 self._load(predicate, names[predicate], program.facts[predicate]())
-            for copy in missing - base - program.facts.keys():  # a copy needs no atoms of its own
-                if (source := program.copied(copy)) and not program.copied(source):
+            derived = missing - base - program.facts.keys()
+            for copy in sorted(derived, key=lambda p: len(program.needs(p))):  # sources first
+                source = program.copied(copy)
+                if source and copy not in program.needs(source):  # it needs no atoms of its own
                     names[copy] = self._names[keys[copy]] = names[source]
                     missing.remove(copy)
             statements = [s for s in program.statements if s.heads & missing]
@@ -293,6 +312,16 @@ class Database:
         except RuleError:
             self.worker.stop()  # a Control is unusable after an error
             raise
+
+
+def _derive(
+    facts: Mapping[tuple[str, int], str | list[str]], rules: str, predicate: Predicate
+) -> list[str]:
+    engine = Engine()
+    for (name, arity), rows in facts.items():
+        engine.ground(rows) if isinstance(rows, str) else engine.load(name, arity, rows)
+    engine.ground(rules)
+    return engine.texts(predicate.name, predicate.arity)
 
 
 def _answer(

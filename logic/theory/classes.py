@@ -2,35 +2,27 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import cache, cached_property
 
 from logic.solver.terms import Compound, Value, term
 from logic.theory.maps import Maps
-from logic.theory.reduced import Reduced
 from logic.theory.theory import Theory
 
 
 class Classes:
     """A theory's sigma and tau as mappings. In a class, an address stands as addr("its.path")."""
 
-    def __init__(self, theory: Theory) -> None:
+    def __init__(self, theory: Theory, maps: Maps | None = None) -> None:
         self._theory = theory
         self._portable = cache(self._with_paths)
-        self._maps = maps = Maps(theory)
+        maps = maps or Maps(theory)
         named = {number: self._portable(maps.class_value(number)) for number in set(maps.classes)}
         self.sigma = dict(
             zip(theory.encoding.paths, map(named.__getitem__, maps.classes), strict=True)
         )
-        self.tau = {word: maps.kind_values[kind] for word, kind in maps.kinds.items()}
-
-    @cached_property
-    def offered_in(self) -> dict[Value, set[Value]]:
-        """For each kind of word, the classes that admit it."""
-        encoding, offered = self._theory.encoding, defaultdict(set)
-        for class_, kind in Reduced(self._theory).about(encoding.train.pairs).terms("offers", 2):
-            offered[self._maps.kind_values[kind]].add(self.sigma[encoding.paths[class_]])
-        return offered
+        kinds = {number: maps.kind_value(number) for number in set(maps.kinds.values())}
+        self.tau = {word: kinds[number] for word, number in maps.kinds.items()}
 
     @cached_property
     def names(self) -> dict[Value, str]:

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from itertools import chain
-from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from logic.corpus.address import split
 from logic.corpus.example import Example, siblings
@@ -17,13 +16,22 @@ from logic.corpus.inventory import Inventory
 from logic.solver.database import Facts
 from logic.solver.statement import Predicate
 from logic.solver.terms import Compound, Value, quote
-from logic.theory.sites import BESIDE, UNDER, Trees, count_facts, counted, sites
+from logic.theory.sites import BESIDE, SITE_KINDS, UNDER, BesideSites, Sites, Trees, UnderSites
 
 Template = tuple[str, ...]
 #: An address's number, then its children's.
 Family = tuple[int, ...]
+Kept = TypeVar("Kept")
 
+_MOST_KEPT = 12
 _SUBTYPED = re.compile(r"nmod(?=_)|[^:]+(?=:)")
+
+
+class PairColumns(NamedTuple):
+    """Some (address, word) pairs, as one list for each half."""
+
+    addresses: list[int]
+    words: list[str]
 
 
 class Encoding:
@@ -41,20 +49,33 @@ class Encoding:
         test_examples: Sequence[Example],
         train_examples: Callable[[], Sequence[Example]] = list,
     ) -> None:
-        self.sites = counted(train_trees, lambda: test_examples)
-        self._examples = test_examples, train_examples
-        #: What theories have worked out for the latest few groupings of the addresses.
-        self.remembered: dict[object, Any] = {}
-        self._site_facts: dict[tuple[Predicate, ...], Facts] = {}
-        self.train = train
-        self.test = test
+        self.train, self.test = train, test
+        self.test_examples, self._train_examples = test_examples, train_examples
         self.templates: list[Template] = sorted(train.templates.keys() | test.templates.keys())
         self.template_number = {template: n for n, template in enumerate(self.templates)}
         self.paths: list[str] = sorted(set(chain.from_iterable(self.templates)))
         self.address_number = {path: n for n, path in enumerate(self.paths)}
+        #: Each address as clingo text, by its number and by its path.
         self.terms = list(map("addr({})".format, range(len(self.paths))))
-        self._term = dict(zip(self.paths, self.terms, strict=True))
-        self._quote = cache(quote)
+        self.address_term: Mapping[str, str] = dict(zip(self.paths, self.terms, strict=True))
+        #: Gives a word as clingo text.
+        self.quote = cache(quote)
+        trees = cache(lambda: list(train_trees()))  # so that files are read once for all kinds
+        self.sites: dict[Predicate, Sites[Any]] = {
+            UNDER: UnderSites(trees, test_examples, self),
+            BESIDE: BesideSites(trees, test_examples, self),
+        }
+        self._kept: dict[Hashable, Any] = {}
+        self._site_facts: dict[tuple[Predicate, ...], Facts] = {}
+        self._example_contexts: dict[tuple[Predicate, ...], list[tuple[int, ...]]] = {}
+
+    def kept(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
+        """What `make` gives. The latest few are kept, for collapses that have them in common."""
+        value: Kept = self._kept.pop(key, None) or make()
+        self._kept[key] = value
+        for old in list(self._kept)[:-_MOST_KEPT]:
+            self._kept.pop(old, None)
+        return value
 
     def address(self, path: str) -> Compound:
         """The term that stands for an address of either corpus."""
@@ -75,15 +96,16 @@ class Encoding:
 
     def facts(self, lexicon: Iterable[tuple[str, str, str]]) -> Facts:
         """Each base predicate with the function that writes the arguments of its facts."""
-        train, test, (test_examples, train_examples) = self.train, self.test, self._examples
-        at, quoted, number = self._term, self._quote, self.template_number
+        train, test = self.train, self.test
+        test_examples, train_examples = self.test_examples, self._train_examples
+        at, quoted, number = self.address_term, self.quote, self.template_number
         writers: dict[str, Callable[[], Iterable[str]]] = {
             "root/1": lambda: map(at.__getitem__, self.paths[:1]),
             "child/3": lambda: (f"{at[p]},{quoted(label)},{at[a]}" for p, label, a in self._edges),
             "path/2": lambda: (f"{at[path]},{quote(path)}" for path in self.paths),
             "subtype/2": self._subtypes,
             "train_address/1": lambda: map("addr({})".format, self.train_addresses),
-            "word/1": lambda: map(quoted, self._words()),
+            "word/1": lambda: map(quoted, self.words),
             "category_count/3": self._categories,
             "listed/3": lambda: (
                 ",".join(map(quoted, row))
@@ -97,22 +119,21 @@ class Encoding:
             "tested_count/3": lambda: (
                 f"{at[a]},{quoted(word)},{count}" for (a, word), count in test.pairs.items()
             ),
-            "under/4": lambda: self.sites(UNDER).facts(at.__getitem__, quoted),
-            "beside/6": lambda: self.sites(BESIDE).facts(at.__getitem__, quoted),
+            **{str(predicate): partial(self._sites, predicate) for predicate in SITE_KINDS},
             "observed/2": lambda: (f"{number[t]},{n}" for t, n in sorted(train.templates.items())),
             "test_template/1": lambda: (str(number[t]) for t in test.templates),
             "train_member/2": lambda: self._members(train.templates),
             "test_member/2": lambda: self._members(test.templates),
             "repeats/3": self._repeats,
-            "family/2": lambda: (f"{n},addr({f[0]})" for f, n in self.family_number.items()),
+            "family/2": lambda: (f"{n},addr({f[0]})" for n, f in enumerate(self.families)),
             "family_child/2": lambda: (
-                f"{n},addr({child})" for f, n in self.family_number.items() for child in f[1:]
+                f"{n},addr({child})" for n, f in enumerate(self.families) for child in f[1:]
             ),
-            "family_count/2": self._family_counts,
+            "family_count/2": lambda: (f"{f},{n}" for f, n in self.family_counts.items()),
             "test_family/2": lambda: (
-                f"{number[t]},{self.family_number[f]}"
+                f"{number[t]},{family}"
                 for t in test.templates
-                for f in self.families[t]
+                for family in self.template_families[number[t]]
             ),
             "template/2": lambda: self._templates(test_examples),
             "position/3": lambda: self._positions(test_examples),
@@ -143,85 +164,178 @@ class Encoding:
 
     def site_facts(self, kinds: tuple[Predicate, ...]) -> Facts:
         """The corpora and the examples that have each site of these kinds."""
-        table, (test_examples, train_examples) = self.sites, self._examples
+        tables = [self.sites[kind] for kind in kinds]
+
+        def counted(corpus: str, pattern: str) -> list[str]:
+            return [
+                pattern.format(site, count)
+                for table in tables
+                for context, count in getattr(table, corpus).items()
+                for site in table.site_numbers(context, table.numbers)
+            ]
 
         def by_line(examples: Sequence[Example]) -> list[str]:
-            numbers = {kind: table(kind).number for kind in kinds}
-            found = (
-                (e, kind, site) for e in examples for kind in kinds for site in sites(kind, [e])
-            )
-            return [f"{e.line},{numbers[kind][site]}" for e, kind, site in found]
+            return [
+                f"{example.line},{site}"
+                for table in tables
+                for example in examples
+                for context in table.contexts([example])
+                for site in table.site_numbers(context, table.numbers)
+            ]
 
         facts: Facts = {
-            **count_facts(table, kinds),
-            Predicate("site", 2): partial(by_line, test_examples),
-            Predicate("train_site", 2): lambda: by_line(train_examples()),
+            Predicate("seen_site", 1): partial(counted, "train", "{}"),
+            Predicate("tested_site", 1): partial(counted, "test", "{}"),
+            Predicate("seen_site_count", 2): partial(counted, "train", "{},{}"),
+            Predicate("tested_site_count", 2): partial(counted, "test", "{},{}"),
+            Predicate("site", 2): partial(by_line, self.test_examples),
+            Predicate("train_site", 2): lambda: by_line(self._train_examples()),
         }
         return self._site_facts.setdefault(kinds, facts) if kinds else {}
 
-    @cached_property
-    def typical_edges(self) -> Facts:
-        """child/3 for only the first address with each last label."""
-        at, edges = self._term, {label: (p, a) for p, label, a in reversed(self._edges)}
-        rows = [f"{at[p]},{quote(label)},{at[a]}" for label, (p, a) in edges.items()]
-        return {Predicate("child", 3): rows.copy}
+    # Addresses and words.
 
     @cached_property
-    def train_pairs(self) -> tuple[list[int], list[str]]:
-        """The number of the address, and the word, of each training pair."""
-        paths, words = (map(itemgetter(column), self.train.pairs) for column in (0, 1))
-        return list(map(self.address_number.__getitem__, paths)), list(words)
+    def words(self) -> list[str]:
+        """Those of either corpus, sorted."""
+        positioned = {word for _, word in chain(self.train.pairs, self.test.pairs)}
+        categorised = {word for word, _ in chain(self.train.categories, self.test.categories)}
+        return sorted(positioned | categorised)
 
     @cached_property
-    def train_addresses(self) -> list[int]:
-        return sorted(set(self.train_pairs[0]))
-
-    @cached_property
-    def train_templates(self) -> list[tuple[int, ...]]:
-        """Their addresses' numbers, in the inventory's order."""
-        return [tuple(map(self.address_number.__getitem__, t)) for t in self.train.templates]
-
-    @cached_property
-    def test_templates(self) -> list[tuple[int, ...]]:
-        return [tuple(map(self.address_number.__getitem__, t)) for t in self.test.templates]
-
-    @cached_property
-    def labels(self) -> list[str]:
-        """Each address's last label, or "" for the root."""
-        return ["", *(label for _, label, _ in self._edges)]
+    def train_words(self) -> set[str]:
+        return set(self.train_pairs.words)
 
     @cached_property
     def parents(self) -> list[int]:
         """The number of each address's parent, or -1 for the root."""
-        return [-1, *(self.address_number[path] for path, _, _ in self._edges)]
+        return [-1, *(self.address_number[parent] for parent, _, _ in self._edges)]
 
     @cached_property
-    def families(self) -> dict[Template, list[Family]]:
-        """Each template's families."""
-        number, parent = self.address_number, self.parents
-
-        def of(template: Template) -> list[Family]:
-            members = {address: [address] for address in map(number.__getitem__, template)}
-            for address in list(members)[1:]:
-                members[parent[address]].append(address)
-            return list(map(tuple, members.values()))
-
-        return {template: of(template) for template in self.templates}
+    def train_addresses(self) -> list[int]:
+        return sorted(set(self.train_pairs.addresses))
 
     @cached_property
-    def family_number(self) -> dict[Family, int]:
-        distinct = dict.fromkeys(chain.from_iterable(self.families.values()))
-        return {family: n for n, family in enumerate(distinct)}
+    def one_edge_for_each_label(self) -> Facts:
+        """child/3 for only the first address with each last label."""
+        term = self.address_term
+        rows = [f"{term[p]},{quote(label)},{term[a]}" for p, label, a in self._first_edges.values()]
+        return {Predicate("child", 3): rows.copy}
+
+    @cached_property
+    def terms_by_label(self) -> list[str]:
+        """For each address, that first one, as clingo text."""
+        first = {label: self.address_term[edge[2]] for label, edge in self._first_edges.items()}
+        return [*self.terms[:1], *(first[label] for _, label, _ in self._edges)]
 
     @cached_property
     def _edges(self) -> list[tuple[str, str, str]]:
         """Parent, label and address. The root sorts first, and has none."""
         return [(*split(path), path) for path in self.paths[1:]]
 
-    def _words(self) -> list[str]:
-        positioned = (word for _, word in chain(self.train.pairs, self.test.pairs))
-        categorised = (word for word, _ in chain(self.train.categories, self.test.categories))
-        return sorted({*positioned, *categorised})
+    @cached_property
+    def _first_edges(self) -> dict[str, tuple[str, str, str]]:
+        return {edge[1]: edge for edge in reversed(self._edges)}
+
+    # Pairs of an address and a word, numbered in their inventory's order.
+
+    @cached_property
+    def train_pairs(self) -> PairColumns:
+        return self._columns(self.train)
+
+    @cached_property
+    def test_pairs(self) -> PairColumns:
+        return self._columns(self.test)
+
+    def pair_numbers(self, example: Example) -> tuple[int, ...]:
+        """Those of a test example's positions."""
+        return tuple(map(self._test_pair_number.__getitem__, example.positions()))
+
+    @cached_property
+    def _test_pair_number(self) -> dict[tuple[str, str], int]:
+        return {pair: number for number, pair in enumerate(self.test.pairs)}
+
+    def _columns(self, corpus: Inventory) -> PairColumns:
+        numbers = self.address_number
+        return PairColumns([numbers[p] for p, _ in corpus.pairs], [w for _, w in corpus.pairs])
+
+    # Templates and families, by their numbers.
+
+    @cached_property
+    def template_addresses(self) -> list[tuple[int, ...]]:
+        return [tuple(map(self.address_number.__getitem__, t)) for t in self.templates]
+
+    @cached_property
+    def templates_alone(self) -> list[tuple[int]]:
+        """Each template's number, as a tuple of one."""
+        return [(number,) for number in range(len(self.templates))]
+
+    @cached_property
+    def template_counts(self) -> dict[int, int]:
+        """How many training examples have each template."""
+        return {self.template_number[t]: count for t, count in self.train.templates.items()}
+
+    @cached_property
+    def template_families(self) -> list[list[int]]:
+        return self._numbered_families[0]
+
+    @cached_property
+    def families(self) -> list[Family]:
+        return self._numbered_families[1]
+
+    @cached_property
+    def family_counts(self) -> dict[int, int]:
+        """How many training examples have each family."""
+        counts: dict[int, int] = defaultdict(int)
+        for template, count in self.template_counts.items():
+            for family in self.template_families[template]:
+                counts[family] += count
+        return dict(counts)
+
+    @cached_property
+    def _numbered_families(self) -> tuple[list[list[int]], list[Family]]:
+        parents, numbers = self.parents, dict[Family, int]()
+
+        def families(addresses: Sequence[int]) -> list[int]:
+            members = {address: [address] for address in addresses}
+            for address in list(members)[1:]:
+                members[parents[address]].append(address)
+            return [numbers.setdefault(tuple(family), len(numbers)) for family in members.values()]
+
+        of_templates = list(map(families, self.template_addresses))
+        return of_templates, list(numbers)
+
+    # The test examples, in order, each as the numbers of what it has.
+
+    @cached_property
+    def index_of_line(self) -> dict[int, int]:
+        return {example.line: index for index, example in enumerate(self.test_examples)}
+
+    @cached_property
+    def example_templates(self) -> list[tuple[int]]:
+        alone, number = self.templates_alone, self.template_number
+        return [alone[number[example.shape.template]] for example in self.test_examples]
+
+    @cached_property
+    def example_pairs(self) -> list[tuple[int, ...]]:
+        return list(map(self.pair_numbers, self.test_examples))
+
+    def example_contexts(self, kinds: tuple[Predicate, ...]) -> list[tuple[int, ...]]:
+        if kinds not in self._example_contexts:
+            numbers = [self.context_numbers(kinds, example) for example in self.test_examples]
+            self._example_contexts[kinds] = numbers
+        return self._example_contexts[kinds]
+
+    def context_numbers(self, kinds: Iterable[Predicate], example: Example) -> tuple[int, ...]:
+        """For each of a test example's contexts of these kinds, the number of its first site."""
+        tables = [self.sites[kind] for kind in kinds]
+        return tuple(t.test_numbers[context] for t in tables for context in t.contexts([example]))
+
+    # The arguments of facts.
+
+    def _sites(self, predicate: Predicate) -> list[str]:
+        table = self.sites[SITE_KINDS[predicate]]
+        return table.facts(predicate, table.numbers)
 
     def _subtypes(self) -> Iterator[str]:
         for label in sorted({label for _, label, _ in self._edges}):
@@ -233,10 +347,10 @@ class Encoding:
         new = (entry for entry in self.test.categories.items() if entry[0][0] not in trained)
         for (word, category), count in chain(self.train.categories.items(), new):
             if category:
-                yield f"{self._quote(word)},{self._quote(category)},{count}"
+                yield f"{self.quote(word)},{self.quote(category)},{count}"
 
     def _members(self, templates: Iterable[Template]) -> list[str]:
-        at = self._term
+        at = self.address_term
         starts = (
             (f"{self.template_number[t]},", dict.fromkeys(t))
             for t in sorted(templates, key=self.template_number.__getitem__)
@@ -247,18 +361,11 @@ class Encoding:
         for number, template in enumerate(self.templates):
             for path, count in Counter(template).items():
                 if count > 1:
-                    yield f"{number},{self._term[path]},{count}"
-
-    def _family_counts(self) -> Iterator[str]:
-        counts: dict[Family, int] = defaultdict(int)
-        for template, count in self.train.templates.items():
-            for family in self.families[template]:
-                counts[family] += count
-        return (f"{self.family_number[family]},{count}" for family, count in counts.items())
+                    yield f"{number},{self.address_term[path]},{count}"
 
     def _templates(self, examples: Iterable[Example]) -> Iterator[str]:
         return (f"{e.line},{self.template_number[e.shape.template]}" for e in examples)
 
     def _positions(self, examples: Iterable[Example]) -> list[str]:
-        at, quoted = self._term, self._quote
+        at, quoted = self.address_term, self.quote
         return [f"{e.line},{at[a]},{quoted(word)}" for e in examples for a, word in e.positions()]

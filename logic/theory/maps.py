@@ -2,45 +2,64 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+import re
+from collections.abc import Sequence
 
-from logic.solver.terms import Value, term, value_of
+from logic.solver.terms import Value, value_of
 from logic.theory.collapses import SIGMA, TAU
 from logic.theory.theory import Theory
 
+_WORD_AND_KIND = re.compile(r'("(?:[^"\\]|\\.)*"),(.*)', re.DOTALL)
+
 
 class Maps:
-    """A class has the number of its first address, and a kind that of its first word."""
+    """A class has the number of its first address, and a kind that of its first word.
+
+    So `class_texts` and `kind_texts` also give the term of a class or a kind, by its number.
+    """
 
     def __init__(self, theory: Theory) -> None:
-        encoding = theory.encoding
-        with theory.database.lock:
-            theory.check()
-            mapped = theory.database.texts(theory.maps, SIGMA)
-            kinds = sorted(theory.database.rows(theory.maps, TAU))
-        rows = (text.removeprefix("addr(").split("),", 1) for text in mapped)
-        derived = {int(number): text for number, text in rows}
-        #: The class of each address, by its number, as clingo text.
-        self.class_texts: list[str]
-        if theory.maps.facts:  # one address stood for each label, and may have stood for itself
-            labels = encoding.labels
-            by_label = {labels[n]: text for n, text in derived.items() if text != f"addr({n})"}
-            texts = zip(map(by_label.get, labels), encoding.terms, strict=True)
-            self.class_texts = [text or itself for text, itself in texts]
-        else:
-            self.class_texts = [derived[number] for number in range(len(derived))]
-        first: dict[object, int] = {}
-        #: The number of each address's class.
-        self.classes = tuple(map(first.setdefault, self.class_texts, range(len(self.class_texts))))
-        #: The kind of each word, in the order of their numbers.
-        self.kind_values: list[Value] = [kind for _, kind in kinds]
-        first = {}
-        #: The number of each word's kind.
-        self.kinds = {word: first.setdefault(kind, n) for n, (word, kind) in enumerate(kinds)}
+        theory.check()
+        # Collapses with the same rules for one map, such as arg and arg+tau, read it once.
+        kept, rules = theory.encoding.kept, theory.program.slice
+        texts, classes = kept((SIGMA, *rules([SIGMA])), lambda: _classes(theory))
+        #: The class of each address, as clingo text and by its number.
+        self.class_texts: Sequence[str] = texts
+        self.classes: tuple[int, ...] = classes
+        texts, kinds = kept((TAU, *rules([TAU])), lambda: _kinds(theory))
+        #: The kind of each of the encoding's words as clingo text, and each word's kind by number.
+        self.kind_texts: Sequence[str] = texts
+        self.kinds: dict[str, int] = kinds
 
     def class_value(self, number: int) -> Value:
         return value_of(self.class_texts[number])
 
-    @cached_property
-    def kind_texts(self) -> list[str]:
-        return list(map(term, self.kind_values))
+    def kind_value(self, number: int) -> Value:
+        return value_of(self.kind_texts[number])
+
+
+def _classes(theory: Theory) -> tuple[list[str], tuple[int, ...]]:
+    addresses = theory.encoding.terms
+    rows = (text.partition("),") for text in theory.database.texts(theory.sigma_program, SIGMA))
+    merged = {f"{address})": class_ for address, _, class_ in rows if f"{address})" != class_}
+    stand_ins = theory.encoding.terms_by_label if theory.sees_last_labels_only else addresses
+    texts = list(map(merged.get, stand_ins, addresses))  # any other address stands for itself
+    return texts, tuple(_first_equal(texts))
+
+
+def _kinds(theory: Theory) -> tuple[list[str], dict[str, int]]:
+    words = theory.encoding.words
+    rows = map(_WORD_AND_KIND.fullmatch, theory.database.texts(theory.program, TAU))
+    derived = {row[1]: row[2] for row in rows if row}
+    texts = [derived.get(word) or f"word({word})" for word in map(theory.encoding.quote, words)]
+    return texts, dict(zip(words, _first_equal(texts), strict=True))
+
+
+def _first_equal(texts: list[str]) -> list[int]:
+    """For each text, the index of the first that equals it.
+
+    >>> _first_equal(["a", "b", "a"])
+    [0, 1, 0]
+    """
+    first: dict[str, int] = {}
+    return [first.setdefault(text, index) for index, text in enumerate(texts)]

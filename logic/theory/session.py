@@ -213,4 +213,4 @@ def _linked(base: Collapse, rules: Sequence[Statement], declared: frozenset[Pred
 
 
 def _verdicts(theory: Theory) -> dict[int, str]:
-    return {line: str(verdict) for line, verdict in theory.terms("verdict", 2)}
+    return {line: str(verdict) for line, verdict in sorted(theory.terms("verdict", 2))}

@@ -1,129 +1,219 @@
-"""Sites: two words that stand next to each other in a tree. Compounds are made of them.
+"""Sites: the places in a tree about which a compound file can speak.
 
-In eat(agent = Emma, theme = cake), ("eat", "agent", "Emma") and ("eat", "theme", "cake") are the
-sites of `under`, and ("eat", "agent", "Emma", "theme", "cake") is the one site of `beside`.
+An `under` site is a word with its parent, and a `beside` site is two children of one node.
 """
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache, partial
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 from itertools import chain, combinations
 from operator import itemgetter
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 from logic.corpus import Example, Shape
 from logic.errors import LimitError
 from logic.solver.statement import Predicate
 
 UNDER, BESIDE = Predicate("under", 4), Predicate("beside", 6)
-SITES = (UNDER, BESIDE)
+#: Each predicate that tells of sites, with the kind of site. A kind goes by its main predicate.
+SITE_KINDS = {UNDER: UNDER, BESIDE: BESIDE}
+SITES = tuple(SITE_KINDS)
 #: Pairs of siblings grow with the square of a node's children. Beyond the first count they are no
 #: default, and beyond the second they are refused.
 MANY_CHILDREN, MAX_CHILDREN = 50, 200
-#: Where the numbers of each kind of site start.
-_FIRST = {UNDER: 0, BESIDE: 10**9}
 
 #: The parent's word, and then each child's address and word.
-Site = tuple[Any, ...]
+Neighbours = tuple[str, ...]
+#: Gives a corpus's examples, for one pass.
 Trees = Callable[[], Iterable[Example]]
+Context = TypeVar("Context", bound=Hashable)
+
+
+class Spelling(Protocol):
+    """How facts write addresses and words."""
+
+    address_term: Mapping[str, str]
+
+    @property
+    def quote(self) -> Callable[[str], str]: ...
+
+
+class Sites(ABC, Generic[Context]):
+    """The sites of one kind in both corpora.
+
+    A *context* is some sites that occur together, with all that the facts tell of them. Each
+    distinct context is kept once, and its sites have consecutive numbers.
+    """
+
+    #: Where the numbers of this kind start.
+    first_number: int
+    #: How the first of a site's two positions stands to the second.
+    relation: str
+    #: Whether the shipped compound file gives contexts of unequal `likeness` no compound in common.
+    likeness_decides: bool
+
+    def __init__(self, train: Trees, test: Sequence[Example], spelling: Spelling) -> None:
+        self._train, self._test, self._spelling = train, test, spelling
+
+    @abstractmethod
+    def contexts(self, examples: Iterable[Example]) -> Iterator[Context]:
+        """Every context of these examples."""
+
+    @abstractmethod
+    def size(self, context: Context) -> int:
+        """The number of its sites."""
+
+    @abstractmethod
+    def places(self, example: Example) -> Sequence[tuple[int, ...]]:
+        """For each site of the example, in order, the positions that it is about."""
+
+    @abstractmethod
+    def facts(self, predicate: Predicate, numbers: Mapping[Context, int]) -> list[str]:
+        """The arguments of a predicate's facts, for contexts with their first sites' numbers."""
+
+    @abstractmethod
+    def likeness(
+        self, contexts: Iterable[Context], classes: Mapping[str, int], kinds: Mapping[str, int]
+    ) -> list[Hashable]:
+        """For each context, all that the shipped compound file of this kind can see of it."""
+
+    @abstractmethod
+    def addresses_and_words(self, context: Context) -> tuple[Sequence[str], Sequence[str]]:
+        """Those that its facts mention."""
+
+    @cached_property
+    def train(self) -> Counter[Context]:
+        return Counter(self.contexts(self._train()))
+
+    @cached_property
+    def test(self) -> Counter[Context]:
+        return Counter(self.contexts(self._test))
+
+    @cached_property
+    def test_numbers(self) -> dict[Context, int]:
+        return self.numbered(self.test)
+
+    @cached_property
+    def numbers(self) -> dict[Context, int]:
+        """The number of each context's first site. Those of the test set come first."""
+        return self.numbered(dict.fromkeys(chain(self.test, self.train)))
+
+    def numbered(self, contexts: Iterable[Context]) -> dict[Context, int]:
+        numbers, number = {}, self.first_number
+        for context in contexts:
+            numbers[context] = number
+            number += self.size(context)
+        return numbers
+
+    def site_numbers(self, context: Context, numbers: Mapping[Context, int]) -> range:
+        return range(numbers[context], numbers[context] + self.size(context))
+
+
+class _NeighbourSites(Sites[Neighbours]):
+    """Each site is a context of its own."""
+
+    kind: Predicate
+    likeness_decides = True
+
+    def contexts(self, examples: Iterable[Example]) -> Iterator[Neighbours]:
+        return sites(self.kind, examples)
+
+    def size(self, context: Neighbours) -> int:
+        return 1
+
+    def places(self, example: Example) -> Sequence[tuple[int, ...]]:
+        return [place[-2:] for place in places(self.kind, example.shape)]
+
+    def addresses_and_words(self, context: Neighbours) -> tuple[Sequence[str], Sequence[str]]:
+        return context[1::2], context[::2]
+
+
+class UnderSites(_NeighbourSites):
+    kind = UNDER
+    relation = "over"
+    first_number = 0
+
+    def facts(self, predicate: Predicate, numbers: Mapping[Neighbours, int]) -> list[str]:
+        term, quote = self._spelling.address_term, self._spelling.quote
+        return [
+            f"{number},{quote(parent)},{term[address]},{quote(word)}"
+            for (parent, address, word), number in numbers.items()
+        ]
+
+    def likeness(
+        self, contexts: Iterable[Neighbours], classes: Mapping[str, int], kinds: Mapping[str, int]
+    ) -> list[Hashable]:
+        return [
+            (kinds[parent], classes[address], kinds[word]) for parent, address, word in contexts
+        ]
+
+
+class BesideSites(_NeighbourSites):
+    kind = BESIDE
+    relation = "beside"
+    first_number = 700_000_000
+
+    def facts(self, predicate: Predicate, numbers: Mapping[Neighbours, int]) -> list[str]:
+        term, quote = self._spelling.address_term, self._spelling.quote
+        rows: list[str] = []
+        for (parent, address, word, other_address, other_word), number in numbers.items():
+            start = f"{number},{quote(parent)}"
+            one, other = (
+                f"{term[address]},{quote(word)}",
+                f"{term[other_address]},{quote(other_word)}",
+            )
+            rows += f"{start},{one},{other}", f"{start},{other},{one}"
+        return rows
+
+    def likeness(
+        self, contexts: Iterable[Neighbours], classes: Mapping[str, int], kinds: Mapping[str, int]
+    ) -> list[Hashable]:
+        return [
+            frozenset(
+                [(classes[address], kinds[word]), (classes[other_address], kinds[other_word])]
+            )
+            for _, address, word, other_address, other_word in contexts
+        ]
 
 
 @lru_cache(maxsize=20_000)
 def places(kind: Predicate, shape: Shape) -> list[tuple[int, ...]]:
     """For each site of a shape, the positions of the parent and of its one or two children."""
-    children = defaultdict(list)
+    families = defaultdict(list)
     for position, parent in enumerate(shape.parents[1:], 1):
-        children[parent].append(position)
+        families[parent].append(position)
     if kind == UNDER:
-        return [(parent, child) for parent, own in children.items() for child in own]
-    if (most := max(map(len, children.values()), default=0)) > MAX_CHILDREN:
+        return [(parent, child) for parent, children in families.items() for child in children]
+    if (most := max(map(len, families.values()), default=0)) > MAX_CHILDREN:
         raise LimitError(
             f"a node has {most:,} children, and the limit for pairs of siblings is {MAX_CHILDREN}",
             hint="leave out sibling, as in -c last+parent",
         )
-    return [(parent, *pair) for parent, own in children.items() for pair in combinations(own, 2)]
+    return [
+        (parent, *pair)
+        for parent, children in families.items()
+        for pair in combinations(children, 2)
+    ]
 
 
-def sites(kind: Predicate, examples: Iterable[Example]) -> Iterator[Site]:
-    """Every site of these examples, in the order of `places`."""
+def sites(kind: Predicate, examples: Iterable[Example]) -> Iterator[Neighbours]:
+    """Every under or beside site of these examples, in the order of `places`."""
     cells = chain.from_iterable(
-        _cells(kind, e.shape)(e.words + e.shape.addresses) for e in examples
+        _picker(kind, example.shape)(example.words + example.shape.addresses)
+        for example in examples
     )
-    return zip(*[cells] * (kind.arity - 1), strict=True)
+    return zip(*[cells] * (kind.arity - 1), strict=True)  # cut into tuples of that length
 
 
 @lru_cache(maxsize=20_000)
-def _cells(kind: Predicate, shape: Shape) -> Callable[[tuple[str, ...]], tuple[str, ...]]:
-    """What picks all the sites, end to end, from an example's words and addresses."""
+def _picker(kind: Predicate, shape: Shape) -> Callable[[tuple[str, ...]], Any]:
+    """What picks all the sites, end to end, from an example's words followed by its addresses."""
     size, picked = len(shape.parents), []
     for parent, *children in places(kind, shape):
         picked.append(parent)
         for child in children:
             picked += size + child, child
     return itemgetter(*picked) if picked else lambda cells: ()
-
-
-class SiteTable:
-    """The distinct sites of one kind, with their counts. Those of training are numbered first."""
-
-    def __init__(
-        self, kind: Predicate, train: Counter[Site], test: Callable[[], Counter[Site]]
-    ) -> None:
-        self.kind, self.train, self._test = kind, train, test
-        self._first = _FIRST[kind]
-
-    @cached_property
-    def test(self) -> Counter[Site]:
-        return self._test()
-
-    @cached_property
-    def sites(self) -> list[Site]:
-        return list(dict.fromkeys(chain(self.train, self.test)))
-
-    @cached_property
-    def number(self) -> dict[Site, int]:
-        return {site: number for number, site in enumerate(self.sites, self._first)}
-
-    def facts(self, address: Callable[[Any], str], word: Callable[[Any], str]) -> list[str]:
-        """The arguments of under/4 or beside/6, given how to write addresses and words."""
-        numbered = enumerate(self.sites, self._first)
-        if self.kind == UNDER:
-            return [f"{n},{word(parent)},{address(a)},{word(w)}" for n, (parent, a, w) in numbered]
-        rows: list[str] = []
-        for number, (parent, a, w, b, v) in numbered:
-            start = f"{number},{word(parent)}"
-            one, other = f"{address(a)},{word(w)}", f"{address(b)},{word(v)}"
-            rows += f"{start},{one},{other}", f"{start},{other},{one}"
-        return rows
-
-
-def counted(train: Trees, test: Trees) -> Callable[[Predicate], SiteTable]:
-    """What gives the table of each kind of site, and counts it only when asked."""
-    trees = cache(lambda: list(train()))  # so that files are read once for both kinds
-
-    def table(kind: Predicate) -> SiteTable:
-        return SiteTable(kind, Counter(sites(kind, trees())), lambda: Counter(sites(kind, test())))
-
-    return cache(table)
-
-
-def count_facts(
-    table: Callable[[Predicate], SiteTable], kinds: Sequence[Predicate]
-) -> dict[Predicate, Callable[[], list[str]]]:
-    """Which of these kinds' sites each corpus has, and how often."""
-
-    def rows(corpus: str, pattern: str) -> list[str]:
-        return [
-            pattern.format(each.number[site], count)
-            for each in map(table, kinds)
-            for site, count in getattr(each, corpus).items()
-        ]
-
-    return {
-        Predicate("seen_site", 1): partial(rows, "train", "{}"),
-        Predicate("tested_site", 1): partial(rows, "test", "{}"),
-        Predicate("seen_site_count", 2): partial(rows, "train", "{},{}"),
-        Predicate("tested_site_count", 2): partial(rows, "test", "{},{}"),
-    }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
@@ -11,31 +11,38 @@ from logic.errors import KanlogError, RuleError
 from logic.solver.database import Database, Program
 from logic.solver.statement import Predicate, RuleFile, Statement, given
 from logic.solver.terms import Row, Value, term
-from logic.theory.blindness import sees_last_labels_only
 from logic.theory.collapses import COMPOUND, EXPORTS, SIGMA, TAU, Collapse
 from logic.theory.facts import Encoding
-from logic.theory.sites import SITES
+from logic.theory.sites import SITE_KINDS, SITES
+from logic.theory.unedited import is_unedited
 
 SignatureKind = Literal["set", "multiset", "local"]
 
-_FAULT = Predicate("collapse_fault", 1)
+_SIGMA_FAULT, _TAU_FAULT = Predicate("sigma_fault", 1), Predicate("tau_fault", 1)
 _QUOTE_STRINGS = (
     'labels and words are strings, as in last(A, "agent"); attributes may need --lexicon'
 )
+#: Under --ordered these can reach classes times words, so the limits apply to their rules.
 _ORDERED = {Predicate(name, 2) for name in ("ordered_lan", "draws_on", "allows")}
-_COUNTING = ("queries/order.lp", "queries/support.lp")
 _CORE = (
     "corpus.lp",
     "addresses.lp",
     "words.lp",
     "collapse.lp",
-    "kan.lp",
-    "fast/ran.lp",
     "fast/equal_signatures.lp",
+    "quotient.lp",
+    "kan.lp",
     "gates.lp",
     "verdicts.lp",
+    "queries/failures.lp",
+    "fast/ran.lp",
     "cost.lp",
 )
+#: The shipped files in which an address's last label settles whether it joins a class, and which.
+_BY_LAST_LABEL = {
+    *(f"rules/collapses/{name}.lp" for name in ("id", "last", "arg", "role")),
+    "rules/search/fit/last.lp",
+}
 
 
 @dataclass(frozen=True)
@@ -66,9 +73,9 @@ class Criteria:
         """The shipped files that decide under these criteria."""
         extension = ["extensions/plain.lp"]
         if self.ordered:
-            extension = ["extensions/ordered.lp", "fast/ordered_chains.lp", *_COUNTING]
+            extension = ["extensions/graded.lp", "extensions/ordered.lp", "queries/order.lp"]
         elif self.min_support > 1:
-            extension = ["extensions/graded.lp", *_COUNTING]
+            extension = ["extensions/graded.lp", "extensions/own_class.lp"]
         return (*_CORE, f"signatures/{self.signature}.lp", *extension)
 
 
@@ -98,35 +105,48 @@ class Theory:
     @cached_property
     def program(self) -> Program:
         ours = [statement for file in self.files for statement in file.statements]
-        if self.criteria.ordered:  # it can reach classes times words, so the limits apply to it
+        if self.criteria.ordered:
             ours = [s._replace(trusted=False) if s.heads & _ORDERED else s for s in ours]
         settings = given("min_support", [(self.criteria.min_support,)])
-        theirs = [*self.collapse.statements, *self._more[1]]
-        kinds = tuple(kind for kind in SITES if any(kind in rule.reads for rule in theirs))
         statements = [*self.collapse.statements, *ours, *settings, *self._more[1]]
-        return Program(statements, self.encoding.site_facts(kinds))
+        read = _site_kinds(
+            {p for s in [*self.collapse.statements, *self._more[1]] for p in s.reads}
+        )
+        return Program(statements, self.encoding.site_facts(read))
 
     @cached_property
-    def maps(self) -> Program:
-        """A program for sigma and tau. If it has facts, they are of one address for each label."""
-        blind = self.is_as_shipped and sees_last_labels_only(self._map_rules)
-        return Program(self.program.statements, self.encoding.typical_edges if blind else None)
+    def is_unedited(self) -> bool:
+        """Whether all rules beside the collapse's are as shipped, which allows shortcuts."""
+        return not self._more[1] and all(map(is_unedited, self.files))
+
+    @cached_property
+    def sees_last_labels_only(self) -> bool:
+        """Whether sigma is a shipped one that treats all addresses with one last label alike."""
+        files = self.collapse.address_files
+        return self.is_unedited and all(f.name in _BY_LAST_LABEL and is_unedited(f) for f in files)
+
+    @cached_property
+    def sigma_program(self) -> Program:
+        """The program to derive sigma with. Where that suffices, it has one address a label."""
+        if self.sees_last_labels_only:
+            return Program(self.program.statements, self.encoding.one_edge_for_each_label)
+        return self.program
+
+    @cached_property
+    def on_quotient(self) -> Program:
+        """The rules that come after quotient.lp, whose atoms they must be given."""
+        return Program(rule for rule in self.program.statements if rule.file != "rules/quotient.lp")
+
+    @cached_property
+    def site_kinds(self) -> tuple[Predicate, ...]:
+        """The kinds of site that the compounds are made of."""
+        return _site_kinds(self.program.needs(COMPOUND))
 
     @cached_property
     def compound_rules(self) -> list[Statement]:
         """The collapse's rules that come after sigma and tau."""
         needs, after_maps = self.program.needs, {*SITES, *EXPORTS}
         return [s for s in self.collapse.statements if any(needs(h) & after_maps for h in s.heads)]
-
-    @property
-    def _map_rules(self) -> list[Statement]:
-        return [rule for rule in self.collapse.statements if rule not in self.compound_rules]
-
-    @property
-    def is_as_shipped(self) -> bool:
-        """Whether all the rules are ours. A user's rules always get the whole facts."""
-        ours = all(file.name.startswith("rules/") for file in self.collapse.files)
-        return ours and all(statement.trusted for statement in self._more[1])
 
     def extended(
         self, *files: str, statements: Iterable[Statement] = (), **facts: Iterable[Sequence[Value]]
@@ -163,10 +183,14 @@ class Theory:
         with database.lock:
             if database.worker.running and self._checked_in == database.worker.starts:
                 return
-            heads = (rule.heads for rule in self._map_rules)
-            database.require(self.maps, {_FAULT}.union(*heads))
-            for (fault,) in database.rows(self.maps, _FAULT, limit=1):
-                raise self._fault(fault.name, fault.arguments)
+            rules = [rule for rule in self.collapse.statements if rule not in self.compound_rules]
+            of_sigma = {file.name for file in self.collapse.address_files}
+            for fault, own in (_SIGMA_FAULT, True), (_TAU_FAULT, False):
+                program = self.sigma_program if own else self.program
+                heads = (rule.heads for rule in rules if (rule.file in of_sigma) == own)
+                database.require(program, {fault}.union(*heads))
+                for (first,) in database.rows(program, fault, limit=1):
+                    raise self._fault(first.name, first.arguments)
             self._checked_in = database.worker.starts
 
     def check_effect(self) -> None:
@@ -178,7 +202,8 @@ class Theory:
                 continue
             with self.database.lock:
                 self.check()
-                if any(self.database.rows(self.maps, EXPORTS[e], limit=1) for e in exports):
+                programs = {SIGMA: self.sigma_program, TAU: self.program}
+                if any(self.database.rows(programs[e], EXPORTS[e], limit=1) for e in exports):
                     continue
             raise RuleError(
                 f"no rule for {' or '.join(e.name for e in exports)} applies to these corpora",
@@ -215,7 +240,7 @@ class Theory:
 
         subject, *classes = row
         function = SIGMA if fault in ("no_address", "two_classes") else TAU
-        prover = Prover(self.database, self.maps)
+        prover = Prover(self.database, self.program)
         rules = [prover.rule_for(EXPORTS[function], (subject, each)) for each in classes]
         shown, *shown_classes = (term(self.encoding.readable(value)) for value in row)
         rules.sort(key=lambda rule: rule.line)
@@ -233,3 +258,8 @@ class Theory:
                 f'a collapse must give each {thing} one class; does line {last.line} need a "not"?'
             )
         return RuleError(cause, file=first.file, line=first.line, hint=hint)
+
+
+def _site_kinds(predicates: Collection[Predicate]) -> tuple[Predicate, ...]:
+    """The kinds of site of which some of these predicates tell."""
+    return tuple(dict.fromkeys(kind for told, kind in SITE_KINDS.items() if told in predicates))

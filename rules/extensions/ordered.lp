@@ -1,28 +1,18 @@
 % --ordered: occurrences in the preceding classes count too, towards --min-support or its default of 1.
-%
-% fast/ordered_chains.lp takes the classes that one path leads to, and this file the others.
 
-% traced(Class): it sums over all that precede it.
-traced(Class) :- known(Class), not chained(Class).
+% draws_on(Class, Lower): precedes(Lower, Class), for the classes of test pairs alone.
+draws_on(Class, Class) :- asked_pair(Class, _), known(Class).
+draws_on(Class, Lower) :- draws_on(Class, Middle), trained_step(Lower, Middle).
 
-% drawn(Class, Kind, Lower, Count): one term of such a sum.
-drawn(Class, Kind, Lower, Count) :- draws_on(Class, Lower), pair_support(Lower, Kind, Count).
+% counted(Pair, Count): pair_support/3 with one key, so that the grounder looks pairs up below, and
+%   does not walk through all the classes of a kind.
+counted((Class, Kind), Count) :- pair_support(Class, Kind, Count).
 
-% gathers(Class, Kind): the sum is high enough.
-gathers(Class, Kind) :- drawn(Class, Kind, _, _), min_support(Least),
-                        #sum { Count, Lower : drawn(Class, Kind, Lower, Count) } >= Least.
+% backing(Class, Kind, Count): the occurrences that speak for a word of this kind in this class.
+backing(Class, Kind, Count) :- asked_pair(Class, Kind),
+    Count = #sum { Times, Lower : draws_on(Class, Lower), Pair = (Lower, Kind), counted(Pair, Times) }.
 
-% offers(Class, Kind): allows/2, complete at least for the pairs of the two corpora.
-offers(Class, Kind) :- inherits(Class, Kind).
-offers(Class, Kind) :- opens(Class, Kind).
-offers(Class, Kind) :- gathers(Class, Kind).
-
-%! allows(Class, Kind): a word of this kind is admitted at an address of this class.
-allows(Class, Kind) :- offers(Class, Kind).
-allows(Class, Kind) :- allows(Lower, Kind), chain_link(Lower, Class).
-
-%! supported(Signature): a piece with this signature is admitted.
-supported(Signature) :- signature_support(Signature, Count), min_support(Least), Count >= Least.
-
-% attested(Compound): a site with this compound is admitted.
-attested(Compound) :- compound_support(Compound, Count), min_support(Least), Count >= Least.
+%! allows(Class, Kind): a word of this kind is admitted at an address of this class. These can be as
+%   many as classes times words, so the gates read offers/2.
+allows(Class, Kind) :- ordered_lan(Class, Kind), min_support(Least),
+    #sum { Times, Lower : precedes(Lower, Class), Pair = (Lower, Kind), counted(Pair, Times) } >= Least.

@@ -1,28 +1,24 @@
 % What a collapse lets in, as cost.lp derives it. This file computes
 %
 %   upper_size(Class, Size) :- known(Class),
-%       Size = #sum { Words, Kind : offers(Class, Kind), kind_size(Kind, Words) }.
+%       Size = #sum { Words, Kind : allows(Class, Kind), kind_size(Kind, Words) }.
 %   lower_pairs(Count) :- Count = #count { Address, Word : lower(Address, Word) }.
 %
-% Both depend only on the sizes of fibres, so classes with the same sizes share one profile. A
-% treebank's hundred thousand addresses have a few thousand profiles.
+% Both depend only on some counts, so whatever has the same counts is given once. A treebank's
+% hundred thousand classes have a few thousand profiles.
 
-% profile(Profile, Addresses, Classes): this many classes have the profile, and each has this many
-%   training addresses.
+% profile(Profile, Count, Words): in a class with this profile, so many training words are of a kind
+%   that has this much backing. Counts stop at min_support.
 #defined profile/3.
-% block(Profile, Sizes, Kinds): such a class was seen with this many kinds of the same Sizes, which
-%   are (the kind's training words, the distinct pairs seen, their occurrences up to min_support).
-#defined block/3.
+% blocks(Addresses, Words, Seen, Blocks): a block is the training addresses of a class times the
+%   training words of a kind. So many blocks have these sizes, and this many of their pairs seen.
+#defined blocks/4.
 
-% profile_size(Profile, Size): the training words that are admitted in such a class.
+% profile_size(Profile, Size): the training words that are admitted in a class with this profile.
 profile_size(Profile, Size) :- profile(Profile, _, _), min_support(Least),
-    Size = #sum { Words * Kinds, Words, Pairs, Count : block(Profile, (Words, Pairs, Count), Kinds),
-                                                       Count >= Least }.
+    Size = #sum { Words, Count : profile(Profile, Count, Words), Count >= Least }.
 
-% full_block(Profile, Sizes, Pairs): every pair of these blocks was seen, and they have this many in
-%   all. Dividing keeps the test within 32 bits.
-full_block(Profile, (Words, Pairs, Count), Pairs * Kinds * Classes) :-
-    block(Profile, (Words, Pairs, Count), Kinds), profile(Profile, Pairs / Words, Classes).
-
-% full_pairs(Count): lower_pairs/1.
-full_pairs(Count) :- Count = #sum { Pairs, Profile, Sizes : full_block(Profile, Sizes, Pairs) }.
+% full_pairs(Count): the pairs of the blocks that were seen in full, which is lower_pairs/1.
+%   Dividing keeps the test within 32 bits.
+full_pairs(Count) :- Count = #sum { Seen * Blocks, Addresses, Words :
+                                    blocks(Addresses, Words, Seen, Blocks), Seen / Words = Addresses }.

@@ -9,24 +9,22 @@
 % all pairs would be quadratic, so a sum of the features' weights sorts the pieces into buckets.
 % The sum only picks candidates: comparison decides.
 
-% weight(Class, Weight): a scrambled number for a known class. All products stay within 32 bits.
-weight(Class, Cube * 512 + Square \ 512) :- delegate(Class, addr(Number)),
+% class_number(Class, Number): the greatest number among the class's addresses.
+class_number(Class, Greatest) :- sigma(_, Class),
+                                 Greatest = #max { Number : sigma(addr(Number), Class) }.
+
+% weight(Class, Weight): a scrambled number for a class. All products stay within 32 bits.
+weight(Class, Cube * 512 + Square \ 512) :- class_number(Class, Number),
                                             Seed = (Number \ 32749 * 7919 + 1009) \ 32749,
                                             Square = Seed * Seed \ 32719,
                                             Cube = Square * Seed \ 32717.
 
-% code(Address, Code): the address's class as a feature, (Weight, Class), if the class is known.
+% code(Address, Code): the address's class as a feature, (Weight, Class).
 code(Address, (Weight, Class)) :- weight(Class, Weight), sigma(Address, Class).
-
-% observed_signature(Signature): some piece of the training set has it.
-observed_signature(Signature) :- supplies(Piece, Count), signature(Piece, Signature).
 
 % piece(Piece): it has a signature.
 piece(Piece) :- supplies(Piece, Count).
-piece(Piece) :- compared(Template), needs(Template, Piece).
-
-% compared(Template): a test template whose classes are all known. No other can be supported.
-compared(Template) :- test_template(Template), not unknown_template(Template).
+piece(Piece) :- needs(Template, Piece).
 
 % fingerprint(Piece, Sum): the sum of its features' weights.
 fingerprint(Piece, Sum) :- piece(Piece),

@@ -21,6 +21,9 @@ other_address(Delegate, Class, Address) :- delegate(Class, Delegate), train_sigm
 % seen_throughout(Class, Word): the word was seen at every training address of this class.
 seen_throughout(Class, Word) :- delegate(Class, Address), seen(Address, Word), not gap(Class, Word).
 
+% train_tau(Word, Kind): tau on the training words.
+train_tau(Word, Kind) :- train_word(Word), tau(Word, Kind).
+
 % train_kind(Kind): the kind of some training word.
 train_kind(Kind) :- train_tau(Word, Kind).
 

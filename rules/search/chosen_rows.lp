@@ -1,41 +1,33 @@
-% A training set whose rows are chosen, for the gate rules to judge.
-%
-% The collapse has already been applied: addresses are classes, words are kinds, each piece is
-% its own signature, and each site its own compound.
+% The quotient of a training set whose rows are chosen, for the gates to judge.
+% It takes the place of quotient.lp: rows and examples are given as their parts.
 
 % trained(Row): the row is in the training set. repair.lp and split.lp choose it.
 #defined trained/1.
-% row_pair(Row, Address, Word): the row has this word at this address.
-#defined row_pair/3.
-% row_piece(Row, Piece): the row has this piece.
-#defined row_piece/2.
-% row_site(Row, Site): the row has this site.
-#defined row_site/2.
-#defined site/2.
+% row_part(Row, Part): the row has this part.
+#defined row_part/2.
+% has_part(Line, Sort, Part): the example has this part, which is of this sort.
+#defined has_part/3.
 
-% seen(Address, Word): a chosen row has this pair.
-seen(Address, Word) :- trained(Row), row_pair(Row, Address, Word).
+% trained_class(Class): a chosen row has it.
+trained_class(Class) :- trained(Row), row_part(Row, class(Class)).
 
-% observed_signature(Signature): a chosen row has this piece.
-observed_signature(Piece) :- trained(Row), row_piece(Row, Piece).
+% trained_signature(Signature): a chosen row has it.
+trained_signature(Signature) :- trained(Row), row_part(Row, signature(Signature)).
 
-% tested(Address, Word): some example has this pair.
-tested(Address, Word) :- position(Line, Address, Word).
+% trained_pair(Class, Kind): a chosen row has it.
+trained_pair(Class, Kind) :- trained(Row), row_part(Row, pair(Class, Kind)).
 
-% sigma(Address, Class): the identity.
-sigma(Address, Address) :- tested(Address, Word).
+% trained_compound(Compound): a chosen row has it.
+trained_compound(Compound) :- trained(Row), row_part(Row, compound(Compound)).
 
-% tau(Word, Kind): the identity.
-tau(Word, Word) :- tested(Address, Word).
+% asked_class(Class): some example has it.
+asked_class(Class) :- has_part(Line, class, class(Class)).
 
-% signature(Piece, Signature): the identity.
-signature(Piece, Piece) :- needs(Template, Piece).
+% asked_signature(Signature): some example has it.
+asked_signature(Signature) :- has_part(Line, signature, signature(Signature)).
 
-% seen_site(Site): a chosen row has this site.
-seen_site(Site) :- trained(Row), row_site(Row, Site).
+% asked_pair(Class, Kind): some example has it.
+asked_pair(Class, Kind) :- has_part(Line, pair, pair(Class, Kind)).
 
-% tested_site(Site): some example has it.
-tested_site(Site) :- site(Line, Site).
-
-% compound(Site, Compound): the identity.
-compound(Site, Site) :- tested_site(Site).
+% asked_compound(Compound): some example has it.
+asked_compound(Compound) :- has_part(Line, compound, compound(Compound)).

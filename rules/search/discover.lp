@@ -60,18 +60,17 @@ merged(Address) :- joins(Address, Group), begun(Group, Address).
 % code(Address, Code): its class as a feature. Weights serve fingerprints, which need a fixed sigma.
 code(Address, (0, Class)) :- sigma(Address, Class).
 
-% compared(Template): any test template may come to be supported.
-compared(Template) :- test_template(Template).
-
 % differs(Piece, Other): one of two rivals has a feature that the other lacks.
 differs(Piece, Other) :- rival(Piece, Other), feature(Piece, Feature), not feature(Other, Feature).
 differs(Piece, Other) :- rival(Piece, Other), feature(Other, Feature), not feature(Piece, Feature).
 
-% signature(Piece, Signature): its signature, named by any training piece with the same features.
-signature(Piece, Other) :- rival(Piece, Other), not differs(Piece, Other).
+% equals(Piece, Other): two rivals have the same features.
+equals(Piece, Other) :- rival(Piece, Other), not differs(Piece, Other).
 
-% observed_signature(Signature): some piece of the training set has it.
-observed_signature(Piece) :- supplies(Piece, Count).
+% signature(Piece, Signature): named by any training piece with the same features, or else by itself.
+signature(Piece, Piece) :- supplies(Piece, Count).
+signature(Piece, Other) :- equals(Piece, Other).
+signature(Piece, Piece) :- needs(Template, Piece), not equals(Piece, _).
 
 % lets_in(Address, Word): the merges admit the word here, and the starting collapse did not.
 lets_in(Address, Word) :- joins(Address, Group), offers(group(Group), Word),

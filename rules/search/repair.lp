@@ -16,15 +16,13 @@
 
 %%% Define
 
-% train_address(Address): G1 needs no test of its own, as an unknown class also offers no word.
-train_address(Address) :- tested(Address, Word).
+% trained_class(Class): classes need no test of their own, as an unknown one also offers no word.
+trained_class(Class) :- asked_pair(Class, Kind).
 
 %%% Test
 
 :- budget(Count), #count { Row : trained(Row) } > Count.
-:- not budget(_), unlicensed(Address, Word).
-:- not budget(_), unsupported_template(Template).
-:- not budget(_), novel(Site, Compound).
+:- not budget(_), part_fails(Part, Gate).
 
 %%% Optimise: leave the fewest examples failing, then add the fewest rows.
 

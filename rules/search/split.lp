@@ -23,9 +23,6 @@ Count { held(Row) : example(fails(Row)) } Count :- test_size(Count).
 % trained(Row): the row is in the training set.
 trained(Row) :- row(Row), not held(Row), not dropped(Row).
 
-% train_address(Address): some training row has it.
-train_address(Address) :- seen(Address, Word).
-
 %%% Test
 
 :- held(Row), not verdict(fails(Row), Gate) : wanted(Gate).

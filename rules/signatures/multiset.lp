@@ -9,8 +9,7 @@ supplies(Template, Count) :- observed(Template, Count).
 
 % slot(Template, Code, Address): the template has this address, of this class.
 slot(Template, Code, Address) :- train_member(Template, Address), code(Address, Code).
-slot(Template, Code, Address) :- compared(Template), test_member(Template, Address),
-                                 code(Address, Code).
+slot(Template, Code, Address) :- test_member(Template, Address), code(Address, Code).
 
 % holds(Template, Code): the template has some address of this class.
 holds(Template, Code) :- slot(Template, Code, Address).

@@ -8,4 +8,4 @@ supplies(Template, Count) :- observed(Template, Count).
 
 % feature(Piece, Feature): one of the piece's classes, with its weight.
 feature(Template, Code) :- train_member(Template, Address), code(Address, Code).
-feature(Template, Code) :- compared(Template), test_member(Template, Address), code(Address, Code).
+feature(Template, Code) :- test_member(Template, Address), code(Address, Code).

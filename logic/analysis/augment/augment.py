@@ -23,7 +23,7 @@ from logic.gc_pause import collector_paused
 from logic.presentation import json_text
 from logic.theory.collapses import CollapseSpec, files_of
 from logic.theory.corpora import Corpora, theories_over
-from logic.theory.reduced import Whole
+from logic.theory.quotient import Quotient
 from logic.theory.theory import Criteria, Theory
 
 #: Without a budget, this many rows at most, or twice the training set if that is more.
@@ -50,12 +50,12 @@ def augment(
         raise KanlogError(f"the budget must be from 1 to {MAX_ROWS:,} rows")
     corpus, notation = _with_forms(corpora.training)
     with collector_paused(), _training_theory(corpora, collapse) as theory:
-        alignment, rules = _alignment(corpus, notation), Whole(theory)
+        alignment, rules = _alignment(corpus, notation), Quotient(theory)
         hosts = Hosts(alignment, rules)
         supply = Supply(
             corpus, alignment, hosts, parser(notation), Demand(times, least_uses, budget), seed
         )
-        if rules.site_kinds:
+        if theory.site_kinds:
             _fill_past_compounds(corpora, rules, supply)
         else:
             supply.fill(_whole)
@@ -80,7 +80,7 @@ def augment(
         )
 
 
-def _fill_past_compounds(corpora: Corpora, rules: Whole, supply: Supply) -> None:
+def _fill_past_compounds(corpora: Corpora, rules: Quotient, supply: Supply) -> None:
     """Propose words that training has in the same company, and keep the rows that pass G4.
 
     A user's compounds may ask for more than that, or for less, so other hosts get their turn too.

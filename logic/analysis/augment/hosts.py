@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from logic.analysis.augment.alignment import Alignment, Host, Setting
 from logic.analysis.augment.neighbours import Neighbours
 from logic.corpus import Example
-from logic.theory.reduced import Whole
+from logic.theory.quotient import Quotient
 
 
 class Slot(NamedTuple):
@@ -26,7 +26,7 @@ class Slot(NamedTuple):
 class Hosts:
     """The slots at each address, as rules/queries/augment.lp fills them."""
 
-    def __init__(self, alignment: Alignment, rules: Whole) -> None:
+    def __init__(self, alignment: Alignment, rules: Quotient) -> None:
         corpus, found = alignment.corpus, defaultdict(list)
         #: The words that have dependents.
         self.heads: set[str] = set()
@@ -66,7 +66,7 @@ class Hosts:
         #: The pairs that the collapse admits and training lacks.
         self.newly_admitted: int = admitted - len(corpus.inventory.pairs)
 
-        number = dict(zip(maps.kind_values, maps.kinds.values(), strict=True))
+        number = {maps.kind_value(kind): kind for kind in set(maps.kinds.values())}
         kinds = grouped((slot, number[kind]) for slot, kind in theory.terms("hosts", 2))
 
         @cache

@@ -9,10 +9,10 @@ from typing import Literal
 from logic.corpus import Example, Inventory
 from logic.theory.collapses import Collapse
 from logic.theory.corpora import Corpora, theories_over
-from logic.theory.reduced import Whole, least_facts
+from logic.theory.judgement import Judgement
+from logic.theory.quotient import Quotient
 from logic.theory.sites import BESIDE, UNDER
 from logic.theory.theory import Criteria
-from logic.theory.verdicts import Failures
 
 #: Where a word would stand: the side, the child's class or its own, and its neighbour's kind and,
 #: for a sibling, class.
@@ -22,18 +22,18 @@ Company = tuple[Literal["below", "above", "beside"], int, int, int]
 class Neighbours:
     """The kinds of word that training has in each company, for the sites that compounds read."""
 
-    def __init__(self, rules: Whole) -> None:
+    def __init__(self, rules: Quotient) -> None:
         theory = rules.theory
         self.kind = kind = rules.maps.kinds
         self._class = at = dict(zip(theory.encoding.paths, rules.maps.classes, strict=True))
-        self._under, self._beside = UNDER in rules.site_kinds, BESIDE in rules.site_kinds
+        self._under, self._beside = UNDER in theory.site_kinds, BESIDE in theory.site_kinds
         counts: Counter[tuple[Company, int]] = Counter()
         if self._under:
-            for (parent, address, word), count in theory.encoding.sites(UNDER).train.items():
+            for (parent, address, word), count in theory.encoding.sites[UNDER].train.items():
                 counts[("below", at[address], kind[parent], 0), kind[word]] += count
                 counts[("above", at[address], kind[word], 0), kind[parent]] += count
         if self._beside:
-            for (_, a, word, b, other), count in theory.encoding.sites(BESIDE).train.items():
+            for (_, a, word, b, other), count in theory.encoding.sites[BESIDE].train.items():
                 counts[("beside", at[a], kind[other], at[b]), kind[word]] += count
                 counts[("beside", at[b], kind[word], at[a]), kind[other]] += count
         self._seen: dict[Company, set[int]] = defaultdict(set)
@@ -91,5 +91,4 @@ def admissible(
     """The rules' verdict on proposed examples, as a test set."""
     sets = corpora.train, Inventory.of(examples)
     with theories_over(corpora, *sets, criteria, corpora.training_trees, examples) as under:
-        failures = Failures(least_facts(under(collapse)))
-    return [failures.verdict(example) == "admissible" for example in examples]
+        return [verdict == "admissible" for verdict in Judgement(under(collapse)).verdicts]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from logic.analysis.coverage import tables
 from logic.analysis.coverage.cost import Cost, cost
@@ -20,9 +20,9 @@ from logic.solver.database import Database
 from logic.solver.sharing import share_out
 from logic.theory.collapses import CollapseSpec
 from logic.theory.corpora import Corpora
-from logic.theory.reduced import least_facts
+from logic.theory.judgement import Judgement
 from logic.theory.theory import Criteria, Theory
-from logic.theory.verdicts import GATES, Fold, Gate, Gates, Verdict
+from logic.theory.verdicts import GATES, Gate, Verdict
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,8 @@ def coverage(
 
     types = [example.type for example in examples]
     results: list[CollapseResult] = []
-    for theory, (column, price) in zip(theories, _judge(corpora, theories, with_cost), strict=True):
+    for theory, judged in zip(theories, _judge(corpora, theories, with_cost), strict=True):
+        column, gates, price = judged
         by_type: dict[str, dict[str, int]] = defaultdict(dict)
         for (name, verdict), count in Counter(zip(types, column, strict=True)).items():
             by_type[name][verdict] = count
@@ -137,7 +138,7 @@ def coverage(
                 **Counter[str](column),
                 collapse=theory.collapse.name,
                 control=theory.collapse.control,
-                gates=GATES if theory.collapse.compound_files else GATES[:-1],
+                gates=gates,
                 same_as=next(alike, None),
                 _cost=price,
                 by_type={name: Tally(**by_type[name]) for name in sorted(by_type)},
@@ -147,29 +148,33 @@ def coverage(
     return Coverage(criteria, results, corpora.train, corpora.test.inventory, examples, with_cost)
 
 
-def _judge(
-    corpora: Corpora, theories: Sequence[Theory], with_cost: bool
-) -> list[tuple[tuple[Verdict, ...], Cost | None]]:
-    """Each theory's verdicts and cost. Those with one collapse of addresses go to one solver."""
+class _Judged(NamedTuple):
+    """What is kept of one collapse's judgement."""
+
+    verdicts: tuple[Verdict, ...]
+    gates: tuple[Gate, ...]
+    cost: Cost | None
+
+
+def _judge(corpora: Corpora, theories: Sequence[Theory], with_cost: bool) -> list[_Judged]:
+    """Theories with one collapse of addresses share work, so they go to one solver."""
     groups = defaultdict(list)
     for theory in theories:
         files = theory.collapse.address_files
         groups[files[0].name if files else "rules/collapses/id.lp"].append(theory)
-    fold = Fold(corpora.test.examples)
 
-    def judge(database: Database, group: Sequence[Theory]) -> list[tuple[Theory, Any]]:
+    def judge(theory: Theory) -> _Judged:
+        theory.check_effect()
+        judgement = Judgement(theory)
+        in_use = {*judgement.gates, *judgement.verdicts}
+        gates = tuple(gate for gate in GATES if gate in in_use)
+        return _Judged(judgement.verdicts, gates, cost(judgement) if with_cost else None)
+
+    def judge_group(database: Database, group: Sequence[Theory]) -> list[tuple[Theory, _Judged]]:
         database.tidy()
-        found = []
-        for theory in group:
-            here = theory.on(database)
-            here.check_effect()
-            rules = least_facts(here)
-            gates = Gates(rules)
-            column = tuple(fold.verdicts(gates))
-            found.append((theory, (column, cost(rules) if with_cost else None)))
-        return found
+        return [(theory, judge(theory.on(database))) for theory in group]
 
     # A collapse that reads whole paths takes longest, so it starts first.
-    tasks = sorted(groups.values(), key=lambda group: bool(group[0].maps.facts))
-    judged = dict(chain.from_iterable(share_out(corpora.databases, judge, tasks)))
+    tasks = sorted(groups.values(), key=lambda group: group[0].sees_last_labels_only)
+    judged = dict(chain.from_iterable(share_out(corpora.databases, judge_group, tasks)))
     return [judged[theory] for theory in theories]

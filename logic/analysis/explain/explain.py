@@ -40,8 +40,6 @@ def explain_all(
     if criteria not in ladders:
         defaults = defaults or coverage(corpora, None, criteria, with_cost=False)
         ladders[criteria] = _by_line(defaults)
-    if criteria.ordered:
-        reading.trace(examples)
 
     def explained(example: Example) -> Explanation:
         positions = tuple(reading.positions(example))
@@ -53,9 +51,9 @@ def explain_all(
             collapse=theory.collapse.name,
             control=theory.collapse.control,
             criteria=criteria,
-            verdict=reading.failures.verdict(example),
+            verdict=reading.judgement.verdict(example),
             positions=positions,
-            compounds=tuple(reading.compounds.new(example, [p.gate for p in positions])),
+            compounds=tuple(reading.compounds.of(example, [p.gate for p in positions])),
             unsupported=structure.unsupported,
             signature_support=structure.support,
             nearest=structure.nearest,

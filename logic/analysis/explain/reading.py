@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import NamedTuple, TypeVar
 
-from logic.analysis.explain.compounds import Compounds
+from logic.analysis.explain.compounds import NewCompounds
 from logic.analysis.explain.evidence import Evidence, Occurrence, Training
 from logic.analysis.explain.nearest import Addresses, Neighbours
 from logic.analysis.explain.result import (
@@ -18,13 +18,12 @@ from logic.analysis.explain.result import (
 )
 from logic.corpus import Example
 from logic.presentation import place
-from logic.solver.terms import Compound, Row, Value
+from logic.solver.terms import Compound, Value
 from logic.theory.facts import Family, Template
-from logic.theory.reduced import Pair, least_facts
+from logic.theory.judgement import Judgement
+from logic.theory.quotient import Pair, Part
 from logic.theory.theory import Theory
-from logic.theory.verdicts import Failures, Gate
-
-_COUNTS = "queries/support.lp"
+from logic.theory.verdicts import Gate
 
 Item = TypeVar("Item")
 
@@ -36,7 +35,7 @@ def _shown(value: Value) -> str:
     return place(str(value))
 
 
-class Piece(NamedTuple):
+class JudgedPiece(NamedTuple):
     """A template, or with local signatures one of its families, as gate G2 sees it."""
 
     family: Family | None
@@ -59,43 +58,31 @@ class Reading:
         self.encoding = theory.encoding
         self.criteria = theory.criteria
         self.training = training
-        self.rules = rules = least_facts(theory)
-        self.maps = rules.maps
-        self.class_numbers = rules.maps.classes
-        self.failures = Failures(rules)
-        self.compounds = Compounds(rules)
-        self._unknown = {at.arguments[0] for (at,) in rules.terms("unknown", 1)}
-        self.support = _by_pair(rules.terms("position_support", 3, _COUNTS))
+        self.judgement = judgement = Judgement(theory)
+        self.quotient = quotient = judgement.quotient
+        self.maps = quotient.maps
+        self.class_numbers = quotient.maps.classes
+        self.compounds = NewCompounds(judgement)
+        self._failures = judgement.failures
+        self._pair_support = judgement.support(quotient.pairs, judgement.asked(quotient.pairs))
+        signatures = quotient.signatures
+        self._signature_support = judgement.support(signatures, judgement.asked(signatures))
 
-        self._preceding: dict[int, list[int]] = {}
         self._of_kind: dict[int, list[str]] = defaultdict(list)
-        for word, kind in rules.maps.kinds.items():
+        for word, kind in self.maps.kinds.items():
             self._of_kind[kind].append(word)
         self._in_class = cache(self._by_class)
         self.class_name = cache(self._class_name)
+        self._kind_name = cache(lambda kind: self._name(self.maps.kind_value(kind)))
         self._structures: dict[Template, Structure] = {}
-        self._evidence: dict[tuple[int, int], Evidence] = {}
-
-    def trace(self, examples: Iterable[Example]) -> None:
-        """Learn which classes precede those of these examples."""
-        classes = {self._class(path) for example in examples for path in example.shape.template}
-        if new := classes - self._preceding.keys():
-            rules = self.rules
-            traced = [(rules.class_term(number),) for number in sorted(new)]
-            numbers = {rules.class_term(number): number for number in set(self.class_numbers)}
-            self._preceding |= {number: [] for number in new}
-            for class_, lower in rules.terms("draws_on", 2, traced=traced):
-                if numbers[class_] in new:
-                    self._preceding[numbers[class_]].append(numbers[lower])
-            self.support |= _by_pair(rules.terms("ordered_support", 3, traced=traced))
+        self._evidence: dict[Pair, Evidence] = {}
 
     def positions(self, example: Example) -> Iterator[Position]:
-        pairs, shape = list(example.positions()), example.shape
-        return map(self._position, pairs, self.rules.pairs(pairs), shape.parents, shape.labels)
+        shape = example.shape
+        return map(self._position, shape.addresses, example.words, shape.parents, shape.labels)
 
-    def _position(self, pair: tuple[str, str], given: Pair, parent: int, label: str) -> Position:
-        address, word = pair
-        gate, evidence = self.gate(pair, given), self.evidence(address, word)
+    def _position(self, address: str, word: str, parent: int, label: str) -> Position:
+        gate, evidence = self.gate(address, word), self.evidence(address, word)
         return Position(
             address=address,
             word=word,
@@ -104,26 +91,35 @@ class Reading:
             address_class=self.address_class(address),
             word_class=self.word_class(word),
             gate=gate,
-            support=self.support.get(given, 0),
+            support=self.support(address, word),
             pairs=evidence.pairs,
             witnesses=self.training.witnesses(evidence.first(address, word)),
             elsewhere=self.training.everywhere(word) if gate else (),
             only_primitive=word in self.training.primitives,
         )
 
-    def gate(self, pair: tuple[str, str], given: Pair) -> Gate | None:
-        """The gate that the rules give a test pair, which they know as `given`."""
-        if given[0] in self._unknown:
-            return "G1"
-        return "G3" if pair in self.failures.unlicensed else None
+    def gate(self, address: str, word: str) -> Gate | None:
+        """The gate that a test position fails, by its class or else by its pair."""
+        pair = Part("pair", self.quotient.pairs.at(address, word))
+        return self.class_gate(address) or self._failures.get(pair)
+
+    def class_gate(self, address: str) -> Gate | None:
+        """The gate that the class of a test address fails."""
+        return self._failures.get(Part("class", self._class(address)))
+
+    def support(self, address: str, word: str) -> int:
+        """The occurrences in training that speak for a test position."""
+        return self._pair_support.get(self.quotient.pairs.at(address, word), 0)
 
     def evidence(self, address: str, word: str) -> Evidence:
-        class_, kind = self._class(address), self.maps.kinds[word]
-        if (class_, kind) not in self._evidence:
-            sources = self._preceding.get(class_, [class_])
-            rows = (row for at in sources for row in self._in_class(kind).get(at, ()))
-            self._evidence[class_, kind] = Evidence(rows, self.encoding.train.pairs)
-        return self._evidence[class_, kind]
+        class_, kind = pair = self.quotient.pairs.at(address, word)
+        if pair not in self._evidence:
+            sources = (
+                self.quotient.classes.leading_to([class_]) if self.criteria.ordered else [class_]
+            )
+            rows = (row for source in sources for row in self._in_class(kind).get(source, ()))
+            self._evidence[pair] = Evidence(rows, self.encoding.train.pairs)
+        return self._evidence[pair]
 
     def address_class(self, address: str) -> str | None:
         """Its class's name, or None if it stands for itself."""
@@ -133,8 +129,9 @@ class Reading:
 
     def word_class(self, word: str) -> str | None:
         """Its kind's name, or None if it stands for itself."""
-        value = self.maps.kind_values[self.maps.kinds[word]]
-        return None if value == Compound("word", (word,)) else self._name(value)
+        kind = self.maps.kinds[word]
+        is_itself = self.maps.kind_texts[kind] == f"word({self.encoding.quote(word)})"
+        return None if is_itself else self._kind_name(kind)
 
     def _class(self, path: str) -> int:
         return self.class_numbers[self.encoding.address_number[path]]
@@ -156,19 +153,17 @@ class Reading:
             )
         return self._structures[template]
 
-    def pieces(self, template: Template) -> list[Piece]:
-        """What gate G2 judges of a test template: all of it, or each of its families."""
-        numbers: list[tuple[int, Family | None]] = [(self.rules.template(template), None)]
-        if self.criteria.signature == "local":
-            numbers = [(self.rules.family(f), f) for f in self.encoding.families[template]]
-        support, supported = self._piece_support
-        return [Piece(family, support.get(n, 0), n not in supported) for n, family in numbers]
-
-    @cached_property
-    def _piece_support(self) -> tuple[dict[int, int], set[int]]:
-        files = _COUNTS, "queries/every_piece.lp"
-        supported = {piece for (piece,) in self.rules.terms("supported_piece", 1, *files)}
-        return dict(self.rules.terms("piece_support", 2, *files)), supported
+    def pieces(self, template: Template) -> list[JudgedPiece]:
+        """What has a signature in a test template: all of it, or each of its families."""
+        pieces, local = self.quotient.signatures.pieces, self.criteria.signature == "local"
+        return [
+            JudgedPiece(
+                family=self.encoding.families[piece] if local else None,
+                support=self._signature_support.get(pieces.signature[piece], 0),
+                fails=Part("signature", pieces.signature[piece]) in self._failures,
+            )
+            for piece in pieces.of_template[self.encoding.template_number[template]]
+        ]
 
     @cached_property
     def templates(self) -> Neighbours:
@@ -179,9 +174,9 @@ class Reading:
     def families(self) -> dict[int, Neighbours]:
         """By the class of their own address."""
         counts: dict[int, Counter[Addresses]] = defaultdict(Counter)
-        for template, count in self.encoding.train.templates.items():
-            for parent, *children in self.encoding.families[template]:
-                counts[self.class_numbers[parent]][tuple(children)] += count
+        for family, count in self.encoding.family_counts.items():
+            parent, *children = self.encoding.families[family]
+            counts[self.class_numbers[parent]][tuple(children)] += count
         found = {parent: self._neighbours(each) for parent, each in counts.items()}
         return defaultdict(lambda: self._neighbours({}), found)
 
@@ -190,7 +185,7 @@ class Reading:
         return Neighbours(counts, self.class_numbers, multiset=multiset)
 
     def numbered(self, template: Template) -> Addresses:
-        return tuple(map(self.encoding.address_number.__getitem__, template))
+        return self.encoding.template_addresses[self.encoding.template_number[template]]
 
     def _failure(self, template: Template, family: Family | None, support: int) -> Unsupported:
         address, own, others = None, self.numbered(template), self.templates
@@ -223,10 +218,6 @@ class Reading:
 
     def _name(self, value: Value) -> str:
         return _shown(self.encoding.readable(value))
-
-
-def _by_pair(rows: Iterable[Row]) -> dict[Pair, int]:
-    return {(address.arguments[0], word): count for address, word, count in rows}
 
 
 def _difference(

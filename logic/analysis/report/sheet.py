@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from logic.analysis.explain.nearest import Addresses
-from logic.analysis.explain.reading import Piece, Reading
+from logic.analysis.explain.reading import JudgedPiece, Reading
 from logic.analysis.explain.result import Difference
 from logic.analysis.report.parts import Numbering, Parts
 from logic.theory.facts import Family, Template
@@ -67,8 +67,6 @@ class Sheet(NamedTuple):
 def sheet(
     parts: Parts, reading: Reading, verdicts: list[Verdict], earlier: Sequence[Sheet]
 ) -> Sheet:
-    if reading.criteria.ordered:
-        reading.trace(parts.examples)
     classes = list(map(reading.address_class, parts.addresses))
     kinds = list(map(reading.word_class, parts.words))
     of_pairs: Numbering[PairFinding] = Numbering()
@@ -79,11 +77,11 @@ def sheet(
     compounds = {
         at: [
             (*new.positions, of_compounds[new.relation, new.support, str(one), str(other)])
-            for new in reading.compounds.new(example, [None] * len(example.words))
+            for new in reading.compounds.of(example, [None] * len(example.words))
             for one, other in [new.seen_with]
         ]
         for at, example in enumerate(parts.examples)
-        if verdicts[at] == "G4"
+        if reading.judgement.sort_of(verdicts[at]) is reading.quotient.compounds
     }
     alike = [
         _alike(parts.addresses, classes, [each.classes for each in earlier], _depth),
@@ -104,10 +102,10 @@ def sheet(
 
 
 def _pair_findings(parts: Parts, reading: Reading) -> Iterator[PairFinding]:
-    for pair, given in zip(parts.pairs, reading.rules.pairs(parts.pairs), strict=True):
-        support = reading.support.get(given, 0)
+    for pair in parts.pairs:
+        support = reading.support(*pair)
         best = reading.evidence(*pair).best(*pair) if support else None
-        yield PairFinding(reading.gate(pair, given), support, best and parts.witnesses[best])
+        yield PairFinding(reading.gate(*pair), support, best and parts.witnesses[best])
 
 
 class _Pieces:
@@ -119,20 +117,20 @@ class _Pieces:
         self._of_family: dict[Family, int] = {}
 
     def of_template(self, template: Template) -> list[int]:
-        if self._reading.failures.templates.get(template) == "G1":
+        if any(map(self._reading.class_gate, template)):
             return []
         pieces = self._reading.pieces(template)
         shown = [p for p in pieces if p.fails] or [min(pieces, key=lambda piece: piece.support)]
         return [self._number(template, piece) for piece in shown]
 
-    def _number(self, template: Template, piece: Piece) -> int:
+    def _number(self, template: Template, piece: JudgedPiece) -> int:
         if not piece.family:
             return self.findings[self._finding(self._reading.numbered(template), piece)]
         if piece.family not in self._of_family:
             self._of_family[piece.family] = self.findings[self._finding(piece.family[1:], piece)]
         return self._of_family[piece.family]
 
-    def _finding(self, own: Addresses, piece: Piece) -> PieceFinding:
+    def _finding(self, own: Addresses, piece: JudgedPiece) -> PieceFinding:
         reading, family, paths = self._reading, piece.family, self._reading.encoding.paths
         class_of, numbers = reading.class_numbers, self._parts.addresses
         others = reading.families[class_of[family[0]]] if family else reading.templates
@@ -165,7 +163,8 @@ class _Pieces:
         return {
             (class_of[family[0]], family[1:]): template
             for template in sorted(encoding.train.templates, key=len, reverse=True)
-            for family in encoding.families[template]
+            for number in encoding.template_families[encoding.template_number[template]]
+            for family in [encoding.families[number]]
         }
 
 

@@ -30,9 +30,8 @@ from logic.search.runner import (
 from logic.solver.optimize import Choice, Problem
 from logic.theory.collapses import EXPORTS, SIGMA, CollapseSpec, CollapseText
 from logic.theory.corpora import Corpora
-from logic.theory.reduced import least_facts
+from logic.theory.judgement import Judgement
 from logic.theory.theory import Criteria, SignatureKind, Theory
-from logic.theory.verdicts import Fold, Gates
 
 MERGES = 3
 #: With so few classes, the full search is quicker than steps of one merge.
@@ -113,8 +112,7 @@ class _Frontier:
             examples,
             search,
         )
-        self._names, self._quotient = reduction.names, reduction.quotient
-        self._fold = Fold(examples)
+        self._names, self._problem = reduction.names, reduction.problem
         self._rules = gate_rules(theory.criteria.signature)
         self._judged: dict[Partition, Merging] = {}
         self._found: list[Partition] = [()]
@@ -162,6 +160,8 @@ class _Frontier:
                 report("proving up to", merges)
                 self._solve((), merges)
                 proved = merges
+        if not self._theory.is_unedited:  # the pruning was written for the shipped gates
+            proved = 0
         return [
             replace(self._judge(self._best(merges)), merges=merges, optimal=merges <= proved)
             for merges in (0, *counts(1, most if target is None else levels))
@@ -169,7 +169,7 @@ class _Frontier:
 
     def _propose(self, before: Partition) -> bool:
         """Add a promising merge to some that stay, and return whether there was one."""
-        if pair := promising_pair(self._quotient.merged(before)):
+        if pair := promising_pair(self._problem.merged(before)):
             groups = {group[0]: group for group in before}
             joined = [member for first in pair for member in groups.pop(first, [first])]
             self._found.append(_partition([joined, *groups.values()]))
@@ -181,7 +181,7 @@ class _Frontier:
         to_beat = self._judge(self._best(_size(before) + merges)).admissible
         problem = Problem(
             self._rules,
-            partial(merge_facts, self._quotient, before, merges, to_beat),
+            partial(merge_facts, self._problem, before, merges, to_beat),
             ["search/discover.lp"],
             [("joins", 2)],
             [("joins", (class_, n)) for n, group in enumerate(start, 1) for class_ in group],
@@ -220,15 +220,15 @@ class _Frontier:
             theory = (
                 self._corpora.theory(collapse, self._theory.criteria) if groups else self._theory
             )
-            rules = least_facts(theory)
-            admissible = self._fold.verdicts(Gates(rules)).count("admissible")
+            judgement = Judgement(theory)
+            admissible = judgement.admissible(self._examples)
             self._judged[partition] = Merging(
                 merges=_size(partition),
                 admissible=admissible,
                 coverage=admissible / len(self._examples),
                 classes=[[self._names[class_] for class_ in group] for group in groups],
                 optimal=False,
-                cost=cost(rules),
+                cost=cost(judgement),
                 collapse=collapse,
             )
         return self._judged[partition]

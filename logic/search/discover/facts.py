@@ -1,4 +1,4 @@
-"""The facts for search/discover.lp: the part of a quotient that some merges might change."""
+"""The facts for search/discover.lp: the part of a problem that some merges might change."""
 
 from __future__ import annotations
 
@@ -15,22 +15,22 @@ _Tables = dict[str, Iterable[Sequence[int]]]
 _GREATEST_WEIGHT = 2**31 - 1
 
 
-def merge_facts(quotient: MergeProblem, before: Partition, merges: int, to_beat: int) -> str:
+def merge_facts(problem: MergeProblem, before: Partition, merges: int, to_beat: int) -> str:
     """The search for this many merges, beyond those that are already made.
 
     Merges that admit fewer than `to_beat` examples, or than others do, may be ruled out.
     """
-    quotient = quotient.merged(before)
-    reachable = within_reach(quotient, merges)
-    gain = to_beat - quotient.wanted[Case(frozenset(), frozenset())]
-    if not (quotient.apart or quotient.rejected):
-        gain = max(gain, sure_gain(quotient.wanted))
-    bound = Bound({case: quotient.wanted[case] for case in reachable}, 2 * merges, gain)
-    cases = [case for case in reachable if case in bound.cases or case in quotient.rejected]
+    problem = problem.merged(before)
+    reachable = within_reach(problem, merges)
+    gain = to_beat - problem.wanted[Case(frozenset(), frozenset())]
+    if not (problem.apart or problem.rejected):
+        gain = max(gain, sure_gain(problem.wanted))
+    bound = Bound({case: problem.wanted[case] for case in reachable}, 2 * merges, gain)
+    cases = [case for case in reachable if case in bound.cases or case in problem.rejected]
     rivals: dict[Piece, set[Piece]] = defaultdict(set)
     for piece, others in chain.from_iterable(reachable[case].items() for case in cases):
         rivals[piece].update(others)
-    sizes, words = quotient.addresses, quotient.words
+    sizes, words = problem.addresses, problem.words
     asked = (bits for case in cases for _, bits in case.pairs)  # a rejected one may be new
     word = {bits: n for n, bits in enumerate(sorted({*words, *asked}))}
     positions = sorted((n, c, word[bits]) for n, case in enumerate(cases) for c, bits in case.pairs)
@@ -48,12 +48,12 @@ def merge_facts(quotient: MergeProblem, before: Partition, merges: int, to_beat:
         "seen": [(class_, n) for bits, n in word.items() for class_ in classes_in(bits)],
         "tested": sorted({position[1:] for position in positions}),
         "position": positions,
-        "worth": [(n, quotient.wanted[case]) for n, case in enumerate(cases)],
-        "rejected": [(n,) for n, case in enumerate(cases) if case in quotient.rejected],
+        "worth": [(n, problem.wanted[case]) for n, case in enumerate(cases)],
+        "rejected": [(n,) for n, case in enumerate(cases) if case in problem.rejected],
         "shortfall": [(class_, bound.shortfall(class_)) for class_ in classes],
         "leeway": [(bound.leeway,)],
-        "apart": sorted(quotient.apart),
-        **_piece_tables(cases, rivals, local=quotient.signature == "local"),
+        "apart": sorted(problem.apart),
+        **_piece_tables(cases, rivals, local=problem.signature == "local"),
     }
     return "".join(facts(name, rows) for name, rows in tables.items())
 

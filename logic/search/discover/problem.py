@@ -6,23 +6,22 @@ Classes are numbered, and a set of classes is the bits of an integer.
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, reduce
-from itertools import chain
 from operator import or_
 from typing import NamedTuple
 
 from logic.corpus import Example
 from logic.search.runner import summed
-from logic.solver.terms import Value
-from logic.theory.classes import Classes
-from logic.theory.facts import Encoding, Template
+from logic.theory.quotient import Quotient
 from logic.theory.theory import SignatureKind
 
 #: Groups of two or more classes, all sorted.
 Partition = tuple[tuple[int, ...], ...]
+#: A set of classes, with one bit for each.
+ClassBits = int
 
 
 class Piece(NamedTuple):
@@ -52,7 +51,7 @@ class MergeProblem:
     apart: frozenset[tuple[int, int]]
 
     def merged(self, partition: Partition) -> MergeProblem:
-        """The quotient in which each group has become its first class."""
+        """The problem in which each group has become its first class."""
         first = {member: group[0] for group in partition for member in group}
 
         def image(number: int) -> int:
@@ -83,50 +82,59 @@ class MergeProblem:
 
 
 class Reducer:
-    """Turns the examples of one study into cases."""
+    """Turns the parts of a quotient into cases. `number` gives each class its number here."""
 
-    def __init__(
-        self,
-        classes: Classes,
-        encoding: Encoding,
-        signature: SignatureKind,
-        number: Mapping[Value, int],
-    ) -> None:
-        self._encoding, self._signature = encoding, signature
-        self._class = {path: number[class_] for path, class_ in classes.sigma.items()}
-        admitting = {k: bits_of(map(number.__getitem__, c)) for k, c in classes.offered_in.items()}
-        self._word = {word: admitting.get(kind, 0) for word, kind in classes.tau.items()}
-        self._pieces = cache(self._pieces_of)
-        self._observed = frozenset(chain.from_iterable(map(self._pieces, encoding.train.templates)))
+    def __init__(self, quotient: Quotient, number: Mapping[int, int]) -> None:
+        self._quotient, self._number = quotient, number
+        self._encoding, self._signature = (
+            quotient.theory.encoding,
+            quotient.theory.criteria.signature,
+        )
+        #: For each kind, the classes in which training has it.
+        self._admitting: dict[int, ClassBits] = defaultdict(int)
+        for class_, kind in quotient.pairs.distinct:
+            self._admitting[kind] |= 1 << number[class_]
+        self._members = cache(self._members_of)
+        self._observed = frozenset(map(self._members, quotient.signatures.trained))
 
     def cases(self, examples: Iterable[Example]) -> Counter[Case]:
-        pair = {(a, w): (self._class[a], self._word[w]) for a, w in self._encoding.test.pairs}
-        distinct = Counter(
-            (self._pieces(e.shape.template), frozenset(map(pair.__getitem__, e.positions())))
-            for e in examples
-        )
-        return summed((_lacking(*parts, self._observed), n) for parts, n in distinct.items())
+        signatures, pairs = self._quotient.signatures, self._quotient.pairs
+        rows = Counter((signatures.carriers_of(e)[0], pairs.carriers_of(e)) for e in examples)
+        of_template = signatures.carried_by({template for template, _ in rows})
+        of_position = pairs.carried_by(range(len(self._encoding.test.pairs)))
+        needs = {
+            position: (self._number[class_], self._admitting[kind])
+            for position, ((class_, kind),) in of_position.items()
+        }
 
-    def quotient(
+        def case(template: int, positions: Iterable[int]) -> Case:
+            pieces = map(self._members, of_template[template])
+            return _lacking(pieces, (needs[position] for position in positions), self._observed)
+
+        return summed((case(*row), count) for row, count in rows.items())
+
+    def problem(
         self, wanted: Iterable[Example], rejected: Iterable[Case], apart: Iterable[tuple[int, int]]
     ) -> MergeProblem:
-        pairs = self._encoding.train.pairs
+        addresses, kinds = self._quotient.classes.trained, self._quotient.maps.kinds
         return MergeProblem(
             self._signature,
-            Counter(map(self._class.__getitem__, {path for path, _ in pairs})),
-            Counter(map(self._word.__getitem__, {word for _, word in pairs})),
+            Counter({self._number[class_]: count for class_, count in addresses.items()}),
+            Counter(self._admitting[kinds[word]] for word in self._encoding.train_words),
             self._observed,
             self.cases(wanted),
             frozenset(rejected),
             frozenset(apart),
         )
 
-    def _pieces_of(self, template: Template) -> frozenset[Piece]:
-        if self._signature != "local":
-            return frozenset([_piece(self._signature, (), map(self._class.__getitem__, template))])
-        paths = self._encoding.paths
-        families = ([self._class[paths[n]] for n in f] for f in self._encoding.families[template])
-        return frozenset(_piece("local", family[:1], family[1:]) for family in families)
+    def _members_of(self, signature: int) -> Piece:
+        """The classes of the piece that a signature is named after."""
+        classes = self._quotient.maps.classes
+        if self._signature == "local":
+            family = [self._number[classes[a]] for a in self._encoding.families[signature]]
+            return _piece("local", family[:1], family[1:])
+        addresses = self._encoding.template_addresses[signature]
+        return _piece(self._signature, (), (self._number[classes[a]] for a in addresses))
 
 
 def _piece(signature: SignatureKind, own: Iterable[int], members: Iterable[int]) -> Piece:

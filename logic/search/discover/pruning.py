@@ -63,12 +63,12 @@ def sure_gain(worth: Mapping[Case, int]) -> int:
     return max(gains.values(), default=0)
 
 
-def within_reach(quotient: MergeProblem, merges: int) -> dict[Case, dict[Piece, list[Piece]]]:
+def within_reach(problem: MergeProblem, merges: int) -> dict[Case, dict[Piece, list[Piece]]]:
     """The cases that so few merges might admit, and the training pieces that theirs might equal.
 
     Counting leaves out only what is certainly too far. The rules decide all the rest.
     """
-    observed = [(piece, bits_of(piece.members)) for piece in quotient.observed]
+    observed = [(piece, bits_of(piece.members)) for piece in problem.observed]
     holders = _holders([piece for piece, _ in observed])
     everyone = (1 << len(observed)) - 1
     most = 2 * merges  # classes in groups
@@ -84,11 +84,11 @@ def within_reach(quotient: MergeProblem, merges: int) -> dict[Case, dict[Piece, 
         return [
             (other, mine ^ theirs | bits_of({*piece.own} ^ {*other.own}))
             for other, theirs in map(observed.__getitem__, classes_in(close))
-            if quotient.signature != "multiset" or len(piece.members) == len(other.members)
+            if problem.signature != "multiset" or len(piece.members) == len(other.members)
         ]
 
     reachable: dict[Case, dict[Piece, list[Piece]]] = {}
-    for case in sorted({*quotient.wanted, *quotient.rejected}, key=lambda c: [*map(sorted, c)]):
+    for case in sorted({*problem.wanted, *problem.rejected}, key=lambda c: [*map(sorted, c)]):
         needy = bits_of(class_ for class_, _ in case.pairs)
         if any(case) and needy.bit_count() <= most and all(bits for _, bits in case.pairs):
             options = {

@@ -1,4 +1,4 @@
-"""From a study and the constraints on merges to the quotient that discover searches."""
+"""From a study and the constraints on merges to the problem that discover searches."""
 
 from __future__ import annotations
 
@@ -12,15 +12,16 @@ from logic.search.runner import spellings
 from logic.solver.terms import Value
 from logic.theory.classes import Classes
 from logic.theory.corpora import Corpora, theories_over
+from logic.theory.judgement import Judgement
+from logic.theory.quotient import Quotient
 from logic.theory.theory import Theory
-from logic.theory.verdicts import verdicts
 
 #: The most classes that a starting collapse may give the training addresses.
 MAX_CLASSES = 500
 
 
 class Reduction:
-    """A theory's classes with their names and numbers, and the quotient over those numbers."""
+    """A theory's classes with their names and numbers, and the problem over those numbers."""
 
     def __init__(
         self,
@@ -31,7 +32,8 @@ class Reduction:
         rejects: Corpus | None,
     ) -> None:
         self._corpora, self._theory = corpora, theory
-        self._classes = classes = Classes(theory)
+        quotient = Quotient(theory)
+        self._classes = classes = Classes(theory, quotient.maps)
         known = {classes.sigma[path] for path, _ in corpora.train.pairs}
         if len(known) > MAX_CLASSES:
             raise LimitError(
@@ -43,34 +45,36 @@ class Reduction:
         self.names = dict(sorted(classes.names.items(), key=lambda named: named[1]))
         rejected = self._rejected(rejects) if rejects else []
         apart = [pair for group in keep_apart for pair in self._pairs(group)]
-        self.quotient = self._reducer(classes, theory).quotient(examples, rejected, apart)
+        self.problem = self._reducer(quotient, classes).problem(examples, rejected, apart)
 
     def _numbers(self) -> dict[Value, int]:
         return {class_: number for number, class_ in enumerate(self.names)}
 
-    def _reducer(self, classes: Classes, theory: Theory) -> Reducer:
-        return Reducer(classes, theory.encoding, theory.criteria.signature, self._numbers())
+    def _reducer(self, quotient: Quotient, classes: Classes) -> Reducer:
+        numbers, paths = self._numbers(), quotient.theory.encoding.paths
+        renumbered = {c: numbers[classes.sigma[paths[c]]] for c in set(quotient.maps.classes)}
+        return Reducer(quotient, renumbered)
 
     def _rejected(self, rejects: Corpus) -> Iterable[Case]:
-        train, start = self._corpora.train, self._theory.collapse
+        train, start, criteria = self._corpora.train, self._theory.collapse, self._theory.criteria
         check_comparable(train, rejects.inventory)
         with theories_over(
-            self._corpora, train, rejects.inventory, self._theory.criteria, list, ()
+            self._corpora, train, rejects.inventory, criteria, list, rejects.examples
         ) as under:
-            theory = under(start)
-            judged = verdicts([theory], rejects.examples)
-            if ("admissible",) in judged:
-                file, line = rejects.locate(rejects.examples[judged.index(("admissible",))].line)
+            judgement = Judgement(under(start))
+            if "admissible" in judgement.verdicts:
+                admitted = rejects.examples[judgement.verdicts.index("admissible")]
+                file, line = rejects.locate(admitted.line)
                 raise KanlogError(
                     f"this example is to be rejected, but {start.name} already admits it",
                     file=file,
                     line=line,
                     hint="merges only admit more; remove it, or start from a finer collapse",
                 )
-            classes = Classes(theory)
+            classes = Classes(judgement.theory, judgement.quotient.maps)
             # Classes that only these examples have are numbered, but merging them gains nothing.
             self.names |= {c: name for c, name in classes.names.items() if c not in self.names}
-            return self._reducer(classes, theory).cases(rejects.examples)
+            return self._reducer(judgement.quotient, classes).cases(rejects.examples)
 
     def _pairs(self, group: Sequence[str]) -> Iterable[tuple[int, int]]:
         """Every two of some classes, each given by its name or by one of its addresses."""

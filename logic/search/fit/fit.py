@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
 from itertools import accumulate, chain
 from typing import Any
 
@@ -95,8 +94,7 @@ def fit(
             inputs=inputs,
         )
 
-    with closing(judge):
-        return [fitted(model, marked) for model, marked in models.items()]
+    return [fitted(model, marked) for model, marked in models.items()]
 
 
 def fit_one(corpora: Corpora, predictions: Predictions, criteria: Criteria, **options: Any) -> Fit:

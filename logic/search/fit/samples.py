@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from logic.analysis.predict.grade import Marked
 from logic.corpus import Example
 from logic.search.fit.identifications import Candidate
-from logic.search.fit.judge import Examples, Judge
+from logic.search.fit.judge import ExampleBits, Judge
 from logic.solver.engine import Engine
 
 FOLDS = 5
@@ -134,7 +134,7 @@ class Results:
                 for candidate in by_recalls[right, wrong]:
                     yield candidate, round(right * _BILLION), round(wrong * _BILLION)
 
-    def _counted(self, examples: Examples) -> Counts:
+    def _counted(self, examples: ExampleBits) -> Counts:
         right: list[float] = [0] * len(self.whole)
         wrong = right.copy()
         for (block, credit), cell in self._cells.items():

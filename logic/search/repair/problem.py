@@ -11,13 +11,13 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from logic.corpus import Example
-from logic.search.parts import Part, Parts, Sorts, example_facts, row_facts
+from logic.search.parts import PartNumber, Parts, example_facts, row_facts
 from logic.search.runner import Search, gate_rules, summed
 from logic.solver.optimize import Choice, Problem
-from logic.solver.terms import facts
+from logic.solver.terms import Compound, facts
 
 #: The parts that an example asks for or a row supplies, among those that training lacks.
-Parcel = frozenset[Part]
+Parcel = frozenset[PartNumber]
 
 #: How often a proposal under a budget works out anew what each part is worth.
 _REVALUATIONS = 50
@@ -73,11 +73,11 @@ class RepairProblem:
         else:
             budget = None  # it holds nothing back
         with search:
-            self._solve(parts.sorts, budget, search)
+            self._solve(parts.terms, budget, search)
 
         self.after = passing + self._gain(self._chosen)
         self.added: list[Addition] = []
-        supplied: set[Part] = set()
+        supplied: set[PartNumber] = set()
         for parcel in map(self._rows.__getitem__, sorted(self._chosen)):
             supplies = sorted(map(parts.describe, parcel - supplied))
             self.added.append(Addition(first[parcel], supplies))
@@ -87,14 +87,16 @@ class RepairProblem:
         supplied = frozenset().union(*map(self._rows.__getitem__, chosen))
         return sum(n for case, n in self._cases.items() if case <= supplied)
 
-    def _solve(self, sorts: Sorts, budget: int | None, search: Search) -> None:
+    def _solve(
+        self, terms: Mapping[PartNumber, Compound], budget: int | None, search: Search
+    ) -> None:
         def keep(choices: list[Choice]) -> None:
             self._chosen = [row for _, (row,) in choices]
             search.report(f"{len(choices):,} rows admit {self._gain(self._chosen):,} more so far")
 
         problem = Problem(
             gate_rules(),
-            partial(_facts, self._rows, self._cases, sorts, budget),
+            partial(_facts, self._rows, self._cases, terms, budget),
             ["search/chosen_rows.lp", "search/repair.lp"],
             [("trained", 1)],
             [("trained", (row,)) for row in self._chosen],
@@ -105,14 +107,14 @@ class RepairProblem:
 def _facts(
     rows: Sequence[Parcel],
     cases: Mapping[Parcel, int],
-    sorts: Sorts,
+    terms: Mapping[PartNumber, Compound],
     budget: int | None,
 ) -> str:
-    pool = facts("pooled", zip(range(len(rows)))) + row_facts(dict(enumerate(rows)), sorts)
+    pool = facts("pooled", zip(range(len(rows)))) + row_facts(dict(enumerate(rows)), terms)
     if budget is None:  # all must pass, as one example with all their parts would
-        return pool + example_facts({0: frozenset().union(*cases)}, sorts)
+        return pool + example_facts({0: frozenset().union(*cases)}, terms)
     worth = facts("worth", enumerate(cases.values())) + facts("budget", [(budget,)])
-    return pool + worth + example_facts(dict(enumerate(cases)), sorts)
+    return pool + worth + example_facts(dict(enumerate(cases)), terms)
 
 
 def _greedy(rows: Sequence[Parcel], cases: Mapping[Parcel, int], budget: int | None) -> list[int]:
@@ -121,7 +123,7 @@ def _greedy(rows: Sequence[Parcel], cases: Mapping[Parcel, int], budget: int | N
         return list(_by_worth(rows, dict.fromkeys(chain.from_iterable(cases), 1.0)))
     chosen: list[int] = []
     while cases and len(chosen) < budget:
-        worth: dict[Part, float] = defaultdict(float)
+        worth: dict[PartNumber, float] = defaultdict(float)
         for case, examples in cases.items():
             for part in case:  # the nearer an example is to passing, the more its parts are worth
                 worth[part] += examples / len(case) ** 3
@@ -132,7 +134,7 @@ def _greedy(rows: Sequence[Parcel], cases: Mapping[Parcel, int], budget: int | N
     return chosen
 
 
-def _by_worth(rows: Sequence[Parcel], worth: dict[Part, float]) -> Iterator[int]:
+def _by_worth(rows: Sequence[Parcel], worth: dict[PartNumber, float]) -> Iterator[int]:
     """Rows, each with the greatest worth that the earlier ones left, until none is left."""
 
     def key(row: int) -> tuple[float, int]:

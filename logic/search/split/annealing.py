@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from logic.analysis.compare import COMPOUND_ALPHA
-from logic.search.parts import Part
+from logic.search.parts import PartNumber
 from logic.search.runner import holders_of
 from logic.search.split.greedy import Demands, Division
 
@@ -21,7 +21,7 @@ _MOST_MOVED = 30
 
 def more_divergent(
     rows: Sequence[Demands],
-    compounds: Sequence[frozenset[Part]],
+    compounds: Sequence[frozenset[PartNumber]],
     start: Division,
     chance: random.Random,
 ) -> Iterator[Division]:
@@ -57,9 +57,9 @@ class _Sets:
     """A training and a test set, with the counts that moving one row changes."""
 
     def __init__(
-        self, rows: Sequence[Demands], compounds: Sequence[frozenset[Part]], start: Division
+        self, rows: Sequence[Demands], compounds: Sequence[frozenset[PartNumber]], start: Division
     ) -> None:
-        nothing, dropped = frozenset[Part](), set(start.dropped)
+        nothing, dropped = frozenset[PartNumber](), set(start.dropped)
         self._rows = [Demands(nothing, nothing) if n in dropped else r for n, r in enumerate(rows)]
         self._compounds = [nothing if n in dropped else own for n, own in enumerate(compounds)]
         self._others = [
@@ -83,7 +83,7 @@ class _Sets:
         train, test = self._sizes
         return self._overlap / (train**COMPOUND_ALPHA * test ** (1 - COMPOUND_ALPHA) or 1)
 
-    def withhold(self, part: Part) -> list[int]:
+    def withhold(self, part: PartNumber) -> list[int]:
         """Move every training row that has the part, if there are few."""
         if self._trained[part] > _MOST_MOVED:
             return []

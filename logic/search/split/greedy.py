@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from logic.search.parts import Part
+from logic.search.parts import PartNumber
 from logic.search.runner import holders_of
 
 
@@ -18,9 +18,9 @@ class Demands(NamedTuple):
     """What a row asks of training if it is to be a test row."""
 
     #: At least one of these must be missing.
-    without: frozenset[Part]
+    without: frozenset[PartNumber]
     #: All of these must be there.
-    keeping: frozenset[Part]
+    keeping: frozenset[PartNumber]
 
 
 class Division(NamedTuple):
@@ -60,7 +60,7 @@ class Withholding:
         """
         free = self._useful.difference(self._core(shuffle, price) if price and self._useful else ())
         supply = self._supply.copy()
-        required: set[Part] = set()
+        required: set[PartNumber] = set()
         gone: set[int] = set()
         held: list[int] = []
         fewest = min((len(self._holders[part]) for part in free), default=0)
@@ -92,17 +92,17 @@ class Withholding:
             supply.subtract(chain.from_iterable(self._rows[row].keeping for row in leaving))
         return Division(held, sorted(gone.difference(held))) if len(held) == size else None
 
-    def _core(self, shuffle: random.Random, price: float) -> set[Part]:
+    def _core(self, shuffle: random.Random, price: float) -> set[PartNumber]:
         """The parts of some rows that supply what must be kept, and tie down few other rows.
 
         A part is supplied if that ties down at most `price` rows for each row that needs it.
         """
-        suppliers: dict[Part, list[Demands]] = defaultdict(list)
+        suppliers: dict[PartNumber, list[Demands]] = defaultdict(list)
         for row in shuffle.sample(self._rows, len(self._rows)):
             for part in row.keeping:
                 suppliers[part].append(row)
-        supplied: set[Part] = set()
-        core: set[Part] = set()
+        supplied: set[PartNumber] = set()
+        core: set[PartNumber] = set()
 
         def tied_down(row: Demands) -> int:
             return sum(len(self._holders[part]) for part in row.without - core)
@@ -117,9 +117,9 @@ class Withholding:
                     core |= row.without
         return core
 
-    def _lost(self, leaving: Collection[int], supply: Counter[Part]) -> set[Part]:
+    def _lost(self, leaving: Collection[int], supply: Counter[PartNumber]) -> set[PartNumber]:
         taken = Counter(chain.from_iterable(self._rows[row].keeping for row in leaving))
         return {part for part, times in taken.items() if times == supply[part]}
 
-    def _spared(self, leaving: Collection[int], lost: set[Part]) -> list[int]:
+    def _spared(self, leaving: Collection[int], lost: set[PartNumber]) -> list[int]:
         return [row for row in leaving if lost.isdisjoint(self._rows[row].keeping)]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import count
 
-from logic.search.parts import Part, Parts, Sorts, example_facts, row_facts
+from logic.search.parts import PartNumber, Parts, example_facts, row_facts
 from logic.search.runner import Search, gate_rules
 from logic.search.split.annealing import more_divergent
 from logic.search.split.greedy import Demands, Division, Withholding
@@ -42,9 +42,8 @@ class SplitProblem:
             first, second = (Parts(under(collapse), numbers) for collapse in collapses)
         self._fails = list(map(first.of, corpus.examples))
         self._passes = list(map(second.of, corpus.examples))
-        self._sorts = Sorts(
-            first.class_of | second.class_of, frozenset(first.compounds | second.compounds)
-        )
+        self._terms, self._compounds = first.terms | second.terms, first.compounds
+        self._gate = {part: first.gate(part) for part in first.terms}
         self._wanted = wanted
         #: Ever better divisions.
         self.found: list[Division] = []
@@ -86,7 +85,7 @@ class SplitProblem:
 
     def diverge(self, seed: int, search: Search) -> None:
         """Among divisions as good as the best, find one whose two sets' compounds differ more."""
-        compounds = [fails & self._sorts.compounds for fails in self._fails]
+        compounds = [fails & self._compounds for fails in self._fails]
         if self.found and any(compounds):
             rows = list(map(self._demands, self._fails, self._passes))
             self.found.append(self.found[-1])
@@ -97,32 +96,25 @@ class SplitProblem:
     def _withholding(self) -> Withholding:
         return Withholding(list(map(self._demands, self._fails, self._passes)))
 
-    def _demands(self, fails: frozenset[Part], passes: frozenset[Part]) -> Demands:
+    def _demands(self, fails: frozenset[PartNumber], passes: frozenset[PartNumber]) -> Demands:
         if len(self._wanted) > 1:
             return Demands(fails, passes)
-        pairs, pieces, compounds = map(frozenset, self._sorts.of(fails))
-        classes = frozenset(map(self._sorts.class_of.__getitem__, pairs))
-        by_gate = {
-            "g1": (classes, frozenset[Part]()),
-            "g2": (pieces, classes),
-            "g3": (pairs, pieces),
-            "g4": (compounds, pieces | pairs),
-        }
-        without, earlier = by_gate[self._wanted[0]]
-        return Demands(without, passes.union(earlier))
+        gate, wanted = self._gate.__getitem__, self._wanted[0].upper()
+        without = frozenset(part for part in fails if gate(part) == wanted)
+        return Demands(without, passes.union(part for part in fails if gate(part) < wanted))
 
     def _facts(self, size: int) -> str:
         testable, movable = self._withholding().scope()
-        rows: dict[Value, set[Part]] = {_REST: set()}
+        rows: dict[Value, set[PartNumber]] = {_REST: set()}
         for row, (fails, passes) in enumerate(zip(self._fails, self._passes, strict=True)):
             rows.setdefault(row if row in movable else _REST, set()).update(fails, passes)
-        examples: dict[Value, frozenset[Part]] = {}
+        examples: dict[Value, frozenset[PartNumber]] = {}
         for row in sorted(testable):
             examples[Compound("fails", (row,))] = self._fails[row]
             examples[Compound("passes", (row,))] = self._passes[row]
         return (
-            row_facts(rows, self._sorts)
-            + example_facts(examples, self._sorts)
+            row_facts(rows, self._terms)
+            + example_facts(examples, self._terms)
             + facts("trained", [(_REST,)])
             + facts("row", zip(sorted(movable)))
             + facts("test_size", [(size,)])

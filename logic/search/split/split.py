@@ -17,8 +17,9 @@ from logic.search.runner import TIME_LIMIT, Progress, Search, Stop, inputs_of, i
 from logic.search.split.problem import SplitProblem
 from logic.theory.collapses import CollapseSpec
 from logic.theory.corpora import Corpora, theories_over
+from logic.theory.judgement import Judgement
 from logic.theory.theory import Criteria, SignatureKind
-from logic.theory.verdicts import GATES, Verdict, verdicts
+from logic.theory.verdicts import GATES, Verdict
 
 #: What a held-out row tests, by the gate that stops it.
 HELD_OUT_TYPES: dict[Verdict, str] = dict(
@@ -183,7 +184,9 @@ def split(
         test, dropped = ([corpus.examples[row] for row in sorted(rows)] for rows in division)
         both = Inventory.of(train), Inventory.of(test)
         with theories_over(corpora, *both, criteria, train.copy, test) as under:
-            judged = verdicts(list(map(under, collapses)), test)
+            judged = list(
+                zip(*(Judgement(under(each)).verdicts for each in collapses), strict=True)
+            )
             if all(first.lower() in wanted and second == "admissible" for first, second in judged):
                 sets = train, test, dropped
                 stops = {row.line: first for row, (first, _) in zip(test, judged, strict=True)}

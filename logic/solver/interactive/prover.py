@@ -145,11 +145,26 @@ class Prover:
         step = _step(rule, kept, row)
         atoms = {premise.literal: premise.atom for premise in step.premises}
         atoms |= self._evaluate(body, step.bindings)
+        atoms |= self._counterexamples(failed, step.bindings)
         holds = {**dict.fromkeys(failed, False), **dict.fromkeys(kept, True)}
         premises = tuple(
             Premise(literal, atoms.get(literal), holds.get(literal)) for literal in body
         )
         return step._replace(premises=premises)
+
+    def _counterexamples(
+        self, failed: Iterable[Literal], bindings: Mapping[str, Value]
+    ) -> dict[Literal, Atom]:
+        """For each failed literal such as `not fails(7, _)`, an atom that contradicts it."""
+        values = [(f"{name} = {term(value)}",) for name, value in bindings.items()]
+        atoms = {}
+        for literal in failed:
+            if literal.predicate and literal.negated and "_" in literal.arguments:
+                terms = [f"Any'{n}" if a == "_" else a for n, a in enumerate(literal.arguments)]
+                question = Question(terms, [*values, (literal.predicate, f"({','.join(terms)})")])
+                for row in self._ask([question], limit=1)[0] if _is_safe(question) else ():
+                    atoms[literal] = Atom(literal.predicate, row)
+        return atoms
 
     def _evaluate(
         self, body: Iterable[Literal], bindings: Mapping[str, Value]

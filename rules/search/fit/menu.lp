@@ -42,9 +42,3 @@ merge_offer(Label, Other, Reach) :- mergeable(Label, Other), Label < Other,
 
 % category_offer(Word, Category): merge the words of a category, of which the test set has this one.
 category_offer(Word, Category) :- attr(Word, "category", Category), tested(_, Word).
-
-% deepest(Depth): that of the deepest training address.
-deepest(Most) :- Most = #max { Depth : train_address(Address), depth(Address, Depth) }.
-
-% too_deep(Template): it fails G1 however labels are merged, as long as paths keep their length.
-too_deep(Template) :- deepest(Most), depth(Address, Most + 1), test_member(Template, Address).

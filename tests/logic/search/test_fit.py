@@ -91,7 +91,6 @@ def test_each_candidate_has_the_verdicts_that_its_identifications_mean(criteria,
             judge.hear([candidate])
             expected = [verdict == "admissible" for verdict in verdicts]
             assert [digit == "0" for digit in judge.digits(judge.refused(candidate))] == expected
-        judge.close()
         written = CollapseText("written", collapse_text(candidate, files, []))
         assert admitted(study, written, criteria) == expected
 

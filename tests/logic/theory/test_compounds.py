@@ -79,11 +79,13 @@ def test_a_named_compound_works_on_standard_input(command):
     assert piped.splitlines()[2:] == kanlog(command, "-c", "arg+parent").stdout.splitlines()[2:]
 
 
-def test_without_a_compound_file_no_site_is_counted(study):
-    study.coverage("last")
-    study.theory("last").terms("verdict", 2)
-    study.explain(1, "last")
-    assert study.encoding.sites.cache_info().currsize == 0
+def test_without_a_compound_file_the_training_file_is_read_only_once(tmp_path):
+    train, test = demo_paths()
+    (copy := tmp_path / "train.tsv").write_bytes(train.read_bytes())
+    with Study(copy, test) as study:
+        copy.unlink()
+        assert study.coverage("last")["last"].admissible == 50
+        assert len(study.theory("last").terms("verdict", 2)) == 100
 
 
 def test_an_explanation_names_the_pair_and_its_company(study):
@@ -102,7 +104,10 @@ def test_compounds_are_counted_like_pairs():
         criteria = Criteria(min_support=2)
         assert study.coverage("parent", criteria)["parent"].verdicts == ("admissible", "G4")
         assert "together once, not the 2" in study.explain(2, "parent", criteria).reasons[0].text
-        assert sorted(study.theory("parent", criteria).terms("support", 2)) == [(1, 2), (2, 1)]
+        assert sorted(study.session("parent", criteria).query("support(Line, Count)").rows) == [
+            (1, 2),
+            (2, 1),
+        ]
 
 
 def test_one_file_may_derive_all_three_and_its_compounds_read_the_total_maps(study):

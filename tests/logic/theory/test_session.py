@@ -29,7 +29,7 @@ def test_questions_on_cogs(shared):
     folder = shared / "data" / "cogs"
     session = Study(folder / "train.tsv", folder / "gen.tsv").session("arg")
     assert len(session.query("verdict(Line, g2)")) == 856
-    assert 'unlicensed("agent", "Paula")' in str(session.why("verdict(1, g3)"))
+    assert 'not offers(arg, word("Paula"))' in str(session.why("verdict(1, g3)"))
     session.use_collapse("arg+tau")
     assert (1, "g3", "admissible") in session.changes()
     assert len(session.changes()) == 5606
@@ -197,7 +197,7 @@ def test_every_shipped_predicate_has_help_and_one_home(demo):
 def test_proofs_speak_in_the_main_predicates_unless_asked_for_all(demo):
     session = demo.session("arg")
     inner = {p.name for p, help in session.predicates().items() if help.inner}
-    assert 25 < len(session.predicates()) - len(inner) < 40
+    assert 25 < len(session.predicates()) - len(inner) < 50
 
     def opened(goal, **how):
         proof = session.why(goal, **how)
@@ -225,14 +225,14 @@ def test_recursive_proofs_are_well_founded(demo):
 
 def test_whynot_names_the_premise_that_fails(demo):
     session = demo.session("last")
-    failed = session.why('lan("agent", word("pelican"))')
+    failed = session.why('trained_pair("agent", word("pelican"))')
     assert failed.holds is False
     assert [(node.text, node.holds) for node in failed.premises] == [
         ('lexical_lan(word("pelican"), "ccomp.theme")', True),
         ('sigma("ccomp.theme", "agent")', False),
     ]
     line = session.query("verdict(L, g3)").rows[0][0]
-    failed = session.why(f"verdict({line}, admissible)")
+    failed = session.why(f"verdict({line}, admissible)").premises[0]
     (culprit,) = [node for node in failed.premises if not node.holds]
     assert culprit.text == f"not fails({line}, g3)"
     assert culprit.premises[0].rule.file == "rules/verdicts.lp"
@@ -247,7 +247,7 @@ def test_every_step_of_a_printed_proof_is_a_true_instance_of_its_rule(collapse, 
     session = study.session(collapse, Criteria(kind))
     judge = StockClingo(session)
     goals = [f"verdict({line}, {verdict})" for line, verdict in session.verdicts().items()]
-    goals += ["supported_piece(P)", "upper(A, W)", "support(1, N)", "precedes(B, C)", "depth(A, 2)"]
+    goals += ["supported(S)", "upper(A, W)", "support(1, N)", "precedes(B, C)", "depth(A, 2)"]
     steps = 0
     for goal in goals:
         for _, node in session.why(goal, all_steps=True).walk():

@@ -1,0 +1,164 @@
+"""What the rules say of a test set: which parts fail, and the verdict on each example.
+
+This is the only place that chooses how the gates are asked, and there are two ways.
+
+While every rule beside the collapse is unedited, clingo runs rules/gates.lp on the atoms that
+`Quotient` has counted. Each gate is asked only about the examples that have passed those before it,
+and an example fails if one of its parts does, as rules/verdicts.lp has it.
+
+Once a rule is edited or added, clingo derives everything from the corpora's own facts, verdicts
+too, just as for a query.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+from logic.corpus import Example
+from logic.errors import RuleError
+from logic.solver.statement import Predicate
+from logic.theory.quotient import Key, Part, Quotient, Sort
+from logic.theory.theory import Theory
+from logic.theory.verdicts import VERDICTS, Gate, Verdict
+
+_GATE, _VERDICT = Predicate("gate", 2), Predicate("verdict", 2)
+_PART_FAILS, _PART_SUPPORT = Predicate("part_fails", 2), Predicate("part_support", 2)
+_NAMES: dict[str, Any] = {verdict.lower(): verdict for verdict in VERDICTS}
+
+
+class Round(NamedTuple):
+    """One gate's turn."""
+
+    gate: Gate
+    sort: Sort[Any]
+    #: The indices of the examples that have come this far.
+    entered: Sequence[int]
+    #: Those of their carriers that have a failing part.
+    failing: set[int]
+    #: The indices of the examples that stop here.
+    stopped: list[int]
+
+
+class Judgement:
+    """The test set of one theory, judged. Each answer is derived when it is first asked for."""
+
+    def __init__(self, theory: Theory) -> None:
+        self.theory = theory
+        self.quotient = Quotient(theory)
+
+    @cached_property
+    def gates(self) -> dict[Gate, Sort[Any]]:
+        """The gates that apply, in their order, each with the sort of part that it judges."""
+        theory, sorts = self.theory, self.quotient.sorts
+        rows = sorted(text.split(",", 1) for text in theory.database.texts(theory.program, _GATE))
+        return {_named(gate): sorts[sort] for gate, sort in rows if sort in sorts}
+
+    def sort_of(self, verdict: Verdict) -> Sort[Any] | None:
+        """The sort of part that stops an example with this verdict."""
+        return None if verdict == "admissible" else self.gates.get(verdict)
+
+    @cached_property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        """One for each test example, in order."""
+        if not self.theory.is_unedited:
+            return self._derived_verdicts()
+        verdicts: list[Verdict] = ["admissible"] * len(self.theory.encoding.test_examples)
+        for turn in self.rounds():
+            for index in turn.stopped:
+                verdicts[index] = turn.gate
+        return tuple(verdicts)
+
+    def verdict(self, example: Example) -> Verdict:
+        return self.verdicts[self.theory.encoding.index_of_line[example.line]]
+
+    def admissible(self, examples: Iterable[Example]) -> int:
+        """How many of these test examples are."""
+        return sum(self.verdict(example) == "admissible" for example in examples)
+
+    def rounds(self) -> Iterator[Round]:
+        """The test examples taken through the gates, one gate at a time."""
+        passing: Sequence[int] = range(len(self.theory.encoding.test_examples))
+        for gate in self.gates:
+            yield (turn := self.round(gate, passing))
+            if turn.stopped:
+                passing = sorted(set(passing).difference(turn.stopped))
+
+    def round(self, gate: Gate, examples: Sequence[int]) -> Round:
+        """Ask one gate about the test examples with these indices."""
+        sort = self.gates[gate]
+        carriers = sort.carriers
+        parts = sort.carried_by(set(chain.from_iterable(map(carriers.__getitem__, examples))))
+        fails = self.failing(sort, set(chain.from_iterable(parts.values()))).keys()
+        failing = {carrier for carrier in parts if not fails.isdisjoint(parts[carrier])}
+        stopped = [n for n in examples if not failing.isdisjoint(carriers[n])] if failing else []
+        return Round(gate, sort, examples, failing, stopped)
+
+    def asked(self, sort: Sort[Key]) -> set[Key]:
+        """All the test set's parts of one sort."""
+        parts = sort.carried_by(set(chain.from_iterable(sort.carriers)))
+        return set(chain.from_iterable(parts.values()))
+
+    @cached_property
+    def failures(self) -> dict[Part, Gate]:
+        """Every part of the test set that fails, with its gate."""
+        return {
+            Part(sort.name, key): gate
+            for sort in self.quotient.sorts.values()
+            for key, gate in self.failing(sort, self.asked(sort)).items()
+        }
+
+    def failing(self, sort: Sort[Key], parts: Collection[Key]) -> dict[Key, Gate]:
+        """Those of some test parts that fail, each with its gate."""
+        gates = self._of_parts(self.theory, _PART_FAILS, sort, parts)
+        return {part: _named(gate) for part, gate in gates.items()}
+
+    def support(self, sort: Sort[Key], parts: Collection[Key]) -> dict[Key, int]:
+        """The occurrences in training that speak for some test parts. A 0 may be left out."""
+        counts = self._of_parts(
+            self.theory.extended("queries/support.lp"), _PART_SUPPORT, sort, parts
+        )
+        return {part: int(count) for part, count in counts.items()}
+
+    def _of_parts(
+        self, theory: Theory, predicate: Predicate, sort: Sort[Key], parts: Collection[Key]
+    ) -> dict[Key, str]:
+        """For each of some parts, the second argument of predicate(Part, _), if it has one."""
+        asked = {part: sort.arguments(part) for part in parts}
+        if not asked:
+            return {}
+        if theory.is_unedited:
+            atoms = theory.database.derive(theory.on_quotient, sort.facts(asked), predicate)
+        else:
+            atoms = theory.database.texts(theory.program, predicate)
+        start = f"{sort.name}("
+        rows = (atom.rpartition("),") for atom in atoms if atom.startswith(start))
+        derived = {part.removeprefix(start): value for part, _, value in rows}
+        return {part: derived[text] for part, text in asked.items() if text in derived}
+
+    def _derived_verdicts(self) -> tuple[Verdict, ...]:
+        by_line: dict[int, list[Verdict]] = defaultdict(list)
+        for line, verdict in self.theory.terms(_VERDICT.name, _VERDICT.arity):
+            by_line[line].append(_named(str(verdict)))
+        examples = self.theory.encoding.test_examples
+        for example in examples:
+            if len(verdicts := sorted(by_line[example.line])) != 1:
+                given = " and ".join(verdicts) or "no verdict"
+                raise RuleError(
+                    f"the rules give the test example on line {example.line} {given}",
+                    hint="an edited or added rule must leave each example one verdict",
+                )
+        return tuple(by_line[example.line][0] for example in examples)
+
+
+def _named(verdict: str) -> Any:
+    """From a gate or a verdict as the rules write it to the name that results give it."""
+    if verdict not in _NAMES:
+        raise RuleError(
+            f"the rules give the verdict {verdict}, which has no name in results",
+            hint=f"the verdicts are {', '.join(_NAMES)}; a new gate is named in theory/verdicts.py",
+        )
+    return _NAMES[verdict]

@@ -1,0 +1,271 @@
+"""The quotient of rules/quotient.lp, found by numbering and counting what is equal.
+
+Under a collapse, an example consists of *parts*, which are of four *sorts*: classes, signatures,
+pairs of a class and a kind, and compounds. A part comes with a *carrier*, which no collapse
+changes: the example's template, one of its positions, or some of its sites.
+
+One law holds here, and tests/logic/theory/test_quotient.py checks it: `Sort.facts` gives exactly
+the atoms that quotient.lp derives for the parts in question. Nothing here knows of a gate.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from logic.corpus import Example
+from logic.solver.statement import Predicate
+from logic.theory.compounds import Compounds
+from logic.theory.maps import Maps
+from logic.theory.signatures import Signatures, signatures_of
+from logic.theory.theory import Theory
+
+Key = TypeVar("Key", bound=Hashable)
+#: The numbers of a class and of a kind.
+Pair = tuple[int, int]
+#: For each predicate, a function that gives the arguments of its atoms as clingo text.
+Atoms = dict[Predicate, Callable[[], list[str]]]
+
+
+class Part(NamedTuple):
+    """A part of any sort."""
+
+    sort: str
+    #: What tells it from the others of its sort.
+    key: Any
+
+
+class Sort(ABC, Generic[Key]):
+    """The parts of one sort."""
+
+    #: As in the part's term, and in the predicates asked_NAME, trained_NAME and trained_NAME_count.
+    name: str
+    arity = 1
+
+    @abstractmethod
+    def carriers_of(self, example: Example) -> tuple[int, ...]:
+        """The numbers of the carriers that a test example has."""
+
+    @property
+    @abstractmethod
+    def carriers(self) -> Sequence[tuple[int, ...]]:
+        """The same for each test example, in order."""
+
+    @abstractmethod
+    def carried_by(self, carriers: Iterable[int]) -> dict[int, Collection[Key]]:
+        """The parts of each of these carriers."""
+
+    @abstractmethod
+    def arguments(self, part: Key) -> str:
+        """The part's arguments, as clingo prints them."""
+
+    @property
+    @abstractmethod
+    def trained(self) -> Mapping[Key, int]:
+        """How often training has each part. It is complete for those that `carried_by` gave."""
+
+    def facts(self, asked: Mapping[Key, str]) -> Atoms:
+        """What the quotient says of some parts of the test set, each given with its arguments."""
+
+        def trained() -> list[str]:
+            return [arguments for part, arguments in asked.items() if part in self.trained]
+
+        return {
+            Predicate(f"asked_{self.name}", self.arity): lambda: list(asked.values()),
+            Predicate(f"trained_{self.name}", self.arity): trained,
+            Predicate(f"trained_{self.name}_count", self.arity + 1): lambda: self._counts(asked),
+        }
+
+    def _counts(self, parts: Iterable[Key]) -> list[str]:
+        counts = self.trained
+        return [f"{self.arguments(part)},{counts[part]}" for part in parts if part in counts]
+
+
+class _TemplateSort(Sort[int]):
+    """Parts that an example's template carries."""
+
+    def __init__(self, theory: Theory, maps: Maps) -> None:
+        self._theory, self._encoding, self._maps = theory, theory.encoding, maps
+
+    def carriers_of(self, example: Example) -> tuple[int, ...]:
+        return (self._encoding.template_number[example.shape.template],)
+
+    @property
+    def carriers(self) -> Sequence[tuple[int, ...]]:
+        return self._encoding.example_templates
+
+
+class ClassSort(_TemplateSort):
+    """A class is known by its number in `Maps`."""
+
+    name = "class"
+
+    def carried_by(self, carriers: Iterable[int]) -> dict[int, Collection[int]]:
+        class_of, addresses = self._maps.classes.__getitem__, self._encoding.template_addresses
+        return {template: set(map(class_of, addresses[template])) for template in carriers}
+
+    def arguments(self, part: int) -> str:
+        return self._maps.class_texts[part]
+
+    @cached_property
+    def trained(self) -> Counter[int]:
+        """The training addresses in each class."""
+        return Counter(map(self._maps.classes.__getitem__, self._encoding.train_addresses))
+
+    @cached_property
+    def steps(self) -> dict[int, set[int]]:
+        """For each class, the classes of its training addresses' parents."""
+        classes, parents = self._maps.classes, self._encoding.parents
+        steps = defaultdict(set)
+        for address in self._encoding.train_addresses[1:]:  # the first is the root
+            steps[classes[address]].add(classes[parents[address]])
+        return dict(steps)
+
+    def leading_to(self, classes: Iterable[int]) -> set[int]:
+        """These classes, and all from which steps lead to one of them."""
+        reached = set(classes)
+        pending = list(reached)
+        while pending:
+            new = self.steps.get(pending.pop(), set()) - reached
+            reached |= new
+            pending += new
+        return reached
+
+
+class SignatureSort(_TemplateSort):
+    """A signature is known by the number of its first piece."""
+
+    name = "signature"
+
+    @cached_property
+    def pieces(self) -> Signatures:
+        return signatures_of(self._theory, self._maps)
+
+    def carried_by(self, carriers: Iterable[int]) -> dict[int, Collection[int]]:
+        signature, of_template = self.pieces.signature, self.pieces.of_template
+        return {
+            template: [signature[piece] for piece in of_template[template]] for template in carriers
+        }
+
+    def arguments(self, part: int) -> str:
+        return str(part)
+
+    @property
+    def trained(self) -> Mapping[int, int]:
+        return self.pieces.trained
+
+
+class PairSort(Sort[Pair]):
+    """A pair is known by the numbers of its class and its kind. A position carries it."""
+
+    name = "pair"
+    arity = 2
+
+    def __init__(self, theory: Theory, maps: Maps, classes: ClassSort) -> None:
+        self._encoding, self._maps, self._classes = theory.encoding, maps, classes
+        self._ordered = theory.criteria.ordered
+
+    def carriers_of(self, example: Example) -> tuple[int, ...]:
+        return self._encoding.pair_numbers(example)
+
+    @property
+    def carriers(self) -> Sequence[tuple[int, ...]]:
+        return self._encoding.example_pairs
+
+    def carried_by(self, carriers: Iterable[int]) -> dict[int, Collection[Pair]]:
+        classes, kinds = self._maps.classes, self._maps.kinds
+        addresses, words = self._encoding.test_pairs
+        return {number: [(classes[addresses[number]], kinds[words[number]])] for number in carriers}
+
+    def at(self, path: str, word: str) -> Pair:
+        """The pair of a word at an address."""
+        return self._maps.classes[self._encoding.address_number[path]], self._maps.kinds[word]
+
+    def arguments(self, part: Pair) -> str:
+        return f"{self._maps.class_texts[part[0]]},{self._maps.kind_texts[part[1]]}"
+
+    @cached_property
+    def distinct(self) -> Counter[Pair]:
+        """How many distinct (address, word) pairs of training become each pair."""
+        return Counter(self._images())
+
+    @cached_property
+    def trained(self) -> dict[Pair, int]:
+        counts = dict.fromkeys(self.distinct, 0)
+        for pair, count in zip(self._images(), self._encoding.train.pairs.values(), strict=True):
+            counts[pair] += count
+        return counts
+
+    def facts(self, asked: Mapping[Pair, str]) -> Atoms:
+        """Also the pairs' classes and, under --ordered, what the classes before them have."""
+        classes = {class_ for class_, _ in asked}
+        pairs = [pair for pair in asked if pair in self.distinct]
+        if self._ordered:
+            classes, kinds = self._classes.leading_to(classes), {kind for _, kind in asked}
+            pairs = [pair for pair in self.distinct if pair[0] in classes and pair[1] in kinds]
+        known, text = classes & self._classes.trained.keys(), self._maps.class_texts
+
+        def steps() -> list[str]:
+            into = self._classes.steps
+            return [f"{text[lower]},{text[c]}" for c in known for lower in into.get(c, ())]
+
+        return {
+            Predicate("asked_pair", 2): lambda: list(asked.values()),
+            Predicate("trained_pair", 2): lambda: list(map(self.arguments, pairs)),
+            Predicate("trained_pair_count", 3): lambda: self._counts(pairs),
+            Predicate("trained_class", 1): lambda: [text[class_] for class_ in known],
+            Predicate("trained_step", 2): steps,
+        }
+
+    def _images(self) -> Iterable[Pair]:
+        """The pair of each training (address, word). A treebank has a million, so C loops."""
+        addresses, words = self._encoding.train_pairs
+        class_of, kind_of = self._maps.classes.__getitem__, self._maps.kinds.__getitem__
+        return zip(map(class_of, addresses), map(kind_of, words), strict=True)
+
+
+class CompoundSort(Sort[str]):
+    """A compound is known by its term. A context of sites carries it."""
+
+    name = "compound"
+
+    def __init__(self, theory: Theory, maps: Maps) -> None:
+        self._encoding, self._kinds = theory.encoding, theory.site_kinds
+        self.derived = Compounds(theory, maps)
+
+    def carriers_of(self, example: Example) -> tuple[int, ...]:
+        return self._encoding.context_numbers(self._kinds, example)
+
+    @property
+    def carriers(self) -> Sequence[tuple[int, ...]]:
+        return self._encoding.example_contexts(self._kinds)
+
+    def carried_by(self, carriers: Iterable[int]) -> dict[int, Collection[str]]:
+        return self.derived.of_contexts(set(carriers))
+
+    def arguments(self, part: str) -> str:
+        return part
+
+    @property
+    def trained(self) -> Mapping[str, int]:
+        return self.derived.trained
+
+
+class Quotient:
+    """Both corpora of a theory, as parts. Each sort is worked out when it is first asked for."""
+
+    def __init__(self, theory: Theory) -> None:
+        self.theory = theory
+        self.maps = maps = Maps(theory)
+        self.classes = ClassSort(theory, maps)
+        self.signatures = SignatureSort(theory, maps)
+        self.pairs = PairSort(theory, maps, self.classes)
+        self.compounds = CompoundSort(theory, maps)
+        sorts: list[Sort[Any]] = [self.classes, self.signatures, self.pairs]
+        if theory.site_kinds:
+            sorts.append(self.compounds)
+        #: By name. Without a compound file, there are no compounds.
+        self.sorts = {sort.name: sort for sort in sorts}

@@ -1,0 +1,31 @@
+"""Whether a rule file is one of ours, with its rules as they were shipped.
+
+Every shortcut past the rules asks this first. A shortcut is written for certain rules, and tests
+hold it to them, so it is taken for those very rules and for no others. Comments may change freely.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from hashlib import sha256
+
+from logic.solver.library import rule_path
+from logic.solver.statement import RuleFile
+
+#: The digest and the name of each file that a shortcut relies on. `.ci/digests.py` writes it.
+DIGESTS = "digests.txt"
+
+
+def is_unedited(file: RuleFile) -> bool:
+    return _shipped_digests().get(file.name) == digest(file)
+
+
+def digest(file: RuleFile) -> str:
+    rules = "\n".join(statement.source for statement in file.statements)
+    return sha256(rules.encode()).hexdigest()[:16]
+
+
+@cache
+def _shipped_digests() -> dict[str, str]:
+    lines = rule_path(DIGESTS).read_text(encoding="utf-8").splitlines()
+    return {name: value for value, name in map(str.split, lines)}
