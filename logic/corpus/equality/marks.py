@@ -353,7 +353,8 @@ def _details(node: Node) -> str:
 
 def _leaves(outline: Outline, number: int) -> str:
     """The words below a node of a tree, shortened in the middle."""
-    words, stack = [], [number]
+    words: list[str] = []
+    stack = [number]
     while stack:
         children = outline.children[node := stack.pop()]
         words += () if children else outline.nodes[node].terms
