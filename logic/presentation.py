@@ -20,6 +20,13 @@ _LATEX = {
 }
 # An underscore inside a word is no emphasis, so type names stay readable.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
+#: A cell of a figure column: a number, a score such as "0.5 of 8,079", or one with its interval.
+_NUMBER = r"[-+]?\d[\d,]*(?:\.\d+)?"
+_FIGURE = re.compile(
+    rf"(?P<value>{_NUMBER})"
+    rf"(?: of (?P<total>{_NUMBER})| \((?P<low>{_NUMBER}) to (?P<high>{_NUMBER})\))?"
+)
+_NO_FIGURE = ("–", "none")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 #: Control characters in corpus text are shown, so that they cannot steer the terminal.
 _VISIBLE = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), *range(127, 160))}
@@ -29,7 +36,7 @@ _MOST_LISTED = 6
 
 
 class Table(NamedTuple):
-    """The first `left` columns are text, and the others are figures."""
+    """A titled table. The first `left` columns are text, and the others are figures."""
 
     title: str
     header: Sequence[str]
@@ -57,18 +64,36 @@ class Table(NamedTuple):
             f"{header}\\midrule\n{''.join(rows)}\\bottomrule\n\\end{{tabular}}\n"
         )
 
+    def for_spreadsheet(self) -> Table:
+        """The table with its figures as numbers, one to a column. The text columns stay text.
+
+        >>> table = Table("", ["type", "gain", "G3"], [["+1", "+0.1183", "0.250 of 8,079"]])
+        >>> table.for_spreadsheet()[1:3]
+        (['type', 'gain', 'G3', 'G3: total'], [['+1', 0.1183, 0.25, 8079]])
+        """
+        header = list(self.header[: self.left])
+        rows = [list(row[: self.left]) for row in self.rows]
+        for column, name in enumerate(self.header[self.left :], self.left):
+            cells = [_figures_in(row[column]) for row in self.rows]
+            for figure in _FIGURE.groupindex:
+                if figure == "value" or any(figure in cell for cell in cells):
+                    header.append(name if figure == "value" else f"{name}: {figure}")
+                    for row, cell in zip(rows, cells, strict=True):
+                        row.append(cell.get(figure, ""))
+        return self._replace(header=header, rows=rows)
+
     def csv(self) -> str:
-        """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+        """Figures are numbers. Text that a spreadsheet would run gets a leading apostrophe."""
         import csv
         import io
 
         def inert(cell: str) -> str:
             return "'" * bool(_FORMULA.match(cell)) + visible(cell)
 
-        text = io.StringIO()
+        text, table = io.StringIO(), self.for_spreadsheet()
         csv.writer(text, lineterminator="\n").writerows(
             [inert(cell) if isinstance(cell, str) else cell for cell in row]
-            for row in (self.header, *self.rows)
+            for row in (table.header, *table.rows)
         )
         return text.getvalue()
 
@@ -111,7 +136,19 @@ class Tabular:
         return "".join(table.html() for table in self.tables())
 
 
+def _figures_in(cell: object) -> dict[str, object]:
+    """The numbers in a cell of a figure column, by the names of the groups of `_FIGURE`."""
+    if cell in _NO_FIGURE:
+        return {}
+    match = _FIGURE.fullmatch(cell) if isinstance(cell, str) else None
+    if not match:
+        return {"value": cell}
+    texts = {name: text.replace(",", "") for name, text in match.groupdict().items() if text}
+    return {name: float(text) if "." in text else int(text) for name, text in texts.items()}
+
+
 def cell_text(cell: object) -> str:
+    """A cell as it is shown: a count has commas between its thousands."""
     return f"{cell:,}" if type(cell) is int else str(cell)
 
 
@@ -122,11 +159,18 @@ def share(value: float, digits: int = 4) -> str:
 
 
 def percent(value: float, digits: int = 1) -> str:
-    """A share in percent, without the sign. It too is 0 or 100 only if it is exactly that."""
-    return f"{100 * float(share(value, digits + 2)):.{digits}f}"
+    """A share in percent, without the sign. It gets more digits rather than round to 0 or 100.
+
+    >>> percent(0.25, 0), percent(0.001, 0), percent(0.9999, 0), percent(1, 0)
+    ('25', '0.1', '99.99', '100')
+    """
+    while 0 < value < 1 and round(100 * value, digits) in (0, 100):
+        digits += 1
+    return f"{100 * value:.{digits}f}"
 
 
 def visible(text: str) -> str:
+    """Text whose control characters are written out, as in `\\x1b`."""
     return text.translate(_VISIBLE)
 
 
@@ -146,6 +190,7 @@ def place(address: str) -> str:
 
 
 def marked(collapse: str, control: bool) -> str:
+    """A collapse's name, which says so if the collapse is a control."""
     return f"{collapse} (control)" if control else collapse
 
 

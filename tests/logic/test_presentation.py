@@ -31,6 +31,15 @@ def test_csv_keeps_numbers_and_disarms_formulas():
     assert rows[1:] == [[text, "-1200"] for text in (*TEXTS[:2], "'=1+1", TEXTS[3])]
 
 
+def test_csv_gives_each_figure_a_column_of_numbers():
+    rows = [["+0.5", "+0.1183", "0.812 of 8,079", "-0.020 (-0.031 to +0.004)"], ["x", *"–––"]]
+    assert Table("", ["word", "gain", "G3", "AUC"], rows).csv().splitlines() == [
+        "word,gain,G3,G3: total,AUC,AUC: low,AUC: high",
+        "'+0.5,0.1183,0.812,8079,-0.02,-0.031,0.004",
+        "x,,,,,,",
+    ]
+
+
 def test_html():
     page = TABLE._repr_html_()
     assert "&lt;b&gt;" in page

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePath
 
 from logic.analysis.coverage.coverage import Coverage
 from logic.analysis.coverage.coverage import coverage as covered
@@ -67,7 +68,11 @@ def compare(
 
 
 def by_name(marked: Sequence[Marked]) -> dict[str, Marked]:
-    """A model goes by its file's name or, if it shares the file or heads a column, by that."""
+    """A model goes by its file's name or, if it shares the file or heads a column, by that.
+
+    Where that tells no two apart, each gets its file's name and the nearest folder that differs.
+    A name ends up in pages that are sent to others, so it never holds a whole path.
+    """
     files = [each.file for each in marked]
 
     def short(each: Marked) -> str:
@@ -75,12 +80,28 @@ def by_name(marked: Sequence[Marked]) -> dict[str, Marked]:
         return stem if files.count(each.file) == 1 and is_generic(each.column) else each.column
 
     def long(each: Marked) -> str:
-        return f"{each.file}:{each.column}" if files.count(each.file) > 1 else each.file
+        name = _telling_name(each.file, files)
+        return f"{name}:{each.column}" if files.count(each.file) > 1 else name
 
     for name in (short, long):
         if len(named := {name(each): each for each in marked}) == len(marked):
             return named
     return {f"{short(each)} ({number})": each for number, each in enumerate(marked, 1)}
+
+
+def _telling_name(file: str, files: Sequence[str]) -> str:
+    """A file's name, after the nearest folder's if another file has that name too.
+
+    >>> _telling_name("/home/ana/lstm/out/a.txt", ["/home/ana/t5/out/a.txt"])
+    'lstm/a.txt'
+    """
+    path = PurePath(os.path.abspath(file))
+    others = {PurePath(os.path.abspath(other)) for other in files} - {path}
+    namesakes = [other for other in others if other.name == path.name]
+    for height, folder in enumerate(reversed(path.parts[1:-1]), 2):
+        if any(other.parts[-height:] != path.parts[-height:] for other in namesakes):
+            return f"{folder}/{path.name}"
+    return path.name
 
 
 def _form(example: Example) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -119,27 +119,33 @@ def implied(candidate: Candidate) -> set[Identification]:
     return found
 
 
-def in_words(candidate: Candidate) -> str:
-    """What a model does, if it has learned this collapse."""
-    return "; ".join(_clauses(candidate))
+def in_words(gains: Mapping[Identification, float]) -> list[str]:
+    """What a model does if it makes these identifications: clauses, the largest gain first.
+
+    >>> merge, file = Identification("merge", ("a", "b")), Identification("file", ("my.lp",))
+    >>> in_words({merge: 0.1, file: 0.2})
+    ['follows my.lp', 'treats a and b alike']
+    """
+    by_gain = sorted(gains, key=lambda each: (-gains[each], each))
+    return list(dict.fromkeys(_clause(each, Candidate(gains)) for each in by_gain))
 
 
-def _clauses(candidate: Candidate) -> Iterator[str]:
-    for group in merged_labels(candidate):
-        yield f"treats {listed(group)} alike"
-    if categories := subjects(candidate, "category"):
-        which = "categories" if categories[1:] else "category"
-        yield f"treats words alike within the {which} {listed(categories)}"
-    demanded = subjects(candidate, "compound")
-    if files := subjects(candidate, "file") + [each for each in demanded if each not in COMPOUNDS]:
-        yield f"follows {listed(files)}"
-    if LAST in candidate:
-        yield "generalizes over depth, since only the last label counts"
-    elif repeats := subjects(implied(candidate), "repeats"):
-        yield f"generalizes over repeats of {listed(repeats)}"
-    elif not files:
-        yield "does not generalize over depth"
-    if not (categories or files):
-        yield "does not generalize from word to word"
-    if compounds := [each for each in demanded if each in COMPOUNDS]:
-        yield f"fails on new {listed(compounds)} compounds"
+def _clause(identification: Identification, candidate: Candidate) -> str:
+    """The clause that states an identification, together with the others of its kind."""
+    kind, names = identification
+    match kind:
+        case "merge":
+            (group,) = (group for group in merged_labels(candidate) if names[0] in group)
+            return f"treats {listed(group)} alike"
+        case "category":
+            categories = subjects(candidate, "category")
+            which = "categories" if categories[1:] else "category"
+            return f"treats words alike within the {which} {listed(categories)}"
+        case "last":
+            return "generalizes over depth, since only the last label counts"
+        case "repeats":
+            return f"generalizes over repeats of {listed(subjects(implied(candidate), 'repeats'))}"
+        case "compound" if names[0] in COMPOUNDS:
+            return f"fails on new {names[0]} compounds"
+        case _:
+            return f"follows {names[0]}"

@@ -18,7 +18,8 @@ from logic.theory.theory import Criteria
 
 #: An identification that was not chosen is shown if it wins this share of the resamples.
 _NOTEWORTHY = 0.1
-_SLIGHT = 0.005
+#: The finding states only what wins more than this share of the resamples, and gains this much.
+_LEAST_SHARE, _LEAST_GAIN = 0.5, 0.005
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,13 +61,36 @@ class Fit(Tabular):
 
     @property
     def finding(self) -> str:
-        """The answer, as one sentence."""
+        """The answer as one sentence: what the resamples support, the largest gain first."""
         if not self.beats_chance:
             return (
                 f"No collapse tells the right answers of {self.model} from its wrong ones "
                 "better than chance."
             )
-        return f"The model {self.model} {in_words(self.candidate)}."
+        clauses = in_words(self._supported_gains())
+        if self._never_makes("last", "repeats", "file"):
+            clauses.append("does not generalize over depth")
+        if self._never_makes("category", "file"):
+            clauses.append("does not generalize from word to word")
+        if not clauses:
+            return f"The resamples agree on no identification that {self.model} makes."
+        return f"The model {self.model} {'; '.join(clauses)}."
+
+    def _share(self, identification: Identification) -> float:
+        return self.wins[identification] / max(self.resamples, 1)
+
+    def _supported_gains(self) -> dict[Identification, float]:
+        gains = {each: self.score - score for each, score in self.without.items()}
+        return {
+            each: gain
+            for each, gain in gains.items()
+            if gain >= _LEAST_GAIN and self._share(each) > _LEAST_SHARE
+        }
+
+    def _never_makes(self, *kinds: str) -> bool:
+        """Whether neither the collapse nor most resamples make an identification of these kinds."""
+        steady = (each for each in self.wins if self._share(each) > _LEAST_SHARE)
+        return not any(each.kind in kinds for each in (*self.candidate, *steady))
 
     @property
     def collapse(self) -> CollapseText:
@@ -94,7 +118,7 @@ class Fit(Tabular):
                 "subjects": list(each.subjects),
                 "chosen": each in made,
                 "gain": self.score - self.without[each] if each in self.without else None,
-                "share": self.wins[each] / max(self.resamples, 1),
+                "share": self._share(each),
             }
             for each in sorted(every, key=lambda each: (-self.wins[each], each not in made))
         ]
@@ -107,9 +131,12 @@ class Fit(Tabular):
             f"answers, and refuses {wrong} of the wrong ones. "
             f"Chance is 0.5. It is the best of {self.tried:,} collapses that a local search tried."
         ]
-        slight = [str(each) for each, score in self.without.items() if self.score - score < _SLIGHT]
-        if self.beats_chance and slight:
-            remarks.append(f"These add under {_SLIGHT} to it: {'; '.join(sorted(slight))}.")
+        unstated = sorted(map(str, self.candidate.difference(self._supported_gains())))
+        if self.beats_chance and unstated:
+            remarks.append(
+                f"The finding leaves out what gains under {_LEAST_GAIN}, or wins no more than half "
+                f"of the resamples: {'; '.join(unstated)}."
+            )
         if self.beats_chance and self.cross_validated.low <= 0.5:
             remarks.append(f"It is not shown to hold for other {self.unit} than these.")
         if self.beats_chance and self.by_length >= self.score:

@@ -1,5 +1,7 @@
 import json
 import random
+from collections import Counter
+from dataclasses import replace
 from itertools import groupby
 from statistics import mean
 
@@ -126,6 +128,26 @@ def test_the_answer_is_in_words_and_the_shares_tell_what_is_steady(fits):
     shares = {each["identification"]: each["share"] for each in found.records()}
     assert shares["merge agent and theme"] > 0.8 > 0.2 > shares[str(LAST)]
     assert found.unit == "types" and 0.5 < found.cross_validated.auc <= 1
+
+
+def test_the_finding_states_only_what_the_resamples_support_and_the_largest_gain_first(fits):
+    _, found = fits["lstm"]
+    gains_and_shares = {
+        Identification("merge", ("ccomp", "xcomp")): (0.002, 0.9),
+        Identification("merge", ("agent", "theme")): (0.1, 0.7),
+        Identification("category", ("noun",)): (0.2, 1),
+        LAST: (0.1, 0.4),
+    }
+    found = replace(
+        found,
+        candidate=frozenset(gains_and_shares),
+        without={each: found.score - gain for each, (gain, _) in gains_and_shares.items()},
+        wins=Counter({each: n * found.resamples for each, (_, n) in gains_and_shares.items()}),
+    )
+    assert found.finding == (
+        "The model lstm treats words alike within the category noun; treats agent and theme alike."
+    )
+    assert "last label; merge ccomp and xcomp." in " ".join(found.remarks())
 
 
 @pytest.mark.parametrize("coin", range(3))
