@@ -73,7 +73,8 @@ collapses_option = click.option(
     metavar="NAME",
     callback=_existing,
     help="A name, a .lp file, or several joined by +. Repeat it to compare several.  "
-    "[default: id, rec, last, arg, tau, arg+tau, role; for programs also last+parent+sibling]",
+    "[default: id, rec, last, arg, tau, arg+tau, role; "
+    "for programs and TOP also last+parent+sibling]",
 )
 
 
@@ -244,9 +245,8 @@ def _criteria(**chosen: Any) -> object:
 
 _SIGNATURE = {
     "type": click.Choice(["set", "multiset", "local"], case_sensitive=False),
-    "default": "set",
-    "show_default": True,
-    "help": "What of a template must have been observed.",
+    "help": "What of a template must have been observed.  "
+    "[default: local for CoNLL-U and PENMAN, otherwise set]",
 }
 
 #: Passes `criteria: Criteria`, from --signature alone.

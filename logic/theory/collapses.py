@@ -17,7 +17,6 @@ from logic.solver.statement import Predicate, RuleFile, Statement, copy_rule, re
 from logic.solver.terms import quote
 from logic.theory.sites import SITES
 
-DEFAULT_COLLAPSES = ("id", "rec", "last", "arg", "tau", "arg+tau", "role")
 #: Collapses that are too coarse on purpose. Every output marks them.
 CONTROLS = frozenset({"role"})
 

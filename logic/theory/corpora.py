@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
@@ -23,7 +24,6 @@ from logic.corpus import (
     read_lexicon,
 )
 from logic.corpus.inventory import FileInfo
-from logic.corpus.notations import is_program
 from logic.corpus.reader import is_in_memory, open_file, stream_again
 from logic.errors import CorpusError
 from logic.files import StrPath
@@ -32,11 +32,11 @@ from logic.solver.database import Database
 from logic.solver.worker import Limits, Worker
 from logic.theory import collapses
 from logic.theory.collapses import (
-    DEFAULT_COLLAPSES,
     Collapse,
     CollapseSpec,
     CollapseText,
 )
+from logic.theory.defaults import Defaults, defaults_of, notation_of
 from logic.theory.facts import Encoding
 from logic.theory.sites import MANY_CHILDREN, Trees
 from logic.theory.theory import Criteria, Theory
@@ -83,7 +83,7 @@ class Corpora:
                 # The spare solver has nothing to do yet, so both corpora are read at once.
                 counted = workers[-1].begin(read_inventory, train, options)
             # The default collapses of programs have compounds, which need the trees.
-            keep_training = is_program(read_test().inventory.notation)
+            keep_training = defaults_of(read_test().inventory.notation).has_compounds
             if keep_training and counted:
                 workers[-1].stop()
         self._training: Callable[[], Corpus]
@@ -144,11 +144,24 @@ class Corpora:
         return self._training()
 
     @property
+    def notation(self) -> str:
+        return notation_of(self.train, self.test.inventory)
+
+    @property
+    def defaults(self) -> Defaults:
+        """The collapses and the signature that are used where none are given."""
+        defaults = defaults_of(self.notation)
+        if defaults.has_compounds and "sibling" not in self.default_compounds:
+            return defaults.without_siblings()
+        return defaults
+
+    @property
     def default_collapses(self) -> Sequence[str]:
-        """Splits of programs mostly hold out combinations of words, which only compounds see."""
-        if not is_program(self.test.inventory.notation):
-            return DEFAULT_COLLAPSES
-        return (*DEFAULT_COLLAPSES, "+".join(["last", *self.default_compounds]))
+        return self.defaults.collapses
+
+    def settled(self, criteria: Criteria) -> Criteria:
+        """The criteria with their signature named: if none was chosen, the notation's default."""
+        return replace(criteria, signature=criteria.signature_for(self.notation))
 
     @cached_property
     def default_compounds(self) -> Sequence[str]:
@@ -184,7 +197,7 @@ class Corpora:
 
     def theory(self, collapse: CollapseSpec = "id", criteria: Criteria = Criteria()) -> Theory:
         """The rules under one collapse, whose predicates can be read."""
-        linked, latest = self.collapse(collapse), self._latest
+        linked, criteria, latest = self.collapse(collapse), self.settled(criteria), self._latest
         if latest is None or (latest.collapse, latest.criteria) != (linked, criteria):
             latest = Theory(self.database, self.encoding, linked, criteria)
             latest.check_effect()
@@ -207,7 +220,7 @@ def theories_over(
     try:
         encoding = Encoding(train, test, train_trees, test_examples)
         database = Database(encoding.facts(corpora.lexicon), worker)
-        yield lambda collapse: Theory(database, encoding, collapse, criteria)
+        yield lambda collapse: Theory(database, encoding, collapse, corpora.settled(criteria))
     finally:
         worker.stop()
 

@@ -44,10 +44,10 @@ def standalone_program(theory: Theory, *, plain: bool = False) -> str:
 
 
 def _plain(theory: Theory) -> Program:
-    if theory.criteria != Criteria():
+    if theory.criteria != Criteria("set"):
         raise KanlogError(
             "the plain definition has set signatures and no extension",
-            hint="leave out --signature, --min-support and --ordered",
+            hint="give --signature set, and leave out --min-support and --ordered",
         )
     definition = theory.database.shipped("definition.lp").statements
     own = {head for rule in definition for head in rule.heads}

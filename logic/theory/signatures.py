@@ -40,7 +40,7 @@ class Signatures:
 
 
 def signatures_of(theory: Theory, maps: Maps) -> Signatures:
-    encoding, kind = theory.encoding, theory.criteria.signature
+    encoding, kind = theory.encoding, theory.signature
     if not theory.is_unedited:
         derived: dict[int, int] = dict(theory.terms("signature", 2))
         pieces = encoding.families if kind == "local" else encoding.templates

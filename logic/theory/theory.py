@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, get_args
+from typing import get_args
 
 from logic.errors import KanlogError, RuleError
 from logic.solver.database import Database, Program
 from logic.solver.statement import Predicate, RuleFile, Statement, given
 from logic.solver.terms import Row, Value, term
 from logic.theory.collapses import COMPOUND, EXPORTS, SIGMA, TAU, Collapse
+from logic.theory.defaults import SignatureKind as SignatureKind
+from logic.theory.defaults import defaults_of, notation_of
 from logic.theory.facts import Encoding
 from logic.theory.sites import SITE_KINDS, SITES
 from logic.theory.unedited import is_unedited
-
-SignatureKind = Literal["set", "multiset", "local"]
 
 _SIGMA_FAULT, _TAU_FAULT = Predicate("sigma_fault", 1), Predicate("tau_fault", 1)
 _QUOTE_STRINGS = (
@@ -49,14 +49,15 @@ _BY_LAST_LABEL = {
 class Criteria:
     """What training must show, beside the collapse, for an example to be admissible."""
 
-    signature: SignatureKind = "set"
+    #: None stands for the notation's default. A result's criteria always name the signature.
+    signature: SignatureKind | None = None
     #: The occurrences that each pair and signature needs.
     min_support: int = 1
     #: Whether words also flow from a class to those that it precedes.
     ordered: bool = False
 
     def __post_init__(self) -> None:
-        if self.signature not in get_args(SignatureKind):
+        if self.signature not in (None, *get_args(SignatureKind)):
             kinds = ", ".join(get_args(SignatureKind))
             raise KanlogError(
                 f"no signature kind is called {self.signature!r}", hint=f"use {kinds}"
@@ -66,7 +67,12 @@ class Criteria:
 
     def __str__(self) -> str:
         graded = f", support of at least {self.min_support}" if self.min_support > 1 else ""
-        return f"{self.signature} signatures{graded}{', ordered' if self.ordered else ''}"
+        ordered = ", ordered" if self.ordered else ""
+        return f"{self.signature or 'default'} signatures{graded}{ordered}"
+
+    def signature_for(self, notation: str) -> SignatureKind:
+        """The signature that was chosen, or else the default of this notation."""
+        return self.signature or defaults_of(notation).signature
 
     @property
     def rule_files(self) -> tuple[str, ...]:
@@ -97,7 +103,8 @@ class Theory:
         self.database = database
         self.encoding = encoding
         self.collapse = collapse
-        self.criteria = criteria
+        self.signature = criteria.signature_for(notation_of(encoding.train, encoding.test))
+        self.criteria = criteria = replace(criteria, signature=self.signature)
         self._more = tuple(more_files), tuple(more_statements)
         self._checked_in = 0  # which of the worker's processes has checked the collapse
         self.files = [*map(database.shipped, dict.fromkeys([*criteria.rule_files, *more_files]))]

@@ -117,7 +117,7 @@ def coverage(
     with_cost: bool = True,
 ) -> Coverage:
     """See `Study.coverage`."""
-    linked = map(corpora.collapse, corpora.named(collapses))
+    linked, criteria = map(corpora.collapse, corpora.named(collapses)), corpora.settled(criteria)
     theories = [Theory(corpora.database, corpora.encoding, each, criteria) for each in linked]
     examples = corpora.test.examples
     if not theories:

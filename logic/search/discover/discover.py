@@ -43,7 +43,7 @@ def discover(
     merges: int | None = None,
     *,
     start: CollapseSpec = "last",
-    signature: SignatureKind = "set",
+    signature: SignatureKind | None = None,
     types: str | Iterable[str] = (),
     target: float | None = None,
     keep_apart: Iterable[Sequence[str]] = (),
@@ -74,7 +74,7 @@ def discover(
     return Discovery(
         theory.collapse.name,
         theory.collapse.control,
-        signature,
+        theory.signature,
         types,
         len(examples),
         target,

@@ -88,7 +88,7 @@ class Reducer:
         self._quotient, self._number = quotient, number
         self._encoding, self._signature = (
             quotient.theory.encoding,
-            quotient.theory.criteria.signature,
+            quotient.theory.signature,
         )
         #: For each kind, the classes in which training has it.
         self._admitting: dict[int, ClassBits] = defaultdict(int)

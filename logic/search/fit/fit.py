@@ -55,6 +55,7 @@ def fit(
     specs = [also] if isinstance(also, str | os.PathLike | CollapseText) else list(also)
     files = _files(corpora, specs)
     menu = read_menu(corpora.theory(), files, tries)
+    criteria = corpora.settled(criteria)
     judge = Judge(corpora, criteria, menu)
     inputs = [*inputs_of(corpora, specs), *(marked.file for marked in models.values())]
 

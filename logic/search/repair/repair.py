@@ -117,7 +117,7 @@ def repair(
     corpora: Corpora,
     collapse: CollapseSpec = "id",
     *,
-    signature: SignatureKind = "set",
+    signature: SignatureKind | None = None,
     types: str | Iterable[str] = (),
     pool: Source | Corpus | None = None,
     budget: int | None = None,
@@ -177,7 +177,7 @@ def repair(
     return Repair(
         collapse=theory.collapse.name,
         control=theory.collapse.control,
-        signature=signature,
+        signature=theory.signature,
         types=types,
         budget=budget,
         examples=len(examples),

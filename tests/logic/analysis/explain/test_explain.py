@@ -12,7 +12,7 @@ from logic.analysis.explain.explain import explain, explain_all
 from logic.cli.explanation import render
 from logic.cli.main import main
 from logic.corpus import Tree
-from logic.theory.collapses import DEFAULT_COLLAPSES
+from logic.theory.defaults import PAPER_COLLAPSES
 from tests import reference
 
 
@@ -47,7 +47,7 @@ def test_every_part_agrees_with_the_definitions(split, collapse, criteria):
     support = Counter((sigma(a), tau(w)) for e in train for a, w in reference.positions(e))
     known = {name for name, _ in support}
     observed = Counter(s for e in train for s in reference.signatures(e, sigma, kind))
-    ladder = {c: reference.verdicts(train, test, c, kind, least) for c in DEFAULT_COLLAPSES}
+    ladder = {c: reference.verdicts(train, test, c, kind, least) for c in PAPER_COLLAPSES}
     explanations = explain_all(study, study.theory(collapse, criteria), test)
     for index, (example, found) in enumerate(zip(test, explanations, strict=True)):
         assert found.defaults == {name: verdicts[index] for name, verdicts in ladder.items()}

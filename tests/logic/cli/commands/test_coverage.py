@@ -83,7 +83,8 @@ def test_what_adds_nothing_is_left_out_and_rare_templates_are_noted(shared):
     assert not re.search(r"^arg +0\.", text, re.MULTILINE)
     assert "--signature local" not in text
     welsh = shared / "data/ud-welsh"
-    done = kanlog("coverage", welsh / "train.conllu", welsh / "test.conllu", "-c", "id")
+    files = welsh / "train.conllu", welsh / "test.conllu"
+    done = kanlog("coverage", *files, "-c", "id", "--signature", "set")
     assert "--signature local" in " ".join(done.stdout.split())
 
 

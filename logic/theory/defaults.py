@@ -1,0 +1,83 @@
+"""What the commands assume for each notation, where the user has not said otherwise.
+
+>>> defaults_of("conllu").signature
+'local'
+>>> defaults_of("scan").split
+CollapsePair(fails_under='last+parent', passes_under='last')
+"""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from logic.corpus.inventory import NEUTRAL, Inventory
+from logic.corpus.notations import is_program
+
+SignatureKind = Literal["set", "multiset", "local"]
+
+
+class CollapsePair(NamedTuple):
+    """What `split` aims at: every test example fails under the first, and passes the second."""
+
+    fails_under: str
+    passes_under: str
+
+
+class Defaults(NamedTuple):
+    """One row of the table below."""
+
+    #: The collapses that `coverage`, `compare`, `explain` and `report` show.
+    collapses: tuple[str, ...]
+    signature: SignatureKind
+    #: The collapse under which `repair` finds what is missing.
+    repair: str
+    split: CollapsePair
+
+    @property
+    def has_compounds(self) -> bool:
+        return WITH_NEIGHBOURS in self.collapses
+
+    def without_siblings(self) -> Defaults:
+        """The same, for a corpus whose pairs of siblings would be very many."""
+
+        def narrowed(collapse: str) -> str:
+            return collapse.removesuffix("+sibling")
+
+        return self._replace(
+            collapses=tuple(map(narrowed, self.collapses)),
+            repair=narrowed(self.repair),
+            split=CollapsePair(*map(narrowed, self.split)),
+        )
+
+
+PAPER_COLLAPSES = ("id", "rec", "last", "arg", "tau", "arg+tau", "role")
+WITH_NEIGHBOURS = "last+parent+sibling"
+
+NEW_ROLES = CollapsePair("last", "arg")
+NEW_COMPOUNDS = CollapsePair("last+parent", "last")
+NEW_DEPTHS = CollapsePair("id", "last")
+
+_PAPER = Defaults(PAPER_COLLAPSES, "set", "id", NEW_ROLES)
+# Splits of programs mostly hold out combinations of words, which only compounds see.
+_PROGRAMS = Defaults((*PAPER_COLLAPSES, WITH_NEIGHBOURS), "set", WITH_NEIGHBOURS, NEW_COMPOUNDS)
+# In natural text whole templates almost never recur, and most sentences have some rare word.
+_NATURAL_TEXT = Defaults(PAPER_COLLAPSES, "local", "arg+tau", NEW_ROLES)
+# The labels of constituency trees are no roles, so `arg` adds nothing to `last`.
+_CONSTITUENTS = _PAPER._replace(split=NEW_DEPTHS)
+
+_BY_NOTATION = {
+    "conllu": _NATURAL_TEXT,
+    "penman": _NATURAL_TEXT,
+    "brackets": _CONSTITUENTS,
+    "top": _PROGRAMS,
+}
+
+
+def defaults_of(notation: str) -> Defaults:
+    """The COGS family and JSON trees have the paper's defaults. A user's grammar has programs."""
+    return _BY_NOTATION.get(notation, _PROGRAMS if is_program(notation) else _PAPER)
+
+
+def notation_of(train: Inventory, test: Inventory) -> str:
+    """The notation of a study. Either set may be JSON trees, which go with any notation."""
+    return train.notation if test.notation == NEUTRAL else test.notation
