@@ -112,6 +112,7 @@ class Reading:
     column: str | None
     sentence_column: str | None
     type_column: str | None
+    dialect: str | None
     skip_bad: bool
     lexicon: str | None
     jobs: int | None

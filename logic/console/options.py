@@ -99,6 +99,10 @@ FORMAT_OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "NOTATION",
         "help": f"The notation, if it is not recognised: {', '.join(FORMATS)}, or FILE.lark.",
     },
+    "dialect": {
+        "metavar": "NAME",
+        "help": "For SQL, such as mysql or postgres.  [default: sqlite]",
+    },
     "column": {"metavar": "NAME|N", "help": "The column of the forms, if it is not recognised."},
     "sentence_column": {"metavar": "NAME|N", "help": "The column of the sentences."},
     "type_column": {"metavar": "NAME|N", "help": "The column of the generalization types."},

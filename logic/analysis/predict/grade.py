@@ -18,9 +18,10 @@ from logic.analysis.predict.model_file import (
     flag,
     read_predictions,
 )
-from logic.corpus import Corpus, Example, Inventory, check_comparable, first_difference, parse_form
+from logic.corpus import Corpus, Example, Inventory, check_comparable, first_difference
+from logic.corpus.example import PRIMITIVE
 from logic.corpus.inventory import NEUTRAL
-from logic.corpus.notations import recognise
+from logic.corpus.notations import output_parser, recognise
 from logic.corpus.notations.json_tree import load_object
 from logic.errors import CorpusError, KanlogError
 
@@ -232,6 +233,16 @@ def _difference(
 ) -> Difference | None:
     if output and output == gold.form:
         return None
+    return first_difference(gold, read_output(output, notation, gold), gold_notation, strict=strict)
+
+
+def read_output(output: str, notation: str, gold: Example) -> Example:
+    """A model's output as it is graded. One that is malformed raises `CorpusError`."""
+    if not output:
+        raise CorpusError("the output is empty")
     if notation == NEUTRAL and "tree" in (row := load_object(output)):
         output = json.dumps(row["tree"])
-    return first_difference(gold, parse_form(output, notation), gold_notation, strict=strict)
+    parsed = output_parser(notation)(output, gold)
+    if parsed[0] is PRIMITIVE:
+        raise CorpusError("this is a primitive, which has no positions")
+    return Example(0, "", "", *parsed, output)

@@ -16,7 +16,7 @@ from logic.corpus.layouts.header import (
 )
 from logic.corpus.layouts.options import ReadOptions
 from logic.corpus.layouts.table import TableReader
-from logic.corpus.notations import FORMATS, parser, properties
+from logic.corpus.notations import FORMATS, parser, properties, without_dialect
 from logic.errors import CorpusError, KanlogError
 from logic.presentation import listed
 
@@ -86,7 +86,9 @@ def form_columns(table: TableReader, options: ReadOptions) -> list[int]:
     recognised = _recognised(table)
     if not (notation := options.format):
         return list(recognised)
-    if alike := [index for index, found in table.notations.items() if found == notation]:
+    if alike := [
+        index for index, found in table.notations.items() if found == without_dialect(notation)
+    ]:
         return [index for index in alike if index in recognised] or alike
     sizes = [_largest_tree(cells, notation) for cells in table.sample_columns]
     return [

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from logic.corpus.notations import find_notation
+from logic.corpus.notations import find_notation, without_dialect
+from logic.errors import CorpusError
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class ReadOptions:
     sentence_column: str | None = None
     #: The column of the generalization types, or "none" to read no types.
     type_column: str | None = None
+    #: For SQL that is not SQLite's: one of sqlglot's dialects, such as "postgres".
+    dialect: str | None = None
 
     @property
     def has_no_types(self) -> bool:
@@ -33,5 +36,9 @@ class ReadOptions:
         return [str(name) for name in names if name]
 
     def __post_init__(self) -> None:
+        if self.dialect:
+            if without_dialect(find_notation(self.format or "sql")) != "sql":
+                raise CorpusError(f"only SQL has dialects, and the format is {self.format}")
+            object.__setattr__(self, "format", f"sql:{self.dialect}")
         if self.format is not None:
             object.__setattr__(self, "format", find_notation(self.format))

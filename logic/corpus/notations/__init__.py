@@ -18,7 +18,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import Literal, NamedTuple
 
@@ -41,6 +41,8 @@ class Notation(NamedTuple):
     is_program: bool = False
     #: Whether its forms are a benchmark's inputs, and so may stand beside forms of another kind.
     is_sentence: bool = False
+    #: Whether its module also has `parse_output`, which reads an output in the light of its gold.
+    needs_gold: bool = False
     #: Whether its module also has `write`.
     is_writable: bool = False
 
@@ -56,9 +58,10 @@ _NOTATIONS = {
         compared_as="graph",
     ),
     "lispress": Notation(
-        "lispress.lark",
+        "lispress",
         r"\((Yield\s|(Fence\w+|\w*Pleasantry\w*|DoNotConfirm)\)"
-        r"|.*?([\s(][#^]\([\w(]|\(Yield\s|\([A-Z][^\s()]*\s:[a-z]\w*\s[(#]))",
+        r"|.*?([\s(][#^]\([\w(]|\(Yield\s|\([A-Z][^\s()]*\s:[a-z]\w*\s[(#]"
+        r"|\([A-Z]\w*\.[a-z]\w*\??\s|\([A-Z][a-z]+[A-Z]\w*\)))",
         mistaken_for=("sexpr",),
         is_program=True,
     ),
@@ -74,20 +77,25 @@ _NOTATIONS = {
     "brackets": Notation(
         "brackets",
         r"\(\s*\(\s*[A-Z][^\s()]*\s*\(|\(\s*(\(\s*)?(?=[A-Z]).*?\(\s*[NV]P\b"
-        r"|\((?!.*\([^\s()]+ +[^\s()]+ +[^\s)])\s*[A-Z][^\s()]*\s*\(",
+        # Without NP or VP, each bracket must hold a tag and then one token or other brackets.
+        r"|\((?!.*(\([^\s()]+ +[^\s()]+ +[^\s)]|(?<!\\)\)\s*[^\s()]|(?<!\\)\(\s*[^\s()]+\s*\)))"
+        r"\s*[A-Z][^\s()]*\s*\(",
         compared_as="constituents",
     ),
     "sexpr": Notation("sexpr", r"\((.*\)$|[^)]*\()", addresses_of="functional", is_program=True),
     "sparql": Notation(
-        "sparql.lark",
-        r"(?i:ask\s*(where\s*)?\{|select\s[^{'\"]*\{)",
+        "sparql",
+        r"(?i:ask\s*(where\s*)?\{|select\s[^{'\"]*\{|(prefix\s+[\w.-]*:|base)\s*<)",
         compared_as="set",
         is_program=True,
+        needs_gold=True,
     ),
     "sql": Notation(
         "sql",
         r"(?i:(select\b(?=.*\bfrom\b)(?=.*[(*=;_]|.*\w\.\w)|with\s+\w+\s+as\s*\())|SELECT\b.*\bFROM\b",
+        addresses_of="sql",
         is_program=True,
+        needs_gold=True,
     ),
     "scan": Notation(
         "scan.lark",
@@ -108,7 +116,10 @@ _NOTATIONS = {
         is_program=True,
     ),
     "functional": Notation(
-        "functional", r"[^()]+\(.*\)$|[^\s()]+\s?\([^()]*\(", is_program=True, is_writable=True
+        "functional",
+        r"(?!\w+://)([^()]+\(.*\)$|[^\s()]+\s?\([^()]*\()",
+        is_program=True,
+        is_writable=True,
     ),
 }
 
@@ -124,12 +135,20 @@ class GrammarFile(str):
 
 
 def find_notation(name: str | os.PathLike[str]) -> str:
-    """The notation that a user names: one of `FORMATS`, in any case, or a grammar's path."""
+    """The notation that a user names: one of `FORMATS` in any case, or a grammar's path.
+
+    SQL in a dialect other than SQLite's is named as in `sql:postgres`.
+    """
     if isinstance(name, GrammarFile):
         return name
     name = os.fspath(name)
     if name.lower() in _NOTATIONS:
         return name.lower()
+    if name.lower().startswith("sql:"):
+        from logic.corpus.notations.sql import SQLITE, check_dialect
+
+        check_dialect(dialect := name.lower().removeprefix("sql:"))
+        return "sql" if dialect == SQLITE else f"sql:{dialect}"
     if not name.lower().endswith(".lark"):
         hint = f"the formats are {', '.join(FORMATS)}, and grammars in files that end in .lark"
         raise CorpusError(f"there is no format {name}", hint=did_you_mean(name, FORMATS) or hint)
@@ -145,8 +164,12 @@ def find_notation(name: str | os.PathLike[str]) -> str:
     return grammar
 
 
+def without_dialect(notation: str) -> str:
+    return "sql" if notation.startswith("sql:") else notation
+
+
 def properties(notation: str) -> Notation:
-    return _NOTATIONS.get(notation) or Notation(notation, is_program=True)
+    return _NOTATIONS.get(without_dialect(notation)) or Notation(notation, is_program=True)
 
 
 def is_program(notation: str) -> bool:
@@ -161,15 +184,31 @@ def parser(notation: str) -> Callable[[str], Parsed]:
         from logic.corpus.notations._grammar import grammar_parser
 
         return grammar_parser(str(notation), notation.text)
-    return _shipped_parser(_NOTATIONS[notation].source)
+    return _shipped_parser(notation)
+
+
+def output_parser(notation: str) -> Callable[[str, Example], Parsed]:
+    """The function that reads a model's output, given the gold that it is to be compared with."""
+    if properties(notation).needs_gold:
+        return _function(notation, "parse_output")
+    parse = parser(notation)
+    return lambda output, gold: parse(output)
 
 
 @cache
-def _shipped_parser(source: str) -> Callable[[str], Parsed]:
+def _shipped_parser(notation: str) -> Callable[[str], Parsed]:
+    source = properties(notation).source
     if source.endswith(".lark"):
         return parser(os.path.join(os.path.dirname(__file__), source))
-    parse: Callable[[str], Parsed] = import_module(f"{__name__}.{source}").parse
-    return parse
+    return _function(notation, "parse")
+
+
+def _function(notation: str, name: str) -> Callable[..., Parsed]:
+    """A function of a notation's module, with the dialect filled in if one is named."""
+    function: Callable[..., Parsed]
+    function = getattr(import_module(f"{__name__}.{properties(notation).source}"), name)
+    dialect = notation.partition(":")[2]
+    return partial(function, dialect=dialect) if dialect else function
 
 
 def writer(notation: str) -> Callable[[Example], str]:
@@ -214,4 +253,4 @@ def _look(form: str) -> str | None:
 
 @cache
 def _looks() -> list[tuple[str, Callable[[str], object]]]:
-    return [(name, re.compile(each.look, re.DOTALL).match) for name, each in _NOTATIONS.items()]
+    return [(name, re.compile(row.look, re.DOTALL).match) for name, row in _NOTATIONS.items()]

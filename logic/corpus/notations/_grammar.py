@@ -10,42 +10,60 @@ category is its rule's name, and its children are numbered. Three names of rules
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
+from pathlib import Path
 from sys import intern
 from typing import Any
 
 from lark import Tree
 
 from logic.corpus.example import SHAPES, VARIABLE, Parsed
-from logic.corpus.limits import FORMS_REMEMBERED
+from logic.corpus.limits import FORMS_REMEMBERED, MAX_POSITIONS, too_many_positions
 from logic.corpus.memo import Memo
 from logic.corpus.notations._lalr import Parser
 from logic.corpus.notations._messages import quote
 from logic.errors import CorpusError
 
+#: A node as lark gives it: a rule's name over tokens and nodes.
+LarkTree = Tree[Any]
+
 _LABEL = "_label"
 
-# A node, its parent's position, its label, and the marks of the bound variables by name.
-_Pending = tuple[Tree[Any], int, str, dict[str, str]]
+#: A node that waits for its position: the node, its parent's position, its label, and the marks of
+#: the variables that are bound there, by their names. It is a plain tuple for the sake of speed.
+_Pending = tuple[LarkTree, int, str, Mapping[str, str]]
+
+# Each node looks these up, which is quicker than making the string again.
+_RULES: Memo[str, str] = Memo(lambda name: intern(str(name)))  # lark's names are its own tokens
+_NUMBERS: Memo[int, str] = Memo(str)
 
 
 @lru_cache(maxsize=32)
 def grammar_parser(path: str, text: str) -> Callable[[str], Parsed]:
+    """The function that reads one form by a grammar. Equal forms are parsed once."""
     parse = Parser(path, text).parse
-    trees: Memo[str, Parsed] = Memo(lambda form: _positions(parse(form)), FORMS_REMEMBERED)
-    return trees.__getitem__
+    return lru_cache(maxsize=FORMS_REMEMBERED)(lambda form: positions(parse(form)))
 
 
-def _positions(root: Tree[Any] | str) -> Parsed:
+def shipped_grammar(name: str, rewriter: object = None) -> Parser:
+    """The parser of a grammar in this folder, for a notation that rewrites lark's tree."""
+    path = Path(__file__).with_name(name)
+    return Parser(str(path), path.read_text(encoding="utf-8"), rewriter)
+
+
+def positions(root: LarkTree | str) -> Parsed:
+    """The positions of lark's tree, by the conventions at the top of this file."""
     if not isinstance(root, Tree):  # ?start gave way to a lone token
         root = Tree("start", [root])
-    rows: list[tuple[int, str, str, str, str]] = []
+    rows: list[tuple[int, str, str, str, str]] = []  # parent, label, word, category and mark
     stack: list[_Pending] = [(root, -1, "", {})]
     while stack:
         node, parent, label, bound = stack.pop()
         rule = _RULES[node.data]
         position, number = len(rows), 0
+        if position > MAX_POSITIONS:
+            raise too_many_positions()
         tokens = []
         below: list[_Pending] = []
         for child in node.children:
@@ -63,28 +81,27 @@ def _positions(root: Tree[Any] | str) -> Parsed:
             rows.append((parent, label, VARIABLE, "variable", bound.get(word, word)))
         else:  # the form states the category, so it is a mark too
             rows.append((parent, label, word, rule, rule))
-        if below:
-            for child, _, _, _ in below:
-                if _RULES[child.data] == "binder":
-                    below = _bind(below, position)
-                    break
-            stack += reversed(below)
+        for child, _, _, _ in below:
+            if _RULES[child.data] == "binder":
+                below = _bind(below, position, bound)
+                break
+        stack += reversed(below)
     parents, labels, words, categories, marks = zip(*rows, strict=True)
     return SHAPES[parents, labels], words, categories, marks, ()
 
 
-def _word(node: Tree[Any]) -> str:
+def _word(node: LarkTree) -> str:
     return " ".join([child for child in node.children if type(child) is str])
 
 
-def _labelled(edge: Tree[Any], parent: int, bound: dict[str, str]) -> list[_Pending]:
+def _labelled(edge: LarkTree, parent: int, bound: Mapping[str, str]) -> list[_Pending]:
     """The nodes under a label. Of labels inside labels, the innermost counts."""
-    found = []
+    nodes = []
     stack = [(edge, "")]
     while stack:
         node, label = stack.pop()
         if not node.data.endswith(_LABEL):
-            found.append((node, parent, label, bound))
+            nodes.append((node, parent, label, bound))
             continue
         word = _word(node)
         children = [child for child in node.children if isinstance(child, Tree)]
@@ -92,14 +109,11 @@ def _labelled(edge: Tree[Any], parent: int, bound: dict[str, str]) -> list[_Pend
             raise CorpusError(f"the rule {node.data} gives the label {quote(word)} to no node")
         label = word or _RULES[node.data].removesuffix(_LABEL)
         stack += [(child, label) for child in reversed(children)]
-    return found
+    return nodes
 
 
-def _bind(siblings: list[_Pending], parent: int) -> list[_Pending]:
+def _bind(siblings: list[_Pending], parent: int, bound: Mapping[str, str]) -> list[_Pending]:
+    """The siblings, with a mark for each binder among them that no other binder has."""
     names = [_word(node) for node, *_ in siblings if node.data == "binder"]
-    bound = siblings[0][3] | {name: f"{name} {parent}" for name in names}
+    bound = {**bound, **{name: f"{name} {parent}" for name in names}}
     return [(node, parent, label, bound) for node, _, label, _ in siblings]
-
-
-_RULES: Memo[str, str] = Memo(lambda name: intern(str(name)))  # lark's names are its own tokens
-_NUMBERS: Memo[int, str] = Memo(str)

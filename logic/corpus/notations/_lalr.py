@@ -14,7 +14,7 @@ from time import thread_time
 from typing import Any, NamedTuple
 
 import regex
-from lark import Lark, Token, Tree
+from lark import Lark, Token
 from lark.exceptions import LarkError, UnexpectedInput, VisitError
 from lark.parsers.lalr_analysis import Shift
 
@@ -26,11 +26,13 @@ from logic.corpus.limits import (
     too_deep,
 )
 from logic.corpus.memo import Memo
-from logic.corpus.notations._messages import quote
+from logic.corpus.notations._messages import expected, quote
 from logic.errors import CorpusError, LimitError
 
 _END = "$END"
 _END_GROUP = "_end"  # no terminal's name has small letters
+
+_ACRONYMS = ("IRI", "URI")
 
 # How the line looks, for those of lark's complaints that name nothing.
 _SLIPS = {"Inlined": r"^\W*\?_", "Empty": '""', "Bad Range": "~", "cannot refer": r"\\\d"}
@@ -46,14 +48,16 @@ class _Lexer(NamedTuple):
 
 
 class Parser:
-    def __init__(self, path: str, text: str) -> None:
+    """A compiled grammar. A method of `rewriter` builds the nodes of the rule with its name."""
+
+    def __init__(self, path: str, text: str, rewriter: Any = None) -> None:
         self._path = path
         with _compiling(path, text):
-            lark = Lark(text, parser="lalr", regex=True, source_path=path)
+            lark = Lark(text, parser="lalr", regex=True, source_path=path, transformer=rewriter)
             frontend: Any = lark.parser
             lexers = Memo(_lexer)
-            self._lexers = {state: lexers[each] for state, each in frontend.lexer.lexers.items()}
-        self._terminals = {terminal.name: terminal.pattern for terminal in lark.terminals}
+            self._lexers = {state: lexers[lexer] for state, lexer in frontend.lexer.lexers.items()}
+        self._terminal_names = _terminal_names(lark)
         table, shapers = frontend.parser.parser.parse_table, frontend.parser.parser.callbacks
         self._start, self._end = table.start_states["start"], table.end_states["start"]
         rules = {
@@ -66,34 +70,34 @@ class Parser:
             for state, row in table.states.items()
         }
 
-    def parse(self, form: str) -> Tree[str] | str:
-        """The tree that lark would give, with plain strings for tokens."""
+    def parse(self, form: str) -> Any:
+        """The tree that lark would give, with plain strings for tokens, or else a lone token."""
         actions, lexers, state, end = self._actions, self._lexers, self._start, self._end
         states = [state]
         values: list[Any] = []
-        terminal, at = "", 0
+        terminal, offset = "", 0  # the next token's kind, once it is read, and where it starts
         for _ in range(MAX_PARSER_STEPS):
             if not terminal:
                 match, _, keywords = lexers[state]
                 try:
-                    found = match(form, at, None, False, False, MAX_TOKEN_SECONDS)
+                    token = match(form, offset, None, False, False, MAX_TOKEN_SECONDS)
                 except (TimeoutError, MemoryError):
-                    raise self._too_slow(form[at:]) from None
-                if not found:
-                    raise self._unexpected(state, form, at)
-                terminal = found.lastgroup
-                text = found[terminal]
+                    raise self._too_slow(form[offset:]) from None
+                if not token:
+                    raise self._unexpected(states, form, offset)
+                terminal = token.lastgroup
+                text = token[terminal]
                 if terminal in keywords:
                     terminal = keywords[terminal][text]
                 elif not text:
                     terminal = _END
             action = actions[state].get(terminal)
-            if type(action) is int:
-                state, terminal, at = action, "", found.end()
+            if type(action) is int:  # shift the token
+                state, terminal, offset = action, "", token.end()
                 values.append(text)
                 if len(values) > 2 * MAX_POSITIONS:
                     raise too_deep()
-            elif action:
+            elif action:  # reduce by a rule
                 rule, length, shape = action
                 if shape:
                     cut = len(values) - length
@@ -103,41 +107,63 @@ class Parser:
                     states.pop()
                 state = actions[states[-1]][rule]
                 if state == end and terminal == _END:
-                    tree: Tree[str] | str = values[-1]
-                    return tree
+                    return values[-1]
             else:
-                raise self._unexpected(state, form, at)
+                raise self._unexpected(states, form, offset)
             states.append(state)
         raise LimitError(f"parsing takes more than {MAX_PARSER_STEPS:,} steps, which is the limit")
 
-    def _unexpected(self, state: int, form: str, at: int) -> CorpusError:
-        at = self._lexers[state].skip(form, at).end()
-        known = {name: "the end" for name in self._actions[state] if name == _END}
-        for name in self._actions[state].keys() & self._terminals.keys():
-            pattern = self._terminals[name]
-            is_named = pattern.type == "re" and not name.startswith("__")
-            known[name] = name if is_named else f'"{pattern.value}"'
-        *others, last = sorted(set(known.values())) or ["the end"]
-        expected = f"{', '.join(others)} or {last}" if others else last
-        place = f" after {quote(form[:at], tail=True)}" if at else ""
-        found = quote(form[at:]) if form[at:] else "the end"
-        return CorpusError(
-            f"expected {expected}{place}, found {found}", line=form.count("\n", 0, at) + 1
-        )
+    def _unexpected(self, states: list[int], form: str, offset: int) -> CorpusError:
+        names = self._terminal_names
+        choices = {name for terminal, name in names.items() if self._accepts(states, terminal)}
+        place = self._lexers[states[-1]].skip(form, offset).end()
+        return expected(sorted(choices) or ["the end"], form, place)
+
+    def _accepts(self, states: list[int], terminal: str) -> bool:
+        """Whether a terminal can come next. A state also lists some that fit only elsewhere."""
+        states = states.copy()
+        for _ in range(2 * MAX_POSITIONS):
+            action = self._actions[states[-1]].get(terminal)
+            if not isinstance(action, tuple):
+                return action is not None
+            rule, length, _ = action
+            del states[len(states) - length :]
+            states.append(self._actions[states[-1]][rule])
+            if states[-1] == self._end and terminal == _END:
+                return True
+        return False
 
     def _too_slow(self, rest: str) -> LimitError:
         return LimitError(
             f"a pattern of {self._path} takes more than {MAX_TOKEN_SECONDS} s at {quote(rest)}, "
             "which is the limit",
-            hint="look for a repetition inside a repetition, such as (a|aa)+",
+            hint="look for a repetition inside a repetition in one of its terminals",
         )
+
+
+def _terminal_names(lark: Lark) -> dict[str, str]:
+    """What messages call each terminal: its text, or else its name or its rule's, in words."""
+    names = {_END: "the end"}
+    rule_of = {part.name: rule.origin.name for rule in lark.rules[::-1] for part in rule.expansion}
+    for terminal in lark.terminals:
+        name, pattern = terminal.name, terminal.pattern
+        if name.startswith("__"):  # lark made it up, for a pattern that stands inside a rule
+            name = re.sub(r"_(plus|star)_\d+$", "", rule_of.get(name, "token"))
+        words = name if name in _ACRONYMS else name.strip("_").lower().replace("_", " ")
+        if pattern.type == "str":
+            names[terminal.name] = f'"{pattern.value}"'
+        elif pattern.value.startswith(words):  # a keyword, with a look at what follows it
+            names[terminal.name] = f'"{words}"'
+        else:
+            names[terminal.name] = f"{'an' if words[:1] in 'aeioI' else 'a'} {words}"
+    return names
 
 
 def _passes_on(rule: Any) -> bool:
     """Whether a rule's tree is just its one child's, as in `?term: call`."""
     if not rule.options.expand1 or rule.alias or rule.options.empty_indices:
         return False
-    return [each.is_term or each.name.startswith("_") for each in rule.expansion] == [False]
+    return [part.is_term or part.name.startswith("_") for part in rule.expansion] == [False]
 
 
 def _lexer(lexer: Any) -> _Lexer:
@@ -160,7 +186,7 @@ def _lexer(lexer: Any) -> _Lexer:
 
     return _Lexer(
         regex.compile(f"{skip}(?:{groups})").match,
-        lambda form, at: regex.match(skip, form, pos=at),
+        lambda form, offset: regex.match(skip, form, pos=offset),
         {name: keywords(name) for name in lexer.callback},
     )
 
@@ -210,6 +236,9 @@ def _fault(error: Exception, path: str, text: str) -> CorpusError:
             line=_line_of(rf"^\W*({'|'.join(rules)})\b", text),
             hint="the grammar must be LALR(1): merge the rules, or give one a priority, as in a.2:",
         )
+    if cause.startswith(("Cannot compile token", "Lexer does not allow zero-width")):
+        fault = "may match no text at all" if "zero-width" in cause else "cannot be compiled"
+        return CorpusError(f"a pattern on this line {fault}", file=path, line=_blamed(error, text))
     if "NonTerminal('start')" in cause:
         return CorpusError("the grammar has no rule called start", file=path, line=1)
     return CorpusError(
@@ -233,8 +262,8 @@ def _blamed(error: Exception, text: str) -> int | None:
 
 def _line_of(pattern: str, text: str, skip: int = 0) -> int | None:
     lines = (re.sub(r"(^|\s)//.*", "", line) for line in text.split("\n"))
-    found = [number for number, line in enumerate(lines, 1) if re.search(pattern, line)]
-    return next(iter(found[skip:] or found), None)
+    numbers = [number for number, line in enumerate(lines, 1) if re.search(pattern, line)]
+    return next(iter(numbers[skip:] or numbers), None)
 
 
 class _OutOfTime(BaseException):

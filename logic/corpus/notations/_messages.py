@@ -1,4 +1,8 @@
-"""Showing a piece of a form in an error."""
+"""The wording that the notations' errors share."""
+
+from collections.abc import Sequence
+
+from logic.errors import CorpusError
 
 
 def quote(text: str, *, tail: bool = False) -> str:
@@ -7,3 +11,17 @@ def quote(text: str, *, tail: bool = False) -> str:
     if len(text) > 40:
         text = f"…{text[-40:]}" if tail else f"{text[:40]}…"
     return f'"{text}"'
+
+
+def expected(choices: Sequence[str], form: str, place: int) -> CorpusError:
+    """The error for a form that goes wrong at an index, where one of the choices would have fitted.
+
+    >>> expected(["a name", '"*"'], "SELECT FROM t", 7).cause
+    'expected a name or "*" after "SELECT", found "FROM t"'
+    """
+    *others, last = choices
+    wanted = f"{', '.join(others)} or {last}" if others else last
+    after = f" after {quote(form[:place], tail=True)}" if place else ""
+    instead = quote(form[place:]) if form[place:].strip() else "the end"
+    line = form.count("\n", 0, place) + 1
+    return CorpusError(f"expected {wanted}{after}, found {instead}", line=line)

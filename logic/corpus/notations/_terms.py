@@ -1,11 +1,15 @@
-"""What functional notation and S-expressions share: quoted symbols and numbered arguments."""
+"""What the notations of programs share: quoted symbols and numbered arguments."""
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Sequence
 
 from logic.corpus.example import SHAPES, Shape
+from logic.corpus.layouts.text import normal
+from logic.corpus.notations._messages import quote
+from logic.errors import CorpusError
 
 STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 
@@ -19,6 +23,17 @@ def unquote(symbol: str) -> str:
     if symbol[0] not in "'\"":
         return " ".join(symbol.split())
     return re.sub(r"""\\(['"\\])""", r"\1", symbol[1:-1]) or "''"
+
+
+def json_string(literal: str) -> str:
+    """The text of a string in double quotes that has JSON's escapes."""
+    if "\\" not in literal:
+        return literal[1:-1]
+    try:
+        return normal(json.loads(literal, strict=False))
+    except (ValueError, CorpusError):
+        cause = f'expected an escape such as \\" or \\n at each backslash in {quote(literal)}'
+        raise CorpusError(cause) from None
 
 
 def term_shape(parents: Sequence[int]) -> tuple[Shape, tuple[str, ...]]:

@@ -31,7 +31,7 @@ PROGRAMS = {
         ),
         "SELECT max(t.n) FROM (SELECT count(*) AS n FROM a LEFT JOIN b ON a.k = b.k) t": (
             "select(max(subquery.1), from=select(count(*), from=a, "
-            "join1=join left(b, on=eq(a.k, b.k))))"
+            "join1=join left(b, on=eq(side=a.k, side=b.k))))"
         ),
     },
     "lispress": {
@@ -40,7 +40,7 @@ PROGRAMS = {
         ),
         "(let (x0 (^((List Heron)) wade 2L)) (Yield (^(Heron) item x0 ^Long 3)))": (
             "let(<var>, wade(type=List(Heron), 2L), "
-            "body=Yield(item(type=Heron, <var>, 3(type=Long))))"
+            "body=Yield(item(type=Heron, <var>, 3(ascribed=Long))))"
         ),
     },
     "lambda": {

@@ -67,10 +67,10 @@ def test_sentences_and_actions_are_no_forms(text):
         ("lispress", "(Yield :output)", 'found ")"'),
         ("lambda", "N/A", 'found "N/A"'),
         ("prolog", "answer(A, heron(A)", "found the end"),
-        ("sql", "SELECT a FROM", "not SQL"),
+        ("sql", "SELECT a FROM", 'expected a name after "SELECT a FROM"'),
         ("sql", "SELECT 'a FROM b", "not closed"),
         ("sql", "SELECT a FROM b; SELECT c FROM d", "more text follows"),
-        ("sql", "DROP TABLE herons", "expected SELECT"),
+        ("sql", "DROP TABLE herons", 'expected "SELECT"'),
     ],
 )
 def test_malformed_programs(notation, form, cause):

@@ -1,0 +1,88 @@
+"""Lispress, as `lispress.lark` reads it. What its reference code takes for one program is one tree.
+
+>>> parse('(f #(Number 4.0) " tea " (get x0 #(Path "start")))')[1]
+('f', '4', '"tea"', ':start', '<var>')
+"""
+
+from __future__ import annotations
+
+import json
+from functools import lru_cache
+from typing import Any
+
+from lark import Tree
+
+from logic.corpus.example import Parsed
+from logic.corpus.limits import FORMS_REMEMBERED
+from logic.corpus.notations._grammar import LarkTree, positions, shipped_grammar
+from logic.corpus.notations._terms import json_string
+
+#: The wrappers of Lispress 1 that a bare literal stands for, and the rule of that literal.
+_BARE_VALUES = {"Number": "number", "String": "string", "Boolean": "constant"}
+
+
+class _Rewriter:
+    """Each method is given the children of the rule with its name, as soon as that is parsed."""
+
+    def string(self, children: list[Any]) -> LarkTree:
+        """Escapes are JSON's, and spaces at the ends do not count."""
+        *ascribed, text = children
+        word = json.dumps(json_string(text).strip(), ensure_ascii=False)
+        return Tree("string", [*ascribed, word])
+
+    def number(self, children: list[Any]) -> LarkTree:
+        """4 is 4.0, but not the long integer 4L."""
+        *ascribed, text = children
+        word = text if text.endswith("L") else repr(float(text)).removesuffix(".0")
+        return Tree("number", [*ascribed, word])
+
+    def value(self, children: list[Any]) -> LarkTree:
+        """`#(Number 4)` is `4`."""
+        *ascribed, kind, content = children
+        if _BARE_VALUES.get(kind) == content.data:
+            return Tree(content.data, [*ascribed, *content.children])
+        return Tree("value", children)
+
+    def function(self, children: list[Any]) -> LarkTree:
+        """`(get x #(Path "start"))` is `(:start x)`."""
+        match children:
+            case [*types, "get", holder, Tree("value", ["Path", Tree("string", [str(key)])])]:
+                if key[1:-1].isalnum():
+                    children = [*types, f":{key[1:-1]}", holder]
+        return Tree("function", children)
+
+    def type_arguments(self, types: list[Any]) -> LarkTree:
+        """Their order counts, so their labels are type, type2, type3, …"""
+        first, *others = types
+        later = [Tree(f"type{number}_label", [type_]) for number, type_ in enumerate(others, 2)]
+        return Tree("type_label", [first, *later])
+
+    def body_label(self, statements: list[Any]) -> LarkTree:
+        """Several statements run in order, as under `do`."""
+        if len(statements) > 1:
+            statements = [Tree("function", ["do", *statements])]
+        return Tree("body_label", statements)
+
+    def let(self, children: list[Any]) -> LarkTree:
+        return _with_variables(Tree("let", children))
+
+    def abstraction(self, children: list[Any]) -> LarkTree:
+        return _with_variables(Tree("lambda", children))
+
+
+def _with_variables(scope: LarkTree) -> LarkTree:
+    """Any symbol may be bound, and not only x0, x1, … Where it is, it is no constant."""
+    binders = [child for child in scope.children if child.data == "binder"]
+    names = {binder.children[-1] for binder in binders}
+    for node in scope.iter_subtrees():
+        if node.data == "constant" and node.children[-1] in names:
+            node.data = "variable"
+    return scope
+
+
+_GRAMMAR = shipped_grammar("lispress.lark", _Rewriter())
+
+
+@lru_cache(maxsize=FORMS_REMEMBERED)
+def parse(form: str) -> Parsed:
+    return positions(_GRAMMAR.parse(form))
