@@ -18,6 +18,8 @@ from clingo import ast
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 SECONDS = 180
+#: These tests notice any change to a rule's text, or to which route is taken, whatever it derives.
+OF_BEHAVIOUR = "not (test_quotient.py or test_coverage_follows)"
 #: Which tests to try first for a folder of rules.
 LIKELY = {
     "typing": ["tests/qvr_bridge"],
@@ -42,7 +44,7 @@ def broken_versions(text: str, each_rule: bool) -> Iterator[tuple[int, str]]:
 
 def first_failure(copy: Path, tests: list[str]) -> str | None:
     process = psutil.Popen(
-        [sys.executable, "-m", "pytest", "-xq", "--ff", *tests],
+        [sys.executable, "-m", "pytest", "-xq", "--ff", "-k", OF_BEHAVIOUR, *tests],
         cwd=copy,
         env=os.environ | {"PYTHONPATH": str(copy)},
         stdout=subprocess.PIPE,

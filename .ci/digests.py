@@ -1,8 +1,10 @@
 """Record the rule files that the shortcuts in logic/theory are written for, as they now stand.
 
 Until this is run, an edited file is judged by the rules alone: rightly, but slowly. After it, run
-tests/logic/theory, which holds each shortcut to the rules.
+tests/logic/theory, which holds each shortcut to the rules. With --check, nothing is written.
 """
+
+import sys
 
 from logic.solver.library import rule_path, rules_folder
 from logic.solver.parse import shipped
@@ -13,7 +15,7 @@ RELIED_ON = [
     *("verdicts.lp", "words.lp", "extensions/*.lp", "fast/*.lp", "signatures/*.lp"),
     *(f"queries/{name}.lp" for name in ("closure", "failures", "order", "relations", "support")),
     *(f"collapses/{name}.lp" for name in ("arg", "id", "last", "role")),
-    *(f"compounds/{name}.lp" for name in ("parent", "sibling")),
+    *(f"compounds/{name}.lp" for name in ("across", "parent", "sibling")),
     "search/fit/last.lp",
 ]
 
@@ -26,4 +28,7 @@ def digests() -> str:
 
 
 if __name__ == "__main__":
-    rule_path(DIGESTS).write_text(digests(), encoding="utf-8")
+    if sys.argv[1:] != ["--check"]:
+        rule_path(DIGESTS).write_text(digests(), encoding="utf-8")
+    elif rule_path(DIGESTS).read_text(encoding="utf-8") != digests():
+        sys.exit("a shipped rule has changed: run .ci/digests.py")

@@ -81,14 +81,35 @@
 %! train_sentence(Line, Text): the training example's sentence.
 #defined train_sentence/2.
 
-%%% Sites, which are numbered: two words that stand next to each other in a tree. After the first
-%%% two predicates, there are facts only for the kinds of site that some rule reads.
+%%% Sites, which are numbered: the places that a compound file speaks of. There are three kinds.
 
 %! under(Site, ParentWord, Address, Word): some example has this word at this address, below that word.
 #defined under/4.
 %! beside(Site, ParentWord, Address, Word, OtherAddress, OtherWord): some example has these two
 %   children of one node. It holds in both orders.
 #defined beside/6.
+%! node(Node, Address, Word): one position of one example. Equal examples share their nodes.
+#defined node/3.
+
+%%% More about nodes.
+
+%! head(Node, Parent): the node's parent.
+#defined head/2.
+%! top(Node, Root): the root of the node's example.
+#defined top/2.
+%! token(Node, Index): the place of the node's word in the sentence, from 0, if it has one.
+#defined token/2.
+%! gap(Node): it repeats one of its own ancestors, and so is a leaf.
+#defined gap/1.
+%! corefers(Node, Other): two positions of one shared node, or of one variable, in both orders.
+#defined corefers/2.
+%! has_node(Line, Node): one of the test example's nodes.
+#defined has_node/2.
+%! train_has_node(Line, Node): one of the training example's nodes.
+#defined train_has_node/2.
+
+%%% Who has each site. There are facts only for the kinds of site that some rule reads.
+
 % seen_site(Site): some training example has it.
 #defined seen_site/1.
 % seen_site_count(Site, Count): how often.

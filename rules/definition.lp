@@ -36,8 +36,8 @@ fails(Line, g2) :- example(Line), not observed(Line).
 fails(Line, g3) :- position(Line, Address, Word), sigma(Address, Class), tau(Word, Kind),
                    not lan(Class, Kind).
 
-% A fourth gate, which is not in the paper: a new compound. A site is two words that stand next to
-% each other in a tree, and a compound file says what counts of them. Without one, none fails here.
+% A fourth gate, which is not in the paper: a new compound. A site is a word or two in their
+% example, and a compound file says what counts of it. Without such a file, no example fails here.
 #defined site/2.
 #defined train_site/2.
 #defined compound/2.

@@ -29,6 +29,8 @@ position_pair(Address, Word, Class, Kind) :- tested_kind(Address, Word, Kind), s
 %! compound(Site, Compound): a combination of words, as a compound file derives it, with that file's
 %   name. Without such a file there is none.
 #defined compound/2.
+% involves(Site, Compound, Node): a node that explanations of the compound point at. No gate reads it.
+#defined involves/3.
 
 % has_part(Line, Sort, Part): the test example has this part, which is of this sort.
 has_part(Line, class, class(Class))             :- template(Line, Template),

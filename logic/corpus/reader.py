@@ -119,13 +119,14 @@ def read_beginnings(source: Source, options: ReadOptions, count: int) -> Iterato
 
 
 def stream_again(files: Iterable[FileInfo], options: ReadOptions) -> Iterator[Example]:
-    """The trees of files that were read before, without their lines, sentences and types."""
+    """The examples of files that were read before, without their lines and types."""
     for info in files:
         file = open_file(info.path)
         for batch in read_records(file, options).batches:
-            for parsed in count_batch(batch, options.skip_bad, Inventory()):
+            trees = count_batch(batch, options.skip_bad, Inventory())
+            for sentence, form, parsed in zip(batch.sentences, batch.forms, trees, strict=True):
                 if parsed and parsed[0] is not PRIMITIVE:
-                    yield Example(0, "", "", *parsed)
+                    yield _new_example((0, sentence, "", *parsed, form))
         if file.sha256 != info.sha256:
             raise CorpusError("the file has changed since it was read", file=info.path)
 

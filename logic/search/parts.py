@@ -9,8 +9,10 @@ from itertools import count
 from logic.corpus import Example
 from logic.solver.terms import Compound, Value, facts, term
 from logic.theory.classes import Classes
+from logic.theory.compounds import Instance, file_and_term
 from logic.theory.judgement import Judgement
 from logic.theory.quotient import Part
+from logic.theory.sites import BESIDE, UNDER
 from logic.theory.theory import Theory
 from logic.theory.verdicts import Gate
 
@@ -95,22 +97,26 @@ class Parts:
         return f"signature {{{', '.join(sorted(set(names) if kind == 'set' else names))}}}"
 
     def _compound(self, compound: str) -> str:
-        example, relation, (first, second) = self._compound_sites[compound]
-        positions = list(example.positions())
-        if relation == "beside":
-            return f"{self._placed(*positions[first])} beside {self._placed(*positions[second])}"
-        return f"{self._placed(*positions[second])} under {self._kind_name(example.words[first])}"
+        example, instance = self._compound_instances[compound]
+        first, *others = (list(example.positions())[index] for index in instance.positions)
+        sites = self._theory.encoding.sites
+        if instance.sites is sites[BESIDE]:
+            return f"{self._placed(*first)} beside {self._placed(*others[0])}"
+        if instance.sites is sites[UNDER]:
+            return f"{self._placed(*others[0])} under {self._kind_name(first[1])}"
+        return "{} {}".format(*file_and_term(compound, self._theory.encoding))
 
     @cached_property
-    def _compound_sites(self) -> dict[str, tuple[Example, str, tuple[int, ...]]]:
-        """For each compound, a test example that has it, with the relation and the positions."""
+    def _compound_instances(self) -> dict[str, tuple[Example, Instance]]:
+        """For each compound, one place where a test example has it."""
         derived = self._quotient.compounds.derived
-        return {
-            compound: (example, sites.relation, sites.places(example)[index])
-            for example in self._theory.encoding.test_examples
-            for sites, index, compounds in derived.of_sites(example)
-            for compound in compounds
-        }
+        wanted = {key for sort, key in self._parts.values() if sort == "compound"}
+        found = {}
+        for example in self._theory.encoding.test_examples:
+            for instance in derived.instances(example, wanted):
+                found[instance.term] = example, instance
+                wanted.discard(instance.term)
+        return found
 
     def _placed(self, path: str, word: str) -> str:
         return f"{self._kind_name(word)} in {self._class_name(path)}"

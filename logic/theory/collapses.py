@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from logic.solver.library import read_rules, rule_path
 from logic.solver.parse import check_defined
 from logic.solver.statement import Predicate, RuleFile, Statement, copy_rule, render
 from logic.solver.terms import quote
-from logic.theory.sites import SITES
+from logic.theory.sites import NODE_FACTS, SITES
 
 #: Collapses that are too coarse on purpose. Every output marks them.
 CONTROLS = frozenset({"role"})
@@ -24,6 +24,8 @@ SIGMA, TAU = Predicate("sigma", 2), Predicate("tau", 2)
 #: What a collapse file derives, and the name under which the other rules know it.
 EXPORTS = {SIGMA: Predicate("collapse_sigma", 2), TAU: Predicate("collapse_tau", 2)}
 COMPOUND = Predicate("compound", 2)
+#: What a file that reads nodes may also derive, so that explanations point at more words.
+INVOLVES = Predicate("involves", 3)
 #: What a collapse file may read. The rules for compounds may also read sites, sigma and tau.
 READABLE = frozenset(
     Predicate(name, arity)
@@ -82,8 +84,7 @@ def available() -> dict[str, Path]:
 
 def derives_compounds(file: RuleFile) -> bool:
     """A file that reads no site may have a compound/2 of its own, as UD has such a label."""
-    reads = {read for statement in file.statements for read in statement.reads}
-    return COMPOUND in _heads(file) and bool(reads.intersection(SITES) - file.defines)
+    return COMPOUND in _heads(file) and bool(_given_to(file).intersection(SITES))
 
 
 def spec_name(spec: CollapseSpec) -> str:
@@ -153,6 +154,11 @@ def _heads(file: RuleFile) -> set[Predicate]:
     return {head for statement in file.statements for head in statement.heads}
 
 
+def _given_to(file: RuleFile) -> set[Predicate]:
+    """What a file reads and does not define."""
+    return {read for statement in file.statements for read in statement.reads} - file.defines
+
+
 def _fitted(file: RuleFile) -> list[Statement]:
     heads, compounds = _heads(file), derives_compounds(file)
     _check_unread(file)
@@ -161,7 +167,7 @@ def _fitted(file: RuleFile) -> list[Statement]:
             "the file derives neither sigma(Address, Class) nor tau(Word, Class)",
             file=file.name,
             hint="for example: sigma(Address, Label) :- last(Address, Label).\n"
-            "or derive compound(Site, Term) from under/4 or beside/6",
+            "or derive compound(Site, Term) from under/4, beside/6 or node/3",
         )
     # The rules for compounds come after the maps, and read the run's total ones.
     maps = Program(file.statements).slice(heads & EXPORTS.keys()) if compounds else file.statements
@@ -177,23 +183,37 @@ def _fitted(file: RuleFile) -> list[Statement]:
         *(statement.renamed(names) for statement in maps),
         *(statement.renamed(private) for statement in later),
         *copies,
-        *([tagged(private[COMPOUND], file)] if compounds else []),
+        *tagging_rules(file, private),
     ]
 
 
-def tagged(own: Predicate, file: RuleFile) -> Statement:
-    """The rule that gives a file's compounds its name, so that those of two files stay apart."""
+def tagged_exports(file: RuleFile) -> list[Predicate]:
+    """What a file derives about compounds for the other rules to read."""
+    if not derives_compounds(file):
+        return []
+    if INVOLVES in _heads(file) and _given_to(file).intersection(NODE_FACTS):
+        return [COMPOUND, INVOLVES]
+    return [COMPOUND]
+
+
+def tagging_rules(file: RuleFile, names: Mapping[Predicate, Predicate]) -> Iterator[Statement]:
+    """The rules that put a file's name in its compounds, so that those of two files stay apart.
+
+    `names` has what the file's own predicates are called in the program.
+    """
     name = Path(file.name).stem if file.name.startswith("rules/compounds/") else file.name
-    line = min(statement.line for statement in file.statements if COMPOUND in statement.heads)
-    pattern = (COMPOUND, f"(Site,({quote(name)},Term)) :- ", own, "(Site,Term).")
-    rule = copy_rule(COMPOUND, own, file.name)
-    return rule._replace(pattern=pattern, source=render(pattern), line=line)
+    for export in tagged_exports(file):
+        own, more = names[export], ",Node" if export == INVOLVES else ""
+        pattern = (export, f"(Site,({quote(name)},Term){more}) :- ", own, f"(Site,Term{more}).")
+        line = min(statement.line for statement in file.statements if export in statement.heads)
+        rule = copy_rule(export, own, file.name)
+        yield rule._replace(pattern=pattern, source=render(pattern), line=line)
 
 
 def _check_unread(file: RuleFile) -> None:
     """Raise if a head that nothing reads looks like sigma, tau or compound."""
     read = {predicate for statement in file.statements for predicate in statement.reads}
-    exports = {*EXPORTS, COMPOUND} if read.intersection(SITES) - file.defines else {*EXPORTS}
+    exports = {*EXPORTS, COMPOUND} if _given_to(file).intersection(SITES) else {*EXPORTS}
     for statement in file.statements:
         for head in statement.heads - read - exports:
             if hint := did_you_mean(head.name.lower(), [export.name for export in exports]):

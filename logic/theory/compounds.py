@@ -8,14 +8,18 @@ under see" once tau has merged the nouns. Either way it is the rules that derive
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from logic.corpus import Example
 from logic.solver.database import Facts
-from logic.theory.collapses import COMPOUND, SIGMA, TAU
+from logic.solver.statement import Predicate
+from logic.solver.terms import term as term_text
+from logic.solver.terms import value_of
+from logic.theory.collapses import COMPOUND, INVOLVES, SIGMA, TAU
+from logic.theory.facts import Encoding
 from logic.theory.maps import Maps
 from logic.theory.sites import SITE_KINDS, Sites
 from logic.theory.theory import Theory
@@ -23,6 +27,16 @@ from logic.theory.unedited import is_unedited
 
 #: The terms of one site's compounds, as clingo prints them.
 Terms = Sequence[str]
+
+
+class Instance(NamedTuple):
+    """One compound at one site of a test example."""
+
+    term: str
+    sites: Sites[Any]
+    context: Any
+    #: The positions that it is about: the site's own, and then any others that it involves.
+    positions: tuple[int, ...]
 
 
 class Compounds:
@@ -53,12 +67,18 @@ class Compounds:
                 compounds[number] = terms[0] if len(terms) == 1 else set().union(*terms)
         return compounds
 
-    def of_sites(self, example: Example) -> Iterable[tuple[Sites[Any], int, Terms]]:
-        """For each site of a test example: its kind, its index among those, and its compounds."""
+    def instances(self, example: Example, wanted: Container[str]) -> Iterator[Instance]:
+        """Where a test example has some compounds."""
         for kind in self._kinds:
             contexts = list(kind.sites.contexts([example]))
-            for index, terms in enumerate(chain.from_iterable(kind.terms_of(contexts))):
-                yield kind.sites, index, terms
+            places = iter(kind.sites.places(example))
+            for context, of_sites in zip(contexts, kind.terms_of(contexts), strict=True):
+                for site, terms in enumerate(of_sites):
+                    own = next(places)
+                    for term in sorted(filter(wanted.__contains__, terms)):
+                        others = kind.involved(context, site, term)
+                        positions = tuple(dict.fromkeys([*own, *others]))
+                        yield Instance(term, kind.sites, context, positions)
 
 
 class _EverySite:
@@ -75,6 +95,22 @@ class _EverySite:
         derived = self._derived
         return [_in_context(derived, self.sites, c, self.sites.numbers) for c in contexts]
 
+    def involved(self, context: Hashable, site: int, term: str) -> list[int]:
+        """The positions that the file names for one compound of a context's site, by its index."""
+        if self.sites is not self._theory.encoding.nodes:
+            return []
+        numbers, rows = self._involvement(context)
+        positions = {f"{term},{node}": position for position, node in enumerate(numbers)}
+        return sorted(positions[row] for row in rows.get(numbers[site], ()) if row in positions)
+
+    def _involvement(self, context: Hashable) -> tuple[range, Mapping[int, Sequence[str]]]:
+        """The numbers of a context's sites, and for each the other arguments of involves/3."""
+        return self.sites.site_numbers(context, self.sites.numbers), self._all_involvement
+
+    @cached_property
+    def _all_involvement(self) -> Mapping[int, Sequence[str]]:
+        return _by_site(self._theory.database.texts(self._theory.program, INVOLVES))
+
     @cached_property
     def _derived(self) -> Mapping[int, Terms]:
         theory, sites = self._theory, self.sites
@@ -87,6 +123,14 @@ class _EverySite:
 class _StandIns(_EverySite):
     """The same, derived for one context of each likeness."""
 
+    def __init__(
+        self, theory: Theory, maps: Maps, sites: Sites[Any], trained: Counter[str]
+    ) -> None:
+        super().__init__(theory, maps, sites, trained)
+        #: What has been derived so far, by likeness.
+        self._terms: dict[Hashable, list[Terms]] = {}
+        self._involvements: dict[Hashable, Mapping[int, Sequence[str]]] = {}
+
     def terms_of(self, contexts: Collection[Hashable]) -> list[list[Terms]]:
         likenesses = self._likeness(contexts)
         stand_ins = dict(zip(likenesses, contexts, strict=True))
@@ -94,17 +138,24 @@ class _StandIns(_EverySite):
             stand_ins |= zip(self._train_likenesses, self.sites.train, strict=True)
         if new := {like: c for like, c in stand_ins.items() if like not in self._terms}:
             numbers = self.sites.numbered(new.values())
-            rules = self._theory.program
-            derived = _by_site(self._theory.database.derive(rules, self._facts(numbers), COMPOUND))
+            derived = self._derive(COMPOUND, numbers)
             for likeness, context in new.items():
                 self._terms[likeness] = _in_context(derived, self.sites, context, numbers)
                 _add(self._trained, self._terms[likeness], self._train_counts.get(likeness, 0))
         return [self._terms[likeness] for likeness in likenesses]
 
-    @cached_property
-    def _terms(self) -> dict[Hashable, list[Terms]]:
-        """What has been derived so far, by likeness."""
-        return {}
+    def _involvement(self, context: Hashable) -> tuple[range, Mapping[int, Sequence[str]]]:
+        numbers, (likeness,) = self.sites.numbered([context]), self._likeness([context])
+        if likeness not in self._involvements:
+            self._involvements[likeness] = self._derive(INVOLVES, numbers)
+        return self.sites.site_numbers(context, numbers), self._involvements[likeness]
+
+    def _derive(
+        self, predicate: Predicate, numbers: Mapping[Hashable, int]
+    ) -> Mapping[int, Sequence[str]]:
+        """Run the rules on some contexts alone."""
+        theory = self._theory
+        return _by_site(theory.database.derive(theory.program, self._facts(numbers), predicate))
 
     @cached_property
     def _train_likenesses(self) -> list[Hashable]:
@@ -144,12 +195,21 @@ class _StandIns(_EverySite):
         }
 
 
+def file_and_term(compound: str, encoding: Encoding) -> tuple[str, str]:
+    """The name of the file that derives a compound, and the file's own term for it, to be shown."""
+    match value := encoding.readable(value_of(compound)):
+        case ("", (str(name), own)):
+            return name, term_text(own)
+    return "an added rule", term_text(value)
+
+
 def _by_site(atoms: Iterable[str]) -> dict[int, list[str]]:
-    """From the arguments of compound/2 to the terms of each site."""
+    """From the arguments of atoms that begin with a site, to the other arguments for each site."""
     terms = defaultdict(list)
     for atom in atoms:
         site, _, term = atom.partition(",")
-        terms[int(site)].append(term)
+        if site.isdecimal():  # `Theory.check_effect` reports a compound of anything else
+            terms[int(site)].append(term)
     return terms
 
 

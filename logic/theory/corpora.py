@@ -99,6 +99,8 @@ class Corpora:
         check_comparable(self.train, self.test.inventory)
         check_apart(self.train, self.test.inventory)
         self.options = options
+        #: Those of the two corpora, which may differ if their addresses are alike.
+        self.notations = {self.train.notation, self.test.inventory.notation} - {""}
         files = [*self.train.files, *self.test.inventory.files]
         #: The files that were read, which no output may overwrite.
         self.inputs: list[StrPath] = [
@@ -118,6 +120,7 @@ class Corpora:
             self.test.inventory,
             self.training_trees,
             self.test.examples,
+            self.notations,
             lambda: training().examples,
         )
         facts = self.encoding.facts(self.lexicon)
@@ -218,7 +221,7 @@ def theories_over(
     worker = Worker(corpora.database.worker.limits)
     worker.start()
     try:
-        encoding = Encoding(train, test, train_trees, test_examples)
+        encoding = Encoding(train, test, train_trees, test_examples, corpora.notations)
         database = Database(encoding.facts(corpora.lexicon), worker)
         yield lambda collapse: Theory(database, encoding, collapse, corpora.settled(criteria))
     finally:

@@ -10,7 +10,15 @@ from logic.solver import parse
 from logic.solver.database import Program
 from logic.solver.interactive.session import TYPED
 from logic.solver.statement import CONSTRAINT, Predicate, RuleFile, Statement, render
-from logic.theory.collapses import COMPOUND, EXPORTS, READABLE, Collapse, derives_compounds, tagged
+from logic.theory.collapses import (
+    COMPOUND,
+    EXPORTS,
+    INVOLVES,
+    READABLE,
+    Collapse,
+    tagged_exports,
+    tagging_rules,
+)
 from logic.theory.sites import SITES
 
 _GLUE = "precedence"
@@ -36,7 +44,7 @@ def edited(
             beneath = [statement.renamed(earlier) for statement in beneath]
             beneath += parse.parse(_PRECEDENCE.format(name=export.name), _GLUE).statements
             added = [_as_typed(statement, export) for statement in added]
-    made = [COMPOUND] if Program([*added, *beneath]).needs(COMPOUND) & {*SITES} else []
+    made = [COMPOUND, INVOLVES] if Program([*added, *beneath]).needs(COMPOUND) & {*SITES} else []
     behind = set(Program([*added, *beneath]).slice([*EXPORTS, *made]))
     relevant = [statement for statement in added if statement in behind]
     untouched = len(original) == len(list(_in_one_namespace(collapse.files, ())))
@@ -78,7 +86,7 @@ def _in_one_namespace(
 ) -> Iterator[Statement]:
     """The files' statements, with private predicates renamed where two would meet."""
     taken = {Predicate(f"{layer}_{p.name}", 2) for p in EXPORTS for layer in ("typed", "earlier")}
-    taken |= {COMPOUND} if any(map(derives_compounds, files)) else set()
+    taken.update(*map(tagged_exports, files))
     for file in files:
         names = {}
         for predicate in sorted(file.defines - {*EXPORTS, *READABLE, CONSTRAINT}):
@@ -88,5 +96,4 @@ def _in_one_namespace(
             names[predicate] = free
             taken.add(free)
         yield from (s.renamed(names) for s in file.statements if s not in retracted)
-        if derives_compounds(file):
-            yield tagged(names[COMPOUND], file)
+        yield from tagging_rules(file, names)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
@@ -16,7 +16,17 @@ from logic.corpus.inventory import Inventory
 from logic.solver.database import Facts
 from logic.solver.statement import Predicate
 from logic.solver.terms import Compound, Value, quote
-from logic.theory.sites import BESIDE, SITE_KINDS, UNDER, BesideSites, Sites, Trees, UnderSites
+from logic.theory.sites import (
+    BESIDE,
+    NODE,
+    SITE_KINDS,
+    UNDER,
+    BesideSites,
+    NodeSites,
+    Sites,
+    Trees,
+    UnderSites,
+)
 
 Template = tuple[str, ...]
 #: An address's number, then its children's.
@@ -47,6 +57,7 @@ class Encoding:
         test: Inventory,
         train_trees: Trees,
         test_examples: Sequence[Example],
+        notations: Collection[str],
         train_examples: Callable[[], Sequence[Example]] = list,
     ) -> None:
         self.train, self.test = train, test
@@ -61,9 +72,11 @@ class Encoding:
         #: Gives a word as clingo text.
         self.quote = cache(quote)
         trees = cache(lambda: list(train_trees()))  # so that files are read once for all kinds
+        self.nodes = NodeSites(trees, test_examples, self, notations)
         self.sites: dict[Predicate, Sites[Any]] = {
             UNDER: UnderSites(trees, test_examples, self),
             BESIDE: BesideSites(trees, test_examples, self),
+            NODE: self.nodes,
         }
         self._kept: dict[Hashable, Any] = {}
         self._site_facts: dict[tuple[Predicate, ...], Facts] = {}
@@ -141,6 +154,8 @@ class Encoding:
             "sentence/2": lambda: (f"{e.line},{quote(e.sentence)}" for e in test_examples),
             "train_template/2": lambda: self._templates(train_examples()),
             "train_position/3": lambda: self._positions(train_examples()),
+            "has_node/2": lambda: _sites_by_line([self.nodes], test_examples),
+            "train_has_node/2": lambda: _sites_by_line([self.nodes], train_examples()),
             "sibling/4": lambda: (
                 f"{section.format(e.line)},{at[a]},{copy},{quoted(word)}"
                 for section, examples in [("{}", test_examples), ("train({})", train_examples())]
@@ -174,22 +189,13 @@ class Encoding:
                 for site in table.site_numbers(context, table.numbers)
             ]
 
-        def by_line(examples: Sequence[Example]) -> list[str]:
-            return [
-                f"{example.line},{site}"
-                for table in tables
-                for example in examples
-                for context in table.contexts([example])
-                for site in table.site_numbers(context, table.numbers)
-            ]
-
         facts: Facts = {
             Predicate("seen_site", 1): partial(counted, "train", "{}"),
             Predicate("tested_site", 1): partial(counted, "test", "{}"),
             Predicate("seen_site_count", 2): partial(counted, "train", "{},{}"),
             Predicate("tested_site_count", 2): partial(counted, "test", "{},{}"),
-            Predicate("site", 2): partial(by_line, self.test_examples),
-            Predicate("train_site", 2): lambda: by_line(self._train_examples()),
+            Predicate("site", 2): partial(_sites_by_line, tables, self.test_examples),
+            Predicate("train_site", 2): lambda: _sites_by_line(tables, self._train_examples()),
         }
         return self._site_facts.setdefault(kinds, facts) if kinds else {}
 
@@ -369,3 +375,14 @@ class Encoding:
     def _positions(self, examples: Iterable[Example]) -> list[str]:
         at, quoted = self.address_term, self.quote
         return [f"{e.line},{at[a]},{quoted(word)}" for e in examples for a, word in e.positions()]
+
+
+def _sites_by_line(tables: Iterable[Sites[Any]], examples: Sequence[Example]) -> list[str]:
+    """The arguments of facts that join each example's line to its sites of some kinds."""
+    return [
+        f"{example.line},{site}"
+        for table in tables
+        for example in examples
+        for context in table.contexts([example])
+        for site in table.site_numbers(context, table.numbers)
+    ]

@@ -115,6 +115,12 @@ class ClassSort(_TemplateSort):
         """The training addresses in each class."""
         return Counter(map(self._maps.classes.__getitem__, self._encoding.train_addresses))
 
+    def facts(self, asked: Mapping[int, str]) -> Atoms:
+        """The quotient has no counts for classes: one training address is enough."""
+        atoms = super().facts(asked)
+        del atoms[Predicate("trained_class_count", 2)]
+        return atoms
+
     @cached_property
     def steps(self) -> dict[int, set[int]]:
         """For each class, the classes of its training addresses' parents."""

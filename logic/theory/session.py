@@ -10,6 +10,7 @@ from typing import NamedTuple
 from logic.errors import RuleError, did_you_mean
 from logic.files import StrPath, writing
 from logic.solver.database import Question
+from logic.solver.interactive.clause import Atom
 from logic.solver.interactive.session import TYPED, Assembly, Session, Workspace
 from logic.solver.statement import Predicate, RuleFile, Statement
 from logic.solver.terms import Compound, Value, quote
@@ -17,6 +18,7 @@ from logic.theory import collapses
 from logic.theory.collapses import EXPORTS, Collapse, CollapseSpec
 from logic.theory.corpora import Corpora
 from logic.theory.edited_collapse import as_text, edited
+from logic.theory.sites import TOKEN
 from logic.theory.theory import Criteria, Theory
 from logic.theory.verdicts import VERDICTS
 
@@ -168,6 +170,11 @@ class StudySession(Session):
 
     def show(self, value: Value) -> Value:
         return self.corpora.encoding.readable(value)
+
+    def gloss(self, fact: Atom) -> str:
+        """A token is shown in its sentence."""
+        node = fact.arguments[0] if fact.predicate == TOKEN else None
+        return self.corpora.encoding.nodes.in_sentence(node) if isinstance(node, int) else ""
 
     def is_path(self, parameter: str, text: str) -> bool:
         encoding = self.corpora.encoding

@@ -15,7 +15,7 @@ from logic.theory.collapses import COMPOUND, EXPORTS, SIGMA, TAU, Collapse
 from logic.theory.defaults import SignatureKind as SignatureKind
 from logic.theory.defaults import defaults_of, notation_of
 from logic.theory.facts import Encoding
-from logic.theory.sites import SITE_KINDS, SITES
+from logic.theory.sites import SITE_KINDS, SITES, TOKEN
 from logic.theory.unedited import is_unedited
 
 _SIGMA_FAULT, _TAU_FAULT = Predicate("sigma_fault", 1), Predicate("tau_fault", 1)
@@ -225,10 +225,16 @@ class Theory:
             raise KanlogError(f"{job}, and cannot take compounds", hint=f"leave out {file.name}")
 
     def _check_compounds(self, file: RuleFile) -> None:
-        """A corpus may well have no siblings, so the shipped files need not apply."""
-        if file.name.startswith("rules/compounds/"):
-            return
         own = COMPOUND._replace(scope=file.name)
+        if TOKEN in self.program.needs(own) and not self.encoding.nodes.has_tokens:
+            raise RuleError(
+                "the file reads the order of words, and no word of a test form is in a sentence",
+                file=file.name,
+                hint="`kanlog show` draws which token spells each word; "
+                "name the column of sentences with --sentence-column",
+            )
+        if file.name.startswith("rules/compounds/"):
+            return  # a corpus may well have no siblings, so these need not apply
         line = min(statement.line for statement in file.statements if COMPOUND in statement.heads)
         with self.database.lock:
             self.check()
@@ -237,7 +243,7 @@ class Theory:
                 cause, hint = "no rule for compound applies to these corpora", _QUOTE_STRINGS
             elif wrong := self.database.rows(self.program, Predicate("no_site", 1), limit=1):
                 cause = f"compound is given to {term(self.encoding.readable(wrong[0][0]))}, no site"
-                hint = "its first argument must be the first of under/4 or beside/6"
+                hint = "its first argument must be the first of under/4, beside/6 or node/3"
             else:
                 return
         raise RuleError(cause, file=file.name, line=line, hint=hint)

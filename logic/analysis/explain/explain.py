@@ -54,6 +54,7 @@ def explain_all(
             verdict=reading.judgement.verdict(example),
             positions=positions,
             compounds=tuple(reading.compounds.of(example, [p.gate for p in positions])),
+            arrangements=tuple(reading.compounds.arrangements_of(example)),
             unsupported=structure.unsupported,
             signature_support=structure.support,
             nearest=structure.nearest,

@@ -202,6 +202,31 @@ class NewCompound:
         )
 
 
+@dataclass(frozen=True)
+class NewArrangement:
+    """A compound of one node for which the example fails gate G4, such as a new order of words."""
+
+    #: The compound file that sees it, and the term that this file gives it.
+    name: str
+    term: str
+    #: Indices among the example's positions: the node, and then the others that the file names.
+    positions: tuple[int, ...]
+    #: The indices of their tokens in the sentence.
+    tokens: tuple[int, ...]
+    #: The sentence with these tokens in square brackets, or "" if there are none.
+    pointer: str
+    support: int
+
+    def failure(self, positions: Sequence[Position], criteria: Criteria) -> str:
+        seen = "never seen"
+        if self.support:
+            seen = f"seen {times(self.support)}, fewer than the {criteria.min_support:,} demanded"
+        others = [str(positions[index]) for index in self.positions[1:]]
+        where = f"in “{self.pointer}”, " if self.pointer else ""
+        company = f" with {listed(others)}" if others else ""
+        return f"{where}it makes the {self.name} compound {self.term}{company}, which was {seen}"
+
+
 class Reason(NamedTuple):
     """One failure in words."""
 
@@ -226,6 +251,7 @@ class Explanation(Tabular):
     positions: tuple[Position, ...]
     unsupported: tuple[Unsupported, ...]
     compounds: tuple[NewCompound, ...]
+    arrangements: tuple[NewArrangement, ...]
     #: The least number of occurrences in training among the example's signatures.
     signature_support: int
     nearest: Nearest
@@ -249,12 +275,16 @@ class Explanation(Tabular):
             first, second = (self.positions[index] for index in compound.positions)
             subject = f"{first} {compound.relation} {second}"
             found.append(Reason("G4", subject, compound.failure(self.positions, criteria)))
+        for new in self.arrangements:
+            subject = str(self.positions[new.positions[0]])
+            found.append(Reason("G4", subject, new.failure(self.positions, criteria)))
         return sorted(dict.fromkeys(found), key=lambda reason: reason.gate)
 
     @property
     def marks(self) -> list[Gate | None]:
         """For each position, the gate that it fails, alone or as one word of a compound."""
         paired = {index for compound in self.compounds for index in compound.positions}
+        paired.update(index for new in self.arrangements for index in new.positions)
         return [p.gate or ("G4" if at in paired else None) for at, p in enumerate(self.positions)]
 
     @property

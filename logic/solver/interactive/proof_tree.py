@@ -63,10 +63,14 @@ class Narrator:
     """
 
     def __init__(
-        self, prover: Prover, show: Callable[[Value], Value], inner: Set[Predicate]
+        self,
+        prover: Prover,
+        show: Callable[[Value], Value],
+        gloss: Callable[[Atom], str],
+        inner: Set[Predicate],
     ) -> None:
         self._prover = prover
-        self._show = show
+        self._show, self._gloss = show, gloss
         self._inner = inner
         self._explained: set[Atom] = set()
 
@@ -88,7 +92,7 @@ class Narrator:
             if step is None:
                 node.remark = "(cut off: ask why again from here)"
             elif step.rule is None:
-                node.remark = "fact"
+                node.remark = f"fact: {gloss}" if (gloss := self._gloss(atom)) else "fact"
             elif step.is_fast_path and self._inner:
                 node.rule, node.remark = step.rule, _CLOSED
             elif atom in self._explained and step.premises:

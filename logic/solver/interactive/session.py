@@ -120,6 +120,10 @@ class Session:
         """A value as the user should see it."""
         return value
 
+    def gloss(self, fact: Atom) -> str:
+        """What a proof should say beside a fact, if its arguments do not speak for themselves."""
+        return ""
+
     def is_path(self, parameter: str, text: str) -> bool:
         """Whether a string, as an argument of this name, stands for what path/2 maps to it."""
         return False
@@ -172,7 +176,7 @@ class Session:
         inner = {p for p, help in self.predicates().items() if help and help.inner}
         with self._working():
             prover = Prover(self.database, self.assembly.program)
-            narrator = Narrator(prover, self.show, set() if all_steps else inner)
+            narrator = Narrator(prover, self.show, self.gloss, set() if all_steps else inner)
             return narrator.explain(self._atom(text))
 
     def predicates(self) -> dict[Predicate, Help | None]:

@@ -1,121 +1,34 @@
-"""Sites: the places in a tree about which a compound file can speak.
-
-An `under` site is a word with its parent, and a `beside` site is two children of one node.
-"""
+"""Sites of two neighbouring words: a word with its parent, or two children of one node."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import chain, combinations
 from operator import itemgetter
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any
 
 from logic.corpus import Example, Shape
 from logic.errors import LimitError
 from logic.solver.statement import Predicate
+from logic.theory.sites.kind import Sites
 
 UNDER, BESIDE = Predicate("under", 4), Predicate("beside", 6)
-#: Each predicate that tells of sites, with the kind of site. A kind goes by its main predicate.
-SITE_KINDS = {UNDER: UNDER, BESIDE: BESIDE}
-SITES = tuple(SITE_KINDS)
 #: Pairs of siblings grow with the square of a node's children. Beyond the first count they are no
 #: default, and beyond the second they are refused.
 MANY_CHILDREN, MAX_CHILDREN = 50, 200
 
 #: The parent's word, and then each child's address and word.
 Neighbours = tuple[str, ...]
-#: Gives a corpus's examples, for one pass.
-Trees = Callable[[], Iterable[Example]]
-Context = TypeVar("Context", bound=Hashable)
 
 
-class Spelling(Protocol):
-    """How facts write addresses and words."""
-
-    address_term: Mapping[str, str]
-
-    @property
-    def quote(self) -> Callable[[str], str]: ...
-
-
-class Sites(ABC, Generic[Context]):
-    """The sites of one kind in both corpora.
-
-    A *context* is some sites that occur together, with all that the facts tell of them. Each
-    distinct context is kept once, and its sites have consecutive numbers.
-    """
-
-    #: Where the numbers of this kind start.
-    first_number: int
-    #: How the first of a site's two positions stands to the second.
-    relation: str
-    #: Whether the shipped compound file gives contexts of unequal `likeness` no compound in common.
-    likeness_decides: bool
-
-    def __init__(self, train: Trees, test: Sequence[Example], spelling: Spelling) -> None:
-        self._train, self._test, self._spelling = train, test, spelling
-
-    @abstractmethod
-    def contexts(self, examples: Iterable[Example]) -> Iterator[Context]:
-        """Every context of these examples."""
-
-    @abstractmethod
-    def size(self, context: Context) -> int:
-        """The number of its sites."""
-
-    @abstractmethod
-    def places(self, example: Example) -> Sequence[tuple[int, ...]]:
-        """For each site of the example, in order, the positions that it is about."""
-
-    @abstractmethod
-    def facts(self, predicate: Predicate, numbers: Mapping[Context, int]) -> list[str]:
-        """The arguments of a predicate's facts, for contexts with their first sites' numbers."""
-
-    @abstractmethod
-    def likeness(
-        self, contexts: Iterable[Context], classes: Mapping[str, int], kinds: Mapping[str, int]
-    ) -> list[Hashable]:
-        """For each context, all that the shipped compound file of this kind can see of it."""
-
-    @abstractmethod
-    def addresses_and_words(self, context: Context) -> tuple[Sequence[str], Sequence[str]]:
-        """Those that its facts mention."""
-
-    @cached_property
-    def train(self) -> Counter[Context]:
-        return Counter(self.contexts(self._train()))
-
-    @cached_property
-    def test(self) -> Counter[Context]:
-        return Counter(self.contexts(self._test))
-
-    @cached_property
-    def test_numbers(self) -> dict[Context, int]:
-        return self.numbered(self.test)
-
-    @cached_property
-    def numbers(self) -> dict[Context, int]:
-        """The number of each context's first site. Those of the test set come first."""
-        return self.numbered(dict.fromkeys(chain(self.test, self.train)))
-
-    def numbered(self, contexts: Iterable[Context]) -> dict[Context, int]:
-        numbers, number = {}, self.first_number
-        for context in contexts:
-            numbers[context] = number
-            number += self.size(context)
-        return numbers
-
-    def site_numbers(self, context: Context, numbers: Mapping[Context, int]) -> range:
-        return range(numbers[context], numbers[context] + self.size(context))
-
-
-class _NeighbourSites(Sites[Neighbours]):
+class NeighbourSites(Sites[Neighbours]):
     """Each site is a context of its own."""
 
     kind: Predicate
+    #: How the first of a site's two positions stands to the second.
+    relation: str
     likeness_decides = True
 
     def contexts(self, examples: Iterable[Example]) -> Iterator[Neighbours]:
@@ -131,7 +44,7 @@ class _NeighbourSites(Sites[Neighbours]):
         return context[1::2], context[::2]
 
 
-class UnderSites(_NeighbourSites):
+class UnderSites(NeighbourSites):
     kind = UNDER
     relation = "over"
     first_number = 0
@@ -151,10 +64,10 @@ class UnderSites(_NeighbourSites):
         ]
 
 
-class BesideSites(_NeighbourSites):
+class BesideSites(NeighbourSites):
     kind = BESIDE
     relation = "beside"
-    first_number = 700_000_000
+    first_number = 1
 
     def facts(self, predicate: Predicate, numbers: Mapping[Neighbours, int]) -> list[str]:
         term, quote = self._spelling.address_term, self._spelling.quote
