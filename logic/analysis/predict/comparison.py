@@ -79,6 +79,9 @@ class Comparison(Tabular):
     #: The column that was read, and whether it holds "outputs", "right_or_wrong" or "accuracies".
     column: str
     holds: str
+    #: The notation in which outputs were read, and whether parses were graded strictly.
+    notation: str
+    strict: bool
     #: The rows of the predictions: each is joined or not.
     rows: int
     criteria: Criteria

@@ -77,6 +77,9 @@ class Marked(NamedTuple):
     cut_otherwise: Sequence[int]
     #: For each type that shares a row of accuracies with others, that row's name.
     pooled: Mapping[str, str]
+    #: The notation in which outputs were read, and whether parses were graded strictly.
+    notation: str = ""
+    strict: bool = False
 
 
 def mark(source: Predictions, test: Corpus, grading: Grading) -> Marked:
@@ -153,6 +156,8 @@ def _by_example(sheet: Sheet, test: Corpus, grading: Grading) -> Iterator[Marked
             sorted(joined.unjoined + blank),
             joined.cut_otherwise,
             {},
+            "" if is_flags else _output_notation(sheet, column, test),
+            grading.strict,
         )
 
 
@@ -200,15 +205,20 @@ def _read_flags(
     return outcomes, blank
 
 
-def _compare_outputs(
-    sheet: Sheet, joined: Join, column: int, test: Corpus, strict: bool
-) -> Iterator[Outcome]:
+def _output_notation(sheet: Sheet, column: int, test: Corpus) -> str:
     ours = test.inventory.notation
     theirs = recognise(sheet.sample(column)) or ours
     try:
         check_comparable(Inventory(notation=theirs), test.inventory)
     except CorpusError:  # broken outputs may look like anything
-        theirs = ours
+        return ours
+    return theirs
+
+
+def _compare_outputs(
+    sheet: Sheet, joined: Join, column: int, test: Corpus, strict: bool
+) -> Iterator[Outcome]:
+    ours, theirs = test.inventory.notation, _output_notation(sheet, column, test)
     for row, example in joined.pairs:
         output, cause = row.cells[column], None
         try:
