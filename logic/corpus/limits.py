@@ -6,6 +6,7 @@ MAX_DEPTH = 200
 MAX_POSITIONS = 10_000
 MAX_LABEL = 100
 MAX_LINE = 1_000_000
+MAX_JSON_DOCUMENT = 200_000_000  # characters, since it is read whole
 MAX_SQL = 50_000  # characters
 
 # On a grammar: compiling it, finding one token, and parsing one form.

@@ -21,6 +21,7 @@ from logic.errors import CorpusError, KanlogError
 from logic.presentation import listed
 
 _MOST_TYPES = 100  # in a column that is not named as the types'
+_MOST_LONE_TYPES = 25  # if no value recurs there. COGS has 21 types.
 _TRIALS = 20  # cells of a column that are parsed, to see whether it holds forms
 _REMARK_NAMES = ("remarks", "remark", "notes", "note", "comments", "comment")
 _LABEL = re.compile(r"[^\W\d][\w+./-]*")
@@ -186,14 +187,18 @@ def _unnamed_type_column(
     samples: Sequence[Sequence[str]], form: int, left: list[int]
 ) -> int | None:
     """As in COGS, a column after the forms, or else one before. Its values recur, or are labels."""
-    ranked = []
-    for index in left:
-        cells = samples[index]
-        recurs, is_labelled = len(set(cells)) < len(cells), _are_labels(cells)
-        may_be_ids = not recurs and all(re.search(r"\d", cell) for cell in cells)
-        if recurs or (is_labelled and (index > form or not may_be_ids)):
-            ranked.append((index < form, may_be_ids or not is_labelled, index))
-    return min(ranked)[-1] if ranked else None
+
+    def may_hold_types(cells: Sequence[str]) -> bool:
+        if len(set(cells)) < len(cells):
+            return True
+        are_keys = len(cells) > _MOST_LONE_TYPES or all(re.search(r"\d", cell) for cell in cells)
+        return _are_labels(cells) and not are_keys
+
+    return min(
+        (index for index in left if may_hold_types(samples[index])),
+        key=lambda index: (index < form, not _are_labels(samples[index]), index),
+        default=None,
+    )
 
 
 def _unrecognised(table: TableReader, cause: str) -> CorpusError:

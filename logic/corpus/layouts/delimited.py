@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 
-from logic.corpus.layouts.header import find_header, line_below_title
+from logic.corpus.layouts.header import are_names, find_header, line_below_title
 from logic.corpus.layouts.rows import Edit, Layout, TableRow, TableRows
 from logic.corpus.layouts.text import Block, line_end
 from logic.corpus.limits import MAX_LINE
@@ -97,7 +97,9 @@ class SeparatedValues(Layout):
                 continue
             [(self.width, _)] = widths.most_common(1)
             rows = self._split(head)[0]
-            widths = Counter(len(row.cells) for row in rows if self._is_split_well(row.cells))
+            is_headed = any(len(row.cells) > 1 and are_names(row.cells) for row in rows[:1])
+            split_well = [row for row in rows if self._is_split_well(row.cells, is_headed)]
+            widths = Counter(len(row.cells) for row in split_well)
             count, width = max(((count, width) for width, count in widths.items()), default=(0, 1))
             if count and 3 * count >= len(rows):
                 if separator in ("\t", _BARS):
@@ -105,11 +107,15 @@ class SeparatedValues(Layout):
                 trials.append((count, separator, width))
         return max(trials)[1:]
 
-    def _is_split_well(self, cells: list[str]) -> bool:
-        """Whether the separator stands between columns here, rather than inside a form."""
+    def _is_split_well(self, cells: list[str], is_headed: bool) -> bool:
+        """Whether the separator stands between columns here, rather than inside a form.
+
+        `cat(x),ran(x)` is one form, unless it stands under a header such as `gold,prediction`.
+        """
         if len(cells) < 2 or self.separator in ("\t", _BARS):
             return len(cells) >= 2
-        return not all(cell.endswith(")") for cell in cells) and all(
+        are_conjuncts = not is_headed and all(cell.endswith(")") for cell in cells)
+        return not are_conjuncts and all(
             cell.count("(") + cell.count("[") == cell.count(")") + cell.count("]") for cell in cells
         )
 

@@ -9,6 +9,7 @@ import hashlib
 import io
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, zip_longest
 from operator import attrgetter
@@ -19,6 +20,8 @@ from logic.errors import CorpusError
 from logic.files import StrPath
 
 _PARQUET = (".parquet", ".pq")
+#: How the records of a treebank or a bank of graphs begin: with a comment, a bracket or a token.
+_PARAGRAPH = re.compile(r"\s*(?:[#;(]|\d+(?:-\d+)?\t)")
 
 
 class MemoryRows(TextFile):
@@ -41,13 +44,20 @@ class MemoryRows(TextFile):
         rows, self._rows = iter(self._rows), ()
         first = next(rows)
         if isinstance(first, str):
-            lines = [self._text(*each) for each in enumerate(chain([first], rows), 1)]
-            gap = "\n\n" if any("\n" in line for line in lines) else "\n"
-            self.suffix = ".txt"
-            yield from self._text_blocks(io.StringIO(gap.join(lines), newline=""))
+            texts = [self._text(*numbered) for numbered in enumerate(chain([first], rows), 1)]
+            yield from self._string_blocks(texts)
         else:
             self.suffix = ".jsonl"
-            yield from self._view(map(self._record, chain([first], rows)))
+            yield from self._record_blocks(map(self._record, chain([first], rows)))
+
+    def _string_blocks(self, texts: list[str]) -> Iterator[Block]:
+        spans_lines = any("\n" in text for text in texts)
+        if spans_lines and not _PARAGRAPH.match(texts[0]):  # such as queries with line breaks
+            self.suffix = ".jsonl"
+            return self._record_blocks({"form": text} if text else None for text in texts)
+        self.suffix = ".txt"
+        gap = "\n\n" if spans_lines else "\n"
+        return self._text_blocks(io.StringIO(gap.join(texts), newline=""))
 
     def _text(self, number: int, row: object) -> str:
         if not isinstance(row, str):
@@ -84,7 +94,9 @@ class ParquetFile(TextFile):
                 if self._keep:
                     batches = list(batches)
                     self._table = pyarrow.Table.from_batches(batches, file.schema_arrow)
-                yield from self._view(row for batch in batches for row in batch.to_pylist())
+                yield from self._record_blocks(
+                    row for batch in batches for row in batch.to_pylist()
+                )
         except (OSError, ValueError, OverflowError, pyarrow.ArrowException) as error:
             cause = getattr(error, "strerror", None) or error
             raise CorpusError(f"cannot read: {cause}", file=self.name) from None
@@ -123,7 +135,9 @@ def is_parquet(path: str) -> bool:
 def rows_of(source: Any) -> Iterator[Any]:
     """The rows of a frame, a data set or a dict of columns, or the items of anything else."""
     kind = type(source)  # a frame's own attributes may be its columns
-    if hasattr(kind, "iter_rows"):  # polars
+    if hasattr(kind, "collect_schema") and hasattr(kind, "collect"):  # a lazy frame of polars
+        yield from rows_of(source.collect())
+    elif hasattr(kind, "iter_rows"):  # polars
         yield from source.iter_rows(named=True)
     elif hasattr(kind, "itertuples"):  # pandas
         names = list(source.columns)
@@ -133,6 +147,12 @@ def rows_of(source: Any) -> Iterator[Any]:
         yield from (dict(zip(names, row, strict=True)) for row in cells)
     elif hasattr(kind, "to_batches"):  # pyarrow
         yield from (row for batch in source.to_batches(5000) for row in batch.to_pylist())
+    elif hasattr(kind, "to_pylist"):  # one batch or column of pyarrow
+        yield from source.to_pylist()
+    elif hasattr(kind, "tolist"):  # NumPy, torch, or one column of pandas
+        fields = getattr(getattr(source, "dtype", None), "names", None)
+        for row in source.tolist():
+            yield dict(zip(fields, row, strict=True)) if fields else row
     elif isinstance(source, Mapping):
         if not all(map(_is_column, source.values())):
             hint = 'pass a list of rows, or one split such as dataset["train"]'

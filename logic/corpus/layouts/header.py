@@ -18,6 +18,7 @@ _KNOWN_NAMES = {*SENTENCE_NAMES, *TYPE_NAMES, *FORM_NAMES, "prediction", "correc
 _QUALIFIER = re.compile(r"^(?:input|source|output|target|gold)_(?!type|category|domain)")
 _REMARK = re.compile(r" \([^()]*\)$")
 _WORD_BREAK = re.compile(r"-|(?<=[a-z])(?=[A-Z][a-z])")
+_PHRASE = re.compile(r"[\w -]*")
 _NAME = re.compile(r"(?:[^\W\d][\w.:/-]*(?: [\w.:/-]*\w)?|#)?")
 
 
@@ -33,6 +34,11 @@ def heading(name: str) -> str:
     ('logical_form', 'sentence')
     """
     return _QUALIFIER.sub("", plain_name(_REMARK.sub("", name)))
+
+
+def are_names(cells: Sequence[str]) -> bool:
+    """Whether these cells could all be the names of columns: at most two words, and no brackets."""
+    return all(map(_NAME.fullmatch, cells))
 
 
 def find_header(rows: list[TableRow], width: int, names: Sequence[str] = ()) -> TableRow | None:
@@ -77,7 +83,7 @@ def _stands_over_row_numbers(cells: list[str], below: list[TableRow], width: int
     return (
         len(named) == width - 1 > 0
         and all(named)
-        and (_are_numbered(named) or all(map(_NAME.fullmatch, named)))
+        and (_are_numbered(named) or are_names(named))
         and bool(below)
         and all(row.cells[0].isdecimal() for row in below)
     )
@@ -96,13 +102,28 @@ def _names_columns(cells: list[str], below: list[TableRow]) -> bool:
         return False  # a form, such as tree (a)
     if len(set(map(str.casefold, names))) < len(names):
         return False  # a primitive, such as Paula, Paula
-    if known >= min(2, len(cells)):
+    if known >= min(2, len(cells)) or _has_remark_over_forms(cells, below):
         return True
     if _are_numbered(cells):
         return bool(below) and not any(all(map(str.isdecimal, row.cells)) for row in below)
-    if len(cells) == 1 or not all(map(_NAME.fullmatch, cells)):
+    if len(cells) == 1 or not are_names(cells):
         return False
     recurs = any(
         name and name == cell for row in below for name, cell in zip(cells, row.cells, strict=False)
     )
     return not recurs
+
+
+def _has_remark_over_forms(cells: list[str], below: list[TableRow]) -> bool:
+    """Whether a row is plain words, and a cell such as `Target form (gold)` only looks like a form.
+
+    It is taken for a heading if every cell below it has brackets, and none spaces them as it does.
+    """
+    if not below or not all(_PHRASE.fullmatch(_REMARK.sub("", cell)) for cell in cells):
+        return False
+    for index, cell in enumerate(cells):
+        column = [row.cells[index] for row in below if index < len(row.cells)]
+        is_heading = bool(_REMARK.search(cell)) and len(cell.partition(" (")[0].split()) > 1
+        if is_heading and all("(" in form and " (" not in form for form in column):
+            return True
+    return False

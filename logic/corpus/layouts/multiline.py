@@ -215,7 +215,7 @@ class Brackets(Paragraphs):
                 elif is_comment:
                     ends = indent <= margin or gap > 0 >= depth
                 elif depth <= 0:
-                    ends = opens or (gap > 0 and self._may_start(text, indent <= margin))
+                    ends = opens or self._may_start(text, indent <= margin, gap > 0)
                 else:
                     is_endless = len(pieces) > _RECORDS_AT_ONCE and not self._spans_lines
                     ends = opens and (is_endless or _opening(text) in self._openings)
@@ -240,13 +240,11 @@ class Brackets(Paragraphs):
                     raise too_long("record", file=self._name, line=pieces[0].line)
         yield from self._settled(pieces, depth)
 
-    def _may_start(self, text: str, at_margin: bool) -> bool:
-        """Whether a line starts a record, after one that has closed and a blank line."""
-        return (
-            _opening(text) in self._openings
-            if text[0] == "("
-            else at_margin and text[0] not in ":)"
-        )
+    def _may_start(self, text: str, at_margin: bool, is_apart: bool) -> bool:
+        """Whether a line starts a record, after one that has closed. It may be "parse failed"."""
+        if text[0] == "(":
+            return is_apart and _opening(text) in self._openings
+        return at_margin and text[0] not in ":)" and (is_apart or ")" not in text)
 
     def _settled(self, pieces: list[_Piece], depth: int) -> Iterator[tuple[int, str]]:
         """The record that some pieces make. If it is not closed, they may be records after all."""

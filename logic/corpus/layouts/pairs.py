@@ -68,7 +68,7 @@ class ParallelFiles(TextFile):
         self._keys = [_SIDE.sub(r"\2", side.path) for side in self.sides]
 
     def blocks(self) -> Iterator[Block]:
-        yield from self._view(self._records())
+        yield from self._record_blocks(self._records())
         self.sha256 = "+".join(side.sha256 for side in self.sides)
 
     def paths(self, path: StrPath) -> list[str]:

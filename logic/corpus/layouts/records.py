@@ -16,8 +16,8 @@ from logic.corpus.layouts.multiline import FORM, SENTENCE, TYPE, Brackets, Treeb
 from logic.corpus.layouts.options import ReadOptions
 from logic.corpus.layouts.pairs import MarkedPairs, ParallelFiles
 from logic.corpus.layouts.rows import Layout, Origin, TableRows
-from logic.corpus.layouts.table import SAMPLE_SIZE, TableReader
-from logic.corpus.layouts.text import Block, TextFile, other_json, peek
+from logic.corpus.layouts.table import SAMPLE_SIZE, TableReader, other_json
+from logic.corpus.layouts.text import Block, TextFile, peek
 from logic.corpus.notations import reads, recognise
 from logic.corpus.notations._messages import quote
 from logic.corpus.notations.json_tree import load_object
@@ -119,8 +119,8 @@ def _table_records(
     elif isinstance(table.layout, JsonLines):
         table, columns = _json_columns(head, table, options)
     else:
-        top = Block(head.start, head.lines[:SAMPLE_SIZE])
-        if table.separator in (",", ";", "|") and _are_whole(top, table.separator, options):
+        if has_whole_forms(head, table, options):
+            top = Block(head.start, head.lines[:SAMPLE_SIZE])
             table = table.laid_out(SeparatedValues(name, top, whole=True))
         else:
             table = _with_forms(table, options)
@@ -142,9 +142,12 @@ def _with_forms(table: TableReader, options: ReadOptions) -> TableReader:
     return table if form_columns(table, options) else table.resampled(_HEAD_SIZE)
 
 
-def _are_whole(head: Block, separator: str, options: ReadOptions) -> bool:
+def has_whole_forms(head: Block, table: TableReader, options: ReadOptions) -> bool:
     """Whether each line is one form that has the separator in it, as `SELECT a, b FROM c` has."""
-    lines = [line.strip() for line in head.lines if separator in line][:10]
+    separator = table.separator
+    if separator not in (",", ";", "|"):
+        return False
+    lines = [line.strip() for line in head.lines[:SAMPLE_SIZE] if separator in line][:10]
     notation = options.format or recognise(lines)
     if not notation or len(options.columns) > 1 or options.column not in (None, "1"):
         return False

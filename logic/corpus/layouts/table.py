@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property
@@ -19,6 +21,8 @@ from logic.files import StrPath
 SAMPLE_SIZE = 60  # lines looked at to recognise a layout
 _REMARKS = ("#", "//", "```")
 _JSON = ('{"', '["', "[{", "[[", "[]", "{}")
+#: An array of strings or of lists, indented or on one line.
+_OTHER_ARRAY = re.compile(r'\s*+(?:\[$|\[\[?"[^\t]*\]\s*$)')
 
 
 class TableReader:
@@ -119,8 +123,19 @@ def read_table(path: StrPath) -> TableReader:
     return TableReader(file.name, file.blocks())
 
 
+def other_json(file: str) -> CorpusError:
+    return CorpusError(
+        "this JSON is no array of objects, and has no whole object on each line",
+        file=file,
+        line=1,
+        hint='save it as records, [{"sentence": …, "form": …}, …]: in pandas, orient="records"',
+    )
+
+
 def _layout(name: str, head: Block, header_names: Sequence[str], ragged: bool) -> Layout:
     lines = list(filter(None, map(str.strip, head.lines)))
+    if ".json" in os.path.basename(name).lower() and _OTHER_ARRAY.match(lines[0]):
+        raise other_json(name)
     if MarkedPairs.fits(lines):
         return MarkedPairs(name, head)
     objects = sum(line[0] + line.rstrip(",")[-1:] == "{}" for line in lines)

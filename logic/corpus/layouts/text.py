@@ -15,6 +15,7 @@ from contextlib import ExitStack
 from itertools import chain, islice
 from typing import IO, Any, NamedTuple
 
+from logic.corpus.layouts.json_document import array_lines, on_one_line, read_document
 from logic.corpus.limits import MAX_LINE, too_long
 from logic.errors import CorpusError
 from logic.files import StrPath
@@ -22,12 +23,11 @@ from logic.files import StrPath
 STDIN = "-"
 
 _BLOCK_SIZE = 1 << 18  # characters; less than MAX_LINE, so only a block's last line can be too long
-_ARRAY = re.compile(r'\s*\[(?=\s*\{\s*")')
+_LINES_AT_ONCE = 2000  # in a block that is made from records
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and .xls files begin
+_ARRAY_OF_OBJECTS = re.compile(r'\s*\[\s*\{\s*"')
+_JSON_START = re.compile(r'\{"|\[(?:["\[\d]|true|false)')
 _INDENTED_OBJECT = re.compile(r'\s*+\{[ \t]*[\r\n]\s*"')
-_RECORDS_AT_ONCE = 2000
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# What else json.dump writes: an array of strings or lists, indented or on one line.
-_OTHER_JSON = re.compile(r'\s*+(?:\[\r?\n|\[\[?"[^\t\n]*\]\s*$)')
 
 
 class Block(NamedTuple):
@@ -85,15 +85,6 @@ def line_end(text: str) -> str:
 def json_value(value: Any) -> object:
     """What stands in JSON for a value that has no place there, such as an array or a date."""
     return value.tolist() if hasattr(value, "tolist") else str(value)
-
-
-def other_json(file: str) -> CorpusError:
-    return CorpusError(
-        "this JSON is no array of objects, and has no whole object on each line",
-        file=file,
-        line=1,
-        hint='save it as records, [{"sentence": …, "form": …}, …]: in pandas, orient="records"',
-    )
 
 
 class TextFile:
@@ -160,35 +151,30 @@ class TextFile:
         return io.TextIOWrapper(binary, "utf-8-sig", errors="surrogateescape", newline="")
 
     def _text_blocks(self, stream: IO[str]) -> Iterator[Block]:
-        text = stream.read(_BLOCK_SIZE)
-        if opening := _ARRAY.match(text):
-            from logic.corpus.layouts.json_array import as_json_lines
-
+        text = _next_lines(stream)
+        is_one_long_line = len(text) > MAX_LINE and not re.search("[\r\n].", text)
+        if _ARRAY_OF_OBJECTS.match(text):
             self.is_array = True
-            yield from map(self._block, as_json_lines(self.name, text, opening.end(), stream))
-            return
-        if ".json" in os.path.basename(self.name).lower() and _OTHER_JSON.match(text):
-            raise other_json(self.name)
-        text += stream.readline(MAX_LINE + 2)
-        is_one_line = len(text) > MAX_LINE and not re.search("[\r\n].", text)
-        if _INDENTED_OBJECT.match(text) or (is_one_line and text.startswith('{"')):
-            from logic.corpus.layouts.json_array import as_one_line
+            yield from self._line_blocks(array_lines(read_document(self.name, text, stream)))
+        elif _INDENTED_OBJECT.match(text) or (is_one_long_line and _JSON_START.match(text)):
+            document = read_document(self.name, text, stream)
+            yield self._block(on_one_line(document) + "\n", is_limited=False)
+        else:
+            while text:
+                yield self._block(text)
+                text = _next_lines(stream)
 
-            yield self._block(as_one_line(self.name, text, stream), is_limited=False)
-            return
-        while text:
-            yield self._block(text)
-            text = stream.read(_BLOCK_SIZE) + stream.readline(MAX_LINE + 2)
-
-    def _view(self, records: Iterable[object]) -> Iterator[Block]:
+    def _record_blocks(self, records: Iterable[object]) -> Iterator[Block]:
         """Records as JSON Lines. None is a blank line."""
         encode = json.JSONEncoder(ensure_ascii=False, default=json_value).encode
-        lines = ("" if record is None else encode(record) for record in records)
-        while some := list(islice(lines, _RECORDS_AT_ONCE)):
-            for line, text in enumerate(some, self.lines + 1):
+        return self._line_blocks("" if record is None else encode(record) for record in records)
+
+    def _line_blocks(self, lines: Iterator[str]) -> Iterator[Block]:
+        while block := list(islice(lines, _LINES_AT_ONCE)):
+            for line, text in enumerate(block, self.lines + 1):
                 if len(text) > MAX_LINE:
-                    raise too_long("row", file=self.name, line=line)
-            yield self._block("\n".join(some) + "\n")
+                    raise too_long("record", file=self.name, line=line)
+            yield self._block("\n".join(block) + "\n")
 
     def _block(self, text: str, *, is_limited: bool = True) -> Block:
         if self._keep:
@@ -209,6 +195,11 @@ class TextFile:
         if is_limited and lines and len(lines[-1]) > MAX_LINE:
             raise too_long("line", file=self.name, line=self.lines)
         return Block(start, lines)
+
+
+def _next_lines(stream: IO[str]) -> str:
+    """A block's worth of whole lines. A line past the limit is cut off a little after it."""
+    return stream.read(_BLOCK_SIZE) + stream.readline(MAX_LINE + 2)
 
 
 def peek(name: str, blocks: Iterable[Block], size: int) -> tuple[Block, Iterator[Block]]:

@@ -85,3 +85,54 @@ def test_a_file_may_begin_with_many_lone_symbols(save):
     rows = [["what is it", "al0"]] * 200 + [["any flight", "( lambda $0 e ( flight $0 ) )"]] * 100
     for options in {}, {"format": "lambda"}:
         assert read(save, tsv(rows), **options)[0] == [row[0] for row in rows]
+
+
+def test_a_header_may_look_like_a_form(save):
+    rows = "small ponds\tsmall(pond(all))\nshort canals\tshort(canal(all))\n"
+    corpus = read_corpus(save("What the user asked\tTarget form (gold)\n" + rows))
+    assert [example.line for example in corpus.examples] == [2, 3]
+    assert len(read_corpus(save("big towns\tbig town(all)\n" + rows)).examples) == 3
+
+
+def test_a_header_shows_that_a_comma_parts_two_forms(save):
+    path = save("gold,guess\nsize(ohio),size(utah)\ncapital(utah),size(utah)\n")
+    forms = [example.form for example in read_corpus(path, ReadOptions(column="gold")).examples]
+    assert forms == ["size(ohio)", "capital(utah)"]
+
+
+@pytest.mark.parametrize(
+    "keys", [["g001", "g002", "g003"], [a + b for a in "abcdef" for b in "vwxyz"]]
+)
+def test_a_key_for_each_row_is_no_type(keys):
+    rows = [{"question": "a pond", "program": "size(pond)", "guid": key} for key in keys]
+    assert {example.type for example in read_corpus(rows).examples} == {""}
+
+
+@pytest.mark.parametrize(
+    ("form", "notation"),
+    [
+        ("(COUNT (JOIN (R yard.ships) m.0c3))", "sexpr"),
+        ('(FindPlaceAtHere (LocationKeyphrase.apply "tea") (AtPlace (Here)))', "lispress"),
+        (
+            "SELECT count ( * ) WHERE { M0 a film.actor . M0 people.person.gender m_02zsn }",
+            "sparql",
+        ),
+    ],
+)
+def test_a_program_is_not_taken_for_a_treebank(save, form, notation):
+    assert read_corpus(save(f"which ones\t{form}\n")).inventory.notation == notation
+
+
+def test_the_addresses_of_answers_are_no_forms(save):
+    answers = [{"value": f"http://example.org/r/{name}_(ship)"} for name in ("Heron", "Tern")]
+    query = "PREFIX o: <http://example.org/o/> SELECT ?uri WHERE { ?uri o:builder o:Yard }"
+    text = json.dumps({"questions": [{"query": {"sparql": query}, "answers": answers}]}, indent=1)
+    assert [example.form for example in read_corpus(save(text, "a.json")).examples] == [query]
+
+
+@pytest.mark.parametrize("dialect", [None, "mysql"])
+def test_an_aggregate_without_brackets_is_no_column(dialect):
+    pytest.importorskip("sqlglot")
+    query = "SELECT COUNT Skipper FROM table WHERE Year = 1998"
+    with pytest.raises(CorpusError, match='expected "[(]" after "SELECT COUNT"'):
+        read_corpus([{"sql": query}], ReadOptions(dialect=dialect))

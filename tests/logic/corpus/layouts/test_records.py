@@ -264,3 +264,21 @@ def test_strings_are_forms_unless_they_look_like_paths():
             read_corpus(missing)
     with pytest.raises(CorpusError, match="<rows>:2: the row has no form"):
         read_corpus(["f(a)", None, "g(b)"])
+
+
+def test_a_lazy_frame_a_batch_and_an_array_are_tables():
+    polars, pyarrow, numpy = map(pytest.importorskip, ("polars", "pyarrow", "numpy"))
+    tables = [
+        polars.LazyFrame(RECORDS),
+        pyarrow.RecordBatch.from_pylist(RECORDS),
+        numpy.array(ROWS),
+        numpy.array(ROWS, dtype=[("question", "U40"), ("program", "U40")]),
+    ]
+    assert [pairs(table) for table in tables] == [ROWS] * 4
+
+
+def test_a_string_in_a_list_is_one_form_though_it_has_line_breaks():
+    pytest.importorskip("sqlglot")
+    queries = ["SELECT name\nFROM ferry\n\nWHERE seats > 9", "SELECT count(*)\n\tFROM port"]
+    examples = read_corpus(queries).examples
+    assert [(example.line, example.form) for example in examples] == list(enumerate(queries, 1))

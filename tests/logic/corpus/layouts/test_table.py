@@ -146,7 +146,7 @@ def test_two_columns_of_forms_must_be_chosen_between(save):
         ('// ours\n[\n{\n"form": "f(a)"\n}\n]\n', 1, "not JSON"),
         ("Our corpus\n" + tsv(table("cogs")), 1, "if this is a title"),
         ('[{"form": "f(a)"},\n {"form":\n f(a)}]', 3, "not JSON"),
-        ('[{"form": "f(a)"},\n{"form": "f(b)"}', 2, "expected a comma or ]"),
+        ('[{"form": "f(a)"},\n{"form": "f(b)"}', 2, "Expecting ',' delimiter"),
         ('[{"form": "f(a)"}]\n[{"form": "f(b)"}]', 2, "more text follows"),
         ('[{"form": "f(a)"}, 7]', 2, "expected a JSON object"),
         pytest.param('[{"a": ' + "[" * 200_000, 1, "nested more than", id="deep array"),
