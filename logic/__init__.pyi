@@ -12,8 +12,8 @@ from .analysis.coverage.tally import CollapseResult as CollapseResult
 from .analysis.coverage.tally import Tally as Tally
 from .analysis.explain.result import Explanation as Explanation
 from .analysis.predict.comparison import Comparison as Comparison
+from .analysis.predict.comparison import SideBySide as SideBySide
 from .analysis.predict.ease import Forecast as Forecast
-from .analysis.predict.side_by_side import SideBySide as SideBySide
 from .analysis.report.report import Report as Report
 from .corpus import Example as Example
 from .corpus import ReadOptions as ReadOptions

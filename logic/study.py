@@ -18,12 +18,11 @@ if TYPE_CHECKING:
     from logic.analysis.coverage.coverage import Coverage
     from logic.analysis.explain.result import Explanation
     from logic.analysis.predict.against import Models
-    from logic.analysis.predict.comparison import Comparison
+    from logic.analysis.predict.comparison import Comparison, SideBySide
     from logic.analysis.predict.ease import Forecast
     from logic.analysis.predict.grade import OneMeans
     from logic.analysis.predict.join import JoinKind
     from logic.analysis.predict.model_file import Predictions
-    from logic.analysis.predict.side_by_side import SideBySide
     from logic.analysis.report.report import Report
     from logic.search.discover.result import Discovery
     from logic.search.fit.result import Fit

@@ -7,8 +7,14 @@
 >>> study.against([len(example.words) < 4 for example in study.test.examples]).length_auc.auc
 1.0
 
-For ease, read rules/predict.lp, ladder.py and ease.py. A model's file goes through model_file.py,
-join.py, columns.py and grade.py. A parser's own file takes parser_file.py and tokens.py on the way,
-and a table by type accuracies.py. against.py sets the results beside the verdicts, with auc.py,
-as a comparison.py or several side_by_side.py.
+For ease, read rules/predict.lp and `ease`. For a model, start at `grade`, which takes these steps:
+
+    model_file   reads the predictions as a table (with `cells` and `column_names`)
+    join         finds each row's test example (for CoNLL-U, by `tokens`)
+    columns      chooses the column of each model
+    outputs      compares each output with its gold
+    doubts       stops if a low score seems to come from reading the file wrongly
+
+A paper's table by type goes through `accuracies` instead. `against` then sets the results beside
+the verdicts, with `auc`, and gives a `comparison`.
 """

@@ -1,4 +1,11 @@
-"""A table of accuracies by type, as papers publish it."""
+"""A table of accuracies by type, as papers publish it.
+
+    type            LSTM    T5
+    cp_recursion    0.0     0.5 ± 0.1
+    others          32.1    90.0
+
+The types may also stand in the header, with a row for each model.
+"""
 
 from __future__ import annotations
 
@@ -6,116 +13,125 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from logic.analysis.predict import column_names as names
+from logic.analysis.predict.cells import BLANK
 from logic.analysis.predict.join import Unjoined, sentence_column
-from logic.analysis.predict.model_file import BLANK, Sheet
-from logic.corpus import Example, Row
+from logic.analysis.predict.model_file import ModelFile
+from logic.corpus import Example
+from logic.corpus.layouts.rows import TableRow
 from logic.errors import CorpusError, did_you_mean
 
-_ACCURACY = re.compile(r"(\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?|[.,]\d+)\s*(%?)(?:\s*[±+(*†].*)?")
-#: A row for all types without one. Papers on COGS pool the lexical ones.
+#: A number, perhaps with a percent sign, and perhaps with a deviation or a footnote after it.
+_ACCURACY = re.compile(
+    r"(?P<number>\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?|[.,]\d+)\s*(?P<percent>%?)(?:\s*[±+(*†].*)?"
+)
+#: The name of a row for all types without one. Papers on COGS pool the lexical types so.
 _OTHERS = re.compile(r"(all)?(others?|rest|remaining|lex(ical)?)(types)?(acc(uracy)?)?")
-_MOST_STRAY_ROWS = 100
+_MOST_STRAY_ROWS = 100  # that name no type, such as means and totals
 
 
 class TypeTable(NamedTuple):
-    """A sheet with a row for each type, and a column for each model."""
+    """A file with a row for each type, and a column for each model."""
 
-    sheet: Sheet
+    file: ModelFile
     #: The column of the types' names.
     label: int
     #: The rows, each with the test set's types that it stands for.
-    pairs: list[tuple[Row, list[str]]]
+    pairs: list[tuple[TableRow, list[str]]]
     unjoined: list[Unjoined]
 
     def models(self) -> list[int]:
-        aside = [self.label, *self.sheet.named(names.BOOKKEEPING)]
-        aside += self.sheet.named(names.ROW_NUMBER)
-        models = [at for at in self.sheet.columns if at not in aside and self._figures(at)]
-        return models or [at for at in self.sheet.columns if self._figures(at)][-1:]
+        """The columns of figures, but for counts, deviations and the like, unless all are such."""
+        with_figures = [column for column in self.file.columns if self._figures(column)]
+        aside = [self.label, *self.file.named_as("id", "type", "bookkeeping")]
+        return [column for column in with_figures if column not in aside] or with_figures[-1:]
 
-    def accuracies(self, column: int, one_is_right: bool) -> list[float | None]:
-        """One for each of `pairs`. The table is in percent if any cell is above 1, or says so."""
-        figures = [figure for at in {column, *self.models()} for figure in self._figures(at)]
-        is_percent = "%" in self.sheet.title(column) or any(
-            figure[2] or _number(figure) > 1 for figure in figures
+    def rates(self, column: int) -> list[float | None]:
+        """A share for each of `pairs`. A table is in percent if it says so, or goes above 1."""
+        figures = [figure for model in {column, *self.models()} for figure in self._figures(model)]
+        is_percent = "%" in self.file.title(column) or any(
+            figure["percent"] or _number(figure) > 1 for figure in figures
         )
-        whole = 100 if is_percent else 1
+        return [self._rate(row, column, 100 if is_percent else 1) for row, _ in self.pairs]
 
-        def accuracy(row: Row) -> float | None:
-            if row.cells[column].casefold() in BLANK:
-                return None
-            figure = _ACCURACY.fullmatch(row.cells[column])
-            if not figure or _number(figure) > whole:
-                raise CorpusError(
-                    f"{row.cells[column]!r:.40} in column {self.sheet.title(column)} "
-                    "is no accuracy",
-                    file=self.sheet.name,
-                    line=row.line,
-                    hint="write a share from 0 to 1, or a percentage",
-                )
-            share = _number(figure) / whole
-            return share if one_is_right else 1 - share
-
-        return [accuracy(row) for row, _ in self.pairs]
+    def _rate(self, row: TableRow, column: int, whole: int) -> float | None:
+        cell = row.cells[column]
+        if cell.casefold() in BLANK:
+            return None
+        figure = _ACCURACY.fullmatch(cell)
+        if not figure or _number(figure) > whole:
+            raise CorpusError(
+                f"{cell!r:.40} in column {self.file.title(column)} is no accuracy",
+                file=self.file.name,
+                line=row.line,
+                hint="write a share from 0 to 1, or a percentage",
+            )
+        return _number(figure) / whole
 
     def _figures(self, column: int) -> list[re.Match[str]]:
-        return list(filter(None, (_ACCURACY.fullmatch(row.cells[column]) for row, _ in self.pairs)))
+        cells = (row.cells[column] for row, _ in self.pairs)
+        return [figure for cell in cells if (figure := _ACCURACY.fullmatch(cell))]
 
 
-def type_table(sheet: Sheet, test: Sequence[Example]) -> TypeTable | None:
-    """The sheet as such a table, if a column or the header names types, each of them once."""
+def type_table(file: ModelFile, test: Sequence[Example]) -> TypeTable | None:
+    """The file as such a table, if a column or the header names types, each of them once."""
     types = {example.type for example in test}
-    if len(sheet.rows) > len(types) + _MOST_STRAY_ROWS or sentence_column(sheet, test) is not None:
+    if len(file.rows) > len(types) + _MOST_STRAY_ROWS or sentence_column(file, test) is not None:
         return None
-    known = {_loose(name): name for name in types if name} | {name: name for name in types if name}
-    sheet = _headed(sheet)
-    if sum(_loose(name) in known for name in sheet.header[1:]) > max(1, len(sheet.header) / 3):
-        sheet = _transposed(sheet)
-    for label in sheet.columns:
-        found = [known.get(cell) or known.get(_loose(cell)) for cell in sheet.cells(label)]
-        listed = list(filter(None, found))
+    by_spelling = {spelling: name for name in types - {""} for spelling in (_loose(name), name)}
+    file = _headed(file)
+    types_in_header = sum(_loose(name) in by_spelling for name in file.header[1:])
+    if types_in_header > max(1, len(file.header) / 3):
+        file = _transposed(file)
+    for label in file.columns:
+        named = [
+            by_spelling.get(cell) or by_spelling.get(_loose(cell)) for cell in file.cells(label)
+        ]
+        listed = [name for name in named if name]
         if listed and len(set(listed)) == len(listed):
-            table = _joined(sheet, label, found, sorted(types.difference(listed)))
+            table = _joined(file, label, named, sorted(types.difference(listed)))
             return table if table.models() else None
     return None
 
 
-def _joined(sheet: Sheet, label: int, found: Sequence[str | None], rest: list[str]) -> TypeTable:
+def _joined(
+    file: ModelFile, label: int, named: Sequence[str | None], unlisted: list[str]
+) -> TypeTable:
+    """`named` has the type that each row names, and `unlisted` the types that no row names."""
     pairs, unjoined = [], []
-    for row, name in zip(sheet.rows, found, strict=True):
+    for row, name in zip(file.rows, named, strict=True):
         if name:
             pairs.append((row, [name]))
-        elif rest and _OTHERS.fullmatch(_loose(row.cells[label])):
-            pairs.append((row, rest))
-            rest = []
+        elif unlisted and _OTHERS.fullmatch(_loose(row.cells[label])):
+            pairs.append((row, unlisted))
+            unlisted = []
         else:
-            hint = did_you_mean(row.cells[label], rest)
+            hint = did_you_mean(row.cells[label], unlisted)
             cause = f"no test example has the type {row.cells[label]!r:.40}"
             unjoined.append(Unjoined(row.line, f"{cause}; {hint}" if hint else cause))
-    return TypeTable(sheet, label, pairs, unjoined)
+    return TypeTable(file, label, pairs, unjoined)
 
 
-def _headed(sheet: Sheet) -> Sheet:
-    """Papers' names for models are too free for a reader to know. They stand above the figures."""
-    has_figures = [any(map(_ACCURACY.fullmatch, row.cells)) for row in sheet.rows]
+def _headed(file: ModelFile) -> ModelFile:
+    """The row above the first figures is the header, since papers name their models freely."""
+    has_figures = [any(_ACCURACY.fullmatch(cell) for cell in row.cells) for row in file.rows]
     first = has_figures.index(True) if any(has_figures) else 0
-    above = sheet.rows[first - 1].cells
-    if sheet.header or not first or not set(above[1:]).difference(BLANK):
-        return sheet
-    return Sheet(sheet.name, tuple(above), sheet.rows[first:])
+    if file.header or first == 0:
+        return file
+    above = file.rows[first - 1].cells
+    is_title = all(cell in BLANK for cell in above[1:])
+    return file if is_title else ModelFile(file.name, tuple(above), file.rows[first:])
 
 
-def _transposed(sheet: Sheet) -> Sheet:
+def _transposed(file: ModelFile) -> ModelFile:
     """A row for each column. Each has the line of the first row."""
-    header, *rows = zip(sheet.header, *(row.cells for row in sheet.rows), strict=True)
-    turned = [Row(sheet.rows[0].line, list(cells)) for cells in rows]
-    return Sheet(sheet.name, header, turned)
+    header, *rows = zip(file.header, *(row.cells for row in file.rows), strict=True)
+    return ModelFile(file.name, header, [TableRow(file.rows[0].line, list(row)) for row in rows])
 
 
 def _loose(name: str) -> str:
+    """So that "CP recursion" is cp_recursion."""
     return re.sub(r"[\W_]", "", name.casefold())
 
 
 def _number(figure: re.Match[str]) -> float:
-    return float(figure[1].replace(",", "."))
+    return float(figure["number"].replace(",", "."))

@@ -10,13 +10,19 @@ from logic.analysis.coverage.coverage import Coverage
 from logic.analysis.coverage.coverage import coverage as covered
 from logic.analysis.coverage.tally import CollapseResult
 from logic.analysis.predict.auc import auc, lead
-from logic.analysis.predict.column_names import is_generic
-from logic.analysis.predict.comparison import CollapseScores, Comparison, Score, scores_by
+from logic.analysis.predict.column_names import role_of
+from logic.analysis.predict.comparison import (
+    CollapseScores,
+    Comparison,
+    Score,
+    SideBySide,
+    scores_by,
+)
 from logic.analysis.predict.ease import predict
 from logic.analysis.predict.grade import Grading, Marked, mark, mark_each
+from logic.analysis.predict.join import gold_of
 from logic.analysis.predict.model_file import Predictions
-from logic.analysis.predict.side_by_side import SideBySide
-from logic.corpus import Corpus, Example, write_form
+from logic.corpus import Corpus
 from logic.errors import KanlogError
 from logic.files import StrPath
 from logic.theory.corpora import Corpora
@@ -43,15 +49,15 @@ def against_each(
 
 def mark_models(corpora: Corpora, models: Models, grading: Grading) -> dict[str, Marked]:
     """Each model's results, by a name that tells it from the others."""
+    test = corpora.test
     if isinstance(models, Mapping):
-        found = {name: mark(source, corpora.test, grading) for name, source in models.items()}
+        named = {name: mark(source, test, grading) for name, source in models.items()}
     else:
         files = [models] if isinstance(models, str | os.PathLike) else dict.fromkeys(models)
-        marked = [each for file in files for each in mark_each(file, corpora.test, grading)]
-        found = by_name(marked)
-    if not found:
+        named = by_name([model for file in files for model in mark_each(file, test, grading)])
+    if not named:
         raise KanlogError("no model was given")
-    return found
+    return named
 
 
 def compare(
@@ -61,32 +67,35 @@ def compare(
     coverage = coverage or covered(corpora, with_cost=False)
     lines = {outcome.line for marked in models.values() for outcome in marked.outcomes}
     joined = [example for example in corpora.test.examples if example.line in lines]
-    ease = {each.line: each.ease for each in predict(corpora, joined)}
+    ease = {line: ease for line, ease, _ in predict(corpora, joined)}
     return SideBySide(
         [_comparison(name, marked, corpora.test, coverage, ease) for name, marked in models.items()]
     )
 
 
-def by_name(marked: Sequence[Marked]) -> dict[str, Marked]:
-    """A model goes by its file's name or, if it shares the file or heads a column, by that.
+def by_name(models: Sequence[Marked]) -> dict[str, Marked]:
+    """Name each model: by its column if that is a name such as `t5`, and otherwise by its file.
 
-    Where that tells no two apart, each gets its file's name and the nearest folder that differs.
-    A name ends up in pages that are sent to others, so it never holds a whole path.
+    If two get one name, all go by their files, with the nearest folder that differs. A name ends up
+    in pages that are sent to others, so it never holds a whole path.
     """
-    files = [each.file for each in marked]
+    files = [model.file for model in models]
 
-    def short(each: Marked) -> str:
-        stem = os.path.basename(each.file).removesuffix(".gz").rsplit(".", 1)[0]
-        return stem if files.count(each.file) == 1 and is_generic(each.column) else each.column
+    def short_name(model: Marked) -> str:
+        is_generic = model.column.isdecimal() or role_of(model.column) is not None
+        if is_generic and files.count(model.file) == 1:
+            return os.path.basename(model.file).removesuffix(".gz").rsplit(".", 1)[0]
+        return model.column
 
-    def long(each: Marked) -> str:
-        name = _telling_name(each.file, files)
-        return f"{name}:{each.column}" if files.count(each.file) > 1 else name
+    def long_name(model: Marked) -> str:
+        name = _telling_name(model.file, files)
+        return f"{name}:{model.column}" if files.count(model.file) > 1 else name
 
-    for name in (short, long):
-        if len(named := {name(each): each for each in marked}) == len(marked):
+    for name_of in (short_name, long_name):
+        named = {name_of(model): model for model in models}
+        if len(named) == len(models):
             return named
-    return {f"{short(each)} ({number})": each for number, each in enumerate(marked, 1)}
+    return {f"{short_name(model)} ({number})": model for number, model in enumerate(models, 1)}
 
 
 def _telling_name(file: str, files: Sequence[str]) -> str:
@@ -104,10 +113,6 @@ def _telling_name(file: str, files: Sequence[str]) -> str:
     return path.name
 
 
-def _form(example: Example) -> str:
-    return example.form or write_form(example._replace(sentence=""))
-
-
 def _comparison(
     model: str,
     marked: Marked,
@@ -115,29 +120,34 @@ def _comparison(
     coverage: Coverage,
     ease: Mapping[int, float],
 ) -> Comparison:
-    index = {example.line: at for at, example in enumerate(test.examples)}
-    joined = [index[outcome.line] for outcome in marked.outcomes]
-    examples = [test.examples[at] for at in joined]
+    """`ease` is by the examples' lines."""
+    index_of = {example.line: index for index, example in enumerate(test.examples)}
+    joined = [index_of[outcome.line] for outcome in marked.outcomes]
+    examples = [test.examples[index] for index in joined]
     right = [outcome.right for outcome in marked.outcomes]
     types = [marked.pooled.get(example.type, example.type) for example in examples]
+    # Examples that count at their type's rate are no evidence apart from each other.
     clusters = types if marked.holds == "accuracies" else None
     eases = [ease[example.line] for example in examples]
     shortness = [-len(example.words) for example in examples]
 
     def under(result: CollapseResult) -> CollapseScores:
-        verdicts = [result.verdicts[at] for at in joined]
+        verdicts = [result.verdicts[index] for index in joined]
         scores = scores_by(verdicts, right)
         admitted = [verdict == "admissible" for verdict in verdicts]
-        both = zip(marked.outcomes, admitted, strict=True)
-        surprises = [] if clusters else [each for each, yes in both if each.right != yes]
+        surprises = [
+            outcome
+            for outcome, is_admitted in zip(marked.outcomes, admitted, strict=True)
+            if outcome.right != is_admitted and not clusters
+        ]
         return CollapseScores(
             result.collapse,
             result.control,
             result.label,
             {verdict: scores.get(verdict, Score()) for verdict in VERDICTS},
             auc(admitted, right, clusters=clusters),
-            [each.line for each in surprises if not each.right],
-            [each.line for each in surprises if each.right],
+            [outcome.line for outcome in surprises if not outcome.right],
+            [outcome.line for outcome in surprises if outcome.right],
         )
 
     return Comparison(
@@ -146,12 +156,12 @@ def _comparison(
         criteria=coverage.criteria,
         overall=Score(sum(right), len(right)),
         by_type=scores_by(types, right),
-        by_collapse=list(map(under, coverage)),
+        by_collapse=[under(result) for result in coverage],
         ease_auc=auc(eases, right, clusters=clusters),
         length_auc=auc(shortness, right, clusters=clusters),
         ease_over_length=lead(eases, shortness, right, clusters=clusters),
         examples=examples,
-        golds=[test.outputs.get(example.line) or _form(example) for example in examples],
+        golds=[gold_of(example, test) for example in examples],
         eases=eases,
-        unpredicted=len(index) - len(joined) - len(marked.cut_otherwise),
+        unpredicted=len(test.examples) - len(joined) - len(marked.cut_otherwise),
     )

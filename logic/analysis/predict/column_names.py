@@ -1,63 +1,65 @@
-"""What the name of a column in a model's file says that it holds. Names are matched in lower case,
-with underscores between their words."""
+"""What the name of a column in a model's file says that it holds.
+
+>>> [role_of(name) for name in ("T5 prediction", "pred_score", "Exact match", "gold", "t5")]
+['output', 'bookkeeping', 'right', 'gold', None]
+
+A model's own name says nothing: `t5` may head its outputs, its hits or its misses.
+"""
 
 from __future__ import annotations
 
 import re
+from typing import Literal
 
 from logic.corpus.layouts.header import SENTENCE_NAMES, TYPE_NAMES, plain_name
 
-_RIGHT = "correct|right|exact|match(?:es|ed)?|em|acc(?:uracy)?|success|ok|pass(?:ed)?|solved"
-_WRONG = "wrong|incorrect|err(?:ors?)?|fail(?:ed|ure|s)?|mistakes?|mismatch(?:ed)?|unmatched|missed"
-_NEGATION = re.compile(r"(?:^|_)(?:no|not|non|isn'?t|doesn'?t|didn'?t|never|without)_")
-
-#: A model's outputs.
-OUTPUT = re.compile(
-    r"(.*_)?(pred(s|icted|ictions?)?|hyp(othes[ie]s)?|generated|decoded)(_.*)?"
-    r"|(model|system)_output(_.*)?"
-)
-#: Outputs too, unless another column has a better claim: in a corpus, "output" is the gold.
-MAYBE_OUTPUT = re.compile(r"(.*_)?(out|outputs?|response|completion|generation)")
-GOLD = re.compile(
-    r"(?!pred)(.*_)?(gold|target|tgt|ref(erence)?|expected|truth|true|labels?)(_.*)?"
-    r"|correct_(answer|form|output|parse)"
-)
-#: The gold, unless no other column could be graded.
-MAYBE_GOLD = re.compile(r"(logical_)?form|lf|mr|program|parse|tree|answer|query|sparql|sql|amr")
-RIGHT = re.compile(rf"(.*_)?({_RIGHT})\??|(correct|em|acc|accuracy|exact_match)_.*")
-WRONG = re.compile(rf"(.*_)?({_WRONG})\??")
-#: A model's own name, as far as one can tell.
-MODEL = re.compile(
-    r"(.*_)?(model|system|parser|baseline|seed|run|.*(lstm|t5|bart|bert|gpt|llama|transformer)).*"
-)
-#: Which model wrote the row, unless it holds what the model wrote.
-AUTHOR = re.compile(r"(model|system|checkpoint)(_name)?")
-#: Some other yes or no about each example.
-PROPERTY = re.compile(r"(is|has|was|in)_.*|.*\?")
-SENTENCE = re.compile("|".join(SENTENCE_NAMES))
-ROW_NUMBER = re.compile(r"|#|id|idx|index|row|line|unnamed:_0")
-#: What is logged beside a prediction or an accuracy.
-BOOKKEEPING = re.compile(
-    r"(.*_)?(at|on|time(stamp)?|date|ms|seconds|latency|scores?|(log_?)?probs?|conf(idence)?|loss"
-    r"|len(gth)?|n|size|total|count|examples|id|rank|std(ev)?|sd|se|ci)|(n|num)_.*|seed|"
-    + "|".join(f"(.*_)?{name}" for name in TYPE_NAMES)
-)
+Role = Literal[
+    "id", "type", "bookkeeping", "gold", "right", "wrong", "output", "answer", "form", "sentence"
+]
 
 
-def one_is_right(name: str) -> bool | None:
-    """Whether 1 in a column of this name means right. None if the name does not say.
+def _ending_in(words: str) -> str:
+    return f"(.*_)?({words})"
 
-    >>> [one_is_right(name) for name in ("Exact match", "no_match", "not wrong", "flag")]
-    [True, False, True, None]
+
+def _containing(words: str) -> str:
+    return f"(.*_)?({words})(_.*)?"
+
+
+_RIGHT = "correct|right|exact|match(es|ed)?|em|acc(uracy)?|success|ok|pass(ed)?|solved"
+_WRONG = "wrong|incorrect|err(ors?)?|fail(ed|ure|s)?|mistakes?|mismatch(ed)?|unmatched|missed"
+_NEGATION = re.compile(_containing("no|not|non|isn'?t|doesn'?t|didn'?t|never|without"))
+_LOGGED = (
+    "at|on|time(stamp)?|date|ms|seconds|latency|scores?|(log_?)?probs?|conf(idence)?|loss"
+    "|len(gth)?|n|size|total|count|examples|rank|std(ev)?|sd|se|ci"
+)
+
+#: Patterns for names in lower case, with underscores between their words. The first that fits wins.
+_ROLES: list[tuple[Role, str]] = [
+    ("id", "|#|row|line|key|unnamed:_0|" + _ending_in("id|idx|index")),
+    ("type", _ending_in("|".join(TYPE_NAMES))),
+    ("bookkeeping", "seed|(n|num)_.*|" + _ending_in(_LOGGED)),
+    ("gold", "correct_(answer|form|output|parse)"),
+    ("wrong", _ending_in(_WRONG) + r"\??"),
+    ("right", _ending_in(_RIGHT) + r"\??|(correct|em|acc|accuracy|exact_match)_.*"),
+    ("gold", "(?!pred)" + _containing("gold|target|tgt|ref(erence)?|expected|truth|true|labels?")),
+    ("output", _containing("pred(s|icted|ictions?)?|hyp(othes[ie]s)?|generated|decoded")),
+    ("output", "(model|system)_output(_.*)?"),
+    # An answer is the model's in a log and the gold in a corpus. A form is more often the gold.
+    ("answer", _ending_in("out|outputs?|response|completion|generation")),
+    ("form", "(logical_)?form|lf|mr|program|parse|tree|answer|query|sparql|sql|amr"),
+    ("sentence", "|".join(SENTENCE_NAMES)),
+]
+
+
+def role_of(name: str) -> Role | None:
+    """The role of a column with this name. A negation turns right and wrong round.
+
+    >>> role_of("no_match"), role_of("not wrong")
+    ('wrong', 'right')
     """
     name = plain_name(name)
-    is_wrong = bool(WRONG.fullmatch(name))
-    if is_wrong or RIGHT.fullmatch(name):
-        return is_wrong == bool(_NEGATION.search(name))
-    return None
-
-
-def is_generic(name: str) -> bool:
-    """Whether a column's name, or number, says only what kind of thing it holds."""
-    kinds = OUTPUT, MAYBE_OUTPUT, MAYBE_GOLD, RIGHT, WRONG
-    return name.isdecimal() or any(kind.fullmatch(plain_name(name)) for kind in kinds)
+    role = next((role for role, pattern in _ROLES if re.fullmatch(pattern, name)), None)
+    if role in ("right", "wrong") and _NEGATION.fullmatch(name):
+        return "wrong" if role == "right" else "right"
+    return role

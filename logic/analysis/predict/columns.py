@@ -1,97 +1,107 @@
-"""Which columns of a model's file are graded. None is ever chosen because it grades well."""
+"""Which columns of a model's file are graded. None is ever chosen because it grades well.
+
+Columns about the example or the run are set aside. Of the rest, the first of these is taken:
+
+1. text under a name such as `prediction`;
+2. right and wrong under a name such as `correct` or `is_wrong`;
+3. forms, but for a copy of the gold;
+4. any right and wrong.
+
+Several columns of one kind are several models, if a header names them. Otherwise the user is asked.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from logic.analysis.predict import column_names as names
-from logic.analysis.predict.join import Join
-from logic.analysis.predict.model_file import Sheet, flag
-from logic.corpus import Corpus
+from logic.analysis.predict.cells import as_flag
+from logic.analysis.predict.model_file import ModelFile
+from logic.analysis.predict.outputs import Grader
 from logic.corpus.notations import recognise
 from logic.errors import CorpusError
 
-_FIGURE = re.compile(r"[-+\d.,:/ eETZ%]*\d[-+\d.,:/ eETZ%]*")  # a number, a date or a time
+_FIGURE = re.compile(r"[-+.,:/ eETZ%]*\d[-+\d.,:/ eETZ%]*")  # a number, a date or a time
 
 
-def holds_flags(sheet: Sheet, column: int) -> bool:
-    cells = sheet.sample(column)
-    if names.one_is_right(sheet.title(column)) is not None:
+def holds_flags(file: ModelFile, column: int) -> bool:
+    """Whether a column says yes or no. Under a name such as `correct`, all but forms should."""
+    cells = file.sample(column)
+    if file.roles[column] in ("right", "wrong"):
         return not recognise(cells)
-    return 2 * sum(flag(cell) is not None for cell in cells) > len(cells)
+    return 2 * sum(as_flag(cell) is not None for cell in cells) > len(cells)
 
 
-def choose(sheet: Sheet, joined: Join, test: Corpus, is_gold: Callable[[int], bool]) -> list[int]:
-    """One column for each model. `is_gold` says whether all of a column's forms are the gold's."""
-    free = [at for at in sheet.columns if not _is_aside(sheet, joined, at)]
-    flags = [at for at in free if holds_flags(sheet, at)]
-    texts = [at for at in free if at not in flags and not _holds_figures(sheet, at)]
+def choose_models(grader: Grader) -> list[int]:
+    """One column for each model in the grader's file."""
+    file, roles = grader.file, grader.file.roles
+    free = [column for column in file.columns if not _is_aside(grader, column)]
+    flags = [column for column in free if holds_flags(file, column)]
+    texts = [column for column in free if column not in flags and not _holds_figures(file, column)]
 
-    def named(pattern: re.Pattern[str], among: Sequence[int]) -> list[int]:
-        return [at for at in sheet.named(pattern) if at in among]
-
-    # Outputs go before a verdict on them.
-    if settled := (
-        named(names.OUTPUT, texts)
-        or named(names.RIGHT, flags)
-        or named(names.WRONG, flags)
-        or named(names.OUTPUT, flags)
-    ):
-        return settled
-    gold = named(names.MAYBE_GOLD, texts)
-    others = [at for at in texts if at not in gold]
-    tokens = {token for output in test.outputs.values() for token in output.split()}
-    forms = [
-        at
-        for at in others
-        if any(recognise([cell]) or tokens.issuperset(cell.split()) for cell in sheet.sample(at))
-    ]
-    if outputs := named(names.MAYBE_OUTPUT, others):
-        rivals = [at for at in forms if at not in outputs]
-        if rivals or (len(others + flags) > len(outputs) and any(map(is_gold, outputs))):
-            raise _ask(sheet, others + flags)
+    if outputs := [column for column in texts if roles[column] == "output"]:
         return outputs
-
-    if len(others + flags) > 1 and not (sheet.has_names and len(forms) > 1):
-        # As in a file of sentence, gold and output. A model's name is no gold's, even if perfect.
-        gold = [at for at in forms if at not in sheet.named(names.MODEL) and is_gold(at)]
-        forms = [at for at in forms if at not in gold] or gold[1:][-1:]
-    models = sorted({*forms, *named(names.MODEL, others)}) or flags
-    if len(models) == 1 or (models and sheet.has_names):
-        return models
-    if not models and len(texts) == 1 and (gold or not sheet.has_names):
+    for role in ("right", "wrong"):
+        if results := [column for column in flags if roles[column] == role]:
+            return results
+    if len(texts) == 1 and not flags and not file.has_names:
         return texts
-    raise _ask(sheet, models or texts)
+
+    forms = [column for column in texts if roles[column] == "answer" or grader.holds_forms(column)]
+    if len(texts + flags) > 1:
+        forms = _without_the_gold(grader, forms, texts, flags)
+    models = forms or flags
+    if len(models) == 1 or (models and file.has_names):
+        return models
+    raise _which_column(file, models or texts)
 
 
-def _is_aside(sheet: Sheet, joined: Join, column: int) -> bool:
+def _without_the_gold(
+    grader: Grader, forms: list[int], texts: list[int], flags: list[int]
+) -> list[int]:
+    """The columns of forms, less a copy of the gold. It looks just like a perfect model's outputs.
+
+    `texts` are all columns of text, with `forms` among them.
+    """
+    file = grader.file
+    # Among several named columns of forms, only such a name as `lf` or `output` may be the gold's.
+    are_named = file.has_names and len(forms) > 1
+    suspects = [column for column in forms if file.roles[column] or not are_named]
+    copies = [column for column in suspects if grader.is_all_gold(column)]
+    if not forms or copies != forms:
+        return [column for column in forms if column not in copies]
+    if len(copies) > 1:  # the gold, and then a perfect model
+        return copies[-1:]
+    if texts == copies and file.roles[copies[0]] != "answer":  # the gold, beside right and wrong
+        return []
+    raise _which_column(file, texts + flags)  # a perfect model, or the gold beside broken outputs
+
+
+def _is_aside(grader: Grader, column: int) -> bool:
     """Whether a column is about the example, or about the run."""
-    cells = sheet.sample(column)
-    is_counting = len(cells) > 1 and column in sheet.named(names.ROW_NUMBER)
-    is_sentence = column in sheet.named(names.SENTENCE) and not recognise(cells)
-    is_type = any(cells) and all(row.cells[column] == each.type for row, each in joined.pairs)
-    is_author = column in sheet.named(names.AUTHOR) and not holds_flags(sheet, column)
-    return (
-        column == joined.sentence_column
-        or column in sheet.named(names.GOLD)
-        or column in sheet.named(names.BOOKKEEPING)
-        or (is_author and not recognise(cells))
-        or (len(sheet.columns) > 1 and (is_counting or is_sentence or is_type))
-    )
+    file, joined = grader.file, grader.joined
+    role = file.roles[column]
+    if column == joined.sentence_column or role in ("gold", "type", "bookkeeping"):
+        return True
+    if len(file.columns) == 1:
+        return False
+    cells = file.sample(column)
+    is_sentence = role == "sentence" and not recognise(cells)
+    is_type = bool(cells) and all(row.cells[column] == gold.type for row, gold in joined.pairs)
+    return role == "id" or is_sentence or is_type
 
 
-def _holds_figures(sheet: Sheet, column: int) -> bool:
-    cells = sheet.sample(column)
-    return bool(cells) and all(map(_FIGURE.fullmatch, cells))
+def _holds_figures(file: ModelFile, column: int) -> bool:
+    cells = file.sample(column)
+    return bool(cells) and all(_FIGURE.fullmatch(cell) for cell in cells)
 
 
-def _ask(sheet: Sheet, candidates: Sequence[int]) -> CorpusError:
-    titles = ", ".join(map(sheet.title, sorted(candidates)))
+def _which_column(file: ModelFile, candidates: Sequence[int]) -> CorpusError:
+    titles = ", ".join(file.title(column) for column in sorted(candidates))
     return CorpusError(
         f"several columns may hold the predictions: {titles}"
         if len(candidates) > 1
         else "no column holds a model's outputs, or right and wrong",
-        file=sheet.name,
+        file=file.name,
         hint="name the column with --against-column, once for each model",
     )

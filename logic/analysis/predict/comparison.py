@@ -1,16 +1,17 @@
-"""One model's results beside the verdicts and the forecast: as data, as tables and in words."""
+"""Models' results beside the verdicts and the forecast: as data, as tables and in words."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from logic.analysis.predict.auc import Auc, Lead
 from logic.analysis.predict.ease import excerpt
-from logic.analysis.predict.grade import DIFFERENCES, Difference, Outcome
+from logic.analysis.predict.grade import Holds
 from logic.analysis.predict.join import JoinedBy, Unjoined
+from logic.analysis.predict.outputs import MISTAKES, Mistake, Outcome
 from logic.corpus import Example
 from logic.presentation import Table, Tabular, share
 from logic.theory.theory import Criteria
@@ -35,6 +36,7 @@ class Score(NamedTuple):
 
 
 def scores_by(groups: Iterable[str], right: Iterable[float]) -> dict[str, Score]:
+    """The score of each group, given each example's group and result."""
     scores: dict[str, Score] = {}
     for (group, credit), count in sorted(Counter(zip(groups, right, strict=True)).items()):
         before = scores.get(group, Score())
@@ -78,9 +80,11 @@ class Comparison(Tabular):
     joined_by: JoinedBy
     #: The column that was read, and whether it holds "outputs", "right_or_wrong" or "accuracies".
     column: str
-    holds: str
-    #: The notation in which outputs were read, and whether parses were graded strictly.
-    notation: str
+    holds: Holds
+    #: What "right" means, in words. For outputs, also the notation that they were read in, and
+    #: whether a dependency parse needed the gold's tags too.
+    measure: str
+    notation: str | None
     strict: bool
     #: The rows of the predictions: each is joined or not.
     rows: int
@@ -119,10 +123,10 @@ class Comparison(Tabular):
         return [outcome for outcome in self.outcomes if outcome.malformed]
 
     @property
-    def differences(self) -> dict[Difference, int] | None:
+    def differences(self) -> dict[Mistake, int] | None:
         """The wrong outputs by their first difference from the gold. None without outputs."""
         counts = Counter(outcome.difference for outcome in self.outcomes)
-        return {kind: counts[kind] for kind in DIFFERENCES} if self.holds == "outputs" else None
+        return {kind: counts[kind] for kind in MISTAKES} if self.holds == "outputs" else None
 
     @property
     def predictors(self) -> dict[str, Auc | Lead | None]:
@@ -147,6 +151,8 @@ class Comparison(Tabular):
             sentences.append(f"Right: {right:,} ({share(right / total)}).")
             malformed = f", of which malformed: {len(self.malformed):,}" if self.differences else ""
             sentences.append(f"Wrong: {total - right:,}{malformed}.")
+        if self.holds == "outputs":
+            sentences.append(f"Right means {self.measure}.")
         for name in set(self.pooled.values()):
             sentences.append(f"{name} stands for the {len(self.pooled):,} types without a row.")
         left_out = {
@@ -159,7 +165,7 @@ class Comparison(Tabular):
         return " ".join(sentences)
 
     def tables(self, shown: int = 10) -> list[Table]:
-        """Those that have rows. Lists of examples are cut after `shown`."""
+        """The tables that have rows. Lists of examples are cut after `shown`."""
         areas = [(name, str(area)) for name, area in self.predictors.items() if area]
         wrong = self.overall.total - self.overall.right
         differences = [
@@ -172,8 +178,8 @@ class Comparison(Tabular):
             self._by_type(),
             Table("Wrong outputs", ("first difference", "outputs", "share"), differences),
             Table("Telling right from wrong", ("predictor", "AUC (95% interval)"), areas),
-            self._surprises("Admissible but wrong", "admissible_but_wrong", shown),
-            self._surprises("Inadmissible but right", "inadmissible_but_right", shown),
+            self._surprises("Admissible but wrong", lambda s: s.admissible_but_wrong, shown),
+            self._surprises("Inadmissible but right", lambda s: s.inadmissible_but_right, shown),
             *self.faults(shown),
         ]
         return [table for table in every if table.rows]
@@ -214,7 +220,7 @@ class Comparison(Tabular):
 
     def to_json(self) -> dict[str, Any]:
         areas = {"ease": self.ease_auc, "length": self.length_auc}
-        described = ("model", "file", "joined_by", "column", "holds", "rows")
+        described = ("model", "file", "joined_by", "column", "holds", "measure", "rows")
         return {
             **{key: getattr(self, key) for key in described},
             "joined": self.overall.total,
@@ -229,7 +235,7 @@ class Comparison(Tabular):
             "ease_over_length": self.ease_over_length and self.ease_over_length._asdict(),
             **vars(self.criteria),
             "by_type": {name: score.to_json() for name, score in self.by_type.items()},
-            "pooled": self.pooled,
+            "pooled": dict(self.pooled),
             "by_collapse": [scores.to_json() for scores in self.by_collapse],
             "examples": [] if self.holds == "accuracies" else self.records(),
         }
@@ -245,21 +251,88 @@ class Comparison(Tabular):
         header = ("type", "examples", "right", "accuracy", "mean ease")
         return Table("Accuracy by type", header, rows if any(ease) else [])
 
-    def _surprises(self, title: str, kind: str, shown: int) -> Table:
-        """First those that are surprises under the most collapses."""
+    def _surprises(
+        self, title: str, lines_of: Callable[[CollapseScores], Sequence[int]], shown: int
+    ) -> Table:
+        """One kind of surprise. Examples that surprise under the most collapses come first."""
         under = defaultdict(list)
         for scores in self.by_collapse:
-            for line in getattr(scores, kind):
+            for line in lines_of(scores):
                 under[line].append(scores.label)
         examples = [example for example in self.examples if example.line in under]
         examples.sort(key=lambda example: -len(under[example.line]))
         everywhere = [scores.label for scores in self.by_collapse]
 
         def names(labels: list[str]) -> str:
-            return "every collapse" if labels == everywhere and labels[1:] else ", ".join(labels)
+            return (
+                "every collapse" if labels == everywhere and len(labels) > 1 else ", ".join(labels)
+            )
 
         rows = [(str(e.line), names(under[e.line]), excerpt(e)) for e in examples]
         return _cut(title, ("test line", "under", "example"), rows, shown)
+
+
+@dataclass(frozen=True)
+class SideBySide(Tabular):
+    """One `Comparison` for each model. Index it by a model's name."""
+
+    models: Sequence[Comparison]
+
+    def __getitem__(self, model: str) -> Comparison:
+        return {result.model: result for result in self.models}[model]
+
+    def __iter__(self) -> Iterator[Comparison]:
+        return iter(self.models)
+
+    def __len__(self) -> int:
+        return len(self.models)
+
+    def records(self) -> list[dict[str, Any]]:
+        """One for each model and example."""
+        return [{"model": result.model, **record} for result in self for record in result.records()]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"models": [result.to_json() for result in self]}
+
+    def tables(self, shown: int = 10) -> list[Table]:
+        """The tables that have rows. Lists of rows are cut after `shown`."""
+        names = [result.model for result in self]
+        types = sorted({name for result in self for name in result.by_type})
+        by_type = [
+            (name, *(str(result.by_type.get(name, Score())) for result in self)) for name in types
+        ]
+        predictors = [result.predictors for result in self]
+        areas = [
+            (name, *(str(by_name[name] or "–") for by_name in predictors))
+            for name in predictors[0]
+            if any(by_name[name] for by_name in predictors)
+        ]
+        every = [
+            self._overall(),
+            Table("Accuracy by type", ("type", *names), by_type if any(types) else []),
+            Table("Telling right from wrong: AUC (95% interval)", ("predictor", *names), areas),
+            *(
+                table._replace(title=f"{result.model}: {table.title}")
+                for result in self
+                for table in (result.by_verdict(), *result.faults(shown))
+            ),
+        ]
+        return [table for table in every if table.rows]
+
+    def _overall(self) -> Table:
+        kinds = MISTAKES if any(result.differences for result in self) else ()
+        rows = [
+            (
+                result.model,
+                result.overall.total,
+                round(result.overall.right),
+                share(result.overall.right / result.overall.total, 3),
+                *(result.differences.values() if result.differences else ["–"] * len(kinds)),
+            )
+            for result in self
+        ]
+        title = "Models, with wrong outputs by their first difference" if kinds else "Models"
+        return Table(title, ("model", "examples", "right", "accuracy", *kinds), rows)
 
 
 def _cut(title: str, header: Sequence[str], rows: Sequence[Sequence[object]], shown: int) -> Table:

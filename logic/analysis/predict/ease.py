@@ -1,14 +1,17 @@
-"""How easy each test example should be for a model, as rules/predict.lp derives it."""
+"""How easy each test example should be for a model, as rules/predict.lp derives it.
+
+The rule counts each position in training in six ways, the rungs of a ladder. It does so for the
+distinct addresses and words only, and `Ladder` folds those counts into each example's ease.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
-from logic.analysis.predict.ladder import Ladder
 from logic.corpus import Example
 from logic.corpus.address import ROOT, split
 from logic.errors import CorpusError
@@ -16,6 +19,20 @@ from logic.presentation import Table, Tabular
 from logic.theory.corpora import Corpora
 
 _SHOWN = 10  # the hardest examples in a table
+
+
+#: A position's parent's word ("" at the root), and its own word.
+WordLink = tuple[str, str]
+
+
+class Weakness(NamedTuple):
+    """The position of an example that has the least support, and the rung on which it has it."""
+
+    rung: str
+    support: int
+    address: str
+    head: str
+    word: str
 
 
 class Ease(NamedTuple):
@@ -49,14 +66,14 @@ class Forecast(Tabular):
 
     def tables(self, shown: int = _SHOWN) -> list[Table]:
         by_type = defaultdict(list)
-        for example, each in zip(self.examples, self.eases, strict=True):
-            by_type[example.type].append(each.ease)
+        for example, ease in zip(self.examples, self.eases, strict=True):
+            by_type[example.type].append(ease.ease)
         means = sorted((sum(eases) / len(eases), name) for name, eases in by_type.items())
         types = [(name or "all", len(by_type[name]), f"{mean:.3f}") for mean, name in means]
         ranked = sorted(zip(self.eases, self.examples, strict=True), key=lambda pair: pair[0].ease)
         hardest = [
-            (str(each.line), f"{each.ease:.3f}", each.reason, excerpt(example))
-            for each, example in ranked[:shown]
+            (str(line), f"{ease:.3f}", reason, excerpt(example))
+            for (line, ease, reason), example in ranked[:shown]
         ]
         title = f"The {len(hardest):,} hardest of {len(self):,} examples"
         return [
@@ -75,16 +92,83 @@ def predict(corpora: Corpora, examples: Sequence[Example]) -> Forecast:
     """The ease of some of a study's test examples."""
     if not examples:
         raise CorpusError("the test set has no example")
-    ladder, reason = Ladder(corpora, examples), cache(_reason)
+    ladder, reason_for = Ladder(corpora, examples), cache(_reason)
     eases = []
     for example in examples:
         millionths, weakness = ladder.climb(example)
-        eases.append(Ease(example.line, millionths / 1e6, reason(*weakness)))
+        eases.append(Ease(example.line, millionths / 1e6, reason_for(weakness)))
     return Forecast(eases, examples)
 
 
-def _reason(rung: str, count: int, path: str, head: str, word: str) -> str:
+class Ladder:
+    """The support on each rung for the positions of some test examples."""
+
+    def __init__(self, corpora: Corpora, examples: Sequence[Example]) -> None:
+        encoding = corpora.encoding
+        # Links that training has equally often at the same addresses share one number.
+        numbers: dict[frozenset[tuple[str, int]], int] = {}
+        #: The number that the rules know a link by, unless training lacks it.
+        self.link_number = {
+            link: numbers.setdefault(frozenset(counts.items()), len(numbers))
+            for link, counts in _link_counts(corpora.training_trees(), examples).items()
+        }
+        seen_under = [
+            (encoding.address(address), number, count)
+            for counts, number in numbers.items()
+            for address, count in counts
+        ]
+        self.theory = theory = corpora.theory().extended("predict.lp", seen_under=seen_under)
+        heights = {rung.name: height for rung, height in theory.terms("rung", 2)}
+        self._rungs = rungs = sorted(heights, key=lambda rung: heights[rung])
+        self._score: dict[int, int] = dict(theory.terms("score", 2))
+
+        # A list of supports has one for each rung. The rules leave out those that are 0.
+        of_address = {path: [0] * len(rungs) for path in encoding.paths}
+        for address, rung, support in theory.terms("address_rung", 3):
+            of_address[encoding.path(address)][rungs.index(rung.name)] = support
+        self._of_pair = {pair: of_address[pair[0]].copy() for pair in encoding.test.pairs}
+        for address, word, rung, support in theory.terms("word_rung", 4):
+            self._of_pair[encoding.path(address), word][rungs.index(rung.name)] = support
+        self._of_link = {(label, link): n for label, link, n in theory.terms("link_rung", 3)}
+
+    def climb(self, example: Example) -> tuple[int, Weakness]:
+        """What ease/2 and weakest/4 derive for the example. Ease is in millionths."""
+        shape, links = example.shape, links_of(example)
+        by_position = [self._of_pair[pair] for pair in example.positions()]
+        by_rung: list[Sequence[int]] = list(zip(*by_position, strict=True))
+        by_rung[self._rungs.index("word_head")] = [
+            self._of_link.get((label, self.link_number.get(link)), 0)
+            for label, link in zip(shape.labels, links, strict=True)
+        ]
+        least = [min(supports) for supports in by_rung]
+        ease = sum(self._score[support] for support in least) // len(least)
+        lowest = least.index(min(least))
+        support, address, link = min(zip(by_rung[lowest], shape.addresses, links, strict=True))
+        return ease, Weakness(self._rungs[lowest], support, address, *link)
+
+
+def links_of(example: Example) -> list[WordLink]:
+    heads = (*example.words, "")  # the root's parent is -1
+    parents = example.shape.parents
+    return [(heads[parent], word) for parent, word in zip(parents, example.words, strict=True)]
+
+
+def _link_counts(
+    training: Iterable[Example], test: Iterable[Example]
+) -> dict[WordLink, Counter[str]]:
+    """How often training has each link of the test examples, at each address."""
+    asked = {link for example in test for link in links_of(example)}
+    counts: dict[WordLink, Counter[str]] = defaultdict(Counter)
+    for example in training:
+        for address, link in zip(example.shape.addresses, links_of(example), strict=True):
+            if link in asked:
+                counts[link][address] += 1
+    return counts
+
+
+def _reason(weakness: Weakness) -> str:
     """What a rung sees of a position, and its support, in words."""
+    rung, count, path, head, word = weakness
     if path == ROOT:
         thing = f'"{word}" as the root' if rung.startswith("word") else "the root"
     else:

@@ -1,34 +1,27 @@
-"""Whether each of a model's predictions is right."""
+"""From a model's file to its result on each test example.
+
+The file may hold outputs, which are graded here; right and wrong, as another scorer judged them;
+or a paper's accuracies by type.
+"""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Literal, NamedTuple
 
-from logic.analysis.predict import column_names as names
+from logic.analysis.predict import doubts
 from logic.analysis.predict.accuracies import TypeTable, type_table
-from logic.analysis.predict.columns import choose, holds_flags
+from logic.analysis.predict.cells import BLANK, JUDGEMENTS, as_flag
+from logic.analysis.predict.columns import choose_models, holds_flags
 from logic.analysis.predict.join import Join, JoinedBy, JoinKind, Unjoined, join
-from logic.analysis.predict.model_file import (
-    BLANK,
-    JUDGEMENTS,
-    Predictions,
-    Sheet,
-    flag,
-    read_predictions,
-)
-from logic.corpus import Corpus, Example, Inventory, check_comparable, first_difference
-from logic.corpus.example import PRIMITIVE
-from logic.corpus.inventory import NEUTRAL
-from logic.corpus.notations import output_parser, recognise
-from logic.corpus.notations.json_tree import load_object
-from logic.errors import CorpusError, KanlogError
+from logic.analysis.predict.model_file import ModelFile, Predictions, read_predictions
+from logic.analysis.predict.outputs import Grader, Outcome
+from logic.corpus import Corpus
+from logic.errors import CorpusError
 
-#: Where a wrong output first differs from the gold.
-Difference = Literal["structure", "word", "mark", "malformed"]
-DIFFERENCES: tuple[Difference, ...] = get_args(Difference)
 OneMeans = Literal["right", "wrong"]
+Holds = Literal["outputs", "right_or_wrong", "accuracies"]
 
 
 class Grading(NamedTuple):
@@ -47,212 +40,166 @@ class Grading(NamedTuple):
         return [self.column] if isinstance(self.column, str) else self.column or ()
 
 
-class Outcome(NamedTuple):
-    """How a model did on one test example."""
-
-    #: The example's line in the test set, and its row's line in the predictions.
-    line: int
-    row: int
-    #: True or false. From a table of accuracies, that of the example's type.
-    right: float
-    #: Why the output is no form, if it is none.
-    malformed: str | None = None
-    #: Both are None unless the file holds outputs.
-    difference: Difference | None = None
-    output: str | None = None
-
-
 class Marked(NamedTuple):
     """One model's results. Every row of its file has an outcome, or did not join."""
 
     file: str
     joined_by: JoinedBy
     column: str
-    holds: Literal["outputs", "right_or_wrong", "accuracies"]
+    holds: Holds
     rows: int
     #: In the order of the test set.
     outcomes: list[Outcome]
     unjoined: list[Unjoined]
     #: The lines of the test sentences that a parser cut otherwise than the gold.
-    cut_otherwise: Sequence[int]
+    cut_otherwise: Sequence[int] = ()
     #: For each type that shares a row of accuracies with others, that row's name.
-    pooled: Mapping[str, str]
-    #: The notation in which outputs were read, and whether parses were graded strictly.
-    notation: str = ""
+    pooled: Mapping[str, str] = MappingProxyType({})
+    #: What "right" means, in words.
+    measure: str = "what the file says"
+    #: How outputs were graded: the notation that they were read in, and `Grading.strict`.
+    notation: str | None = None
     strict: bool = False
 
 
 def mark(source: Predictions, test: Corpus, grading: Grading) -> Marked:
     """The results of one model."""
-    first, *others = mark_each(source, test, grading)
-    if others:
+    models = mark_each(source, test, grading)
+    if len(models) > 1:
         raise CorpusError(
-            f"there are several models: {', '.join(each.column for each in (first, *others))}",
-            file=first.file,
+            f"there are several models: {', '.join(model.column for model in models)}",
+            file=models[0].file,
             hint="name one with --against-column",
         )
-    return first
+    return models[0]
 
 
 def mark_each(source: Predictions, test: Corpus, grading: Grading) -> list[Marked]:
     """Read predictions, join them to a test set, and mark each model's column."""
-    sheet = read_predictions(source, test.inventory.notation, grading.columns)
-    table = None if grading.join else type_table(sheet, test.examples)
-    marked = list(_by_type(table, test, grading) if table else _by_example(sheet, test, grading))
-    for each in marked:
-        if not each.outcomes:
-            raise CorpusError(
-                f"no row with a prediction in column {each.column} joins the test set",
-                file=sheet.name,
-            )
-    return marked
+    _check_options(grading)
+    file = read_predictions(source, test.inventory.notation, grading.columns)
+    if table := None if grading.join else type_table(file, test.examples):
+        columns = [table.file.column(name) for name in grading.columns] or table.models()
+        models = [_mark_accuracies(table, column, test, grading) for column in columns]
+    else:
+        models = _mark_rows(file, test, grading)
+    for model in models:
+        if not model.outcomes:
+            cause = f"no row with a prediction in column {model.column} joins the test set"
+            raise CorpusError(cause, file=file.name)
+    return models
 
 
-def _by_type(table: TypeTable, test: Corpus, grading: Grading) -> Iterator[Marked]:
-    sheet = table.sheet
-    for column in list(map(sheet.column, grading.columns)) or table.models():
-        given = table.accuracies(column, _one_is_right(sheet, column, grading) is not False)
-        of_type: dict[str, tuple[int, float]] = {}
-        pooled: dict[str, str] = {}
-        unjoined = list(table.unjoined)
-        for (row, types), accuracy in zip(table.pairs, given, strict=True):
-            if accuracy is None:
-                unjoined.append(Unjoined(row.line, "it has no accuracy"))
-                continue
-            of_type |= dict.fromkeys(types, (row.line, accuracy))
-            pooled |= dict.fromkeys(types if len(types) > 1 else (), row.cells[table.label])
-        outcomes = [Outcome(e.line, *of_type[e.type]) for e in test.examples if e.type in of_type]
-        title, rows = sheet.title(column), len(sheet.rows)
-        yield Marked(
-            sheet.name, "type", title, "accuracies", rows, outcomes, sorted(unjoined), (), pooled
-        )
+def _check_options(grading: Grading) -> None:
+    if grading.join not in (None, "sentence", "row"):
+        raise CorpusError(f'join is "sentence" or "row", not {grading.join!r}')
+    if grading.one_means not in (None, "right", "wrong"):
+        raise CorpusError(f'one_means is "right" or "wrong", not {grading.one_means!r}')
 
 
-def _by_example(sheet: Sheet, test: Corpus, grading: Grading) -> Iterator[Marked]:
-    joined = join(sheet, test, grading.join)
-
-    def compared(column: int) -> Iterator[Outcome]:
-        return _compare_outputs(sheet, joined, column, test, grading.strict)
-
-    columns = list(map(sheet.column, grading.columns)) or choose(
-        sheet, joined, test, lambda column: all(outcome.right for outcome in compared(column))
-    )
+def _mark_rows(file: ModelFile, test: Corpus, grading: Grading) -> list[Marked]:
+    """Mark a file that has a row for each example. What the user has not settled is checked."""
+    joined = join(file, test, grading.join)
+    if not joined.pairs:
+        raise CorpusError("no row joins the test set", file=file.name)
+    grader = Grader(file, joined, test, grading.strict)
+    is_order_assumed = joined.by == "row" and not grading.join
+    if is_order_assumed:
+        doubts.check_stated_gold(grader)
+    columns = [file.column(name) for name in grading.columns] or choose_models(grader)
+    models = []
     for column in columns:
-        is_flags = holds_flags(sheet, column)
-        if is_flags:
-            one_is_right = _one_is_right(sheet, column, grading)
-            if one_is_right is None and not grading.columns:
-                _check_meaning(sheet, column, is_alone=len(columns) == 1)
-            outcomes, blank = _read_flags(sheet, joined, column, one_is_right is not False)
-        else:
-            outcomes, blank = list(compared(column)), []
-        yield Marked(
-            sheet.name,
-            joined.by,
-            sheet.title(column),
-            "right_or_wrong" if is_flags else "outputs",
-            len(joined.pairs) + len(joined.unjoined),
-            sorted(outcomes),
-            sorted(joined.unjoined + blank),
-            joined.cut_otherwise,
-            {},
-            "" if is_flags else _output_notation(sheet, column, test),
-            grading.strict,
+        if holds_flags(file, column):
+            models.append(_mark_flags(file, joined, column, grading))
+            continue
+        outcomes = list(grader.outcomes(column))
+        if is_order_assumed:
+            doubts.check_order(grader, outcomes)
+        if not grading.columns:
+            doubts.check_column(grader, column, outcomes, columns)
+        marked = _marked(file, joined, column, "outputs", outcomes)
+        notation = grader.notation_of(column)
+        models.append(
+            marked._replace(measure=grader.measure, notation=notation, strict=grading.strict)
         )
+    return models
 
 
-def _one_is_right(sheet: Sheet, column: int, grading: Grading) -> bool | None:
-    if grading.one_means:
-        return grading.one_means == "right"
-    return names.one_is_right(sheet.title(column))
-
-
-def _check_meaning(sheet: Sheet, column: int, *, is_alone: bool) -> None:
-    """Under a model's name, or under none, 1 means right. Under any other name it might not."""
-    is_model = column in sheet.named(names.MODEL) + sheet.named(names.OUTPUT) or not is_alone
-    is_worded = all(cell.casefold() in JUDGEMENTS for cell in sheet.sample(column))
-    if (
-        sheet.has_names
-        and not is_worded
-        and (column in sheet.named(names.PROPERTY) or not is_model)
-    ):
-        raise CorpusError(
-            f"does 1 in column {sheet.title(column)} mean right or wrong?",
-            file=sheet.name,
-            hint="say so with --one-means right or --one-means wrong",
-        )
-
-
-def _read_flags(
-    sheet: Sheet, joined: Join, column: int, one_is_right: bool
-) -> tuple[list[Outcome], list[Unjoined]]:
+def _mark_flags(file: ModelFile, joined: Join, column: int, grading: Grading) -> Marked:
+    one_is_right = _one_means(file, column, grading) == "right"
     outcomes, blank = [], []
     for row, example in joined.pairs:
         cell = row.cells[column].casefold()
-        if (is_one := flag(cell)) is not None:
+        if (is_one := as_flag(cell)) is not None:
             right = JUDGEMENTS.get(cell, is_one == one_is_right)
             outcomes.append(Outcome(example.line, row.line, right))
         elif cell in BLANK:
             blank.append(Unjoined(row.line, "it says neither right nor wrong"))
         else:
             raise CorpusError(
-                f"{row.cells[column]!r:.40} in column {sheet.title(column)} "
+                f"{row.cells[column]!r:.40} in column {file.title(column)} "
                 "is neither right nor wrong",
-                file=sheet.name,
+                file=file.name,
                 line=row.line,
                 hint="write 1 or 0, true or false, or right or wrong",
             )
-    return outcomes, blank
+    marked = _marked(file, joined, column, "right_or_wrong", outcomes)
+    return marked._replace(unjoined=sorted(joined.unjoined + blank))
 
 
-def _output_notation(sheet: Sheet, column: int, test: Corpus) -> str:
-    ours = test.inventory.notation
-    theirs = recognise(sheet.sample(column)) or ours
-    try:
-        check_comparable(Inventory(notation=theirs), test.inventory)
-    except CorpusError:  # broken outputs may look like anything
-        return ours
-    return theirs
+def _one_means(file: ModelFile, column: int, grading: Grading) -> OneMeans:
+    """Under no name, 1 means right. Under a name that does not say, it might mean anything."""
+    if grading.one_means:
+        return grading.one_means
+    if file.roles[column] == "wrong":
+        return "wrong"
+    is_worded = all(cell.casefold() in (*JUDGEMENTS, *BLANK) for cell in file.sample(column))
+    if file.roles[column] == "right" or is_worded or not file.has_names:
+        return "right"
+    raise CorpusError(
+        f"does 1 in column {file.title(column)} mean right or wrong?",
+        file=file.name,
+        hint="say so with --one-means right or --one-means wrong",
+    )
 
 
-def _compare_outputs(
-    sheet: Sheet, joined: Join, column: int, test: Corpus, strict: bool
-) -> Iterator[Outcome]:
-    ours, theirs = test.inventory.notation, _output_notation(sheet, column, test)
-    for row, example in joined.pairs:
-        output, cause = row.cells[column], None
-        try:
-            if example.line in test.outputs:
-                difference = _token_difference(test.outputs[example.line].split(), output.split())
-            else:
-                difference = _difference(example, ours, output, theirs, strict)
-        except KanlogError as error:
-            difference, cause = "malformed", error.cause
-        yield Outcome(example.line, row.line, difference is None, cause, difference, output)
+def _marked(
+    file: ModelFile, joined: Join, column: int, holds: Holds, outcomes: list[Outcome]
+) -> Marked:
+    return Marked(
+        file=file.name,
+        joined_by=joined.by,
+        column=file.title(column),
+        holds=holds,
+        rows=len(joined.pairs) + len(joined.unjoined),
+        outcomes=sorted(outcomes),
+        unjoined=sorted(joined.unjoined),
+        cut_otherwise=joined.cut_otherwise,
+    )
 
 
-def _token_difference(gold: list[str], output: list[str]) -> Difference | None:
-    """For a benchmark whose forms are its inputs, and whose outputs are strings."""
-    if gold and not output:
-        raise CorpusError("the output is empty")
-    return None if output == gold else "word" if len(output) == len(gold) else "structure"
-
-
-def _difference(
-    gold: Example, gold_notation: str, output: str, notation: str, strict: bool
-) -> Difference | None:
-    if output and output == gold.form:
-        return None
-    return first_difference(gold, read_output(output, notation, gold), gold_notation, strict=strict)
-
-
-def read_output(output: str, notation: str, gold: Example) -> Example:
-    """A model's output as it is graded. One that is malformed raises `CorpusError`."""
-    if not output:
-        raise CorpusError("the output is empty")
-    if notation == NEUTRAL and "tree" in (row := load_object(output)):
-        output = json.dumps(row["tree"])
-    parsed = output_parser(notation)(output, gold)
-    if parsed[0] is PRIMITIVE:
-        raise CorpusError("this is a primitive, which has no positions")
-    return Example(0, "", "", *parsed, output)
+def _mark_accuracies(table: TypeTable, column: int, test: Corpus, grading: Grading) -> Marked:
+    """Each example counts as right at its type's rate."""
+    file = table.file
+    are_error_rates = (grading.one_means or file.roles[column]) == "wrong"
+    of_type: dict[str, tuple[int, float]] = {}  # the line of its row, and its accuracy
+    pooled: dict[str, str] = {}
+    unjoined = list(table.unjoined)
+    for (row, types), rate in zip(table.pairs, table.rates(column), strict=True):
+        if rate is None:
+            unjoined.append(Unjoined(row.line, "it has no accuracy"))
+            continue
+        of_type |= dict.fromkeys(types, (row.line, 1 - rate if are_error_rates else rate))
+        if len(types) > 1:
+            pooled |= dict.fromkeys(types, row.cells[table.label])
+    examples = [example for example in test.examples if example.type in of_type]
+    return Marked(
+        file=file.name,
+        joined_by="type",
+        column=file.title(column),
+        holds="accuracies",
+        rows=len(file.rows),
+        outcomes=[Outcome(example.line, *of_type[example.type]) for example in examples],
+        unjoined=sorted(unjoined),
+        pooled=pooled,
+    )

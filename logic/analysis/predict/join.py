@@ -1,22 +1,36 @@
-"""Which test example each row of a model's predictions is about."""
+"""Which test example each row of a model's predictions is about.
+
+Rows find their examples by their sentences if they have them. Otherwise they are taken in order,
+but only if nothing in the file contradicts that order: its own gold, its ids or its types.
+"""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from logic.analysis.predict import column_names as names
-from logic.analysis.predict.model_file import PARSES, Sheet
-from logic.analysis.predict.tokens import align
-from logic.corpus import Corpus, Example, Row
+from logic.analysis.predict.cells import squeezed
+from logic.analysis.predict.model_file import ModelFile
+from logic.analysis.predict.tokens import match_by_tokens
+from logic.corpus import Corpus, Example, write_form
+from logic.corpus.layouts.rows import TableRow
+from logic.corpus.notations import properties, recognise
 from logic.errors import CorpusError
 
+#: What a user may ask for, and how the rows were joined in the end.
 JoinKind = Literal["sentence", "row"]
-JoinedBy = Literal[JoinKind, "tokens", "type"]
+JoinedBy = Literal[JoinKind, "gold", "tokens", "type"]
+
+ORDER_HINT = (
+    "put the rows in the test set's order, or add a column with the sentences;\n"
+    "if they are in its order already, say so with --join row"
+)
 
 _QUOTES = re.compile(r"[\"'`\u2018-\u201f]")
+_NUMBERED_ID = re.compile(r"(\D*)(\d{1,18})")  # such as 7 or dev_7
+_MOST_RIVALS = 100  # of the examples with one text, that a row chooses between
 
 
 class Unjoined(NamedTuple):
@@ -27,103 +41,145 @@ class Unjoined(NamedTuple):
 
 
 class Join(NamedTuple):
+    """Every row of a model's file: with its example, or with the reason that it has none."""
+
     by: JoinedBy
-    pairs: list[tuple[Row, Example]]
+    pairs: list[tuple[TableRow, Example]]
     unjoined: list[Unjoined]
-    sentence_column: int | None
+    #: The column that holds the test set's sentences, if any does.
+    sentence_column: int | None = None
     #: The lines of the test sentences that a parser cut otherwise than the gold.
     cut_otherwise: Sequence[int] = ()
 
 
-def join(sheet: Sheet, test: Corpus, by: JoinKind | None = None) -> Join:
-    """By sentence if a column has the test set's sentences, and otherwise by row."""
-    if by != "row" and test.inventory.notation == "conllu" and sheet.header is PARSES:
-        return _by_tokens(sheet, test)
-    known = any(example.sentence for example in test.examples)
-    column = sentence_column(sheet, test.examples)
-    if by != "row" and column is not None:
-        return _by_sentence(sheet, test, column)
-    if by == "sentence" and not known:
+def join(file: ModelFile, test: Corpus, by: JoinKind | None = None) -> Join:
+    """Join the rows as `by` says. Without it, choose, and refuse an order that is in doubt."""
+    column = sentence_column(file, test.examples)
+    if by == "row":
+        return _by_row(file, test)._replace(sentence_column=column)
+    if file.is_treebank:
+        return _by_tokens(file, test)
+    if column is not None:
+        joined = _by_text(file, column, test, "sentence", lambda example: example.sentence)
+        return joined._replace(sentence_column=column)
+
+    has_sentences = any(example.sentence for example in test.examples)
+    if by == "sentence" and not has_sentences:
         raise CorpusError("the test set has no sentences to join by", hint="use --join row")
-    named = [at for at in sheet.named(names.SENTENCE) if any(sheet.cells(at))]
-    if by == "sentence" or (by is None and known and named):
+    claims_sentences = any(_is_prose(file.sample(column)) for column in file.named_as("sentence"))
+    if by == "sentence" or (has_sentences and claims_sentences):
         raise CorpusError(
             "no row has a sentence of the test set",
-            file=sheet.name,
+            file=file.name,
             hint="if the rows are the test set's, in its order, use --join row",
         )
-    if by is None:
-        _check_order(sheet)
-    return _by_row(sheet, test)._replace(sentence_column=column)
+    if (column := _gold_in_another_order(file, test)) is not None:
+        return _by_text(file, column, test, "gold", lambda example: gold_of(example, test))
+    joined = _by_row(file, test)
+    _check_ids(file)
+    _check_types(file, joined)
+    return joined
 
 
-def sentence_column(sheet: Sheet, test: Sequence[Example]) -> int | None:
-    """The column with the most test sentences, if any has one."""
-    known = {_loose(example.sentence) for example in test} - {""}
-    others = [at for at in sheet.columns if at not in sheet.named(names.OUTPUT)]  # models may echo
-    hits = {at: sum(_loose(cell) in known for cell in sheet.cells(at)) for at in others}
-    is_found = any(hits.values()) and len(sheet.columns) > 1
-    return max(hits, key=hits.__getitem__) if is_found else None
+def gold_of(example: Example, test: Corpus) -> str:
+    """What a model should write for an example: its form or, as in SCAN, its output."""
+    gold = test.outputs.get(example.line) or example.form
+    return gold or write_form(example._replace(sentence=""))
 
 
-def _loose(sentence: str) -> str:
+def sentence_column(file: ModelFile, test: Sequence[Example]) -> int | None:
+    """The column with the most test sentences, if any has one. A model may echo, so not its own."""
+    if len(file.columns) == 1:
+        return None
+    sentences = {_loose(example.sentence) for example in test} - {""}
+    hits = {
+        column: sum(_loose(cell) in sentences for cell in file.cells(column))
+        for column in file.columns
+        if file.roles[column] != "output"
+    }
+    return max(hits, key=lambda column: hits[column]) if any(hits.values()) else None
+
+
+def _is_prose(cells: Sequence[str]) -> bool:
+    """A column such as `text` may hold a model's forms instead."""
+    notation = recognise(cells)
+    return bool(cells) and (notation is None or properties(notation).is_sentence)
+
+
+def _loose(text: str) -> str:
     """Without what tokenizers and spreadsheets change: case, spaces and quotation marks."""
-    tight = "".join(sentence.casefold().split())
+    tight = squeezed(text)
     return _QUOTES.sub("", tight) or tight
 
 
-def _by_sentence(sheet: Sheet, test: Corpus, column: int) -> Join:
-    """Each example takes one row. Those that share a sentence take theirs in turn."""
+def _by_text(
+    file: ModelFile,
+    column: int,
+    test: Corpus,
+    by: Literal["sentence", "gold"],
+    text_of: Callable[[Example], str],
+) -> Join:
+    """Each example takes one row that has its text.
+
+    Of several examples with one text, a row prefers one that it spells exactly, and then one whose
+    type it names. Otherwise they take their rows in turn.
+    """
     waiting: dict[str, list[Example]] = defaultdict(list)
     for example in test.examples:
-        waiting[_loose(example.sentence)].append(example)
+        waiting[_loose(text_of(example))].append(example)
     waiting.pop("", None)
     taken_by: dict[str, int] = {}
     pairs, unjoined = [], []
-    for row in sheet.rows:
-        sentence = row.cells[column]
-        key = _loose(sentence)
+    for row in file.rows:
+        text = row.cells[column]
+        key = _loose(text)
         if alike := waiting.get(key):
-            fitting = (e for e in alike if e.sentence == sentence and e.type in row.cells)
-            exact = (e for e in alike if e.sentence == sentence)
-            example = next(fitting, None) or next(exact, alike[0])
+            exact = [example for example in alike[:_MOST_RIVALS] if text_of(example) == text]
+            typed = [example for example in exact if example.type in row.cells]
+            example = (typed or exact or alike)[0]
             alike.remove(example)
             pairs.append((row, example))
             taken_by[key] = row.line
         elif key in taken_by:
-            unjoined.append(Unjoined(row.line, f"repeats the sentence of line {taken_by[key]}"))
+            unjoined.append(Unjoined(row.line, f"repeats the {by} of line {taken_by[key]}"))
         else:
-            cause = "no test example has this sentence" if key else "there is no sentence"
+            cause = f"no test example has this {by}" if key else f"there is no {by}"
             unjoined.append(Unjoined(row.line, cause))
-    return Join("sentence", pairs, unjoined, column)
+    return Join(by, pairs, unjoined)
 
 
-def _by_tokens(sheet: Sheet, test: Corpus) -> Join:
-    pairs, cut_otherwise = align(sheet.rows, test.examples)
+def _by_tokens(file: ModelFile, test: Corpus) -> Join:
+    pairs, cut_otherwise = match_by_tokens(file.rows, test.examples)
     joined = {row.line for row, _ in pairs}
     cause = "no test sentence is left with these tokens"
-    unjoined = [Unjoined(row.line, cause) for row in sheet.rows if row.line not in joined]
+    unjoined = [Unjoined(row.line, cause) for row in file.rows if row.line not in joined]
     return Join("tokens", pairs, unjoined, 0, [example.line for example in cut_otherwise])
 
 
-def _by_row(sheet: Sheet, test: Corpus) -> Join:
-    """The rows stand for the test set's examples, or for all its rows."""
-    for slots in (test.examples, _all_rows(test)):
-        if rows := _exactly(len(slots), sheet):
-            both = list(zip(rows, slots, strict=True))
-            pairs = [(row, slot) for row, slot in both if isinstance(slot, Example)]
-            unjoined = [Unjoined(row.line, slot) for row, slot in both if isinstance(slot, str)]
-            return Join("row", pairs, unjoined, None)
+def _by_row(file: ModelFile, test: Corpus) -> Join:
+    if joined := _in_step(file, test):
+        return joined
+    rows = "is 1 row" if len(file.rows) == 1 else f"are {len(file.rows):,} rows"
     raise CorpusError(
-        f"there are {len(sheet.rows):,} rows for {len(test.examples):,} test examples, "
-        "so they cannot be joined by row",
-        file=sheet.name,
+        f"there {rows} for {len(test.examples):,} test examples, so they cannot be joined by row",
+        file=file.name,
         hint="give one row for each example, or add a column with the sentences;\n"
         "a header is recognised by a name such as prediction or correct",
     )
 
 
-def _all_rows(test: Corpus) -> list[Example | str]:
+def _in_step(file: ModelFile, test: Corpus) -> Join | None:
+    """The join by row, if there is a row for each example, or for each row of the test files."""
+    for slots in (test.examples, _test_rows(test)):
+        if rows := _exactly(len(slots), file):
+            both = list(zip(rows, slots, strict=True))
+            pairs = [(row, slot) for row, slot in both if isinstance(slot, Example)]
+            unjoined = [Unjoined(row.line, slot) for row, slot in both if isinstance(slot, str)]
+            return Join("row", pairs, unjoined)
+    return None
+
+
+def _test_rows(test: Corpus) -> list[Example | str]:
     """Each row of the test files: its example, or why it has none."""
     slots: dict[int, Example | str] = {example.line: example for example in test.examples}
     slots |= dict.fromkeys(test.primitive_lines, "its test row is a primitive")
@@ -135,23 +191,62 @@ def _all_rows(test: Corpus) -> list[Example | str]:
     return [slots[line] for line in sorted(slots)]
 
 
-def _exactly(count: int, sheet: Sheet) -> list[Row] | None:
+def _exactly(count: int, file: ModelFile) -> list[TableRow] | None:
     """So many rows, if need be with the blank lines as empty outputs."""
-    if len(sheet.rows) == count:
-        return sheet.rows
-    lines = sheet.lines[:count]
-    if len(lines) == count and (lines == sheet.lines or lines[-1] == sheet.rows[-1].line):
-        filled = {row.line: row for row in sheet.rows}
-        return [filled.get(line, Row(line, [""])) for line in lines]
+    if len(file.rows) == count:
+        return file.rows
+    lines = file.lines[:count]
+    if len(lines) == count and (lines == file.lines or lines[-1] == file.rows[-1].line):
+        filled = {row.line: row for row in file.rows}
+        return [filled.get(line, TableRow(line, [""])) for line in lines]
     return None
 
 
-def _check_order(sheet: Sheet) -> None:
-    for column in sheet.named(names.ROW_NUMBER):
-        cells = sheet.cells(column)
-        if all(map(str.isdecimal, cells)) and cells != sorted(cells, key=lambda n: (len(n), n)):
-            raise CorpusError(
-                f"the numbers in column {sheet.title(column)} are out of order",
-                file=sheet.name,
-                hint="sort the rows or add the sentences; to take them as they are, use --join row",
-            )
+def _gold_in_another_order(file: ModelFile, test: Corpus) -> int | None:
+    """A column named as the gold that holds the test set's forms, but not row for row."""
+    columns = file.named_as("gold")
+    if not columns:
+        return None
+    golds = {example.line: _loose(gold_of(example, test)) for example in test.examples}
+    known = set(golds.values())
+    in_step = _in_step(file, test)
+    for column in columns:
+        cells = {row.line: _loose(row.cells[column]) for row in file.rows}
+        if 2 * sum(cell in known for cell in cells.values()) <= len(cells):
+            continue
+        if in_step is None or any(
+            cells[row.line] in known and cells[row.line] != golds[example.line]
+            for row, example in in_step.pairs
+        ):
+            return column
+    return None
+
+
+def _check_ids(file: ModelFile) -> None:
+    """Refuse rows that are numbered, each with a number of its own, and not in that order."""
+    is_unnamed = not file.has_names and len(file.columns) > 1 and len(file.rows) > 2
+    for column in file.columns if is_unnamed else file.named_as("id"):
+        ids = [match for cell in file.cells(column) if (match := _NUMBERED_ID.fullmatch(cell))]
+        numbers = [int(match[2]) for match in ids]
+        are_ids = len(set(numbers)) == len(file.rows) and len({match[1] for match in ids}) == 1
+        if are_ids and numbers != sorted(numbers):
+            first = ", ".join(file.cells(column)[:5])
+            cause = f"the ids in column {file.title(column)} are out of order: {first}, …"
+            raise CorpusError(cause, file=file.name, hint=ORDER_HINT)
+
+
+def _check_types(file: ModelFile, joined: Join) -> None:
+    """Refuse rows that name one of the test set's types, but not their example's."""
+    types = {example.type for _, example in joined.pairs} - {""}
+    for column in file.named_as("type"):
+        if "pred" in file.title(column).lower():  # the model's own guess at the type
+            continue
+        for row, example in joined.pairs:
+            if (stated := row.cells[column]) in types and stated != example.type:
+                raise CorpusError(
+                    f"this row has the type {stated}, but the example in its place has "
+                    f"{example.type or 'none'}",
+                    file=file.name,
+                    line=row.line,
+                    hint=ORDER_HINT,
+                )

@@ -1,4 +1,9 @@
-"""A dependency parser's sentences, matched with a treebank's by their tokens."""
+"""A dependency parser's sentences, matched with a treebank's by their tokens.
+
+A parser that starts from raw text may cut it into other sentences or tokens than the treebank
+has. Such a sentence cannot be graded, and is left out. A parse that failed is another matter: it
+must count as wrong. The two are told apart by their letters, since cutting a text loses none.
+"""
 
 from __future__ import annotations
 
@@ -8,74 +13,89 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from logic.corpus import Example, Row
+from logic.corpus import Example
+from logic.corpus.layouts.rows import TableRow
 
 
-class Alignment(NamedTuple):
-    pairs: list[tuple[Row, Example]]
+class TokenMatch(NamedTuple):
+    pairs: list[tuple[TableRow, Example]]
     #: The examples whose text the parser has, cut into other sentences or tokens.
     cut_otherwise: list[Example]
 
 
-def align(rows: Sequence[Row], examples: Sequence[Example]) -> Alignment:
-    """Rows hold a sentence and a parse. A failed parse is matched by its sentence or its place."""
-    waiting = defaultdict(list)
-    for index, example in enumerate(examples):
-        waiting[_words(example.form)].append(index)
-    matched: dict[int, int] = {}
-    expected = 0
-    for at, row in enumerate(rows):
-        if alike := waiting.get(_words(row.cells[1])):
-            matched[at] = alike.pop(bisect_left(alike, expected) % len(alike))
-            expected = matched[at] + 1
-
-    free = set(range(len(examples))).difference(matched.values())
+def match_by_tokens(rows: Sequence[TableRow], examples: Sequence[Example]) -> TokenMatch:
+    """Each row holds a sentence, which may be empty, and a parse."""
+    sentences = [row.cells[0] for row in rows]
+    parses = [row.cells[1] for row in rows]
+    example_of = _with_same_words(parses, examples)  # rows and examples go by their indices
+    free = set(range(len(examples))).difference(example_of.values())
     by_sentence = {examples[index].sentence: index for index in free if examples[index].sentence}
-    cut_otherwise = []
-    for gap, passed in list(_gaps(matched, len(rows), len(examples))):
-        between = [index for index in passed if index in free]
-        outputs = [_letters(rows[at].cells[1]) for at in gap]
-        text = "".join(outputs)
-        if text != "".join(_letters(examples[index].form) for index in between):
-            places = between if len(between) == len(gap) else [-1] * len(gap)
-            for at, letters, place in zip(gap, outputs, places, strict=True):
-                sentence = rows[at].cells[0]
-                own = by_sentence.get(sentence, -1) if sentence and by_sentence else place
-                if own in free and letters != _letters(examples[own].form):
-                    matched[at] = own
-                    free.remove(own)
-        cut_otherwise += [index for index in between if _letters(examples[index].form) in text]
-    return Alignment(
-        [(rows[at], examples[index]) for at, index in matched.items()],
-        [examples[index] for index in sorted(free.intersection(cut_otherwise))],
+    cut_otherwise = set()
+
+    for gap, passed in list(_gaps(example_of, len(rows), len(examples))):
+        gold_letters = {index: _letters(examples[index].form) for index in passed if index in free}
+        parser_letters = "".join(_letters(parses[row]) for row in gap)
+        cut_otherwise |= {index for index, text in gold_letters.items() if text in parser_letters}
+        if parser_letters == "".join(gold_letters.values()):
+            continue
+        # Text was lost, so some parse failed. It belongs to its sentence, or else to its place.
+        by_place = (
+            dict(zip(gap, gold_letters, strict=True)) if len(gap) == len(gold_letters) else {}
+        )
+        for row in gap:
+            has_sentence = sentences[row] and by_sentence
+            index = by_sentence.get(sentences[row]) if has_sentence else by_place.get(row)
+            if index in free and _letters(parses[row]) != _letters(examples[index].form):
+                example_of[row] = index
+                free.remove(index)
+
+    return TokenMatch(
+        [(rows[row], examples[index]) for row, index in example_of.items()],
+        [examples[index] for index in sorted(free & cut_otherwise)],
     )
 
 
-def _gaps(matched: dict[int, int], rows: int, examples: int) -> Iterator[tuple[range, range]]:
+def _with_same_words(parses: Sequence[str], examples: Sequence[Example]) -> dict[int, int]:
+    """An example for each parse that has its words. Of several, the next after the last match."""
+    waiting = defaultdict(list)
+    for index, example in enumerate(examples):
+        waiting[_words(example.form)].append(index)
+    example_of: dict[int, int] = {}
+    expected = 0
+    for row, parse in enumerate(parses):
+        if alike := waiting.get(_words(parse)):
+            example_of[row] = alike.pop(bisect_left(alike, expected) % len(alike))
+            expected = example_of[row] + 1
+    return example_of
+
+
+def _gaps(example_of: dict[int, int], rows: int, examples: int) -> Iterator[tuple[range, range]]:
     """Each run of rows without a match, and the examples between its neighbours' matches."""
-    anchors = [(-1, -1), *matched.items(), (rows, examples)]
-    for (above, first), (below, last) in pairwise(anchors):
-        if below > above + 1:
-            yield range(above + 1, below), range(first + 1, last)
+    anchors = [(-1, -1), *example_of.items(), (rows, examples)]
+    for (row_above, example_above), (row_below, example_below) in pairwise(anchors):
+        if row_below > row_above + 1:
+            yield range(row_above + 1, row_below), range(example_above + 1, example_below)
 
 
-def _tokens(form: str) -> list[list[str]]:
+def _tokens(parse: str) -> list[list[str]]:
     """The ID and the FORM of each line that has them."""
-    cells = (line.split("\t", 2)[:2] for line in form.split("\n") if line[:1].isdigit())
+    cells = (line.split("\t", 2)[:2] for line in parse.split("\n") if line[:1].isdigit())
     return [pair for pair in cells if len(pair) == 2]
 
 
-def _words(form: str) -> tuple[str, ...]:
-    return tuple(word for number, word in _tokens(form) if number.isdecimal())
+def _words(parse: str) -> tuple[str, ...]:
+    return tuple(word for number, word in _tokens(parse) if number.isdecimal())
 
 
-def _letters(form: str) -> str:
-    """The text without its spaces. A multiword token stands for its words."""
-    pieces, last = [], ""  # the last word of the multiword token that is open
-    for number, word in _tokens(form):
-        if not last and "." not in number:
+def _letters(parse: str) -> str:
+    """The text without its spaces. A multiword token, such as `3-4 du`, stands for its words."""
+    pieces = []
+    range_end = ""  # the ID of the last word of the multiword token that is open
+    for number, word in _tokens(parse):
+        is_empty_node = "." in number
+        if not range_end and not is_empty_node:
             pieces += word.split()
-            last = number.partition("-")[2]
-        elif number == last:
-            last = ""
+            range_end = number.partition("-")[2]
+        elif number == range_end:
+            range_end = ""
     return "".join(pieces)

@@ -21,6 +21,10 @@ _AGAINST = (
     "An AUC of 0.5 is chance. Admissible does not mean learned: see `kanlog fit`. "
     "--json lists every example."
 )
+_OWN_SCORER = (
+    "To use a benchmark's own measure, give --against its scorer's results: "
+    "a column named correct, with 1 or 0 for each example."
+)
 
 
 @click.command(epilog=options.FILES_HELP)
@@ -78,3 +82,5 @@ def command(
         output.echo()
         output.print_tables(result.tables(show))
         output.paragraph(_AGAINST)
+        if any(comparison.holds == "outputs" for comparison in models):
+            output.paragraph(_OWN_SCORER)

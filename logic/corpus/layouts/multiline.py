@@ -212,6 +212,7 @@ class Brackets(Paragraphs):
                 opens = text[0] == "(" and indent <= margin
                 if margin < 0:  # comments set apart are no part of a record, unless its sentence
                     ends = gap > 0 and (is_comment or not _has_sentence(pieces))
+                    ends = ends or (bool(_SENTENCE.match(line)) and _has_sentence(pieces))
                 elif is_comment:
                     ends = indent <= margin or gap > 0 >= depth
                 elif depth <= 0:

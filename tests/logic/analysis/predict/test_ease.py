@@ -6,7 +6,7 @@ import pytest
 from benchmarks.covr_auc import FLOOR, split_rows
 from logic import CorpusError, ReadOptions, Study, demo_paths
 from logic.analysis.predict.auc import auc
-from logic.analysis.predict.ladder import Ladder, links_of
+from logic.analysis.predict.ease import Ladder, links_of
 from logic.corpus import parse_form, read_corpus
 from tests.reference import positions, random_split
 
@@ -108,11 +108,13 @@ def test_there_must_be_a_test_set():
         study.predict()
 
 
+@pytest.mark.slow
 def test_the_pooled_auc_on_covr(shared):
     eases, _, right = zip(*(r for s in split_rows(shared / "data/covr") for r in s), strict=True)
     assert auc(eases, right).auc >= FLOOR
 
 
+@pytest.mark.slow
 def test_the_structural_types_of_cogs_are_the_hardest(shared):
     sample = read_corpus(shared / "data/cogs/gen.tsv").examples[::5]
     with Study(shared / "data/cogs/train.tsv", sample, keep_training=True) as study:

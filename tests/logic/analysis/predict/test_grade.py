@@ -65,15 +65,22 @@ BY_ROW = {
     "words": "correct\nincorrect\nCorrect\n",
     "headed flags": "correct\nTRUE\nFALSE\nTRUE\n",
     "pandas": table(range(3), [1.0, 0.0, 1.0], header=["", "exact match"], separator=","),
-    "under a model's name": "t5-base\n1\n0\n1\n",
+    "words under any name": "t5-base\nright\nwrong\nright\n",
+    "object by row": json.dumps({"2": OUTPUTS[2], "0": OUTPUTS[0], "1": OUTPUTS[1]}, indent=1),
+    "object with a list": json.dumps({"model": "t5", "predictions": OUTPUTS}),
+    "object with records": json.dumps({"results": [{"output": each} for each in OUTPUTS]}),
+    "fences": table(json.dumps({"text": f"```\n{each}\n```"}) for each in OUTPUTS),
+    "ids in order": table(["dev_8", "dev_9", "dev_10"], OUTPUTS, header=["example_id", "pred"]),
     "with types": table("aab", [1, 0, 1], header=["type", "correct"]),
     "failures": table(range(3), [0, 1, 0], header=["id", "is_wrong"], separator=";"),
 }
 BY_SENTENCE = {
+    "object by sentence": json.dumps(dict(zip(SENTENCES[::-1], OUTPUTS[::-1], strict=True))),
     "shuffled": table(SENTENCES[::-1], OUTPUTS[::-1]),
     "retokenised": table([s.lower().replace(" .", ".") for s in SENTENCES], OUTPUTS),
     "beside gold": table(SENTENCES, GOLD, OUTPUTS),
     "named": table(OUTPUTS, GOLD, SENTENCES, header=["t5_pred", "output", "input"]),
+    "beside a gold called output": table(SENTENCES, GOLD, OUTPUTS, header=["q", "output", "mine"]),
     "beside target": table(SENTENCES, OUTPUTS, GOLD, header=["source", "output", "target"]),
     "outputs first": table(SENTENCES, OUTPUTS, [0, 0, 0], header=["text", "prediction", "em"]),
     "csv": table(SENTENCES, QUOTED, header=["Sentence", "Model Output (T5)"], separator=","),
@@ -164,18 +171,21 @@ def test_rows_for_primitives_and_skipped_rows_keep_the_others_in_step(marked):
 
 
 def test_the_gold_is_not_graded_in_place_of_outputs_that_do_not_parse(marked):
-    for header in (["sentence", "form", "output"], ["sentence", "lf", "t5"]):
-        result = marked(table(SENTENCES, GOLD, ["the the the"] * 3, header=header))
-        assert [each.difference for each in result.outcomes] == ["malformed"] * 3
+    columns = SENTENCES, GOLD, ["the the the"] * 3
+    result = marked(table(*columns, header=["sentence", "form", "output"]))
+    assert [each.difference for each in result.outcomes] == ["malformed"] * 3
+    for gold in ("lf", "meaning"):
+        with pytest.raises(CorpusError, match=f"may hold the predictions: {gold}, t5"):
+            marked(table(*columns, header=["sentence", gold, "t5"]))
 
 
 @pytest.mark.parametrize(
     ("columns", "header", "expected"),
     [
-        ([[1, 1, 0], [0, 0, 1]], ["stanford", "ims"], [[1, 1, 0], [0, 0, 1]]),
+        ([[1, 1, 0], [0, 0, 1]], ["stanford_ok", "ims_ok"], [[1, 1, 0], [0, 0, 1]]),
         ([GOLD, OUTPUTS], ["ours", "theirs"], [[1, 1, 1], RIGHT]),
         ([OUTPUTS, ["sorry"] * 3], ["t5_pred", "bart_pred"], [RIGHT, [0, 0, 0]]),
-        ([RIGHT, [1, 1, 0]], ["t5_correct", "bart_not_correct"], [RIGHT, [0, 0, 1]]),
+        ([[0, 1, 0], [1, 1, 0]], ["t5_wrong", "bart_not_correct"], [RIGHT, [0, 0, 1]]),
     ],
 )
 def test_a_column_for_each_model(marked, columns, header, expected):
@@ -309,11 +319,21 @@ def test_a_treebank_parser_writes_conllu(marked):
             {"one_means": "wrong"},
         ),
         (table(SENTENCES, GOLD, ["the the"] * 3), "may hold the predictions: 2, 3", None),
+        (table(SENTENCES, [0, 1, 0], header=["text", "t5_miss"]), "mean", {"one_means": "wrong"}),
+        ("t5-base\n1\n0\n1\n", "does 1 in column t5-base", {"one_means": "right"}),
+        (table(["q2", "q0", "q1"], OUTPUTS), "ids in column 1 are out of order", {"join": "row"}),
+        (table(OUTPUTS, RECOGS[::-1], header=["pred", "gold"]), "not the test", {"join": "row"}),
         (
-            table(SENTENCES, GOLD, OUTPUTS, header=["q", "output", "mine"]),
-            "may",
-            {"column": "mine"},
+            table(["sorry"] * 3, OUTPUTS, header=["raw_prediction", "cleaned"]),
+            "most outputs are malformed, but column cleaned says otherwise",
+            {"column": "cleaned"},
         ),
+        (
+            table(RECOGS[1:] + RECOGS[:1], RIGHT, header=["prediction", "correct"]),
+            "no output is right, but column correct says otherwise",
+            {"column": "correct"},
+        ),
+        (table([f"<pad> {form} </s>" for form in GOLD]), "3 of 3 hold their gold", None),
         (table("xyz", OUTPUTS, header=["input", "pred"]), "no row has a sentence", {"join": "row"}),
         (table([2, 0, 1], OUTPUTS, header=["id", "pred"]), "out of order", {"join": "row"}),
     ],
@@ -325,6 +345,7 @@ def test_doubt_is_an_error_that_an_option_settles(marked, text, cause, remedy):
         assert results(marked(text, **remedy)) == RIGHT
 
 
+@pytest.mark.slow
 def test_recogs_and_cogs_agree_on_every_tree(shared):
     result = mark(
         shared / "data/recogs/test.tsv", read_corpus(shared / "data/cogs/test.tsv"), Grading()
@@ -332,6 +353,7 @@ def test_recogs_and_cogs_agree_on_every_tree(shared):
     assert results(result) == [True] * 3000
 
 
+@pytest.mark.slow
 def test_two_systems_join_cogs_gen(shared):
     gen = read_corpus(shared / "data/cogs/gen.tsv")
     types = {example.line: example.type for example in gen.examples}
@@ -353,6 +375,16 @@ def test_two_systems_join_cogs_gen(shared):
         *((name, 1, 0, 0) for name in ("inverse", "wrapper", "spacing")),
         *((name, 2, 0, 0) for name in ("no-lemma", "stamp")),
         *((name, 2, 1, 1) for name in ("no-graph", "blank-line", "first-malformed")),
+        *((f"sql-{name}", 1, 1, 0) for name in ("pipes", "date")),
+        *((f"sql-{name}", 2, 0, 0) for name in ("quoted", "backslash", "spaced", "symmetric")),
+        *((name, 2, 0, 0) for name in ("sql-alias", "sql-alias-scope", "sparql-valid", "fenced")),
+        *((name, 2, 0, 0) for name in ("lispress-lambda", "lispress-literals")),
+        *((name, 1, 1, 0) for name in ("lispress-order", "top-marks")),
+        *((name, 3, 0, 0) for name in ("shuffled", "fairseq-hyp", "fairseq-log", "bird-json")),
+        ("sql-invalid", 1, 2, 2),
+        ("sql-cut-off", 0, 4, 3),
+        ("sparql-dots", 1, 1, 1),
+        ("two-columns", 2, 1, 0),
         ("junk", 0, 2, 2),
         ("no-match", 0, 2, 0),
     ],
@@ -372,10 +404,11 @@ def test_strict_asks_for_lemmas_and_features_too():
     assert [each.difference for each in result.outcomes] == ["word", "word"]
 
 
+@pytest.mark.slow
 def test_four_parsers_get_their_published_results_on_every_sentence(shared):
     folder = shared / "data/model-results/ud-english"
     gold = read_corpus(folder / "test.conllu.gz")
-    models = mark_each(folder / "results.tsv", gold, Grading())
+    models = mark_each(folder / "results.tsv", gold, Grading(one_means="right"))
     assert [sum(results(each)) for each in models] == [240, 209, 164, 161]
     for published in models:
         graded = mark(folder / f"{published.column}.conllu.gz", gold, Grading())
@@ -385,6 +418,7 @@ def test_four_parsers_get_their_published_results_on_every_sentence(shared):
         assert len(graded.cut_otherwise) == len(published.unjoined)
 
 
+@pytest.mark.slow
 def test_an_amr_bank_laid_out_anew_is_all_right(shared, marked):
     bank, rng = (shared / "data/amr/test.txt").read_text("utf-8"), random.Random(0)
     graphs = []
@@ -394,6 +428,7 @@ def test_an_amr_bank_laid_out_anew_is_all_right(shared, marked):
     assert results(marked(penman.dumps(graphs), bank)) == [True] * len(graphs)
 
 
+@pytest.mark.slow
 def test_mbert_on_mcwq(shared):
     gold = read_corpus(shared / "data/mcwq/mcd1-test.txt")
     result = mark(shared / "data/mcwq/mcd1-mbert.txt", gold, Grading())
@@ -423,3 +458,49 @@ def test_a_dictionary_of_columns_is_a_frame(tmp_path):
     (tmp_path / "test").write_text(table(SENTENCES, GOLD))
     frame = {"question": SENTENCES[::-1], "pred": OUTPUTS[::-1]}
     assert results(mark(frame, read_corpus(tmp_path / "test"), Grading())) == RIGHT
+
+
+def test_a_pandas_index_shows_that_rows_were_shuffled():
+    pandas = pytest.importorskip("pandas")
+    test = read_corpus(list(zip(SENTENCES, GOLD, strict=True)))
+    for rows in (pandas.Series(RIGHT), pandas.Series(OUTPUTS), pandas.DataFrame({"pred": OUTPUTS})):
+        shuffled = rows.iloc[[1, 2, 0]]
+        with pytest.raises(CorpusError, match="ids in column index are out of order: 1, 2, 0"):
+            mark(shuffled, test, Grading())
+        assert results(mark(shuffled.sort_index(), test, Grading())) == RIGHT
+    assert results(mark(pandas.Series(RIGHT[::-1], SENTENCES[::-1]), test, Grading())) == RIGHT
+    assert results(mark(pandas.Series([0, 1, 0], name="is_wrong"), test, Grading())) == RIGHT
+
+
+def test_a_type_shows_that_rows_were_shuffled(marked):
+    test = table(SENTENCES, GOLD, "aab")
+    with pytest.raises(CorpusError, match="model:2: this row has the type b"):
+        marked(table("baa", RIGHT, header=["type", "correct"]), test)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_outputs_in_another_order_are_refused_and_a_poor_model_is_not(seed):
+    rng = random.Random(seed)
+    golds = [f"f(a{number}, b)" for number in range(200)]
+    test, accuracy = read_corpus(golds), rng.choice([0, 0.02, 0.1, 0.5, 1])
+    outputs = [gold if rng.random() < accuracy else f"g({gold})" for gold in golds]
+    right = [output == gold for output, gold in zip(outputs, golds, strict=True)]
+    assert results(mark(outputs, test, Grading())) == right
+    if sum(right) >= 10:
+        for disordered in (rng.sample(outputs, 200), outputs[1:] + outputs[:1]):
+            with pytest.raises(CorpusError, match=r"another order\n  line \d: .*\n +gold: f"):
+                mark(disordered, test, Grading())
+            assert sum(results(mark(disordered, test, Grading(join="row")))) < 10
+
+
+def test_a_long_array_of_outputs_may_stand_on_one_line(tmp_path):
+    golds = [f"f({'a' * 1000}{number})" for number in range(1100)]
+    (tmp_path / "outputs.json").write_text(json.dumps(golds))
+    assert all(results(mark(tmp_path / "outputs.json", read_corpus(golds), Grading())))
+
+
+def test_outputs_are_read_in_the_dialect_of_the_test_set():
+    test = read_corpus(["SELECT a::int FROM t WHERE b = 1"], ReadOptions(dialect="postgres"))
+    result = mark(["select a::int from t where 1 = b"], test, Grading())
+    assert (results(result), result.notation) == ([True], "sql:postgres")
+    assert "neither Spider's exact set match" in result.measure
