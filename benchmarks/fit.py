@@ -23,6 +23,7 @@ from logic.search.fit.identifications import LAST, combined
 RESULTS = DATA / "model-results"
 UD, PMB = RESULTS / "ud-english", RESULTS / "pmb"
 LOCAL = ("--signature", "local")
+ONE_IS_RIGHT = ("--one-means", "right")
 #: The corpora, and for each model its options and the best score of 240 collapses tried in turn.
 SETS = {
     "cogs-lstm": (
@@ -38,7 +39,7 @@ SETS = {
     ),
     "pmb": (
         (PMB / "train.jsonl.gz", PMB / "test.jsonl.gz", *LOCAL),
-        [(["--against", PMB / "results.tsv", "--against-column", "bert_char"], 0.5)],
+        [(["--against", PMB / "results.tsv", "--against-column", "bert_char", *ONE_IS_RIGHT], 0.5)],
     ),
 }
 MOST_RATIO = 30

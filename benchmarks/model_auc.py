@@ -20,7 +20,8 @@ SETS = {
 def rows() -> Iterator[list]:
     for name, (corpora, files) in SETS.items():
         with Study(*corpora) as study:
-            for each in study.against_each(files, study.coverage("last", cost=False)):
+            coverage = study.coverage("last", cost=False)
+            for each in study.against_each(files, coverage, one_means="right"):
                 areas = f"{each.ease_auc.auc:.3f}", f"{each.length_auc.auc:.3f}"
                 yield [name, each.model, *areas, each.ease_over_length]
 

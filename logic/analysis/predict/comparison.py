@@ -84,7 +84,7 @@ class Comparison(Tabular):
     #: What "right" means, in words. For outputs, also the notation that they were read in, and
     #: whether a dependency parse needed the gold's tags too.
     measure: str
-    notation: str | None
+    notation: str
     strict: bool
     #: The rows of the predictions: each is joined or not.
     rows: int

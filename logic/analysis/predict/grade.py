@@ -58,7 +58,7 @@ class Marked(NamedTuple):
     #: What "right" means, in words.
     measure: str = "what the file says"
     #: How outputs were graded: the notation that they were read in, and `Grading.strict`.
-    notation: str | None = None
+    notation: str = ""
     strict: bool = False
 
 

@@ -66,6 +66,8 @@ def test_files_and_columns_give_models_side_by_side(outputs, tmp_path):
         tmp_path / "mine.tsv",
         "--against",
         tmp_path / "theirs.csv",
+        "--one-means",
+        "right",
         "-c",
         "id",
     ]

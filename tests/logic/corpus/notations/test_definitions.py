@@ -12,7 +12,7 @@ from contextlib import closing
 
 import pytest
 
-from logic.analysis.predict.grade import read_output
+from logic.analysis.predict.outputs import read_output
 from logic.corpus import ReadOptions, first_difference, parse_form, read_corpus
 from logic.errors import CorpusError
 from tests.logic.corpus.notations.programs import PROGRAMS
