@@ -73,7 +73,7 @@ def planted() -> Iterator[list]:
         while len(truths) < PLANTED:
             chosen = rng.sample(menu.identifications, rng.randint(1, 4))
             chosen += [LAST] * (rng.random() < 0.3)
-            rules = collapse_text(combined(*chosen), menu.files, [])
+            rules = collapse_text(combined(*chosen), menu.files, "")
             if len(set(truth := admitted(CollapseText("planted", rules)))) > 1:
                 truths.append(truth)
         noisy = [[right != (rng.random() < 0.1) for right in truth] for truth in truths]

@@ -36,6 +36,8 @@ READABLE = frozenset(
     }.items()
     for name in names
 )
+#: All that a file may read without defining it.
+GIVEN = frozenset({*READABLE, *SITES, *EXPORTS})
 
 
 class CollapseText(NamedTuple):
@@ -173,7 +175,7 @@ def _fitted(file: RuleFile) -> list[Statement]:
     maps = Program(file.statements).slice(heads & EXPORTS.keys()) if compounds else file.statements
     later = [statement for statement in file.statements if statement not in maps] * compounds
     check_defined(maps, READABLE | file.defines)
-    check_defined(later, {*READABLE, *SITES, *EXPORTS, *file.defines})
+    check_defined(later, GIVEN | file.defines)
     own = heads | (file.declared - READABLE)
     private = {p: p._replace(scope=file.name) for p in own - EXPORTS.keys()}
     names = private | {p: EXPORTS[p] for p in own & EXPORTS.keys()}

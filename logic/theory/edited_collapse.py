@@ -9,16 +9,18 @@ from logic.errors import RuleError
 from logic.solver import parse
 from logic.solver.database import Program
 from logic.solver.interactive.session import TYPED
-from logic.solver.statement import CONSTRAINT, Predicate, RuleFile, Statement, render
+from logic.solver.statement import CONSTRAINT, Predicate, RuleFile, Statement
 from logic.theory.collapses import (
     COMPOUND,
     EXPORTS,
+    GIVEN,
     INVOLVES,
     READABLE,
     Collapse,
     tagged_exports,
     tagging_rules,
 )
+from logic.theory.rule_text import comment, declarations, rule_lines
 from logic.theory.sites import SITES
 
 _GLUE = "precedence"
@@ -53,17 +55,10 @@ def edited(
 
 def as_text(statements: Sequence[Statement], title: str) -> str:
     """A collapse file with these rules."""
-    defined = {head for statement in statements for head in statement.heads} | {
-        *READABLE,
-        *SITES,
-        *EXPORTS,
-    }
-    empty = sorted({read for statement in statements for read in statement.reads} - defined)
-    lines = [f"% {' '.join(title.split())}"]
+    sections = [comment(title)]
     for file, group in groupby(statements, lambda statement: statement.file):
-        heading = _HEADINGS.get(file) or f"From {' '.join(file.split())}"
-        lines += ["", f"% {heading}", *(render(statement.pattern) for statement in group)]
-    return "\n".join([*lines, *(f"#defined {predicate}." for predicate in empty)]) + "\n"
+        sections.append(comment(_HEADINGS.get(file) or f"From {file}") + rule_lines(group))
+    return "\n".join(sections) + declarations(statements, GIVEN)
 
 
 def _derive(statements: Sequence[Statement], predicate: Predicate) -> bool:

@@ -7,6 +7,7 @@ from itertools import groupby
 from logic.errors import KanlogError
 from logic.solver.database import Program
 from logic.solver.statement import Predicate, render
+from logic.theory.rule_text import comment
 from logic.theory.theory import Criteria, Theory
 
 _VERDICT = Predicate("verdict", 2)
@@ -29,17 +30,17 @@ def standalone_program(theory: Theory, *, plain: bool = False) -> str:
     goals = set(program.definitions) if plain else {_VERDICT}
     goals |= {*(head for rule in theory.collapse.statements for head in rule.heads)}
     needed = set().union(*map(program.needs, goals), [Predicate("path", 2)])
-    sections = [_comment(f"The verdicts under {theory.collapse.name}, with {theory.criteria}.")]
+    sections = [comment(f"The verdicts under {theory.collapse.name}, with {theory.criteria}.")]
     for file, rules in groupby(program.slice(goals), lambda rule: rule.file):
         as_written = file not in scopes and file
         texts = (rule.source if as_written else render(rule.pattern, name) for rule in rules)
-        sections.append(_comment(file or "settings") + "".join(f"{text}\n" for text in texts))
+        sections.append(comment(file or "settings") + "".join(f"{text}\n" for text in texts))
     empty = sorted(p for p in needed if p not in program.definitions)
     sections.append("".join(f"#defined {name(p)}/{p.arity}.\n" for p in empty))
     sections.append(f"#show {_VERDICT}.\n")
     for predicate in filter(base.__contains__, empty):
         facts = (f"{predicate.name}({arguments}).\n" for arguments in base[predicate]())
-        sections.append(_comment(str(predicate)) + "".join(facts))
+        sections.append(comment(str(predicate)) + "".join(facts))
     return "\n".join(sections)
 
 
@@ -53,7 +54,3 @@ def _plain(theory: Theory) -> Program:
     own = {head for rule in definition for head in rule.heads}
     maps = theory.program.slice({read for rule in definition for read in rule.reads} - own)
     return Program([*definition, *maps])
-
-
-def _comment(text: str) -> str:
-    return f"% {' '.join(text.split())}\n"

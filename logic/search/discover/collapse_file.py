@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import re
-import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 
-from logic.solver.statement import Predicate, render
+from logic.solver.statement import Predicate
 from logic.solver.terms import Compound, Value, quote, term
 from logic.theory.collapses import EXPORTS, READABLE, SIGMA, TAU, Collapse
+from logic.theory.rule_text import comment, declarations, rule_lines
 
-_STRING_OR_COMMA = re.compile(r'"(?:[^"\\]|\\.)*"|,')
 _RULES = """\
 sigma(Address, Group) :- {start}(Address, Class), {merge}(Class, Group).
 sigma(Address, Class) :- {start}(Address, Class), not {merge}(Class, _).
@@ -49,19 +47,18 @@ def merged_collapse(
         merges += [_merge_rule(merge_name, class_, label) for class_ in group]
     by_address = any(":-" in rule for rule in merges)
     rules = _RULES + _UNMAPPED * by_address
-    empty = sorted({*own, EXPORTS[SIGMA]} - heads)
-    lines = [
-        *textwrap.wrap(_printable(about), 100, initial_indent="% ", subsequent_indent="% "),
-        "",
-        f"% {merge_name}(Class, Group): the classes of one group are merged.",
-        *(merges or [f"#defined {merge_name}/2."]),
-        "",
+    if EXPORTS[SIGMA] not in heads:  # the start is a collapse of words alone
+        rules += f"#defined {start_name}/2.\n"
+    sections = [
+        comment(about),
+        comment(f"{merge_name}(Class, Group): the classes of one group are merged.")
+        + "".join(f"{line}\n" for line in merges or [f"#defined {merge_name}/2."]),
         rules.format(start=start_name, merge=merge_name),
-        f"% {start_name}(Address, Class): the starting collapse, {_printable(start.name)}.",
-        *(f"#defined {name(predicate)}/{predicate.arity}." for predicate in empty),
-        *(_spaced(render(rule.pattern, name)) for rule in start.statements),
+        comment(f"{start_name}(Address, Class): the starting collapse, {start.name}.")
+        + declarations(start.statements, READABLE, name)
+        + rule_lines(start.statements, name),
     ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(sections)
 
 
 def _merge_rule(predicate: str, class_: Value, label: str) -> str:
@@ -85,11 +82,3 @@ def _merge_rule(predicate: str, class_: Value, label: str) -> str:
 def _free(name: str, taken: Collection[Value]) -> str:
     candidates: Iterator[str] = (f"{name}_{n}" if n > 1 else name for n in count(1))
     return next(candidate for candidate in candidates if candidate not in taken)
-
-
-def _spaced(rule: str) -> str:
-    return _STRING_OR_COMMA.sub(lambda match: ", " if match[0] == "," else match[0], rule)
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -8,6 +8,6 @@
 (1.0, ['forget all but the last label'])
 
 Read rules/search/fit/menu.lp and choice.lp, then identifications.py and fit.py. climb.py proposes
-collapses, collapse_file.py writes each as rules, judge.py has the gates judge it and
- samples.py counts the model's results under its verdicts.
+collapses, collapse_file.py writes each as rules, judge.py has the gates judge it, and
+samples.py counts the model's results under its verdicts.
 """

@@ -110,15 +110,18 @@ class Climb:
         promising = [step for step in steps if self._promise(sample, base, step) > 0]
         words = here.intersection(self._menu.categories)
         yield combined(*here ^ {LAST})
+        # A file may take the place of all that was done to addresses, as LAST does.
+        kept = [each for each in here if each.kind not in ("last", "repeats", "merge")]
+        yield from (combined(*kept, file) for file in self._menu.files if file.kind == "file")
         yield from (combined(*here, step) for step in promising)
         yield from (here ^ {category} for category in self._menu.categories)
         if sample == self._results.whole:
             yield combined(*here - {LAST}, *self._menu.repeats)
             yield from (here - {each} for each in sorted(here - words))
-            # A step that does nothing alone may do much beside a compound, or one on its label.
+            # A step that does nothing alone may do much beside a rule file, or one on its label.
             labels = {label for each in here - words for label in each.subjects}
             steps.sort(
-                key=lambda step: step.kind != "compound" and labels.isdisjoint(step.subjects)
+                key=lambda step: step not in self._menu.files and labels.isdisjoint(step.subjects)
             )
             yield from (combined(*here, step) for step in steps)
 

@@ -1,4 +1,9 @@
-"""Some identifications as one ordinary collapse file."""
+"""Some identifications as one ordinary collapse file.
+
+The file has the rules of rules/search/fit/, facts for the chosen identifications, and a copy of
+each chosen file. Where two derive sigma, tau or compound, each gets a numbered predicate of its
+own, such as sigma_1, and further rules unite them.
+"""
 
 from __future__ import annotations
 
@@ -8,13 +13,23 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from logic.search.fit.identifications import LAST, Candidate, Identification
 from logic.solver.library import rule_path
-from logic.solver.statement import Predicate, render
+from logic.solver.statement import Predicate
 from logic.solver.terms import Row, facts
-from logic.theory.collapses import COMPOUND, EXPORTS, Collapse
+from logic.theory.collapses import COMPOUND, EXPORTS, GIVEN, Collapse
+from logic.theory.rule_text import comment, declarations, rule_lines
 
-_UNTAGGED = Predicate("untagged compound", 2)
+#: For each kind of identification that is stated as a fact, the fact's predicate.
 _FACTS = {"merge": "merged", "repeats": "repeats_forgotten", "category": "words_alike"}
+#: What a linked collapse derives for other rules, with the name that a file gives it.
 _EXPORTED = {inner: export.name for export, inner in EXPORTS.items()} | {COMPOUND: COMPOUND.name}
+
+
+def collapse_text(
+    candidate: Candidate, files: Mapping[Identification, Collapse], about: str
+) -> str:
+    """A file that needs no other. `about` becomes the comment at its top."""
+    stated = "".join(facts(name, rows) for name, rows in facts_of(candidate).items())
+    return "\n".join(filter(None, [comment(about), stated, rules_of(candidate, files)]))
 
 
 def facts_of(candidate: Candidate) -> dict[str, list[Row]]:
@@ -26,41 +41,26 @@ def facts_of(candidate: Candidate) -> dict[str, list[Row]]:
     return rows
 
 
+def base_files(candidate: Candidate) -> tuple[str, str]:
+    """The shipped files that read those facts: one derives sigma, and the other tau."""
+    return f"search/fit/{'last' if LAST in candidate else 'paths'}.lp", "search/fit/words.lp"
+
+
 def rules_of(candidate: Candidate, files: Mapping[Identification, Collapse]) -> str:
-    """All but those facts. A file decides the addresses and words that it maps, in its turn."""
-    names = ("last" if LAST in candidate else "paths", "words")
-    own = "\n".join(rule_path(f"search/fit/{name}.lp").read_text("utf-8") for name in names)
+    """All but the facts. A chosen file decides the addresses and words that it maps."""
+    base = "\n".join(rule_path(name).read_text("utf-8") for name in base_files(candidate))
     added = [collapse for each, collapse in files.items() if each in candidate]
-    sources = [file.name for collapse in added for file in collapse.compound_files]
-    # The compounds of one file, or of the shipped ones, cannot meet. Untagged, they run faster.
-    if len(sources) < 2 or all(name.startswith("rules/compounds/") for name in sources):
-        added = list(map(_untagged, added))
     sections = [_included(collapse, number) for number, collapse in enumerate(added, 1)]
-    for inner, name in _EXPORTED.items():
-        numbers = [n for n, collapse in enumerate(added, 1) if inner in _heads(collapse)]
+    for export, name in _EXPORTED.items():
+        numbers = [n for n, collapse in enumerate(added, 1) if _derives(collapse, export)]
         if numbers:
-            own, uses = re.subn(rf"\b{name}\(", f"{name}_0(", own)
-            sections.append("".join(_united(name, numbers + [0] * bool(uses))))
-    return "\n".join([own, *sections])
+            base, uses = re.subn(rf"\b{name}\(", f"{name}_0(", base)
+            sections.append("".join(_united(name, [*numbers, 0] if uses else numbers)))
+    return "\n".join([base, *sections])
 
 
-def collapse_text(
-    candidate: Candidate, files: Mapping[Identification, Collapse], about: Sequence[str]
-) -> str:
-    """A file that needs no other. The lines of `about` become the comment at its top."""
-    stated = "".join(facts(name, rows) for name, rows in facts_of(candidate).items())
-    comment = "".join(map(_comment, about))
-    return "\n".join(filter(None, [comment, stated, rules_of(candidate, files)]))
-
-
-def _heads(collapse: Collapse) -> set[Predicate]:
-    return {head for rule in collapse.statements for head in rule.heads}
-
-
-def _untagged(collapse: Collapse) -> Collapse:
-    names = {COMPOUND._replace(scope=file.name): _UNTAGGED for file in collapse.compound_files}
-    rules = (rule.renamed(names) for rule in collapse.statements if COMPOUND not in rule.heads)
-    return collapse._replace(statements=tuple(rules))
+def _derives(collapse: Collapse, predicate: Predicate) -> bool:
+    return any(predicate in rule.heads for rule in collapse.statements)
 
 
 def _included(collapse: Collapse, number: int) -> str:
@@ -68,28 +68,20 @@ def _included(collapse: Collapse, number: int) -> str:
     scopes = [file.name for file in collapse.files]
 
     def name(predicate: Predicate) -> str:
-        if predicate == _UNTAGGED:
-            return COMPOUND.name
         if predicate.scope:
             return predicate.name + "'" * (scopes.index(predicate.scope) + 1) + str(number)
         return f"{_EXPORTED[predicate]}_{number}" if predicate in _EXPORTED else predicate.name
 
-    read = {predicate for rule in collapse.statements for predicate in rule.reads}
-    empty = sorted(p for p in read - _heads(collapse) if p.scope or p in _EXPORTED)
-    lines = [
-        *(f"#defined {name(predicate)}/{predicate.arity}." for predicate in empty),
-        *(render(rule.pattern, name) for rule in collapse.statements),
-    ]
-    return _comment(f"From {collapse.name}.") + "".join(f"{line}\n" for line in lines)
+    rules = collapse.statements
+    heading = comment(f"From {collapse.name}.")
+    return heading + declarations(rules, GIVEN, name) + rule_lines(rules, name)
 
 
 def _united(name: str, numbers: Sequence[int]) -> Iterator[str]:
     """Compounds add up. Of several maps, the first that has a class gives it."""
     for turn, number in enumerate(numbers):
-        earlier = [] if name == COMPOUND.name else numbers[:turn]
-        unless = "".join(f", not {name}_{other}(Thing, _)" for other in earlier)
-        yield f"{name}(Thing, ({number}, Value)) :- {name}_{number}(Thing, Value){unless}.\n"
-
-
-def _comment(text: str) -> str:
-    return f"% {''.join(each if each.isprintable() else ' ' for each in text)}\n"
+        if name == COMPOUND.name:  # each has its file's name in it already
+            yield f"{name}(Site, Term) :- {name}_{number}(Site, Term).\n"
+        else:
+            unless = "".join(f", not {name}_{other}(Thing, _)" for other in numbers[:turn])
+            yield f"{name}(Thing, ({number}, Value)) :- {name}_{number}(Thing, Value){unless}.\n"

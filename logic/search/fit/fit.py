@@ -16,8 +16,10 @@ from logic.corpus import Example
 from logic.errors import KanlogError
 from logic.search.fit.climb import Climb
 from logic.search.fit.identifications import (
+    DEEP,
     Candidate,
     Identification,
+    following,
     implied,
     read_menu,
 )
@@ -31,6 +33,9 @@ from logic.theory.theory import Criteria
 
 TRIES = 28
 _SIGNIFICANCE = 0.01
+#: In distinct templates. `across` is derived anew for each collapse that is tried with it, so on
+#: larger corpora, such as treebanks, it must be asked for.
+_MOST_POSITIONS_FOR_ACROSS = 30_000
 
 
 def fit(
@@ -111,13 +116,14 @@ def can_fit(marked: Marked) -> bool:
 
 
 def _files(corpora: Corpora, specs: Iterable[CollapseSpec]) -> dict[Identification, Collapse]:
-    """The user's files, each checked as a collapse, and the shipped compounds."""
+    """The user's files, each checked as a collapse, and the shipped ones that suit the corpora."""
+    encoding, shipped = corpora.encoding, [*corpora.default_compounds, DEEP]
+    is_small = sum(map(len, encoding.templates)) <= _MOST_POSITIONS_FOR_ACROSS
+    if is_small and len(corpora.notations) < 2 and encoding.nodes.has_tokens:
+        shipped.append("across")
     collapses = [*(corpora.theory(spec).collapse for spec in specs)]
-    collapses += map(corpora.collapse, corpora.default_compounds)
-    return {
-        Identification("compound" if each.compound_files else "file", (each.name,)): each
-        for each in collapses
-    }
+    collapses += map(corpora.collapse, shipped)
+    return {following(each): each for each in collapses}
 
 
 def _by_length(results: Results, test: Sequence[Example]) -> float:

@@ -8,14 +8,17 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 from logic.presentation import listed
-from logic.theory.collapses import Collapse
+from logic.theory.collapses import TAU, Collapse
+from logic.theory.sites import NODE_FACTS
 from logic.theory.theory import Theory
 
-#: A "compound" is a rule file that demands one, and a "file" is any other that the user added.
-Kind = Literal["last", "repeats", "merge", "category", "file", "compound"]
+#: The last three are rule files. An "arrangement" demands compounds of nodes and never reads tau,
+#: a "compound" demands any others, and a "file" demands none.
+Kind = Literal["last", "repeats", "merge", "category", "arrangement", "compound", "file"]
 
-#: The shipped files that are always on offer.
-COMPOUNDS = ("parent", "sibling")
+#: The shipped files that may be on offer unasked: compounds, and a collapse of addresses.
+COMPOUNDS = ("parent", "sibling", "across")
+DEEP = "deep"
 
 _NAMES: dict[Kind, str] = {
     "last": "forget all but the last label",
@@ -24,6 +27,7 @@ _NAMES: dict[Kind, str] = {
     "category": "merge the words of category {}",
     "file": "follow {}",
     "compound": "demand the compound {}",
+    "arrangement": "demand the compound {}",
 }
 
 
@@ -75,6 +79,15 @@ def read_menu(plain: Theory, files: Mapping[Identification, Collapse], most: int
     merges, repeats = offers("merge", 3), offers("repeats", 2)
     category_of: dict[str, str] = dict(theory.terms("category_offer", 2))
     return Menu(repeats[: max(most // 4, 4)], merges[:most], len(merges), category_of, files)
+
+
+def following(collapse: Collapse) -> Identification:
+    """The identification that some rule files amount to."""
+    if not collapse.compound_files:
+        return Identification("file", (collapse.name,))
+    reads = {read for rule in collapse.statements for read in rule.reads}
+    is_arrangement = TAU not in reads and not reads.isdisjoint(NODE_FACTS)
+    return Identification("arrangement" if is_arrangement else "compound", (collapse.name,))
 
 
 def subjects(identifications: Iterable[Identification], kind: Kind) -> list[str]:
@@ -145,7 +158,9 @@ def _clause(identification: Identification, candidate: Candidate) -> str:
             return "generalizes over depth, since only the last label counts"
         case "repeats":
             return f"generalizes over repeats of {listed(subjects(implied(candidate), 'repeats'))}"
-        case "compound" if names[0] in COMPOUNDS:
+        case "file" if names[0] == DEEP:
+            return "goes by the last label, but only down to the depths of training"
+        case "compound" | "arrangement" if names[0] in COMPOUNDS:
             return f"fails on new {names[0]} compounds"
         case _:
             return f"follows {names[0]}"

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from logic.search.fit.collapse_file import facts_of, rules_of
-from logic.search.fit.identifications import COMPOUNDS, LAST, Candidate, Menu, subjects
+from logic.search.fit.collapse_file import base_files, facts_of, rules_of
+from logic.search.fit.identifications import COMPOUNDS, Candidate, Menu, subjects
 from logic.solver import parse
 from logic.solver.database import Database
 from logic.solver.sharing import share_out
@@ -43,9 +43,9 @@ class _Refusals(NamedTuple):
 def case_of(candidate: Candidate) -> Candidate:
     """What the solver must be asked about. Candidates with one case cost no more than one.
 
-    A class or a signature holds no word, and a pair holds one. So two runs, with no category merged
-    and with all, have the parts of every choice of categories. A compound joins words, so a
-    candidate that demands one is a case of its own.
+    A class, a signature or an arrangement holds no kind of word, and a pair holds one. So two runs,
+    with no category merged and with all, have the parts of every choice of categories. A compound
+    joins kinds, so a candidate that demands one is a case of its own.
     """
     if subjects(candidate, "compound"):
         return candidate
@@ -98,12 +98,19 @@ class Judge:
             verdicts = enumerate(apart.verdicts)
             return _Refusals(self.bits(n for n, verdict in verdicts if verdict != "admissible"), {})
 
-        *wordless, of_pairs = apart.rounds()
+        # Only the gate of pairs can tell which categories are merged, so it is asked last.
+        passing: Sequence[int] = range(len(self._corpora.test.examples))
+        stopped: set[int] = set()
+        for gate, sort in apart.gates.items():
+            if sort is apart.quotient.pairs:
+                of_pairs = gate
+            else:
+                stopped.update(apart.round(gate, passing).stopped)
+                passing = [index for index in passing if index not in stopped]
         merged = self._judgement(database, case.union(self._menu.categories))
-        before = self._by_category(of_pairs)
-        after = self._by_category(merged.round(of_pairs.gate, of_pairs.entered))
+        before, after = (self._by_category(j.round(of_pairs, passing)) for j in (apart, merged))
         return _Refusals(
-            self.bits(index for turn in wordless for index in turn.stopped),
+            self.bits(stopped),
             {name: _Stops(before.get(name, 0), after.get(name, 0)) for name in before | after},
         )
 
@@ -121,14 +128,14 @@ class Judge:
         return Judgement(Theory(database, self._corpora.encoding, collapse, self._criteria))
 
     def _collapse(self, database: Database, candidate: Candidate) -> Collapse:
-        """What `collapse_text` writes. Shipped files stay apart here, to keep their shortcuts."""
-        chosen = [collapse for made, collapse in self._menu.files.items() if made in candidate]
-        if all(collapse.name in COMPOUNDS for collapse in chosen):
-            names = "last" if LAST in candidate else "paths", "words"
-            files = [database.shipped(f"search/fit/{name}.lp") for name in names]
-            files += (file for collapse in chosen for file in collapse.files)
+        """What `collapse_text` writes. Shipped compounds stay apart, to keep their shortcuts."""
+        chosen = {made: each for made, each in self._menu.files.items() if made in candidate}
+        to_unite = {made: each for made, each in chosen.items() if each.name not in COMPOUNDS}
+        if to_unite:
+            files = [self._parse(database, rules_of(candidate, to_unite))]
         else:
-            files = [self._parse(database, rules_of(candidate, self._menu.files))]
+            files = list(map(database.shipped, base_files(candidate)))
+        files += (file for made in chosen if made not in to_unite for file in chosen[made].files)
         collapse = link(_NAME, files)
         # Each fact goes to the file that declares its predicate.
         owners = {p: p._replace(scope=file.name) for file in files for p in file.declared}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -99,7 +98,7 @@ class Fit(Tabular):
             f"{self.finding} This collapse was fitted to {self.examples:,} test examples with "
             f"{self.criteria}, and scores {self.score:.3f}."
         )
-        text = collapse_text(self.candidate, self.menu.files, textwrap.wrap(about, 98))
+        text = collapse_text(self.candidate, self.menu.files, about)
         return CollapseText(f"fitted to {self.model}", text)
 
     def write(self, path: StrPath) -> None:

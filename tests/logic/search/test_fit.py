@@ -16,7 +16,6 @@ from logic.corpus import parse_form
 from logic.search.fit.collapse_file import collapse_text
 from logic.search.fit.fit import fit
 from logic.search.fit.identifications import (
-    COMPOUNDS,
     LAST,
     Identification,
     combined,
@@ -68,7 +67,12 @@ def plain_maps(chosen, category_of):
 
 @pytest.mark.parametrize(
     ("criteria", "depth"),
-    [(Criteria(), 3), (Criteria("local"), 1), (Criteria("multiset"), 2), (Criteria("local", 2), 3)],
+    [
+        (Criteria("set"), 3),
+        (Criteria("local"), 1),
+        (Criteria("multiset"), 2),
+        (Criteria("local", 2), 3),
+    ],
     ids=str,
 )
 def test_each_candidate_has_the_verdicts_that_its_identifications_mean(criteria, depth):
@@ -77,7 +81,10 @@ def test_each_candidate_has_the_verdicts_that_its_identifications_mean(criteria,
     test = reference.random_corpus(rng.random(), 80, depth=4, **few)
     _, category_of = reference.maps("tau", train, test)
     with Study(train, test) as study:
-        files = {Identification("compound", (name,)): study.collapse(name) for name in COMPOUNDS}
+        files = {
+            Identification("compound", (name,)): study.collapse(name)
+            for name in ("parent", "sibling")
+        }
         menu = read_menu(study.theory(), files, 10)
         judge = Judge(study, criteria, menu)
         for _ in range(8):
@@ -93,7 +100,7 @@ def test_each_candidate_has_the_verdicts_that_its_identifications_mean(criteria,
             judge.hear([candidate])
             expected = [verdict == "admissible" for verdict in verdicts]
             assert [digit == "0" for digit in judge.digits(judge.refused(candidate))] == expected
-        written = CollapseText("written", collapse_text(candidate, files, []))
+        written = CollapseText("written", collapse_text(candidate, files, ""))
         assert admitted(study, written, criteria) == expected
 
 
@@ -105,7 +112,7 @@ def fits(demo):
     """Each made-up model's results and its fit, from one run."""
     chosen = [Identification("merge", ("agent", "theme")), Identification("category", ("verb",))]
     models = {name: admitted(demo, name) for name in PLANTED}
-    models["lstm"] = admitted(demo, CollapseText("own", collapse_text(combined(*chosen), {}, [])))
+    models["lstm"] = admitted(demo, CollapseText("own", collapse_text(combined(*chosen), {}, "")))
     rng = random.Random(0)
     models |= {f"coin {n}": [rng.random() < 0.5 for _ in demo.test.examples] for n in range(3)}
     found = fit(demo, mark_models(demo, models, Grading()), tries=10)
@@ -157,13 +164,22 @@ def test_random_results_are_called_chance(fits, coin):
     assert not found.beats_chance and "better than chance" in found.finding
 
 
+@pytest.mark.slow
+def test_word_order_and_depth_can_be_chosen(cogs_files):
+    with Study(*cogs_files) as study:
+        results = admitted(study, "deep+tau+across")
+        found = study.fit(results, tries=6)
+    assert found.score == 1
+    assert {"follow deep", "demand the compound across"} <= set(found.identifications)
+
+
 def test_the_compounds_of_several_files_stay_apart_in_one():
     train = [parse_form("a(b)"), parse_form("b(a)"), parse_form("c(a)"), parse_form("b(c)")]
     down = CollapseText("down", "compound(S, (P, W)) :- under(S, P, _, W).")
     up = CollapseText("up", "compound(S, (W, P)) :- under(S, P, _, W).")
     with Study(train, [parse_form("a(c)"), parse_form("a(b)")]) as study:
         files = {Identification("compound", (c.name,)): study.collapse(c) for c in (down, up)}
-        written = CollapseText("written", collapse_text(combined(*files), files, []))
+        written = CollapseText("written", collapse_text(combined(*files), files, ""))
         assert study.coverage(written)["written"].verdicts == ("G4", "admissible")
 
 
@@ -175,8 +191,8 @@ def test_a_users_file_is_one_more_identification_and_is_written_out(demo):
     assert admitted(demo, found.collapse) == results
 
     files = {each: rules for each, rules in found.menu.files.items() if each.kind == "file"}
-    del files[Identification("file", ("role",))]
-    text = collapse_text(combined(LAST, *files), files, ["both\nend."])
+    del files[Identification("file", ("role",))], files[Identification("file", ("deep",))]
+    text = collapse_text(combined(LAST, *files), files, "both\nend.")
     by_hand = """sigma(A, root) :- root(A).  tau(("heron"; "walrus"), animal).
     sigma(A, modifier) :- last(A, L), subtype(L, "nmod").
     sigma(A, L) :- last(A, L), not subtype(L, "nmod")."""

@@ -37,7 +37,13 @@ def traits(example, sigma, kind):
 @pytest.mark.parametrize("collapse", ["id", "rec", "arg+tau"])
 @pytest.mark.parametrize(
     "criteria",
-    [Criteria(), Criteria("multiset"), Criteria("local"), Criteria("local", 3), Criteria("set", 2)],
+    [
+        Criteria("set"),
+        Criteria("multiset"),
+        Criteria("local"),
+        Criteria("local", 3),
+        Criteria("set", 2),
+    ],
     ids=str,
 )
 def test_every_part_agrees_with_the_definitions(split, collapse, criteria):
