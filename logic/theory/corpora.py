@@ -100,7 +100,7 @@ class Corpora:
         check_apart(self.train, self.test.inventory)
         self.options = options
         #: Those of the two corpora, which may differ if their addresses are alike.
-        self.notations = {self.train.notation, self.test.inventory.notation} - {""}
+        self.notations = {c.notation for c in (self.train, self.test.inventory) if c.examples}
         files = [*self.train.files, *self.test.inventory.files]
         #: The files that were read, which no output may overwrite.
         self.inputs: list[StrPath] = [
