@@ -16,8 +16,6 @@ from logic.corpus.example import Example, Shape
 from logic.corpus.forms import parse_form, write_form
 from logic.corpus.inventory import Inventory, check_apart, check_comparable
 from logic.corpus.layouts.options import ReadOptions
-from logic.corpus.layouts.rows import TableRow as Row
-from logic.corpus.layouts.table import TableReader as Table
 from logic.corpus.layouts.table import read_table
 from logic.corpus.lexicon import read_lexicon
 from logic.corpus.notations import FORMATS, WRITABLE_FORMATS
@@ -33,10 +31,8 @@ __all__ = [
     "Inventory",
     "NewRow",
     "ReadOptions",
-    "Row",
     "Shape",
     "Source",
-    "Table",
     "Tree",
     "check_apart",
     "check_comparable",

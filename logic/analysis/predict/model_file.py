@@ -19,7 +19,7 @@ from logic.analysis.predict.column_names import Role, role_of
 from logic.corpus.layouts.delimited import SeparatedValues
 from logic.corpus.layouts.frames import ParquetFile, is_parquet, rows_of
 from logic.corpus.layouts.header import SENTENCE_NAMES, TYPE_NAMES, plain_name
-from logic.corpus.layouts.multiline import FORM, SENTENCE, Brackets, Paragraphs, Treebank
+from logic.corpus.layouts.multiline import FORM, SENTENCE, Brackets, ConlluSentences, Paragraphs
 from logic.corpus.layouts.options import ReadOptions
 from logic.corpus.layouts.records import has_whole_forms
 from logic.corpus.layouts.rows import TableRow
@@ -134,9 +134,19 @@ def _json_document(name: str, lines: list[str]) -> ModelFile | None:
         document = json.loads("\n".join(lines))
     except (ValueError, RecursionError):
         return None
-    if isinstance(document, dict) and "word" not in document:  # which would be one JSON tree
-        document = _keyed_items(document) or _listed_items(document)
-    return _items(name, document) if isinstance(document, list) else None
+    if isinstance(document, list):
+        return _items(name, document)
+    if not isinstance(document, dict) or "word" in document or "tree" in document:
+        return None  # one output, or one JSON tree
+    if items := _keyed_items(document) or _listed_items(document):
+        return _items(name, items)
+    if any(key.isdecimal() or isinstance(value, dict) for key, value in document.items()):
+        raise CorpusError(
+            "this JSON object has no list of rows, and its keys are not all row numbers",
+            file=name,
+            hint='save it as records, [{"prediction": …}, …]: in pandas, orient="records"',
+        )
+    return None  # one record of JSON Lines
 
 
 def _keyed_items(document: Mapping[Any, Any]) -> list[Any] | None:
@@ -207,11 +217,11 @@ def _parser_records(name: str, lines: list[str], notation: str) -> ModelFile | N
     whole = Block(1, lines)
     filled = [line.strip() for line in lines if line.strip()]
     body = [line for line in filled if not line.startswith(("#", ";"))]
-    is_treebank = notation == "conllu" and (not body or Treebank.fits(name, whole))
+    is_treebank = notation == "conllu" and (not body or ConlluSentences.fits(name, whole))
     if not filled:
         return None
     if is_treebank:
-        rows = _sentences_and_forms(Treebank(name, whole), whole)
+        rows = _sentences_and_forms(ConlluSentences(name, whole), whole)
     elif notation in ("penman", "brackets") and 2 * sum("\t" in line for line in body) <= len(body):
         rows = _sentences_and_forms(Brackets(name, Block(1, lines[:SAMPLE_SIZE])), whole)
         forms = [form for _, (_, form) in rows]

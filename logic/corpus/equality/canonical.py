@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from logic.corpus.limits import MAX_COMPARISON_STEPS
 from logic.errors import LimitError
@@ -18,8 +18,15 @@ from logic.errors import LimitError
 #: From a node, by a label, to a node.
 Edge = tuple[int, str, int]
 
+#: A colour for each node of some part of the graph. Nodes of one colour are not yet told apart.
 _Colours = dict[int, int]
-_Written = tuple[list[int], list[tuple[int, int, int]]]
+
+
+class _Listing(NamedTuple):
+    """A part of the graph with its nodes numbered in some order. Equal listings are isomorphic."""
+
+    colours: list[int]
+    edges: list[tuple[int, int, int]]
 
 
 def canonical_order(colours: Sequence[Any], edges: Sequence[Edge]) -> list[int]:
@@ -28,11 +35,15 @@ def canonical_order(colours: Sequence[Any], edges: Sequence[Edge]) -> list[int]:
     >>> canonical_order("xxx", [(2, "to", 0), (0, "to", 1)])
     [2, 0, 1]
     """
-    return _Search(len(colours), edges).order(_ranked(dict(enumerate(colours))), thorough=True)
+    ranks = _ranked(dict(enumerate(colours)))
+    return _Ordering(len(colours), edges).order(ranks, thorough=True)
 
 
-class _Search:
-    """Each method works on the part of the graph whose nodes it is given colours for."""
+class _Ordering:
+    """The search for one graph's order.
+
+    Each method works on the part of the graph whose nodes it is given colours for.
+    """
 
     def __init__(self, size: int, edges: Sequence[Edge]) -> None:
         labels = _ranked({label: label for _, label, _ in edges})
@@ -44,6 +55,7 @@ class _Search:
         self._steps = 0
 
     def order(self, colours: _Colours, *, thorough: bool) -> list[int]:
+        """Unless `thorough`, a quick descent: each tie goes to the first node that it meets."""
         colours = self._refined(colours)
         sizes = Counter(colours.values())
         # A node that is alone in its colour is linked alike to all nodes of another colour.
@@ -56,31 +68,34 @@ class _Search:
                 colours, [node for node in colours if colours[node] == smallest], thorough
             )
         orders = [self.order(part, thorough=thorough) for part in parts]
-        orders.sort(key=lambda order: self._written(order, colours))
+        orders.sort(key=lambda order: self._listing(order, colours))
         return settled + [node for order in orders for node in order]
 
     def _best(self, colours: _Colours, candidates: list[int], thorough: bool) -> list[int]:
+        """The order with the least listing, of those that single out one of the candidates."""
         if not thorough:
             return self.order(colours | {candidates[0]: -1}, thorough=False)
-        descents: list[tuple[_Written, list[int]]] = []
+        descents: list[tuple[_Listing, list[int]]] = []
         symmetries: list[dict[int, int]] = []
         tried: set[int] = set()
         orders = []
-        for node in (candidates[0], *candidates[:0:-1]):  # far ones show the most symmetry
+        first, *others = candidates
+        for node in (first, *reversed(others)):  # far ones show the most symmetry
             if node in tried:
                 continue
             singled = colours | {node: -1}
             order = self.order(singled, thorough=False)
-            written = self._written(order, singled)
-            if mirrored := next((earlier for seen, earlier in descents if seen == written), None):
+            listing = self._listing(order, singled)
+            if mirrored := next((earlier for seen, earlier in descents if seen == listing), None):
                 symmetries.append(dict(zip(mirrored, order, strict=True)))
             else:
-                descents.append((written, order))
+                descents.append((listing, order))
                 orders.append(self.order(singled, thorough=True))
             tried.add(node)
-            while images := {image[each] for image in symmetries for each in tried} - tried:
+            # Whatever a symmetry makes of a node that was tried would give the same result.
+            while images := {mirror[old] for mirror in symmetries for old in tried} - tried:
                 tried |= images
-        return min(orders, key=lambda order: self._written(order, colours))
+        return min(orders, key=lambda order: self._listing(order, colours))
 
     def _refined(self, colours: _Colours) -> _Colours:
         """Colours under which nodes that are alike have neighbours that are alike."""
@@ -107,6 +122,7 @@ class _Search:
         return colours
 
     def _parts(self, colours: _Colours) -> Iterator[_Colours]:
+        """The connected parts of the graph between these nodes."""
         left = dict(colours)
         while left:
             part = dict([left.popitem()])
@@ -118,10 +134,10 @@ class _Search:
                         reached.append(neighbour)
             yield part
 
-    def _written(self, order: list[int], colours: _Colours) -> _Written:
+    def _listing(self, order: list[int], colours: _Colours) -> _Listing:
         place = {node: index for index, node in enumerate(order)}
         edges = [(place[a], by, place[b]) for a in order for by, b in self._around[a] if b in place]
-        return [colours[node] for node in order], sorted(edges)
+        return _Listing([colours[node] for node in order], sorted(edges))
 
 
 def _ranked(values: dict[Any, Any]) -> dict[Any, int]:

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from logic.corpus.equality.graph import Graph, are_isomorphic, graph_of
+from logic.corpus.equality.graph import Detail, Graph, are_isomorphic, graph_of
 from logic.corpus.example import TOP, Example
 from logic.corpus.notations import properties
 from logic.corpus.notations.top import tight
@@ -42,11 +42,11 @@ def first_difference(
     one, other, is_ordered = compared_graphs(gold, output, notation)
     if is_ordered:
         one, other = _in_order(one), _in_order(other)
-    if are_isomorphic(one, other, detail=3):
+    if are_isomorphic(one, other, Detail.MARKS):
         return None
-    if are_isomorphic(one, other, detail=2):
+    if are_isomorphic(one, other, Detail.WORDS):
         return "mark"
-    return "word" if are_isomorphic(one, other, detail=1) else "structure"
+    return "word" if are_isomorphic(one, other, Detail.STRUCTURE) else "structure"
 
 
 def are_parses(gold: Example, output: Example, notation: str) -> bool:
@@ -120,6 +120,8 @@ def _turned_round(graph: Graph) -> Graph:
 
 
 def _without_repeats(example: Example) -> Example:
+    """With only one of any two children that are equal and have one label."""
+
     def distinct(tree: Tree) -> tuple[Hashable, Tree]:
         children = {}
         for label, child in tree.children:
@@ -133,7 +135,8 @@ def _without_repeats(example: Example) -> Example:
 
 def _in_order(graph: Graph) -> Graph:
     """The edges of a tree come in preorder, so a node's number says where it stands."""
-    return graph._replace(edges=[(a, f"{b} {label}", b) for a, label, b in graph.edges])
+    edges = [(source, f"{target} {label}", target) for source, label, target in graph.edges]
+    return graph._replace(edges=edges)
 
 
 def _constituents(example: Example) -> Graph:

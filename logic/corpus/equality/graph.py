@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from enum import IntEnum
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from logic.corpus.equality.canonical import Edge, canonical_order
 from logic.corpus.example import VARIABLE, Example
+
+
+class Detail(IntEnum):
+    """How much of a node is compared: so many of the things that `Graph.nodes` says of it."""
+
+    STRUCTURE = 1
+    WORDS = 2
+    MARKS = 3
 
 
 class Graph(NamedTuple):
@@ -20,14 +29,19 @@ class Graph(NamedTuple):
 
 
 def graph_of(example: Example, shared: Sequence[int] = ()) -> Graph:
-    """`shared` gives for each position the first that is the same node. Variables always are."""
+    """The graph that an example's tree was unfolded from.
+
+    `shared` gives, for each position, the first position that is the same node. Without it, only
+    variables are shared: all uses of one variable lead to one node. A use that has children or
+    attributes keeps a node of its own for them, with an unlabelled edge to the variable.
+    """
     size, shape = len(example.words), example.shape
     said = zip(
         example.words, example.marks or [""] * size, example.attributes or [()] * size, strict=True
     )
     graph = nodes, edges, variables = Graph([], [], {})
     parents = set(shape.parents)
-    node_at: dict[int, int] = {}  # but for repeats, and what is under them
+    node_at: dict[int, int] = {}  # by position, but for repeats and what is under them
     repeated: list[tuple[int, str, int]] = []
     for position, (word, mark, attributes) in enumerate(said):
         parent = shape.parents[position]
@@ -56,8 +70,8 @@ def graph_of(example: Example, shared: Sequence[int] = ()) -> Graph:
     return graph
 
 
-def are_isomorphic(one: Graph, other: Graph, detail: int) -> bool:
-    """Whether two graphs are the same, in so many of the things that are said at a node."""
+def are_isomorphic(one: Graph, other: Graph, detail: Detail) -> bool:
+    """Whether two graphs are the same, down to some detail."""
     colours = [tuple([node[:detail] for node in graph.nodes]) for graph in (one, other)]
     if colours[0] == colours[1] and one.edges == other.edges:
         return True

@@ -81,7 +81,7 @@ class Paragraphs(Layout):
         return record[: len(record) - len(_part(record)[1])] + form
 
 
-class Treebank(Paragraphs):
+class ConlluSentences(Paragraphs):
     """CoNLL-U, and CoNLL-U Plus, whose columns are put in the usual order. A form has comments."""
 
     description = "sentences between blank lines"

@@ -12,7 +12,7 @@ from logic.corpus.layouts.columns import Columns, choose_columns, form_columns
 from logic.corpus.layouts.delimited import SeparatedValues
 from logic.corpus.layouts.header import SURE_SENTENCE_NAMES, TYPE_NAMES
 from logic.corpus.layouts.json_lines import JsonLines
-from logic.corpus.layouts.multiline import FORM, SENTENCE, TYPE, Brackets, Treebank
+from logic.corpus.layouts.multiline import FORM, SENTENCE, TYPE, Brackets, ConlluSentences
 from logic.corpus.layouts.options import ReadOptions
 from logic.corpus.layouts.pairs import MarkedPairs, ParallelFiles
 from logic.corpus.layouts.rows import Layout, Origin, TableRows
@@ -93,8 +93,8 @@ def read_records(file: TextFile, options: ReadOptions) -> Records:
     """Recognise a file's layout and notation from its first lines."""
     head, blocks = peek(file.name, file.blocks(), _HEAD_SIZE)
     type_ = None if options.has_no_types else TYPE
-    if options.format == "conllu" or (not options.format and Treebank.fits(file.name, head)):
-        treebank = Treebank(file.name, head)
+    if options.format == "conllu" or (not options.format and ConlluSentences.fits(file.name, head)):
+        treebank = ConlluSentences(file.name, head)
         columns = Columns("conllu", FORM, SENTENCE, type_)
         batches = _batches(file.name, treebank.batches(blocks), columns)
         return Records(treebank, columns, True, batches)

@@ -49,7 +49,7 @@ def grammar_parser(path: str, text: str) -> Callable[[str], Parsed]:
 def shipped_grammar(name: str, rewriter: object = None) -> Parser:
     """The parser of a grammar in this folder, for a notation that rewrites lark's tree."""
     path = Path(__file__).with_name(name)
-    return Parser(str(path), path.read_text(encoding="utf-8"), rewriter)
+    return Parser(str(path), path.read_text(encoding="utf-8"), rewriter, is_shipped=True)
 
 
 def positions(root: LarkTree | str) -> Parsed:

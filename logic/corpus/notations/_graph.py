@@ -8,12 +8,14 @@ from typing import TypeVar
 from logic.corpus.example import SHAPES, Shape
 from logic.corpus.limits import MAX_DEPTH, MAX_POSITIONS, too_deep, too_many_positions
 
-Node = TypeVar("Node")
+NodeId = TypeVar("NodeId")
 
 
 def unfold(
-    root: Node, edges: Mapping[Node, Sequence[tuple[str, Node]]], constants: Container[Node] = ()
-) -> tuple[Shape, list[Node]]:
+    root: NodeId,
+    edges: Mapping[NodeId, Sequence[tuple[str, NodeId]]],
+    constants: Container[NodeId] = (),
+) -> tuple[Shape, list[NodeId]]:
     """The shape of a graph, and the node at each position.
 
     A shared node is repeated with all that is under it. An edge back to an ancestor ends in a leaf.
@@ -38,6 +40,6 @@ def unfold(
         else:
             unfinished.pop()
             ancestors.popitem()
-    firsts: dict[Node, int] = {}
+    firsts: dict[NodeId, int] = {}
     shared = [-1 if n in constants else firsts.setdefault(n, at) for at, n in enumerate(nodes)]
     return SHAPES[tuple(parents), tuple(labels), tuple(shared)], nodes

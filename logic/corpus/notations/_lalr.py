@@ -7,25 +7,22 @@ because lark's own cannot stop a pattern that backtracks for ever, and is slower
 from __future__ import annotations
 
 import re
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from time import thread_time
+from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import regex
 from lark import Lark, Token
-from lark.exceptions import LarkError, UnexpectedInput, VisitError
 from lark.parsers.lalr_analysis import Shift
 
 from logic.corpus.limits import (
-    MAX_COMPILE_SECONDS,
     MAX_PARSER_STEPS,
     MAX_POSITIONS,
     MAX_TOKEN_SECONDS,
     too_deep,
 )
 from logic.corpus.memo import Memo
+from logic.corpus.notations._compiling import compiling
 from logic.corpus.notations._messages import expected, quote
 from logic.errors import CorpusError, LimitError
 
@@ -33,9 +30,6 @@ _END = "$END"
 _END_GROUP = "_end"  # no terminal's name has small letters
 
 _ACRONYMS = ("IRI", "URI")
-
-# How the line looks, for those of lark's complaints that name nothing.
-_SLIPS = {"Inlined": r"^\W*\?_", "Empty": '""', "Bad Range": "~", "cannot refer": r"\\\d"}
 
 
 class _Lexer(NamedTuple):
@@ -48,15 +42,23 @@ class _Lexer(NamedTuple):
 
 
 class Parser:
-    """A compiled grammar. A method of `rewriter` builds the nodes of the rule with its name."""
+    """A compiled grammar. A method of `rewriter` builds the nodes of the rule with its name.
 
-    def __init__(self, path: str, text: str, rewriter: Any = None) -> None:
+    A user's patterns are all compiled at once, so that a fault in one is blamed on the grammar. If
+    `is_shipped`, each is compiled when it is first needed, which halves SPARQL's start-up time.
+    """
+
+    def __init__(
+        self, path: str, text: str, rewriter: Any = None, *, is_shipped: bool = False
+    ) -> None:
         self._path = path
-        with _compiling(path, text):
+        with nullcontext() if is_shipped else compiling(path, text):
             lark = Lark(text, parser="lalr", regex=True, source_path=path, transformer=rewriter)
             frontend: Any = lark.parser
-            lexers = Memo(_lexer)
-            self._lexers = {state: lexers[lexer] for state, lexer in frontend.lexer.lexers.items()}
+            larks_lexers, converted = frontend.lexer.lexers, Memo(_lexer)  # states share lexers
+            self._lexers: Memo[int, _Lexer] = Memo(lambda state: converted[larks_lexers[state]])
+            if not is_shipped:
+                self._lexers.update({state: converted[old] for state, old in larks_lexers.items()})
         self._terminal_names = _terminal_names(lark)
         table, shapers = frontend.parser.parser.parse_table, frontend.parser.parser.callbacks
         self._start, self._end = table.start_states["start"], table.end_states["start"]
@@ -80,6 +82,7 @@ class Parser:
             if not terminal:
                 match, _, keywords = lexers[state]
                 try:
+                    # The end, partial, concurrent and timeout, by position for the sake of speed.
                     token = match(form, offset, None, False, False, MAX_TOKEN_SECONDS)
                 except (TimeoutError, MemoryError):
                     raise self._too_slow(form[offset:]) from None
@@ -189,101 +192,3 @@ def _lexer(lexer: Any) -> _Lexer:
         lambda form, offset: regex.match(skip, form, pos=offset),
         {name: keywords(name) for name in lexer.callback},
     )
-
-
-@contextmanager
-def _compiling(path: str, text: str) -> Iterator[None]:
-    try:
-        with _time_limit(MAX_COMPILE_SECONDS):
-            yield
-    except (_OutOfTime, RecursionError, MemoryError):
-        raise LimitError(
-            f"the grammar is too large to compile within the limit of {MAX_COMPILE_SECONDS} s",
-            file=path,
-            hint="each optional part doubles a rule, so give such parts rules of their own",
-        ) from None
-    except OSError as error:
-        cause = f"there is no grammar {error.filename} to import"
-        line = _line_of(r"%import\s+\.?" + re.escape(str(error.filename).split(".")[0]), text)
-        raise CorpusError(cause, file=path, line=line) from None
-    except (LarkError, AssertionError, ValueError, re.error, regex.error) as error:
-        raise _fault(error, path, text) from None
-
-
-def _fault(error: Exception, path: str, text: str) -> CorpusError:
-    """lark's complaint, at the line that it gives or else the first that has what it names."""
-    error = error.orig_exc if isinstance(error, VisitError) else error
-    cause, *details = [line.strip() for line in str(error).splitlines() if line.strip()] or ["?"]
-    if isinstance(syntax := error.__context__, UnexpectedInput) and ", at line" in cause:
-        cause = cause.partition(", at line")[0].lower()  # lark knows this kind of slip
-        return CorpusError(cause, file=path, line=syntax.line, column=syntax.column)
-    if isinstance(
-        syntax := error if isinstance(error, UnexpectedInput) else syntax, UnexpectedInput
-    ):
-        rest = text[syntax.pos_in_stream :].partition("\n")[0]
-        return CorpusError(
-            f"{quote(rest) if rest.strip() else 'the end of the line'} is not expected here",
-            file=path,
-            line=syntax.line,
-            column=syntax.column,
-            hint='a rule is written as name: part ("," part)* | other',
-        )
-    if cause.startswith("Reduce/Reduce"):
-        rules = sorted(set(re.findall(r"- <(\w+) :", str(error))))
-        return CorpusError(
-            f"the next token does not decide between the rules {' and '.join(rules)}",
-            file=path,
-            line=_line_of(rf"^\W*({'|'.join(rules)})\b", text),
-            hint="the grammar must be LALR(1): merge the rules, or give one a priority, as in a.2:",
-        )
-    if cause.startswith(("Cannot compile token", "Lexer does not allow zero-width")):
-        fault = "may match no text at all" if "zero-width" in cause else "cannot be compiled"
-        return CorpusError(f"a pattern on this line {fault}", file=path, line=_blamed(error, text))
-    if "NonTerminal('start')" in cause:
-        return CorpusError("the grammar has no rule called start", file=path, line=1)
-    return CorpusError(
-        cause[0].lower() + cause[1:], file=path, line=_blamed(error, text), hint="\n".join(details)
-    )
-
-
-def _blamed(error: Exception, text: str) -> int | None:
-    """The line with what an error names: a bad pattern, or else a rule or a terminal."""
-    if token := re.match(r"(?:Cannot compile token|Lexer does not .*?) \(?\w+: '(.*)'", str(error)):
-        return _line_of(re.escape(token[1].replace("\\\\", "\\")), text)
-    for start, pattern in _SLIPS.items():
-        if str(error).startswith(start):
-            return _line_of(pattern, text)
-    if twice := re.search(r"'(\w+)' defined more than once", str(error)):
-        return _line_of(rf"^\W*{twice[1]}(\.\d+)?\s*:", text, skip=1)
-    names = re.findall(r"'([^']+)'|<(\w+) :|\b([A-Z][A-Z_\d]*)\b|\b(_\w+)", str(error))
-    lines = (_line_of(rf"(?<!\w){re.escape(''.join(name))}(?!\w)", text) for name in names)
-    return next(filter(None, lines), None)
-
-
-def _line_of(pattern: str, text: str, skip: int = 0) -> int | None:
-    lines = (re.sub(r"(^|\s)//.*", "", line) for line in text.split("\n"))
-    numbers = [number for number, line in enumerate(lines, 1) if re.search(pattern, line)]
-    return next(iter(numbers[skip:] or numbers), None)
-
-
-class _OutOfTime(BaseException):
-    """Not an Exception, which lark would catch."""
-
-
-@contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
-    """Stop Python code that runs too long. Unlike an alarm, this works in any thread and system."""
-    deadline, before = thread_time() + seconds, sys.gettrace()
-    calls = 0
-
-    def check(*_: object) -> None:
-        nonlocal calls
-        calls += 1
-        if calls % 1000 == 0 and thread_time() > deadline:
-            raise _OutOfTime
-
-    sys.settrace(check)
-    try:
-        yield
-    finally:
-        sys.settrace(before)

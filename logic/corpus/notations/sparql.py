@@ -96,7 +96,7 @@ class _Query:
 
     def _term(self, node: LarkTree) -> LarkTree:
         parts: list[Any] = node.children
-        match node.data:
+        match str(node.data):
             case "variable":
                 return Tree("variable", [f"?{parts[0][1:]}"])  # $x is ?x
             case "constant":

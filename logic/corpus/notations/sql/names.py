@@ -60,8 +60,8 @@ def _stands_as_a_value(column: exp.Column) -> bool:
 
 
 @dataclass(frozen=True)
-class Source:
-    """A table or a subquery that a query selects from."""
+class Relation:
+    """A source of rows that a query selects from: a table or a subquery."""
 
     word: str
     #: The number of each result of a subquery, by its name.
@@ -77,11 +77,11 @@ class Scope:
     """The names that can be used at some place in a query."""
 
     #: The sources of this query, and of those around it, by their aliases or else their names.
-    sources: Mapping[str, Source] = field(default_factory=dict)
+    sources: Mapping[str, Relation] = field(default_factory=dict)
     #: This query's own sources, by the `id` of their nodes.
-    selected_from: Mapping[int, Source] = field(default_factory=dict)
+    selected_from: Mapping[int, Relation] = field(default_factory=dict)
     #: The subqueries that WITH names.
-    named: Mapping[str, Source] = field(default_factory=dict)
+    named: Mapping[str, Relation] = field(default_factory=dict)
     #: The results that this clause may call by their aliases.
     aliases: Mapping[str, exp.Expr] = field(default_factory=dict)
 
@@ -89,7 +89,7 @@ class Scope:
         """The scope after a query's WITH clause."""
         named = dict(self.named)
         for table in query.ctes:
-            named[table.alias.lower()] = Source(f"with{len(named) + 1}", result_numbers(table))
+            named[table.alias.lower()] = Relation(f"with{len(named) + 1}", result_numbers(table))
         return replace(self, named=named)
 
     def inside(self, query: exp.Select, variables: Iterator[int]) -> Scope:
@@ -108,7 +108,12 @@ class Scope:
             visible[node.alias_or_name.lower()] = selected_from[id(node)] = source
         return Scope(visible, selected_from, self.named)
 
-    def source_of(self, column: exp.Column) -> Source | None:
+    def unaggregated(self) -> Scope:
+        """The scope where the alias of an aggregate cannot be used."""
+        plain = {name: to for name, to in self.aliases.items() if not to.find(exp.AggFunc)}
+        return replace(self, aliases=plain)
+
+    def source_of(self, column: exp.Column) -> Relation | None:
         """A bare column belongs to the only source, or to the only subquery with such a result."""
         if column.table:
             return self.sources.get(column.table.lower())
@@ -117,28 +122,31 @@ class Scope:
             sources = [source for source in sources if column.name.lower() in source.results]
         return sources[0] if len(sources) == 1 else None
 
-    def table(self, node: exp.Table) -> Source:
+    def table(self, node: exp.Table) -> Relation:
         name = ".".join(part.name for part in node.parts).lower()
-        return self.named.get(name) or Source(name)
+        return self.named.get(name) or Relation(name)
 
-    def _source(self, node: exp.Expr) -> Source:
+    def _source(self, node: exp.Expr) -> Relation:
         if isinstance(node, exp.Table):
             return self.table(node)
-        return Source("subquery", result_numbers(node))
+        return Relation("subquery", result_numbers(node))
 
 
 def usable_aliases(query: exp.Select, scope: Scope, known: Vocabulary) -> dict[str, exp.Expr]:
-    """The results that GROUP BY, HAVING and expressions in ORDER BY may call by their aliases.
+    """The results that later clauses may call by their aliases.
 
     There a column goes before an alias of the same name, as in `sum(seats) AS seats`.
     """
+    aliased = [result for result in query.selects if isinstance(result, exp.Alias)]
+    if not aliased:
+        return {}
     columns = set(known.columns)
     for source in scope.selected_from.values():
         columns.update(source.results)
     for result in query.selects:
         below = result.walk(prune=lambda node: isinstance(node, exp.Query))
         columns.update(node.name.lower() for node in below if isinstance(node, exp.Column))
-    aliases = {r.alias.lower(): r.this for r in reversed(query.selects) if isinstance(r, exp.Alias)}
+    aliases = {result.alias.lower(): result.this for result in reversed(aliased)}  # the first wins
     return {name: result for name, result in aliases.items() if name not in columns}
 
 

@@ -22,7 +22,7 @@ from sqlglot import exp
 from logic.corpus.example import VARIABLE
 from logic.corpus.limits import MAX_DEPTH, MAX_POSITIONS, too_deep, too_many_positions
 from logic.corpus.notations.sql import names
-from logic.corpus.notations.sql.names import Scope, Source, Vocabulary
+from logic.corpus.notations.sql.names import Relation, Scope, Vocabulary
 from logic.corpus.tree import Tree
 
 _Children = list[tuple[str, Tree]]
@@ -31,7 +31,7 @@ _Children = list[tuple[str, Tree]]
 _WRAPPERS = (exp.Paren, exp.Alias, exp.Subquery, exp.Where, exp.Having, exp.CTE)
 #: The keys under which sqlglot keeps the arguments that are numbered.
 _OPERANDS = ("this", "expression", "expressions")
-#: The clauses that may call a result by its alias.
+#: The clauses that may call any result by its alias. WHERE may call only those with no aggregate.
 _LATE_CLAUSES = ("group", "having", "order")
 #: The keys that say nothing of the query's own: aliases, and sqlglot's notes on the dialect.
 _UNSAID = {"alias", "nulls_first", "big_int", "safe", "typed", "negate"}
@@ -101,8 +101,7 @@ class _Builder:
         if isinstance(node, exp.SetOperation):
             return self._compound(node, scope)
         if isinstance(node, exp.AggFunc):  # no aggregate stands inside another, even by its alias
-            plain = {name: to for name, to in scope.aliases.items() if not to.find(exp.AggFunc)}
-            scope = replace(scope, aliases=plain)
+            scope = scope.unaggregated()
         tree = Tree(_word(node), self._children(node, scope), _category(node))
         if tree.word in _MIRRORED and len(tree.children) == 2:
             tree = _oriented(tree)
@@ -145,14 +144,17 @@ class _Builder:
         around = replace(around.with_named(query), aliases={})
         scope = around.inside(query, self._variables)
         clauses = query.args
-        children = self._children(query, scope, but=("from_", "joins", "with_", *_LATE_CLAUSES))
+        apart = ("from_", "joins", "with_", "where", *_LATE_CLAUSES)
+        children = self._children(query, scope, but=apart)
+        with_aliases = replace(scope, aliases=names.usable_aliases(query, scope, self._known))
+        if clauses.get("where"):
+            children.append(("where", self.tree(clauses["where"], with_aliases.unaggregated())))
         if clauses.get("from_"):
             joins = clauses.get("joins") or []
             children += self._from_clause(clauses["from_"].this, joins, scope, around)
         if clauses.get("with_"):
             children.append(("with", self.tree(clauses["with_"], around)))
         for label in filter(clauses.get, _LATE_CLAUSES):
-            with_aliases = replace(scope, aliases=names.usable_aliases(query, scope, self._known))
             children.append((label, self._late_clause(clauses[label], query, with_aliases)))
         # The results stay first. The clauses are put in the order of their labels.
         children.sort(key=lambda child: "" if child[0].isdecimal() else child[0])
@@ -252,7 +254,8 @@ def _word(node: exp.Expr) -> str:
         if value is True and key not in _UNSAID:
             words.append(key.rstrip("_"))
         elif value and not isinstance(value, exp.Expr | list | bool):
-            words.append(str(getattr(value, "name", value)).lower())
+            text = str(getattr(value, "name", value))
+            words.append(text if isinstance(node, exp.JSONPathPart) else text.lower())
     return " ".join(words)
 
 
@@ -279,7 +282,7 @@ def _oriented(comparison: Tree) -> Tree:
     return comparison
 
 
-def _copy_of(source: Source) -> _Children:
+def _copy_of(source: Relation) -> _Children:
     """In a self-join, a variable ties each column to its own copy of the table."""
     variable = Tree(VARIABLE, category="variable", mark=source.variable)
     return [("copy", variable)] if source.variable else []

@@ -307,6 +307,7 @@ def test_a_treebank_parser_writes_conllu(marked):
         (table(SENTENCES, [0.9, 0.5, 0.7]), "no column holds", None),
         (table(SENTENCES, GOLD, header=["input", "gold"]), "no column holds", None),
         ("prediction\n", "no predictions", None),
+        (json.dumps({"pred": dict(enumerate(OUTPUTS))}), "JSON object has no list of rows", None),
         (table(SENTENCES, [0, 0, 1], [1, 0, 1]), "may hold the predictions: 2, 3", {"column": "3"}),
         (
             table(SENTENCES, RECOGS, GOLD[::-1], header=["q", "A", "B"]),

@@ -9,7 +9,7 @@ import lark
 import pytest
 
 from logic.corpus import ReadOptions, Tree, notations, parse_form, read_corpus, read_inventory
-from logic.corpus.notations import _lalr, parser
+from logic.corpus.notations import _compiling, _lalr, parser
 from logic.errors import CorpusError, LimitError
 from tests.logic.corpus.notations.programs import PROGRAMS, drawn
 
@@ -146,7 +146,7 @@ def test_a_label_does_not_swallow_words(save):
     ],
 )
 def test_a_slow_grammar_meets_a_limit(save, monkeypatch, grammar, cause):
-    monkeypatch.setattr(_lalr, "MAX_COMPILE_SECONDS", 0.3)
+    monkeypatch.setattr(_compiling, "MAX_COMPILE_SECONDS", 0.3)
     monkeypatch.setattr(_lalr, "MAX_TOKEN_SECONDS", 0.1)
     monkeypatch.setattr(_lalr, "MAX_PARSER_STEPS", 10_000)
     with pytest.raises(LimitError, match=cause):
