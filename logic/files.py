@@ -148,3 +148,18 @@ class OutputFolder(NamedTuple):
         """What an earlier run left, and this one neither reads nor writes."""
         paths = (Path(self.path, name) for name in self.stale if name not in self.names)
         return [path for path in paths if path.is_file() and not _is_among(path, self.inputs)]
+
+
+def telling_name(file: str, files: Sequence[str]) -> str:
+    """A file's name, after the nearest folder's if another file has that name too.
+
+    >>> telling_name("/home/ana/lstm/out/a.txt", ["/home/ana/t5/out/a.txt"])
+    'lstm/a.txt'
+    """
+    path = Path(os.path.abspath(file))
+    others = {Path(os.path.abspath(other)) for other in files} - {path}
+    namesakes = [other for other in others if other.name == path.name]
+    for height, folder in enumerate(reversed(path.parts[1:-1]), 2):
+        if any(other.parts[-height:] != path.parts[-height:] for other in namesakes):
+            return f"{folder}/{path.name}"
+    return path.name

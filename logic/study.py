@@ -174,32 +174,37 @@ class Study(Corpora):
         *,
         against: Predictions | None = None,
         models: Models | None = None,
+        column: str | Sequence[str] | None = None,
+        join: JoinKind | None = None,
+        one_means: OneMeans | None = None,
+        strict: bool = False,
         fit: bool = True,
         examples: int = 3,
         seed: int = 0,
-        **grading: Any,
     ) -> Report:
         """Coverage, the test examples with their reasons, and an audit, for `report_html`.
 
         Without collapses, the default ones that differ. `against` is one model, and `models` are
-        several, as for `against_each`. `examples` of each type and collapse are explained in JSON.
+        several. `column`, `join`, `one_means` and `strict` are as for `against`. With `fit`, the
+        report says what each model learned, and `seed` seeds that search. `to_json` explains so
+        many `examples` of each type under each collapse.
         """
         from logic.analysis.report.report import report
 
         if against is None and not models:
-            return report(self, collapses, criteria, examples, {}, {}, seed)
+            return report(self, collapses, criteria, examples, {}, {})
 
         from logic.analysis.predict.against import by_name, mark_models
         from logic.analysis.predict.grade import Grading, mark
         from logic.search.fit.fit import can_fit
         from logic.search.fit.fit import fit as fit_each
 
-        how = Grading(**grading)
+        how = Grading(column=column, join=join, one_means=one_means, strict=strict)
         marked = {} if against is None else by_name([mark(against, self.test, how)])
         marked |= mark_models(self, models, how) if models else {}
         varied = {name: each for name, each in marked.items() if fit and can_fit(each)}
         fits = {f.model: f for f in fit_each(self, varied, criteria, seed=seed)} if varied else {}
-        return report(self, collapses, criteria, examples, marked, fits, seed)
+        return report(self, collapses, criteria, examples, marked, fits)
 
     def discover(self, merges: int | None = None, **options: Any) -> Discovery:
         """The merges of classes that admit the most test examples, for each count up to `merges`.

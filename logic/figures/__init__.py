@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = ["write_figures"]
 
-REPORT_FIGURES, SPLITS_FIGURES = ("heat-map", "cost"), ("splits",)
+REPORT_FIGURES, SPLITS_FIGURES = ("heat-map", "cost", "verdicts"), ("splits",)
 _FORMATS = ("svg", "pdf")
 
 
@@ -31,7 +31,7 @@ def figure_folder(path: StrPath, names: Iterable[str], force: bool) -> OutputFol
 
 
 def write_figures(result: Report | Splits, path: StrPath, *, force: bool = False) -> list[Path]:
-    """Write a report's heat map and cost chart, or the chart of `compare`, into a folder."""
+    """Write a report's three charts, or the chart of `compare`, into a folder."""
     from logic.analysis.compare import Splits
     from logic.figures import charts
 
@@ -39,7 +39,8 @@ def write_figures(result: Report | Splits, path: StrPath, *, force: bool = False
         folder, figures = figure_folder(path, SPLITS_FIGURES, force), [charts.splits_chart(result)]
     else:
         folder = figure_folder(path, REPORT_FIGURES, force)
-        figures = [charts.heat_map(result), charts.cost_chart(result.coverage.results)]
+        by_name = charts.report_charts(result.with_short_names())
+        figures = [by_name[name] for name in REPORT_FIGURES]
     contents = [charts.render(figure, kind) for figure in figures for kind in _FORMATS]
     with folder.writing() as files:
         for file, content in zip(files, contents, strict=True):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -15,6 +15,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.transforms import Bbox
 
 from logic.presentation import percent, visible
+from logic.theory.verdicts import VERDICTS
 
 if TYPE_CHECKING:
     from logic.analysis.compare import Splits
@@ -29,6 +30,13 @@ COLOURS = {
     "admissible": "#14827a",
     "card": "#ffffff",
 }
+_VERDICT_COLOURS = {
+    "admissible": COLOURS["admissible"],
+    "G1": "#7b61c9",
+    "G2": "#dd9f2b",
+    "G3": "#d65a4f",
+    "G4": "#3f7fc4",
+}
 _SHADES = LinearSegmentedColormap.from_list("coverage", ["#f3f2ed", "#80c5ba", "#0f706a"])
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -38,6 +46,7 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "kanlog",
     "pdf.fonttype": 42,
+    "axes.facecolor": "none",
     "grid.color": COLOURS["rule"],
     **{f"{part}.labelcolor": COLOURS["quiet"] for part in ("axes", "xtick", "ytick")},
     **{f"axes.spines.{side}": False for side in ("top", "right", "left", "bottom")},
@@ -45,18 +54,66 @@ _STYLE: dict[Any, Any] = {
 }
 _NO_LINE = Path([(0, 0), (0, 0)])
 _LONGEST = 60
-#: Where a point's label may stand, in points from it, and how it is then aligned.
-_SIDES = [(-5, 8, 1.0), (6, -7, 0.0), (5, 8, 0.0), (-6, -7, 1.0), (0, 19, 0.5), (0, -19, 0.5)]
+#: About how wide a character of a label is, and how high, in points.
+_CHARACTER_WIDTH, _LABEL_HEIGHT = 5.4, 10
+
+
+class _LabelSpot(NamedTuple):
+    """Where a label may stand, in points from the point that it names."""
+
+    across: int
+    up: int
+    align: Literal["left", "center", "right"]
+
+
+_LABEL_SPOTS = [
+    _LabelSpot(-5, 8, "right"),
+    _LabelSpot(6, -7, "left"),
+    _LabelSpot(5, 8, "left"),
+    _LabelSpot(-6, -7, "right"),
+    _LabelSpot(0, 19, "center"),
+    _LabelSpot(0, -19, "center"),
+]
 
 
 @rc_context(_STYLE)
 def render(figure: Figure, kind: str, *, crop: bool = True) -> bytes:
-    """The figure as "svg" or "pdf". Equal figures give equal bytes."""
+    """The figure as "svg" or "pdf", on white. Equal figures give equal bytes."""
     data = io.BytesIO()
     metadata = dict.fromkeys(["Creator", "Date", "Type"] if kind == "svg" else ["CreationDate"])
     box = "tight" if crop else None
-    figure.savefig(data, format=kind, metadata=metadata, transparent=True, bbox_inches=box)
+    figure.savefig(data, format=kind, metadata=metadata, facecolor="white", bbox_inches=box)
     return data.getvalue()
+
+
+def report_charts(report: Report) -> dict[str, Figure]:
+    """A report's charts, by the names of their files."""
+    results = report.coverage.results
+    return {
+        "heat-map": heat_map(report),
+        "cost": cost_chart(results),
+        "verdicts": verdicts_chart(results),
+    }
+
+
+@rc_context(_STYLE)
+def verdicts_chart(results: Sequence[CollapseResult]) -> Figure:
+    """A bar for each collapse, divided by verdict."""
+    figure = Figure((4.5, 0.3 * len(results)))
+    axes = figure.add_axes((0, 0, 1, 1))
+    starts = [0.0] * len(results)
+    for verdict in VERDICTS:
+        shares = [getattr(result, verdict) / result.total for result in results]
+        if any(shares):
+            name = verdict if verdict == "admissible" else f"stops at {verdict}"
+            colour = _VERDICT_COLOURS[verdict]
+            axes.barh(range(len(results)), shares, left=starts, color=colour, label=name)
+            starts = [start + share for start, share in zip(starts, shares, strict=True)]
+    axes.set(xlim=(0, 1), ylim=(len(results) - 0.5, -0.5), xlabel="Test examples")
+    axes.set_yticks(range(len(results)), [_label(result.label) for result in results])
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, handlelength=1)
+    return figure
 
 
 @rc_context(_STYLE)
@@ -104,11 +161,16 @@ def splits_chart(splits: Splits) -> Figure:
 
 
 @rc_context(_STYLE)
-def cost_chart(results: Sequence[CollapseResult]) -> Figure:
+def cost_chart(results: Sequence[CollapseResult], inches_wide: float = 5.4) -> Figure:
     """Coverage against cost. A line joins the collapses that no other beats on both."""
-    figure = Figure((5.4, 3.2), dpi=72)
-    axes = figure.add_axes((0.12, 0.15, 0.86, 0.81))
-    points = [(x, r.coverage, r) for r in results if (x := r.cost.log10_admitted) is not None]
+    figure = Figure((inches_wide, 3.2), dpi=72)
+    margin = 0.65 / inches_wide  # for the labels of the coverage axis
+    axes = figure.add_axes((margin, 0.15, 0.98 - margin, 0.81))
+    points = [
+        (cost, result.coverage, result)
+        for result in results
+        if (cost := result.cost.log10_admitted) is not None
+    ]
     points.sort(key=lambda point: (point[0], -point[1]))
     best: list[tuple[float, float]] = []
     for x, y, result in points:
@@ -120,7 +182,7 @@ def cost_chart(results: Sequence[CollapseResult]) -> Figure:
     axes.plot(*zip(*best, strict=True), marker="o", linewidth=1, color=COLOURS["admissible"])
     top = max((y for _, y, _ in points), default=1) or 1
     axes.set(ylim=(-0.04 * top, 1.1 * top), xmargin=0.15, ylabel="Admissible test examples")
-    axes.set_xlabel("Cost: trees admitted on training's templates (log10)")
+    axes.set_xlabel("Cost: trees admitted (log10)")
     axes.xaxis.set_major_locator(MaxNLocator(6))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y")
@@ -147,26 +209,29 @@ def _grid(
 
 
 def _name_points(axes: Axes, points: Sequence[tuple[float, float, str]]) -> None:
-    """Each label takes the side on which it covers least."""
+    """Label each (x, y, name), on the side where its label covers least."""
     line = axes.transData.transform_path(axes.lines[-1].get_path()) if axes.lines else _NO_LINE
-    spots = [axes.transData.transform((x, y)) for x, y, _ in points]
-    taken = [Bbox.from_bounds(x - 4, y - 4, 8, 8) for x, y in spots]
-    for (x, y, name), (across, up) in zip(points, spots, strict=True):
-        width = 5.4 * len(name)
-        boxes = {
-            (dx, dy, side): Bbox.from_bounds(across + dx - side * width, up + dy - 5, width, 10)
-            for dx, dy, side in _SIDES
-        }
-        trouble = {
-            side: box.count_overlaps(taken)
-            + (box.x0 < axes.bbox.x0 or box.x1 > axes.bbox.x1)
-            + line.intersects_bbox(box, filled=False) / 2
-            for side, box in boxes.items()
-        }
-        dx, dy, side = min(boxes, key=trouble.__getitem__)
-        taken.append(boxes[dx, dy, side])
-        align = {0.0: "left", 0.5: "center", 1.0: "right"}[side]
-        axes.annotate(name, (x, y), (dx, dy), textcoords="offset points", ha=align, va="center")
+    centres = [axes.transData.transform((x, y)) for x, y, _ in points]
+    taken = [Bbox.from_bounds(x - 4, y - 4, 8, 8) for x, y in centres]
+
+    def trouble(box: Bbox) -> float:
+        is_outside = box.x0 < axes.bbox.x0 or box.x1 > axes.bbox.x1
+        crosses_line = line.intersects_bbox(box, filled=False)
+        return float(box.count_overlaps(taken) + is_outside + crosses_line / 2)
+
+    for (x, y, name), centre in zip(points, centres, strict=True):
+        troubles = {spot: trouble(_label_box(name, centre, spot)) for spot in _LABEL_SPOTS}
+        spot = min(troubles, key=lambda spot: troubles[spot])
+        taken.append(_label_box(name, centre, spot))
+        offset = spot.across, spot.up
+        axes.annotate(name, (x, y), offset, textcoords="offset points", ha=spot.align, va="center")
+
+
+def _label_box(name: str, centre: Iterable[float], spot: _LabelSpot) -> Bbox:
+    x, y = centre
+    width = _CHARACTER_WIDTH * len(name)
+    left = x + spot.across - {"left": 0, "center": width / 2, "right": width}[spot.align]
+    return Bbox.from_bounds(left, y + spot.up - _LABEL_HEIGHT / 2, width, _LABEL_HEIGHT)
 
 
 def _label(text: str, longest: int = _LONGEST) -> str:

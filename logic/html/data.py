@@ -1,4 +1,7 @@
-"""What the page's script is given: JSON, compressed, as base64. script/data.js reads it."""
+"""What the page's script is given: JSON, compressed, as base64. script/data.js reads it.
+
+A named tuple becomes a JSON array, so the script takes its fields in the order of their definition.
+"""
 
 from __future__ import annotations
 
@@ -6,103 +9,146 @@ import base64
 import json
 import os
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from logic.analysis.report.parts import Numbering
+from logic.analysis.report.held import Numbering
 from logic.gc_pause import collector_paused
-from logic.presentation import Table
 from logic.theory.verdicts import VERDICTS
 
 if TYPE_CHECKING:
-    from logic.analysis.predict.comparison import Comparison
+    from logic.analysis.report.audit_lists import TrainingRow
+    from logic.analysis.report.outputs import ShownOutcome
     from logic.analysis.report.report import Report
+    from logic.html.tables import PageTable
+
+#: The one name of each gate, wherever the page names it.
+GATE_NAMES = {"G1": "Addresses", "G2": "Structure", "G3": "Pairs", "G4": "Compounds"}
+#: The best number of positions for the example that opens the page, and the most that still do.
+_IDEAL_SIZE, _LARGEST_SIZE = 3, 12
 
 
-def opening(report: Report) -> int:
-    """The example that opens the page: a short one that gets far, and that some collapse admits."""
+def opening_example(report: Report) -> int:
+    """The index of the example that opens the page: a short one whose verdict can be changed."""
     columns = [
-        s.verdicts for s, r in zip(report.sheets, report.coverage, strict=True) if not r.control
-    ]
-    columns = columns or [report.sheets[0].verdicts]
+        findings.verdicts
+        for findings, result in zip(report.findings, report.coverage, strict=True)
+        if not result.control
+    ] or [report.findings[0].verdicts]
 
-    def fault(at: int) -> tuple[int, ...]:
-        verdicts, size = [own[at] for own in columns], len(report.parts.positions[at])
-        admitted = verdicts.count("admissible")
-        return (
-            size > 12,
-            admitted in (0, len(columns)),
-            verdicts[0] < "G3",
-            abs(size - 3),
-            -admitted,
-        )
+    def drawbacks(index: int) -> tuple[int, ...]:
+        """The weightiest first."""
+        verdicts = [column[index] for column in columns]
+        size = len(report.held.pairs_of[index])
+        admitting = verdicts.count("admissible")
+        is_alike_everywhere = admitting in (0, len(columns))
+        stops_early = verdicts[0] in ("G1", "G2")
+        distance = abs(size - _IDEAL_SIZE)
+        return size > _LARGEST_SIZE, is_alike_everywhere, stops_early, distance, -admitting
 
-    return min(range(len(report.parts.examples)), key=fault)
+    return min(range(len(report.held.examples)), key=drawbacks)
+
+
+def first_failing_collapse(report: Report) -> int:
+    """The number of the collapse under which the list starts: the first that stops an example."""
+    failing = (number for number, result in enumerate(report.coverage) if result.coverage < 1)
+    return next(failing, 0)
 
 
 @collector_paused()
-def packed(report: Report, first: int, tables: Sequence[Table]) -> str:
-    parts, examples = report.parts, report.parts.examples
+def packed(
+    report: Report, opening: int, tables: Sequence[PageTable], charts: Mapping[str, str]
+) -> str:
+    """The data of a page. `charts` has each chart's SVG by its name."""
+    held, examples = report.held, report.held.examples
+    label_of = {
+        address: label
+        for example in examples
+        for address, label in zip(example.shape.addresses, example.shape.labels, strict=True)
+    }
+    golds: list[str | None] = [None] * len(examples)
+    for outcomes in report.outcomes:
+        for index, outcome in enumerate(outcomes):
+            golds[index] = golds[index] or (outcome.gold if outcome else None)
     shapes: Numbering[tuple[int, ...]] = Numbering()
-    labels = {
-        a: b for e in examples for a, b in zip(e.shape.addresses, e.shape.labels, strict=True)
-    }
-    witnesses = parts.quoted_witnesses()
-    golds = {
-        example.line: gold
-        for model in report.models
-        if model.holds == "outputs"
-        for example, gold in zip(model.examples, model.golds, strict=True)
-    }
+    training_rows: Numbering[TrainingRow] = Numbering()
+    # A numbering grows as it is used, so each is listed below all that uses it.
     data = {
-        "opening": first,
+        "opening": opening,
         "criteria": vars(report.coverage.criteria),
+        "gateNames": GATE_NAMES,
+        "isSample": len(examples) < report.coverage.test.examples,
         "rows": [row.name for row in report.rows],
         "examples": {
             "line": [example.line for example in examples],
             "sentence": [example.sentence or example.form for example in examples],
             "row": report.row_of,
             "shape": [shapes[example.shape.parents] for example in examples],
-            "template": parts.template_of,
-            "pairs": parts.positions,
-            "gold": [golds.get(example.line) for example in examples],
+            "template": held.template_of,
+            "pairs": held.pairs_of,
+            "gold": golds,
         },
         "shapes": list(shapes),
-        "pairs": parts.pair_parts,
-        "addresses": [(address, labels[address]) for address in parts.addresses],
-        "words": list(parts.words),
-        "places": parts.places,
-        "primitives": parts.primitives,
-        "witnesses": witnesses,
+        "pairs": held.address_and_word,
+        "addresses": [(address, label_of[address]) for address in held.addresses],
+        "words": list(held.words),
+        "whereabouts": held.whereabouts,
+        "primitives": held.primitives,
+        "witnesses": held.quoted_witnesses(),
         "sources": [
-            (os.path.basename(s.file or "training"), s.line, s.sentence) for s in parts.sources
+            (os.path.basename(source.file or "training"), source.line, source.sentence)
+            for source in held.sources
         ],
         "collapses": [
             {
-                **sheet._asdict(),
-                "verdicts": list(map(VERDICTS.index, sheet.verdicts)),
+                **findings._asdict(),
+                "verdicts": [VERDICTS.index(verdict) for verdict in findings.verdicts],
                 "name": result.label,
                 "gates": result.gates,
             }
-            for sheet, result in zip(report.sheets, report.coverage, strict=True)
+            for findings, result in zip(report.findings, report.coverage, strict=True)
         ],
-        "models": [_model(model, report, golds) for model in report.models],
-        "tables": [table._asdict() for table in tables],
+        "models": [
+            {
+                "name": model.model,
+                "holds": model.holds,
+                "outcomes": [_outcome(outcome) for outcome in outcomes],
+            }
+            for model, outcomes in zip(report.models, report.outcomes, strict=True)
+        ],
+        "tables": [_table(table, training_rows) for table in tables],
+        "trainingRows": [_training_row(row) for row in training_rows],
+        "charts": charts,
     }
     text = json.dumps(data, separators=(",", ":"), check_circular=False)
     return base64.b64encode(zlib.compress(text.encode(), 4)).decode()
 
 
-def _model(model: Comparison, report: Report, golds: dict[int, str]) -> dict[str, Any]:
-    """For each example: right or not, its difference, its cause, and an output unlike the gold."""
-    outcomes = {
-        o.line: (
-            o.right,
-            o.difference,
-            o.malformed,
-            None if o.output == golds.get(o.line) else o.output,
-        )
-        for o in model.outcomes
+def _outcome(outcome: ShownOutcome | None) -> tuple[Any, ...] | None:
+    """The golds are listed once for all models, and an output only if it is not its gold."""
+    if outcome is None:
+        return None
+    output = None if outcome.output == outcome.gold else outcome.output
+    return outcome.is_right, outcome.malformed, outcome.differences, output
+
+
+def _table(page_table: PageTable, training_rows: Numbering[TrainingRow]) -> dict[str, Any]:
+    table, exported = page_table.table, page_table.table.for_spreadsheet()
+    rows = [list(row) for row in table.rows]
+    return {
+        "name": page_table.name,
+        "header": table.header,
+        "rows": rows,
+        "left": table.left,
+        "exported": None if exported.rows == rows else exported._asdict(),
+        "links": [
+            link and (link.test_line, link.beside and training_rows[link.beside])
+            for link in page_table.links
+        ],
     }
-    own = [outcomes.get(example.line) for example in report.parts.examples]
-    return {"name": model.model, "holds": model.holds, "outcomes": own}
+
+
+def _training_row(row: TrainingRow) -> tuple[Any, ...]:
+    example, shape = row.example, row.example.shape
+    sentence = example.sentence or example.form
+    return row.file, row.line, sentence, shape.parents, shape.labels, example.words

@@ -2,64 +2,93 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from logic.presentation import Table, share
 
 if TYPE_CHECKING:
     from logic.analysis.predict.comparison import Comparison
+    from logic.analysis.report.audit_lists import AuditLink
     from logic.analysis.report.report import Report
 
-#: The rows that the page holds of each list of findings.
-MOST_ROWS = 5_000
+
+class PageTable(NamedTuple):
+    table: Table
+    #: What its file is named after.
+    name: str
+    #: For a list of the audit, where each row leads.
+    links: Sequence[AuditLink | None]
 
 
 class PageTables:
-    """Makes the tables that the templates draw in their own way, and numbers all for the script."""
-
-    most_rows = MOST_ROWS
+    """Makes the tables that only the page has, and numbers every table for the script."""
 
     def __init__(self, report: Report) -> None:
         self._report = report
-        self.exports: list[Table] = []
+        self.numbered: list[PageTable] = []
 
-    def number(self, table: Table) -> int:
-        self.exports.append(table)
-        return len(self.exports) - 1
+    def number(self, table: Table, model: str = "", links: Sequence[AuditLink | None] = ()) -> int:
+        """Hand a table to the script. `model` names the model that it is about, if any."""
+        subject = table.title.partition(":")[0]
+        name = subject if subject.startswith(f"{model} ") else f"{model} {subject}"
+        self.numbered.append(PageTable(table, name, links))
+        return len(self.numbered) - 1
 
     def heat_map(self) -> Table:
         report = self._report
         header = ["type", "examples", *(result.label for result in report.coverage)]
-        header += [f"{m.model} {what}" for m in report.models for what in ("accuracy", "examples")]
-        rows = [(row.name, [cell.tally for cell in row.cells], row.scores) for row in report.rows]
-        if len(rows) > 1:
-            rows.append(("all", [*report.coverage], [model.overall for model in report.models]))
-        cells = [
-            [
-                *(name, tallies[0].total, *(_plain(tally.coverage) for tally in tallies)),
-                *(cell for score in scores for cell in (_plain(score.accuracy), score.total)),
-            ]
-            for name, tallies, scores in rows
-        ]
-        return Table("Coverage by type", header, cells)
+        for model in report.models:
+            header += [f"{model.model} accuracy", f"{model.model} examples"]
+        groups = [(row.name, [cell.tally for cell in row.cells], row.scores) for row in report.rows]
+        if len(groups) > 1:
+            groups.append(("all", [*report.coverage], [model.overall for model in report.models]))
+        rows = []
+        for name, tallies, scores in groups:
+            row = [name, tallies[0].total, *(share(tally.coverage) for tally in tallies)]
+            for score in scores:
+                row += ["–" if score.accuracy is None else share(score.accuracy), score.total]
+            rows.append(row)
+        return Table("Coverage by type", header, rows)
 
     def verdicts(self) -> Table:
         coverage = self._report.coverage
-        names = ["admissible", *coverage.gates]
-        rows = [[r.label, _plain(r.coverage), *(getattr(r, n) for n in names)] for r in coverage]
-        return Table("Verdicts by collapse", ["collapse", "coverage", *names], rows)
+        verdicts = ["admissible", *coverage.gates]
+        rows = [
+            [result.label, share(result.coverage), *(getattr(result, each) for each in verdicts)]
+            for result in coverage
+        ]
+        return Table("Verdicts by collapse", ["collapse", "coverage", *verdicts], rows)
+
+    def costs(self) -> Table:
+        """The two figures of the chart come first, so that a phone shows them."""
+        rows = []
+        for result in self._report.coverage:
+            cost = result.cost
+            admitted = "none" if cost.log10_admitted is None else f"{cost.log10_admitted:.2f}"
+            sizes = cost.classes, cost.signatures, cost.upper_pairs, cost.lower_pairs
+            rows.append([result.label, share(result.coverage), admitted, *sizes])
+        header = ["collapse", "coverage", "cost (log10)"]
+        header += ["classes", "signatures", "upper pairs", "lower pairs"]
+        return Table("Coverage against cost", header, rows)
+
+    def side_by_side(self) -> Table:
+        rows = []
+        for model in self._report.models:
+            right, total = model.overall
+            areas = [f"{a.auc:.3f}" if a else "–" for a in (model.ease_auc, model.length_auc)]
+            rows.append([model.model, share(right / total, 3), round(right), total, *areas])
+        header = ["model", "accuracy", "right", "examples", "AUC of ease", "AUC of length"]
+        return Table("Models side by side", header, rows)
 
     def results(self, model: Comparison) -> Table:
-        kinds = ("admissible", "inadmissible")
-        header = [f"{kind} {result}" for kind in kinds for result in ("right", "wrong")]
+        """For each collapse, the admissible and the other examples that a model got right."""
         rows = []
         for scores in model.by_collapse:
             right, total = scores.by_verdict["admissible"]
-            rest, others = model.overall.right - right, model.overall.total - total
-            counts = map(round, (right, total - right, rest, others - rest))
-            rows.append([scores.label, *counts])
-        return Table(f"Results of {model.model}", ["collapse", *header], rows)
-
-
-def _plain(value: float | None) -> float | str:
-    return "" if value is None else float(share(value))
+            other_right, other_total = model.overall.right - right, model.overall.total - total
+            counts = right, total - right, other_right, other_total - other_right
+            rows.append([scores.label, *map(round, counts)])
+        header = ["collapse", "admissible and right", "admissible but wrong"]
+        header += ["inadmissible but right", "inadmissible and wrong"]
+        return Table("Results by collapse", header, rows)

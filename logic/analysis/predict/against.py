@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import PurePath
 
 from logic.analysis.coverage.coverage import Coverage
 from logic.analysis.coverage.coverage import coverage as covered
@@ -24,7 +23,7 @@ from logic.analysis.predict.join import gold_of
 from logic.analysis.predict.model_file import Predictions
 from logic.corpus import Corpus
 from logic.errors import KanlogError
-from logic.files import StrPath
+from logic.files import StrPath, telling_name
 from logic.theory.corpora import Corpora
 from logic.theory.verdicts import VERDICTS
 
@@ -88,7 +87,7 @@ def by_name(models: Sequence[Marked]) -> dict[str, Marked]:
         return model.column
 
     def long_name(model: Marked) -> str:
-        name = _telling_name(model.file, files)
+        name = telling_name(model.file, files)
         return f"{name}:{model.column}" if files.count(model.file) > 1 else name
 
     for name_of in (short_name, long_name):
@@ -96,21 +95,6 @@ def by_name(models: Sequence[Marked]) -> dict[str, Marked]:
         if len(named) == len(models):
             return named
     return {f"{short_name(model)} ({number})": model for number, model in enumerate(models, 1)}
-
-
-def _telling_name(file: str, files: Sequence[str]) -> str:
-    """A file's name, after the nearest folder's if another file has that name too.
-
-    >>> _telling_name("/home/ana/lstm/out/a.txt", ["/home/ana/t5/out/a.txt"])
-    'lstm/a.txt'
-    """
-    path = PurePath(os.path.abspath(file))
-    others = {PurePath(os.path.abspath(other)) for other in files} - {path}
-    namesakes = [other for other in others if other.name == path.name]
-    for height, folder in enumerate(reversed(path.parts[1:-1]), 2):
-        if any(other.parts[-height:] != path.parts[-height:] for other in namesakes):
-            return f"{folder}/{path.name}"
-    return path.name
 
 
 def _comparison(

@@ -2,9 +2,10 @@
 
 >>> from logic import Study, demo_paths
 >>> report = Study(*demo_paths()).report(["id", "last"])
->>> len(report.parts.examples), report.sheets[1].alike
+>>> len(report.held.examples), report.findings[1].alike
 (100, [('agent', 'ccomp.agent')])
 
-Read report.py, then parts.py for the parts that all collapses share, and sheet.py for what
-one collapse says of them.
+Read report.py first. held.py numbers the parts of the examples that the page holds, and findings.py
+gathers what the rules say of those parts under one collapse. outputs.py prepares a model's outputs,
+and audit_lists.py the rows of the audit.
 """

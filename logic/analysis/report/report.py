@@ -3,38 +3,43 @@
 from __future__ import annotations
 
 import gc
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple, Protocol
 
 from logic.analysis.audit import Audit, audit
 from logic.analysis.coverage.coverage import Coverage
-from logic.analysis.coverage.coverage import coverage as covered
+from logic.analysis.coverage.coverage import coverage as judge_coverage
 from logic.analysis.coverage.tally import Tally
 from logic.analysis.explain.explain import explain_all, forget, read, training_of
 from logic.analysis.explain.result import Explanation
 from logic.analysis.predict.against import compare
-from logic.analysis.predict.comparison import Comparison, Score
+from logic.analysis.predict.comparison import CollapseScores, Comparison, Score
 from logic.analysis.predict.grade import Marked
-from logic.analysis.report.parts import Parts, sample
-from logic.analysis.report.sheet import Sheet, sheet
+from logic.analysis.report.audit_lists import AuditList, audit_lists
+from logic.analysis.report.findings import Findings, findings_under
+from logic.analysis.report.held import HeldExamples, sample
+from logic.analysis.report.outputs import ShownOutcome, shown_outcomes
 from logic.corpus import Example
+from logic.files import telling_name
 from logic.gc_pause import collector_paused
-from logic.presentation import Table, Tabular
-from logic.theory.collapses import CollapseSpec, find, spec_name
+from logic.presentation import Table, Tabular, marked
+from logic.theory.collapses import CollapseSpec, CollapseText, find, spec_name, split
 from logic.theory.corpora import Corpora
-from logic.theory.theory import Criteria
+from logic.theory.theory import Criteria, Theory
 from logic.theory.verdicts import VERDICTS, Verdict
 
 #: Beyond this many types, the rarest share one row of the heat map.
 MOST_TYPES = 60
+#: A training set with more distinct pairs counts as large.
 _MANY_PAIRS = 100_000
 
 
-class Cell(NamedTuple):
-    """Some test examples under one collapse, and a few of them explained."""
+class HeatCell(NamedTuple):
+    """The test examples of one type under one collapse, and a few of them explained."""
 
     tally: Tally
     explanations: Sequence[Explanation]
@@ -44,18 +49,18 @@ class TypeRow(NamedTuple):
     """A row of the heat map, with one cell for each collapse."""
 
     name: str
-    cells: Sequence[Cell]
+    cells: Sequence[HeatCell]
     #: How each model did on the row's examples.
     scores: Sequence[Score]
 
     @property
     def score(self) -> Score | None:
-        """The first model's."""
+        """How the first model did."""
         return self.scores[0] if self.scores else None
 
 
-class Finding(Protocol):
-    """What `fit` found for a model. Searches lie above analyses, so the study hands it in."""
+class FitResult(Protocol):
+    """What a report needs of a `Fit`, which it may not import: searches lie above analyses."""
 
     @property
     def finding(self) -> str: ...
@@ -64,46 +69,84 @@ class Finding(Protocol):
     def to_json(self) -> dict[str, Any]: ...
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Report(Tabular):
-    """`logic.report_html` makes a page of it."""
+    """Coverage, models' results and an audit of one split. `logic.report_html` makes its page."""
 
     coverage: Coverage
     #: The comment at the top of each collapse's files.
     summaries: Mapping[str, str]
+    #: Each collapse's name without the paths of its files.
+    short_names: Mapping[str, str]
     #: The default collapses that are not shown, each with the one to which it adds nothing.
     left_out: Mapping[str, str]
     rows: Sequence[TypeRow]
     audit: Audit
     models: Sequence[Comparison]
-    fits: Mapping[str, Finding]
-    #: The examples that the page holds, the row of each, and a sheet for each collapse.
-    parts: Parts
+    fits: Mapping[str, FitResult]
+
+    # The rest is what the page needs to open an example.
+    held: HeldExamples
+    #: For each held example, the number of its row.
     row_of: Sequence[int]
-    sheets: Sequence[Sheet]
+    #: One for each collapse.
+    findings: Sequence[Findings]
+    #: For each model, its outcome on each held example.
+    outcomes: Sequence[Sequence[ShownOutcome | None]]
+    audit_lists: Sequence[AuditList]
 
     @property
     def comparison(self) -> Comparison | None:
         """The first model's results."""
         return self.models[0] if self.models else None
 
+    @property
+    def disputed_lines(self) -> set[int]:
+        """The lines of the test examples that one model gets right and another wrong."""
+        graded = [model for model in self.models if model.holds != "accuracies"]
+        outcomes = [outcome for model in graded for outcome in model.outcomes]
+        right = {outcome.line for outcome in outcomes if outcome.right}
+        return right.intersection(outcome.line for outcome in outcomes if not outcome.right)
+
+    def with_short_names(self) -> Report:
+        """The report as others get to see it, in which no collapse's name holds a path."""
+        short = self.short_names
+        results = [replace(result, collapse=short[result.collapse]) for result in self.coverage]
+
+        def renamed(scores: CollapseScores) -> CollapseScores:
+            name = short[scores.collapse]
+            return replace(scores, collapse=name, label=marked(name, scores.control))
+
+        return replace(
+            self,
+            coverage=replace(self.coverage, results=results),
+            summaries={short[name]: summary for name, summary in self.summaries.items()},
+            short_names={name: name for name in short.values()},
+            models=[
+                replace(model, by_collapse=[renamed(scores) for scores in model.by_collapse])
+                for model in self.models
+            ],
+        )
+
     def tables(self) -> list[Table]:
-        model = [table for each in self.models for table in each.tables()]
-        return [*self.coverage.tables(), *model, *(t for t in self.audit.tables() if t.rows)]
+        """The tables of its coverage, of each model and of its audit."""
+        of_models = [table for model in self.models for table in model.tables()]
+        of_audit = [table for table in self.audit.tables() if table.rows]
+        return [*self.coverage.tables(), *of_models, *of_audit]
 
     def records(self) -> list[dict[str, Any]]:
-        """Those of its coverage. Its audit and its comparison have their own."""
+        """The records of its coverage. Its audit and its models have their own."""
         return self.coverage.records()
 
     def to_json(self) -> dict[str, Any]:
         cells = (cell for row in self.rows for cell in row.cells)
-        models = [each.to_json() for each in self.models]
+        models = [model.to_json() for model in self.models]
         return {
             "coverage": self.coverage.to_json(),
             "explanations": [each.to_json() for cell in cells for each in cell.explanations],
             "model": models[0] if models else None,
             "other_models": models[1:],
-            "fits": [each.to_json() for each in self.fits.values()],
+            "fits": [fit.to_json() for fit in self.fits.values()],
             "audit": self.audit.to_json(),
         }
 
@@ -113,67 +156,88 @@ def report(
     corpora: Corpora,
     collapses: Iterable[CollapseSpec] | CollapseSpec | None,
     criteria: Criteria,
-    examples: int,
+    explained_per_cell: int,
     models: Mapping[str, Marked],
-    fits: Mapping[str, Finding],
-    seed: int,
+    fits: Mapping[str, FitResult],
 ) -> Report:
     """See `Study.report`."""
-    wanted = corpora.named(collapses or None)
-    specs = {spec_name(spec): spec for spec in wanted}
-    coverage = covered(corpora, wanted, criteria)
-    defaults = None if collapses else coverage
-    left_out = {r.collapse: r.same_as for r in coverage if r.same_as and not collapses}
-    coverage = coverage.without_repeats() if left_out else coverage
-    compared = compare(corpora, models, coverage).models if models else []
+    specs = {spec_name(spec): spec for spec in corpora.named(collapses or None)}
+    coverage = judge_coverage(corpora, list(specs.values()), criteria)
+    under_defaults, left_out = None, {}
+    if not collapses:
+        under_defaults = coverage
+        left_out = {result.collapse: result.same_as for result in coverage if result.same_as}
+        coverage = coverage.without_repeats()
+    comparisons = compare(corpora, models, coverage).models if models else []
     _free_solvers(corpora)
-    findings = audit(corpora)
+    audited = audit(corpora)
+
     test = corpora.test.examples
-    groups = _groups(test)
+    groups = _groups_by_type(test)
     row_of = {index: row for row, group in enumerate(groups.values()) for index in group}
-    in_order = [row_of[index] for index in range(len(test))]
-    held = sample(test, (zip(in_order, result.verdicts, strict=True) for result in coverage))
-    parts = Parts([test[index] for index in held], training_of(corpora))
+    rows_in_order = [row_of[index] for index in range(len(test))]
+    held_indices = sample(
+        test, [zip(rows_in_order, result.verdicts, strict=True) for result in coverage]
+    )
+    held = HeldExamples([test[index] for index in held_indices], training_of(corpora))
+
+    def column(theory: Theory, verdicts: Sequence[Verdict]) -> list[HeatCell]:
+        """One collapse's cells. Explaining all their examples at once is quicker than singly."""
+        chosen = [_most_telling(group, verdicts, explained_per_cell) for group in groups.values()]
+        examples = [test[index] for index in chain.from_iterable(chosen)]
+        explained = iter(explain_all(corpora, theory, examples, under_defaults) if examples else ())
+        return [
+            HeatCell(_tally(group, verdicts), [next(explained) for _ in indices])
+            for group, indices in zip(groups.values(), chosen, strict=True)
+        ]
+
     columns = []
-    sheets: list[Sheet] = []
+    findings: list[Findings] = []
     for result in coverage:
-        chosen = [_telling(group, result.verdicts, examples) for group in groups.values()]
-        asked = [test[index] for index in chain.from_iterable(chosen)]
         _free_solvers(corpora)
         theory = corpora.theory(specs[result.collapse], criteria)
-        verdicts = [result.verdicts[index] for index in held]
-        sheets.append(sheet(parts, read(corpora, theory), verdicts, sheets))
-        found = iter(explain_all(corpora, theory, asked, defaults) if asked else ())
+        held_verdicts = [result.verdicts[index] for index in held_indices]
+        findings.append(findings_under(read(corpora, theory), held, held_verdicts, findings))
+        columns.append(column(theory, result.verdicts))
         forget(corpora)  # on a treebank, a reading is as large as the corpus
         gc.collect(0)
-        tallies: Iterable[Counter[str]] = (
-            Counter(result.verdicts[index] for index in group) for group in groups.values()
-        )
-        columns.append(
-            [
-                Cell(Tally(**tally), [next(found) for _ in indices])
-                for tally, indices in zip(tallies, chosen, strict=True)
-            ]
-        )
-    right = [{each.line: each.right for each in model.outcomes} for model in compared]
-    rows = [
-        TypeRow(name, cells, [_score(own, (test[i] for i in group)) for own in right])
-        for (name, group), *cells in zip(groups.items(), *columns, strict=True)
-    ]
-    summaries = {name: " ".join(p.summary for p in find(spec)) for name, spec in specs.items()}
-    held_rows = [row_of[index] for index in held]
+
+    right_by_line = [{each.line: each.right for each in model.outcomes} for model in comparisons]
+    rows = []
+    for number, (name, group) in enumerate(groups.items()):
+        lines = [test[index].line for index in group]
+        scores = [_score(right, lines) for right in right_by_line]
+        rows.append(TypeRow(name, [cells[number] for cells in columns], scores))
+
     return Report(
-        coverage,
-        summaries,
-        left_out,
-        rows,
-        findings,
-        compared,
-        fits,
-        parts,
-        held_rows,
-        sheets,
+        coverage=coverage,
+        summaries={name: " ".join(f.summary for f in find(spec)) for name, spec in specs.items()},
+        short_names=_short_names(specs),
+        left_out=left_out,
+        rows=rows,
+        audit=audited,
+        models=comparisons,
+        fits=fits,
+        held=held,
+        row_of=[row_of[index] for index in held_indices],
+        findings=findings,
+        outcomes=[shown_outcomes(model, held.examples, corpora.test) for model in comparisons],
+        audit_lists=audit_lists(audited, corpora.training, held.examples),
     )
+
+
+def _short_names(specs: Mapping[str, CollapseSpec]) -> dict[str, str]:
+    """For each collapse's name, such as `last+/home/ana/my.lp`, one such as `last+my.lp`."""
+    files_of = {
+        name: [spec_name(part) for part in split(spec)]
+        for name, spec in specs.items()
+        if not isinstance(spec, CollapseText) and os.path.dirname(name)
+    }
+    every_file = list(chain.from_iterable(files_of.values()))
+    short = {name: name for name in specs}
+    for name, files in files_of.items():
+        short[name] = "+".join(telling_name(file, every_file) for file in files)
+    return short
 
 
 def _free_solvers(corpora: Corpora) -> None:
@@ -183,30 +247,34 @@ def _free_solvers(corpora: Corpora) -> None:
     corpora.database.tidy()
 
 
-def _groups(test: Sequence[Example]) -> dict[str, list[int]]:
+def _groups_by_type(test: Sequence[Example]) -> dict[str, list[int]]:
     """For each row's name, the indices of its examples, the smallest examples first."""
     sizes = Counter(example.type for example in test)
     kept = sizes if len(sizes) <= MOST_TYPES else dict(sizes.most_common(MOST_TYPES - 1))
-    names = {name: name or "(no type)" for name in sorted(kept)}
+    row_names = {type_: type_ or "(no type)" for type_ in sorted(kept)}
     if list(sizes) == [""]:
-        names[""] = "all examples"
+        row_names[""] = "all examples"
     rest = f"({len(sizes) - len(kept):,} rarer types)"
-    groups: dict[str, list[int]] = {name: [] for name in [*names.values(), rest]}
+    groups: dict[str, list[int]] = {name: [] for name in [*row_names.values(), rest]}
     for index in sorted(range(len(test)), key=lambda index: len(test[index].words)):
-        groups[names.get(test[index].type, rest)].append(index)
+        groups[row_names.get(test[index].type, rest)].append(index)
     return {name: group for name, group in groups.items() if group}
 
 
-def _telling(group: Sequence[int], verdicts: Sequence[Verdict], most: int) -> list[int]:
+def _tally(group: Iterable[int], verdicts: Sequence[Verdict]) -> Tally:
+    return Tally(**Counter[str](verdicts[index] for index in group))
+
+
+def _most_telling(group: Sequence[int], verdicts: Sequence[Verdict], most: int) -> list[int]:
     """Examples of each verdict in turn, the failures and the commoner verdicts first."""
     by_verdict = defaultdict(list)
     for index in group:
         by_verdict[verdicts[index]].append(index)
-    order = sorted(VERDICTS, key=lambda v: (v == "admissible", -len(by_verdict[v])))
+    order = sorted(VERDICTS, key=lambda each: (each == "admissible", -len(by_verdict[each])))
     turns = zip_longest(*(by_verdict[verdict][:most] for verdict in order))
     return [index for turn in turns for index in turn if index is not None][:most]
 
 
-def _score(right: Mapping[int, float], examples: Iterable[Example]) -> Score:
-    results = [right[example.line] for example in examples if example.line in right]
+def _score(right_by_line: Mapping[int, float], lines: Iterable[int]) -> Score:
+    results = [right_by_line[line] for line in lines if line in right_by_line]
     return Score(sum(results), len(results))

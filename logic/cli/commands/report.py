@@ -19,7 +19,7 @@ _PICTURES = (".svg", ".pdf", ".png", ".jpg", ".jpeg", ".eps")
 @click.command(epilog=options.FILES_HELP)
 @options.files_argument
 @click.option("-o", "--output", "path", metavar="FILE", help="The page to write, or - to print it.")
-@click.option("--figures", metavar="DIR", help="Write the heat map and cost chart as SVG and PDF.")
+@click.option("--figures", metavar="DIR", help="Write the page's charts as SVG and PDF.")
 @click.option("--force", is_flag=True, help="Replace the figures that are there.")
 @options.collapses_option
 @options.criteria_options

@@ -298,6 +298,8 @@ class _Marker:
                 names[0] = ("another", *names[0])
             return MarkedLine(*(tuple(Term(text, True) for text in name) for name in names))
         is_first_mention = in_gold not in self._reported
+        if is_first_mention and one.terms != other.terms:  # the arc says which node is meant
+            names = [one.terms, other.terms]
         self._reported.add(in_gold)
         marks = [is_first_mention and a != b for a, b in zip(one.terms, other.terms, strict=True)]
         output_terms, gold_terms = (tuple(map(Term, name, marks)) for name in names)

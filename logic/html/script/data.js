@@ -1,4 +1,5 @@
 // The report's data, as logic/html/data.py packs it. Every gate in it was derived by the rules.
+// An `example` is an index into the lists of `examples`.
 
 const VERDICTS = ["admissible", "G1", "G2", "G3", "G4"];
 
@@ -13,11 +14,22 @@ const examples = data.examples;
 const verdictOf = (example, collapse) => VERDICTS[collapse.verdicts[example]];
 const wordsOf = example => examples.pairs[example].map(pair => data.words[data.pairs[pair][1]]);
 const pathOf = address => data.addresses[address][0] || "ROOT";
+const isStopped = (example, collapse) => verdictOf(example, collapse) !== "admissible";
+const exampleOnLine = new Map(examples.line.map((line, example) => [String(line), example]));
+const hasTypes = data.rows.length > 1;
+/** The models that have results example by example, and not only accuracies by type. */
+const gradedModels = data.models.filter(model => model.holds !== "accuracies");
 
-/** "right", "wrong", or "" if the model has no result of this example's own. */
+/** "right", "wrong", or "" if the model has no result for this example. */
 function resultOf(example, model) {
-  const outcome = model.holds !== "accuracies" && model.outcomes[example];
-  return !outcome ? "" : outcome[0] ? "right" : "wrong";
+  if (!model.outcomes[example]) return "";
+  const [isRight] = model.outcomes[example];
+  return isRight ? "right" : "wrong";
+}
+
+function outcomeOf(example, model) {
+  const [, malformed, differences, output] = model.outcomes[example], gold = examples.gold[example];
+  return {malformed, differences, gold, output: output ?? gold};
 }
 
 function witnessOf(number) {
@@ -25,7 +37,8 @@ function witnessOf(number) {
   return {path: address || "ROOT", word, count, source};
 }
 
-/** An example's positions, pieces and compounds, each with its finding under a collapse. */
+/** An example's positions, pieces and compounds, each with its finding under a collapse.
+ *  A compound has a `relation` if it is one of two neighbours, and else it is an arrangement. */
 function partsOf(example, collapse) {
   const parents = data.shapes[examples.shape[example]];
   const positions = examples.pairs[example].map((pair, at) => {
@@ -43,7 +56,11 @@ function partsOf(example, collapse) {
   });
   const compounds = (collapse.compounds[example] ?? []).map(([first, second, number]) => {
     const [relation, support, ...company] = collapse.compound_findings[number];
-    return {both: [positions[first], positions[second]], relation, support, company};
+    return {members: [positions[first], positions[second]], relation, support, company};
   });
-  return {positions, pieces, compounds};
+  const [tokens, arrangements] = collapse.arranged[example] ?? [[], []];
+  for (const [file, term, support, members, tokenIndices] of arrangements) {
+    compounds.push({members: members.map(index => positions[index]), file, term, support, tokenIndices});
+  }
+  return {sentence: examples.sentence[example], tokens, positions, pieces, compounds};
 }

@@ -24,12 +24,15 @@ function fill(element, ...children) {
 
 const set = Object.assign;
 const button = (name, onclick, ...children) => set(el(name, children), {type: "button", onclick});
+const word = text => el("b", el("bdi", text));
+const code = text => el("code", el("bdi", text));
+const gateName = gate => `${gate} · ${data.gateNames[gate]}`;
 const tag = verdict => el(`span.tag.${verdict}`, verdict === "admissible" ? verdict : `stops at ${verdict}`);
 const joined = (items, last = " and ") =>
-  items.map((item, at) => [at === 0 ? null : at === items.length - 1 ? last : ", ", item]);
+  items.map((item, index) => [index > 0 && (index === items.length - 1 ? last : ", "), item]);
 
 /** A list that shows its first few items, and goes on when asked. */
-function cutList(name, items, draw, shown = 4) {
+function cutList(name, items, draw, shown) {
   const list = el(name, items.slice(0, shown).map(draw));
   if (items.length > shown) {
     const more = el("li.more", `First ${shown} of ${figure(items.length)} `, button("button", () => {

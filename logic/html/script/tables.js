@@ -1,48 +1,57 @@
-// Copying and downloading tables, going on with cut ones, and the heat map's arrow keys.
+// The tables: their rows, which of them are unfolded, and the heat map's arrow keys.
 
-/** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
-function delimited({header, rows}, separator) {
-  const cell = value => {
-    if (typeof value !== "string") return value;
-    const text = visible(value.replace(/\s+/g, " ").trim()).replace(/^(?=[=+\-@])/, "'");
-    return text.includes('"') || text.includes(separator) ? `"${text.replaceAll('"', '""')}"` : text;
+const FIRST_SHOWN = 20, MORE_SHOWN = 100;
+/** A list of up to so many rows prints whole. A longer one prints the rows that are shown, and says so. */
+const MOST_PRINTED = 1000;
+const folded = [...document.querySelectorAll("main details")];
+const listings = [...document.querySelectorAll(".listing")];
+let isPrinting = false;
+
+/** Gives a table's body as many rows as `view[name]` asks for. `more` holds the buttons that ask for more. */
+function drawRows(body, more, name, total, drawRow) {
+  const printsWhole = isPrinting && total <= MOST_PRINTED;
+  const count = !more || printsWhole ? total : Math.min(total, Math.max(Number(view[name]) || 0, FIRST_SHOWN));
+  for (const row of [...body.rows].slice(count)) row.remove();
+  for (let place = body.rows.length; place < count; place++) body.append(drawRow(place));
+  if (!more) return;
+  more.hidden = count === total;
+  fill(more.firstElementChild, `First ${figure(count)} of ${figure(total)}`);
+  for (const [selector, wanted] of [[".show-more", count + MORE_SHOWN], [".show-all", total]]) {
+    more.querySelector(selector).onclick = () => {
+      amendView({[name]: wanted});
+      (body.rows[count].querySelector("a, button") ?? set(body.rows[count], {tabIndex: -1})).focus();
+    };
+  }
+}
+
+/** In the audit, a row's first cell is a link to its example. */
+function drawTableRow({rows, left, links}, place) {
+  const row = el("tr", rows[place].map((cell, column) =>
+    el(column < left ? "td" : "td.number", typeof cell === "number" ? figure(cell) : cell)));
+  if (links[place]) {
+    const [line, beside] = links[place];
+    fill(row.cells[0], set(el("a", rows[place][0]), {href: `#line=${line}${beside === null ? "" : `&beside=${beside}`}`}));
+  }
+  return row;
+}
+
+function drawTables() {
+  const unfolded = (view.open ?? "").split("-");
+  folded.forEach((details, number) => details.open = isPrinting || unfolded.includes(String(number)));
+  for (const listing of listings) {
+    const number = listing.dataset.table, table = data.tables[number];
+    drawRows(listing.querySelector("tbody"), listing.querySelector(".more"), `rows${number}`, table.rows.length,
+      place => drawTableRow(table, place));
+  }
+}
+
+// The rows in the page's text are for readers without scripts, and have no links.
+for (const listing of listings) fill(listing.querySelector("tbody"));
+
+for (const details of folded) {
+  details.ontoggle = () => {
+    if (!isPrinting) writeAddress("replaceState", {open: [...folded.keys()].filter(number => folded[number].open).join("-")});
   };
-  return [header, ...rows].map(row => row.map(cell).join(separator) + "\n").join("");
-}
-
-function announce(text) {
-  const message = el("span", text);
-  fill(byId("status"), message);
-  setTimeout(() => message.remove(), 2500);
-}
-
-const ACTIONS = {
-  async copy(table) {
-    try {
-      await navigator.clipboard.writeText(delimited(table, "\t"));
-      announce(`Copied ${figure(table.rows.length)} rows`);
-    } catch {
-      announce("This browser allows no copying here. Download the table instead.");
-    }
-  },
-  download(table) {
-    const href = URL.createObjectURL(new Blob(["\ufeff", delimited(table, ",")], {type: "text/csv"}));
-    set(el("a"), {href, download: `${plain(table.title.split(":")[0]).replaceAll(" ", "-")}.csv`}).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  },
-  more({rows, left}, pressed) {
-    const listing = pressed.closest(".listing"), body = listing.querySelector("tbody"), from = body.rows.length;
-    body.append(...rows.slice(from, from + MORE_SHOWN).map(row => el("tr", row.map((cell, column) =>
-      el(column < left ? "td" : "td.number", typeof cell === "number" ? figure(cell) : cell)))));
-    pressed.hidden = body.rows.length === rows.length;
-    fill(pressed.previousElementSibling, pressed.hidden ? "All " : `First ${figure(body.rows.length)} of `, figure(rows.length));
-    set(body.rows[from], {tabIndex: -1}).focus();
-  },
-};
-
-for (const pressed of document.querySelectorAll("[data-do]")) {
-  const {table} = (pressed.closest("[data-table]") ?? pressed.closest(".listing").querySelector("[data-table]")).dataset;
-  pressed.onclick = () => ACTIONS[pressed.dataset.do](table === "examples" ? matchesTable() : data.tables[table], pressed);
 }
 
 // The heat map is one stop for Tab, and the arrow keys move within it.
@@ -54,6 +63,9 @@ heat.onkeydown = event => {
   const cell = event.target.closest("td");
   if (!step || !cell || event.altKey) return;
   event.preventDefault();
-  const link = heat.rows[cell.parentElement.rowIndex + step[0]]?.cells[cell.cellIndex + step[1]]?.querySelector("a");
-  if (link) enterHeatAt(link), link.focus();
+  const [down, right] = step;
+  const link = heat.rows[cell.parentElement.rowIndex + down]?.cells[cell.cellIndex + right]?.querySelector("a");
+  if (!link) return;
+  enterHeatAt(link);
+  link.focus();
 };

@@ -1,4 +1,7 @@
+import base64
 import json
+import re
+import zlib
 from xml.etree import ElementTree
 
 import pytest
@@ -61,30 +64,32 @@ def test_corpus_text_stays_text():
     [Criteria(), Criteria("multiset", 2), Criteria("local"), Criteria(ordered=True)],
     ids=str,
 )
-def test_the_sheets_say_what_explain_says(criteria):
+def test_the_findings_say_what_explain_says(criteria):
     names = ["id", "last+parent", "arg+tau"]
     with Study(*reference.random_split(0, 40, 40)) as study:
         report = study.report(names, criteria, examples=0)
-        parts = report.parts
-        for name, sheet in zip(names, report.sheets, strict=True):
+        held = report.held
+        for name, findings in zip(names, report.findings, strict=True):
             for at, found in enumerate(
-                explain_all(study, study.theory(name, criteria), parts.examples)
+                explain_all(study, study.theory(name, criteria), held.examples)
             ):
-                assert sheet.verdicts[at] == found.verdict
-                for pair, position in zip(parts.positions[at], found.positions, strict=True):
-                    gate, support, witness = sheet.pair_findings[sheet.pairs[pair]]
+                assert findings.verdicts[at] == found.verdict
+                for pair, position in zip(held.pairs_of[at], found.positions, strict=True):
+                    gate, support, witness = findings.pair_findings[findings.pairs[pair]]
                     assert (gate, support) == (position.gate, position.support)
                     best = [(w.address, w.word, w.count) for w in position.witnesses[:1]]
-                    assert ([] if witness is None else [list(parts.witnesses)[witness]]) == best
-                pieces = [sheet.piece_findings[n] for n in sheet.templates[parts.template_of[at]]]
+                    assert ([] if witness is None else [list(held.witnesses)[witness]]) == best
+                pieces = [
+                    findings.piece_findings[n] for n in findings.templates[held.template_of[at]]
+                ]
                 if found.verdict != "G1":
                     failing = [(p.classes, p.support) for p in pieces if p.fails and p.marked]
                     assert failing == [(u.classes, u.support) for u in found.unsupported]
-                assert bool(sheet.compounds.get(at)) == (found.verdict == "G4")
+                assert bool(findings.compounds.get(at)) == (found.verdict == "G4")
 
 
 def test_a_large_test_set_is_sampled_and_the_page_says_so(monkeypatch):
-    monkeypatch.setattr("logic.analysis.report.parts.MOST_EXAMPLES", 15)
+    monkeypatch.setattr("logic.analysis.report.held.MOST_EXAMPLES", 15)
     with Study(*demo_paths()) as study:
         report = study.report("id", examples=0)
     assert set(report.row_of) == set(range(10))
@@ -101,6 +106,22 @@ def test_several_models_each_have_a_column_and_a_finding():
     assert page.count("<small>accuracy</small>") == 2 and "<small>10 of 10</small>" in page
 
 
+def test_a_page_names_no_path_of_a_collapse(tmp_path):
+    files = [tmp_path / "private" / folder / "my.lp" for folder in ("one", "two")]
+    for file, rule in zip(
+        files, ["sigma(A, L) :- last(A, L).", "sigma(A, x) :- address(A)."], strict=True
+    ):
+        file.parent.mkdir(parents=True)
+        file.write_text(rule)
+    collapses = [f"{files[0]}+parent", files[1]]
+    with Study(*demo_paths()) as study:
+        report = study.report(collapses, against=[True, False] * 50, fit=False, examples=0)
+    page = report_html(report)
+    data = zlib.decompress(base64.b64decode(re.search('id="data">(.*?)<', page)[1])).decode()
+    assert "private" not in page + data and "one/my.lp+parent" in data and "two/my.lp" in page
+    assert report.coverage[str(files[1])].admissible
+
+
 def test_figures_are_written_and_never_as_html(tmp_path):
     def run(*arguments):
         return CliRunner().invoke(main, [*map(str, arguments), "-c", "id", "-c", "arg"])
@@ -108,7 +129,7 @@ def test_figures_are_written_and_never_as_html(tmp_path):
     assert "--figures DIR" in run("report", "-o", tmp_path / "x.SVG").stderr
     assert run("report", "--figures", tmp_path).exit_code == 0
     assert run("compare", "--split", "$a^$", *demo_paths(), "--figures", tmp_path).exit_code == 0
-    assert len(list(tmp_path.iterdir())) == 6
+    assert len(list(tmp_path.iterdir())) == 8
     for name, text in {"heat-map": "deeper_clauses", "cost": "arg", "splits": "$a^$"}.items():
         assert text in ElementTree.parse(tmp_path / f"{name}.svg").getroot().itertext()
         assert (tmp_path / f"{name}.pdf").read_bytes().startswith(b"%PDF")
