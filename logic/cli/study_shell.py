@@ -86,9 +86,8 @@ class StudyShell(Shell):
     def do_coverage(self, text: str) -> None:
         """coverage: count the verdicts"""
         counts = Counter(self.session.verdicts().values())
-        verdicts = [verdict.lower() for verdict in VERDICTS]
-        tally = [counts[verdict] for verdict in verdicts]
-        header = ["under", "coverage", *verdicts]
+        tally = [counts[verdict] for verdict in VERDICTS]
+        header = ["under", "coverage", *VERDICTS]
         output.print_table(header, [[self._setting(), share(tally[0] / counts.total()), *tally]])
 
     def do_changes(self, text: str) -> None:

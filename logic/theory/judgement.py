@@ -23,11 +23,10 @@ from logic.errors import RuleError
 from logic.solver.statement import Predicate
 from logic.theory.quotient import Key, Part, Quotient, Sort
 from logic.theory.theory import Theory
-from logic.theory.verdicts import VERDICTS, Gate, Verdict
+from logic.theory.verdicts import NAMED, Gate, Verdict
 
 _GATE, _VERDICT = Predicate("gate", 2), Predicate("verdict", 2)
 _PART_FAILS, _PART_SUPPORT = Predicate("part_fails", 2), Predicate("part_support", 2)
-_NAMES: dict[str, Any] = {verdict.lower(): verdict for verdict in VERDICTS}
 
 
 class Round(NamedTuple):
@@ -156,9 +155,9 @@ class Judgement:
 
 def _named(verdict: str) -> Any:
     """From a gate or a verdict as the rules write it to the name that results give it."""
-    if verdict not in _NAMES:
+    if verdict not in NAMED:
         raise RuleError(
             f"the rules give the verdict {verdict}, which has no name in results",
-            hint=f"the verdicts are {', '.join(_NAMES)}; a new gate is named in theory/verdicts.py",
+            hint=f"the verdicts are {', '.join(NAMED)}; a new gate is named in theory/verdicts.py",
         )
-    return _NAMES[verdict]
+    return NAMED[verdict]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,7 +21,7 @@ from logic.theory.corpora import Corpora
 from logic.theory.edited_collapse import as_text, edited
 from logic.theory.sites import TOKEN
 from logic.theory.theory import Criteria, Theory
-from logic.theory.verdicts import VERDICTS
+from logic.theory.verdicts import NAMED
 
 #: Rules that only queries need.
 _THEORY_FILES = (
@@ -102,7 +103,7 @@ class StudySession(Session):
         self.change(self._reread(self._with_collapse(self.workspace, self.workspace.parts)))
 
     def verdicts(self) -> dict[int, str]:
-        """Each test example's verdict, by its line."""
+        """Each test example's verdict, such as "G3", by its line."""
         with self._working():
             return _verdicts(self.theory)
 
@@ -190,7 +191,7 @@ class StudySession(Session):
 
     def values_of(self, parameter: str) -> Collection[Value] | None:
         if parameter in ("Verdict", "Gate"):
-            return [Compound(verdict.lower()) for verdict in VERDICTS]
+            return [Compound(verdict) for verdict in NAMED]
         return self.types if parameter == "Type" else None
 
     @cached_property
@@ -220,4 +221,8 @@ def _linked(base: Collapse, rules: Sequence[Statement], declared: frozenset[Pred
 
 
 def _verdicts(theory: Theory) -> dict[int, str]:
-    return {line: str(verdict) for line, verdict in sorted(theory.terms("verdict", 2))}
+    """Verdicts under the names that results give them. Typed rules may give a line several."""
+    named = defaultdict(list)
+    for line, verdict in theory.terms("verdict", 2):
+        named[line].append(NAMED.get(str(verdict), str(verdict)))
+    return {line: " and ".join(sorted(named[line])) for line in sorted(named)}

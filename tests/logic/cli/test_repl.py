@@ -51,7 +51,7 @@ def test_save_replaces_a_file_only_when_told_to(tmp_path):
     assert "exists" in kanlog("repl", input=f"{rule}save my.lp", cwd=tmp_path, status=2).stderr
     assert (tmp_path / "my.lp").read_text() == "mine"
     kanlog("repl", input=f"{rule}save ! my.lp", cwd=tmp_path)
-    assert "last(A,L)" in (tmp_path / "my.lp").read_text()
+    assert "last(A, L)" in (tmp_path / "my.lp").read_text()
 
 
 @pytest.fixture

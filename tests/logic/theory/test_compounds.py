@@ -181,12 +181,12 @@ def test_repair_supplies_compounds(study):
 
 def test_a_session_derives_g4_and_saves_an_edited_collapse_with_its_compounds(study, tmp_path):
     session = study.session("last+parent+sibling")
-    assert session.verdicts()[1] == "g4"
+    assert session.verdicts()[1] == "G4"
     session.add('tau(("city"; "state"), place).')
-    assert [tuple(change) for change in session.changes()] == [(1, "g4", "admissible")]
+    assert [tuple(change) for change in session.changes()] == [(1, "G4", "admissible")]
     session.save(tmp_path / "my.lp")
     (result,) = study.coverage(tmp_path / "my.lp")
-    assert [verdict.lower() for verdict in result.verdicts] == list(session.verdicts().values())
+    assert list(result.verdicts) == list(session.verdicts().values())
     assert "G4" in result.verdicts
 
 
@@ -195,7 +195,7 @@ def test_a_compound_can_be_typed_or_loaded(study, tmp_path):
     typed, loaded = study.session("last"), study.session("last")
     typed.add(rule)
     loaded.load(tmp_path / "my.lp")
-    assert typed.verdicts()[1] == loaded.verdicts()[1] == "g4"
+    assert typed.verdicts()[1] == loaded.verdicts()[1] == "G4"
 
 
 def test_a_split_of_geoquery_in_which_every_example_has_a_new_compound(shared):

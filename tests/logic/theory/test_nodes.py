@@ -76,7 +76,7 @@ def test_a_typed_rule_may_read_nodes_and_keeps_the_shipped_files_pointers(voice,
     session = voice.session("last+across")
     session.add("compound(Node, Index) :- token(Node, Index), top(Node, Node).")
     session.save(tmp_path / "typed.lp")
-    assert session.verdicts()[1] == "g4"
+    assert session.verdicts()[1] == "G4"
     assert len(voice.explain(1, tmp_path / "typed.lp").arrangements) == 2
 
 

@@ -19,10 +19,8 @@ def demo():
         yield study
 
 
-def upper(session):
-    return tuple(
-        v if v == "admissible" else v.upper() for _, v in sorted(session.verdicts().items())
-    )
+def in_order(session):
+    return tuple(session.verdicts().values())
 
 
 def test_questions_on_cogs(shared):
@@ -31,7 +29,7 @@ def test_questions_on_cogs(shared):
     assert len(session.query("verdict(Line, g2)")) == 856
     assert 'not offers(arg, word("Paula"))' in str(session.why("verdict(1, g3)"))
     session.use_collapse("arg+tau")
-    assert (1, "g3", "admissible") in session.changes()
+    assert (1, "G3", "admissible") in session.changes()
     assert len(session.changes()) == 5606
 
 
@@ -134,7 +132,7 @@ def test_typed_rules_take_precedence_and_are_saved_as_a_collapse(demo, tmp_path)
     ]
     left_out = session.save(tmp_path / "my.lp")
     assert [rule.line for rule in left_out] == [3]
-    assert demo.coverage(tmp_path / "my.lp").results[0].verdicts == upper(session)
+    assert demo.coverage(tmp_path / "my.lp").results[0].verdicts == in_order(session)
 
 
 def test_facts_extend_the_data_and_the_collapse_until_retracted(demo):
@@ -142,7 +140,7 @@ def test_facts_extend_the_data_and_the_collapse_until_retracted(demo):
     start = session.verdicts()
     line, path, word = session.query("verdict(L, g3), position(L, A, W), unlicensed(A, W)").rows[0]
     session.add(f"seen({term(path)}, {term(word)})")
-    assert (line, "g3", "admissible") in session.changes()
+    assert (line, "G3", "admissible") in session.changes()
     assert "typed:1" in str(session.why(f"seen({term(path)}, {term(word)})"))
     session.retract(1)
     assert session.verdicts() == start
@@ -176,7 +174,7 @@ def test_load_and_reload(demo, tmp_path):
     session = demo.session("arg")
     session.load(views)
     session.load(words)
-    assert upper(session) == demo.coverage("arg+tau").results[0].verdicts
+    assert in_order(session) == demo.coverage("arg+tau").results[0].verdicts
     words.write_text("tau(W, W) :- word(W).")
     session.reload()
     assert len(session.query("hard(L)")) == demo.coverage("arg")["arg"].G3
@@ -184,7 +182,7 @@ def test_load_and_reload(demo, tmp_path):
     words.write_text("tau(W, X) :- word(W).")
     with pytest.raises(KanlogError, match="words.lp:1: unsafe"):
         session.reload()
-    assert upper(session) == demo.coverage("arg").results[0].verdicts
+    assert in_order(session) == demo.coverage("arg").results[0].verdicts
 
 
 def test_every_shipped_predicate_has_help_and_one_home(demo):
@@ -246,7 +244,7 @@ def test_every_step_of_a_printed_proof_is_a_true_instance_of_its_rule(collapse, 
     study = Study(*reference.random_split(1, 20, 25))
     session = study.session(collapse, Criteria(kind))
     judge = StockClingo(session)
-    goals = [f"verdict({line}, {verdict})" for line, verdict in session.verdicts().items()]
+    goals = [f"verdict({line}, {v.lower()})" for line, v in session.verdicts().items()]
     goals += ["supported(S)", "upper(A, W)", "support(1, N)", "precedes(B, C)", "depth(A, 2)"]
     steps = 0
     for goal in goals:
