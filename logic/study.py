@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from logic.corpus import Example
@@ -237,17 +237,34 @@ class Study(Corpora):
         self,
         collapse: CollapseSpec,
         *,
+        depth: int | None = None,
         times: int = 1,
         least_uses: int | None = None,
         budget: int | None = None,
         seed: int = 0,
+        progress: Callable[[str], None] | None = None,
     ) -> Augmented:
-        """New training rows, with sentences, that supply each newly admitted pair so many times.
+        """New training rows that the collapse admits, none of which has a test sentence.
 
-        A word without dependents gets more, until it occurs `least_uses` times in all: by default
-        as often as the median word, up to 30. `budget` is the most rows: by default 50,000, or
-        twice the training set if that is more.
+        Words are swapped until each newly admitted (address, word) pair is in `times` rows. A word
+        without dependents gets more, until it occurs `least_uses` times in all: by default as often
+        as the median word, up to 30.
+
+        Under a collapse of addresses, subtrees are grafted too. `depth` bounds their recursion: by
+        default it is one more than training's, and 0 swaps words only.
+
+        `budget` is the most rows. By default it is 50,000, or twice the training set if that is
+        more, and the grafts are at most twice the training set.
         """
         from logic.analysis.augment.augment import augment
 
-        return augment(self, collapse, times, least_uses, budget, seed)
+        return augment(
+            self,
+            collapse,
+            depth=depth,
+            times=times,
+            least_uses=least_uses,
+            budget=budget,
+            seed=seed,
+            progress=progress,
+        )

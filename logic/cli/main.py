@@ -15,7 +15,7 @@ _COMMANDS = {
     "discover": "Which merges of classes admit the most test examples?",
     "repair": "Which few rows, added to training, make the test set admissible?",
     "split": "Make a test set that fails under one collapse and passes under another.",
-    "augment": "Make new training rows, with sentences, that a collapse admits.",
+    "augment": "Make new training rows by swapping words and grafting subtrees.",
     "closure": "Close some examples, or give all that a template admits.",
     "collapses": "List the collapses that can be called by name.",
     "facts": "Print a program from which stock clingo derives the verdicts.",

@@ -13,17 +13,22 @@ from logic.corpus.example import Example
 from logic.corpus.forms import parse_form, write_form
 from logic.corpus.inventory import Inventory
 from logic.corpus.layouts.columns import Columns
+from logic.corpus.layouts.header import plain_name
 from logic.corpus.layouts.multiline import declaration
 from logic.corpus.layouts.rows import Edit, Layout, Origin
 from logic.corpus.layouts.text import Copy, TextFile, line_end
 from logic.errors import CorpusError, KanlogError
 from logic.files import StrPath, writing
 
+#: Columns that stay true of a row when its sentence and its form change.
+_ORIGIN_NAMES = {"db", "db_id", "database", "domain", "lang", "language", "locale", "split"}
+
 
 class NewRow(NamedTuple):
-    """The row that starts at a line, with other text in it. All else in the row is kept.
+    """The row that starts at a line, with other text in it.
 
-    A sentence or a type is left out where the file has no place for one.
+    A sentence or a type is left out where the file has no place for one. With a new form, the
+    cells that might now be false are left empty: see `Original.stale_columns`.
     """
 
     line: int
@@ -68,6 +73,19 @@ class Original(NamedTuple):
             for text in self.layout.copied(records[line], edits[line])
         ]
 
+    def stale_columns(self) -> list[int]:
+        """The columns that kanlog does not read, but for those that say where a row is from."""
+        layout = self.layout
+        unread = [column for column in range(layout.width) if column not in self.columns.indices]
+        return [c for c in unread if layout.has_columns and not self.tells_origin(c)]
+
+    def tells_origin(self, column: int | None) -> bool:
+        """A column by which the rows were chosen, as in `turns[?speaker=='user']`, does too."""
+        if column is None or column >= len(self.layout.header):
+            return False
+        name, row_filter = self.layout.header[column], self.layout.rows.partition("?")[2]
+        return plain_name(name) in _ORIGIN_NAMES or (bool(name) and name in row_filter)
+
     def _cut(self) -> tuple[str, dict[int, str]]:
         lines = self.file.written()
         if self.paragraphs and lines[-1].strip():
@@ -86,7 +104,8 @@ class Original(NamedTuple):
             raise CorpusError(cause, file=self.file.name)
         cells = [(sentence, row.sentence), (type_, row.type), (output, row.output)]
         cells = [*(cell for cell in cells if cell[0] != form), (form, row.form)]
-        return {at: text for at, text in cells if at is not None and text is not None}
+        emptied = {} if row.form is None else dict.fromkeys(self.stale_columns(), "")
+        return emptied | {at: text for at, text in cells if at is not None and text is not None}
 
 
 @dataclass(repr=False)
@@ -108,6 +127,11 @@ class Corpus:
     def suffix(self) -> str:
         """The file extension that suits `copy_rows`, such as ".tsv"."""
         return self.originals[0].file.suffix if self.originals else ".jsonl"
+
+    @property
+    def types_are_domains(self) -> bool:
+        """Whether the types were read from a column such as `domain`."""
+        return any(file.tells_origin(file.columns.type) for file in self.originals)
 
     def locate(self, line: int) -> tuple[str | None, int]:
         """The file that an example's line falls in, and the line within that file."""

@@ -6,7 +6,7 @@ import os
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
@@ -22,7 +22,7 @@ from logic.corpus.layouts.pairs import ParallelFiles, is_parallel, without_partn
 from logic.corpus.layouts.records import Batch, Records, read_records
 from logic.corpus.layouts.rows import Origin
 from logic.corpus.layouts.text import TextFile, expand
-from logic.errors import CorpusError
+from logic.errors import CorpusError, KanlogError
 from logic.files import StrPath
 from logic.gc_pause import collector_paused
 
@@ -103,16 +103,25 @@ def read_corpus(
     return corpus
 
 
-def read_beginnings(source: Source, options: ReadOptions, count: int) -> Iterator[Corpus]:
-    """For each file, a corpus of its first so many examples. It cannot copy rows."""
+def read_beginnings(
+    source: Source, options: ReadOptions, count: int, more: int = 0
+) -> Iterator[Corpus]:
+    """For each file, a corpus of its first so many examples. It cannot copy rows.
+
+    Up to `more` examples follow those. They are not counted, and a fault among them ends them.
+    """
     for file in open_source(source)[0]:
         records = read_records(file, options)
         original = Original(file, records.rows, records.columns, False, None, [], {})
         corpus = Corpus([], Inventory(notation=records.notation), originals=[original])
-        for batch in chain.from_iterable(map(Batch.one_by_one, records.batches)):
+        rows = chain.from_iterable(map(Batch.one_by_one, records.batches))
+        for batch in rows:
             _keep(batch, count_batch(batch, options.skip_bad, corpus.inventory), 0, corpus)
             if len(corpus.examples) == count:
                 break
+        with suppress(KanlogError):
+            for batch in islice(rows, more):
+                _keep(batch, count_batch(batch, False, Inventory()), 0, corpus)
         corpus.inventory.files.append(_info(file, records))
         _not_empty(corpus.inventory)
         yield corpus

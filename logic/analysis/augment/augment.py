@@ -1,26 +1,24 @@
-"""From a training set and a collapse to rows that supply the pairs which it newly admits."""
+"""From a training set and a collapse to new rows: swaps of words, and grafts of subtrees."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from logic.analysis.augment.actions import Actions
-from logic.analysis.augment.alignment import Alignment
-from logic.analysis.augment.hosts import Hosts, Slot, by_company
-from logic.analysis.augment.lemmas import Lemmas
-from logic.analysis.augment.neighbours import Neighbours, admissible
+from logic.analysis.augment.families import Family, family_of
+from logic.analysis.augment.grafts import Grafts
+from logic.analysis.augment.hosts import Hosts, Slot
+from logic.analysis.augment.neighbours import Neighbours
 from logic.analysis.augment.result import Augmented
-from logic.analysis.augment.supply import Demand, Supply
-from logic.analysis.augment.treebank import Treebank
-from logic.corpus import Corpus, Inventory, write_form
+from logic.analysis.augment.screen import Made, Screen
+from logic.analysis.augment.stock import Stock
+from logic.analysis.augment.swaps import Swaps
+from logic.corpus import Corpus, Inventory
 from logic.corpus.inventory import NEUTRAL
-from logic.corpus.notations import parser, properties, recognise
-from logic.corpus.notations.json_tree import load_object
+from logic.corpus.notations import json_tree, recognise
 from logic.errors import CorpusError, KanlogError
 from logic.gc_pause import collector_paused
-from logic.presentation import json_text
 from logic.theory.collapses import CollapseSpec, files_of
 from logic.theory.corpora import Corpora, theories_over
 from logic.theory.quotient import Quotient
@@ -29,80 +27,124 @@ from logic.theory.theory import Criteria, Theory
 #: Without a budget, this many rows at most, or twice the training set if that is more.
 USUAL_BUDGET = 50_000
 MAX_ROWS = 1_000_000
+MAX_RECURSION = 30
+#: The gates may refuse what is proposed, so proposals are made this many times at most.
+_ROUNDS = 3
 #: How often a pair is offered to a user's compounds in a host that training does not suggest.
-BLIND_ROUNDS = 5
+_BLIND_ROUNDS = 5
 
 
 def augment(
     corpora: Corpora,
     collapse: CollapseSpec,
+    *,
+    depth: int | None,
     times: int,
     least_uses: int | None,
     budget: int | None,
     seed: int,
+    progress: Callable[[str], None] | None,
 ) -> Augmented:
     """See `Study.augment`."""
-    if times < 1:
-        raise KanlogError("each pair must be supplied at least once")
-    if budget is None:
-        budget = min(max(USUAL_BUDGET, 2 * corpora.train.examples), MAX_ROWS)
-    if not 1 <= budget <= MAX_ROWS:
-        raise KanlogError(f"the budget must be from 1 to {MAX_ROWS:,} rows")
-    corpus, notation = _with_forms(corpora.training)
+    _check(depth, times, budget)
+    most_grafts = budget or 2 * corpora.train.examples
+    budget = budget or min(max(USUAL_BUDGET, 2 * corpora.train.examples), MAX_ROWS)
+    say = progress or (lambda text: None)
     with collector_paused(), _training_theory(corpora, collapse) as theory:
-        alignment, rules = _alignment(corpus, notation), Quotient(theory)
-        hosts = Hosts(alignment, rules)
-        supply = Supply(
-            corpus, alignment, hosts, parser(notation), Demand(times, least_uses, budget), seed
-        )
-        if theory.site_kinds:
-            _fill_past_compounds(corpora, rules, supply)
-        else:
-            supply.fill(_whole)
-        hostable = sum(len(hosts.wanted(address)) for address in supply.addresses)
-        in_vain = len(supply.sought - supply.supplied.keys())
-        made = sorted(supply.made, key=lambda each: each.row.line)
+        say("aligning the sentences with their trees")
+        training, notation = _with_forms(corpora.training)
+        family, rules = family_of(training, notation), Quotient(theory)
+        hosts = Hosts(family, rules)
+        screen = Screen(corpora, theory.collapse, family, say)
+        swaps = Swaps(family, hosts, screen, times, least_uses, seed)
+
+        obstacle = _obstacle(family, theory, depth)
+        # A treebank admits millions of swaps, which must leave room for the grafts.
+        first_budget = budget if obstacle else (budget + 1) // 2
+        _swap(swaps, rules, first_budget)
+        grafted: list[Made] = []
+        if not obstacle:
+            say("cutting the rows into subtrees")
+            stock = Stock(family, rules)
+            depth = depth or stock.depth + 1
+            grafts = Grafts(family, stock, hosts, screen, depth, seed)
+            grafted = _graft(grafts, screen, min(most_grafts, budget - len(swaps.made)))
+            if first_budget <= len(swaps.made) < budget - len(grafted):
+                _swap(swaps, rules, budget - len(grafted))
+
+        hostable = sum(len(hosts.wanted(address)) for address in swaps.addresses)
+        in_vain = len(swaps.sought - swaps.supplied.keys())
         return Augmented(
             theory.collapse.name,
             theory.collapse.control,
             times,
             budget,
-            supplied=len(supply.supplied),
-            supplied_less_often=sum(count < times for count in supply.supplied.values()),
+            depth=0 if obstacle else depth or 0,
+            supplied=len(swaps.supplied),
+            supplied_less_often=sum(rows < times for rows in swaps.supplied.values()),
             without_host=hosts.newly_admitted - hostable,
             without_sound_row=in_vain,
-            beyond_budget=hostable - len(supply.supplied) - in_vain,
+            beyond_budget=hostable - len(swaps.supplied) - in_vain,
+            without_grafts=obstacle,
+            refused_grafts=dict(screen.refused),
+            test_sentences=len(screen.left_out),
             unshown=hosts.unshown,
-            examples=[each.example for each in made],
-            rows=[each.row for each in made],
-            training=corpus,
+            swapped=swaps.made,
+            grafted=grafted,
+            training=training,
             inputs=[*corpora.inputs, *files_of([collapse])],
         )
 
 
-def _fill_past_compounds(corpora: Corpora, rules: Quotient, supply: Supply) -> None:
-    """Propose words that training has in the same company, and keep the rows that pass G4.
+def _check(depth: int | None, times: int, budget: int | None) -> None:
+    if times < 1:
+        raise KanlogError("each pair must be supplied at least once")
+    if budget is not None and not 1 <= budget <= MAX_ROWS:
+        raise KanlogError(f"the budget must be from 1 to {MAX_ROWS:,} rows")
+    if depth is not None and not 0 <= depth <= MAX_RECURSION:
+        raise KanlogError(f"the depth must be from 0 to {MAX_RECURSION}")
+
+
+def _obstacle(family: Family, theory: Theory, depth: int | None) -> str | None:
+    """Why only words are swapped, if that is so."""
+    if depth == 0:
+        return "the depth is 0"
+    if not theory.collapse.address_files:
+        return family.obstacle or f"{theory.collapse.name} is no collapse of addresses"
+    return family.obstacle
+
+
+def _swap(swaps: Swaps, rules: Quotient, budget: int) -> None:
+    """Under compounds, first propose the words that training has in the same company.
 
     A user's compounds may ask for more than that, or for less, so other hosts get their turn too.
     """
-    collapse, neighbours = rules.theory.collapse, Neighbours(rules)
-    divided: dict[int, list[Slot]] = {}
-
-    def suggested(slot: Slot) -> list[Slot]:
-        if id(slot) not in divided:
-            divided[id(slot)] = list(by_company(slot, neighbours))
-        return divided[id(slot)]
-
-    is_shipped = all(file.name.startswith("rules/compounds/") for file in collapse.compound_files)
-    for narrowed in [suggested] * 3 + ([] if is_shipped else [_whole] * BLIND_ROUNDS):
-        start = len(supply.made)
-        supply.fill(narrowed)
-        if new := [each.example for each in supply.made[start:]]:
-            supply.keep(start, admissible(corpora, collapse, Criteria(), new))
+    if not rules.theory.site_kinds:
+        swaps.fill(budget, _whole)
+        return
+    neighbours, files = Neighbours(rules), rules.theory.collapse.compound_files
+    for _ in range(_ROUNDS):
+        swaps.fill(budget, neighbours.narrowed)
+    if not all(file.name.startswith("rules/compounds/") for file in files):
+        for _ in range(_BLIND_ROUNDS):
+            swaps.fill(budget, _whole)
 
 
 def _whole(slot: Slot) -> list[Slot]:
     return [slot]
+
+
+def _graft(grafts: Grafts, screen: Screen, count: int) -> list[Made]:
+    """Up to so many grafts that the gates admit."""
+    admitted: list[Made] = []
+    for _ in range(_ROUNDS):
+        proposed = grafts.propose(count - len(admitted))
+        verdicts = screen.admissible(proposed)
+        admitted += [made for made, passes in zip(proposed, verdicts, strict=True) if passes]
+        if all(verdicts):
+            break
+        screen.refused["gates"] += verdicts.count(False)
+    return admitted
 
 
 @contextmanager
@@ -127,28 +169,5 @@ def _with_forms(corpus: Corpus) -> tuple[Corpus, str]:
     forms = [example.form for example in corpus.examples]
     if all(forms) and (notation := recognise(forms[:1000])):
         return corpus, notation
-    trees = [
-        e._replace(form=json_text(load_object(write_form(e))["tree"])) for e in corpus.examples
-    ]
+    trees = [example._replace(form=json_tree.write_tree(example)) for example in corpus.examples]
     return replace(corpus, examples=trees), NEUTRAL
-
-
-def _alignment(corpus: Corpus, notation: str) -> Alignment:
-    about = properties(notation)
-    file = corpus.inventory.files[0].path if corpus.inventory.files else None
-    if corpus.outputs and notation != "scan":
-        cause = "these forms are inputs, and there is no telling how their outputs would change"
-        raise CorpusError(cause, file=file)
-    if corpus.outputs:
-        return Actions(corpus)
-    if about.compared_as == "dependencies":
-        return Treebank(corpus)
-    if about.compared_as not in ("constituents", "slots"):  # those hold their sentences
-        corpus = replace(corpus, examples=[e for e in corpus.examples if e.sentence])
-    if not corpus.examples:
-        raise CorpusError(
-            "these rows have no sentences, so no parser could train on new ones",
-            file=file,
-            hint="name their column with --sentence-column",
-        )
-    return Lemmas(corpus) if "cogs" in (notation, about.addresses_of) else Alignment(corpus)

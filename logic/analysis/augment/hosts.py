@@ -1,86 +1,75 @@
-"""The training rows by the places of their words, and the words that the rules let into each."""
+"""The words of training that can be replaced, and those that the rules let into their places."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
-from logic.analysis.augment.alignment import Alignment, Host, Setting
-from logic.analysis.augment.neighbours import Neighbours
+from logic.analysis.augment.contexts import fitting_words
+from logic.analysis.augment.families.family import Family, Occurrence, Setting
 from logic.corpus import Example
 from logic.theory.quotient import Quotient
 
+#: For each word, how a sentence must write it.
+Spellings = Mapping[str, str]
+
 
 class Slot(NamedTuple):
-    """Rows that have a word at the same addresses, in the same setting."""
+    """Occurrences at the same addresses, which the same words may replace."""
 
     addresses: tuple[str, ...]
-    #: The words that may stand there, each as a sentence must write it.
-    spellings: Mapping[str, str]
-    #: Each as the fields of a `Host`.
-    hosts: Sequence[tuple[Example, str, str]]
+    spellings: Spellings
+    hosts: Sequence[Occurrence]
+
+
+class _Site(NamedTuple):
+    """What the occurrences of one slot share."""
+
+    setting: Setting
+    context: Hashable
+    addresses: tuple[str, ...]
 
 
 class Hosts:
     """The slots at each address, as rules/queries/augment.lp fills them."""
 
-    def __init__(self, alignment: Alignment, rules: Quotient) -> None:
-        corpus, found = alignment.corpus, defaultdict(list)
-        #: The words that have dependents.
+    def __init__(self, family: Family, rules: Quotient) -> None:
+        self._kinds = rules.maps.kinds
+        self._occurrences: dict[_Site, list[Occurrence]] = defaultdict(list)
+        #: The words that have dependents somewhere.
         self.heads: set[str] = set()
-        for example in corpus.examples:
-            words = example.words
-            for place, setting, spelling in alignment.shown(example):
-                found[setting, place.addresses].append((example, words[place.first], spelling))
-                if place.children:
-                    self.heads.add(words[place.first])
-        spellings = _spellings(found)
-        primitives = [entry for entry, count in corpus.inventory.categories.items() if not count]
-        for setting, known in spellings.items():
-            if alignment.is_bare(setting, known):
-                known |= {word: word for word, category in primitives if category == setting[0]}
+        for alignment in family.aligner.training:
+            shape = alignment.example.shape
+            for each in family.occurrences(alignment):
+                addresses = tuple(sorted([shape.addresses[n] for n in each.positions]))
+                self._occurrences[_Site(each.setting, each.context, addresses)].append(each)
+            self.heads.update([alignment.example.words[parent] for parent in shape.parents[1:]])
+        self._spellings = _spellings(self._occurrences)
+        for setting, spellings in self._spellings.items():
+            spellings |= {word: word for word in family.primitives_in(setting, spellings)}
         #: The words that no sentence shows in a way that could be copied.
-        self.unshown = sorted(set(rules.maps.kinds).difference(*spellings.values()))
+        self.unshown = sorted(set(self._kinds).difference(*self._spellings.values()))
 
-        encoding, maps = rules.theory.encoding, rules.maps
-        settings = {setting: number for number, setting in enumerate(spellings)}
-        class_of = dict(zip(encoding.paths, maps.classes, strict=True))
-        # The rules get one slot for those that differ only in addresses of the same classes.
-        alike = grouped(
-            ((setting, frozenset(map(class_of.__getitem__, addresses))), addresses)
-            for setting, addresses in found
-        )
-        theory = rules.theory.extended(
-            "queries/augment.lp",
-            slot=[(n, settings[setting]) for n, (setting, _) in enumerate(alike)],
-            slot_address=[
-                (n, encoding.address(address))
-                for n, own in enumerate(alike.values())
-                for address in dict.fromkeys(own[0])
-            ],
-            spelled=[(word, settings[own]) for own, words in spellings.items() for word in words],
-        )
-        admitted = sum(words for _, words in theory.terms("admitted_words", 2))
-        #: The pairs that the collapse admits and training lacks.
-        self.newly_admitted: int = admitted - len(corpus.inventory.pairs)
-
-        number = {maps.kind_value(kind): kind for kind in set(maps.kinds.values())}
-        kinds = grouped((slot, number[kind]) for slot, kind in theory.terms("hosts", 2))
-
-        @cache
-        def fitting(setting: Setting, kinds: frozenset[int]) -> dict[str, str]:
-            return {w: own for w, own in spellings[setting].items() if maps.kinds[w] in kinds}
-
+        self._seen = grouped(family.corpus.inventory.pairs)
         self._slots: dict[str, list[Slot]] = defaultdict(list)
-        for n, ((setting, _), own) in enumerate(alike.items()):
-            fit = fitting(setting, frozenset(kinds[n]))
-            for addresses in own:
-                slot = Slot(tuple(dict.fromkeys(addresses)), fit, found[setting, addresses])
-                for address in slot.addresses:
-                    self._slots[address].append(slot)
-        self._seen = grouped(corpus.inventory.pairs)
+        kinds, admitted = self._ask(rules)
+        #: The pairs that the collapse admits and training lacks.
+        self.newly_admitted = admitted - len(family.corpus.inventory.pairs)
+        words_in = fitting_words(rules.theory, family.contexts_of_words())
+        fitting: dict[Hashable, Spellings] = {}  # many slots share theirs
+        for site, hosts in self._occurrences.items():
+            if (key := (site.setting, site.context, kinds[site])) not in fitting:
+                fitting[key] = {
+                    word: spelling
+                    for word, spelling in self._spellings[site.setting].items()
+                    if self._kinds[word] in kinds[site]
+                    and (site.context is None or word in words_in[site.context])
+                }
+            slot = Slot(tuple(dict.fromkeys(site.addresses)), fitting[key], hosts)
+            for address in slot.addresses:
+                self._slots[address].append(slot)
 
     def slots(self, address: str) -> Sequence[Slot]:
         return self._slots.get(address, ())
@@ -90,32 +79,78 @@ class Hosts:
         words = set[str]().union(*(slot.spellings for slot in self.slots(address)))
         return words.difference(self._seen[address])
 
+    def peers(self, example: Example, position: int) -> Sequence[tuple[str, str]]:
+        """The words of one kind and setting with a word that governs nothing, with spellings."""
+        return self._peers.get((example.line, position), ())
 
-def by_company(slot: Slot, neighbours: Neighbours) -> Iterator[Slot]:
-    """A slot's rows by the neighbours of their word, with the words that training has there too."""
-    words = grouped((neighbours.kind[word], word) for word in slot.spellings)
-    kinds = set(words)
-    hosts = map(Host._make, slot.hosts)
-    alike = grouped((frozenset(neighbours.around(h.example, h.word)), h) for h in hosts)
-    for companies, own in alike.items():
-        fitting = (word for kind in neighbours.among(kinds, companies) for word in words[kind])
-        yield Slot(slot.addresses, {word: slot.spellings[word] for word in fitting}, own)
+    @cached_property
+    def _peers(self) -> dict[tuple[int, int], list[tuple[str, str]]]:
+        by_kind = grouped(
+            ((setting, self._kinds[word]), (word, spelling))
+            for setting, spellings in self._spellings.items()
+            for word, spelling in spellings.items()
+            if not setting.dependents and " " not in spelling
+        )
+        return {
+            (each.alignment.example.line, position): peers
+            for site, occurrences in self._occurrences.items()
+            if not site.setting.dependents
+            for each in occurrences
+            if " " not in each.spelling
+            and len(peers := by_kind[site.setting, self._kinds[each.word]]) > 1
+            for position in each.positions
+        }
+
+    def _ask(self, rules: Quotient) -> tuple[dict[_Site, frozenset[int]], int]:
+        """The kinds of word that each site may host, and how many pairs the collapse admits."""
+        encoding, maps = rules.theory.encoding, rules.maps
+        settings = {setting: number for number, setting in enumerate(self._spellings)}
+        class_of = dict(zip(encoding.paths, maps.classes, strict=True))
+        # The rules get one slot for the sites that have one setting and the same classes.
+        alike = list(
+            grouped(
+                ((site.setting, frozenset([class_of[address] for address in site.addresses])), site)
+                for site in self._occurrences
+            ).values()
+        )
+        theory = rules.theory.extended(
+            "queries/augment.lp",
+            slot=[(number, settings[sites[0].setting]) for number, sites in enumerate(alike)],
+            slot_address=[
+                (number, encoding.address(address))
+                for number, sites in enumerate(alike)
+                for address in dict.fromkeys(sites[0].addresses)
+            ],
+            spelled=[
+                (word, settings[setting])
+                for setting, spellings in self._spellings.items()
+                for word in spellings
+            ],
+        )
+        kind_number = {maps.kind_value(kind): kind for kind in set(maps.kinds.values())}
+        hosted = grouped((slot, kind_number[kind]) for slot, kind in theory.terms("hosts", 2))
+        kinds: dict[_Site, frozenset[int]] = {}
+        for number, sites in enumerate(alike):
+            kinds |= dict.fromkeys(sites, frozenset(hosted[number]))
+        return kinds, sum(words for _, words in theory.terms("admitted_words", 2))
 
 
-def _spellings(
-    found: Mapping[tuple[Setting, tuple[str, ...]], Sequence[tuple[Example, str, str]]],
-) -> dict[Setting, dict[str, str]]:
+def _spellings(occurrences: Mapping[_Site, Sequence[Occurrence]]) -> dict[Setting, dict[str, str]]:
     """For each setting, its words with their commonest spellings."""
     counts: dict[Setting, Counter[tuple[str, str]]] = defaultdict(Counter)
-    for (setting, _), hosts in found.items():
-        counts[setting].update([host[1:] for host in hosts])
+    for site, hosts in occurrences.items():
+        counts[site.setting].update([(host.word, host.spelling) for host in hosts])
     return {
-        setting: dict(spelled for spelled, _ in reversed(own.most_common()))
-        for setting, own in counts.items()
+        setting: dict(spelled for spelled, _ in reversed(spelled_words.most_common()))
+        for setting, spelled_words in counts.items()
     }
 
 
-def grouped(pairs: Iterable[Sequence[Any]]) -> dict[Any, list[Any]]:
+Group = TypeVar("Group", bound=Hashable)
+Member = TypeVar("Member")
+
+
+def grouped(pairs: Iterable[tuple[Group, Member]]) -> dict[Group, list[Member]]:
     """The second items of some pairs, by their first."""
     groups = defaultdict(list)
     for key, value in pairs:

@@ -1,94 +1,90 @@
-"""Which words training has next to which. It proposes words for gate G4, and judges none."""
+"""Which kinds of word training has next to which.
+
+Under `parent` or `sibling`, most swaps would fail gate G4. This narrows a slot to the words that
+are worth proposing. It judges none: the gates do that afterwards.
+"""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from logic.corpus import Example, Inventory
-from logic.theory.collapses import Collapse
-from logic.theory.corpora import Corpora, theories_over
-from logic.theory.judgement import Judgement
+from logic.analysis.augment.families.family import Occurrence
+from logic.analysis.augment.hosts import Slot, grouped
 from logic.theory.quotient import Quotient
 from logic.theory.sites import BESIDE, UNDER
-from logic.theory.theory import Criteria
 
-#: Where a word would stand: the side, the child's class or its own, and its neighbour's kind and,
-#: for a sibling, class.
-Company = tuple[Literal["below", "above", "beside"], int, int, int]
+
+class _Below(NamedTuple):
+    """At an address of this class, under a parent of this kind."""
+
+    class_: int
+    parent_kind: int
+    relation: str = "below"
+
+
+class _Above(NamedTuple):
+    """Over a child of this class and kind."""
+
+    child_class: int
+    child_kind: int
+    relation: str = "above"
+
+
+class _Beside(NamedTuple):
+    """At an address of this class, next to a sibling of that class and kind."""
+
+    class_: int
+    sibling_class: int
+    sibling_kind: int
+
+
+_Company = _Below | _Above | _Beside
 
 
 class Neighbours:
-    """The kinds of word that training has in each company, for the sites that compounds read."""
-
     def __init__(self, rules: Quotient) -> None:
         theory = rules.theory
-        self.kind = kind = rules.maps.kinds
-        self._class = at = dict(zip(theory.encoding.paths, rules.maps.classes, strict=True))
-        self._under, self._beside = UNDER in theory.site_kinds, BESIDE in theory.site_kinds
-        counts: Counter[tuple[Company, int]] = Counter()
-        if self._under:
-            for (parent, address, word), count in theory.encoding.sites[UNDER].train.items():
-                counts[("below", at[address], kind[parent], 0), kind[word]] += count
-                counts[("above", at[address], kind[word], 0), kind[parent]] += count
-        if self._beside:
-            for (_, a, word, b, other), count in theory.encoding.sites[BESIDE].train.items():
-                counts[("beside", at[a], kind[other], at[b]), kind[word]] += count
-                counts[("beside", at[b], kind[word], at[a]), kind[other]] += count
-        self._seen: dict[Company, set[int]] = defaultdict(set)
-        self._over: dict[tuple[int, frozenset[int]], set[int]] = {}
-        for (company, own), count in counts.items():
-            if count >= theory.criteria.min_support:
-                self._seen[company].add(own)
+        self._kind = kind = rules.maps.kinds
+        self._class = class_ = dict(zip(theory.encoding.paths, rules.maps.classes, strict=True))
+        self._sees_parents = UNDER in theory.site_kinds
+        self._sees_siblings = BESIDE in theory.site_kinds
+        #: The kinds of word that training has in each company.
+        self._seen: dict[_Company, set[int]] = defaultdict(set)
+        if self._sees_parents:
+            for parent, address, word in theory.encoding.sites[UNDER].train:
+                self._seen[_Below(class_[address], kind[parent])].add(kind[word])
+                self._seen[_Above(class_[address], kind[word])].add(kind[parent])
+        if self._sees_siblings:
+            for _, address, word, other, sibling in theory.encoding.sites[BESIDE].train:
+                self._seen[_Beside(class_[address], class_[other], kind[sibling])].add(kind[word])
+                self._seen[_Beside(class_[other], class_[address], kind[word])].add(kind[sibling])
+        self._narrowed: dict[int, list[Slot]] = {}
 
-    def below(self, parent: int, address: str) -> list[Company]:
-        """The company of a word at this address, under a word of this kind."""
-        return [("below", self._class[address], parent, 0)] * self._under
+    def narrowed(self, slot: Slot) -> list[Slot]:
+        """A slot's hosts by their neighbours, each with the words that training has there too."""
+        if id(slot) not in self._narrowed:
+            words = grouped((self._kind[word], word) for word in slot.spellings)
+            parts = self._narrowed[id(slot)] = []
+            alike = grouped((frozenset(self._companies(host)), host) for host in slot.hosts)
+            for companies, hosts in alike.items():
+                kinds = set(words).intersection(*(self._seen[company] for company in companies))
+                spellings = {word: slot.spellings[word] for kind in kinds for word in words[kind]}
+                parts.append(Slot(slot.addresses, spellings, hosts))
+        return self._narrowed[id(slot)]
 
-    def above(self, address: str, child: int) -> list[Company]:
-        """The company of a word over a child of this kind."""
-        return [("above", self._class[address], child, 0)] * self._under
-
-    def beside(self, address: str, other_address: str, other: int) -> list[Company]:
-        """The company of a word at an address, next to a sibling of this kind."""
-        return [("beside", self._class[address], other, self._class[other_address])] * self._beside
-
-    def around(self, example: Example, word: str) -> Iterator[Company]:
-        """The company of one word of an example, at all its positions."""
-        parents, addresses, words = example.shape.parents, example.shape.addresses, example.words
-        for at in (at for at, own in enumerate(words) if own == word):
-            for other, parent in enumerate(parents):
-                if words[other] == word:
+    def _companies(self, host: Occurrence) -> Iterator[_Company]:
+        example = host.alignment.example
+        parents, addresses = example.shape.parents, example.shape.addresses
+        for position in host.positions:
+            class_ = self._class[addresses[position]]
+            for other, word in enumerate(example.words):
+                if word == host.word:
                     continue
-                if other == parents[at]:
-                    yield from self.below(self.kind[words[other]], addresses[at])
-                elif parent == at:
-                    yield from self.above(addresses[other], self.kind[words[other]])
-                elif parent == parents[at]:
-                    yield from self.beside(addresses[at], addresses[other], self.kind[words[other]])
-
-    def among(self, kinds: set[int], companies: Iterable[Company]) -> set[int]:
-        """Those of some kinds that training has in each of these companies."""
-        for company in companies:
-            kinds = kinds & self._seen.get(company, set())
-        return kinds
-
-    def over_some(self, kinds: set[int], address: str, children: set[int]) -> set[int]:
-        """Those of some kinds that training has over one of these kinds of child."""
-        if not self._under:
-            return kinds if children else set()
-        key = self._class[address], frozenset(children)
-        if key not in self._over:
-            each = (self._seen.get(("above", key[0], child, 0), ()) for child in children)
-            self._over[key] = set().union(*each)
-        return kinds & self._over[key]
-
-
-def admissible(
-    corpora: Corpora, collapse: Collapse, criteria: Criteria, examples: Sequence[Example]
-) -> list[bool]:
-    """The rules' verdict on proposed examples, as a test set."""
-    sets = corpora.train, Inventory.of(examples)
-    with theories_over(corpora, *sets, criteria, corpora.training_trees, examples) as under:
-        return [verdict == "admissible" for verdict in Judgement(under(collapse)).verdicts]
+                if self._sees_parents and other == parents[position]:
+                    yield _Below(class_, self._kind[word])
+                elif self._sees_parents and parents[other] == position:
+                    yield _Above(self._class[addresses[other]], self._kind[word])
+                elif self._sees_siblings and parents[other] == parents[position]:
+                    yield _Beside(class_, self._class[addresses[other]], self._kind[word])

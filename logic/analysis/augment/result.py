@@ -2,37 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+from logic.analysis.augment.screen import Made, Refusal
+from logic.analysis.augment.swaps import Swap
 from logic.corpus import Corpus, Example, NewRow
 from logic.files import StrPath
 from logic.presentation import Table, Tabular, marked
 
+_REFUSALS: dict[Refusal, str] = {
+    "seams": "refused: training never has the words at a seam side by side",
+    "unreadable": "refused: the notation could not write the tree",
+    "gates": "refused: the collapse does not admit the row",
+}
+
 
 @dataclass(frozen=True)
 class Augmented(Tabular):
-    """New training rows. Each (address, word) pair that is newly admitted is counted once."""
+    """New training rows. Iterating gives their examples, each with the line of its host.
+
+    The counts from `supplied` to `beyond_budget` are of newly admitted (address, word) pairs.
+    """
 
     collapse: str
     #: Whether the collapse is too coarse on purpose.
     control: bool
     times: int
     budget: int
+    #: The deepest recursion that a graft may have.
+    depth: int
     supplied: int
     #: Of the pairs supplied, those in fewer than `times` rows.
     supplied_less_often: int
     #: No row has a place for the word's category and roles, in an inflection that is known for it.
     without_host: int
-    #: No host that was tried passed G4, read back as it should and gave a new sentence.
+    #: Each host that was tried gave an old or a test sentence, or failed a gate.
     without_sound_row: int
     beyond_budget: int
-    #: The words that no sentence shows, and so no new row has in a new place.
+    #: Why no graft was tried, if none was.
+    without_grafts: str | None
+    #: How many grafts were tried and refused, by the reason.
+    refused_grafts: Mapping[Refusal, int]
+    #: How many sentences of the test set were made, and left out.
+    test_sentences: int
+    #: The words that no sentence shows, and so no swap puts in a new place.
     unshown: Sequence[str] = field(repr=False)
-    #: Each has the line of the training row that it was made from.
-    examples: Sequence[Example] = field(repr=False)
-    rows: Sequence[NewRow] = field(repr=False)
+    swapped: Sequence[Swap] = field(repr=False)
+    grafted: Sequence[Made] = field(repr=False)
     training: Corpus = field(repr=False)
     inputs: Sequence[StrPath] = field(repr=False)
 
@@ -40,54 +59,90 @@ class Augmented(Tabular):
         return iter(self.examples)
 
     def __len__(self) -> int:
-        return len(self.examples)
+        return len(self.swapped) + len(self.grafted)
+
+    @cached_property
+    def _made(self) -> list[Made]:
+        made = [*(swap.made for swap in self.swapped), *self.grafted]
+        return sorted(made, key=lambda each: each.row.line)
+
+    @property
+    def examples(self) -> list[Example]:
+        return [made.example for made in self._made]
+
+    @property
+    def rows(self) -> list[NewRow]:
+        return [made.row for made in self._made]
 
     @property
     def newly_admitted(self) -> int:
         return self.supplied + self.without_host + self.without_sound_row + self.beyond_budget
 
     @property
-    def copied_columns(self) -> list[str]:
-        """The other columns of the training file. In a new row they still describe the old one."""
+    def emptied_columns(self) -> list[str]:
+        """The columns of the training file that a new row leaves empty."""
         return [
-            name
+            original.layout.header[column] if original.layout.header else str(column + 1)
             for original in self.training.originals[:1]
-            for at, name in enumerate(original.layout.header)
-            if at not in original.columns.indices
+            for column in original.stale_columns()
         ]
 
     def write(self, path: StrPath, *, with_training: bool = False) -> None:
         """Write the new rows as the training file is written, and if asked its own rows too."""
         old = [*(e.line for e in self.training.examples), *self.training.primitive_lines]
-        self.training.copy_rows([*old * with_training, *self.rows], path, self.inputs)
+        self.training.copy_rows(
+            [*old, *self.rows] if with_training else self.rows, path, self.inputs
+        )
 
     def records(self) -> list[dict[str, Any]]:
-        """One for each new row, by the line of the training row that it was made from."""
-        hosts = {example.line: example for example in self.training.examples}
+        """One for each new row, with the line of its host. A graft has no `replaced` or `word`."""
+        swaps = {id(swap.made): swap for swap in self.swapped}
         records = []
-        for new, row in zip(self.examples, self.rows, strict=True):
-            pairs = zip(hosts[new.line].words, new.words, strict=True)
-            replaced, word = next(pair for pair in pairs if pair[0] != pair[1])
-            cells = {"form": new.form, "output": row.output, "replaced": replaced, "word": word}
-            records.append({**new.record(), **cells})
+        for made in self._made:
+            swap = swaps.get(id(made))
+            records.append(
+                {
+                    **made.example.record(),
+                    "form": made.example.form,
+                    "output": made.row.output,
+                    "made_by": "swap" if swap else "graft",
+                    "replaced": swap.replaced if swap else None,
+                    "word": swap.word if swap else None,
+                }
+            )
         return records
 
     def to_json(self) -> dict[str, Any]:
-        names = ["collapse", "control", "times", "budget", "newly_admitted", "supplied"]
+        names = ["collapse", "control", "times", "budget", "depth", "newly_admitted", "supplied"]
         names += ["supplied_less_often", "without_host", "without_sound_row", "beyond_budget"]
+        names += ["without_grafts", "refused_grafts", "test_sentences"]
+        counts = {"rows": len(self), "swaps": len(self.swapped), "grafts": len(self.grafted)}
         figures = {name: getattr(self, name) for name in names}
-        return {"rows": len(self), **figures, "unshown": list(self.unshown)}
+        return {**counts, **figures, "unshown": list(self.unshown)}
 
     def tables(self) -> list[Table]:
-        rows = [
-            ("newly admitted", self.newly_admitted),
-            ("supplied", self.supplied),
+        shortfalls = [
             (f"  in fewer than {self.times:,} rows", self.supplied_less_often),
-            ("no row can host the word in a known form", self.without_host),
-            ("no host that was tried gave an admissible new row", self.without_sound_row),
-            (f"beyond the budget of {self.budget:,}", self.beyond_budget),
+            ("no training row has a place that suits the word", self.without_host),
+            (
+                "each row tried was in training, in the test set, or inadmissible",
+                self.without_sound_row,
+            ),
+            (f"beyond the budget of {self.budget:,} rows", self.beyond_budget),
         ]
-        count = f"{len(self):,} new row{'s' * (len(self) != 1)}"
-        title = f"{count} under {marked(self.collapse, self.control)}"
-        shown = [*rows[:2], *(row for row in rows[2:] if row[1])]
-        return [Table(title, ("(address, word) pairs", "count"), shown)]
+        pairs = [
+            ("admitted by the collapse, and not in training", self.newly_admitted),
+            (f"supplied, by {_rows(len(self.swapped))}", self.supplied),
+            *((reason, count) for reason, count in shortfalls if count),
+        ]
+        title = f"{_rows(len(self), 'new ')} under {marked(self.collapse, self.control)}"
+        tables = [Table(title, ("swaps: a word at a new address", "pairs"), pairs)]
+        if not self.without_grafts:
+            grafts = [(f"made, with recursion to depth {self.depth}", len(self.grafted))]
+            grafts += [(_REFUSALS[reason], count) for reason, count in self.refused_grafts.items()]
+            tables.append(Table("", ("grafts: a subtree in a new place", "rows"), grafts))
+        return tables
+
+
+def _rows(count: int, adjective: str = "") -> str:
+    return f"{count:,} {adjective}{'row' if count == 1 else 'rows'}"

@@ -10,8 +10,9 @@ import click
 from logic.cli import options
 from logic.console import output
 from logic.console.app import CHECK_FAILED
-from logic.console.options import as_one_option, json_option, one_corpus
-from logic.corpus.notations import is_program
+from logic.console.options import as_one_option, json_option, train_and_test
+from logic.console.status import status
+from logic.corpus.layouts.pairs import without_partners
 from logic.errors import KanlogError
 from logic.files import refuse_to_overwrite
 from logic.gc_pause import collector_paused
@@ -19,31 +20,39 @@ from logic.presentation import listed
 
 if TYPE_CHECKING:
     from logic.analysis.augment.result import Augmented
+    from logic.corpus import Source
 
 
 @click.command(
-    epilog="There is no test set. Without files, the demo's training set is used. `cogs` "
-    "stands for the official COGS training set, downloaded once. Try -c tau on COGS, and "
-    "-c last+parent on programs."
+    epilog="The test set serves one purpose: its sentences are left out of the new rows. Without "
+    "files, the demo corpus is used. `cogs` stands for the official COGS files, downloaded once. "
+    "Try -c arg+tau on COGS and SLOG, and -c last on other corpora."
 )
-@click.argument("files", nargs=-1, metavar="[TRAIN | cogs]")
+@click.argument("files", nargs=-1, metavar="[TRAIN [TEST] | cogs]")
 @as_one_option
 @options.collapse_option(None)
 @click.option("-o", "--output", "path", metavar="FILE", help="Write the new rows to this file.")
 @click.option("--with-training", is_flag=True, help="Write the training rows there too.")
+@click.option(
+    "--depth",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Let a grafted phrase recur N times at most. With 0, only words are swapped.  "
+    "[default: one more than in training]",
+)
 @click.option(
     "--times",
     type=click.IntRange(min=1),
     default=1,
     show_default=True,
     metavar="N",
-    help="Supply each pair in N rows.",
+    help="Put each word at each new address in N rows.",
 )
 @click.option(
     "--least-uses",
     type=click.IntRange(min=0),
     metavar="N",
-    help="Repeat the pairs of a word without dependents until it occurs N times in all.  "
+    help="Swap in a word that has no dependents until it occurs N times in all.  "
     "[default: as often as the median word, up to 30]",
 )
 @click.option(
@@ -61,6 +70,7 @@ def command(
     collapse: str,
     path: str | None,
     with_training: bool,
+    depth: int | None,
     times: int,
     least_uses: int | None,
     budget: int | None,
@@ -68,44 +78,72 @@ def command(
     as_json: bool,
     reading: options.Reading,
 ) -> None:
-    """Make new training rows, with sentences, that put words where a collapse newly admits them."""
+    """Make new training rows by swapping words and grafting subtrees, as a collapse allows."""
     if path == "-":
         raise KanlogError("the summary goes to standard output", hint="name a file for the rows")
-    train = one_corpus(files, as_one)
-    with collector_paused():
-        with reading.open(train, None, keep_training=True) as study:
-            if path:
-                refuse_to_overwrite(path, reading.inputs(study, [collapse]))
+    train, test = _train_and_any_test(files, as_one)
+    with collector_paused(), reading.open(train, test, keep_training=True) as study:
+        if path:
+            refuse_to_overwrite(path, reading.inputs(study, [collapse]))
+        with status("reading the collapse") as say:
             made = study.augment(
-                collapse, times=times, least_uses=least_uses, budget=budget, seed=seed
+                collapse,
+                depth=depth,
+                times=times,
+                least_uses=least_uses,
+                budget=budget,
+                seed=seed,
+                progress=say,
             )
-            is_loose = (
-                is_program(study.train.notation)
-                and not study.training.outputs
-                and not study.collapse(collapse).compound_files
-            )
-        if path and made:
-            made.write(path, with_training=with_training)
-    output.print_json(made.to_json()) if as_json else output.print_tables(made.tables())
-    for remark in _remarks(made, path, with_training):
+            if path and made:
+                say(f"writing {len(made):,} rows")
+                made.write(path, with_training=with_training)
+    if as_json:
+        output.print_json(made.to_json())
+    else:
+        output.print_tables(made.tables())
+    for remark in _remarks(made, path, with_training, has_test=test is not None):
         (output.note if as_json else output.paragraph)(remark)
-    if made and is_loose:
-        output.note("add +parent to the collapse, or a city may stand in a state's place")
     if not made:
         raise SystemExit(CHECK_FAILED)
 
 
-def _remarks(made: Augmented, path: str | None, with_training: bool) -> Iterator[str]:
+def _train_and_any_test(files: tuple[str, ...], as_one: bool) -> tuple[Source, Source | None]:
+    is_built_in = [file.casefold() for file in files] in ([], ["demo"], ["cogs"])
+    if is_built_in:
+        return train_and_test([file.casefold() for file in files])
+    if as_one or len(without_partners(files)) == 1:
+        return files, None
+    return train_and_test(files)
+
+
+def _remarks(
+    made: Augmented, path: str | None, with_training: bool, *, has_test: bool
+) -> Iterator[str]:
+    if made.without_grafts:
+        yield f"No subtree was grafted: {made.without_grafts}."
     if made.unshown:
-        yield f"No row shows how to write {listed(made.unshown)}."
-    if made and made.copied_columns:
-        yield f"These columns still describe the old rows: {listed(made.copied_columns)}."
+        yield f"These words were not swapped in, as no row shows how: {listed(made.unshown)}."
+    if has_test:
+        yield f"Test sentences that were made and left out: {made.test_sentences:,}."
+    elif made:
+        yield "A new row may be a test row. To leave those out, name the test set too."
+    if made and made.emptied_columns:
+        yield f"These columns are empty in the new rows: {listed(made.emptied_columns)}."
     if made.beyond_budget:
-        yield "The budget went to the commonest addresses. Raise it with --budget."
+        yield "The budget ran out, and went to the commonest addresses."
     if not made:
-        yield "No row was made. Try a coarser collapse, such as tau, or last+parent for programs."
+        yield f"No row was made: {_why_none(made)}."
     elif path:
-        rows = f"{len(made):,} new row{'s' * (len(made) != 1)}"
-        yield f"Wrote {'the training set and ' * with_training}{rows} to {path}."
+        rows = f"{len(made):,} new {'row' if len(made) == 1 else 'rows'}"
+        yield f"Wrote {'the training set and ' if with_training else ''}{rows} to {path}."
     else:
         yield "Nothing was written: name a file with -o."
+
+
+def _why_none(made: Augmented) -> str:
+    if made.test_sentences:
+        return "every new sentence is in the test set"
+    if not made.newly_admitted:
+        return f"{made.collapse} admits no word at an address where training lacks it"
+    return "training shows no place where a newly admitted word is sure to be right"

@@ -88,7 +88,9 @@ def as_cell(value: object) -> str:
 
 
 def value_like(old: object, cell: str) -> object:
-    """A cell as a value again. A tree that was an object stays one."""
+    """A cell as a value again. A tree that was an object stays one, and empties to null."""
+    if not cell and not isinstance(old, str):
+        return None
     return load_object(cell) if isinstance(old, dict) else cell
 
 

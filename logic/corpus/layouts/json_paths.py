@@ -125,7 +125,8 @@ class JsonPaths(Layout):
                     holder = holder[key]
                 holder[last] = value_like(holder[last], cell)
             except (LookupError, TypeError):
-                raise self._not_copyable(self.header[column]) from None
+                if cell:  # or else the row lacks a value that was to be emptied
+                    raise self._not_copyable(self.header[column]) from None
         return row
 
     def _compiled(self, path: str) -> Any:

@@ -78,7 +78,10 @@ class Paragraphs(Layout):
         return below_comments
 
     def _with_form(self, record: str, form: str) -> str:
-        return record[: len(record) - len(_part(record)[1])] + form
+        """Other comments, such as a translation or an ID, would be false of the new form."""
+        comments = _part(record)[0]
+        notes = {"snt": _note(_SENTENCE, comments), "type": _note(_TYPE, comments)}
+        return "".join(f"# ::{key} {note}\n" for key, note in notes.items() if note) + form
 
 
 class ConlluSentences(Paragraphs):

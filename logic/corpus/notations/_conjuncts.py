@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Container, Sequence, Set
 from functools import lru_cache
 from operator import itemgetter
+from typing import NamedTuple
 
-from logic.corpus.example import PRIMITIVE, Parsed, Shape
+from logic.corpus.example import PRIMITIVE, Example, Parsed, Shape
 from logic.corpus.notations._graph import unfold
 from logic.corpus.notations._messages import quote
 from logic.errors import CorpusError
@@ -52,6 +53,38 @@ def is_role(label: str) -> bool:
 def label_of(text: str) -> str:
     """The label `nmod_in` for the text `nmod . in`."""
     return "_".join(text.replace(".", " ").split())
+
+
+def written_label(label: str) -> str:
+    """The text `nmod . in` for the label `nmod_in`."""
+    is_preposition = label.startswith("nmod_") and label != "nmod_"
+    return label.replace("_", " . ", 1) if is_preposition else label
+
+
+class WordNode(NamedTuple):
+    """A word of the sentence, however many positions it has."""
+
+    #: The index of its token.
+    token: int
+    word: str
+    category: str
+    mark: str
+    #: The label and the position of each child.
+    edges: list[tuple[str, int]]
+
+
+def nodes_in_order(example: Example, indices: Sequence[int]) -> list[WordNode]:
+    """A tree's nodes in the sentence's order, given the index of each position's token."""
+    shape, nodes = example.shape, dict[int, WordNode]()
+    at_first_position: dict[int, WordNode] = {}
+    for position, index in enumerate(indices):
+        if parent := at_first_position.get(shape.parents[position]):
+            parent.edges.append((shape.labels[position], position))
+        if index not in nodes:
+            word, category = example.words[position], example.categories[position]
+            nodes[index] = WordNode(index, word, category, example.marks[position], [])
+            at_first_position[position] = nodes[index]
+    return [nodes[index] for index in sorted(nodes)]
 
 
 def picker(indices: Sequence[int]) -> Callable[[Sequence[str]], tuple[str, ...]]:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from sys import intern
 from typing import NamedTuple
 
-from logic.corpus.example import Parsed, Shape
+from logic.corpus.example import Example, Parsed, Shape
 from logic.corpus.memo import Memo, PairMemo
 from logic.corpus.notations._conjuncts import (
     DEFINITE,
@@ -20,9 +20,11 @@ from logic.corpus.notations._conjuncts import (
     Edges,
     is_role,
     label_of,
+    nodes_in_order,
     parse_primitive,
     picker,
     unfold_conjuncts,
+    written_label,
 )
 from logic.corpus.notations._messages import quote
 from logic.errors import CorpusError
@@ -73,6 +75,29 @@ def parse(form: str) -> Parsed:
         one, other = next(pair for pair in pairs if pair[0] != pair[1])
         raise CorpusError(f"one variable has two words, {one} and {other}")
     return shape, pick_words(words), categories, marks, ()
+
+
+def write_with_indices(example: Example, indices: Sequence[int]) -> str:
+    """The definite nouns, and then the other conjuncts, each in the sentence's order.
+
+    `indices` has the index of each position's token.
+    """
+    arguments = [
+        word if category in _CONSTANTS else f"x _ {index}"
+        for word, category, index in zip(example.words, example.categories, indices, strict=True)
+    ]
+    definites, conjuncts = [], []
+    for node in nodes_in_order(example, indices):
+        head = node.word if node.category in _CONSTANTS else f"x _ {node.token}"
+        if node.mark == DEFINITE:
+            definites.append(f"{DEFINITE} {node.word} ( {head} )")
+        elif node.category == "noun" and node.mark != _UNDECLARED:
+            conjuncts.append(f"{node.word} ( {head} )")
+        for label, child in node.edges:
+            conjuncts.append(
+                f"{node.word} . {written_label(label)} ( {head} , {arguments[child]} )"
+            )
+    return " ; ".join(filter(None, [*definites, " AND ".join(conjuncts)]))
 
 
 def token_indices(form: str) -> list[int | None]:

@@ -7,6 +7,7 @@ As with variables, each distinct piece is read once and each distinct skeleton i
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from sys import intern
 
 from logic.corpus.example import SHAPES, Example, Parsed, Shape
@@ -18,9 +19,9 @@ from logic.corpus.notations._conjuncts import (
     label_of,
     leaf_category,
     parse_primitive,
+    written_label,
 )
 from logic.corpus.notations._messages import quote
-from logic.corpus.tree import Tree
 from logic.errors import CorpusError
 
 _PIECE = re.compile(
@@ -39,19 +40,30 @@ def parse(form: str) -> Parsed:
 
 
 def write(example: Example) -> str:
-    return _written(Tree.of(example))
+    shape, marks = example.shape, example.marks or [""] * len(example.words)
+    pieces, unclosed = [], list[int]()
+    for position, parent in enumerate(shape.parents):
+        if position and parent == position - 1:
+            unclosed.append(parent)
+            pieces.append("(")
+        elif position:
+            while unclosed[-1] != parent:
+                unclosed.pop()
+                pieces.append(")")
+            pieces.append(",")
+        if position:
+            pieces += written_label(_writable(shape.labels[position])), "="
+        if marks[position] == DEFINITE:
+            pieces.append(DEFINITE)
+        pieces.append(_writable(example.words[position]))
+    return " ".join(pieces + [")"] * len(unclosed))
 
 
-def _written(tree: Tree) -> str:
-    for text in (tree.word, *(label for label, _ in tree.children)):
-        if not re.fullmatch(WORD, text):
-            raise CorpusError(f"{quote(text)} cannot be written in variable-free COGS notation")
-    word = f"{DEFINITE} {tree.word}" if tree.mark == DEFINITE else tree.word
-    roles = [
-        f"{re.sub('^nmod_(?=.)', 'nmod . ', label)} = {_written(child)}"
-        for label, child in tree.children
-    ]
-    return f"{word} ( {' , '.join(roles)} )" if roles else word
+@lru_cache(maxsize=20_000)
+def _writable(text: str) -> str:
+    if not re.fullmatch(WORD, text):
+        raise CorpusError(f"{quote(text)} cannot be written in variable-free COGS notation")
+    return text
 
 
 def _piece(text: str) -> tuple[str, str]:

@@ -15,11 +15,11 @@ from logic.corpus.tree import Tree
 from logic.errors import CorpusError
 
 _BARE = r"""[^\s(),;'"](?:[^(),;]*[^\s(),;])?"""
-_SYMBOL = re.compile(f"({STRING}|{_BARE})")
+SYMBOL = re.compile(f"({STRING}|{_BARE})")
 
 
 def parse(form: str) -> Parsed:
-    pieces = _SYMBOL.split(form)
+    pieces = SYMBOL.split(form)
     shape, categories, marks = _PLANS[tuple(pieces[::2])]
     words = pieces[1::2]
     if "'" in form or '"' in form:

@@ -30,6 +30,11 @@ def write(example: Example) -> str:
     return json.dumps({key: value for key, value in row.items() if value}, ensure_ascii=False)
 
 
+def write_tree(example: Example) -> str:
+    """The tree alone, which `parse` reads."""
+    return json.dumps(_node(Tree.of(example)), ensure_ascii=False)
+
+
 def load_object(text: str) -> dict[str, Any]:
     try:
         value = json.loads(text)

@@ -1,13 +1,17 @@
 """ReCOGS forms: `* cake ( 30 ) ; Emma ( 7 ) ; eat ( 4 ) AND agent ( 4 , 7 ) AND theme ( 4 , 30 )`.
 
-The numbers are arbitrary, so skeletons do not repeat, and each form is unfolded on its own.
+A conjunct with one number gives that variable its word, and a conjunct with two is an edge. The
+numbers are arbitrary, so unlike in COGS, few forms are alike, and each is unfolded on its own.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
 
-from logic.corpus.example import TOP, Parsed
+from logic.corpus.example import TOP, Example, Parsed
 from logic.corpus.memo import Memo
 from logic.corpus.notations._conjuncts import (
     WORD,
@@ -15,59 +19,104 @@ from logic.corpus.notations._conjuncts import (
     is_role,
     label_of,
     leaf_category,
+    nodes_in_order,
     parse_primitive,
     unfold_conjuncts,
+    written_label,
 )
 from logic.corpus.notations._messages import quote
 from logic.errors import CorpusError
 
+# A conjunct with the separator before it, and without its closing bracket.
 _CONJUNCT = re.compile(
-    rf"\s*(?:;|AND\b)\s*(?:(\*)\s*)?({WORD}(?:\s*\.\s*{WORD})*)\s*\(\s*(\d+)\s*(?:,\s*(\d+)\s*)?"
+    rf"""\s* (?:;|AND\b) \s*
+        (?: (?P<mark>\*) \s* )?
+        (?P<name> {WORD} (?:\s*\.\s*{WORD})* ) \s*
+        \( \s* (?P<first>\d+) \s* (?: , \s* (?P<second>\d+) \s* )?""",
+    re.VERBOSE,
 )
+#: The published corpus draws its variables from so many numbers.
+_NUMBERS = 60
+
+
+class _Declaration(NamedTuple):
+    """`* cake ( 30 )`"""
+
+    variable: str
+    word: str
+    mark: str
+
+
+class _Edge(NamedTuple):
+    """`theme ( 4 , 30 )`"""
+
+    head: str
+    label: str
+    dependent: str
 
 
 def parse(form: str) -> Parsed:
-    conjuncts = f";{form}".split(")")
-    if conjuncts.pop() or form.startswith("LAMBDA"):
+    *conjuncts, after_last = f";{form}".split(")")
+    if after_last or form.startswith("LAMBDA"):
         return parse_primitive(form)
-    words: dict[str, str] = {}
-    marks: dict[str, str] = {}
+    declared: dict[str, _Declaration] = {}
     edges: Edges = {}
     dependents, verbs = set(), set()
-    for mark, name, head, dependent in map(_read_conjunct, conjuncts):
-        if dependent:
-            edges.setdefault(head, []).append((name, dependent))
-            dependents.add(dependent)
-            if is_role(name):
-                verbs.add(head)
-        elif head in words:
-            raise CorpusError(f"the variable {head} is introduced twice")
+    for text in conjuncts:
+        conjunct = _CONJUNCTS[text]
+        if isinstance(conjunct, _Edge):
+            edges.setdefault(conjunct.head, []).append((conjunct.label, conjunct.dependent))
+            dependents.add(conjunct.dependent)
+            if is_role(conjunct.label):
+                verbs.add(conjunct.head)
+        elif conjunct.variable in declared:
+            raise CorpusError(f"the variable {conjunct.variable} is introduced twice")
         else:
-            words[head], marks[head] = name, mark
-    if len(verbs - dependents) > 1:  # ReCOGS joins sentences to make longer examples
-        edges[TOP] = [("root", verb) for verb in sorted(verbs - dependents)]
-        words[TOP], marks[TOP] = TOP, ""
-        dependents |= verbs
-    shape, nodes = unfold_conjuncts(words.keys(), dependents, edges)
-    categories = ["verb" if node in verbs else leaf_category(words[node]) for node in nodes]
-    if nodes[0] == TOP:
-        categories[0] = TOP
-    return (
-        shape,
-        tuple(map(words.__getitem__, nodes)),
-        tuple(categories),
-        tuple(map(marks.__getitem__, nodes)),
-        (),
-    )
+            declared[conjunct.variable] = conjunct
+
+    main_verbs = sorted(verbs - dependents)
+    if len(main_verbs) > 1:  # ReCOGS joins sentences to make longer examples
+        declared[TOP] = _Declaration(TOP, TOP, "")
+        edges[TOP] = [("root", verb) for verb in main_verbs]
+        dependents.update(main_verbs)
+
+    shape, variables = unfold_conjuncts(declared.keys(), dependents, edges)
+    _, words, marks = zip(*[declared[variable] for variable in variables], strict=True)
+    categories = [
+        TOP if variable == TOP else "verb" if variable in verbs else leaf_category(word)
+        for variable, word in zip(variables, words, strict=True)
+    ]
+    return shape, words, tuple(categories), marks, ()
 
 
-def _conjunct(text: str) -> tuple[str, str, str, str]:
+def write_with_indices(example: Example, indices: Sequence[int]) -> str:
+    """The nouns, then each verb with its roles, then the modifiers, each in the sentence's order.
+
+    `indices` has each position's token. The numbers look random, but one tree always gets the same.
+    """
+    nodes = [node for node in nodes_in_order(example, indices) if node.word != TOP]
+    drawn = Random(" ".join(example.words)).sample(range(max(_NUMBERS, len(nodes))), len(nodes))
+    number = {node.token: each for node, each in zip(nodes, drawn, strict=True)}
+    nouns, verbs, modifiers = list[str](), list[str](), list[str]()
+    for node in nodes:
+        variable = number[node.token]
+        declaration = f"{node.mark} {node.word} ( {variable} )".lstrip()
+        (verbs if node.category == "verb" else nouns).append(declaration)
+        for label, child in node.edges:
+            edge = f"{written_label(label)} ( {variable} , {number[indices[child]]} )"
+            (verbs if is_role(label) else modifiers).append(edge)
+    return " ; ".join(filter(None, [*nouns, " AND ".join(verbs + modifiers)]))
+
+
+def _conjunct(text: str) -> _Declaration | _Edge:
     if found := _CONJUNCT.fullmatch(text):
-        mark, name, head, dependent = found.groups("")
-        if not mark if dependent else "." not in name:
-            return mark, label_of(name), head, dependent
+        mark, name, first, second = found.groups("")
+        if second and not mark:
+            return _Edge(first, label_of(name), second)
+        if not second and "." not in name:
+            return _Declaration(first, name, mark)
     shown = quote(f"{text.lstrip(';')})")
     raise CorpusError(f"expected a conjunct such as cake ( 3 ) or theme ( 4 , 3 ), found {shown}")
 
 
-_read_conjunct = Memo(_conjunct).__getitem__
+_CONJUNCTS = Memo(_conjunct)

@@ -13,11 +13,11 @@ from logic.errors import CorpusError
 LIST = "()"
 
 # A single quote opens a string only if one closes it at the end of a token: 'a is Lisp's symbol.
-_TOKEN = re.compile(r"""[()]|"(?:[^"\\]|\\.)*+"|'(?:[^'\\()]|\\.)*+'(?![^\s)])|[^\s()]+""")
+TOKEN = re.compile(r"""[()]|"(?:[^"\\]|\\.)*+"|'(?:[^'\\()]|\\.)*+'(?![^\s)])|[^\s()]+""")
 
 
 def parse(form: str) -> Parsed:
-    tokens = _TOKEN.findall(form)
+    tokens = TOKEN.findall(form)
     is_atom = len(tokens) == 1 and form not in "()"
     stack: list[tuple[int, str | Nested]] = [(-1, form if is_atom else nest(tokens))]
     parents: list[int] = []

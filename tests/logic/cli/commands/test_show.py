@@ -22,7 +22,7 @@ def test_the_first_rows_are_drawn_and_the_rest_is_not_read(tmp_path):
         "",
         "Line 2: Big ?",
         "  form: size(town(bala), km)",
-        "  size (function)",
+        "  size (function)            Big ?",
         "  ├─ 1: town (function)",
         "  │  └─ 1: bala (constant)",
         "  └─ 2: km (constant)",
@@ -32,6 +32,23 @@ def test_the_first_rows_are_drawn_and_the_rest_is_not_read(tmp_path):
     assert shown["columns"] == {"form": "form", "sentence": "text"}
     assert [example["line"] for example in shown["examples"]] == [2, 4, 5]
     assert shown["examples"][0]["positions"][2]["address"] == "1.1"
+
+
+def test_each_word_is_drawn_with_its_part_of_the_sentence(tmp_path):
+    path = tmp_path / "a.tsv"
+    path.write_text(
+        "The cat wanted to nap .\twant ( agent = * cat , xcomp = nap ( agent = * cat ) )\n"
+        "The owl hid .\thide ( agent = * owl )\nBo hid .\thide ( agent = Bo )\n"
+    )
+    assert run("show", path, "-n", 1).stdout.splitlines()[5:-1] == [
+        "  want (verb)                  The cat [wanted] to nap .",
+        "  ├─ agent: cat (noun, *)      The [cat]",
+        "  └─ xcomp: nap (verb)         [nap]",
+        "     └─ agent: cat (noun, *)   [cat] again",
+    ]
+    (shown,) = json.loads(run("show", path, "--json").stdout)
+    subject, _, copy = shown["examples"][0]["positions"][1:]
+    assert (subject["tokens"], subject["span"], copy["copy_of"]) == ([1], [0, 2], 1)
 
 
 def test_skipped_rows_are_counted_and_only_a_few_are_listed(tmp_path):

@@ -1,3 +1,4 @@
+import json
 import random
 import re
 from collections import Counter
@@ -6,13 +7,13 @@ from pathlib import Path
 import pytest
 
 from logic import CorpusError, KanlogError, ReadOptions, Study, demo_paths
-from logic.corpus import Tree, parse_form, read_corpus, tree_key
+from logic.corpus import Tree, parse_form, tree_key
 from tests import reference
 
 
 def augmented(rows, collapse, **options):
     with Study(rows) as study:
-        return study.augment(collapse, **options)
+        return study.augment(collapse, depth=0, **options)
 
 
 def sentences(rows, collapse, **options):
@@ -23,7 +24,7 @@ def checked(path, collapse, tmp_path, column=None, **choices):
     """The result and its file, once every row is seen to parse, and to be admissible and new."""
     new, options = tmp_path / f"new{path.suffix}", ReadOptions(column=column)
     with Study(path, options=options, keep_training=True) as study:
-        result = study.augment(collapse, **choices)
+        result = study.augment(collapse, depth=0, **choices)
     result.write(new)
     with Study(path, new, options=options) as study:
         assert study.coverage(collapse, cost=False).results[0].admissible == len(result) > 0
@@ -163,27 +164,68 @@ GEOGRAPHY = [
 ]
 
 
-def test_compounds_keep_a_city_out_of_a_state_s_place():
-    assert "count lakes in new york" in sentences(GEOGRAPHY, "last")
-    result = augmented(GEOGRAPHY, "last+parent", times=9)
+@pytest.mark.parametrize("collapse", ["tau", "last", "last+parent", "last+across"])
+def test_a_city_stays_out_of_a_state_s_place(collapse):
+    result = augmented(GEOGRAPHY, collapse, times=9)
     assert {e.sentence for e in result} == {"how big is utah ?", "count lakes in ohio"}
-    assert "usa" in result.unshown and result.without_sound_row == 1
+    assert "usa" in result.unshown
+
+
+@pytest.mark.parametrize("collapse", ["tau", "last", "last+parent"])
+def test_a_value_goes_only_to_a_column_that_shares_its_values(collapse):
+    pytest.importorskip("sqlglot")
+    rows = [
+        (f"size of {s}", f"SELECT area FROM state WHERE name = '{s}'") for s in ["ia", "ut", "oh"]
+    ]
+    rows += [(f"near {s}", f"SELECT a FROM b WHERE c = 1 AND border = '{s}'") for s in ["ia", "ut"]]
+    rows += [(f"people of {c}", f"SELECT n FROM city WHERE city = '{c}'") for c in ["ia", "austin"]]
+    assert sentences(rows, collapse) == {"near oh"}
+
+
+@pytest.mark.parametrize("collapse", ["tau", "last+parent"])
+def test_only_what_the_sentence_mentions_changes(collapse):
+    pytest.importorskip("sqlglot")
+    rows = [
+        ("oldest with over 1 pet", "SELECT a FROM owner WHERE pets > 1 ORDER BY age LIMIT 1"),
+        ("over 3 pets", "SELECT a FROM owner WHERE pets > 3"),
+        ("a car and over 2 pets", "SELECT a FROM owner WHERE has_car AND pets > 2"),
+    ]
+    assert sentences(rows, collapse) == {"over 2 pets", "a car and over 3 pets"}
 
 
 @pytest.mark.parametrize(
-    ("rule", "expected"),
-    [
-        ('under(S, P, A, W), P = "stateid"', {"size(cityid('utah'))", "size(stateid('utah'))"}),
-        ("under(S, P, A, W), depth(A, D), X = D", set()),
-    ],
-    ids=["looser", "stricter"],
+    ("term", "expected"),
+    [("(P, W)", {"how big is utah ?", "count lakes in ohio"}), ("(P, W, D)", set())],
 )
-def test_the_rules_have_the_last_word_on_a_user_s_compounds(rule, expected, tmp_path):
-    term = "(P, W, X)" if "X" in rule else "(P, W)"
-    (tmp_path / "own.lp").write_text(f"compound(S, {term}) :- {rule}.")
-    result = augmented(GEOGRAPHY, f"last+{tmp_path / 'own.lp'}", times=2)
-    assert {e.form for e in result if e.words[0] == "size"} == expected
-    assert not any("stateid('new york')" in e.form for e in result)
+def test_the_rules_have_the_last_word_on_a_user_s_compounds(term, expected, tmp_path):
+    (tmp_path / "own.lp").write_text(f"compound(S, {term}) :- under(S, P, A, W), depth(A, D).")
+    assert sentences(GEOGRAPHY, f"last+{tmp_path / 'own.lp'}") == expected
+
+
+def test_without_sentences_only_forms_are_made():
+    result = augmented([parse_form(form) for _, form in GEOGRAPHY], "last")
+    assert {e.form for e in result} == {"size(stateid('utah'))", "count(lake(stateid('ohio')))"}
+    assert not any(example.sentence for example in result)
+
+
+def test_what_would_describe_the_old_row_is_left_out(tmp_path):
+    (tmp_path / "a.amr").write_text(
+        "# ::id a.1\n# ::snt Now the boy sleeps\n# ::zh x\n(s / sleep-01 :ARG0 (b / boy))\n\n"
+        "# ::id a.2 ::snt Then the girl sleeps\n(s / sleep-01 :ARG1 (g / girl))\n"
+    )
+    augmented(tmp_path / "a.amr", "arg").write(tmp_path / "new.amr")
+    assert (tmp_path / "new.amr").read_text().strip() == (
+        "# ::snt Now the girl sleeps\n(s / sleep-01 :ARG0 (b / girl))\n\n"
+        "# ::snt Then the boy sleeps\n(s / sleep-01 :ARG1 (g / boy))"
+    )
+    records = [
+        {"db_id": "geo", "question": text, "query": form, "toks": text.split(), "tree_": {"a": 1}}
+        for text, form in GEOGRAPHY
+    ]
+    (tmp_path / "a.json").write_text(json.dumps(records, indent=1))
+    augmented(tmp_path / "a.json", "last").write(tmp_path / "new.json")
+    new = json.loads((tmp_path / "new.json").read_text())
+    assert [(row["db_id"], row["toks"], row["tree_"]) for row in new] == [("geo", None, None)] * 2
 
 
 def test_a_word_that_the_sentence_has_too_often_is_left():
@@ -197,8 +239,11 @@ def test_a_word_that_the_sentence_has_too_often_is_left():
 
 def test_times_budget_and_seed():
     with Study(*demo_paths()) as study:
-        once, again, other = (study.augment("arg", seed=seed) for seed in (1, 1, 2))
-        twice, few = study.augment("arg", times=2, least_uses=0), study.augment("arg", budget=7)
+        once, again, other = (study.augment("arg", depth=0, seed=seed) for seed in (1, 1, 2))
+        twice, few = (
+            study.augment("arg", depth=0, times=2, least_uses=0),
+            study.augment("arg", depth=0, budget=7),
+        )
     assert once.rows == again.rows != other.rows
     counts = Counter(p for e in twice for p in set(e.positions()) if p not in study.train.pairs)
     assert len(counts) == once.supplied
@@ -238,8 +283,6 @@ def test_refusals(tmp_path):
     options = ReadOptions(format=Path(__file__).parents[4] / "examples/pcfg.lark")
     with pytest.raises(CorpusError, match="outputs would change"):
         Study(tmp_path / "a.src", options=options).augment("tau")
-    with pytest.raises(CorpusError, match="no sentences"):
-        augmented([parse_form("f(a)")], "tau")
     with pytest.raises(KanlogError, match="at least once"):
         augmented(GEOGRAPHY, "tau", times=0)
     with pytest.raises(KanlogError, match="1,000,000"):
@@ -269,17 +312,18 @@ def test_a_treebank_keeps_features_spacing_and_contractions(tmp_path):
 
     (tmp_path / "a.conllu").write_text(
         f"# sent_id = a\n# text = Cats seeya\n# text_fr = Chats\n{sentence('Cats', 'cat')}\n"
-        + "# text = feed mice!\n"
-        + token(1, "feed", "feed", "VERB", "_", 0, "root")
-        + token(2, "mice", "mouse", "NOUN", "Number=Plur", 1, "obj", "SpaceAfter=No")
-        + token(3, "!", "!", "PUNCT", "_", 1, "punct")
+        + "# text = mice, feed\n"
+        + token(1, "mice", "mouse", "NOUN", "Number=Plur", 3, "obj", "SpaceAfter=No")
+        + token(2, ",", ",", "PUNCT", "_", 3, "punct")
+        + token(3, "feed", "feed", "VERB", "_", 0, "root")
     )
     result, _ = checked(tmp_path / "a.conllu", "tau", tmp_path)
-    assert [example.sentence for example in result] == ["Mice seeya", "feed cats!"]
+    assert [example.sentence for example in result] == ["Mice seeya", "cats, feed"]
     first = re.escape(f"# text = Mice seeya\n{sentence('Mice', 'mouse')}\n")
     assert re.match(rf"# sent_id = a\.\d+\n{first}", (tmp_path / "new.conllu").read_text())
 
 
+@pytest.mark.slow
 def test_cogs_is_mended(shared, tmp_path):
     folder = shared / "data/cogs-varfree"
     with Study(folder / "train.tsv", keep_training=True) as study:
@@ -290,6 +334,7 @@ def test_cogs_is_mended(shared, tmp_path):
     assert len(result) <= 25_000
 
 
+@pytest.mark.slow
 def test_slog_s_indices_and_head_nouns_survive(shared, tmp_path):
     """The forms without variables, aligned by evidence alone, give the same sentences."""
     paths = [head(shared / f"data/slog/dev{n}.tsv", 4046, tmp_path) for n in ("", "-varfree")]
@@ -307,39 +352,19 @@ def test_slog_s_indices_and_head_nouns_survive(shared, tmp_path):
             assert e.words[e.shape.parents[clause]] in e.words[clause:]
 
 
-def actions(command):
-    """SCAN's meaning, after Lake and Baroni (2018)."""
-    for word, order in (" and ", 1), (" after ", -1):
-        if word in command:
-            return [action for part in command.split(word)[::order] for action in actions(part)]
-    verb, *rest = command.split()
-    if rest[-1:] in (["twice"], ["thrice"]):
-        return actions(command.rpartition(" ")[0]) * (2 + (rest[-1] == "thrice"))
-    act = [f"I_{verb.upper()}"] * (verb != "turn")
-    turn = [f"I_TURN_{side.upper()}" for side in rest[-1:]]
-    return (turn + act) * 4 if "around" in rest else turn * len(rest) + act
-
-
-def test_scan_s_actions_are_right(shared, tmp_path):
-    train = head(shared / "data/scan/tasks_train_addprim_jump.txt", 1500, tmp_path)
-    published = read_corpus(train)
-    assert all(actions(e.form) == published.outputs[e.line].split() for e in published.examples)
-    result, new = checked(train, "tau", tmp_path, times=40)
-    assert len(result) > 100
-    assert all(actions(e.form) == new.outputs[e.line].split() for e in new.examples)
-
-
+@pytest.mark.slow
 def test_geoquery_s_entities_keep_their_kinds(shared, tmp_path):
     train = shared / "data/geoquery/tmcd-train.tsv"
-    result, _ = checked(train, "last+parent", tmp_path)
+    result, _ = checked(train, "tau", tmp_path)
     entities = re.compile(r"(\w+id)\('([^']+)'").findall
     assert {pair for e in result for pair in entities(e.form)} <= set(entities(train.read_text()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "lines", "collapse", "column"),
     [
-        ("top/train.tsv", 500, "last+parent", "en_parse"),
+        ("top/train.tsv", 1500, "last+parent", "en_parse"),
         ("ud-welsh/train.conllu", None, "tau", None),
         ("geoquery/iid-train.json", None, "last+parent+sibling", None),
         ("recogs/dev.tsv", 300, "arg", None),

@@ -1,0 +1,77 @@
+"""Which words and subtrees may stand in which contexts, as rules/queries/contexts.lp decides."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+from logic.theory.quotient import Quotient
+from logic.theory.theory import Theory
+
+#: Comparing every two contexts is quadratic, so only this many, with the most faces, are compared.
+_COMPARED_CONTEXTS = 200
+
+Item = TypeVar("Item", bound=Hashable)
+
+
+class Socket(NamedTuple):
+    """A kind of hole: the class of its address, by number, and its context."""
+
+    class_: int
+    context: Hashable
+
+
+class Shelf(NamedTuple):
+    """A kind of subtree: the class of the address where it was seen, by number, and its face."""
+
+    class_: int
+    face: Hashable
+
+
+def fitting_words(
+    theory: Theory, seen: Collection[tuple[Hashable, str]]
+) -> dict[Hashable, set[str]]:
+    """The words that fit each context, given those that training has there."""
+    fitting = defaultdict(set)
+    if seen:
+        contexts, words = _numbered(c for c, _ in seen), _numbered(word for _, word in seen)
+        pairs = [(contexts[context], words[word]) for context, word in seen]
+        context_by_number, word_by_number = list(contexts), list(words)
+        for context, word in _with_contexts(theory, pairs).terms("fits", 2):
+            fitting[context_by_number[context]].add(word_by_number[word])
+    return fitting
+
+
+def fitting_shelves(
+    rules: Quotient, seen: Collection[tuple[Socket, Shelf]]
+) -> dict[Socket, list[Shelf]]:
+    """The shelves whose subtrees may stand in each socket, given those that training has there."""
+    sockets, shelves = _numbered(socket for socket, _ in seen), _numbered(s for _, s in seen)
+    contexts = _numbered(socket.context for socket in sockets)
+    faces = _numbered(shelf.face for shelf in shelves)
+    pairs = [(contexts[socket.context], faces[shelf.face]) for socket, shelf in seen]
+    # A class has the number of its first address, so that address stands for it.
+    encoding = rules.theory.encoding
+    address = {s.class_: encoding.address(encoding.paths[s.class_]) for s in sockets}
+    theory = _with_contexts(rules.theory, pairs).extended(
+        "queries/grafts.lp",
+        socket=[(n, address[s.class_], contexts[s.context]) for s, n in sockets.items()],
+        shelf=[(n, address[s.class_], faces[s.face]) for s, n in shelves.items()],
+    )
+    socket_by_number, shelf_by_number = list(sockets), list(shelves)
+    fitting = defaultdict(list)
+    for shelf, socket in sorted(theory.terms("may_stand", 2)):
+        fitting[socket_by_number[socket]].append(shelf_by_number[shelf])
+    return fitting
+
+
+def _with_contexts(theory: Theory, pairs: Sequence[tuple[int, int]]) -> Theory:
+    distinct = sorted(set(pairs))
+    commonest = Counter(context for context, _ in distinct).most_common(_COMPARED_CONTEXTS)
+    compared = [(context,) for context, _ in commonest]
+    return theory.extended("queries/contexts.lp", context_face=distinct, compared=compared)
+
+
+def _numbered(items: Iterable[Item]) -> dict[Item, int]:
+    return {item: number for number, item in enumerate(dict.fromkeys(items))}

@@ -1,0 +1,45 @@
+"""What `augment` must know of each family of notations.
+
+`family.py` says what that is, and serves for JSON trees. The other modules say what differs.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from logic.analysis.augment.families.cogs import Cogs
+from logic.analysis.augment.families.family import Family
+from logic.analysis.augment.families.programs import Programs, Slots, Sql
+from logic.analysis.augment.families.scan import Scan
+from logic.analysis.augment.families.text import Constituents, Graphs
+from logic.analysis.augment.families.treebank import Treebank
+from logic.corpus import Corpus
+from logic.corpus.notations import properties, without_dialect
+from logic.errors import CorpusError
+
+__all__ = ["Family", "family_of"]
+
+_FAMILIES: dict[str, type[Family]] = {
+    "cogs": Cogs,
+    "cogs-varfree": Cogs,
+    "recogs": Cogs,
+    "conllu": Treebank,
+    "brackets": Constituents,
+    "penman": Graphs,
+    "top": Slots,
+    "sql": Sql,
+    "scan": Scan,
+}
+
+
+def family_of(corpus: Corpus, notation: str) -> Family:
+    """If only some rows have a sentence, the others are not used."""
+    if corpus.outputs and notation != "scan":
+        raise CorpusError(
+            "these forms are inputs, and there is no telling how their outputs would change",
+            file=corpus.inventory.files[0].path if corpus.inventory.files else None,
+        )
+    if with_sentences := [example for example in corpus.examples if example.sentence]:
+        corpus = replace(corpus, examples=with_sentences)
+    usual = Programs if properties(notation).is_program else Family
+    return _FAMILIES.get(without_dialect(notation), usual)(corpus, notation)

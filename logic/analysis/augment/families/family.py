@@ -1,0 +1,241 @@
+"""The questions that swapping and grafting ask about a notation, with the most general answers."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from logic.analysis.augment.chains import AlignedRow, Draft, branches
+from logic.analysis.augment.sentences import (
+    Capitals,
+    capitalised,
+    ending,
+    joined,
+    replace_word,
+    spaces_before,
+)
+from logic.corpus import Corpus, NewRow
+from logic.corpus.alignment import Aligner, Alignment
+from logic.corpus.alignment.mentions import SPELLINGS, unquoted
+from logic.corpus.notations import json_tree
+
+
+class Setting(NamedTuple):
+    """What a new word must share with the one that it replaces."""
+
+    category: str
+    #: What it must have been seen to govern, such as a verb's roles.
+    dependents: Hashable
+    #: What decides how it is written, such as its features or the token before it.
+    inflection: Hashable = ()
+
+
+class Occurrence(NamedTuple):
+    """A word of a training row that can be replaced, at all its positions."""
+
+    alignment: Alignment
+    word: str
+    positions: tuple[int, ...]
+    setting: Setting
+    #: How the word is written inside a sentence.
+    spelling: str
+    #: Where the word stands, if only the words that fit there may replace it (see contexts.py).
+    context: Hashable = None
+
+
+class Family:
+    """A training set in one notation, aligned."""
+
+    #: Whether a form holds its sentence's tokens, so that a word is written just as it is.
+    words_are_tokens = False
+    #: Whether a graft's words are swapped for others of their kind too.
+    varies_grafts = True
+
+    def __init__(self, corpus: Corpus, notation: str) -> None:
+        self.corpus, self.notation = corpus, notation
+        self.aligner = Aligner(corpus.examples, notation)
+        self.capitals = Capitals(self.aligner.training)
+
+    # Swaps
+
+    def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
+        """The words that can be replaced: those that the sentence has letter for letter."""
+        example = alignment.example
+        for positions in positions_by_word(alignment):
+            word, first = example.words[positions[0]], positions[0]
+            if alignment.tokens:
+                spellings = {self.spelling(alignment, position) for position in positions}
+                if spellings != {unquoted(word)}:
+                    continue
+            children = branches(example.shape.parents).children
+            labels = {example.shape.labels[child] for n in positions for child in children[n]}
+            stated = [column[first] for column in (example.marks, example.attributes) if column]
+            inflection = (word == unquoted(word), *filter(None, stated))
+            setting = Setting(example.categories[first], frozenset(labels), inflection)
+            yield Occurrence(alignment, word, positions, setting, unquoted(word))
+
+    def spelling(self, alignment: Alignment, position: int) -> str:
+        """A position's tokens, without a capital that they have only for starting the sentence."""
+        place = alignment.places[position]
+        if place.token is None:
+            return ""
+        is_recased = place.token == 0 and not self.words_are_tokens
+        tokens = self.capitals.inner_tokens(alignment) if is_recased else alignment.tokens
+        return " ".join(tokens[place.token : place.token + place.length])
+
+    def contexts_of_words(self) -> set[tuple[Hashable, str]]:
+        """Each `Occurrence.context` with each word that training has there."""
+        return set()
+
+    def primitives_in(self, setting: Setting, spellings: Mapping[str, str]) -> Sequence[str]:
+        """The words known only from primitive rows that may stand in a setting, as they are."""
+        return ()
+
+    def swapped(self, old: Occurrence, word: str, spelling: str) -> NewRow | None:
+        """The row with another word in it, unless the sentence has that word already."""
+        example, tokens = old.alignment.example, list(old.alignment.tokens)
+        form = replace_word(example.form, unquoted(old.word), unquoted(word))
+        if not example.sentence:
+            return NewRow(example.line, None, form)
+        spaces = spaces_before(tokens, example.sentence)
+        if spaces is None or replace_word(example.sentence, spelling, "") != example.sentence:
+            return None
+        end = ending(example.sentence, tokens, spaces)
+        needs_capital = not self.words_are_tokens and self.capitals.starts_with_one(tokens)
+        for position in old.positions:
+            if anchor := old.alignment.places[position].anchor:
+                tokens[anchor.start] = spelling
+                for index in anchor[1:]:
+                    tokens[index] = spaces[index] = ""
+        if needs_capital:
+            tokens[0] = capitalised(tokens[0])
+        return NewRow(example.line, joined(tokens, spaces) + end, form)
+
+    # Grafts
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why no subtree can be grafted, if that is so."""
+        if self.notation == "json":
+            return None
+        return f"kanlog cannot write new forms in {self.notation} notation"
+
+    @cached_property
+    def rows(self) -> list[AlignedRow]:
+        """The training rows that can be cut."""
+        rows = []
+        for alignment in filter(self.can_be_cut, self.aligner.training):
+            if (spaces := self.spaces(alignment)) is not None:
+                spans, tokens = self.aligner.spans(alignment), self.inner_tokens(alignment)
+                is_capitalised = self.is_capitalised(alignment)
+                rows.append(AlignedRow(alignment, spans, tokens, spaces, is_capitalised))
+        return rows
+
+    def can_be_cut(self, alignment: Alignment) -> bool:
+        """A graft repeats the whole of a copy's original, so training must do so too."""
+        ends = branches(alignment.example.shape.parents).ends
+        return not alignment.doubtful and all(
+            place.is_gap or ends[position] - position == ends[place.original] - place.original
+            for position, place in enumerate(alignment.places)
+            if place.original != position
+        )
+
+    def spaces(self, alignment: Alignment) -> list[str] | None:
+        return spaces_before(alignment.tokens, alignment.example.sentence)
+
+    def inner_tokens(self, alignment: Alignment) -> Sequence[str]:
+        return self.capitals.inner_tokens(alignment, words_are_tokens=self.words_are_tokens)
+
+    def is_capitalised(self, alignment: Alignment) -> bool:
+        return self.capitals.starts_with_one(alignment.tokens)
+
+    def can_move(self, row: AlignedRow, top: int) -> bool:
+        """Whether a subtree that can be cut out may also replace another, or be replaced."""
+        return True
+
+    def head(self, row: AlignedRow, position: int) -> str:
+        """What stands for a word in a tree's pattern. A path that repeats it is recursive."""
+        return row.example.categories[position]
+
+    def face(self, row: AlignedRow, top: int) -> Hashable:
+        """What the rest of a row can tell of a subtree."""
+        attributes = row.example.attributes
+        return self.head(row, top), attributes[top] if attributes else ()
+
+    def context(self, row: AlignedRow, hole: int) -> Hashable:
+        """What a subtree can tell of the rest of its row.
+
+        The theme of "What did Bo eat ?" and that of "Bo ate it ." differ in their parent's function
+        words, and in where they stand.
+        """
+        parent, cut = row.places[hole].parent, row.cuts[hole]
+        parent_token = row.places[parent].token
+        precedes = parent_token is not None and cut.start < parent_token
+        comes_first = cut.start == row.cuts.get(parent, row.cuts[0]).start
+        label = row.example.shape.labels[hole]
+        return self.head(row, parent), label, row.function_words(parent), precedes, comes_first
+
+    def has_unsure_seams(self, row: AlignedRow) -> bool:
+        """Where every word of the tree has its token, the cuts are sure."""
+        return bool(row.tokens) and any(place.token is None for place in row.places)
+
+    def masked_tokens(self, row: AlignedRow) -> list[str]:
+        """The tokens as the seams see them. An empty one is passed over."""
+        tokens = [token.lower() for token in row.tokens]
+        for position, place in enumerate(row.places):
+            if place.token is not None and tokens and (mask := self.mask(row, position)):
+                blanks = [""] * (place.length - 1)
+                tokens[place.token : place.token + place.length] = [f"<{mask}>", *blanks]
+        return tokens
+
+    def mask(self, row: AlignedRow, position: int) -> str | None:
+        """What the seams see in place of a word's tokens, or None to let them see the tokens."""
+        return None if row.children[position] else row.example.categories[position]
+
+    def grafted(self, draft: Draft) -> NewRow | None:
+        """The draft's sentence and form."""
+        host = draft.chain[0].row
+        line, old_sentence = host.example.line, host.example.sentence
+        if host.is_capitalised:
+            draft.tokens[0] = capitalised(draft.tokens[0])
+        sentence = joined(draft.tokens, draft.spaces) + ending(
+            old_sentence, host.tokens, host.spaces
+        )
+        return NewRow(line, sentence if old_sentence else None, self.form(draft))
+
+    def form(self, draft: Draft) -> str:
+        return json_tree.write_tree(draft.example())
+
+
+def positions_by_word(alignment: Alignment) -> list[tuple[int, ...]]:
+    """The positions of each word that is more than punctuation, has one category, and is sure."""
+    example = alignment.example
+    words = example.words
+    groups = _equal_words(example.categories, tuple(map(words.index, words)))
+    return [
+        positions
+        for positions in groups
+        if SPELLINGS[words[positions[0]]] and words[positions[0]] not in alignment.doubtful
+    ]
+
+
+@lru_cache(maxsize=20_000)
+def _equal_words(
+    categories: tuple[str, ...], first_with_word: tuple[int, ...]
+) -> list[tuple[int, ...]]:
+    groups = defaultdict(list)
+    for position, first in enumerate(first_with_word):
+        groups[first].append(position)
+    return [
+        tuple(positions)
+        for positions in groups.values()
+        if len({categories[position] for position in positions}) == 1
+    ]
+
+
+def token_before(alignment: Alignment, position: int) -> str:
+    """The token before a position's word, in lower case. At the start of a sentence it is ""."""
+    token = alignment.places[position].token
+    return alignment.tokens[token - 1].lower() if token else ""

@@ -1,0 +1,123 @@
+"""Programs, where a word is its own type: `cityid` takes cities, and `population_1` gives numbers.
+
+So a subtree's face is its top word, and its context is the function that it is an argument of.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+
+from logic.analysis.augment.chains import AlignedRow, Draft, branches
+from logic.analysis.augment.families.family import Family, Occurrence, Setting, token_before
+from logic.analysis.augment.families.splicing import EXTENTS, spliced
+from logic.corpus import Example
+from logic.corpus.alignment import Alignment
+
+
+class Programs(Family):
+    varies_grafts = False
+
+    def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
+        """Only values are swapped, and only those whose positions are all in one context.
+
+        So "the biggest city in texas" changes each `state_name = 'texas'`, but "more than 1 pet"
+        leaves `pets > 1 … LIMIT 1` alone.
+        """
+        example = alignment.example
+        for occurrence in super().occurrences(_with_mentions_shared(alignment)):
+            if not occurrence.setting.dependents:
+                contexts = {context_of_word(example, position) for position in occurrence.positions}
+                if len(contexts) == 1:
+                    yield occurrence._replace(context=contexts.pop())
+
+    def contexts_of_words(self) -> set[tuple[Hashable, str]]:
+        return {
+            (context_of_word(example, position), word)
+            for example in self.corpus.examples
+            for position, word in enumerate(example.words)
+        }
+
+    @property
+    def obstacle(self) -> str | None:
+        return None if self.notation in EXTENTS else super().obstacle
+
+    def head(self, row: AlignedRow, position: int) -> str:
+        is_value = not row.children[position] and row.places[position].token is not None
+        return (row.example.categories if is_value else row.example.words)[position]
+
+    def face(self, row: AlignedRow, top: int) -> Hashable:
+        return row.example.words[top]
+
+    def context(self, row: AlignedRow, hole: int) -> Hashable:
+        return context_of_word(row.example, hole)
+
+    def has_unsure_seams(self, row: AlignedRow) -> bool:
+        return bool(row.tokens)
+
+    def masked_tokens(self, row: AlignedRow) -> list[str]:
+        """The seams also see whose each token is: the "of" of `loc_2` is not that of `state`."""
+        owners = [self.head(row, owner) for owner in row.owners]
+        tokens = zip(super().masked_tokens(row), owners, strict=True)
+        return [token and f"{token} {owner}" for token, owner in tokens]
+
+    def mask(self, row: AlignedRow, position: int) -> str | None:
+        """A value is seen as its function: "texas" as `stateid`."""
+        return None if row.children[position] else row.example.words[row.places[position].parent]
+
+    def form(self, draft: Draft) -> str:
+        return spliced(draft.chain, self.notation)
+
+
+class Sql(Programs):
+    """Only strings and numbers are swapped. Another column might not be in the row's database."""
+
+    def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
+        for occurrence in super().occurrences(alignment):
+            if occurrence.setting.category in ("string", "number"):
+                yield occurrence
+
+
+class Slots(Programs):
+    """TOP. A value must suit the token before it, as "7 am" suits "at" and "tomorrow" does not."""
+
+    words_are_tokens = True
+
+    def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
+        for occurrence in super().occurrences(alignment):
+            before = token_before(alignment, occurrence.positions[0])
+            yield occurrence._replace(setting=Setting(occurrence.setting.category, (), before))
+
+    def inner_tokens(self, alignment: Alignment) -> Sequence[str]:
+        return alignment.tokens
+
+    def is_capitalised(self, alignment: Alignment) -> bool:
+        return False
+
+    def face(self, row: AlignedRow, top: int) -> Hashable:
+        return self.head(row, top)
+
+    def mask(self, row: AlignedRow, position: int) -> str | None:
+        return row.example.shape.labels[position]
+
+
+def context_of_word(example: Example, position: int) -> tuple[str, ...]:
+    """The parent's word and the label. A value has the words beside it too, such as its column."""
+    shape = example.shape
+    parent = shape.parents[position]
+    if parent < 0:
+        return ()
+    children, ends = branches(shape.parents)
+    beside: list[str] = []
+    for sibling in () if children[position] else children[parent]:
+        is_short = ends[sibling] - sibling <= 2  # a column, or a function of one
+        if is_short and example.categories[sibling] != example.categories[position]:
+            beside += example.words[sibling : ends[sibling]]
+    return example.words[parent], shape.labels[position], *beside
+
+
+def _with_mentions_shared(alignment: Alignment) -> Alignment:
+    """An alignment in which a silent position has the tokens of another with its word."""
+    positions = list(zip(alignment.example.words, alignment.places, strict=True))
+    mentioned = {word: place for word, place in positions if place.length}
+    places = [place if place.length else mentioned.get(word, place) for word, place in positions]
+    return alignment._replace(places=tuple(places))

@@ -1,0 +1,101 @@
+"""Grafting the text of forms in which each subtree is one stretch of text.
+
+The new form is made of the old ones' characters, so it keeps their spacing and their quotes.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+from logic.analysis.augment.chains import Link
+from logic.corpus.notations import functional, sexpr
+
+
+def spliced(chain: Sequence[Link], notation: str) -> str:
+    """The form of a chain."""
+    before, after = [], []
+    for row, top, hole in chain:
+        form = row.example.form
+        subtrees = extents(form, notation)
+        whole = subtrees[top] if top else range(len(form))
+        if hole is None:
+            before.append(form[whole.start : whole.stop])
+        else:
+            before.append(form[whole.start : subtrees[hole].start])
+            after.append(form[subtrees[hole].stop : whole.stop])
+    return "".join(before + after[::-1])
+
+
+@lru_cache(maxsize=20_000)
+def extents(form: str, notation: str) -> list[range]:
+    """The characters of each position's subtree, in a form that is known to be well-formed.
+
+    >>> extents("f(g(a), b)", "functional")
+    [range(0, 10), range(2, 6), range(4, 5), range(8, 9)]
+    """
+    return EXTENTS[notation](form)
+
+
+def _closings(tokens: Iterable[re.Match[str]], opening: str, closing: str) -> dict[int, int]:
+    """For the index of each opening bracket, the index after the bracket that closes it."""
+    closings, unclosed = {}, []
+    for token in tokens:
+        if token[0] == opening:
+            unclosed.append(token.start())
+        elif token[0] == closing and unclosed:
+            closings[unclosed.pop()] = token.end()
+    return dict(sorted(closings.items()))
+
+
+def _functional(form: str) -> list[range]:
+    tokens = list(re.finditer(f"{functional.SYMBOL.pattern}|[()]", form))
+    closings = _closings(tokens, "(", ")")
+    return [
+        range(token.start(), closings.get(following.start(), token.end()))
+        for token, following in zip(tokens, [*tokens[1:], tokens[0]], strict=True)
+        if token[0] not in "()"
+    ]
+
+
+def _sexpr(form: str) -> list[range]:
+    tokens = list(sexpr.TOKEN.finditer(form))
+    closings, subtrees, previous = _closings(tokens, "(", ")"), [], ""
+    for token in tokens:
+        if token[0] == "(":
+            subtrees.append(range(token.start(), closings[token.start()]))
+        elif token[0] != ")" and previous != "(":  # the first symbol of a list is its word
+            subtrees.append(range(*token.span()))
+        previous = token[0]
+    return subtrees
+
+
+def _brackets(form: str) -> list[range]:
+    """One for each bracket that has a tag."""
+    closings = _closings(re.finditer(r"[()]", form), "(", ")")
+    tagged = {bracket.start() for bracket in re.finditer(r"\((?=\s*[^\s(])", form)}
+    return [range(start, stop) for start, stop in closings.items() if start in tagged]
+
+
+def _top(form: str) -> list[range]:
+    """An intent is its bracket, and a value is the text of its slot."""
+    closings = _closings(re.finditer(r"[\[\]]", form), "[", "]")
+    return [
+        range(*found.span("value")) if found["slot"] else range(start, closings[start])
+        for found in _INTENT_OR_VALUE.finditer(form)
+        for start in [found.start()]
+    ]
+
+
+_INTENT_OR_VALUE = re.compile(
+    r"\[\s*IN:|\[\s*(?P<slot>SL:[^\s\[\]]*+)\s*(?P<value>[^\[\]]*?)\s*\]", re.IGNORECASE
+)
+
+#: The notations that can be spliced.
+EXTENTS: dict[str, Callable[[str], list[range]]] = {
+    "functional": _functional,
+    "sexpr": _sexpr,
+    "brackets": _brackets,
+    "top": _top,
+}

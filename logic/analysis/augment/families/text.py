@@ -1,0 +1,81 @@
+"""Constituency brackets and AMR: analyses of natural text that state no inflection.
+
+A word is swapped only for one that training has between the same neighbours.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator
+
+from logic.analysis.augment.chains import AlignedRow, Draft
+from logic.analysis.augment.families.family import Family, Occurrence, token_before
+from logic.analysis.augment.families.splicing import extents, spliced
+from logic.corpus.alignment import Alignment
+
+_LEAF = re.compile(r"[^\s()]+(?=\s*\))")
+
+
+class Graphs(Family):
+    def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
+        for occurrence in super().occurrences(alignment):
+            first = occurrence.positions[0]
+            if len({alignment.places[position].token for position in occurrence.positions}) == 1:
+                stop = alignment.places[first].anchor.stop
+                neighbours = token_before(alignment, first), alignment.tokens[stop : stop + 1]
+                yield occurrence._replace(
+                    setting=occurrence.setting._replace(inflection=neighbours)
+                )
+
+
+class Constituents(Family):
+    words_are_tokens = True
+    varies_grafts = False
+
+    def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
+        """A word's setting has the tags of its siblings, which tell "slept" from "saw"."""
+        example = alignment.example
+        parents = example.shape.parents
+        for occurrence in super().occurrences(alignment):
+            position, *others = occurrence.positions
+            if others:
+                continue
+            siblings = [n for n, parent in enumerate(parents) if parent == parents[position]]
+            tags = tuple([example.categories[sibling] for sibling in siblings])
+            before = token_before(alignment, position)
+            follows_sibling = position - 1 in siblings
+            inflection = before if follows_sibling else not before
+            setting = occurrence.setting._replace(dependents=tags, inflection=inflection)
+            yield occurrence._replace(setting=setting)
+
+    @property
+    def obstacle(self) -> None:
+        return None
+
+    def can_be_cut(self, alignment: Alignment) -> bool:
+        """A trace or an index may point out of its subtree. Each token needs a tag of its own."""
+        example = alignment.example
+        has_traces = len(_LEAF.findall(example.form)) != len(alignment.tokens)
+        is_tagged = len(extents(example.form, self.notation)) == len(example.words)
+        return is_tagged and not has_traces and not any(example.marks)
+
+    def face(self, row: AlignedRow, top: int) -> Hashable:
+        """A lone word moves only with its phrase, for it selects its siblings."""
+        if not row.children[top]:
+            return row.example.categories[top], row.example.words[top]
+        # Where a phrase starts with a word, as with "was" or "by", that word tells what it is for.
+        starts_with_word = not row.children[top + 1]
+        is_noun_phrase = row.example.categories[top].startswith("NP")
+        first = row.tokens[row.cuts[top].start] if starts_with_word and not is_noun_phrase else ""
+        return row.example.categories[top], first
+
+    def context(self, row: AlignedRow, hole: int) -> Hashable:
+        return self.face(row, hole)
+
+    def has_unsure_seams(self, row: AlignedRow) -> bool:
+        return True
+
+    def form(self, draft: Draft) -> str:
+        """The leaves take the draft's tokens, of which some have gained or lost a capital."""
+        tokens = iter(draft.tokens)
+        return _LEAF.sub(lambda _: next(tokens), spliced(draft.chain, self.notation))

@@ -1,0 +1,156 @@
+"""Proposing grafts: rows in which a subtree of training stands in a new place."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from random import Random
+
+from logic.analysis.augment.chains import AlignedRow, Draft, Link, draft_of, stretches
+from logic.analysis.augment.families import Family
+from logic.analysis.augment.hosts import Hosts
+from logic.analysis.augment.screen import Made, Screen
+from logic.analysis.augment.stock import (
+    Frame,
+    LoopKind,
+    Offer,
+    Piles,
+    Stock,
+    frame_of,
+    recursion_depth,
+    repeated_ancestors,
+)
+from logic.errors import LimitError
+
+#: The share of the grafts that is kept for those without a loop.
+_PLAIN_SHARE = 1 / 3
+#: A kind of graft is given up once its proposals outnumber its rows by this factor.
+_TRIES_FOR_A_ROW = 60
+_FIRST_TRIES = 2000
+#: How often a word without dependents gives way to another of its kind.
+_VARIED_SHARE = 0.5
+
+
+class Grafts:
+    """Draws chains at random, and keeps those that are new, shallow enough, and sound."""
+
+    def __init__(
+        self, family: Family, stock: Stock, hosts: Hosts, screen: Screen, depth: int, seed: int
+    ) -> None:
+        self._family, self._stock, self._hosts, self._screen = family, stock, hosts, screen
+        self._depth, self._random = depth, Random(seed)
+        self._seams = Seams(family)
+
+    def propose(self, count: int) -> list[Made]:
+        """Each kind of loop has an equal share. Plain grafts make up for what the loops lack."""
+        kinds, made = self._stock.loop_kinds(), list[Made]()
+        for kind in kinds:
+            made += self._of_kind(kind, int(count * (1 - _PLAIN_SHARE) / len(kinds)))
+        return made + self._of_kind(None, count - len(made))
+
+    def _of_kind(self, kind: LoopKind | None, count: int) -> list[Made]:
+        hosts, made, tries = self._stock.hosts(kind), list[Made](), 0
+        while hosts.piles and len(made) < count:
+            if (tries := tries + 1) > _FIRST_TRIES + _TRIES_FOR_A_ROW * len(made):
+                break
+            offers = self._draw(hosts, kind)
+            if _pattern(offers) not in self._stock.patterns and (
+                row := self._row([offer.link for offer in offers])
+            ):
+                made.append(row)
+        return made
+
+    def _draw(self, hosts: Piles, kind: LoopKind | None) -> list[Offer]:
+        """A host, from one to `depth` loops if a kind is given, and a donor."""
+        offers = [hosts.draw(self._random)]
+        for _ in range(self._random.randint(1, self._depth) if kind else 0):
+            loops = self._stock.fillers(kind, offers[-1].socket)
+            if not loops.piles:
+                break
+            offers.append(loops.draw(self._random))
+        return [*offers, self._stock.fillers(None, offers[-1].socket).draw(self._random)]
+
+    def _row(self, chain: Sequence[Link]) -> Made | None:
+        if not self._seams.are_known(chain):
+            self._screen.refused["seams"] += 1
+            return None
+        draft = draft_of(chain)
+        head = self._family.head
+        heads = [head(row, top) if top in row.cuts else None for row, top in draft.sources]
+        copies = [n for n, original in enumerate(draft.originals) if original != n]
+        for position in copies:  # a copy adds no recursion
+            heads[position] = None
+        if copies and _frames(draft, self._family) in self._stock.patterns:
+            return None  # `_pattern` does not see that a copy changes with its original
+        if recursion_depth(repeated_ancestors(draft.parents, heads)) > self._depth:
+            return None
+        if self._family.varies_grafts:
+            self._vary(draft)
+        try:
+            row = self._family.grafted(draft)
+        except LimitError:
+            row = None
+        return self._screen.graft(row, draft)
+
+    def _vary(self, draft: Draft) -> None:
+        """Swap some words for others of their kind, which no gate can tell from them."""
+        for position, (row, source) in enumerate(draft.sources):
+            if (original := draft.originals[position]) != position:
+                draft.words[position] = draft.words[original]
+            elif (others := self._hosts.peers(row.example, source)) and (
+                self._random.random() < _VARIED_SHARE
+            ):
+                word, spelling = others[int(self._random.random() * len(others))]
+                draft.words[position] = word
+                if (token := draft.anchors[position]) is not None and draft.tokens:
+                    draft.tokens[token] = spelling
+
+
+def _pattern(offers: Sequence[Offer]) -> tuple[Frame, ...]:
+    """The frames of a chain's tree, in preorder."""
+    before: tuple[Frame, ...] = ()
+    after: tuple[Frame, ...] = ()
+    for (row, top, hole), _, frames in offers:
+        if hole is None:
+            before += frames[top : row.ends[top]]
+        else:
+            before += frames[top:hole]
+            after = frames[row.ends[hole] : row.ends[top]] + after
+    return before + after
+
+
+def _frames(draft: Draft, family: Family) -> tuple[Frame, ...]:
+    return tuple([frame_of(row, position, family) for row, position in draft.sources])
+
+
+class Seams:
+    """Where cuts are unsure, each few adjacent tokens of a new sentence must be so in training."""
+
+    def __init__(self, family: Family) -> None:
+        self._family = family
+
+    def are_known(self, chain: Sequence[Link]) -> bool:
+        if not any(link.row in self._unsure for link in chain):
+            return True
+        masked = self._masked
+        tokens = [
+            token for row, start, stop in stretches(chain) for token in masked[row][start:stop]
+        ]
+        return self._known.issuperset(_trigrams(tokens))
+
+    @cached_property
+    def _unsure(self) -> set[AlignedRow]:
+        return {row for row in self._family.rows if self._family.has_unsure_seams(row)}
+
+    @cached_property
+    def _masked(self) -> dict[AlignedRow, list[str]]:
+        return {row: self._family.masked_tokens(row) for row in self._family.rows}
+
+    @cached_property
+    def _known(self) -> set[tuple[str, str, str]]:
+        return {trigram for tokens in self._masked.values() for trigram in _trigrams(tokens)}
+
+
+def _trigrams(tokens: Sequence[str]) -> list[tuple[str, str, str]]:
+    padded = ["", *filter(None, tokens), ""]
+    return list(zip(padded, padded[1:], padded[2:], strict=False))

@@ -1,0 +1,102 @@
+"""A sentence as tokens with the spaces between them, so that an edit keeps its look."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from logic.corpus import Example
+from logic.corpus.alignment import Alignment
+from logic.corpus.alignment.mentions import is_wordlike
+
+
+def spaces_before(tokens: Sequence[str], sentence: str) -> list[str] | None:
+    """The space before each token, or None if the sentence is not made of these tokens.
+
+    The sentence may end in punctuation that the tokens lack.
+
+    >>> spaces_before(["Hello", ",", "Bo"], "Hello, Bo")
+    ['', '', ' ']
+    """
+    if not sentence or " ".join(tokens) == sentence:
+        return [""] + [" "] * (len(tokens) - 1) if tokens else []
+    spaces = []
+    for token in tokens:
+        space, found, sentence = sentence.partition(token)
+        if not found or space.strip():
+            return None
+        spaces.append(space)
+    return None if is_wordlike(sentence) else spaces
+
+
+def joined(tokens: Sequence[str], spaces: Sequence[str]) -> str:
+    return "".join([space + token for space, token in zip(spaces, tokens, strict=True)])
+
+
+def ending(sentence: str, tokens: Sequence[str], spaces: Sequence[str]) -> str:
+    """What follows the last token, such as a full stop that a tree leaves out."""
+    return sentence[sum(map(len, tokens)) + sum(map(len, spaces)) :]
+
+
+def capitalised(token: str) -> str:
+    return token[:1].upper() + token[1:]
+
+
+def text_key(example: Example) -> str:
+    """What two rows share if a model would take them for one input."""
+    return "".join((example.sentence or example.form).split()).casefold()
+
+
+class Capitals:
+    """Tells a capital that only starts a sentence, as in "The", from that of a name."""
+
+    def __init__(self, training: Sequence[Alignment]) -> None:
+        self._inner = Counter([token for row in training for token in row.tokens[1:]])
+        capitals = sum(row.tokens[0][0].isupper() for row in training if row.tokens)
+        self._are_usual = 2 * capitals > len(training)
+
+    def starts_with_one(self, tokens: Sequence[str]) -> bool:
+        """Whether whatever comes to stand first in this sentence needs a capital."""
+        return self._are_usual and bool(tokens) and tokens[0][0].isupper()
+
+    def inner_tokens(
+        self, alignment: Alignment, *, words_are_tokens: bool = False
+    ) -> tuple[str, ...]:
+        """The tokens, with the first as it would be written inside a sentence."""
+        if not alignment.tokens or not alignment.tokens[0].istitle():
+            return alignment.tokens
+        first, lowered = alignment.tokens[0], alignment.tokens[0].lower()
+        is_lower = self._inner[lowered] > self._inner[first]
+        for word, place in zip(alignment.example.words, alignment.places, strict=True):
+            if place.token == 0 and word != first:  # its lemma tells, unless it is its own lemma
+                is_lower = word.islower()
+            elif place.token == 0 and not words_are_tokens:
+                is_lower = False
+        return (lowered, *alignment.tokens[1:]) if is_lower else alignment.tokens
+
+
+def replace_word(text: str, old: str, new: str) -> str:
+    """A text with another word for each occurrence of one that is no part of a longer word.
+
+    >>> replace_word("york's new-york yorkshire york.", "york", "hull")
+    "hull's new-york yorkshire hull."
+    """
+    pieces: list[str] = []
+    copied, start = 0, text.find(old)
+    while start >= 0:
+        end = start + len(old)
+        if _WORD_EDGE.match(text, start) and _WORD_EDGE.match(text, end):
+            pieces.append(text[copied:start])
+            copied = end
+        start = text.find(old, max(copied, start + 1))
+    return new.join([*pieces, text[copied:]])
+
+
+_WORD_EDGE = re.compile(
+    r"""(?! (?<=[\w-])[\w-]                       # not between two letters
+          | (?<=\d)[.,:]\d | (?<=\d[.,:])\d       # nor inside a number such as 3.5
+          | (?<=\w')\w )                          # nor after the apostrophe of o'clock
+    """,
+    re.VERBOSE,
+)

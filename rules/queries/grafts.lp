@@ -1,0 +1,19 @@
+% Which subtree may stand where, for `kanlog augment`. It builds on contexts.lp.
+%
+% A subtree that training has at an address of some class may go to any hole of that class, if its
+% face fits the hole's context. Holes are grouped into sockets, and subtrees into shelves.
+
+% socket(Socket, Address, Context): some holes in this context, at addresses of this one's class.
+#defined socket/3.
+% shelf(Shelf, Address, Face): some subtrees with this face, seen at addresses of this one's class.
+#defined shelf/3.
+
+% socket_takes(Socket, Class, Face): the socket has this class, and this face fits it.
+socket_takes(Socket, Class, Face) :- socket(Socket, Address, Context), sigma(Address, Class),
+                                     fits(Context, Face).
+
+% shelf_holds(Shelf, Class, Face): the shelf's subtrees have this class and this face.
+shelf_holds(Shelf, Class, Face) :- shelf(Shelf, Address, Face), sigma(Address, Class).
+
+% may_stand(Shelf, Socket): the shelf's subtrees may fill the socket's holes.
+may_stand(Shelf, Socket) :- shelf_holds(Shelf, Class, Face), socket_takes(Socket, Class, Face).
