@@ -26,6 +26,12 @@ class Divergence(NamedTuple):
     atoms: float
     compounds: float
 
+    def records(self) -> list[dict[str, Any]]:
+        return [self.to_json()]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"atom_divergence": self.atoms, "compound_divergence": self.compounds}
+
 
 class ComparedSplit(NamedTuple):
     name: str
@@ -60,8 +66,9 @@ class Splits(Tabular):
         for split in self.splits:
             shares = {result.collapse: result.coverage for result in split.coverage}
             cells = [*_figures(split).values(), *(shares.get(name, "") for name in labels)]
-            rows.append([c if plain or type(c) is not float else share(c, 3) for c in cells])
-        header = ["split", "train", "test", "atom divergence", "compound divergence"]
+            rows.append([_cell(value, plain) for value in cells])
+        header = ["split", "train", "test", "also in train"]
+        header += ["atom divergence", "compound divergence"]
         title = f"Divergence and coverage of each split ({self.splits[0].coverage.criteria})"
         return [Table(title, [*header, *labels.values()], rows)]
 
@@ -137,11 +144,17 @@ def divergence_under(theory: Theory) -> Divergence:
     return Divergence(between("atom", ATOM_ALPHA), between("compound", COMPOUND_ALPHA))
 
 
+def _cell(value: object, plain: bool) -> object:
+    if value is None:
+        return ""
+    return share(value, 3) if isinstance(value, float) and not plain else value
+
+
 def _figures(split: ComparedSplit) -> dict[str, Any]:
     return {
         "name": split.name,
         "train": split.coverage.train.examples,
         "test": split.coverage.test.examples,
-        "atom_divergence": split.divergence.atoms,
-        "compound_divergence": split.divergence.compounds,
+        "leaks": split.coverage.leaks,
+        **split.divergence.to_json(),
     }

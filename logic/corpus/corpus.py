@@ -142,6 +142,12 @@ class Corpus:
             line -= file.lines
         return None, line
 
+    def row_name(self, line: int) -> str:
+        """An example's line for a table: with its file's name, if there are several files."""
+        file, line = self.locate(line)
+        has_several = len(self.inventory.files) > 1
+        return f"{os.path.basename(file)}:{line}" if file and has_several else str(line)
+
     def paths(self, path: StrPath) -> list[str]:
         """The files that a copy with this name consists of: two, if it is a parallel pair."""
         return self.originals[0].file.paths(path) if self.originals else [os.fspath(path)]

@@ -127,11 +127,19 @@ def read_beginnings(
         yield corpus
 
 
-def stream_again(files: Iterable[FileInfo], options: ReadOptions) -> Iterator[Example]:
-    """The examples of files that were read before, without their lines and types."""
+def stream_again(
+    files: Iterable[FileInfo], options: ReadOptions, is_wanted: Callable[[str], bool] | None = None
+) -> Iterator[Example]:
+    """The examples of files that were read before, without their lines and types.
+
+    With `is_wanted`, only the rows whose sentences it accepts are parsed.
+    """
     for info in files:
         file = open_file(info.path)
         for batch in read_records(file, options).batches:
+            if is_wanted:
+                wanted = [row for row, text in enumerate(batch.sentences) if is_wanted(text)]
+                batch = batch.only(wanted, [])
             trees = count_batch(batch, options.skip_bad, Inventory())
             for sentence, form, parsed in zip(batch.sentences, batch.forms, trees, strict=True):
                 if parsed and parsed[0] is not PRIMITIVE:

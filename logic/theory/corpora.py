@@ -114,7 +114,8 @@ class Corpora:
         training = self._training
         streamed = () if keep_training else self.train.files
         #: Gives the training examples for one pass. Files that are not held are streamed again.
-        self.training_trees: Trees = partial(_trees, streamed, options, training)
+        #: It may be given a function that says which sentences are wanted.
+        self.training_trees = partial(_trees, streamed, options, training)
         self.encoding = Encoding(
             self.train,
             self.test.inventory,
@@ -240,11 +241,15 @@ def plain_size(source: Source) -> int:
 
 
 def _trees(
-    files: Sequence[FileInfo], options: ReadOptions, held: Callable[[], Corpus]
+    files: Sequence[FileInfo],
+    options: ReadOptions,
+    held: Callable[[], Corpus],
+    is_wanted: Callable[[str], bool] | None = None,
 ) -> Iterable[Example]:
     if files and all(os.path.isfile(file.path) for file in files):
-        return stream_again(files, options)
-    return held().examples
+        return stream_again(files, options, is_wanted)
+    examples = held().examples
+    return [e for e in examples if is_wanted(e.sentence)] if is_wanted else examples
 
 
 def _read_again(source: Source, first: Inventory, options: ReadOptions) -> Corpus:

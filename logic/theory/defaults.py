@@ -55,7 +55,11 @@ WITH_NEIGHBOURS = "last+parent+sibling"
 
 NEW_ROLES = CollapsePair("last", "arg")
 NEW_COMPOUNDS = CollapsePair("last+parent", "last")
+NEW_NEIGHBOURS = CollapsePair(WITH_NEIGHBOURS, "last")
 NEW_DEPTHS = CollapsePair("id", "last")
+NEW_WORDS = CollapsePair("last", "arg+tau")
+#: The pairs that `split` tries, in this order, when the one that it was given has no split.
+PAIRS = (NEW_ROLES, NEW_COMPOUNDS, NEW_NEIGHBOURS, NEW_DEPTHS, NEW_WORDS)
 
 _PAPER = Defaults(PAPER_COLLAPSES, "set", "id", NEW_ROLES)
 # Splits of programs mostly hold out combinations of words, which only compounds see.

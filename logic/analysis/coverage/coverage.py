@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from logic.analysis.coverage import tables
 from logic.analysis.coverage.cost import Cost, cost
 from logic.analysis.coverage.tally import CollapseResult, Tally
+from logic.analysis.overlap import count_leaks
 from logic.corpus import Example
 from logic.corpus.inventory import Inventory
 from logic.errors import CorpusError, KanlogError
@@ -34,6 +35,8 @@ class Coverage(Tabular):
     train: Inventory = field(repr=False)
     test: Inventory = field(repr=False)
     examples: Sequence[Example] = field(repr=False)
+    #: How many test examples are training rows too. None if training was streamed from a pipe.
+    leaks: int | None
     #: Whether tables and JSON give each collapse's cost.
     with_cost: bool = True
 
@@ -78,6 +81,7 @@ class Coverage(Tabular):
             **vars(self.criteria),
             "train": describe(self.train),
             "test": describe(self.test),
+            "leaks": self.leaks,
             "results": [result.to_json() for result in self.results],
         }
 
@@ -145,7 +149,8 @@ def coverage(
                 verdicts=column,
             )
         )
-    return Coverage(criteria, results, corpora.train, corpora.test.inventory, examples, with_cost)
+    inventories = corpora.train, corpora.test.inventory
+    return Coverage(criteria, results, *inventories, examples, count_leaks(corpora), with_cost)
 
 
 class _Judged(NamedTuple):

@@ -73,7 +73,8 @@ def command(
     elif table:
         _export(shown, table)
     elif examples != "-":
-        output.echo(f"train  {_summary(coverage.train)}\ntest   {_summary(coverage.test)}\n")
+        output.echo(f"train  {_summary(coverage.train)}")
+        output.echo(f"test   {_summary(coverage.test, _leaks(coverage.leaks))}\n")
         output.print_tables(shown.tables())
         output.paragraph(" ".join(f"{gate}: {MEANINGS[gate]}." for gate in shown.gates))
     for remark in _remarks(coverage, left_out=not (collapses or as_json)):
@@ -81,10 +82,18 @@ def command(
     _check(coverage, fail_under, fail_over)
 
 
-def _summary(corpus: Inventory) -> str:
+def _leaks(count: int | None) -> str:
+    if count is None:
+        return "not compared with the training rows, which cannot be read twice"
+    return f"{count:,} of them also in training" if count else "none of them in training"
+
+
+def _summary(corpus: Inventory, about_examples: str = "") -> str:
     counts = {"example": corpus.examples, "primitive": corpus.primitives}
     counts["skipped row"] = len(corpus.skipped)
     parts = [f"{count:,} {name}{'s' * (count != 1)}" for name, count in counts.items() if count]
+    if about_examples:
+        parts.insert(1, about_examples)
     names = [os.path.basename(file.path) for file in corpus.files]
     source = ", ".join(names) if len(names) <= 3 else f"{len(names):,} files"
     if header := corpus.files[0].header:  # so that a row mistaken for a header is seen

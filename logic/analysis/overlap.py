@@ -1,0 +1,124 @@
+"""What two rows can share: a sentence, a form, both, or a form apart from its constants.
+
+The audit, `coverage`, `repair` and `split` all use these keys, so they agree on what a leak is.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from logic.corpus import Example, tree_key
+from logic.corpus.example import VARIABLE
+from logic.errors import CorpusError
+from logic.theory.corpora import Corpora
+
+#: The categories that the notations give to names and literals.
+CONSTANTS = frozenset({"constant", "entity", "name", "string", "number", "date", "time", "value"})
+_ANY_CONSTANT = "<constant>"
+
+
+class RowKey(NamedTuple):
+    """Equal for two rows that have the same sentence and the same form."""
+
+    #: Empty if the row has no sentence.
+    sentence: str
+    form: Hashable
+
+
+def sentence_key(sentence: str) -> str:
+    """Letter case and spacing do not make another sentence."""
+    return "".join(sentence.casefold().split())
+
+
+def row_keys(examples: Sequence[Example]) -> list[RowKey]:
+    """A key for each example. Keys from different calls cannot be compared."""
+    sentences = [sentence_key(example.sentence) for example in examples]
+    return list(map(RowKey, sentences, form_keys(examples)))
+
+
+def form_keys(examples: Sequence[Example]) -> list[Hashable]:
+    """For each example, a key that it shares with just those that have the same tree."""
+    # Building a tree is slow, and an example whose words no other has needs none.
+    keys: list[Hashable] = [tuple(sorted(example.words)) for example in examples]
+    with_words = defaultdict(list)
+    for index, words in enumerate(keys):
+        with_words[words].append(index)
+    built: dict[Hashable, Hashable] = {}
+    for indices in with_words.values():
+        for index in indices if len(indices) > 1 else ():
+            example = examples[index]
+            as_written = example.shape, example.words, example.marks, example.attributes
+            if as_written not in built:
+                built[as_written] = tree_key(example)
+            keys[index] = built[as_written]
+    return keys
+
+
+def without_constants(example: Example) -> Example:
+    """The example with one word for all its constants, and no marks but those of its variables."""
+    tagged = zip(example.words, example.categories, strict=True)
+    words = [_ANY_CONSTANT if category in CONSTANTS else word for word, category in tagged]
+    marked = zip(example.words, example.marks or [""] * len(words), strict=True)
+    marks = [mark if word == VARIABLE else "" for word, mark in marked]
+    return example._replace(words=tuple(words), marks=tuple(marks))
+
+
+def twins(keys: Sequence[RowKey], others: Sequence[RowKey]) -> list[int | None]:
+    """For each row, the index of the first of the others with its sentence and form, if any.
+
+    Where either of two rows has no sentence, their forms alone decide.
+    """
+    by_row: dict[RowKey, int] = {}
+    by_form: dict[Hashable, int] = {}
+    for index, key in enumerate(others):
+        by_row.setdefault(key, index)
+        by_form.setdefault(key.form, index)
+
+    def twin(key: RowKey) -> int | None:
+        if not key.sentence:
+            return by_form.get(key.form)
+        return by_row.get(key, by_row.get(RowKey("", key.form)))
+
+    return list(map(twin, keys))
+
+
+def are_among(examples: Sequence[Example], others: Sequence[Example]) -> list[bool]:
+    """For each example, whether one of the others has its sentence and its form."""
+    keys = row_keys([*examples, *others])
+    return [twin is not None for twin in twins(keys[: len(examples)], keys[len(examples) :])]
+
+
+def count_leaks(corpora: Corpora) -> int | None:
+    """How many test examples are training rows too. None if training cannot be read again.
+
+    That is so if it was streamed from a pipe. Of a file, only rows with a test sentence are parsed.
+    """
+    if "leaks" not in corpora.remembered:
+        corpora.remembered["leaks"] = _count_leaks(corpora)
+    leaks: int | None = corpora.remembered["leaks"]
+    return leaks
+
+
+def _count_leaks(corpora: Corpora) -> int | None:
+    train = corpora.train
+    suspects = [
+        example
+        for example in corpora.test.examples
+        if example.shape.template in train.templates
+        and all(map(train.pairs.__contains__, example.positions()))
+    ]
+    if not suspects:
+        return 0
+    sentences = {sentence_key(example.sentence) for example in suspects}
+
+    def may_be_a_twin(sentence: str) -> bool:
+        key = sentence_key(sentence)
+        return key in sentences or not key or "" in sentences
+
+    try:
+        rows = list(corpora.training_trees(may_be_a_twin))
+    except CorpusError:  # the verdicts need no second reading, and must not fail for this count
+        return None
+    return sum(are_among(suspects, rows)) if rows else 0
