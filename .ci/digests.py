@@ -14,7 +14,7 @@ RELIED_ON = [
     *("addresses.lp", "collapse.lp", "corpus.lp", "cost.lp", "gates.lp", "kan.lp", "quotient.lp"),
     *("verdicts.lp", "words.lp", "extensions/*.lp", "fast/*.lp", "signatures/*.lp"),
     *(f"queries/{name}.lp" for name in ("closure", "failures", "order", "relations", "support")),
-    *(f"collapses/{name}.lp" for name in ("arg", "id", "last", "role")),
+    *(f"collapses/{name}.lp" for name in ("arg", "id", "last", "rec", "role", "tau")),
     *(f"compounds/{name}.lp" for name in ("across", "parent", "sibling")),
     "search/fit/last.lp",
 ]

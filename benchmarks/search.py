@@ -61,7 +61,7 @@ def cogs(scratch: Path) -> Iterator[list]:
     found = frontier(report(*arguments))
     yield ["discover, 5 merges", found, admissible(*COGS, "-c", rules), *timed(COGS, *arguments)]
     for collapse in ("arg", "last", "id"):
-        arguments = ["repair", *COGS, "-c", collapse, "-o", rows]
+        arguments = ["repair", *COGS, "-c", collapse, "--pool", COGS[1], "-o", rows]
         found = report(*arguments)
         yield [
             f"repair under {collapse}",

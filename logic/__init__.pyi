@@ -27,8 +27,8 @@ from .html import report_html as report_html
 from .search.discover.result import Discovery as Discovery
 from .search.discover.result import Merging as Merging
 from .search.fit.result import Fit as Fit
-from .search.repair.repair import Repair as Repair
-from .search.split.split import Split as Split
+from .search.repair.result import Repair as Repair
+from .search.split.result import Split as Split
 from .solver.worker import Limits as Limits
 from .study import Study as Study
 from .theory.collapses import CollapseText as CollapseText

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from logic.corpus import Example
+from logic.corpus import Corpus, Example, Source
 from logic.theory.collapses import CollapseSpec
 from logic.theory.corpora import Corpora
 from logic.theory.theory import Criteria
@@ -26,8 +26,9 @@ if TYPE_CHECKING:
     from logic.analysis.report.report import Report
     from logic.search.discover.result import Discovery
     from logic.search.fit.result import Fit
-    from logic.search.repair.repair import Repair
-    from logic.search.split.split import Split
+    from logic.search.repair.result import Repair
+    from logic.search.runner import Progress
+    from logic.search.split.result import Split
     from logic.theory.datalog import Datalog
     from logic.theory.session import StudySession
 
@@ -215,23 +216,76 @@ class Study(Corpora):
 
         return discover(self, merges, **options)
 
-    def repair(self, collapse: CollapseSpec = "id", **options: Any) -> Repair:
-        """The fewest rows that, added to training, make the test set admissible.
+    def repair(
+        self,
+        collapse: CollapseSpec | None = None,
+        criteria: Criteria = Criteria(),
+        *,
+        types: str | Iterable[str] = (),
+        pool: Source | Corpus | None = None,
+        budget: int | None = None,
+        time_limit: float = 20.0,
+        progress: Progress | None = None,
+    ) -> Repair:
+        """The fewest rows of `pool` that, added to training, make the test set admissible.
 
-        Options: signature, types, pool, budget, time_limit, progress.
+        Without a collapse, the notation's default. Without a pool, the test set's own rows measure
+        what is missing, and cannot be written. `types` aims at those generalization types only.
+        With a `budget`, the result is the best so many rows. `progress` is given lines of text.
         """
         from logic.search.repair.repair import repair
 
-        return repair(self, collapse, **options)
+        return repair(
+            self,
+            collapse,
+            criteria,
+            types=types,
+            pool=pool,
+            budget=budget,
+            time_limit=time_limit,
+            progress=progress,
+        )
 
-    def split(self, test_size: int, **options: Any) -> Split:
+    def split(
+        self,
+        test_size: int,
+        *,
+        fails_under: CollapseSpec | None = None,
+        passes_under: CollapseSpec | None = None,
+        criteria: Criteria = Criteria(),
+        gate: str | None = None,
+        dev_size: int = 0,
+        group_by: str | Callable[[Example], Hashable] | None = None,
+        atom_divergence: float | None = None,
+        may_drop: int = 0,
+        seed: int = 0,
+        effort: int = 1,
+        time_limit: float | None = None,
+        progress: Progress | None = None,
+    ) -> Split:
         """The training set divided, so that its test part fails one collapse and passes another.
 
-        Options: fails_under, passes_under, gate, dev_size, signature, seed, time_limit, progress.
+        The collapses default to the notation's pair, and `gate` is where every test example must
+        stop under the first. No sentence, form or group is in two sets. `group_by` is a column, or
+        a function of an example. `atom_divergence` is an upper bound. Up to `may_drop` rows may be
+        dropped for a higher compound divergence. `effort` multiplies the steps of the search.
         """
-        from logic.search.split.split import split
+        from logic.search.split.split import Request, split
 
-        return split(self, test_size, **options)
+        request = Request(
+            test_size=test_size,
+            dev_size=dev_size,
+            fails_under=fails_under or self.defaults.split.fails_under,
+            passes_under=passes_under or self.defaults.split.passes_under,
+            criteria=criteria,
+            gate=gate,
+            group_by=group_by,
+            atom_divergence=atom_divergence,
+            may_drop=may_drop,
+            seed=seed,
+            effort=effort,
+        )
+        return split(self, request, time_limit, progress)
 
     def augment(
         self,

@@ -41,12 +41,18 @@ table_option = click.option(
 )
 
 
+#: The default of an option that the corpus's notation settles. The command is passed None.
+BY_NOTATION = "by notation"
+
+
 def collapse_option(default: str | None = "id") -> Callable[[Command], Command]:
     """`-c`, for a command that works under one collapse. Without a default it is required."""
 
-    def only(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> str:
+    def only(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> str | None:
         if len(given) > 1:
             raise click.BadParameter("this command takes one collapse; join two axes as x+y")
+        if not given and default == BY_NOTATION:
+            return None
         if not (chosen := given[0] if given else default):
             raise click.MissingParameter(ctx=ctx, param=param)
         return _existing(ctx, param, [chosen])[0]

@@ -21,15 +21,15 @@ from logic.study import Study
 
 if TYPE_CHECKING:
     from logic.search.discover.result import Discovery
-    from logic.search.repair.repair import Repair
-    from logic.search.split.split import Split
+    from logic.search.repair.result import Repair
+    from logic.search.split.result import Split
 
-_WHY: dict[Stop | None, str] = {
+WHY_STOPPED: dict[Stop | None, str] = {
     "time limit": "the search reached --time-limit",
     "memory limit": "the search reached --memory-limit",
     "crash": "the solver crashed or was killed",
     "interrupt": "the search was interrupted",
-    None: "moving rows can change this collapse",
+    None: "the proof assumes the shipped rules, and a collapse that moving rows cannot change",
 }
 
 _time_limit_option = click.option(
@@ -75,7 +75,7 @@ def proof(optimal: bool, stopped: Stop | None, claim: str) -> str:
     """A sentence that says whether a claim is proved, and if not, why."""
     if optimal:
         return f"It is proved that {claim}."
-    return f"It is not proved that {claim}: {_WHY[stopped]}."
+    return f"It is not proved that {claim}: {WHY_STOPPED[stopped]}."
 
 
 def finish(
@@ -102,6 +102,6 @@ def finish(
     if found.stopped == "interrupt":
         raise SystemExit(INTERRUPTED)
     if found.stopped == "crash":
-        raise CrashError(_WHY["crash"], hint="the result is the best found until then")
+        raise CrashError(WHY_STOPPED["crash"], hint="the result is the best found until then")
     if not success:
         raise SystemExit(CHECK_FAILED)

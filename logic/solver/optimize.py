@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 import clingo
@@ -38,10 +38,17 @@ class Problem(NamedTuple):
     #: Values of clingo's --opt-strategy, which take turns.
     strategies: Sequence[str] = ("usc,oll,disjoint,stratify", "bb,hier")
     seed: int = 0
+    #: The most rounds of search, each twice as long as the one before. None means no limit.
+    rounds: int | None = None
+
+
+class OutOfRounds(Exception):
+    """A search has spent its rounds without a proof."""
 
 
 def improve(problem: Problem) -> Iterator[list[Choice]]:
-    """The choices of answer sets, each better than the last. It ends only with a proof.
+    """The choices of answer sets, each better than the last. It ends only with a proof,
+    or by raising `OutOfRounds`.
 
     Run it with `Worker.stream`, and stop listening when time is up.
     """
@@ -69,7 +76,7 @@ class _Optimizer:
             proposed = set(self.problem.proposal)
             fixed = [lit if atom in proposed else -lit for lit, atom in self.choices.values()]
             yield from self._solve("bb", _FIRST_CONFLICTS, fixed)
-        for doubling in count():
+        for doubling in islice(count(), self.problem.rounds):
             conflicts = min(_FIRST_CONFLICTS << doubling, _MOST_CONFLICTS)
             for strategy in self.problem.strategies:
                 if (yield from self._solve(strategy, conflicts)):
@@ -80,6 +87,7 @@ class _Optimizer:
                 kept = shuffle.sample(sorted(self.best), len(self.best) - freed)
                 literals = [self.choices[atom][0] for atom in kept]
                 yield from self._solve("bb,hier", _FIRST_CONFLICTS // _NEIGHBOURHOODS, literals)
+        raise OutOfRounds
 
     def _solve(
         self, strategy: str, conflicts: int, fixed: Sequence[int] = ()

@@ -7,26 +7,31 @@ from collections.abc import Iterator
 import click
 
 from logic.cli import options, searching
-from logic.presentation import share
-from logic.search.repair.repair import Repair, repair
+from logic.presentation import marked, share
+from logic.search.repair.result import Repair
 from logic.theory.theory import Criteria
 
 
 @click.command(epilog=options.FILES_HELP)
 @options.files_argument
-@options.collapse_option()
+@options.collapse_option(options.BY_NOTATION)
 @click.option(
-    "--pool", multiple=True, metavar="FILE", help="Rows to choose from.  [default: the test set]"
+    "--pool",
+    multiple=True,
+    metavar="FILE",
+    help="Rows to choose from. Without a pool, test rows show what is missing.",
 )
 @searching.type_option
 @click.option(
     "--budget", type=click.IntRange(min=1), metavar="N", help="Add the best N rows at most."
 )
-@click.option("-o", "--output", "path", metavar="FILE", help="Write the rows to add, unchanged.")
+@click.option(
+    "-o", "--output", "path", metavar="FILE", help="Write the pool's chosen rows, unchanged."
+)
 @searching.search_options
 def command(
     files: tuple[str, ...],
-    collapse: str,
+    collapse: str | None,
     pool: tuple[str, ...],
     types: tuple[str, ...],
     budget: int | None,
@@ -38,41 +43,60 @@ def command(
 ) -> None:
     """Find the fewest rows that, added to training, make the test set admissible."""
     with reading.study(files) as study:
-        rows = searching.read_beside(study, pool, path, reading.inputs(study, [collapse]))
+        inputs = reading.inputs(study, [collapse] if collapse else [])
+        rows = searching.read_beside(study, pool, path, inputs)
         with searching.status() as progress:
-            found = repair(
-                study,
+            repair = study.repair(
                 collapse,
-                signature=criteria.signature,
+                criteria,
                 types=types,
                 pool=rows,
                 budget=budget,
                 time_limit=time_limit,
                 progress=progress,
             )
-    success = found.coverage == 1 or (budget is not None and bool(found.added))
-    searching.finish(found, path, _remarks(found, path), as_json=as_json, success=success)
+    success = repair.coverage == 1 or (budget is not None and bool(repair.added))
+    remarks = [*_outcome(repair), *_about_the_rows(repair, path)]
+    if path and not repair.has_pool:
+        path, success = None, False
+    searching.finish(repair, path, remarks, as_json=as_json, success=success)
 
 
-def _remarks(found: Repair, path: str | None) -> Iterator[str]:
-    aim = f" of type {', '.join(found.types)}" if found.types else ""
+def _outcome(repair: Repair) -> Iterator[str]:
+    aim = f" of type {', '.join(repair.types)}" if repair.types else ""
     tally = (
-        f"{found.admissible_after:,} of {found.examples:,} test examples{aim} are admissible "
-        f"(coverage {share(found.coverage)})"
+        f"{repair.admissible_after:,} of {repair.examples:,} test examples{aim} are admissible "
+        f"under {marked(repair.collapse, repair.control)} (coverage {share(repair.coverage)})"
     )
-    rows = f"{len(found.added):,} row{'s' * (len(found.added) != 1)}"
-    if found.added:
-        yield f"With {rows} added, {tally}, up from {found.admissible_before:,}."
-        claim = "this is the best use of the budget" if found.budget else "no fewer rows do as much"
-        yield searching.proof(found.optimal, found.stopped, claim)
-    elif found.coverage == 1:
+    if repair.added:
+        rows = _rows(len(repair.added))
+        yield f"With {rows} added, {tally}, up from {repair.admissible_before:,}."
+        best = "this is the best use of the budget" if repair.budget else "no fewer rows do as much"
+        yield searching.proof(repair.optimal, repair.stopped, best)
+    elif repair.coverage == 1:
         yield f"Nothing needs adding: {tally}."
     else:
         yield f"No rows were found that admit more: {tally}."
-        yield searching.proof(found.optimal, found.stopped, "there are none")
-    if found.from_test_set:
-        every = found.from_test_set == len(found.added)
-        which = "These" if every else f"{found.from_test_set:,} of these"
-        yield f"{which} rows come from the test set, and must leave it if you train on them."
+        yield searching.proof(repair.optimal, repair.stopped, "there are none")
+
+
+def _about_the_rows(repair: Repair, path: str | None) -> Iterator[str]:
+    if not repair.has_pool:
+        if path:
+            yield f"Nothing was written to {path}, as no --pool was given."
+        if repair.added:
+            yield (
+                "These rows are test examples, so training on them would leak the test set. For "
+                "rows to train on, give --pool FILE, or make new ones with kanlog augment."
+            )
+        return
+    if repair.passed_over:
+        yield f"Passed over {_rows(repair.passed_over)} of the pool that the test set has too."
+    if repair.from_test_set:
+        yield "These rows come from the test set, and must leave it if you train on them."
     if path:
-        yield f"Wrote {rows} to {path}."
+        yield f"Wrote {_rows(len(repair.added))} to {path}."
+
+
+def _rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"

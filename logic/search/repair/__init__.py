@@ -4,5 +4,5 @@
 >>> Study(*demo_paths()).repair("arg", budget=1).optimal
 True
 
-Read repair.py, then problem.py.
+Read repair.py for the order of the search, and plan.py for how rows are chosen.
 """

@@ -4,5 +4,6 @@
 >>> len(Study(demo_paths()[0]).split(10).test)
 10
 
-Read split.py, problem.py and greedy.py.
+Read task.py for what a split must meet, and split.py for the order of the search. Its three stages
+are greedy.py, problem.py and annealing.py, and referee.py has the rules judge the outcome.
 """

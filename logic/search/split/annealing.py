@@ -1,131 +1,167 @@
-"""Proposals for a split that is as good as a given one, and whose compounds diverge more."""
+"""Simulated annealing over splits: it drops fewer rows, and steers the two divergences.
+
+Each step either withholds a part or gives a row back to training, and moves whatever other rows
+must follow. So every state is a sound split, though its sets may have the wrong sizes. The best
+state that has the right sizes, and keeps to any bound on the atom divergence, is the result.
+"""
 
 from __future__ import annotations
 
 import math
 import random
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
 
-from logic.analysis.compare import COMPOUND_ALPHA
-from logic.search.parts import PartNumber
-from logic.search.runner import holders_of
-from logic.search.split.greedy import Demands, Division
+from logic.search.split.greedy import Withholding
+from logic.search.split.sets import Sets
+from logic.search.split.task import Division, Place, Sizes, Task, dropped_in
 
-#: Effort is counted in steps, so that a seed always gives the same split.
-_STEPS_FOR_EACH_ROW, _MOST_STEPS = 200, 100_000
-#: In units of one test row's share: the first and last temperature, and the price of a wrong size.
-_HOT, _COLD, _PULL = 3.0, 0.15, 0.015
-_MOST_MOVED = 30
+# Energy is measured in test rows: 1 is what a row adds to the divergence if all of it is new.
+# The values were tuned on GeoQuery, and tried on the corpora of benchmarks/splits.py.
+_FIRST_HEAT, _LAST_HEAT = 3.0, 0.05
+#: The price of each dropped row, and what it rises by for those beyond `Aim.may_drop`.
+_DROP_PRICE, _EXCESS_DROP_PRICE = 0.2, 3.0
+#: How sharply a set of the wrong size, and too high an atom divergence, are punished.
+_SIZE_STIFFNESS, _ATOM_STIFFNESS = 0.4, 15.0
+
+#: The length of a run, in units of `Sets.work`: so much for each held-out row, within limits.
+_WORK_PER_ROW, _LEAST_WORK, _MOST_WORK = 40_000, 200_000, 15_000_000
+#: Several short runs find better splits than one long run, which seldom leaves its first valley.
+_RUNS = 2
+_STEPS_BETWEEN_REPORTS = 500
 
 
-def more_divergent(
-    rows: Sequence[Demands],
-    compounds: Sequence[frozenset[PartNumber]],
-    start: Division,
-    chance: random.Random,
+class Aim(NamedTuple):
+    """What the annealing is to reach."""
+
+    sizes: Sizes
+    #: Whether the two sets' frequencies of compounds are to differ as much as they can.
+    diverges: bool
+    #: The highest atom divergence that is allowed, or None for any.
+    atom_bound: float | None
+    #: So many dropped rows count as none.
+    may_drop: int
+
+
+class _Standing(NamedTuple):
+    """What is amiss with a division. Less is better, and each field outweighs all later ones."""
+
+    atom_excess: float
+    excess_drops: int
+    compound_similarity: float
+
+
+def anneal(
+    task: Task, corpus: Withholding, start: Division, aim: Aim, effort: int, chance: random.Random
 ) -> Iterator[Division]:
-    """From time to time, the best so far. Each step withholds a part, or gives a row back."""
-    sets, size = _Sets(rows, compounds, start), len(start.held)
-    parts = sorted(part for part, own in sets.holders.items() if len(own) <= size)
-    steps = min(_STEPS_FOR_EACH_ROW * size, _MOST_STEPS)
-    best, least = start, sets.similarity()
-    energy = least * size
-    for step in range(steps):
-        if step % 1000 == 0:
-            yield best
-        if chance.random() < 0.5:
-            moved = sets.withhold(chance.choice(parts))
-        else:
-            moved = sets.give_back(chance.choice(sets.held))
-        if not moved:
-            continue
-        similarity = sets.similarity()
-        new = similarity * size + _PULL * (len(sets.held) - size) ** 2
-        heat = _HOT * (_COLD / _HOT) ** (step / steps)
-        if sets.held and sets.keeps(moved) and new - energy < -heat * math.log(1 - chance.random()):
-            energy = new
-            if len(sets.held) == size and similarity < least:
-                best, least = Division(sorted(sets.held), start.dropped), similarity
-        else:
-            for row in moved:
-                sets.move(row)
+    """From time to time, the best division so far.
+
+    None drops more rows than `start` does, unless `aim.may_drop` allows it. A run's length is
+    counted in work and never in seconds, so that a seed gives the same result on any machine.
+    """
+    held_out, most_dropped = sum(aim.sizes), max(dropped_in(start), aim.may_drop)
+    parts = [part for part, rows in corpus.holders.items() if len(rows) <= held_out + most_dropped]
+    places = list(aim.sizes.by_place())
+    run_length = min(max(_WORK_PER_ROW * held_out, _LEAST_WORK), _MOST_WORK)
+
+    sets = Sets(task, corpus, start)
+    best, best_standing = start, _Energy(sets, aim).standing()
+    for _ in range(effort * _RUNS):
+        sets.reset(start)
+        energy = _Energy(sets, aim)
+        done = 0.0  # the share of this run
+        for step in count():
+            if done >= 1 or not any(best_standing):
+                break
+            if step % _STEPS_BETWEEN_REPORTS == 0:
+                yield best
+            if parts and chance.random() < 0.5:
+                is_sound = sets.withhold(chance.choice(parts), chance.choice(places))
+            else:
+                is_sound = sets.give_back(chance)
+            heat = _FIRST_HEAT * (_LAST_HEAT / _FIRST_HEAT) ** done
+            allowed_rise = -heat * math.log(1 - chance.random())
+            is_allowed = is_sound and sets.sizes[Place.DROPPED] <= most_dropped
+            if is_allowed and energy.accepts(allowed_rise):
+                sets.keep_step()
+                if energy.has_right_sizes() and (standing := energy.standing()) < best_standing:
+                    best, best_standing = sets.places.copy(), standing
+            else:
+                sets.undo_step()
+            energy.adjust_prices(sets.work / run_length - done)
+            done = sets.work / run_length
     yield best
 
 
-class _Sets:
-    """A training and a test set, with the counts that moving one row changes."""
+class _Target:
+    """The energy that steers a quantity to its target, as in an augmented Lagrangian.
 
-    def __init__(
-        self, rows: Sequence[Demands], compounds: Sequence[frozenset[PartNumber]], start: Division
-    ) -> None:
-        nothing, dropped = frozenset[PartNumber](), set(start.dropped)
-        self._rows = [Demands(nothing, nothing) if n in dropped else r for n, r in enumerate(rows)]
-        self._compounds = [nothing if n in dropped else own for n, own in enumerate(compounds)]
-        self._others = [
-            (r.without | r.keeping) - c for r, c in zip(self._rows, compounds, strict=True)
-        ]
-        self.holders = holders_of(row.without for row in self._rows)
-        self._trained = Counter(part for own in self._others + self._compounds for part in own)
-        self._total = self._trained.copy()
-        self._sizes = [sum(map(len, self._compounds)), 0]
-        self._overlap = 0.0
-        counts = range(len(rows) + 1)
-        self._train_power = [count**COMPOUND_ALPHA for count in counts]
-        self._test_power = [count ** (1 - COMPOUND_ALPHA) for count in counts]
-        self.held: list[int] = []
-        self._place: dict[int, int] = {}
-        for row in start.held:
-            self.move(row)
+    A penalty grows with the square of the miss. Alone, it would leave the quantity a little off,
+    so each unit also has a price, which rises while the quantity is too high.
+    """
 
-    def similarity(self) -> float:
-        """1 less the divergence."""
-        train, test = self._sizes
-        return self._overlap / (train**COMPOUND_ALPHA * test ** (1 - COMPOUND_ALPHA) or 1)
+    def __init__(self, stiffness: float, *, is_upper_bound: bool = False) -> None:
+        self._stiffness = stiffness
+        self._floor = 0.0 if is_upper_bound else -math.inf
+        self._price = 0.0
+        #: By how much the quantity exceeds its target, since the last step that was kept.
+        self.excess = 0.0
 
-    def withhold(self, part: PartNumber) -> list[int]:
-        """Move every training row that has the part, if there are few."""
-        if self._trained[part] > _MOST_MOVED:
-            return []
-        moved = [row for row in self.holders[part] if row not in self._place]
-        for row in moved:
-            self.move(row)
-        return moved
+    def rise(self, new_excess: float) -> float:
+        return self._energy(new_excess) - self._energy(self.excess)
 
-    def give_back(self, first: int) -> list[int]:
-        """Move a test row, and then all that have nothing new left."""
-        trained, moved = self._trained.__getitem__, [first]
-        for row in moved:
-            lost = [part for part in self._rows[row].without if not trained(part)]
-            self.move(row)
-            for part in lost:
-                moved += [
-                    other
-                    for other in self.holders[part]
-                    if other not in moved and all(map(trained, self._rows[other].without))
-                ]
-        return moved
+    def adjust_price(self, share_of_run: float) -> None:
+        rate = 200 * self._stiffness  # so that the price settles within a hundredth of a run
+        self._price = max(self._price + rate * share_of_run * self.excess, self._floor)
 
-    def keeps(self, moved: Sequence[int]) -> bool:
-        """Whether training still has all that these rows must keep."""
-        return all(all(map(self._trained.__getitem__, self._rows[row].keeping)) for row in moved)
+    def _energy(self, excess: float) -> float:
+        return self._price * excess + self._stiffness * max(excess, self._floor) ** 2
 
-    def move(self, row: int) -> None:
-        """Put a row in the other set."""
-        if row in self._place:
-            step, last, at = 1, self.held.pop(), self._place.pop(row)
-            if last != row:
-                self.held[at], self._place[last] = last, at
-        else:
-            step, self._place[row] = -1, len(self.held)
-            self.held.append(row)
-        trained, train_power, test_power = self._trained, self._train_power, self._test_power
-        for part in self._others[row]:
-            trained[part] += step
-        for part in self._compounds[row]:
-            total, old = self._total[part], trained[part]
-            trained[part] = new = old + step
-            self._overlap += train_power[new] * test_power[total - new]
-            self._overlap -= train_power[old] * test_power[total - old]
-        self._sizes[0] += step * len(self._compounds[row])
-        self._sizes[1] -= step * len(self._compounds[row])
+
+class _Energy:
+    """How far the sets are from the aim, as one number that the annealing lowers."""
+
+    def __init__(self, sets: Sets, aim: Aim) -> None:
+        self._sets, self._aim = sets, aim
+        self._sizes = aim.sizes.by_place()
+        #: One for the size of each set, and then one for the atom divergence.
+        self._targets = [_Target(_SIZE_STIFFNESS / size) for size in self._sizes.values()]
+        self._targets.append(_Target(_ATOM_STIFFNESS / aim.sizes.test, is_upper_bound=True))
+        self._cost = 0.0
+        self.accepts(math.inf)
+
+    def accepts(self, allowed_rise: float) -> bool:
+        """Whether the latest step raised the energy by less than this. If so, it is taken in."""
+        sizes, test_size = self._sets.sizes, self._aim.sizes.test
+        standing = self.standing()
+        cost = test_size * standing.compound_similarity
+        cost += _DROP_PRICE * sizes[Place.DROPPED] + _EXCESS_DROP_PRICE * standing.excess_drops
+        excesses: list[float] = [sizes[place] - size for place, size in self._sizes.items()]
+        excesses.append(test_size * self._atom_excess())
+        changes = list(zip(self._targets, excesses, strict=True))
+        rise = cost - self._cost + sum(target.rise(excess) for target, excess in changes)
+        if rise >= allowed_rise:
+            return False
+        self._cost = cost
+        for target, excess in changes:
+            target.excess = excess
+        return True
+
+    def adjust_prices(self, share_of_run: float) -> None:
+        for target in self._targets:
+            target.adjust_price(share_of_run)
+
+    def has_right_sizes(self) -> bool:
+        return all(self._sets.sizes[place] == size for place, size in self._sizes.items())
+
+    def standing(self) -> _Standing:
+        return _Standing(
+            atom_excess=max(self._atom_excess(), 0),
+            excess_drops=max(self._sets.sizes[Place.DROPPED] - self._aim.may_drop, 0),
+            compound_similarity=self._sets.compounds.similarity() if self._aim.diverges else 0,
+        )
+
+    def _atom_excess(self) -> float:
+        bound = self._aim.atom_bound
+        return 0 if bound is None else 1 - self._sets.atoms.similarity() - bound

@@ -1,122 +1,83 @@
-"""The search for a split under collapses that are held fixed: proposals, then the solver."""
+"""A task as a problem for the solver, which can prove that no split drops fewer rows."""
 
 from __future__ import annotations
 
-import math
-import random
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
-from itertools import count
 
-from logic.search.parts import PartNumber, Parts, example_facts, row_facts
-from logic.search.runner import Search, gate_rules
-from logic.search.split.annealing import more_divergent
-from logic.search.split.greedy import Demands, Division, Withholding
+from logic.search.parts import PartNumber, example_facts, row_facts
+from logic.search.runner import gate_rules
+from logic.search.split.greedy import Scope, Withholding
+from logic.search.split.task import Division, Place, Sizes, Task, rows_in
 from logic.solver.optimize import Choice, Problem
 from logic.solver.terms import Compound, Value, facts
-from logic.theory.collapses import Collapse
-from logic.theory.corpora import Corpora, theories_over
-from logic.theory.theory import Criteria
 
-#: One proposal for each; see `Withholding.propose`.
-_PRICES = (0, 0, math.inf, 30, 10, 3, 0, 0, 0, 0)
-#: One row that stands for all that no split would take out of training.
+#: One row that stands for all those that stay in training in any case.
 _REST = Compound("rest")
+_SET_NAMES = {Place.TEST: Compound("test"), Place.DEV: Compound("dev")}
 
 
-class SplitProblem:
-    """The rows of a corpus as their parts under both collapses, which are held as they are."""
+def split_problem(
+    task: Task,
+    corpus: Withholding,
+    scope: Scope,
+    sizes: Sizes,
+    proposal: Division | None,
+    *,
+    seed: int,
+    rounds: int,
+) -> Problem:
+    """The facts that rules/search/split.lp reads, with a division from which to begin."""
+    supplies: dict[Value, set[PartNumber]] = defaultdict(set)
+    asks: dict[Value, frozenset[PartNumber]] = {}
+    for row, example in enumerate(task.examples):
+        name: Value = row if row in scope.movable else _REST
+        parts = {"fails": task.failing.of(example), "passes": task.passing.of(example)}
+        supplies[name].update(*parts.values())
+        if task.failing_with_dev:
+            parts["fails_with_dev"] = task.failing_with_dev.of(example)
+            supplies[Compound("with_dev", (name,))].update(parts["fails_with_dev"])
+        if row in scope.testable:
+            asks.update({Compound(role, (row,)): asked for role, asked in parts.items()})
 
-    def __init__(
-        self,
-        corpora: Corpora,
-        collapses: Sequence[Collapse],
-        criteria: Criteria,
-        wanted: Sequence[str],
-    ) -> None:
-        corpus, numbers = corpora.training, count()
-        inventories = corpus.inventory, corpus.inventory
-        with theories_over(
-            corpora, *inventories, criteria, corpora.training_trees, corpus.examples
-        ) as under:
-            first, second = (Parts(under(collapse), numbers) for collapse in collapses)
-        self._fails = list(map(first.of, corpus.examples))
-        self._passes = list(map(second.of, corpus.examples))
-        self._terms, self._compounds = first.terms | second.terms, first.compounds
-        self._gate = {part: first.gate(part) for part in first.terms}
-        self._wanted = wanted
-        #: Ever better divisions.
-        self.found: list[Division] = []
+    movable = sorted(scope.movable)
+    terms = task.failing.terms | task.passing.terms
+    if task.failing_with_dev:
+        terms |= task.failing_with_dev.terms
+    text = "".join(
+        [
+            row_facts(supplies, terms),
+            example_facts(asks, terms),
+            facts("trained", [(_REST,), (Compound("with_dev", (_REST,)),)]),
+            facts("row", [(row,) for row in movable]),
+            facts("tie", [(row, tie) for row in movable for tie in sorted(corpus.rows[row].ties)]),
+            facts("size", [(_SET_NAMES[place], size) for place, size in sizes.by_place().items()]),
+            facts("wanted", [(Compound(gate.lower()),) for gate in task.gates]),
+        ]
+    )
+    return Problem(
+        gate_rules(),
+        partial(str, text),
+        ["search/chosen_rows.lp", "search/split.lp"],
+        [("held", 2), ("dropped", 1)],
+        _choices_of(proposal) if proposal else None,
+        seed=seed,
+        rounds=rounds,
+    )
 
-    def find(self, size: int, seed: int, search: Search) -> None:
-        """Look for divisions until the last is the best, or it is certain that there is none."""
-        withholding = self._withholding()
-        shuffle = random.Random(seed)
 
-        def keep(division: Division | None) -> None:
-            if division and (not self.found or len(division.dropped) < len(self.found[-1].dropped)):
-                self.found.append(division)
-                search.report(f"{len(division.dropped):,} rows dropped so far")
+def division_of(choices: Iterable[Choice], rows: int) -> Division:
+    """What the solver's choices say of so many rows."""
+    places_by_name = {name: place for place, name in _SET_NAMES.items()}
+    division = [Place.TRAIN] * rows
+    for predicate, (row, *set_name) in choices:
+        division[row] = places_by_name[set_name[0]] if predicate == "held" else Place.DROPPED
+    return division
 
-        def keep_choices(choices: list[Choice]) -> None:
-            rows: dict[str, list[int]] = {"held": [], "dropped": []}
-            for name, (row,) in choices:
-                rows[name].append(row)
-            keep(Division(**rows))
 
-        for price in _PRICES:
-            keep(withholding.propose(size, shuffle, price))
-            if self.found and not self.found[-1].dropped:
-                return
-            search.seconds_left()
-        proposal = None
-        if self.found:
-            best = self.found[-1]._asdict()
-            proposal = [(name, (row,)) for name, rows in best.items() for row in rows]
-        problem = Problem(
-            gate_rules(),
-            partial(self._facts, size),
-            ["search/chosen_rows.lp", "search/split.lp"],
-            [("held", 1), ("dropped", 1)],
-            proposal,
-            seed=seed,
-        )
-        search.solve(problem, keep_choices)
-
-    def diverge(self, seed: int, search: Search) -> None:
-        """Among divisions as good as the best, find one whose two sets' compounds differ more."""
-        compounds = [fails & self._compounds for fails in self._fails]
-        if self.found and any(compounds):
-            rows = list(map(self._demands, self._fails, self._passes))
-            self.found.append(self.found[-1])
-            for division in more_divergent(rows, compounds, self.found[-1], random.Random(seed)):
-                self.found[-1] = division
-                search.seconds_left()
-
-    def _withholding(self) -> Withholding:
-        return Withholding(list(map(self._demands, self._fails, self._passes)))
-
-    def _demands(self, fails: frozenset[PartNumber], passes: frozenset[PartNumber]) -> Demands:
-        if len(self._wanted) > 1:
-            return Demands(fails, passes)
-        gate, wanted = self._gate.__getitem__, self._wanted[0].upper()
-        without = frozenset(part for part in fails if gate(part) == wanted)
-        return Demands(without, passes.union(part for part in fails if gate(part) < wanted))
-
-    def _facts(self, size: int) -> str:
-        testable, movable = self._withholding().scope()
-        rows: dict[Value, set[PartNumber]] = {_REST: set()}
-        for row, (fails, passes) in enumerate(zip(self._fails, self._passes, strict=True)):
-            rows.setdefault(row if row in movable else _REST, set()).update(fails, passes)
-        examples: dict[Value, frozenset[PartNumber]] = {}
-        for row in sorted(testable):
-            examples[Compound("fails", (row,))] = self._fails[row]
-            examples[Compound("passes", (row,))] = self._passes[row]
-        return (
-            row_facts(rows, self._terms)
-            + example_facts(examples, self._terms)
-            + facts("trained", [(_REST,)])
-            + facts("row", zip(sorted(movable)))
-            + facts("test_size", [(size,)])
-            + facts("wanted", zip(map(Compound, self._wanted)))
-        )
+def _choices_of(division: Division) -> list[Choice]:
+    choices: list[Choice] = [("dropped", (row,)) for row in rows_in(division, Place.DROPPED)]
+    for place, name in _SET_NAMES.items():
+        choices += [("held", (row, name)) for row in rows_in(division, place)]
+    return choices

@@ -1,217 +1,271 @@
-"""Split: a test set that fails under one collapse and passes under another."""
+"""Split: a test set that fails under one collapse and passes under another.
+
+The search has three stages, and each begins with the best division of the one before:
+
+1. greedy proposals, until one drops no row;
+2. the solver, which drops fewer rows or proves that none can, or that no split exists;
+3. annealing, first to drop fewer rows if the solver has no proof, and then for the divergences.
+
+Each stage counts its effort in steps, so that a seed gives the same split on any machine.
+"""
 
 from __future__ import annotations
 
 import random
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from logic.analysis.compare import DIVERGENCE, divergence_under
-from logic.corpus import Corpus, Example, Inventory, NewRow
+from logic.corpus import Inventory
 from logic.errors import KanlogError
-from logic.files import OutputFolder, StrPath
-from logic.presentation import Table, Tabular, marked
-from logic.search.runner import TIME_LIMIT, Progress, Search, Stop, inputs_of, is_steady
-from logic.search.split.problem import SplitProblem
+from logic.search.runner import Progress, Search, inputs_of, is_steady, refuse_counting
+from logic.search.split.annealing import Aim, anneal
+from logic.search.split.greedy import Withholding
+from logic.search.split.groups import GroupBy, groups_of
+from logic.search.split.problem import division_of, split_problem
+from logic.search.split.referee import Referee, Ruling
+from logic.search.split.result import Alternative, Split
+from logic.search.split.task import Division, Place, Sizes, Task, dropped_in, rows_in
 from logic.theory.collapses import CollapseSpec
 from logic.theory.corpora import Corpora, theories_over
-from logic.theory.judgement import Judgement
-from logic.theory.theory import Criteria, SignatureKind
-from logic.theory.verdicts import GATES, Verdict
+from logic.theory.defaults import PAIRS
+from logic.theory.theory import Criteria
+from logic.theory.verdicts import GATES, Gate
 
-#: What a held-out row tests, by the gate that stops it.
-HELD_OUT_TYPES: dict[Verdict, str] = dict(
-    zip(GATES, ("new_class", "new_signature", "new_pair", "new_compound"), strict=True)
-)
+#: The solver is asked only if the rows in scope have at most so many parts, for each unit of
+#: effort. Grounding cannot be counted in steps, and beyond this it takes long and proves nothing.
+_MOST_PARTS_FOR_SOLVER = 60_000
+#: How often the rows that the rules refute are replaced, before a division is given up.
+_MOST_REPLACEMENTS = 8
 
 
 @dataclass(frozen=True)
-class Split(Tabular):
-    """A corpus in four sets. If no split was found, all are empty."""
+class Request:
+    """The options of `Study.split` that decide its result."""
 
-    fails_under: str
-    passes_under: str
-    #: Those of the two collapses that are too coarse on purpose.
-    controls: Sequence[str]
-    signature: SignatureKind
+    test_size: int
+    dev_size: int
+    fails_under: CollapseSpec
+    passes_under: CollapseSpec
+    criteria: Criteria
     gate: str | None
+    group_by: GroupBy | None
+    atom_divergence: float | None
+    may_drop: int
     seed: int
-    train: Sequence[Example] = field(repr=False)
-    #: The held-out examples have the type of the gate that stops them.
-    dev: Sequence[Example] = field(repr=False)
-    test: Sequence[Example] = field(repr=False)
-    #: Rows that could be neither tested nor trained on.
-    dropped: Sequence[Example] = field(repr=False)
-    #: The test examples that each gate stops under the first collapse.
-    gates: Mapping[str, int]
-    #: Between training and all held-out examples, if the first collapse has compounds.
-    compound_divergence: float | None
-    #: Whether it is proved that no split drops fewer rows or, if none was found, that none exists.
-    optimal: bool
-    stopped: Stop | None
-    corpus: Corpus = field(repr=False)
-    inputs: Sequence[StrPath] = field(repr=False)
+    effort: int
+
+    def __post_init__(self) -> None:
+        refuse_counting(self.criteria, "split")
+        if not self.gates:
+            hint = f"use one of {', '.join(GATES)}"
+            raise KanlogError(f"no gate is called {self.gate!r}", hint=hint)
+        for name, least in {"test_size": 1, "dev_size": 0, "may_drop": 0, "effort": 1}.items():
+            if getattr(self, name) < least:
+                raise KanlogError(f"{name} must be at least {least}")
+        if self.atom_divergence is not None and not 0 <= self.atom_divergence <= 1:
+            raise KanlogError("the bound on the atom divergence must be from 0 to 1")
 
     @property
-    def found(self) -> bool:
-        return bool(self.test)
+    def sizes(self) -> Sizes:
+        return Sizes(self.test_size, self.dev_size)
 
-    def write(self, folder: StrPath, *, force: bool = False) -> None:
-        """Copy the rows to `train`, `test` and, if there is one, `dev` in a folder.
-
-        Held-out rows get their new type, if the file has types, and primitives go to `train`. Only
-        `force` replaces files that are there.
-        """
-        if not self.found:
-            raise KanlogError("there is no split to write")
-        corpus = self.corpus
-        sets: dict[str, list[int | NewRow]] = {
-            "train": [*corpus.primitive_lines, *(example.line for example in self.train)],
-            "test": [NewRow(example.line, type=example.type) for example in self.test],
-            "dev": [NewRow(example.line, type=example.type) for example in self.dev],
-        }
-        made = (corpus.contents(rows, name + corpus.suffix) for name, rows in sets.items() if rows)
-        contents = [content for each in made for content in each.values()]
-        with split_folder(corpus, folder, bool(self.dev), self.inputs, force).writing() as files:
-            for file, content in zip(files, contents, strict=True):
-                file.buffer.write(content)
-
-    def tables(self) -> list[Table]:
-        fails, passes = (
-            marked(c, c in self.controls) for c in (self.fails_under, self.passes_under)
-        )
-        title = f"A split that fails under {fails} and passes under {passes}"
-        title += f" ({self.signature} signatures)"
-        rows = [("train", len(self.train)), ("test", len(self.test))]
-        rows[1:1] = [("dev", len(self.dev))] * bool(self.dev)
-        rows += [(f"test, stopped by {gate}", n) for gate, n in self.gates.items() if n]
-        rows += [("dropped", len(self.dropped))]
-        return [Table(title, ["set", "examples"], rows)] if self.found else []
-
-    def records(self) -> list[dict[str, Any]]:
-        """One for each example, with the set that it goes to."""
-        sets = {"train": self.train, "test": self.test, "dropped": self.dropped}
-        return [
-            {"set": name, **example.record(), "form": example.form}
-            for name, examples in sets.items()
-            for example in examples
-        ]
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "fails_under": self.fails_under,
-            "passes_under": self.passes_under,
-            "controls": list(self.controls),
-            "signature": self.signature,
-            "gate": self.gate,
-            "seed": self.seed,
-            "found": self.found,
-            "optimal": self.optimal,
-            "stopped": self.stopped,
-            "train": len(self.train),
-            "dev": len(self.dev),
-            "test": len(self.test),
-            "dropped": len(self.dropped),
-            "primitives": len(self.corpus.primitive_lines),
-            "gates": dict(self.gates),
-            "compound_divergence": self.compound_divergence,
-            "dropped_lines": [example.line for example in self.dropped],
-        }
-
-
-def split_folder(
-    corpus: Corpus,
-    folder: StrPath,
-    has_dev: bool,
-    inputs: Sequence[StrPath] = (),
-    force: bool = False,
-) -> OutputFolder:
-    """The files that `Split.write` makes."""
-    train, test, dev = (corpus.paths(name + corpus.suffix) for name in ("train", "test", "dev"))
-    return OutputFolder(folder, [*train, *test, *dev * has_dev], dev, inputs, force)
+    @property
+    def gates(self) -> list[Gate]:
+        """The gates that may stop a held-out example."""
+        return [gate for gate in GATES if self.gate is None or gate == self.gate.upper()]
 
 
 def split(
-    corpora: Corpora,
-    test_size: int,
-    *,
-    fails_under: CollapseSpec = "last",
-    passes_under: CollapseSpec = "arg",
-    gate: str | None = None,
-    dev_size: int = 0,
-    signature: SignatureKind | None = None,
-    seed: int = 0,
-    time_limit: float = TIME_LIMIT,
-    progress: Progress | None = None,
+    corpora: Corpora, request: Request, time_limit: float | None, progress: Progress | None
 ) -> Split:
-    """Divide the study's training set, dropping as few rows as possible.
-
-    With `gate`, that is the gate at which every test example stops under `fails_under`. The
-    `dev_size` development examples meet the same conditions as the test examples.
-    """
-    every = [each.lower() for each in GATES]
-    gate = gate and gate.lower()
-    if gate not in (None, *every):
-        raise KanlogError(f"no gate is called {gate!r}", hint=f"use one of {', '.join(every)}")
-    if test_size < 1:
-        raise KanlogError("the test size must be at least 1")
-    if dev_size < 0:
-        raise KanlogError("the size of the development set cannot be negative")
+    """See `Study.split`."""
     search = Search(corpora, time_limit, progress)
-    criteria, corpus = Criteria(signature), corpora.training
-    collapses = [corpora.collapse(fails_under), corpora.collapse(passes_under)]
-    wanted = [gate] if gate else every
-    problem = SplitProblem(corpora, collapses, criteria, wanted)
-    size = test_size + dev_size
-    too_large = size >= len(corpus.examples)  # nothing would be left to train on
+    groups = groups_of(corpora.training, request.group_by, corpora.options)
+    splitter = _Splitter(corpora, request, groups)
     with search:
-        if not too_large:
-            problem.find(size, seed, search)
-    steady = all(is_steady(collapse, Inventory(), corpus.inventory) for collapse in collapses)
-    optimal = too_large or (steady and not search.stopped)
-    with search:
-        problem.diverge(seed, search)
+        splitter.search(search)
+    result = splitter.result()
+    alternatives: list[Alternative] = []
+    if not result.found and result.least_atom_divergence is None and not search.stopped:
+        with search:
+            search.report("looking for other options that have a split")
+            for alternative in _alternatives(corpora, request, groups, splitter, search):
+                alternatives.append(alternative)
+    return replace(result, stopped=search.stopped, alternatives=alternatives)
 
-    sets: tuple[Sequence[Example], ...] = ((), (), ())
-    stops: dict[int, Verdict] = {}
-    divergence = None
-    # Leaving rows out can change a collapse, as when a word's most frequent category changes.
-    for division in reversed(problem.found):
-        gone = {*division.held, *division.dropped}
-        train = [example for row, example in enumerate(corpus.examples) if row not in gone]
-        test, dropped = ([corpus.examples[row] for row in sorted(rows)] for rows in division)
-        both = Inventory.of(train), Inventory.of(test)
-        with theories_over(corpora, *both, criteria, train.copy, test) as under:
-            judged = list(
-                zip(*(Judgement(under(each)).verdicts for each in collapses), strict=True)
-            )
-            if all(first.lower() in wanted and second == "admissible" for first, second in judged):
-                sets = train, test, dropped
-                stops = {row.line: first for row, (first, _) in zip(test, judged, strict=True)}
-                if collapses[0].compound_files:
-                    divergence = divergence_under(under(corpora.collapse(DIVERGENCE))).compounds
+
+def _alternatives(
+    corpora: Corpora,
+    request: Request,
+    groups: Sequence[Hashable | None],
+    failed: _Splitter,
+    search: Search,
+) -> Iterator[Alternative]:
+    """A smaller size with a split under the same pair, and a default pair with one of this size."""
+    pair = failed.referee.fails_under.name, failed.referee.passes_under.name
+    size = min(request.test_size, len(corpora.training.examples))
+    while size := size // 2:
+        search.seconds_left()
+        if failed.has_proposal(Sizes(size, request.dev_size)):
+            yield Alternative(*pair, size)
+            break
+    if failed.is_too_large(request.sizes):
+        return
+    for other in dict.fromkeys([corpora.defaults.split, *PAIRS]):
+        search.seconds_left()
+        if other != pair:
+            changed = replace(request, **other._asdict())
+            if _Splitter(corpora, changed, groups).has_proposal(request.sizes):
+                yield Alternative(*other, request.test_size)
                 break
-        optimal = False
-    dev = set(random.Random(seed).sample(sorted(stops), dev_size if stops else 0))
-    held = [row._replace(type=HELD_OUT_TYPES[stops[row.line]]) for row in sets[1]]
-    gates = Counter(stop for line, stop in stops.items() if line not in dev)
-    return Split(
-        fails_under=collapses[0].name,
-        passes_under=collapses[1].name,
-        controls=[collapse.name for collapse in collapses if collapse.control],
-        signature=criteria.signature_for(corpora.notation),
-        gate=gate,
-        seed=seed,
-        train=sets[0],
-        dev=[example for example in held if example.line in dev],
-        test=[example for example in held if example.line not in dev],
-        dropped=sets[2],
-        gates={name: gates[name] for name in GATES},
-        compound_divergence=divergence,
-        optimal=optimal or bool(sets[1] and not sets[2]),
-        stopped=search.stopped,
-        corpus=corpus,
-        inputs=inputs_of(corpora, [fails_under, passes_under]),
-    )
+
+
+class _Splitter:
+    """The search for a split of the study's training set, under one pair of collapses."""
+
+    def __init__(
+        self, corpora: Corpora, request: Request, groups: Sequence[Hashable | None]
+    ) -> None:
+        self._corpora, self._request = corpora, request
+        collapses = corpora.collapse(request.fails_under), corpora.collapse(request.passes_under)
+        self.referee = Referee(corpora, *collapses, request.criteria, request.gates)
+        # Any row may be trained on or tested, so the whole corpus stands for both sets.
+        whole, rows = corpora.train, corpora.training.examples
+        with theories_over(corpora, whole, whole, request.criteria, rows.copy, rows) as under:
+            failing, passing = theories = [under(collapse) for collapse in collapses]
+            has_dev = request.dev_size > 0
+            self._task = Task(rows, groups, failing, passing, request.gates, has_dev=has_dev)
+        self._is_steady = all(is_steady(theory, Inventory(), whole) for theory in theories)
+        self._withholding = Withholding(self._task.rows)
+        self._best: Division | None = None
+        #: The fewest rows that the first two stages dropped, or None if they found no split.
+        self._fewest_dropped: int | None = None
+        #: Whether no split does better than that, as long as the collapses are held fixed.
+        self._is_proved = False
+
+    def search(self, search: Search) -> None:
+        request = self._request
+        if self.is_too_large(request.sizes):
+            return
+        chance = random.Random(request.seed)
+        for proposal in self._withholding.proposals(request.sizes, chance):
+            self._offer(proposal, search)
+            if self._fewest_dropped == 0:
+                self._is_proved = True
+                break
+            search.seconds_left()
+        if not self._is_proved:
+            self._is_proved = self._solve(search)
+
+        if not self._is_proved:
+            self._anneal(Aim(request.sizes, False, None, request.may_drop), chance, search)
+        diverges = bool(self.referee.fails_under.compound_files)
+        if diverges or request.atom_divergence is not None:
+            aim = Aim(request.sizes, diverges, request.atom_divergence, request.may_drop)
+            self._anneal(aim, chance, search)
+
+    def is_too_large(self, sizes: Sizes) -> bool:
+        """Whether nothing would be left to train on."""
+        return sum(sizes) >= len(self._task.rows)
+
+    def has_proposal(self, sizes: Sizes) -> bool:
+        """Whether the search would find a split of these sizes in its first stage."""
+        if self.is_too_large(sizes):
+            return False
+        proposals = self._withholding.proposals(sizes, random.Random(self._request.seed))
+        first = next(filter(None, proposals), None)
+        return first is not None and self._confirmed(first, sizes) is not None
+
+    def result(self) -> Split:
+        """The best division, if the rules confirm it and it keeps to the bound."""
+        request, referee = self._request, self.referee
+        is_proved = self._is_proved and self._is_steady
+        collapses = referee.fails_under, referee.passes_under
+        nothing = Split(
+            fails_under=referee.fails_under.name,
+            passes_under=referee.passes_under.name,
+            controls=[collapse.name for collapse in collapses if collapse.control],
+            signature=request.criteria.signature_for(self._corpora.notation),
+            gate=request.gate,
+            seed=request.seed,
+            optimal=self.is_too_large(request.sizes) or (is_proved and self._best is None),
+            is_provable=self._is_steady,
+            stopped=None,
+            corpus=self._corpora.training,
+            inputs=inputs_of(self._corpora, [request.fails_under, request.passes_under]),
+        )
+        confirmed = self._confirmed(self._best, request.sizes) if self._best else None
+        if confirmed is None:
+            return nothing
+        division, ruling = confirmed
+        divergence = referee.divergence(division)
+        if request.atom_divergence is not None and divergence.atoms > request.atom_divergence:
+            return replace(nothing, least_atom_divergence=divergence.atoms)
+        train, dev, test, dropped = (referee.examples(rows_in(division, place)) for place in Place)
+        examples = self._task.examples
+        return replace(
+            nothing,
+            train=train,
+            dev=dev,
+            test=test,
+            dropped=dropped,
+            verdicts={examples[row].line: verdict for row, verdict in ruling.verdicts.items()},
+            divergence=divergence,
+            optimal=not dropped or (is_proved and len(dropped) == self._fewest_dropped),
+        )
+
+    def _offer(self, division: Division | None, search: Search) -> None:
+        """Keep a division if it is the first, or drops fewer rows than all before it."""
+        if division is None:
+            return
+        dropped = dropped_in(division)
+        if self._fewest_dropped is None or dropped < self._fewest_dropped:
+            self._best, self._fewest_dropped = division, dropped
+            search.report(f"{dropped:,} rows dropped so far")
+
+    def _solve(self, search: Search) -> bool:
+        """Let the solver drop fewer rows, and return whether it has a proof."""
+        request, rows = self._request, self._task.rows
+        scope = self._withholding.scope()
+        if len(scope.testable) < sum(request.sizes):
+            return True
+        parts = sum(len(rows[row].new) + len(rows[row].known) for row in scope.movable)
+        if parts > _MOST_PARTS_FOR_SOLVER * request.effort:
+            return False
+        problem = split_problem(
+            self._task,
+            self._withholding,
+            scope,
+            request.sizes,
+            self._best,
+            seed=request.seed,
+            rounds=request.effort.bit_length(),  # each round is twice as long as the one before
+        )
+        return search.solve(
+            problem, lambda choices: self._offer(division_of(choices, len(rows)), search)
+        )
+
+    def _anneal(self, aim: Aim, chance: random.Random, search: Search) -> None:
+        if self._best is None:
+            return
+        search.report("improving the split")
+        start, effort = self._best, self._request.effort
+        for better in anneal(self._task, self._withholding, start, aim, effort, chance):
+            self._best = better
+            search.seconds_left()
+
+    def _confirmed(self, division: Division, sizes: Sizes) -> tuple[Division, Ruling] | None:
+        """The division, with any rows that the rules refute dropped and others held out instead."""
+        chance = random.Random(self._request.seed)
+        for _ in range(_MOST_REPLACEMENTS):
+            ruling = self.referee.judge(division)
+            if not ruling.refuted:
+                return division, ruling
+            remainder = list(division)
+            for row in ruling.refuted:
+                remainder[row] = Place.DROPPED
+            refilled = self._withholding.refilled(remainder, sizes, chance)
+            if refilled is None:
+                break
+            division = refilled
+        return None

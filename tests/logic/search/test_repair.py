@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 
-from logic import CollapseText, KanlogError, Study, demo_paths
+from logic import CollapseText, Criteria, KanlogError, Study, demo_paths
 from logic.corpus import Tree, parse_form
 from tests import reference
 
@@ -12,7 +12,12 @@ LABELS = reference.LABELS[:3]
 
 def corpus(seed, size):
     examples = reference.random_corpus(seed, size, labels=LABELS, words="abcd", depth=2)
-    return [example._replace(categories=("noun",) * len(example.words)) for example in examples]
+    return [
+        example._replace(
+            categories=("noun",) * len(example.words), sentence=f"{seed} {example.line}"
+        )
+        for example in examples
+    ]
 
 
 def admitted(train, test, collapse, signature):
@@ -37,7 +42,7 @@ def test_a_repair_is_as_good_as_brute_force(seed, collapse, own_pool, budget, si
     train, test = corpus(f"train {seed}", 2), corpus(f"test {seed}", 20 if own_pool else 9)
     pool = corpus(f"pool {seed}", 9) if own_pool else None
     with Study(train, test) as study:
-        found = study.repair(collapse, signature=signature, pool=pool, budget=budget)
+        found = study.repair(collapse, Criteria(signature), pool=pool, budget=budget)
     rows = [addition.example for addition in found.added]
     expected = brute_force(train, test, pool or test, collapse, signature, budget)
     assert (found.admissible_after, -len(rows)) == expected
@@ -106,10 +111,13 @@ def test_no_proof_is_claimed_if_the_pool_can_change_an_address_s_class():
     assert (found.added, found.optimal) == ([], False)
 
 
-def test_a_test_example_in_the_pool_is_known_by_its_tree():
+def test_a_test_example_in_the_pool_is_known_by_its_tree_and_passed_over():
     train, test = [clause("run", agent="cat")], [clause("eat", agent="dog", theme="cake")]
+    pool = [clause("eat", theme="cake", agent="dog"), clause("eat", agent="dog", theme="pie")]
     with Study(train, test) as study:
-        assert study.repair(pool=[clause("eat", theme="cake", agent="dog")]).from_test_set == 1
+        found = study.repair(pool=[*pool, clause("cut", theme="cake")])
+    assert [row.line for row, _ in found.added] == [2, 3]
+    assert (found.coverage, found.passed_over, found.from_test_set) == (1, 1, 0)
 
 
 def test_the_proposal_stands_when_time_is_up():
@@ -120,6 +128,7 @@ def test_the_proposal_stands_when_time_is_up():
             study.repair(budget=0)
 
 
+@pytest.mark.slow
 def test_cogs(cogs_files):
     with Study(*cogs_files) as study:
         found = [study.repair(name, time_limit=300) for name in ("arg", "last", "id")]
@@ -130,4 +139,22 @@ def test_cogs(cogs_files):
 def test_writing_spares_the_training_set(tmp_path):
     train = shutil.copy(demo_paths()[0], tmp_path)
     with Study(train, demo_paths()[1]) as study, pytest.raises(KanlogError, match="overwrite"):
-        study.repair("arg").write(train)
+        study.repair("arg", pool=study.test).write(train)
+
+
+def test_test_rows_are_not_written_unless_they_are_named_as_the_pool(tmp_path):
+    with Study(*demo_paths()) as study:
+        with pytest.raises(KanlogError, match="would leak the test set"):
+            study.repair("arg").write(tmp_path / "more.tsv")
+        assert not list(tmp_path.iterdir())
+        named = study.repair("arg", pool=demo_paths()[1])
+    assert named.from_test_set == len(named.added) == 4
+
+
+@pytest.mark.slow
+def test_what_scan_holds_out_is_found_by_default(shared):
+    files = [shared / f"data/scan/tasks_{s}_template_around_right.txt" for s in ("train", "test")]
+    with Study(*files) as study:
+        repair = study.repair()
+    assert (repair.admissible_before, repair.coverage, len(repair.added)) == (0, 1, 1)
+    assert repair.added[0].supplies == ['"right" in 2 under "around"']

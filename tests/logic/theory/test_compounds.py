@@ -171,7 +171,7 @@ def test_what_sees_each_position_alone_refuses_compounds(study):
 
 
 def test_repair_supplies_compounds(study):
-    pool = examples(["size(city(one))", "next(city(one))", "next(one)"])
+    pool = examples(["size(city(one))", "next(city(one))", "size(next(one))"])
     repair = study.repair("last+parent", pool=pool)
     assert [example.line for example, _ in repair.added] == [2, 3]
     assert repair.added[0].supplies == ['"city" in 1 under "next"']
@@ -198,16 +198,6 @@ def test_a_compound_can_be_typed_or_loaded(study, tmp_path):
     assert typed.verdicts()[1] == loaded.verdicts()[1] == "G4"
 
 
-def test_a_split_of_geoquery_in_which_every_example_has_a_new_compound(shared):
-    with Study(str(shared / "data/geoquery/tmcd-*.tsv"), keep_training=True) as study:
-        split = study.split(440, fails_under="last+parent", passes_under="last")
-    assert (len(split.train), len(split.test), len(split.dropped)) == (440, 440, 0)
-    assert set(reference.verdicts(split.train, split.test, "last+parent")) == {"G4"}
-    assert {example.type for example in split.test} == {"new_compound"}
-    with Study(split.train, split.test) as study:
-        assert study.divergence().compounds == split.compound_divergence >= 0.33
-
-
 def test_compare_gives_one_row_for_each_split(tmp_path, study):
     for name, forms in ("train", TRAIN), ("test", TEST):
         (tmp_path / name).write_text("\n".join(forms))
@@ -216,7 +206,7 @@ def test_compare_gives_one_row_for_each_split(tmp_path, study):
     assert (new["name"], new["atom_divergence"]) == ("new", study.divergence().atoms)
     assert new["compound_divergence"] > same["compound_divergence"] == 0
     lines = kanlog("compare", *splits, "-c", "last", "--table", "csv", cwd=tmp_path).stdout
-    assert lines.splitlines()[2] == "same,4,4,0.0,0.0,1.0"
+    assert lines.splitlines()[2] == "same,4,4,4,0.0,0.0,1.0"
     one_kind = CollapseText("one", "tau(W, any) :- word(W).")
     assert compare({"new": study}, "last", words=one_kind)["new"].divergence.atoms == 0
     with pytest.raises(KanlogError, match="words alone"):

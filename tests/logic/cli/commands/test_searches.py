@@ -77,12 +77,19 @@ def test_discover_fails_when_the_target_is_out_of_reach():
 def test_repair_copies_rows_that_coverage_confirms(files, tmp_path):
     train, test = files
     out = tmp_path / "more.tsv"
-    result = kanlog("repair", train, test, "-c", "arg", "-o", out)
+    result = kanlog("repair", train, test, "-c", "arg", "--pool", test, "-o", out)
     assert result.exit_code == 0
     assert "must leave it" in words(result.stdout)
     assert '"wombat" in arg' in result.stdout
     assert set(lines(out)) < set(lines(test))
     assert admissible(train, out, test, "-c", "arg") == [100]
+
+
+def test_repair_without_a_pool_measures_and_writes_nothing(tmp_path):
+    result = kanlog("repair", "-c", "arg", "-o", tmp_path / "more.tsv")
+    assert (result.exit_code, list(tmp_path.iterdir())) == (1, [])
+    assert "With 4 rows added" in words(result.stdout)
+    assert "Nothing was written" in words(result.stdout) and "would leak" in words(result.stdout)
 
 
 def test_repair_fails_and_lists_what_the_pool_lacks(files):
@@ -98,9 +105,8 @@ def test_split_writes_files_that_coverage_confirms(files, tmp_path):
     result = kanlog("split", files[0], "--test-size", 10, "--gate", "G3", "-o", folder, "--json")
     train, test = folder / "train.tsv", folder / "test.tsv"
     assert json.loads(result.stdout)["gates"] == {"G1": 0, "G2": 0, "G3": 10, "G4": 0}
-    held = [line.replace(b"\tnew_pair", b"\tin_distribution") for line in lines(test)]
-    assert sorted(lines(train) + held) == sorted(lines(files[0]))
-    assert set(held).isdisjoint(lines(test))
+    assert sorted(lines(train) + lines(test)) == sorted(lines(files[0]))
+    assert "the atom divergence is 0." in words(result.stderr)
     assert admissible(train, test, "-c", "last", "-c", "arg") == [0, 10]
 
 
@@ -134,6 +140,7 @@ def test_a_closed_pipe_does_not_lose_the_file(tmp_path):
     reading, writing = os.pipe()
     os.close(reading)
     arguments = [sys.executable, "-m", "logic", "repair", "-o", tmp_path / "more.tsv"]
+    arguments += ["--pool", demo_paths()[1]]
     done = subprocess.run(arguments, stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
     assert done.stderr == b""
@@ -155,7 +162,7 @@ def test_the_control_is_marked(command):
 def test_ctrl_c_writes_the_best_so_far(files, tmp_path, monkeypatch):
     monkeypatch.setattr(Search, "solve", lambda *_: signal.raise_signal(signal.SIGINT))
     train, test = files
-    result = kanlog("repair", train, test, "-o", tmp_path / "more.tsv")
+    result = kanlog("repair", train, test, "--pool", test, "-o", tmp_path / "more.tsv")
     assert result.exit_code == 130
     assert "the search was interrupted" in words(result.stdout)
     assert admissible(train, tmp_path / "more.tsv", test, "-c", "id") == [100]

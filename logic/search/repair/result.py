@@ -1,0 +1,115 @@
+"""The result of `repair`: the rows to add, and what no row supplies."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from logic.analysis.predict.ease import excerpt
+from logic.corpus import Corpus, Example
+from logic.errors import KanlogError
+from logic.files import StrPath
+from logic.presentation import Table, Tabular, marked
+from logic.search.runner import Stop
+from logic.theory.theory import SignatureKind
+
+
+class Addition(NamedTuple):
+    """A row of the pool, and what it supplies that neither training nor a row above it has."""
+
+    example: Example
+    supplies: Sequence[str]
+
+
+class Gap(NamedTuple):
+    """A part that no row of the pool has, and how many test examples need it."""
+
+    part: str
+    examples: int
+
+
+@dataclass(frozen=True)
+class Repair(Tabular):
+    """Rows to add to the training set. The counts are of the examples aimed at."""
+
+    collapse: str
+    #: Whether the collapse is too coarse on purpose.
+    control: bool
+    signature: SignatureKind
+    types: Sequence[str]
+    budget: int | None
+    examples: int
+    admissible_before: int
+    admissible_after: int
+    added: Sequence[Addition] = field(repr=False)
+    gaps: Sequence[Gap] = field(repr=False)
+    #: Whether it is proved that no rows within the budget admit more, and no fewer admit as many.
+    optimal: bool
+    stopped: Stop | None
+    #: Without a pool, the rows are test examples. They measure what is missing, and no more.
+    has_pool: bool
+    #: How many of the added rows are test examples: all, if the pool is the test set, else none.
+    from_test_set: int
+    #: How many rows of the pool were passed over, because they are test examples too.
+    passed_over: int
+    pool: Corpus = field(repr=False)
+    inputs: Sequence[StrPath] = field(repr=False)
+
+    @property
+    def coverage(self) -> float:
+        return self.admissible_after / self.examples
+
+    def write(self, path: StrPath) -> None:
+        """Copy the added rows to a file, unchanged, but never over an input. It needs a pool."""
+        if not self.has_pool:
+            raise KanlogError(
+                "these rows are test examples, and training on them would leak the test set",
+                hint="give a pool of rows to choose from, or make new rows with augment",
+            )
+        self.pool.copy_rows([addition.example.line for addition in self.added], path, self.inputs)
+
+    def tables(self) -> list[Table]:
+        added = [
+            (self.pool.row_name(example.line), excerpt(example), "; ".join(supplies))
+            for example, supplies in self.added
+        ]
+        rows = "Rows to add" if self.has_pool else "Test rows that have what training lacks"
+        title = f"{rows}, under {marked(self.collapse, self.control)} ({self.signature} signatures)"
+        tables = [
+            Table(title, ["line", "example", "supplies"], added, left=3),
+            Table("What no row of the pool supplies", ["part", "test examples"], self.gaps),
+        ]
+        return [table for table in tables if table.rows]
+
+    def records(self) -> list[dict[str, Any]]:
+        """One for each row to add, by its line in the pool."""
+        return [
+            {**example.record(), "form": example.form, "supplies": "; ".join(supplies)}
+            for example, supplies in self.added
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "collapse": self.collapse,
+            "control": self.control,
+            "signature": self.signature,
+            "types": list(self.types),
+            "budget": self.budget,
+            "examples": self.examples,
+            "admissible_before": self.admissible_before,
+            "admissible_after": self.admissible_after,
+            "coverage": self.coverage,
+            "optimal": self.optimal,
+            "stopped": self.stopped,
+            "has_pool": self.has_pool,
+            "from_test_set": self.from_test_set,
+            "passed_over": self.passed_over,
+            "added": [self._addition_json(addition) for addition in self.added],
+            "gaps": [gap._asdict() for gap in self.gaps],
+        }
+
+    def _addition_json(self, addition: Addition) -> dict[str, Any]:
+        example, supplies = addition
+        file, line = self.pool.locate(example.line)
+        return {"file": file, "line": line, "sentence": example.sentence, "supplies": [*supplies]}

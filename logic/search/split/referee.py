@@ -1,0 +1,80 @@
+"""The rules' own judgement of a division, on the sets as they would be written.
+
+The search holds both collapses fixed. But moving rows can change a collapse, as when a word gets
+another most frequent category, and a user may have edited the gates. So nothing is given out that
+the rules have not judged afresh, just as `coverage` and `compare` would.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from logic.analysis.compare import DIVERGENCE, Divergence, divergence_under
+from logic.corpus import Example, Inventory
+from logic.search.split.task import Division, Place, rows_in
+from logic.theory.collapses import Collapse
+from logic.theory.corpora import Corpora, theories_over
+from logic.theory.judgement import Judgement
+from logic.theory.theory import Criteria
+from logic.theory.verdicts import Gate, Verdict
+
+
+class Ruling(NamedTuple):
+    """What the rules say of the held-out rows, each of which is known by its index."""
+
+    #: Under the failing collapse, against training.
+    verdicts: dict[int, Verdict]
+    #: The rows that break a guarantee.
+    refuted: set[int]
+
+
+class Referee(NamedTuple):
+    """Judges divisions of a study's training set."""
+
+    corpora: Corpora
+    fails_under: Collapse
+    passes_under: Collapse
+    criteria: Criteria
+    #: The verdicts that a held-out row may have under the failing collapse.
+    gates: Collection[Gate]
+
+    def judge(self, division: Division) -> Ruling:
+        train, dev, test = (rows_in(division, p) for p in (Place.TRAIN, Place.DEV, Place.TEST))
+        verdicts, refuted = self._judge(train, test)
+        if dev:
+            of_dev = self._judge(train, dev)
+            verdicts |= of_dev.verdicts
+            refuted |= of_dev.refuted | self._judge(train + dev, test).refuted
+        return Ruling(verdicts, refuted)
+
+    def divergence(self, division: Division) -> Divergence:
+        train = self.examples(rows_in(division, Place.TRAIN))
+        test = self.examples(rows_in(division, Place.TEST))
+        inventories = Inventory.of(train), Inventory.of(test)
+        with theories_over(self.corpora, *inventories, Criteria(), train.copy, test) as under:
+            return divergence_under(under(self.corpora.collapse(DIVERGENCE)))
+
+    def examples(self, rows: Sequence[int]) -> list[Example]:
+        examples = self.corpora.training.examples
+        return [examples[row] for row in rows]
+
+    def _judge(self, training_rows: Sequence[int], held_rows: Sequence[int]) -> Ruling:
+        train, held = self.examples(training_rows), self.examples(held_rows)
+        inventories = self._inventory(train, with_primitives=True), self._inventory(held)
+        with theories_over(self.corpora, *inventories, self.criteria, train.copy, held) as under:
+            failing = Judgement(under(self.fails_under)).verdicts
+            passing = Judgement(under(self.passes_under)).verdicts
+        ruling = Ruling(dict(zip(held_rows, failing, strict=True)), set())
+        for row, first, second in zip(held_rows, failing, passing, strict=True):
+            if first not in self.gates or second != "admissible":
+                ruling.refuted.add(row)
+        return ruling
+
+    def _inventory(self, examples: Sequence[Example], with_primitives: bool = False) -> Inventory:
+        """What reading a file of these examples would give."""
+        whole, inventory = self.corpora.train, Inventory.of(examples)
+        for (word, category), count in whole.categories.items():
+            if with_primitives and count == 0:
+                inventory.count_primitive(word, category)
+        return inventory

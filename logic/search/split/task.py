@@ -1,0 +1,112 @@
+"""What a split must meet, with each row reduced to numbers.
+
+Suppose that "the cat ran" is to be a test row, because "cat" is never an agent in training. Then
+the part ("cat" as an agent) is *withheld*: every row that has it must leave the training set.
+Each of those is *held out* too, as a test row, or else it is *dropped*.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from enum import IntEnum
+from itertools import count
+from typing import NamedTuple
+
+from logic.analysis.overlap import row_keys
+from logic.corpus import Example
+from logic.search.parts import PartNumber, Parts
+from logic.theory.theory import Theory
+from logic.theory.verdicts import Gate
+
+#: The number of a sentence, a form or a group. No tie has the number of a part.
+Tie = int
+
+
+class Place(IntEnum):
+    """Where a row goes. A held-out row must be new to all the sets that come before its own."""
+
+    TRAIN = 0
+    DEV = 1
+    TEST = 2
+    DROPPED = 3
+
+
+#: The place of each row of a corpus.
+Division = Sequence[Place]
+
+
+class Sizes(NamedTuple):
+    """How many rows are to be held out."""
+
+    test: int
+    dev: int = 0
+
+    def by_place(self) -> dict[Place, int]:
+        """The sets that are asked for, the test set first."""
+        sizes = {Place.TEST: self.test, Place.DEV: self.dev}
+        return {place: size for place, size in sizes.items() if size}
+
+
+class Demands(NamedTuple):
+    """What a row asks of the other sets if it is to be held out. In them, it supplies the same.
+
+    A part is of the same sort, new or known, in all the rows that have it.
+    """
+
+    #: At least one of these parts must be missing from the sets before the row's own.
+    new: frozenset[PartNumber]
+    #: Training must have all of these parts.
+    known: frozenset[PartNumber]
+    #: No other set may have any of these.
+    ties: frozenset[Tie] = frozenset()
+
+
+class Task:
+    """The rows of a corpus as their parts under both collapses, which are held as they are.
+
+    A held-out row must stop at one of `gates` under the failing theory: at a certain one, or any.
+    """
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        groups: Sequence[Hashable | None],
+        failing: Theory,
+        passing: Theory,
+        gates: Sequence[Gate],
+        *,
+        has_dev: bool,
+    ) -> None:
+        numbers = count()
+        #: The parts under each collapse. No two of these objects share a number.
+        self.failing = Parts(failing, numbers)
+        self.passing = Parts(passing, numbers)
+        #: The first again, for the solver to judge test rows against training and dev together.
+        self.failing_with_dev = Parts(failing, numbers) if has_dev else None
+        self.examples = examples
+        self.gates = gates
+        gate = gates[0] if len(gates) == 1 else None
+        tie_numbers: dict[Hashable, Tie] = defaultdict(numbers.__next__)
+        self.rows: list[Demands] = []
+        for example, key, group in zip(examples, row_keys(examples), groups, strict=True):
+            shared = {"form": key.form, "sentence": key.sentence or None, "group": group}
+            ties = [tie_numbers[pair] for pair in shared.items() if pair[1] is not None]
+            new, known = self.failing.of(example), self.passing.of(example)
+            if gate:  # a row stops there if it lacks a part of it, and none of an earlier gate
+                known |= {part for part in new if self.failing.gate(part) < gate}
+                new = frozenset(part for part in new if self.failing.gate(part) == gate)
+            self.rows.append(Demands(new, known, frozenset(ties)))
+
+    def compounds(self) -> list[list[PartNumber]]:
+        """Each row's compounds under the failing theory, whichever compound files that has."""
+        failing = self.failing
+        return [sorted(failing.of(example) & failing.compounds) for example in self.examples]
+
+
+def rows_in(division: Division, place: Place) -> list[int]:
+    return [row for row, its_place in enumerate(division) if its_place is place]
+
+
+def dropped_in(division: Division) -> int:
+    return division.count(Place.DROPPED)
