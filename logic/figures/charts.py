@@ -112,7 +112,8 @@ def verdicts_chart(results: Sequence[CollapseResult]) -> Figure:
     axes.set(xlim=(0, 1), ylim=(len(results) - 0.5, -0.5), xlabel="Test examples")
     axes.set_yticks(range(len(results)), [_label(result.label) for result in results])
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, handlelength=1)
+    in_one_row: dict[str, Any] = {"ncols": len(VERDICTS), "handlelength": 1, "columnspacing": 1}
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False, **in_one_row)
     return figure
 
 

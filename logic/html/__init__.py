@@ -50,6 +50,7 @@ def report_html(report: Report) -> str:
     environment.filters |= {
         "figure": cell_text,
         "percent": percent,
+        "brief_percent": lambda share: percent(share).removesuffix(".0"),
         "place": place,
         "shade": _shade,
         "basename": os.path.basename,

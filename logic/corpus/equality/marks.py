@@ -28,7 +28,7 @@ from logic.corpus.equality.difference import (
     graded_columns,
 )
 from logic.corpus.equality.graph import Graph
-from logic.corpus.equality.matching import TOP_NODE, Arc, Node, Outline, match_nodes
+from logic.corpus.equality.matching import TOP_NODE, Arc, Outline, OutlineNode, match_nodes
 from logic.corpus.example import Example
 from logic.corpus.notations import properties
 
@@ -40,7 +40,7 @@ _FEW_VARIABLES = 4
 _MOST_LEAVES_SHOWN = 4
 
 
-class Term(NamedTuple):
+class MarkedTerm(NamedTuple):
     text: str
     is_marked: bool = False
 
@@ -51,8 +51,8 @@ class Term(NamedTuple):
 class MarkedLine(NamedTuple):
     """One difference. `gold` is empty if the line is extra, and `output` if it is missing."""
 
-    output: tuple[Term, ...]
-    gold: tuple[Term, ...]
+    output: tuple[MarkedTerm, ...]
+    gold: tuple[MarkedTerm, ...]
 
     def __str__(self) -> str:
         return " | ".join(" ".join(map(str, side)) for side in self)
@@ -68,7 +68,7 @@ def marked_lines(
         return _marked_words(gold.form, output.form, strict)
     compared = compared_graphs(gold, output, notation)
     if len(compared.gold.nodes) * len(compared.output.nodes) > _MOST_NODE_PAIRS:
-        return [MarkedLine((Term(output.form, True),), (Term(gold.form),))]
+        return [MarkedLine((MarkedTerm(output.form, True),), (MarkedTerm(gold.form),))]
     return _under_best_renaming(compared, properties(notation).compared_as)
 
 
@@ -79,11 +79,11 @@ def marked_tokens(gold: Sequence[str], output: Sequence[str]) -> list[MarkedLine
     token 4: [RUN] | token 4: [JUMP]
     """
 
-    def side(tokens: Sequence[str], start: int, end: int) -> tuple[Term, ...]:
+    def side(tokens: Sequence[str], start: int, end: int) -> tuple[MarkedTerm, ...]:
         if start == end:
             return ()
         where = f"token {end}:" if end == start + 1 else f"tokens {start + 1} to {end}:"
-        return Term(where), Term(" ".join(tokens[start:end]), True)
+        return MarkedTerm(where), MarkedTerm(" ".join(tokens[start:end]), True)
 
     # Long repeats would mislead the matcher, so the common start is set aside first.
     agreeing = [one == other for one, other in zip(output, gold, strict=False)]
@@ -132,7 +132,7 @@ def _marked_words(gold: str, output: str, strict: bool) -> list[MarkedLine]:
         else:
             marks = [True] * (1 + len(columns))
         if any(marks):
-            sides = (tuple(map(Term, texts, marks)) for texts in (output_texts, gold_texts))
+            sides = (tuple(map(MarkedTerm, texts, marks)) for texts in (output_texts, gold_texts))
             lines.append(MarkedLine(*sides))
     return lines
 
@@ -195,13 +195,13 @@ def _variable_names(graph: Graph) -> dict[int, str]:
 
 
 def _outline(graph: Graph, variable_names: Mapping[int, str], compared_as: str) -> Outline:
-    nodes = [Node("top", ("top",))]
+    nodes = [OutlineNode("top", ("top",))]
     for number, (is_variable, word, (mark, attributes, *text)) in enumerate(graph.nodes):
         details = (mark.strip(), *("=".join(pair) for pair in attributes), *text)
         if is_variable:
-            nodes.append(Node("variable", (variable_names[number],)))
+            nodes.append(OutlineNode("variable", (variable_names[number],)))
         else:
-            nodes.append(Node("word", (word,), details))
+            nodes.append(OutlineNode("word", (word,), details))
     arcs = [Arc(TOP_NODE, "", 1)]
     # An AMR's loop without a label says which node is the top, as the arc above does.
     arcs += [Arc(a + 1, label, b + 1) for a, label, b in graph.edges if label or a != b]
@@ -218,7 +218,7 @@ def _with_clauses(outline: Outline) -> Outline:
             left, right = (outline.nodes[child].terms[0] for _, child in children)
             if children[0][0] == children[1][0]:  # one label for both: their order does not count
                 left, right = sorted((left, right))
-            nodes[number] = Node("clause", (left, *nodes[number].terms, right))
+            nodes[number] = OutlineNode("clause", (left, *nodes[number].terms, right))
             clauses.add(number)
     return Outline(nodes, [arc for arc in outline.arcs if arc.source not in clauses])
 
@@ -285,8 +285,8 @@ class _Marker:
         if is_clause and not has_other_label and not any(t.is_marked for t in source.gold):
             return target
         return MarkedLine(
-            (*source.output, Term(_arrow(output_arc), has_other_label), *target.output),
-            (*source.gold, Term(_arrow(gold_arc), has_other_label), *target.gold),
+            (*source.output, MarkedTerm(_arrow(output_arc), has_other_label), *target.output),
+            (*source.gold, MarkedTerm(_arrow(gold_arc), has_other_label), *target.gold),
         )
 
     def _ends(self, in_output: int, in_gold: int, with_details: bool) -> MarkedLine:
@@ -296,24 +296,25 @@ class _Marker:
         if self._gold_of.get(in_output) != in_gold:
             if names[0] == names[1]:
                 names[0] = ("another", *names[0])
-            return MarkedLine(*(tuple(Term(text, True) for text in name) for name in names))
+            return MarkedLine(*(tuple(MarkedTerm(text, True) for text in name) for name in names))
         is_first_mention = in_gold not in self._reported
         if is_first_mention and one.terms != other.terms:  # the arc says which node is meant
             names = [one.terms, other.terms]
         self._reported.add(in_gold)
         marks = [is_first_mention and a != b for a, b in zip(one.terms, other.terms, strict=True)]
-        output_terms, gold_terms = (tuple(map(Term, name, marks)) for name in names)
+        output_terms, gold_terms = (tuple(map(MarkedTerm, name, marks)) for name in names)
         if with_details and is_first_mention and not any(marks) and one.details != other.details:
-            output_terms += (Term(_details(one), True),)
-            gold_terms += (Term(_details(other), True),)
+            output_terms += (MarkedTerm(_details(one), True),)
+            gold_terms += (MarkedTerm(_details(other), True),)
         return MarkedLine(output_terms, gold_terms)
 
-    def _alone(self, outline: Outline, arc: Arc) -> tuple[Term, ...]:
+    def _alone(self, outline: Outline, arc: Arc) -> tuple[MarkedTerm, ...]:
         """An arc that the other form lacks."""
-        target = tuple(Term(text, True) for text in self._name(outline, arc.target))
+        target = tuple(MarkedTerm(text, True) for text in self._name(outline, arc.target))
         if outline.nodes[arc.target].kind == "clause":
             return target
-        return *map(Term, self._name(outline, arc.source)), Term(_arrow(arc), True), *target
+        source = tuple(MarkedTerm(text) for text in self._name(outline, arc.source))
+        return *source, MarkedTerm(_arrow(arc), True), *target
 
     def _out_of_order(self, paired: Mapping[int, Arc]) -> Iterator[MarkedLine]:
         """Two siblings that the output has the other way round."""
@@ -330,9 +331,11 @@ class _Marker:
                         self._in_turn(self._gold, gold_first, "before", gold_second),
                     )
 
-    def _in_turn(self, outline: Outline, first: int, order: str, second: int) -> tuple[Term, ...]:
+    def _in_turn(
+        self, outline: Outline, first: int, order: str, second: int
+    ) -> tuple[MarkedTerm, ...]:
         (one,), (other,) = self._name(outline, first), self._name(outline, second)
-        return Term(one), Term(order, True), Term(other)
+        return MarkedTerm(one), MarkedTerm(order, True), MarkedTerm(other)
 
     def _name(self, outline: Outline, number: int) -> tuple[str, ...]:
         """A node's terms. If other nodes have its word, it gets its leaves or else a number."""
@@ -349,7 +352,7 @@ def _arrow(arc: Arc) -> str:
     return f"–{arc.label}→" if arc.label else "→"
 
 
-def _details(node: Node) -> str:
+def _details(node: OutlineNode) -> str:
     return f"({' '.join(filter(None, node.details)) or 'no mark'})"
 
 

@@ -19,7 +19,7 @@ from typing import Literal, NamedTuple
 TOP_NODE = 0
 
 
-class Node(NamedTuple):
+class OutlineNode(NamedTuple):
     kind: Literal["top", "word", "variable", "clause"]
     #: A word, a variable's name, or the three terms of a clause such as `M0 wdt:P57 ?x0`.
     terms: tuple[str, ...]
@@ -36,7 +36,7 @@ class Arc(NamedTuple):
 class Outline:
     """A form's nodes in the order in which they were written, and the arcs between them."""
 
-    def __init__(self, nodes: Sequence[Node], arcs: Sequence[Arc]) -> None:
+    def __init__(self, nodes: Sequence[OutlineNode], arcs: Sequence[Arc]) -> None:
         self.nodes, self.arcs = nodes, arcs
         self.word_counts = Counter(node.terms for node in nodes if node.kind == "word")
         self.children: list[list[tuple[str, int]]] = [[] for _ in nodes]
