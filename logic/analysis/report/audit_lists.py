@@ -6,14 +6,14 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from logic.analysis.audit import Audit, Duplicate, Leak, SingleWitness, UnseenWord
+from logic.analysis.audit import Audit, Duplicate, Match, SingleWitness, UnseenWord
 from logic.corpus import Corpus, Example
 from logic.presentation import Table
 
 #: The rows that a page holds of each list.
 MOST_ROWS = 5_000
 
-_AuditFinding = Leak | Duplicate | UnseenWord | SingleWitness
+_AuditFinding = Match | Duplicate | UnseenWord | SingleWitness
 
 
 class TrainingRow(NamedTuple):
@@ -40,6 +40,8 @@ def audit_lists(audit: Audit, training: Corpus, held: Sequence[Example]) -> list
     linker = _Linker(training, held)
     findings_of_tables: list[Sequence[_AuditFinding]] = [
         audit.leaks,
+        audit.recurring_forms,
+        audit.recurring_sentences,
         audit.duplicates,
         audit.unseen_words,
         audit.single_witnesses,
@@ -70,13 +72,13 @@ class _Linker:
         test_line = self._test_line(finding)
         if test_line is None:
             return None
-        if isinstance(finding, Leak | SingleWitness):
+        if isinstance(finding, Match | SingleWitness):
             return AuditLink(test_line, self._training_row(finding.train_line))
         return AuditLink(test_line)
 
     def _test_line(self, finding: _AuditFinding) -> int | None:
         match finding:
-            case Leak(line=line) if line in self._held_lines:
+            case Match(line=line) if line in self._held_lines:
                 return line
             case Duplicate(corpus="test", lines=lines):
                 return min(self._held_lines.intersection(lines), default=None)
