@@ -16,6 +16,7 @@ from typing import Any
 
 from logic.analysis.predict.cells import BLANK, JUDGEMENTS, as_flag, unwrapped
 from logic.analysis.predict.column_names import Role, role_of
+from logic.corpus import Example, write_form
 from logic.corpus.layouts.delimited import SeparatedValues
 from logic.corpus.layouts.frames import ParquetFile, is_parquet, rows_of
 from logic.corpus.layouts.header import SENTENCE_NAMES, TYPE_NAMES, plain_name
@@ -29,8 +30,8 @@ from logic.corpus.notations import recognise
 from logic.errors import CorpusError, did_you_mean
 from logic.files import StrPath
 
-#: A file, a frame, or one item for each row: an output, true or false, or a dictionary of columns.
-Predictions = StrPath | Iterable[str | bool | dict[str, Any]]
+#: A file, a frame, or one item for each row: an output, true or false, or a row's cells.
+Predictions = StrPath | Iterable[str | Example | bool | dict[str, Any] | tuple[Any, ...]]
 
 _CELLS_SAMPLED = 200  # to decide what a column holds
 _MOST_TITLE_ROWS = 3  # above the header of a lone column
@@ -178,9 +179,18 @@ def _listed_items(document: dict[str, Any]) -> list[Any] | None:
 def _items(name: str, items: Sequence[object], flags_name: str | None = None) -> ModelFile:
     """Items are read as JSON Lines, so that an item's line is its number from 1."""
     column = _name_for(items, flags_name)
-    records = [item if isinstance(item, dict) else {column: item} for item in items]
-    lines = [json.dumps(record, default=json_value) for record in records]
+    lines = [json.dumps(_record(item, column), default=json_value) for item in items]
     return _table(name, lines, []) if lines else ModelFile(name, (), [])
+
+
+def _record(item: object, column: str) -> dict[Any, object]:
+    """An item as named cells. `column` is the name for an item that is only one cell."""
+    if isinstance(item, Example):
+        return {column: item.form or write_form(item)}
+    if isinstance(item, tuple | list) and len(item) > 1:
+        names = getattr(item, "_fields", None) or range(1, len(item) + 1)
+        return dict(zip(names, item, strict=True))
+    return item if isinstance(item, dict) else {column: item}
 
 
 def _name_for(items: Sequence[object], flags_name: str | None = None) -> str:

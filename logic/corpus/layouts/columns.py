@@ -1,4 +1,8 @@
-"""Which of a table's columns hold the forms, the sentences and the types."""
+"""Which of a table's columns hold the forms, the sentences and the types.
+
+An option goes first, then a column's name, and last what its first cells look like. The forms are
+never guessed between: if two columns hold forms, the user is asked.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +38,7 @@ class Columns(NamedTuple):
     type: int | None
     #: Where the form is a model's input, and so the sentence too, the column of its output.
     output: int | None = None
-    #: Whether the types' column has neither been named nor a type's name.
+    #: Whether the types' column was chosen by its cells, and not by a name or an option.
     is_type_guessed: bool = False
 
     @property
@@ -51,35 +55,39 @@ def choose_columns(
     """
     if not table.sample:
         raise CorpusError("the table has no rows below its header", file=table.name)
-    samples = table.sample_columns
     form = _form_column(table, options, preferred)
     notation = options.format or table.notations.get(form)
     if notation is None:
         raise _unrecognised(table, f"column {options.column} holds no forms in a known notation")
 
-    others = [index for index in range(table.width) if index != form]
-    others = [index for index in others if not _are_ids(table, index, samples[index])]
-    forms = _recognised(table)
-    rest = [i for i in others if i not in forms and any(samples[i]) and not table.holds_json(i)]
     type_ = None
     if not options.has_no_types:
         type_ = table.column(options.type_column) if options.type_column else table.find(TYPE_NAMES)
-    rest = [index for index in rest if index != type_]
+    others = [index for index in range(table.width) if index != form and not _are_ids(table, index)]
+    texts = [index for index in others if index != type_ and _holds_plain_text(table, index)]
+
+    sentence: int | None
     if options.sentence_column:
-        sentence: int | None = table.column(options.sentence_column)
+        sentence = table.column(options.sentence_column)
     elif is_pair:
         sentence = 0
+    elif properties(notation).is_sentence:
+        sentence = form
     else:
-        sentence = form if properties(notation).is_sentence else _sentence_column(table, form, rest)
+        sentence = _sentence_column(table, form, texts)
+
     output = None
     if sentence == form:
-        output = 1 - form if is_pair else _output_column(table, rest)
-    may_guess = not table.header or len(others) <= 2
-    if type_ is None and may_guess and not (is_pair or options.has_no_types):
-        taken = (sentence, output, table.find(OUTPUT_NAMES), table.find(_REMARK_NAMES))
-        type_ = _unnamed_type_column(samples, form, [i for i in rest if i not in taken])
-        return Columns(notation, form, sentence, type_, output, type_ is not None)
-    return Columns(notation, form, sentence, type_, output)
+        output = 1 - form if is_pair else _output_column(table, texts)
+
+    # Under a header, a column with another name is the types' only if nothing else is left over.
+    may_guess_type = not table.header or len(others) <= 2
+    if type_ is not None or is_pair or options.has_no_types or not may_guess_type:
+        return Columns(notation, form, sentence, type_, output)
+    taken = (sentence, output, table.find(OUTPUT_NAMES), table.find(_REMARK_NAMES))
+    left_over = [index for index in texts if index not in taken]
+    type_ = _unnamed_type_column(table.sample_columns, form, left_over)
+    return Columns(notation, form, sentence, type_, output, is_type_guessed=type_ is not None)
 
 
 def form_columns(table: TableReader, options: ReadOptions) -> list[int]:
@@ -87,14 +95,16 @@ def form_columns(table: TableReader, options: ReadOptions) -> list[int]:
     recognised = _recognised(table)
     if not (notation := options.format):
         return list(recognised)
-    if alike := [
-        index for index, found in table.notations.items() if found == without_dialect(notation)
-    ]:
+    named = without_dialect(notation)
+    if alike := [index for index, looks in table.notations.items() if looks == named]:
         return [index for index in alike if index in recognised] or alike
-    sizes = [_largest_tree(cells, notation) for cells in table.sample_columns]
-    return [
-        index for index, size in enumerate(sizes) if size > 1 and not table.holds_json(index)
-    ] or list(recognised)
+    # No column looks like the notation, which may be a user's own: see which ones it can parse.
+    parsed = [
+        index
+        for index, cells in enumerate(table.sample_columns)
+        if _largest_tree(cells, notation) > 1 and not table.holds_json(index)
+    ]
+    return parsed or list(recognised)
 
 
 def are_few(types: Collection[str]) -> bool:
@@ -105,11 +115,24 @@ def are_few(types: Collection[str]) -> bool:
 
 def _recognised(table: TableReader) -> dict[int, str]:
     """The columns that look like forms, less those that are better taken for something else."""
+    # SCAN's commands are forms, but beside forms of another kind they are the sentences.
+    programs = {
+        index: notation
+        for index, notation in table.notations.items()
+        if not properties(notation).is_sentence
+    }
+    candidates = programs or table.notations
     # A sentence or a type may end in brackets, as a form does.
-    not_forms = table.find(SURE_SENTENCE_NAMES), table.find(TYPE_NAMES)
-    found = table.notations
-    found = {i: name for i, name in found.items() if not properties(name).is_sentence} or found
-    return {i: name for i, name in found.items() if i not in not_forms} or found
+    named_otherwise = table.find(SURE_SENTENCE_NAMES), table.find(TYPE_NAMES)
+    return {
+        index: notation for index, notation in candidates.items() if index not in named_otherwise
+    } or candidates
+
+
+def _holds_plain_text(table: TableReader, index: int) -> bool:
+    """Whether a column has cells, and they are neither forms nor JSON."""
+    is_filled = any(table.sample_columns[index])
+    return is_filled and index not in _recognised(table) and not table.holds_json(index)
 
 
 def _form_column(table: TableReader, options: ReadOptions, preferred: int | None) -> int:
@@ -118,9 +141,10 @@ def _form_column(table: TableReader, options: ReadOptions, preferred: int | None
     if options.format and table.width == 1:
         return 0
     candidates = form_columns(table, options)
-    if preferred is None:  # such as lispress, beside fully_typed_lispress
-        named = (i for i in candidates if table.find([table.notations.get(i, "\0")]) == i)
-        preferred = next(named, None)
+    if preferred is None:
+        # A column named after its notation, such as lispress beside fully_typed_lispress.
+        named = [index for index, name in table.notations.items() if table.find([name]) == index]
+        preferred = next((index for index in candidates if index in named), None)
     if len(candidates) == 1:
         return candidates[0]
     if preferred is not None and (candidates or options.format):
@@ -160,27 +184,35 @@ def _largest_tree(cells: Sequence[str], notation: str) -> int:
     return max(sizes) if 2 * len(sizes) > len(cells) else 0
 
 
-def _sentence_column(table: TableReader, form: int, rest: list[int]) -> int | None:
+def _sentence_column(table: TableReader, form: int, texts: list[int]) -> int | None:
     """A column named as the sentences, or else the longest text with the forms' words."""
     samples = table.sample_columns
-    if (sure := table.find(SURE_SENTENCE_NAMES)) in rest:
-        return sure
+    surely_named = table.find(SURE_SENTENCE_NAMES)
+    if surely_named in texts:
+        return surely_named
     # Sentences differ about as often as their forms do, unlike the names of their sources.
     source = table.find(("source", "src"))
     if source is not None and 2 * len(set(samples[source])) <= len(set(samples[form])):
-        rest = [index for index in rest if index != source]
-    named = [index for name in SENTENCE_NAMES if (index := table.find([name])) in rest]
-    spaced = [index for index in rest if any(" " in cell for cell in samples[index])]
-    found = [index for index in named if index in spaced] or named
-    found = found or [index for index in rest if index < form or index in spaced]
-    late = sure if sure != form and sure is not None and not any(samples[sure]) else None
-    return max(found, key=lambda index: _likeness(samples[index], samples[form]), default=late)
+        texts = [index for index in texts if index != source]
+    named = [index for name in SENTENCE_NAMES if (index := table.find([name])) in texts]
+    spaced = [index for index in texts if any(" " in cell for cell in samples[index])]
+    candidates = (
+        [index for index in named if index in spaced]
+        or named
+        or [index for index in texts if index < form or index in spaced]
+    )
+    if candidates:
+        return max(candidates, key=lambda index: _likeness(samples[index], samples[form]))
+    if surely_named is not None and surely_named != form and not any(samples[surely_named]):
+        return surely_named  # its first cells are empty, but later ones may not be
+    return None
 
 
-def _output_column(table: TableReader, rest: list[int]) -> int | None:
-    if (named := table.find(OUTPUT_NAMES)) in rest:
+def _output_column(table: TableReader, texts: list[int]) -> int | None:
+    """A column named as the outputs, or else the one with the most different cells."""
+    if (named := table.find(OUTPUT_NAMES)) in texts:
         return named
-    return max(rest, key=lambda index: len(set(table.sample_columns[index])), default=None)
+    return max(texts, key=lambda index: len(set(table.sample_columns[index])), default=None)
 
 
 def _unnamed_type_column(
@@ -211,7 +243,8 @@ def _unrecognised(table: TableReader, cause: str) -> CorpusError:
     )
 
 
-def _are_ids(table: TableReader, index: int, cells: Sequence[str]) -> bool:
+def _are_ids(table: TableReader, index: int) -> bool:
+    cells = table.sample_columns[index]
     is_unnamed = bool(table.header) and not table.header[index]
     return all(map(str.isdecimal, cells)) and (is_unnamed or len(set(cells)) == len(cells))
 

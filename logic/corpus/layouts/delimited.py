@@ -22,9 +22,10 @@ _TITLE_HINT = "if this is a title, remove it, or put a header or a blank row bel
 
 
 class SeparatedValues(Layout):
-    """With `ragged`, a row below a header may leave out the empty cells at its end.
+    """The separator, the width and the header are recognised from `head`, the first lines.
 
-    With `whole`, each line is one cell.
+    With `ragged`, a row below a header may leave out the empty cells at its end. With `whole`,
+    each line is one cell. If `header_names` are given, a header must have one of them.
     """
 
     def __init__(
@@ -53,7 +54,7 @@ class SeparatedValues(Layout):
             self._first_line = header.line + 1
         elif self.width > 1:
             self._first_line = line_below_title(rows)
-        self._least = 1 if ragged and header else self.width
+        self._fewest_cells = 1 if ragged and header else self.width
         self._separators = "tabs" if self.separator == "\t" else f'"{self.separator}"'
         self.description = f"cells separated by {self._separators}"
         if self.separator == _NONE:
@@ -87,8 +88,12 @@ class SeparatedValues(Layout):
         return out.getvalue().removesuffix("\r\n") + line_end(text)
 
     def _best_split(self, head: Block) -> tuple[str, int]:
-        """The separator that cuts the most rows alike, and their width. Tabs go first."""
-        trials = [(0, _NONE, 1)]
+        """The separator that cuts the most rows alike, and their width.
+
+        It must cut a third of the rows. Tabs and ||| are taken at once, since no form has them.
+        `_split` reads `separator` and `width`, so each trial sets the two.
+        """
+        trials = [(0, _NONE, 1)]  # the rows that are cut alike, the separator, and the width
         for separator in ("\t", _BARS, *",;|"):
             self.separator = separator
             widths = Counter(line.count(separator) + 1 for line in head.lines)
@@ -105,7 +110,8 @@ class SeparatedValues(Layout):
                 if separator in ("\t", _BARS):
                     return separator, width
                 trials.append((count, separator, width))
-        return max(trials)[1:]
+        _, separator, width = max(trials)
+        return separator, width
 
     def _is_split_well(self, cells: list[str], is_headed: bool) -> bool:
         """Whether the separator stands between columns here, rather than inside a form.
@@ -120,7 +126,10 @@ class SeparatedValues(Layout):
         )
 
     def _regular_rows(self, block: Block) -> TableRows | None:
-        """The usual block, with no quotes, blank rows or faults: a quarter off reading COGS."""
+        """A block with no quotes, blank rows or faults, cut in one go, or else None.
+
+        This shortcut takes a quarter off the time to read COGS.
+        """
         separator, width = self.separator, self.width
         if set(map(str.count, block.lines, repeat(separator))) != {width - 1}:
             return None
@@ -185,7 +194,7 @@ class SeparatedValues(Layout):
         """The rows that have the table's width, and a fault for each that does not."""
         good, faults, width = [], list[KanlogError](), self.width
         for line, cells in rows:
-            if len(cells) >= self._least and not any(cells[width:]):
+            if len(cells) >= self._fewest_cells and not any(cells[width:]):
                 cells += [""] * (width - len(cells))
                 if tuple(cells[:width]) != self.header:  # files that were joined repeat it
                     good.append(TableRow(line, cells[:width]))

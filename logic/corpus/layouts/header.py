@@ -9,7 +9,7 @@ from itertools import takewhile
 from logic.corpus.layouts.rows import TableRow
 
 SURE_SENTENCE_NAMES = ("sentence", "question", "utterance", "user_utterance.original_text")
-#: The others may name something else, as `source` does a sentence's provenance.
+#: These further names may also mean something else: `source` may say where a sentence came from.
 SENTENCE_NAMES = (*SURE_SENTENCE_NAMES, "input", "source", "src", "text", "query")
 OUTPUT_NAMES = ("output", "target", "actions", "answer", "answers", "denotation")
 TYPE_NAMES = ("type", "gen_type", "generalization_type", "category", "distribution", "domain")
@@ -43,24 +43,25 @@ def are_names(cells: Sequence[str]) -> bool:
 
 def find_header(rows: list[TableRow], width: int, names: Sequence[str] = ()) -> TableRow | None:
     """The header among a table's first rows. If names are given, it must have one of them."""
-    found = None
+    header = None
     for index, row in enumerate(rows):
         below = rows[index + 1 :]
         if _stands_over_row_numbers(row.cells, below, width):
             return row
-        filled = sum(map(bool, row.cells))
+        filled = sum(bool(cell) for cell in row.cells)
         if filled < min(2, width) or len(row.cells) < width - 1:
             continue  # a title, if a header follows
         if names:
-            is_header = not set(names).isdisjoint(map(plain_name, row.cells))
+            is_header = any(plain_name(cell) in names for cell in row.cells)
         else:
             is_header = _names_columns(row.cells, below)
         if is_header:
-            found = row
-        is_full = filled == width > 1 or (is_header and len(row.cells) >= width)
+            header = row
+        # A short row may be a title over the real header. A full row or a form ends the search.
+        is_full = (width > 1 and filled == width) or (is_header and len(row.cells) >= width)
         if is_full or any(cell.endswith((")", "]")) for cell in row.cells):
             break
-    return found
+    return header
 
 
 def line_below_title(rows: list[TableRow]) -> int:
@@ -69,12 +70,17 @@ def line_below_title(rows: list[TableRow]) -> int:
     A lone cell could be a row that lost its form. So it is a title only if it is a comment, or if
     a blank row sets it apart from rows that have none between them.
     """
-    lone = list(takewhile(lambda row: not any(row.cells[1:]) and ")" not in row.cells[0], rows))
-    lines = [row.line for row in rows[len(lone) :][:2]]
-    if not lone or not lines:
+    lone = list(takewhile(_is_lone_text, rows))
+    data = rows[len(lone) :][:2]
+    if not lone or not data:
         return 1
-    is_set_apart = lines[0] > lone[-1].line + 1 and lines[-1] == lines[0] + 1
-    return lines[0] if is_set_apart or all(row.cells[0][0] == "#" for row in lone) else 1
+    is_set_apart = data[0].line > lone[-1].line + 1 and data[-1].line == data[0].line + 1
+    are_comments = all(row.cells[0].startswith("#") for row in lone)
+    return data[0].line if is_set_apart or are_comments else 1
+
+
+def _is_lone_text(row: TableRow) -> bool:
+    return not any(row.cells[1:]) and ")" not in row.cells[0]
 
 
 def _stands_over_row_numbers(cells: list[str], below: list[TableRow], width: int) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from logic.corpus.layouts.rows import Edit, Layout, TableRow, TableRows
@@ -109,7 +109,8 @@ class ConlluSentences(Paragraphs):
         )
 
     def _records(self, blocks: Iterable[Block]) -> Iterator[tuple[int, str]]:
-        first, held = 0, ""  # the last of a block may go on in the next
+        # A paragraph is held back until the next is seen, since it may go on in the next block.
+        first, held = 0, ""  # the line where it starts, and its text
         for start, lines in blocks:
             text = held + self._unquoted("\n".join(map(str.rstrip, lines))) + "\n"
             line, held = first or start, ""
@@ -177,6 +178,42 @@ class _Piece:
     is_apart: bool
 
 
+@dataclass
+class _OpenRecord:
+    """A bracketed record that is being read."""
+
+    pieces: list[_Piece] = field(default_factory=list)
+    #: The brackets that are open, and the characters so far.
+    depth: int = 0
+    size: int = 0
+    #: The indent of the form's first line. None while there are only comments.
+    margin: int | None = None
+
+    @property
+    def has_sentence(self) -> bool:
+        return any(_SENTENCE.match(line) for piece in self.pieces for line in piece.lines)
+
+    def add(self, number: int, line: str, gap: int) -> None:
+        """Add the line with this number, which has `gap` blank lines above it."""
+        text = line.lstrip()
+        indent = len(line) - len(text)
+        if not self.pieces:
+            self.pieces.append(_Piece(number, [], is_apart=False))
+        elif text[0] == "(" and self.margin is not None and indent <= self.margin:
+            self.pieces.append(_Piece(number, [], is_apart=gap > 0))
+        else:
+            self.pieces[-1].lines += [""] * gap
+            self.size += gap
+        self.pieces[-1].lines.append(line)
+        self.size += len(line)
+        if not text.startswith(_COMMENT):
+            if self.margin is None:
+                self.margin = indent
+            if '"' in text or "\\" in text:
+                text = _NO_BRACKETS.sub("", text)
+            self.depth += text.count("(") - text.count(")")
+
+
 class Brackets(Paragraphs):
     """Bracketed forms. A record ends where its brackets balance.
 
@@ -188,10 +225,10 @@ class Brackets(Paragraphs):
 
     def __init__(self, name: str, head: Block) -> None:
         super().__init__(name)
+        #: What the records so far have shown: how they open, and whether any spans lines.
         self._openings: set[str] = set()
         self._spans_lines = False
-        records = list(self._records([head]))  # for what it learns
-        self.sample = self._rows(records)
+        self.sample = self._rows(self._records([head]))
 
     @staticmethod
     def fits(head: Block) -> bool:
@@ -203,58 +240,51 @@ class Brackets(Paragraphs):
         return line.endswith(")") or line.count("(") > line.count(")")
 
     def _records(self, blocks: Iterable[Block]) -> Iterator[tuple[int, str]]:
-        pieces: list[_Piece] = []
-        depth = size = gap = 0
-        margin = -1  # the indent of the record's form, once that has begun
+        record = _OpenRecord()
+        gap = 0  # the blank lines above this line
         for start, lines in blocks:
             for number, line in enumerate(map(str.rstrip, lines), start):
-                if not (text := line.lstrip()):
+                if not line:
                     gap += 1
                     continue
-                indent, is_comment = len(line) - len(text), text.startswith(_COMMENT)
-                opens = text[0] == "(" and indent <= margin
-                if margin < 0:  # comments set apart are no part of a record, unless its sentence
-                    ends = gap > 0 and (is_comment or not _has_sentence(pieces))
-                    ends = ends or (bool(_SENTENCE.match(line)) and _has_sentence(pieces))
-                elif is_comment:
-                    ends = indent <= margin or gap > 0 >= depth
-                elif depth <= 0:
-                    ends = opens or self._may_start(text, indent <= margin, gap > 0)
-                else:
-                    is_endless = len(pieces) > _RECORDS_AT_ONCE and not self._spans_lines
-                    ends = opens and (is_endless or _opening(text) in self._openings)
-                if ends or not pieces:
-                    yield from self._settled(pieces, depth)
-                    pieces, depth, size, margin = [_Piece(number, [], False)], 0, 0, -1
-                elif opens:
-                    pieces.append(_Piece(number, [], gap > 0))
-                else:
-                    pieces[-1].lines += [""] * gap
-                    size += gap
-                pieces[-1].lines.append(line)
-                gap, size = 0, size + len(line)
-                if not is_comment:
-                    if margin < 0:
-                        margin = indent
-                        self._openings.add(_opening(text))
-                    if '"' in text or "\\" in text:
-                        text = _NO_BRACKETS.sub("", text)
-                    depth += text.count("(") - text.count(")")
-                if size > MAX_LINE:
-                    raise too_long("record", file=self._name, line=pieces[0].line)
-        yield from self._settled(pieces, depth)
+                if self._ends_before(line, record, is_apart=gap > 0):
+                    yield from self._settled(record)
+                    record = _OpenRecord()
+                if record.margin is None and not line.lstrip().startswith(_COMMENT):
+                    self._openings.add(_opening(line.lstrip()))
+                record.add(number, line, gap)
+                gap = 0
+                if record.size > MAX_LINE:
+                    raise too_long("record", file=self._name, line=record.pieces[0].line)
+        yield from self._settled(record)
 
-    def _may_start(self, text: str, at_margin: bool, is_apart: bool) -> bool:
-        """Whether a line starts a record, after one that has closed. It may be "parse failed"."""
-        if text[0] == "(":
-            return is_apart and _opening(text) in self._openings
-        return at_margin and text[0] not in ":)" and (is_apart or ")" not in text)
+    def _ends_before(self, line: str, record: _OpenRecord, *, is_apart: bool) -> bool:
+        """Whether a line begins the next record. `is_apart` says that a blank line is above it."""
+        text = line.lstrip()
+        is_comment = text.startswith(_COMMENT)
+        if record.margin is None:
+            # Only comments so far. They belong to a form that is set apart only if they have its
+            # sentence. A second sentence shows that the first has no form.
+            if is_apart:
+                return is_comment or not record.has_sentence
+            return bool(_SENTENCE.match(line)) and record.has_sentence
+        at_margin = len(line) - len(text) <= record.margin
+        is_closed = record.depth <= 0
+        if is_comment:
+            return at_margin or (is_apart and is_closed)
+        if text[0] != "(":  # after a whole form, it may be a note such as "parse failed"
+            return is_closed and at_margin and text[0] not in ":)" and (is_apart or ")" not in text)
+        if is_closed:
+            return at_margin or (is_apart and _opening(text) in self._openings)
+        is_endless = len(record.pieces) > _RECORDS_AT_ONCE and not self._spans_lines
+        return at_margin and (is_endless or _opening(text) in self._openings)
 
-    def _settled(self, pieces: list[_Piece], depth: int) -> Iterator[tuple[int, str]]:
-        """The record that some pieces make. If it is not closed, they may be records after all."""
+    def _settled(self, record: _OpenRecord) -> Iterator[tuple[int, str]]:
+        """A record's first line and text. If it never closed, its pieces may each be a record."""
+        pieces = record.pieces
         if not pieces:
             return
-        if depth <= 0:
+        if record.depth <= 0:
             text = "\n".join("\n" * piece.is_apart + "\n".join(piece.lines) for piece in pieces)
             self._spans_lines = self._spans_lines or "\n" in _part(text)[1]
             yield pieces[0].line, text
@@ -279,10 +309,6 @@ def _opening(text: str) -> str:
     """How a form opens: with a second bracket, with a variable and a slash, or with some tag."""
     found = _OPENING.match(text)
     return found[found.lastindex or 0] if found else "\n"
-
-
-def _has_sentence(pieces: list[_Piece]) -> bool:
-    return any(_SENTENCE.match(line) for piece in pieces for line in piece.lines)
 
 
 def _part(record: str) -> tuple[str, str]:

@@ -159,7 +159,7 @@ def has_whole_forms(head: Block, table: TableReader, options: ReadOptions) -> bo
 def _json_columns(
     head: Block, table: TableReader, options: ReadOptions
 ) -> tuple[TableReader, Columns]:
-    """The columns among the records' own keys if the forms are there, and otherwise inside them."""
+    """The records' own keys as columns if the forms are under one, and otherwise nested ones."""
     names = [name for name in options.columns if name not in table.header]
     has_path = any("." in name or "[" in name for name in names)
     is_flat = not has_path and _forms_in(table, options, table.width)
@@ -178,38 +178,48 @@ def _json_columns(
 def _nested_columns(
     head: Block, table: TableReader, options: ReadOptions
 ) -> tuple[TableReader, Columns] | None:
+    """The table whose rows are the objects of one list in each record, if just one has forms.
+
+    The options may give that list, as `turns[].lispress` does. Otherwise each list is tried, and so
+    is the record itself, whose columns are then paths such as `meta.form`.
+    """
     from logic.corpus.layouts.json_paths import JsonPaths, are_alike, row_paths, split_path
 
     records = []
     for line in head.lines[:SAMPLE_SIZE]:
         with suppress(KanlogError):
             records.append(load_object(line))
-    given = [rows for name in options.columns if (rows := split_path(name)[0])]
-    if not all(are_alike(given[0], rows) for rows in given):
-        raise CorpusError(f"the columns lie in different lists: {listed(given)}", file=table.name)
+    named_lists = [rows for name in options.columns if (rows := split_path(name)[0])]
+    if not all(are_alike(named_lists[0], rows) for rows in named_lists):
+        raise CorpusError(
+            f"the columns lie in different lists: {listed(named_lists)}", file=table.name
+        )
     fields = ("column", "sentence_column", "type_column")
     inner = {key: split_path(str(name))[1] for key in fields if (name := getattr(options, key))}
     options = replace(options, **inner)  # type: ignore[arg-type]
     # One object with no list of rows is more likely a table by columns than a corpus of one row.
-    own = [""] if len(records) > 1 or options.column else []
-    found = []
-    for rows in given[:1] or own + row_paths(records):
+    whole_record = [""] if len(records) > 1 or options.column else []
+    with_forms = []
+    for rows in named_lists[:1] or whole_record + row_paths(records):
         layout = JsonPaths(table.name, records, rows, options.columns, SAMPLE_SIZE)
-        if given and not layout.sample.lines:
+        if named_lists and not layout.sample.lines:
             hint = f"the lists are {listed(row_paths(records)) or 'none'}"
             raise CorpusError(f"there are no objects at {rows}", file=table.name, hint=hint)
         forms = _forms_in(table.laid_out(layout), options, layout.inner)
-        if given or forms:
-            found.append((layout, min(forms, default=0)))
-    if len(found) > 1:
-        paths = [f"{each.rows}.{each.header[form]}".lstrip(".") for each, form in found]
+        if named_lists or forms:
+            with_forms.append((layout, min(forms, default=0)))
+    if len(with_forms) > 1:
+        paths = [f"{layout.rows}.{layout.header[form]}".lstrip(".") for layout, form in with_forms]
         cause = f"forms lie in several places: {listed(paths)}"
         raise CorpusError(cause, file=table.name, hint=f"choose one with --column '{paths[-1]}'")
-    if not found:
-        if not own and all(isinstance(each, dict | list) for each in records[0].values()):
+    if not with_forms:
+        if not whole_record and all(
+            isinstance(value, dict | list) for value in records[0].values()
+        ):
             raise other_json(table.name)
         return None
-    table = table.laid_out(layout := found[0][0])
+    [(layout, _)] = with_forms
+    table = table.laid_out(layout)
     columns = choose_columns(table, options)
     layout.wanted = columns.indices
     return table, columns
@@ -232,7 +242,9 @@ def _notation(forms: Sequence[str]) -> str | None:
 def _batches(file: str, batches: Iterable[TableRows], columns: Columns) -> Iterator[Batch]:
     for lines, cells, faults, origins in batches:
         blank = [""] * len(lines)
-        form, sentence, type_, output = (blank if i is None else cells[i] for i in columns.indices)
+        form, sentence, type_, output = (
+            blank if index is None else cells[index] for index in columns.indices
+        )
         outputs = () if columns.output is None else output
         yield Batch(file, columns.notation, lines, form, sentence, type_, faults, outputs, origins)
 

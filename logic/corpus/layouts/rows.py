@@ -32,7 +32,8 @@ class TableRows(NamedTuple):
     lines: Sequence[int]
     columns: Sequence[Sequence[str]]
     faults: list[KanlogError]
-    #: Only where rows share a line. Their `lines` are then their numbers from 1.
+    #: Where each row stands, if rows share a line, as in nested JSON. `lines` then has the rows'
+    #: numbers from 1, and no lines.
     origins: Sequence[Origin] = ()
 
     @classmethod

@@ -60,8 +60,7 @@ class TableReader:
         vars(self).pop("notations", None)
         #: The names of the columns, or nothing if there is no header.
         self.header = layout.header
-        backwards = list(enumerate(self.header))[::-1]
-        self._indices = [{key(name): at for at, name in backwards} for key in (plain_name, heading)]
+        self._spellings = [[spell(name) for name in self.header] for spell in (plain_name, heading)]
         self.width = layout.width
         self.separator = layout.separator
         #: The first few rows of data.
@@ -113,8 +112,15 @@ class TableReader:
         raise CorpusError(f"there is no column {name}", file=self.name, hint=hint)
 
     def find(self, names: Sequence[str]) -> int | None:
-        """The index of the column with the first of these lower-case names that any has."""
-        return next((by[name] for by in self._indices for name in names if name in by), None)
+        """The index of the column that has the first of these lower-case names.
+
+        A name with a qualifier, such as "Input sentence", counts only if no column has a plain one.
+        """
+        for spelt in self._spellings:
+            for name in names:
+                if name in spelt:
+                    return spelt.index(name)
+        return None
 
 
 def read_table(path: StrPath) -> TableReader:
@@ -138,7 +144,7 @@ def _layout(name: str, head: Block, header_names: Sequence[str], ragged: bool) -
         raise other_json(name)
     if MarkedPairs.fits(lines):
         return MarkedPairs(name, head)
-    objects = sum(line[0] + line.rstrip(",")[-1:] == "{}" for line in lines)
+    objects = sum(line.startswith("{") and line.rstrip(",").endswith("}") for line in lines)
     remarks = sum(line.startswith(_REMARKS) for line in lines)
     top = next((line for line in lines if not line.startswith(_REMARKS)), "")
     opens_json = top == "[" or (top.startswith(("{", "[{")) and "\t" not in top)

@@ -27,10 +27,12 @@ from logic.errors import CorpusError, KanlogError, did_you_mean
 
 
 class Notation(NamedTuple):
+    """What kanlog knows of a notation, apart from how to parse it."""
+
     #: The module that reads it, or its grammar.
     source: str
-    #: How its forms start. Looks are loose, so that a malformed form still reaches the parser that
-    #: can say what is wrong with it.
+    #: A regular expression for how its forms start. It is loose, so that a malformed form still
+    #: reaches the parser that can say what is wrong with it.
     look: str = ""
     #: Notations that many of its forms look like, since few forms show what is special to it.
     mistaken_for: tuple[str, ...] = ()
@@ -47,6 +49,10 @@ class Notation(NamedTuple):
     is_writable: bool = False
 
 
+def _any_of(*patterns: str) -> str:
+    return "|".join(patterns)
+
+
 # The first look that fits a form decides.
 _NOTATIONS = {
     "json": Notation("json_tree", r'\{.*"word"', is_writable=True),
@@ -59,9 +65,14 @@ _NOTATIONS = {
     ),
     "lispress": Notation(
         "lispress",
-        r"\((Yield\s|(Fence\w+|\w*Pleasantry\w*|DoNotConfirm)\)"
-        r"|.*?([\s(][#^]\([\w(]|\(Yield\s|\([A-Z][^\s()]*\s:[a-z]\w*\s[(#]"
-        r"|\([A-Z]\w*\.[a-z]\w*\??\s|\([A-Z][a-z]+[A-Z]\w*\)))",
+        _any_of(
+            r"\((Yield\s|(Fence\w+|\w*Pleasantry\w*|DoNotConfirm)\))",
+            r"\(.*?[\s(][#^]\([\w(]",  # a typed value or a type: #(Number 4), ^(Event)
+            r"\(.*?\(Yield\s",
+            r"\(.*?\([A-Z][^\s()]*\s:[a-z]\w*\s[(#]",  # a named argument: (Find :place (
+            r"\(.*?\([A-Z]\w*\.[a-z]\w*\??\s",  # an accessor: (Event.start
+            r"\(.*?\([A-Z][a-z]+[A-Z]\w*\)",  # a call with no arguments: (CurrentUser)
+        ),
         mistaken_for=("sexpr",),
         is_program=True,
     ),
@@ -76,10 +87,13 @@ _NOTATIONS = {
     ),
     "brackets": Notation(
         "brackets",
-        r"\(\s*\(\s*[A-Z][^\s()]*\s*\(|\(\s*(\(\s*)?(?=[A-Z]).*?\(\s*[NV]P\b"
-        # Without NP or VP, each bracket must hold a tag and then one token or other brackets.
-        r"|\((?!.*(\([^\s()]+ +[^\s()]+ +[^\s)]|(?<!\\)\)\s*[^\s()]|(?<!\\)\(\s*[^\s()]+\s*\)))"
-        r"\s*[A-Z][^\s()]*\s*\(",
+        _any_of(
+            r"\(\s*\(\s*[A-Z][^\s()]*\s*\(",  # under a top without a tag: ( (S (
+            r"\(\s*(\(\s*)?(?=[A-Z]).*?\(\s*[NV]P\b",  # with an NP or a VP somewhere
+            # Without either, each bracket must hold a tag and then one token or other brackets.
+            r"\((?!.*(\([^\s()]+ +[^\s()]+ +[^\s)]|(?<!\\)\)\s*[^\s()]|(?<!\\)\(\s*[^\s()]+\s*\)))"
+            r"\s*[A-Z][^\s()]*\s*\(",
+        ),
         compared_as="constituents",
     ),
     "sexpr": Notation("sexpr", r"\((.*\)$|[^)]*\()", addresses_of="functional", is_program=True),
@@ -92,7 +106,12 @@ _NOTATIONS = {
     ),
     "sql": Notation(
         "sql",
-        r"(?i:(select\b(?=.*\bfrom\b)(?=.*[(*=;_]|.*\w\.\w)|with\s+\w+\s+as\s*\())|SELECT\b.*\bFROM\b",
+        _any_of(
+            r"SELECT\b.*\bFROM\b",
+            # In lower case it could be an English sentence, so it needs one of SQL's signs too.
+            r"(?i:select\b(?=.*\bfrom\b)(?=.*[(*=;_]|.*\w\.\w))",
+            r"(?i:with\s+\w+\s+as\s*\()",
+        ),
         addresses_of="sql",
         is_program=True,
         needs_gold=True,

@@ -505,3 +505,10 @@ def test_outputs_are_read_in_the_dialect_of_the_test_set():
     result = mark(["select a::int from t where 1 = b"], test, Grading())
     assert (results(result), result.notation) == ([True], "sql:postgres")
     assert "neither Spider's exact set match" in result.measure
+
+
+def test_an_item_may_be_a_row_or_an_example():
+    test = read_corpus(list(zip(SENTENCES, GOLD, strict=True)))
+    rows = list(zip(SENTENCES, OUTPUTS, strict=True))
+    for items in (rows[::-1], [parse_form(output) for output in OUTPUTS]):
+        assert results(mark(items, test, Grading())) == RIGHT
