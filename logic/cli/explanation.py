@@ -5,99 +5,126 @@ from __future__ import annotations
 import os
 import shutil
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import click
 
-from logic.analysis.explain.result import Explanation, Position, Source
+from logic.analysis.explain.result import Explanation, TrainingRow
 from logic.presentation import marked, times, visible
 from logic.theory.collapses import CONTROLS
 
-#: With more licensed positions than this, each shows one witness.
-_MANY = 8
+#: If an example has more licensed positions than this, each shows only one witness.
+_MANY_POSITIONS = 8
+_NARROWEST, _WIDEST = 40, 100
+
+
+class _Paragraph(NamedTuple):
+    """Text to be wrapped, and what stands before its first line and before its other lines."""
+
+    text: str
+    first: str = "  "
+    rest: str = "  "
+
+    def wrapped(self, width: int) -> str:
+        return textwrap.fill(
+            visible(self.text),
+            max(width, _NARROWEST),
+            initial_indent=self.first,
+            subsequent_indent=self.rest,
+            break_on_hyphens=False,
+        )
 
 
 def render(explanation: Explanation, width: int | None = None) -> str:
     """The text, with colours that `click.echo` drops in a pipe and `click.unstyle` removes."""
-    width = width or min(shutil.get_terminal_size((100, 24)).columns, 100)
-
-    def wrapped(text: str, first: str = "  ", rest: str | None = None) -> str:
-        return textwrap.fill(
-            visible(text),
-            max(width, 40),
-            initial_indent=first,
-            subsequent_indent=" " * len(first) if rest is None else rest,
-            break_on_hyphens=False,
-        )
-
-    def heading() -> Iterator[str]:
-        kind = f" ({explanation.type})" if explanation.type else ""
-        sentence = f": {explanation.sentence}" if explanation.sentence else ""
-        yield wrapped(f"Line {explanation.line}{kind}{sentence}", "", "  ")
-        colour = "green" if explanation.verdict == "admissible" else "red"
-        yield click.style(wrapped(explanation.headline, "", "  "), fg=colour, bold=True)
-
-    def failures() -> Iterator[str]:
-        for gate, subject, text in explanation.reasons:
-            yield wrapped(f"{subject}: {text}.", f"  {gate}  ")
-
-    def licences() -> Iterator[str]:
-        licensed = explanation.licensed
-        for position in licensed:
-            witnesses = position.witnesses[: 1 if len(licensed) > _MANY else None]
-            if position.pairs == 1 and str(witnesses[0]) == str(position):
-                yield wrapped(f"{position}: seen {times(position.support)}", rest="    ")
-                yield wrapped(_quoted(witnesses[0].source), "      ", "        ")
-                continue
-            yield wrapped(f"{position}: {position.evidence}", rest="    ")
-            for witness in witnesses:
-                text = f"{witness}, {times(witness.count)}; {_quoted(witness.source)}"
-                yield wrapped(text, "      ", "        ")
-            if more := position.pairs - len(witnesses):
-                yield f"      and {more:,} more {'pair' if more == 1 else 'pairs'}"
-
-    def template() -> Iterator[str]:
-        yield wrapped(str(explanation.nearest))
-        yield wrapped(_quoted(explanation.nearest.source), "      ", "        ")
-
-    def ladder() -> Iterator[str]:
-        column = max(14, *map(len, explanation.defaults)) + 2
-        for name, verdict in explanation.defaults.items():
-            yield f"  {marked(name, name in CONTROLS):<{column}}{verdict}"
-        yield wrapped(explanation.remedy)
-
-    sections = [
-        ("", heading()),
-        ("", _tree(explanation.positions, explanation.marks)),
-        ("Why it fails", failures()),
-        ("What training licenses", licences()),
-        ("The nearest observed template", template()),
-        ("Under the default collapses", ladder()),
-    ]
-    return "\n\n".join(
-        "\n".join([click.style(title, bold=True), *lines] if title else lines)
-        for title, section in sections
-        if (lines := list(section))
-    )
+    width = width or min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST)
+    blocks = [_heading(explanation, width), "\n".join(_tree(explanation))]
+    sections = {
+        "Why it fails": _failures(explanation),
+        "What training licenses": _licences(explanation),
+        "The nearest observed template": _nearest(explanation),
+        "Under the default collapses": _default_verdicts(explanation),
+    }
+    for title, paragraphs in sections.items():
+        if lines := [paragraph.wrapped(width) for paragraph in paragraphs]:
+            blocks.append("\n".join([click.style(title, bold=True), *lines]))
+    return "\n\n".join(blocks)
 
 
-def _tree(positions: Sequence[Position], marks: Sequence[str | None]) -> Iterator[str]:
+def _heading(explanation: Explanation, width: int) -> str:
+    type_ = f" ({explanation.type})" if explanation.type else ""
+    sentence = f": {explanation.sentence}" if explanation.sentence else ""
+    example = _Paragraph(f"Line {explanation.line}{type_}{sentence}", first="").wrapped(width)
+    verdict = _Paragraph(explanation.headline, first="").wrapped(width)
+    colour = "green" if explanation.verdict == "admissible" else "red"
+    return f"{example}\n{click.style(verdict, fg=colour, bold=True)}"
+
+
+def _tree(explanation: Explanation) -> Iterator[str]:
+    """A line for each position, with a cross if it fails."""
+    positions, marks = explanation.positions, explanation.marks
     last_child = {position.parent: index for index, position in enumerate(positions)}
-    stems: list[str] = []
+    indents: list[str] = []  # for each position, what the lines of its children start with
     for index, position in enumerate(positions):
-        branch, stem = "  ", "  "
-        if position.parent >= 0:
+        if position.parent < 0:
+            branch = indent = "  "
+        else:
             is_last = last_child[position.parent] == index
-            above = stems[position.parent]
+            above = indents[position.parent]
             branch = f"{above}{'└─' if is_last else '├─'} {visible(position.label)}: "
-            stem = above + ("   " if is_last else "│  ")
-        stems.append(stem)
+            indent = above + ("   " if is_last else "│  ")
+        indents.append(indent)
         word = visible(position.word)
         if marks[index]:
             word = click.style(f"{word}  ✗ {marks[index]}", fg="red", bold=True)
         yield branch + word
 
 
-def _quoted(source: Source) -> str:
-    where = f"{os.path.basename(source.file)}:" if source.file else "training example "
-    return f"{where}{source.line}  {source.sentence}"
+def _failures(explanation: Explanation) -> Iterator[_Paragraph]:
+    for gate, subject, text in explanation.reasons:
+        label = f"  {gate}  "
+        yield _Paragraph(f"{subject}: {text}.", first=label, rest=" " * len(label))
+
+
+def _licences(explanation: Explanation) -> Iterator[_Paragraph]:
+    licensed = explanation.licensed
+    for position in licensed:
+        witnesses = position.witnesses
+        if len(licensed) > _MANY_POSITIONS:
+            witnesses = witnesses[:1]
+        pairs = [(witness.address, witness.word) for witness in witnesses]
+        is_own_witness = position.pairs == 1 and pairs == [(position.address, position.word)]
+        if is_own_witness:
+            yield _Paragraph(f"{position}: seen {times(position.support)}", rest="    ")
+            yield _indented(_quoted(witnesses[0].source))
+            continue
+        yield _Paragraph(f"{position}: {position.evidence}", rest="    ")
+        for witness in witnesses:
+            yield _indented(f"{witness}, {times(witness.count)}; {_quoted(witness.source)}")
+        if more := position.pairs - len(witnesses):
+            yield _indented(f"and {more:,} more {'pair' if more == 1 else 'pairs'}")
+
+
+def _nearest(explanation: Explanation) -> Iterator[_Paragraph]:
+    yield _Paragraph(explanation.comparison)
+    yield _indented(_quoted(explanation.nearest.source))
+
+
+def _default_verdicts(explanation: Explanation) -> Iterator[_Paragraph]:
+    verdicts = {
+        marked(name, name in CONTROLS): verdict for name, verdict in explanation.defaults.items()
+    }
+    column = max(map(len, verdicts)) + 2
+    for name, verdict in verdicts.items():
+        yield _Paragraph(f"{name:<{column}}{verdict}")
+    yield _Paragraph(explanation.remedy)
+
+
+def _indented(text: str) -> _Paragraph:
+    return _Paragraph(text, first=" " * 6, rest=" " * 8)
+
+
+def _quoted(row: TrainingRow) -> str:
+    where = f"{os.path.basename(row.file)}:" if row.file else "training example "
+    return f"{where}{row.line}  {row.sentence}"

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import count
 
 from logic.corpus import Example
+from logic.corpus.in_words import in_words
 from logic.solver.terms import Compound, Value, facts, term
 from logic.theory.classes import Classes
 from logic.theory.compounds import Instance, file_and_term
@@ -77,7 +78,47 @@ class Parts:
         )
 
     def describe(self, part: PartNumber) -> str:
-        """A part in words."""
+        """A part in words. One at a numbered address comes with a test example's words there."""
+        words = self._in_words.get(part)
+        return f"{self._name(part)}, as in {words}" if words else self._name(part)
+
+    @cached_property
+    def _in_words(self) -> dict[PartNumber, str]:
+        """For each part that training lacks, the words around it in the smallest test example."""
+        encoding = self._theory.encoding
+        if not any(label.isdecimal() for path in encoding.paths for label in path.split(".")):
+            return {}
+        words: dict[PartNumber, str] = {}
+        for example in sorted(encoding.test_examples, key=lambda example: len(example.words)):
+            for part in (self.of(example) & self.lacking) - words.keys():
+                words[part] = self._words_around(part, example)
+        return words
+
+    def _words_around(self, part: PartNumber, example: Example) -> str:
+        """The words on the way to a part in an example that has it."""
+        sort, key = self._parts[part]
+        if sort == "compound":
+            example, instance = self._compound_instances[key]
+            return in_words(example, instance.positions)
+        if sort == "pair":
+            pairs = [self._quotient.pairs.at(*position) for position in example.positions()]
+            return in_words(example, [pairs.index(key)])
+        if self._theory.criteria.signature != "local":
+            return in_words(example, range(len(example.words)))
+        return in_words(example, self._family_in(example, key))
+
+    def _family_in(self, example: Example, family: int) -> list[int]:
+        """The positions of a node and its children, whose classes are those of this family."""
+        encoding = self._theory.encoding
+        parent, *children = (self._class_name(encoding.paths[a]) for a in encoding.families[family])
+        classes = [self._class_name(address) for address in example.shape.addresses]
+        for node in (index for index, name in enumerate(classes) if name == parent):
+            below = [child for child, above in enumerate(example.shape.parents) if above == node]
+            if {classes[child] for child in below} == set(children):
+                return [node, *below]
+        return []
+
+    def _name(self, part: PartNumber) -> str:
         sort, key = self._parts[part]
         encoding = self._theory.encoding
         if sort == "class":

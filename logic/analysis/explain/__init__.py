@@ -4,5 +4,7 @@
 >>> [reason.subject for reason in Study(*demo_paths()).explain(7, "last").reasons]
 ['pelican at agent']
 
-Read result.py, which has the data and its wording, then explain.py, reading.py and nearest.py.
+The rules decide what fails. This package reads that back, and finds the training examples to quote.
+Read result.py, which has the data and its wording, then explain.py and explainer.py. The explainer
+draws on training.py for witnesses, nearest.py for similar templates, and compounds.py for gate G4.
 """

@@ -1,4 +1,4 @@
-"""The compounds for which an example fails, and what each of their words was seen with."""
+"""The compounds for which an example fails gate G4, and what their words were seen with instead."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from logic.analysis.explain.result import Company, NewArrangement, NewCompound
+from logic.analysis.explain.result import NewArrangement, NewCompound, Partners
 from logic.corpus import Example
 from logic.theory.compounds import Instance, file_and_term
 from logic.theory.judgement import Judgement
@@ -15,88 +15,109 @@ from logic.theory.sites import NodeSites
 from logic.theory.sites.neighbours import Neighbours, NeighbourSites
 from logic.theory.verdicts import Gate
 
-_MOST_COMPANY = 20
+#: The partners of one word that an explanation keeps.
+_MOST_PARTNERS = 20
 
 
-class _Member(NamedTuple):
-    """One of a site's two words, as the collapse sees it. A parent's class is left out."""
+class _Half(NamedTuple):
+    """One of two neighbouring words as the collapse sees it, with the place of the other.
+
+    A site of a word under its parent does not say where the parent is, so that class is None.
+    """
 
     kind: int
-    own_class: int | None
-    other_class: int | None
+    its_class: int | None
+    partner_class: int | None
 
 
 class NewCompounds:
-    """What one theory derives of compounds. The company of words is only for showing."""
+    """Finds, in any test example, the compounds that fail under one theory."""
 
     def __init__(self, judgement: Judgement) -> None:
-        self._judgement, self._sort = judgement, judgement.quotient.compounds
-        self._company = cache(self._count_company)
-        self._seen_with = cache(self._commonest_company)
+        self._judgement = judgement
+        self._sort = judgement.quotient.compounds
+        self._partner_counts = cache(self._count_partners)
+        self._partners = cache(self._commonest_partners)
 
     def of(self, example: Example, gates: Sequence[Gate | None]) -> Iterator[NewCompound]:
-        """Those of two neighbouring words, given the gate that each position fails by itself.
+        """The example's failing compounds of two neighbouring words.
 
-        One with such a word is left out, since it is bound to be new.
+        `gates` has the gate that each position fails by itself. A compound with such a position
+        is left out, since it is bound to be new.
         """
-        least: dict[tuple[str, str, tuple[int, ...]], NewCompound] = {}
-        for term, sites, context, positions in self._instances(example):
-            if isinstance(sites, NeighbourSites) and not any(gates[at] for at in positions):
-                (name, _), (first, second) = self._names[term], positions
-                one, other = (self._seen_with(sites, member) for member, _ in self._sides(context))
-                support = self._support.get(term, 0)
-                new = NewCompound(name, sites.relation, (first, second), support, (one, other))
-                known = least.setdefault((name, sites.relation, positions), new)
-                if support < known.support:  # a file may give one site several compounds
-                    least[name, sites.relation, positions] = new
-        return iter(least.values())
+        # A file may give one site several compounds. The rarest of them is reported.
+        rarest: dict[tuple[str, str, tuple[int, ...]], NewCompound] = {}
+        for term, sites, site, positions in self._failing_instances(example):
+            if not isinstance(sites, NeighbourSites) or any(gates[index] for index in positions):
+                continue
+            file, _ = self._failing[term]
+            support = self._support.get(term, 0)
+            key = file, sites.relation, positions
+            if key not in rarest or support < rarest[key].support:
+                first, second = positions
+                of_first, of_second = (
+                    self._partners(sites, half) for half, _ in self._halves(site)
+                )
+                rarest[key] = NewCompound(
+                    file, sites.relation, (first, second), support, (of_first, of_second)
+                )
+        return iter(rarest.values())
 
     def arrangements_of(self, example: Example) -> Iterator[NewArrangement]:
-        """Those of nodes, each with the words that it concerns."""
-        for term, sites, context, positions in self._instances(example):
+        """The example's failing compounds of whole nodes, each with the words that it concerns."""
+        for term, sites, context, positions in self._failing_instances(example):
             if isinstance(sites, NodeSites):
-                name, own_term = self._names[term]
+                file, term_in_file = self._failing[term]
                 tokens = tuple(context.tokens_of(positions))
                 yield NewArrangement(
-                    name=name,
-                    term=own_term,
+                    name=file,
+                    term=term_in_file,
                     positions=positions,
                     tokens=tokens,
                     pointer=context.pointing_at(positions) if tokens else "",
                     support=self._support.get(term, 0),
                 )
 
-    def _instances(self, example: Example) -> Iterable[Instance]:
-        return self._sort.derived.instances(example, self._names) if self._names else ()
+    def _failing_instances(self, example: Example) -> Iterable[Instance]:
+        return self._sort.derived.instances(example, self._failing) if self._failing else ()
 
     @cached_property
-    def _names(self) -> dict[str, tuple[str, str]]:
+    def _failing(self) -> dict[str, tuple[str, str]]:
         """Each compound that fails, with the name of its file and that file's term for it."""
-        failing = (part.key for part in self._judgement.failures if part.sort == self._sort.name)
-        return {term: file_and_term(term, self._judgement.theory.encoding) for term in failing}
+        terms = (part.key for part in self._judgement.failures if part.sort == self._sort.name)
+        return {term: file_and_term(term, self._judgement.theory.encoding) for term in terms}
 
     @cached_property
     def _support(self) -> dict[str, int]:
-        return self._judgement.support(self._sort, self._names)
+        return self._judgement.support(self._sort, self._failing)
 
-    def _commonest_company(self, sites: NeighbourSites, member: _Member) -> Company:
-        counts = self._company(sites)[member]
-        return Company(tuple(word for word, _ in counts.most_common(_MOST_COMPANY)), len(counts))
+    def _commonest_partners(self, sites: NeighbourSites, half: _Half) -> Partners:
+        counts = self._partner_counts(sites)[half]
+        return Partners(tuple(word for word, _ in counts.most_common(_MOST_PARTNERS)), len(counts))
 
-    def _count_company(self, sites: NeighbourSites) -> dict[_Member, Counter[str]]:
-        company: dict[_Member, Counter[str]] = defaultdict(Counter)
-        for site, count in sites.train.items():
-            for member, partner in self._sides(site):
-                company[member][partner] += count
-        return company
+    def _count_partners(self, sites: NeighbourSites) -> dict[_Half, Counter[str]]:
+        """For each half of a training site, how often each word is the other half."""
+        counts: dict[_Half, Counter[str]] = defaultdict(Counter)
+        for site, occurrences in sites.train.items():
+            for half, partner in self._halves(site):
+                counts[half][partner] += occurrences
+        return counts
 
-    def _sides(self, site: Neighbours) -> list[tuple[_Member, str]]:
+    def _halves(self, site: Neighbours) -> list[tuple[_Half, str]]:
         """Each of the site's two words in its place, with the other word."""
-        maps, number = self._judgement.quotient.maps, self._judgement.theory.encoding.address_number
-        word, other_address, other = site[-3:]
-        here = maps.classes[number[site[1]]] if site[3:] else None
-        there = maps.classes[number[other_address]]
+        if len(site) == 3:  # a word under its parent
+            first, second_address, second = site
+            first_class = None
+        else:  # two children of one parent
+            _, first_address, first, second_address, second = site
+            first_class = self._class(first_address)
+        second_class = self._class(second_address)
+        kinds = self._judgement.quotient.maps.kinds
         return [
-            (_Member(maps.kinds[word], here, there), other),
-            (_Member(maps.kinds[other], there, here), word),
+            (_Half(kinds[first], first_class, second_class), second),
+            (_Half(kinds[second], second_class, first_class), first),
         ]
+
+    def _class(self, address: str) -> int:
+        number = self._judgement.theory.encoding.address_number[address]
+        return self._judgement.quotient.maps.classes[number]

@@ -1,26 +1,37 @@
-"""Why a test example gets its verdict: what the rules derive, read back in the user's terms.
-
-A theory is read once and kept with the study, so later explanations ground nothing in it.
-"""
+"""Explaining test examples, and keeping with the study what the next explanation can use again."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from logic.analysis.coverage.coverage import Coverage, coverage
-from logic.analysis.explain.evidence import Training
-from logic.analysis.explain.reading import Reading
-from logic.analysis.explain.result import (
-    Explanation,
-)
+from logic.analysis.explain.explainer import Explainer
+from logic.analysis.explain.result import Explanation
+from logic.analysis.explain.training import TrainingIndex
 from logic.corpus import Example
+from logic.solver.statement import Statement
 from logic.theory.corpora import Corpora
 from logic.theory.theory import Criteria, Theory
 from logic.theory.verdicts import Verdict
 
-#: The theories of one study that are kept.
-_MOST_THEORIES = 4
+#: A study keeps the explainers of this many theories. On a treebank each is as large as the corpus.
+_MOST_EXPLAINERS = 4
+
+#: For each test example's line, its verdict under each default collapse.
+_DefaultVerdicts = dict[int, tuple[Verdict, ...]]
+
+
+@dataclass
+class _Kept:
+    """What a study keeps between explanations, so that later ones ask the solver nothing."""
+
+    training: TrainingIndex
+    #: By a theory's criteria and rules. The one that was used last comes last.
+    explainers: dict[tuple[Criteria, tuple[Statement, ...]], Explainer] = field(
+        default_factory=dict
+    )
+    default_verdicts: dict[Criteria, _DefaultVerdicts] = field(default_factory=dict)
 
 
 def explain(corpora: Corpora, theory: Theory, line: int) -> Explanation:
@@ -35,74 +46,51 @@ def explain_all(
 
     `defaults` is the coverage under the default collapses and the theory's criteria, if at hand.
     """
-    criteria = theory.criteria
-    reading, ladders = read(corpora, theory), _memory(corpora).ladders
-    if criteria not in ladders:
+    explainer, kept, criteria = explainer_for(corpora, theory), _kept(corpora), theory.criteria
+    if criteria not in kept.default_verdicts:
         defaults = defaults or coverage(corpora, None, criteria, with_cost=False)
-        ladders[criteria] = _by_line(defaults)
-
-    def explained(example: Example) -> Explanation:
-        positions = tuple(reading.positions(example))
-        structure = reading.structure(example.shape.template)
-        return Explanation(
-            line=example.line,
-            sentence=example.sentence,
-            type=example.type,
-            collapse=theory.collapse.name,
-            control=theory.collapse.control,
-            criteria=criteria,
-            verdict=reading.judgement.verdict(example),
-            positions=positions,
-            compounds=tuple(reading.compounds.of(example, [p.gate for p in positions])),
-            arrangements=tuple(reading.compounds.arrangements_of(example)),
-            unsupported=structure.unsupported,
-            signature_support=structure.support,
-            nearest=structure.nearest,
-            defaults=dict(
-                zip(corpora.default_collapses, ladders[criteria][example.line], strict=True)
-            ),
+        kept.default_verdicts[criteria] = _verdicts_by_line(defaults)
+    verdicts = kept.default_verdicts[criteria]
+    return [
+        explainer.explain(
+            example, dict(zip(corpora.default_collapses, verdicts[example.line], strict=True))
         )
+        for example in examples
+    ]
 
-    return list(map(explained, examples))
 
-
-def read(corpora: Corpora, theory: Theory) -> Reading:
-    """The theory's reading, which the study keeps for a while."""
+def explainer_for(corpora: Corpora, theory: Theory) -> Explainer:
+    """The theory's explainer. The study keeps the few that were used last."""
     with corpora.database.lock:
-        training, readings, _ = _memory(corpora)
+        kept = _kept(corpora)
         key = theory.criteria, theory.program.statements
-        readings[key] = reading = readings.pop(key, None) or Reading(theory, training)
-        if len(readings) > _MOST_THEORIES:
-            del readings[next(iter(readings))]
-    return reading
+        explainer = kept.explainers.pop(key, None) or Explainer(theory, kept.training)
+        kept.explainers[key] = explainer
+        if len(kept.explainers) > _MOST_EXPLAINERS:
+            oldest = next(iter(kept.explainers))
+            del kept.explainers[oldest]
+    return explainer
 
 
-def forget(corpora: Corpora) -> None:
-    """Drop the readings that the study keeps."""
-    _memory(corpora).readings.clear()
+def forget_explainers(corpora: Corpora) -> None:
+    """Free the memory of the explainers that the study keeps."""
+    _kept(corpora).explainers.clear()
 
 
-def training_of(corpora: Corpora) -> Training:
-    return _memory(corpora).training
+def training_of(corpora: Corpora) -> TrainingIndex:
+    """The index of the study's training set, which is built once."""
+    return _kept(corpora).training
 
 
-def _memory(corpora: Corpora) -> _Memory:
+def _kept(corpora: Corpora) -> _Kept:
     with corpora.database.lock:
         if "explain" not in corpora.remembered:
-            corpora.remembered["explain"] = _Memory(Training(corpora.training), {}, {})
-        memory: _Memory = corpora.remembered["explain"]
-    return memory
+            corpora.remembered["explain"] = _Kept(TrainingIndex(corpora.training))
+        kept: _Kept = corpora.remembered["explain"]
+    return kept
 
 
-class _Memory(NamedTuple):
-    """What is kept for one study."""
-
-    training: Training
-    readings: dict[object, Reading]
-    ladders: dict[Criteria, dict[int, tuple[Verdict, ...]]]
-
-
-def _by_line(coverage: Coverage) -> dict[int, tuple[Verdict, ...]]:
-    """Each test example's verdicts."""
-    rows = zip(*(result.verdicts for result in coverage), strict=True)
-    return dict(zip((example.line for example in coverage.examples), rows, strict=True))
+def _verdicts_by_line(coverage: Coverage) -> _DefaultVerdicts:
+    lines = (example.line for example in coverage.examples)
+    verdicts = zip(*(result.verdicts for result in coverage), strict=True)
+    return dict(zip(lines, verdicts, strict=True))

@@ -1,4 +1,7 @@
-"""The nearest template or family in training. It is a ranking, which no gate reads."""
+"""The template or family in training that is most like a test example's.
+
+This ranking only chooses what an explanation quotes. No gate reads it.
+"""
 
 from __future__ import annotations
 
@@ -7,74 +10,87 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice
 
-#: Address numbers, once for each position.
+#: A template, or the children in a family: the number of the address at each position.
 Addresses = tuple[int, ...]
-Traits = frozenset[Hashable]
+#: A piece's signature as a set. Under multiset signatures, each copy of a class is a member.
+_Traits = frozenset[Hashable]
 
 
-class Neighbours:
-    """Templates or families of the training set with their counts, and each address's class.
+class ObservedPieces:
+    """The templates or families of the training set, indexed by their classes.
 
-    >>> Neighbours({(0, 1): 5, (0, 2, 3): 1}, [0, 1, 1, 2], multiset=False).nearest((0, 2))
+    Below, addresses 1 and 2 are in one class. So the piece (0, 2) has the classes of (0, 1).
+
+    >>> counts, class_of = {(0, 1): 5, (0, 2, 3): 1}, [0, 1, 1, 2]
+    >>> ObservedPieces(counts, class_of, multiset=False).nearest((0, 2))
     (0, 1)
     """
 
     def __init__(
-        self, counts: Mapping[Addresses, int], classes: Sequence[int], *, multiset: bool
+        self, counts: Mapping[Addresses, int], class_of: Sequence[int], *, multiset: bool
     ) -> None:
         self._counts = counts
-        self._classes = classes
+        self._class_of = class_of
         self._multiset = multiset
-        self._alike: dict[Traits, list[Addresses]] = defaultdict(list)
-        for addresses in sorted(counts, key=counts.__getitem__, reverse=True):
-            self._alike[self._traits(addresses)].append(addresses)
+        #: The pieces with each signature, the commonest first.
+        self._pieces_with: dict[_Traits, list[Addresses]] = defaultdict(list)
+        for piece in sorted(counts, key=lambda piece: -counts[piece]):
+            self._pieces_with[self._traits(piece)].append(piece)
 
-    def classes(self, addresses: Addresses) -> list[int]:
-        """Their classes, as the signature counts them."""
-        classes = list(map(self._classes.__getitem__, addresses))
+    def classes(self, piece: Addresses) -> list[int]:
+        """A piece's classes. They are repeated only if the signature counts copies."""
+        classes = [self._class_of[address] for address in piece]
         return classes if self._multiset else list(set(classes))
 
-    def nearest(self, own: Addresses, most: int | None = None) -> Addresses | None:
-        """The one with the fewest other classes, then other addresses, then the most uses.
+    def nearest(self, piece: Addresses, most: int | None = None) -> Addresses | None:
+        """The observed piece that differs in the fewest classes, and then in the fewest addresses.
 
-        With `most`, only about so many are compared, so a nearer one may exist.
+        On a tie it is the commonest. With `most`, only about so many are compared, so a nearer one
+        may exist.
         """
-        if own in self._counts:
-            return own
-        traits, addresses = self._traits(own), set(own)
-        others = [traits] if traits in self._alike else self._rivals(traits, most)
-        gaps = [len(other) - 2 * len(traits & other) for other in others]
-        least = min(gaps, default=0)
-        close = (
-            self._alike[other] for other, gap in zip(others, gaps, strict=True) if gap == least
+        if piece in self._counts:
+            return piece
+        traits, addresses = self._traits(piece), set(piece)
+        rivals = [traits] if traits in self._pieces_with else self._rivals(traits, most)
+        # Each is len(traits ^ rival) - len(traits), without building that larger set.
+        distances = [len(rival) - 2 * len(traits & rival) for rival in rivals]
+        least = min(distances, default=0)
+        candidates = (
+            other
+            for rival, distance in zip(rivals, distances, strict=True)
+            if distance == least
+            for other in self._pieces_with[rival][:most]
         )
         return min(
-            (each for group in close for each in group[:most]),
-            key=lambda each: (len(addresses ^ {*each}), -self._counts[each], each),
+            candidates,
+            key=lambda other: (len(addresses ^ set(other)), -self._counts[other], other),
             default=None,
         )
 
-    def _rivals(self, traits: Traits, most: int | None) -> Collection[Traits]:
-        """Those that lack just one of the traits, and those that have the rarest."""
-        if most is None or len(self._alike) <= most:
-            return self._alike.keys()
-        fewer = [rest for trait in traits if (rest := traits - {trait}) in self._alike]
-        having = sorted((self._having.get(trait, []) for trait in traits), key=len)
-        return [*fewer, *islice(chain(*having, self._alike), most)]
+    def _rivals(self, traits: _Traits, most: int | None) -> Collection[_Traits]:
+        """The observed signatures to compare with: all, or else the likeliest to be near.
+
+        The likeliest are those that lack just one of the traits, and those that share a rare one.
+        """
+        observed = self._pieces_with.keys()
+        if most is None or len(observed) <= most:
+            return observed
+        lacking_one = [rest for trait in traits if (rest := traits - {trait}) in observed]
+        rarest_first = sorted((self._signatures_with.get(trait, []) for trait in traits), key=len)
+        return [*lacking_one, *islice(chain(*rarest_first, observed), most)]
 
     @cached_property
-    def _having(self) -> dict[Hashable, list[Traits]]:
-        found = defaultdict(list)
-        for traits in self._alike:
+    def _signatures_with(self) -> dict[Hashable, list[_Traits]]:
+        """For each trait, the observed signatures that have it."""
+        signatures = defaultdict(list)
+        for traits in self._pieces_with:
             for trait in traits:
-                found[trait].append(traits)
-        return found
+                signatures[trait].append(traits)
+        return signatures
 
-    def _traits(self, addresses: Addresses) -> Traits:
-        """Each further copy of a class is a trait of its own."""
-        classes = self.classes(addresses)
+    def _traits(self, piece: Addresses) -> _Traits:
+        classes = self.classes(piece)
         if not self._multiset:
             return frozenset(classes)
-        return frozenset(
-            (c, copy) for c, count in Counter(classes).items() for copy in range(count)
-        )
+        copies = Counter(classes)
+        return frozenset((class_, copy) for class_ in copies for copy in range(copies[class_]))

@@ -11,10 +11,18 @@ from logic.theory.collapses import CONTROLS
 from logic.theory.theory import Criteria
 from logic.theory.verdicts import Gate, Verdict
 
+#: A failure names this many of the places where its word was seen, if each comes with its words.
+_MOST_PLACES_IN_WORDS = 3
+
+
+def _at(address: str, in_words: str) -> str:
+    """An address, and if it is numbered, the words on the way: `1.1 in answer(city(all))`."""
+    return f"{place(address)} in {in_words}" if in_words else place(address)
+
 
 @dataclass(frozen=True)
-class Source:
-    """A training example. The line counts from the start of its file."""
+class TrainingRow:
+    """A training example as it is quoted. The line counts from the start of its file."""
 
     file: str | None
     line: int
@@ -29,10 +37,12 @@ class Witness:
     address: str
     word: str
     count: int
-    source: Source
+    source: TrainingRow
+    #: As for a `Position`, in that example.
+    in_words: str = ""
 
     def __str__(self) -> str:
-        return f"{self.word} at {place(self.address)}"
+        return f"{self.word} at {_at(self.address, self.in_words)}"
 
 
 @dataclass(frozen=True)
@@ -51,15 +61,17 @@ class Position:
     #: The occurrences in training that speak for it, and the distinct pairs among them.
     support: int
     pairs: int
-    #: The first few of these pairs, by: having its word, having its address, being frequent.
+    #: A few of these pairs: first those with its word, then those with its address.
     witnesses: tuple[Witness, ...]
     #: If it fails, the addresses at which training has its word, the most frequent first.
     elsewhere: tuple[Witness, ...]
-    #: Whether training has its word as a primitive alone.
+    #: Whether training has its word as a primitive, and in no sentence.
     only_primitive: bool
+    #: If its address is numbered, the words on the way to it, such as `answer(city(all))`.
+    in_words: str = ""
 
     def __str__(self) -> str:
-        return f"{self.word} at {place(self.address)}"
+        return f"{self.word} at {_at(self.address, self.in_words)}"
 
     @property
     def evidence(self) -> str:
@@ -86,18 +98,28 @@ class Position:
         if self.only_primitive:
             story = f"{self.word} was seen only as a primitive"
         elif self.elsewhere:
-            places = [f"{place(w.address)} ({times(w.count)})" for w in self.elsewhere]
-            story = f"{self.word} was seen only at {listed(places)}"
+            story = f"{self.word} was seen only at {self._places_elsewhere}"
         else:
             story = f"{self.word} never occurs in training"
         if self.word_class:
             return f"no word of kind {self.word_class} was seen {self._where}; {story}"
         return f"{story}, never {self._where}" if self.elsewhere else story
 
+    @property
+    def _places_elsewhere(self) -> str:
+        places = [
+            f"{_at(witness.address, witness.in_words)} ({times(witness.count)})"
+            for witness in self.elsewhere
+        ]
+        unnamed = len(places) - _MOST_PLACES_IN_WORDS
+        if unnamed > 1 and any(witness.in_words for witness in self.elsewhere):
+            places[_MOST_PLACES_IN_WORDS:] = [f"{unnamed:,} more"]
+        return listed(places)
+
 
 @dataclass(frozen=True)
-class Difference:
-    """What the example has beyond a shape of the training set, and what it lacks of it."""
+class ShapeDifference:
+    """The classes or addresses that an example adds to an observed piece, and that it lacks."""
 
     extra: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
@@ -105,34 +127,49 @@ class Difference:
     def __bool__(self) -> bool:
         return bool(self.extra or self.missing)
 
+    def describe(self, in_words: Mapping[str, str]) -> str:
+        """Such as "adds theme, and lacks agent". `in_words` has the words of numbered addresses."""
+        return ", and ".join(
+            f"{verb} {listed([_at(name, in_words.get(name, '')) for name in names])}"
+            for verb, names in (("adds", self.extra), ("lacks", self.missing))
+            if names
+        )
+
     def __str__(self) -> str:
-        sides = {"adds": self.extra, "lacks": self.missing}
-        parts = (f"{verb} {listed(list(map(place, side)))}" for verb, side in sides.items() if side)
-        return ", and ".join(parts)
+        return self.describe({})
 
 
 @dataclass(frozen=True)
 class Nearest:
-    """The observed template with the fewest other classes, and then the fewest other addresses."""
+    """The observed template that differs from the example's in the fewest classes."""
 
     template: tuple[str, ...]
     count: int
-    source: Source
-    classes: Difference
-    addresses: Difference
+    source: TrainingRow
+    classes: ShapeDifference
+    addresses: ShapeDifference
+    #: The words on the way to each numbered address that the example lacks, as `source` has them.
+    missing_in_words: Mapping[str, str]
 
-    def __str__(self) -> str:
+    def describe(self, in_words: Mapping[str, str]) -> str:
+        """How the example differs from it. `in_words` has the words of numbered addresses."""
         seen = f"seen {times(self.count)}"
+        addresses = self.addresses.describe(in_words)
         if not (self.addresses or self.classes):
             return f"A template with these very addresses was {seen}."
         if not self.classes:
-            return f"One with the same classes was {seen}. This example {self.addresses}."
-        if self.classes == self.addresses or not self.addresses:
+            return f"One with the same classes was {seen}. This example {addresses}."
+        if not self.addresses:
             return f"The nearest was {seen}. This example {self.classes}."
+        if self.classes == self.addresses:
+            return f"The nearest was {seen}. This example {addresses}."
         return (
             f"The nearest was {seen}. In classes, this example {self.classes}. "
-            f"In addresses, it {self.addresses}."
+            f"In addresses, it {addresses}."
         )
+
+    def __str__(self) -> str:
+        return self.describe(self.missing_in_words)
 
 
 @dataclass(frozen=True)
@@ -145,33 +182,35 @@ class Unsupported:
     classes: tuple[str, ...]
     support: int
     #: How they differ from the nearest in training. None if there is nothing to compare with.
-    difference: Difference | None
+    difference: ShapeDifference | None
 
-    def failure(self, criteria: Criteria) -> str:
+    def failure(self, criteria: Criteria, in_words: Mapping[str, str]) -> str:
+        """Why it fails. `in_words` has the words of the classes that are numbered addresses."""
+        classes = listed(self.classes, last=", ")
         if self.address is None:
-            what = f"the signature {{{listed(self.classes, last=', ')}}}"
-        elif self.classes:
-            what = f"its class with the children {{{listed(self.classes, last=', ')}}}"
+            what, nearest = f"the signature {{{classes}}}", "the nearest template"
         else:
-            what = "its class without children"
+            children = f"with the children {{{classes}}}" if classes else "without children"
+            what, nearest = f"its class {children}", "the most similar children seen"
         if self.support:
             seen = times(self.support)
             return f"{what} was seen {seen}, fewer than the {criteria.min_support:,} demanded"
-        other = "the nearest template" if self.address is None else "the most similar children seen"
-        beside = f"; beside {other}, it {self.difference}" if self.difference else ""
-        return f"{what} was never seen{beside}"
+        if not self.difference:
+            return f"{what} was never seen"
+        return f"{what} was never seen; beside {nearest}, it {self.difference.describe(in_words)}"
 
 
 @dataclass(frozen=True)
-class Company:
-    """The words that training has next to one word of a compound, in the other's place."""
+class Partners:
+    """The words that training has next to one word of a compound, in the other word's place."""
 
-    #: The most frequent few, of `total`.
+    #: The commonest few, of `total`.
     words: tuple[str, ...]
     total: int
 
     def __str__(self) -> str:
-        return listed([*self.words, *[""] * (self.total - len(self.words))]) or "no word"
+        not_kept = [""] * (self.total - len(self.words))  # `listed` only counts these
+        return listed([*self.words, *not_kept]) or "no word"
 
 
 @dataclass(frozen=True)
@@ -185,12 +224,13 @@ class NewCompound:
     #: Their indices among the example's positions.
     positions: tuple[int, int]
     support: int
-    seen_with: tuple[Company, Company]
+    #: What the first word was seen with instead, and what the second was.
+    seen_with: tuple[Partners, Partners]
 
     def failure(self, positions: Sequence[Position], criteria: Criteria) -> str:
-        one, other = (positions[index] for index in self.positions)
         first, second = (
-            f"{p.word} ({p.word_class})" if p.word_class else p.word for p in (one, other)
+            f"{position.word} ({position.word_class})" if position.word_class else position.word
+            for position in (positions[index] for index in self.positions)
         )
         seen = "never seen together"
         if self.support:
@@ -228,7 +268,7 @@ class NewArrangement:
 
 
 class Reason(NamedTuple):
-    """One failure in words."""
+    """One failure in words: its gate, what fails, and why."""
 
     gate: Gate
     subject: str
@@ -261,36 +301,62 @@ class Explanation(Tabular):
     @property
     def admitted_by(self) -> str | None:
         """The first default collapse that admits the example."""
-        return next((name for name, v in self.defaults.items() if v == "admissible"), None)
+        admitting = (name for name, verdict in self.defaults.items() if verdict == "admissible")
+        return next(admitting, None)
 
     @property
     def reasons(self) -> list[Reason]:
         """Every failure, by gate. A position that is repeated is named once."""
-        criteria = self.criteria
-        found = [Reason(p.gate, str(p), p.failure(criteria)) for p in self.positions if p.gate]
+        criteria, positions = self.criteria, self.positions
+        reasons = [
+            Reason(position.gate, str(position), position.failure(criteria))
+            for position in positions
+            if position.gate
+        ]
+        in_words = self._addresses_in_words
+        # Under `last`, the class called 1 is not the address 1, and has no words of its own.
+        classes_are_addresses = not any(position.address_class for position in positions)
         for piece in self.unsupported:
-            subject = "the template" if piece.address is None else place(piece.address)
-            found.append(Reason("G2", subject, piece.failure(criteria)))
+            subject = "the template"
+            if piece.address is not None:
+                subject = _at(piece.address, in_words.get(piece.address, ""))
+            text = piece.failure(criteria, in_words if classes_are_addresses else {})
+            reasons.append(Reason("G2", subject, text))
         for compound in self.compounds:
-            first, second = (self.positions[index] for index in compound.positions)
+            first, second = (positions[index] for index in compound.positions)
             subject = f"{first} {compound.relation} {second}"
-            found.append(Reason("G4", subject, compound.failure(self.positions, criteria)))
-        for new in self.arrangements:
-            subject = str(self.positions[new.positions[0]])
-            found.append(Reason("G4", subject, new.failure(self.positions, criteria)))
-        return sorted(dict.fromkeys(found), key=lambda reason: reason.gate)
+            reasons.append(Reason("G4", subject, compound.failure(positions, criteria)))
+        for arrangement in self.arrangements:
+            subject = str(positions[arrangement.positions[0]])
+            reasons.append(Reason("G4", subject, arrangement.failure(positions, criteria)))
+        return sorted(dict.fromkeys(reasons), key=lambda reason: reason.gate)
+
+    @property
+    def comparison(self) -> str:
+        """How the example differs from the nearest observed template."""
+        return self.nearest.describe(self._addresses_in_words)
+
+    @property
+    def _addresses_in_words(self) -> dict[str, str]:
+        """The words on the way to each numbered address of the example or the nearest template."""
+        of_example = {position.address: position.in_words for position in self.positions}
+        return {**self.nearest.missing_in_words, **of_example}
 
     @property
     def marks(self) -> list[Gate | None]:
         """For each position, the gate that it fails, alone or as one word of a compound."""
-        paired = {index for compound in self.compounds for index in compound.positions}
-        paired.update(index for new in self.arrangements for index in new.positions)
-        return [p.gate or ("G4" if at in paired else None) for at, p in enumerate(self.positions)]
+        in_compounds = {index for compound in self.compounds for index in compound.positions}
+        in_compounds.update(index for new in self.arrangements for index in new.positions)
+        return [
+            position.gate or ("G4" if index in in_compounds else None)
+            for index, position in enumerate(self.positions)
+        ]
 
     @property
     def licensed(self) -> list[Position]:
         """The distinct positions that fail no gate."""
-        return list({(p.address, p.word): p for p in self.positions if not p.gate}.values())
+        passing = (position for position in self.positions if not position.gate)
+        return list({(position.address, position.word): position for position in passing}.values())
 
     @property
     def headline(self) -> str:
@@ -307,8 +373,14 @@ class Explanation(Tabular):
 
     def tables(self) -> list[Table]:
         rows = [
-            [place(p.address), p.word, p.address_class or "", gate or "licensed", p.support]
-            for p, gate in zip(self.positions, self.marks, strict=True)
+            [
+                _at(position.address, position.in_words),
+                position.word,
+                position.address_class or "",
+                gate or "licensed",
+                position.support,
+            ]
+            for position, gate in zip(self.positions, self.marks, strict=True)
         ]
         header = ["address", "word", "class", "status", "support"]
         title = " ".join([f"Line {self.line}:", self.sentence, f"({self.headline})"])

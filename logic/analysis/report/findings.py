@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from logic.analysis.explain.explainer import Explainer, JudgedPiece
 from logic.analysis.explain.nearest import Addresses
-from logic.analysis.explain.reading import JudgedPiece, Reading
-from logic.analysis.explain.result import Difference
+from logic.analysis.explain.result import ShapeDifference
 from logic.analysis.report.held import HeldExamples, Numbering
 from logic.corpus import Example
 from logic.theory.facts import Family, Template
@@ -109,24 +109,24 @@ class Findings(NamedTuple):
 
 
 def findings_under(
-    reading: Reading, held: HeldExamples, verdicts: list[Verdict], earlier: Sequence[Findings]
+    explainer: Explainer, held: HeldExamples, verdicts: list[Verdict], earlier: Sequence[Findings]
 ) -> Findings:
     """The findings under one collapse. `earlier` has those of the collapses shown before it."""
-    classes = [reading.address_class(address) for address in held.addresses]
-    kinds = [reading.word_class(word) for word in held.words]
+    classes = [explainer.address_class(address) for address in held.addresses]
+    kinds = [explainer.word_class(word) for word in held.words]
 
     pair_findings: Numbering[PairFinding] = Numbering()
-    pairs = [pair_findings[_pair_finding(reading, held, *pair)] for pair in held.pairs]
+    pairs = [pair_findings[_pair_finding(explainer, held, *pair)] for pair in held.pairs]
 
-    pieces = _PieceFindings(reading, held)
+    pieces = _PieceFindings(explainer, held)
     templates = [pieces.of_template(template) for template in held.templates]
 
     compound_findings: Numbering[CompoundFinding] = Numbering()
     compounds, arranged = {}, {}
     for index, example in enumerate(held.examples):
-        if reading.judgement.sort_of(verdicts[index]) is reading.quotient.compounds:
-            compounds[index] = _failing_sites(reading, example, compound_findings)
-            if sentence := _arranged_sentence(reading, example):
+        if explainer.judgement.sort_of(verdicts[index]) is explainer.quotient.compounds:
+            compounds[index] = _failing_sites(explainer, example, compound_findings)
+            if sentence := _arranged_sentence(explainer, example):
                 arranged[index] = sentence
 
     earlier_classes = [findings.classes for findings in earlier]
@@ -149,18 +149,18 @@ def findings_under(
     )
 
 
-def _pair_finding(reading: Reading, held: HeldExamples, address: str, word: str) -> PairFinding:
-    support = reading.support(address, word)
-    best = reading.evidence(address, word).best(address, word) if support else None
-    return PairFinding(reading.gate(address, word), support, best and held.witnesses[best])
+def _pair_finding(explainer: Explainer, held: HeldExamples, address: str, word: str) -> PairFinding:
+    support = explainer.support(address, word)
+    best = explainer.evidence(address, word).best(address, word) if support else None
+    return PairFinding(explainer.gate(address, word), support, best and held.witnesses[best])
 
 
 def _failing_sites(
-    reading: Reading, example: Example, findings: Numbering[CompoundFinding]
+    explainer: Explainer, example: Example, findings: Numbering[CompoundFinding]
 ) -> list[FailingSite]:
     """The new compounds of an example whose positions all pass the earlier gates."""
     sites = []
-    for compound in reading.compounds.of(example, [None] * len(example.words)):
+    for compound in explainer.compounds.of(example, [None] * len(example.words)):
         of_first, of_second = compound.seen_with
         finding = CompoundFinding(
             compound.relation, compound.support, str(of_first), str(of_second)
@@ -169,36 +169,36 @@ def _failing_sites(
     return sites
 
 
-def _arranged_sentence(reading: Reading, example: Example) -> ArrangedSentence | None:
+def _arranged_sentence(explainer: Explainer, example: Example) -> ArrangedSentence | None:
     arrangements = [
         Arrangement(os.path.basename(new.name), new.term, new.support, new.positions, new.tokens)
-        for new in reading.compounds.arrangements_of(example)
+        for new in explainer.compounds.arrangements_of(example)
     ]
     if not arrangements:
         return None
-    (context,) = reading.encoding.nodes.contexts([example])
+    (context,) = explainer.encoding.nodes.contexts([example])
     return ArrangedSentence(context.alignment.tokens, arrangements)
 
 
 class _PieceFindings:
     """Makes and numbers the findings on templates or, with local signatures, on families."""
 
-    def __init__(self, reading: Reading, held: HeldExamples) -> None:
-        self._reading, self._held = reading, held
+    def __init__(self, explainer: Explainer, held: HeldExamples) -> None:
+        self._explainer, self._held = explainer, held
         self.findings: Numbering[PieceFinding] = Numbering()
         self._number_of_family: dict[Family, int] = {}
 
     def of_template(self, template: Template) -> list[int]:
-        if any(self._reading.class_gate(address) for address in template):
+        if any(self._explainer.class_gate(address) for address in template):
             return []
-        pieces = self._reading.pieces(template)
+        pieces = self._explainer.pieces(template)
         failing = [piece for piece in pieces if piece.fails]
         shown = failing or [min(pieces, key=lambda piece: piece.support)]
         return [self._number(template, piece) for piece in shown]
 
     def _number(self, template: Template, piece: JudgedPiece) -> int:
         if not piece.family:
-            return self.findings[self._finding(piece, None, self._reading.numbered(template))]
+            return self.findings[self._finding(piece, None, self._explainer.numbered(template))]
         if piece.family not in self._number_of_family:
             finding = self._finding(piece, piece.family[0], piece.family[1:])
             self._number_of_family[piece.family] = self.findings[finding]
@@ -206,16 +206,20 @@ class _PieceFindings:
 
     def _finding(self, piece: JudgedPiece, parent: int | None, members: Addresses) -> PieceFinding:
         """`members` are a template's addresses, or else the children of the address `parent`."""
-        reading, class_of = self._reading, self._reading.class_numbers
-        in_training = reading.templates if parent is None else reading.families[class_of[parent]]
+        explainer, class_of = self._explainer, self._explainer.class_numbers
+        in_training = (
+            explainer.templates if parent is None else explainer.families[class_of[parent]]
+        )
         most = _COMPARED_IF_FAILING if piece.fails else _COMPARED_IF_PASSING
         similar = in_training.nearest(members, most)
 
-        difference = Difference()
+        difference = ShapeDifference()
         if piece.fails and similar is not None:
-            difference = reading.class_difference(members, similar)
+            difference = explainer.class_difference(members, similar)
         marked = [
-            member for member in members if reading.class_name(class_of[member]) in difference.extra
+            member
+            for member in members
+            if explainer.class_name(class_of[member]) in difference.extra
         ]
         if piece.fails and not marked:  # it lacks something, or is too rare: mark its top
             marked = [members[0] if parent is None else parent]
@@ -223,7 +227,7 @@ class _PieceFindings:
         return PieceFinding(
             fails=piece.fails,
             address=None if parent is None else self._held_number(parent),
-            classes=tuple(sorted(map(reading.class_name, in_training.classes(members)))),
+            classes=tuple(sorted(map(explainer.class_name, in_training.classes(members)))),
             support=piece.support,
             extra=difference.extra,
             missing=difference.missing,
@@ -233,21 +237,21 @@ class _PieceFindings:
 
     def _held_number(self, address: int) -> int:
         """The page's number for an address, from the theory's."""
-        return self._held.addresses[self._reading.encoding.paths[address]]
+        return self._held.addresses[self._explainer.encoding.paths[address]]
 
     def _source(self, parent: int | None, members: Addresses) -> int:
         """The number of the smallest training example with this template, or such a family."""
-        reading = self._reading
+        explainer = self._explainer
         if parent is None:
-            template = tuple(reading.encoding.paths[address] for address in members)
+            template = tuple(explainer.encoding.paths[address] for address in members)
         else:
-            template = self._smallest_template[reading.class_numbers[parent], members]
-        return self._held.sources[reading.training.with_template(template)]
+            template = self._smallest_template[explainer.class_numbers[parent], members]
+        return self._held.sources[explainer.training.row(explainer.training.example_with(template))]
 
     @cached_property
     def _smallest_template(self) -> dict[tuple[int, Addresses], Template]:
         """The smallest training template with each family, by its parent's class and children."""
-        encoding, class_of = self._reading.encoding, self._reading.class_numbers
+        encoding, class_of = self._explainer.encoding, self._explainer.class_numbers
         smallest = {}
         for template in sorted(encoding.train.templates, key=len, reverse=True):
             for number in encoding.template_families[encoding.template_number[template]]:

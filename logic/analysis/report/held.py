@@ -10,8 +10,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from random import Random
 from typing import Generic, NamedTuple, TypeVar
 
-from logic.analysis.explain.evidence import Occurrence, Training
-from logic.analysis.explain.result import Source
+from logic.analysis.explain.result import TrainingRow
+from logic.analysis.explain.training import SeenPair, TrainingIndex
 from logic.corpus import Example
 
 #: A report holds a sample of a test set with more examples, or more distinct (address, word) pairs.
@@ -67,7 +67,7 @@ def sample(test: Sequence[Example], groupings: Iterable[Iterable[Hashable]]) -> 
 class HeldExamples:
     """What some test examples are made of, and what training has of it, under no collapse."""
 
-    def __init__(self, examples: Sequence[Example], training: Training) -> None:
+    def __init__(self, examples: Sequence[Example], training: TrainingIndex) -> None:
         self.examples = examples
         self._training = training
         self.pairs: Numbering[tuple[str, str]] = Numbering()
@@ -75,8 +75,8 @@ class HeldExamples:
         self.addresses: Numbering[str] = Numbering()
         self.words: Numbering[str] = Numbering()
         #: The training pairs and the training examples that the page quotes. Findings add more.
-        self.witnesses: Numbering[Occurrence] = Numbering()
-        self.sources: Numbering[Source] = Numbering()
+        self.witnesses: Numbering[SeenPair] = Numbering()
+        self.sources: Numbering[TrainingRow] = Numbering()
 
         #: For each example, the number of each position's pair, and the number of its template.
         self.pairs_of = [[self.pairs[pair] for pair in each.positions()] for each in examples]
@@ -92,7 +92,7 @@ class HeldExamples:
         ]
 
     def _whereabouts(self, word: str) -> Whereabouts:
-        occurrences = self._training.occurrences(word)
+        occurrences = self._training.pairs_of(word)
         commonest = occurrences[:_MOST_ADDRESSES_SHOWN]
         return Whereabouts(len(occurrences), [self.witnesses[each] for each in commonest])
 

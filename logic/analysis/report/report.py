@@ -14,7 +14,12 @@ from logic.analysis.audit import Audit, audit
 from logic.analysis.coverage.coverage import Coverage
 from logic.analysis.coverage.coverage import coverage as judge_coverage
 from logic.analysis.coverage.tally import Tally
-from logic.analysis.explain.explain import explain_all, forget, read, training_of
+from logic.analysis.explain.explain import (
+    explain_all,
+    explainer_for,
+    forget_explainers,
+    training_of,
+)
 from logic.analysis.explain.result import Explanation
 from logic.analysis.predict.against import compare
 from logic.analysis.predict.comparison import CollapseScores, Comparison, Score
@@ -197,9 +202,11 @@ def report(
         _free_solvers(corpora)
         theory = corpora.theory(specs[result.collapse], criteria)
         held_verdicts = [result.verdicts[index] for index in held_indices]
-        findings.append(findings_under(read(corpora, theory), held, held_verdicts, findings))
+        findings.append(
+            findings_under(explainer_for(corpora, theory), held, held_verdicts, findings)
+        )
         columns.append(column(theory, result.verdicts))
-        forget(corpora)  # on a treebank, a reading is as large as the corpus
+        forget_explainers(corpora)  # on a treebank, each is as large as the corpus
         gc.collect(0)
 
     right_by_line = [{each.line: each.right for each in model.outcomes} for model in comparisons]

@@ -11,7 +11,7 @@ from logic import CollapseText, Criteria, Study, demo_paths
 from logic.analysis.explain.explain import explain, explain_all
 from logic.cli.explanation import render
 from logic.cli.main import main
-from logic.corpus import Tree
+from logic.corpus import Tree, parse_form
 from logic.theory.defaults import PAPER_COLLAPSES
 from tests import reference
 
@@ -110,11 +110,20 @@ def test_a_changed_collapse_of_the_same_name_is_read_again(demo):
     assert found == ["G1", "admissible"]
 
 
-def test_later_explanations_ground_nothing_in_the_solver(demo, monkeypatch):
-    theory = demo.theory("last")
-    explain(demo, theory, 1)
-    monkeypatch.setattr(demo.database.worker, "on_engine", None)
-    assert len({explain(demo, theory, line).verdict for line in range(2, 40)}) == 3
+def test_a_numbered_address_comes_with_its_words():
+    train = ["answer(exclude(river(all), loc(all)))", "answer(size(state(texas)))"]
+    test = ["answer(exclude(river(all), loc(texas)))", "answer(size(city(austin, tx)))"]
+    with Study(*([parse_form(form) for form in forms] for forms in (train, test))) as study:
+        (reason,) = study.explain(1).reasons
+        assert reason.subject == "texas at 1.2.1 in answer(exclude(…, loc(texas)))"
+        assert "only at 1.1.1 in answer(size(state(texas))) (once)" in reason.text
+        assert "adds 1.1.2 in answer(size(city(…, tx)))" in render(study.explain(2), 200)
+        for criteria in Criteria("set"), Criteria("local"):
+            supplies = json.dumps(
+                study.repair("id", criteria=criteria).to_json()["added"], ensure_ascii=False
+            )
+            assert "in 1.2.1, as in answer(exclude(…, loc(texas)))" in supplies
+            assert "}, as in answer(size(city(austin, tx)))" in supplies
 
 
 def test_explaining_keeps_no_study_alive():
@@ -145,6 +154,7 @@ def test_the_command():
     assert result.exit_code == 2 and "must be a line of the test file" in result.stderr
 
 
+@pytest.mark.slow
 def test_paula(shared):
     files = [str(shared / "data/cogs" / name) for name in ("train.tsv", "gen.tsv")]
     text = CliRunner().invoke(main, ["explain", *files, "1", "-c", "arg"]).stdout

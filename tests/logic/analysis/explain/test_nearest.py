@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from logic.analysis.explain.nearest import Neighbours
+from logic.analysis.explain.nearest import ObservedPieces
 
 
 def apart(one, other):
@@ -19,20 +19,26 @@ def test_the_search_finds_what_measuring_every_rival_finds(seed, multiset):
     def addresses():
         return tuple(sorted(rng.choices(range(12), k=rng.randrange(8))))
 
-    def traits(each):
-        found = [classes[address] for address in each]
+    def traits(piece):
+        found = [classes[address] for address in piece]
         return Counter(found if multiset else set(found))
 
     counts = {addresses(): rng.randint(1, 4) for _ in range(rng.choice([4, 80]))}
-    neighbours = Neighbours(counts, classes, multiset=multiset)
-    for own in [*(addresses() for _ in range(60)), *counts]:
+    observed = ObservedPieces(counts, classes, multiset=multiset)
+    for piece in [*(addresses() for _ in range(60)), *counts]:
         ranks = [
-            (apart(traits(own), traits(other)), len({*own} ^ {*other}), other != own, -n, other)
+            (
+                apart(traits(piece), traits(other)),
+                len({*piece} ^ {*other}),
+                other != piece,
+                -n,
+                other,
+            )
             for other, n in counts.items()
         ]
-        assert neighbours.nearest(own) == min(ranks)[-1]
+        assert observed.nearest(piece) == min(ranks)[-1]
 
 
 def test_a_bounded_search_finds_one_that_lacks_a_single_class():
     counts = {(0, n): 9 for n in range(3, 50)} | {(0, 1): 1}
-    assert Neighbours(counts, range(50), multiset=False).nearest((0, 1, 2), most=1) == (0, 1)
+    assert ObservedPieces(counts, range(50), multiset=False).nearest((0, 1, 2), most=1) == (0, 1)
