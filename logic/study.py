@@ -270,9 +270,9 @@ class Study(Corpora):
         a function of an example. `atom_divergence` is an upper bound. Up to `may_drop` rows may be
         dropped for a higher compound divergence. `effort` multiplies the steps of the search.
         """
-        from logic.search.split.split import Request, split
+        from logic.search.split.split import SplitRequest, split
 
-        request = Request(
+        request = SplitRequest(
             test_size=test_size,
             dev_size=dev_size,
             fails_under=fails_under or self.defaults.split.fails_under,

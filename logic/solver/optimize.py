@@ -1,5 +1,7 @@
 """Anytime optimisation: ever better answer sets, and at last a proof that none is better.
 
+The search goes in rounds, each with twice the effort of the one before. In a round, each
+strategy has a turn at the whole problem, and then small parts of the best answer are chosen anew.
 Effort is counted in conflicts and never in seconds, so two runs take the same steps.
 """
 
@@ -18,8 +20,9 @@ from logic.solver.terms import Row, values
 #: The name and the arguments of an atom.
 Choice = tuple[str, Row]
 
-_FIRST_CONFLICTS = 2000
-_NEIGHBOURHOODS = 10
+#: In the first round, the conflicts of each strategy's turn, and how many parts are chosen anew.
+_FIRST_CONFLICTS, _NEIGHBOURHOODS = 2000, 10
+#: The most that clingo can count.
 _MOST_CONFLICTS = 2**31
 
 
@@ -47,10 +50,10 @@ class OutOfRounds(Exception):
 
 
 def improve(problem: Problem) -> Iterator[list[Choice]]:
-    """The choices of answer sets, each better than the last. It ends only with a proof,
-    or by raising `OutOfRounds`.
+    """The choices of answer sets, each better than the last.
 
-    Run it with `Worker.stream`, and stop listening when time is up.
+    It ends only with a proof, or by raising `OutOfRounds`. Run it with `Worker.stream`, and stop
+    listening when time is up.
     """
     return _Optimizer(problem).run()
 

@@ -30,7 +30,7 @@ Needs = Mapping[PartSet, int]
 _REVALUATIONS = 50
 
 
-class Plan(NamedTuple):
+class RepairPlan(NamedTuple):
     """The best rows that were found."""
 
     added: Sequence[Addition]
@@ -45,7 +45,7 @@ def plan_repair(
     pool: Sequence[Example],
     budget: int | None,
     search: Search,
-) -> Plan:
+) -> RepairPlan:
     """The fewest rows that admit all that the pool can admit, or else the best `budget` rows."""
     lacking = parts.lacking
     needs = [parts.of(example) & lacking for example in examples]
@@ -67,7 +67,7 @@ def plan_repair(
         supplied |= offer
     unmet = Counter(part for need in needs for part in need - offered)
     gaps = [Gap(parts.describe(part), count) for part, count in unmet.items()]
-    return Plan(
+    return RepairPlan(
         added=added,
         admissible=sum(need <= supplied for need in needs),
         gaps=sorted(gaps, key=lambda gap: (-gap.examples, gap.part)),

@@ -17,7 +17,7 @@ from logic.analysis.overlap import are_among
 from logic.corpus import Corpus, Example, Inventory, Source
 from logic.errors import KanlogError
 from logic.search.parts import Parts
-from logic.search.repair.plan import Plan, plan_repair
+from logic.search.repair.plan import RepairPlan, plan_repair
 from logic.search.repair.result import Addition, Repair
 from logic.search.runner import (
     Progress,
@@ -108,7 +108,7 @@ class _Repairer:
             marked = zip(pool.examples, are_among(pool.examples, test.examples), strict=True)
             self.candidates = [row for row, is_test_example in marked if not is_test_example]
 
-    def plan(self, added: Sequence[Addition], budget: int | None, search: Search) -> Plan:
+    def plan(self, added: Sequence[Addition], budget: int | None, search: Search) -> RepairPlan:
         """The rows to add beside those that are added already."""
         test = self._corpora.test
         if self._pool is test and not added:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from logic.search.split.greedy import Withholding
 from logic.search.split.sets import Sets
-from logic.search.split.task import Division, Place, Sizes, Task, dropped_in
+from logic.search.split.task import Division, RowPlace, SetSizes, Task, dropped_in
 
 # Energy is measured in test rows: 1 is what a row adds to the divergence if all of it is new.
 # The values were tuned on GeoQuery, and tried on the corpora of benchmarks/splits.py.
@@ -35,7 +35,7 @@ _STEPS_BETWEEN_REPORTS = 500
 class Aim(NamedTuple):
     """What the annealing is to reach."""
 
-    sizes: Sizes
+    sizes: SetSizes
     #: Whether the two sets' frequencies of compounds are to differ as much as they can.
     diverges: bool
     #: The highest atom divergence that is allowed, or None for any.
@@ -82,7 +82,7 @@ def anneal(
                 is_sound = sets.give_back(chance)
             heat = _FIRST_HEAT * (_LAST_HEAT / _FIRST_HEAT) ** done
             allowed_rise = -heat * math.log(1 - chance.random())
-            is_allowed = is_sound and sets.sizes[Place.DROPPED] <= most_dropped
+            is_allowed = is_sound and sets.sizes[RowPlace.DROPPED] <= most_dropped
             if is_allowed and energy.accepts(allowed_rise):
                 sets.keep_step()
                 if energy.has_right_sizes() and (standing := energy.standing()) < best_standing:
@@ -120,7 +120,10 @@ class _Target:
 
 
 class _Energy:
-    """How far the sets are from the aim, as one number that the annealing lowers."""
+    """How far the sets are from the aim, as one number that the annealing lowers.
+
+    It is a plain cost for like compounds and for dropped rows, and a `_Target` for each demand.
+    """
 
     def __init__(self, sets: Sets, aim: Aim) -> None:
         self._sets, self._aim = sets, aim
@@ -129,14 +132,14 @@ class _Energy:
         self._targets = [_Target(_SIZE_STIFFNESS / size) for size in self._sizes.values()]
         self._targets.append(_Target(_ATOM_STIFFNESS / aim.sizes.test, is_upper_bound=True))
         self._cost = 0.0
-        self.accepts(math.inf)
+        self.accepts(math.inf)  # takes in the sets as they begin
 
     def accepts(self, allowed_rise: float) -> bool:
         """Whether the latest step raised the energy by less than this. If so, it is taken in."""
         sizes, test_size = self._sets.sizes, self._aim.sizes.test
         standing = self.standing()
         cost = test_size * standing.compound_similarity
-        cost += _DROP_PRICE * sizes[Place.DROPPED] + _EXCESS_DROP_PRICE * standing.excess_drops
+        cost += _DROP_PRICE * sizes[RowPlace.DROPPED] + _EXCESS_DROP_PRICE * standing.excess_drops
         excesses: list[float] = [sizes[place] - size for place, size in self._sizes.items()]
         excesses.append(test_size * self._atom_excess())
         changes = list(zip(self._targets, excesses, strict=True))
@@ -158,7 +161,7 @@ class _Energy:
     def standing(self) -> _Standing:
         return _Standing(
             atom_excess=max(self._atom_excess(), 0),
-            excess_drops=max(self._sets.sizes[Place.DROPPED] - self._aim.may_drop, 0),
+            excess_drops=max(self._sets.sizes[RowPlace.DROPPED] - self._aim.may_drop, 0),
             compound_similarity=self._sets.compounds.similarity() if self._aim.diverges else 0,
         )
 

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from logic.search.parts import PartNumber
 from logic.search.runner import holders_of
-from logic.search.split.task import Demands, Division, Place, Sizes, rows_in
+from logic.search.split.task import Demands, Division, RowPlace, SetSizes, rows_in
 
 #: One proposal is made for each of these. See `Withholding._core`; 0 asks for no core.
 _CORE_PRICES = (0, 0, math.inf, 30, 10, 3, 0, 0, 0, 0)
 
 
-class Scope(NamedTuple):
+class RowScope(NamedTuple):
     """The rows that matter to a split. All others stay in training."""
 
     #: Those that some split might hold out.
@@ -45,19 +45,19 @@ class Withholding:
         #: How many rows have each part and each tie.
         self.supply = self.supplied_by(range(len(rows)))
 
-    def proposals(self, sizes: Sizes, chance: random.Random) -> Iterator[Division | None]:
+    def proposals(self, sizes: SetSizes, chance: random.Random) -> Iterator[Division | None]:
         """Several attempts at a split, with None for each that fails."""
         for price in _CORE_PRICES:
             core = self._core(price, chance) if price and self.holders else set()
             parts = [part for part in self.holders if part not in core]
-            yield _Proposal(self, [Place.TRAIN] * len(self.rows), chance).completed(sizes, parts)
+            yield _Proposal(self, [RowPlace.TRAIN] * len(self.rows), chance).completed(sizes, parts)
 
-    def refilled(self, start: Division, sizes: Sizes, chance: random.Random) -> Division | None:
+    def refilled(self, start: Division, sizes: SetSizes, chance: random.Random) -> Division | None:
         """A division whose sets are too small, with more rows held out. None if that fails."""
         return _Proposal(self, start, chance).completed(sizes, list(self.holders))
 
-    def scope(self) -> Scope:
-        scope = Scope(set(), set())
+    def scope(self) -> RowScope:
+        scope = RowScope(set(), set())
         for holders in self.holders.values():
             lost = self.lost_with(holders, self.supply)
             if testable := [row for row in holders if lost.isdisjoint(self.rows[row].known)]:
@@ -114,24 +114,24 @@ class _Proposal:
     def __init__(self, corpus: Withholding, start: Division, chance: random.Random) -> None:
         self._corpus = corpus
         self._chance = chance
-        self.places = [Place.TRAIN] * len(corpus.rows)
+        self.places = [RowPlace.TRAIN] * len(corpus.rows)
         #: How many training rows have each part and each tie.
         self._supply = corpus.supply.copy()
         #: The known parts of the rows that are held out so far.
         self._required: set[PartNumber] = set()
-        self._take_out(rows_in(start, Place.DROPPED), [], Place.DROPPED)
-        for place in Place.TEST, Place.DEV:
+        self._take_out(rows_in(start, RowPlace.DROPPED), [], RowPlace.DROPPED)
+        for place in RowPlace.TEST, RowPlace.DEV:
             held = rows_in(start, place)
             self._take_out(held, held, place)
 
-    def completed(self, sizes: Sizes, parts: Sequence[PartNumber]) -> Division | None:
+    def completed(self, sizes: SetSizes, parts: Sequence[PartNumber]) -> Division | None:
         """Fill the sets by withholding some of these parts. The test set goes first."""
         for place, size in sizes.by_place().items():
             if not self._fill(place, size - self.places.count(place), parts):
                 return None
         return self.places
 
-    def _fill(self, place: Place, size: int, parts: Sequence[PartNumber]) -> bool:
+    def _fill(self, place: RowPlace, size: int, parts: Sequence[PartNumber]) -> bool:
         """Hold out `size` more rows, and say whether that succeeded.
 
         The parts are withheld in random order, but first those that waste the fewest rows.
@@ -168,7 +168,7 @@ class _Proposal:
         return not room
 
     def _in_training(self, rows: Iterable[int]) -> list[int]:
-        return [row for row in sorted(rows) if self.places[row] is Place.TRAIN]
+        return [row for row in sorted(rows) if self.places[row] is RowPlace.TRAIN]
 
     def _testable(self, leaving: Collection[int]) -> list[int]:
         """Those of the rows that could be held out, if all of them left training."""
@@ -181,10 +181,10 @@ class _Proposal:
 
         return [row for row in leaving if can_be_held_out(self._corpus.rows[row])]
 
-    def _take_out(self, leaving: Collection[int], held: Iterable[int], place: Place) -> None:
+    def _take_out(self, leaving: Collection[int], held: Iterable[int], place: RowPlace) -> None:
         self._supply.subtract(self._corpus.supplied_by(leaving))
         for row in leaving:
-            self.places[row] = Place.DROPPED
+            self.places[row] = RowPlace.DROPPED
         for row in held:
             self.places[row] = place
             self._required |= self._corpus.rows[row].known

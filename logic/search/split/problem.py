@@ -8,21 +8,21 @@ from functools import partial
 
 from logic.search.parts import PartNumber, example_facts, row_facts
 from logic.search.runner import gate_rules
-from logic.search.split.greedy import Scope, Withholding
-from logic.search.split.task import Division, Place, Sizes, Task, rows_in
+from logic.search.split.greedy import RowScope, Withholding
+from logic.search.split.task import Division, RowPlace, SetSizes, Task, rows_in
 from logic.solver.optimize import Choice, Problem
 from logic.solver.terms import Compound, Value, facts
 
 #: One row that stands for all those that stay in training in any case.
 _REST = Compound("rest")
-_SET_NAMES = {Place.TEST: Compound("test"), Place.DEV: Compound("dev")}
+_SET_NAMES = {RowPlace.TEST: Compound("test"), RowPlace.DEV: Compound("dev")}
 
 
 def split_problem(
     task: Task,
     corpus: Withholding,
-    scope: Scope,
-    sizes: Sizes,
+    scope: RowScope,
+    sizes: SetSizes,
     proposal: Division | None,
     *,
     seed: int,
@@ -57,11 +57,11 @@ def split_problem(
         ]
     )
     return Problem(
-        gate_rules(),
-        partial(str, text),
-        ["search/chosen_rows.lp", "search/split.lp"],
-        [("held", 2), ("dropped", 1)],
-        _choices_of(proposal) if proposal else None,
+        rules=gate_rules(),
+        facts=partial(str, text),
+        files=["search/chosen_rows.lp", "search/split.lp"],
+        choices=[("held", 2), ("dropped", 1)],
+        proposal=_choices_of(proposal) if proposal else None,
         seed=seed,
         rounds=rounds,
     )
@@ -70,14 +70,14 @@ def split_problem(
 def division_of(choices: Iterable[Choice], rows: int) -> Division:
     """What the solver's choices say of so many rows."""
     places_by_name = {name: place for place, name in _SET_NAMES.items()}
-    division = [Place.TRAIN] * rows
+    division = [RowPlace.TRAIN] * rows
     for predicate, (row, *set_name) in choices:
-        division[row] = places_by_name[set_name[0]] if predicate == "held" else Place.DROPPED
+        division[row] = places_by_name[set_name[0]] if predicate == "held" else RowPlace.DROPPED
     return division
 
 
 def _choices_of(division: Division) -> list[Choice]:
-    choices: list[Choice] = [("dropped", (row,)) for row in rows_in(division, Place.DROPPED)]
+    choices: list[Choice] = [("dropped", (row,)) for row in rows_in(division, RowPlace.DROPPED)]
     for place, name in _SET_NAMES.items():
         choices += [("held", (row, name)) for row in rows_in(division, place)]
     return choices

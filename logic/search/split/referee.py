@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from logic.analysis.compare import DIVERGENCE, Divergence, divergence_under
 from logic.corpus import Example, Inventory
-from logic.search.split.task import Division, Place, rows_in
+from logic.search.split.task import Division, RowPlace, rows_in
 from logic.theory.collapses import Collapse
 from logic.theory.corpora import Corpora, theories_over
 from logic.theory.judgement import Judgement
@@ -40,7 +40,7 @@ class Referee(NamedTuple):
     gates: Collection[Gate]
 
     def judge(self, division: Division) -> Ruling:
-        train, dev, test = (rows_in(division, p) for p in (Place.TRAIN, Place.DEV, Place.TEST))
+        train, dev, test, _ = (rows_in(division, place) for place in RowPlace)
         verdicts, refuted = self._judge(train, test)
         if dev:
             of_dev = self._judge(train, dev)
@@ -49,8 +49,8 @@ class Referee(NamedTuple):
         return Ruling(verdicts, refuted)
 
     def divergence(self, division: Division) -> Divergence:
-        train = self.examples(rows_in(division, Place.TRAIN))
-        test = self.examples(rows_in(division, Place.TEST))
+        train = self.examples(rows_in(division, RowPlace.TRAIN))
+        test = self.examples(rows_in(division, RowPlace.TEST))
         inventories = Inventory.of(train), Inventory.of(test)
         with theories_over(self.corpora, *inventories, Criteria(), train.copy, test) as under:
             return divergence_under(under(self.corpora.collapse(DIVERGENCE)))
@@ -61,7 +61,7 @@ class Referee(NamedTuple):
 
     def _judge(self, training_rows: Sequence[int], held_rows: Sequence[int]) -> Ruling:
         train, held = self.examples(training_rows), self.examples(held_rows)
-        inventories = self._inventory(train, with_primitives=True), self._inventory(held)
+        inventories = self._with_primitives(Inventory.of(train)), Inventory.of(held)
         with theories_over(self.corpora, *inventories, self.criteria, train.copy, held) as under:
             failing = Judgement(under(self.fails_under)).verdicts
             passing = Judgement(under(self.passes_under)).verdicts
@@ -71,10 +71,9 @@ class Referee(NamedTuple):
                 ruling.refuted.add(row)
         return ruling
 
-    def _inventory(self, examples: Sequence[Example], with_primitives: bool = False) -> Inventory:
-        """What reading a file of these examples would give."""
-        whole, inventory = self.corpora.train, Inventory.of(examples)
-        for (word, category), count in whole.categories.items():
-            if with_primitives and count == 0:
-                inventory.count_primitive(word, category)
-        return inventory
+    def _with_primitives(self, train: Inventory) -> Inventory:
+        """The written training file has the corpus's primitives too, which give categories."""
+        for (word, category), count in self.corpora.train.categories.items():
+            if count == 0:
+                train.count_primitive(word, category)
+        return train

@@ -10,9 +10,9 @@ from itertools import chain, count
 from logic.analysis.compare import ATOM_ALPHA, COMPOUND_ALPHA
 from logic.search.parts import PartNumber
 from logic.search.split.greedy import Withholding
-from logic.search.split.task import Division, Place, Task
+from logic.search.split.task import Division, RowPlace, Task
 
-TRAIN, DEV, TEST, DROPPED = Place
+TRAIN, DEV, TEST, DROPPED = RowPlace
 
 #: A step that would move more rows than this is given up, as it would be slow and seldom kept.
 _MOST_MOVED = 150
@@ -26,6 +26,7 @@ class Sets:
     def __init__(self, task: Task, corpus: Withholding, start: Division) -> None:
         self._corpus = corpus
         self._rows = corpus.rows
+        #: Each row's parts and ties.
         self._numbers = [tuple(chain(*row)) for row in corpus.rows]
         self.places = [TRAIN] * len(start)
         #: How many rows each place has.
@@ -36,13 +37,13 @@ class Sets:
         self._outside: list[int] = []
         self._index: dict[int, int] = {}
         #: For each place, how many of its rows have each part and each tie.
-        self._counts = [[0] * (max(corpus.supply) + 1) for _ in Place]
+        self._counts = [[0] * (max(corpus.supply) + 1) for _ in RowPlace]
         for number, rows in corpus.supply.items():
             self._counts[TRAIN][number] = rows
         self.atoms = _Frequencies((example.words for example in task.examples), ATOM_ALPHA)
         self.compounds = _Frequencies(task.compounds(), COMPOUND_ALPHA)
         #: Where the rows that the latest step moved were before it.
-        self._origins: dict[int, Place] = {}
+        self._origins: dict[int, RowPlace] = {}
         self.reset(start)
 
     def reset(self, division: Division) -> None:
@@ -52,7 +53,7 @@ class Sets:
                 self._put(row, place)
         self.work = 0
 
-    def withhold(self, part: PartNumber, place: Place) -> bool:
+    def withhold(self, part: PartNumber, place: RowPlace) -> bool:
         """Make a part new to a set: its holders in earlier sets, and their ties, go there.
 
         Rows that cannot be held out are dropped. Returns whether the split is changed and sound.
@@ -119,15 +120,15 @@ class Sets:
             and not any(trained[tie] or other_set[tie] for tie in ties)
         )
 
-    def _supply_before(self, place: Place, part: PartNumber) -> int:
+    def _supply_before(self, place: RowPlace, part: PartNumber) -> int:
         """How many rows of the sets before this one have the part."""
         return self._counts[TRAIN][part] + (self._counts[DEV][part] if place is TEST else 0)
 
-    def _move(self, row: int, place: Place) -> None:
+    def _move(self, row: int, place: RowPlace) -> None:
         self._origins.setdefault(row, self.places[row])
         self._put(row, place)
 
-    def _put(self, row: int, place: Place) -> None:
+    def _put(self, row: int, place: RowPlace) -> None:
         origin, self.places[row] = self.places[row], place
         self.sizes[origin] -= 1
         self.sizes[place] += 1

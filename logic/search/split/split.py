@@ -24,7 +24,7 @@ from logic.search.split.groups import GroupBy, groups_of
 from logic.search.split.problem import division_of, split_problem
 from logic.search.split.referee import Referee, Ruling
 from logic.search.split.result import Alternative, Split
-from logic.search.split.task import Division, Place, Sizes, Task, dropped_in, rows_in
+from logic.search.split.task import Division, RowPlace, SetSizes, Task, dropped_in, rows_in
 from logic.theory.collapses import CollapseSpec
 from logic.theory.corpora import Corpora, theories_over
 from logic.theory.defaults import PAIRS
@@ -39,7 +39,7 @@ _MOST_REPLACEMENTS = 8
 
 
 @dataclass(frozen=True)
-class Request:
+class SplitRequest:
     """The options of `Study.split` that decide its result."""
 
     test_size: int
@@ -66,8 +66,8 @@ class Request:
             raise KanlogError("the bound on the atom divergence must be from 0 to 1")
 
     @property
-    def sizes(self) -> Sizes:
-        return Sizes(self.test_size, self.dev_size)
+    def sizes(self) -> SetSizes:
+        return SetSizes(self.test_size, self.dev_size)
 
     @property
     def gates(self) -> list[Gate]:
@@ -76,7 +76,7 @@ class Request:
 
 
 def split(
-    corpora: Corpora, request: Request, time_limit: float | None, progress: Progress | None
+    corpora: Corpora, request: SplitRequest, time_limit: float | None, progress: Progress | None
 ) -> Split:
     """See `Study.split`."""
     search = Search(corpora, time_limit, progress)
@@ -96,7 +96,7 @@ def split(
 
 def _alternatives(
     corpora: Corpora,
-    request: Request,
+    request: SplitRequest,
     groups: Sequence[Hashable | None],
     failed: _Splitter,
     search: Search,
@@ -106,7 +106,7 @@ def _alternatives(
     size = min(request.test_size, len(corpora.training.examples))
     while size := size // 2:
         search.seconds_left()
-        if failed.has_proposal(Sizes(size, request.dev_size)):
+        if failed.has_proposal(SetSizes(size, request.dev_size)):
             yield Alternative(*pair, size)
             break
     if failed.is_too_large(request.sizes):
@@ -124,7 +124,7 @@ class _Splitter:
     """The search for a split of the study's training set, under one pair of collapses."""
 
     def __init__(
-        self, corpora: Corpora, request: Request, groups: Sequence[Hashable | None]
+        self, corpora: Corpora, request: SplitRequest, groups: Sequence[Hashable | None]
     ) -> None:
         self._corpora, self._request = corpora, request
         collapses = corpora.collapse(request.fails_under), corpora.collapse(request.passes_under)
@@ -164,11 +164,11 @@ class _Splitter:
             aim = Aim(request.sizes, diverges, request.atom_divergence, request.may_drop)
             self._anneal(aim, chance, search)
 
-    def is_too_large(self, sizes: Sizes) -> bool:
+    def is_too_large(self, sizes: SetSizes) -> bool:
         """Whether nothing would be left to train on."""
         return sum(sizes) >= len(self._task.rows)
 
-    def has_proposal(self, sizes: Sizes) -> bool:
+    def has_proposal(self, sizes: SetSizes) -> bool:
         """Whether the search would find a split of these sizes in its first stage."""
         if self.is_too_large(sizes):
             return False
@@ -201,7 +201,8 @@ class _Splitter:
         divergence = referee.divergence(division)
         if request.atom_divergence is not None and divergence.atoms > request.atom_divergence:
             return replace(nothing, least_atom_divergence=divergence.atoms)
-        train, dev, test, dropped = (referee.examples(rows_in(division, place)) for place in Place)
+        sets = [referee.examples(rows_in(division, place)) for place in RowPlace]
+        train, dev, test, dropped = sets
         examples = self._task.examples
         return replace(
             nothing,
@@ -254,7 +255,7 @@ class _Splitter:
             self._best = better
             search.seconds_left()
 
-    def _confirmed(self, division: Division, sizes: Sizes) -> tuple[Division, Ruling] | None:
+    def _confirmed(self, division: Division, sizes: SetSizes) -> tuple[Division, Ruling] | None:
         """The division, with any rows that the rules refute dropped and others held out instead."""
         chance = random.Random(self._request.seed)
         for _ in range(_MOST_REPLACEMENTS):
@@ -263,7 +264,7 @@ class _Splitter:
                 return division, ruling
             remainder = list(division)
             for row in ruling.refuted:
-                remainder[row] = Place.DROPPED
+                remainder[row] = RowPlace.DROPPED
             refilled = self._withholding.refilled(remainder, sizes, chance)
             if refilled is None:
                 break

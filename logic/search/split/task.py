@@ -23,7 +23,7 @@ from logic.theory.verdicts import Gate
 Tie = int
 
 
-class Place(IntEnum):
+class RowPlace(IntEnum):
     """Where a row goes. A held-out row must be new to all the sets that come before its own."""
 
     TRAIN = 0
@@ -33,18 +33,18 @@ class Place(IntEnum):
 
 
 #: The place of each row of a corpus.
-Division = Sequence[Place]
+Division = Sequence[RowPlace]
 
 
-class Sizes(NamedTuple):
+class SetSizes(NamedTuple):
     """How many rows are to be held out."""
 
     test: int
     dev: int = 0
 
-    def by_place(self) -> dict[Place, int]:
+    def by_place(self) -> dict[RowPlace, int]:
         """The sets that are asked for, the test set first."""
-        sizes = {Place.TEST: self.test, Place.DEV: self.dev}
+        sizes = {RowPlace.TEST: self.test, RowPlace.DEV: self.dev}
         return {place: size for place, size in sizes.items() if size}
 
 
@@ -104,9 +104,9 @@ class Task:
         return [sorted(failing.of(example) & failing.compounds) for example in self.examples]
 
 
-def rows_in(division: Division, place: Place) -> list[int]:
+def rows_in(division: Division, place: RowPlace) -> list[int]:
     return [row for row, its_place in enumerate(division) if its_place is place]
 
 
 def dropped_in(division: Division) -> int:
-    return division.count(Place.DROPPED)
+    return division.count(RowPlace.DROPPED)
