@@ -64,6 +64,8 @@ PAIRS = (NEW_ROLES, NEW_COMPOUNDS, NEW_NEIGHBOURS, NEW_DEPTHS, NEW_WORDS)
 _PAPER = Defaults(PAPER_COLLAPSES, "set", "id", NEW_ROLES)
 # Splits of programs mostly hold out combinations of words, which only compounds see.
 _PROGRAMS = Defaults((*PAPER_COLLAPSES, WITH_NEIGHBOURS), "set", WITH_NEIGHBOURS, NEW_COMPOUNDS)
+# The values of slots are free text, so a repair that counted them would need most of the test set.
+_SLOTS = _PROGRAMS._replace(repair="arg+tau")
 # In natural text whole templates almost never recur, and most sentences have some rare word.
 _NATURAL_TEXT = Defaults(PAPER_COLLAPSES, "local", "arg+tau", NEW_ROLES)
 # The labels of constituency trees are no roles, so `arg` adds nothing to `last`.
@@ -73,7 +75,7 @@ _BY_NOTATION = {
     "conllu": _NATURAL_TEXT,
     "penman": _NATURAL_TEXT,
     "brackets": _CONSTITUENTS,
-    "top": _PROGRAMS,
+    "top": _SLOTS,
 }
 
 

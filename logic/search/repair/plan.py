@@ -17,7 +17,7 @@ from typing import NamedTuple
 from logic.corpus import Example
 from logic.search.parts import PartNumber, Parts, example_facts, row_facts
 from logic.search.repair.result import Addition, Gap
-from logic.search.runner import Search, gate_rules, summed
+from logic.search.runner import Search, gate_rules, holders_of, summed
 from logic.solver.optimize import Choice, Problem
 from logic.solver.terms import Compound, facts
 
@@ -34,6 +34,8 @@ class RepairPlan(NamedTuple):
     """The best rows that were found."""
 
     added: Sequence[Addition]
+    #: By its line, how many examples need something that each row is the first to supply.
+    needed_by: Mapping[int, int]
     #: How many examples are admissible with them, if adding them leaves the collapse as it is.
     admissible: int
     gaps: Sequence[Gap]
@@ -60,15 +62,19 @@ def plan_repair(
         if useful := offer & wanted:
             first_row.setdefault(useful, row)
 
-    added = []
+    added, needed_by = [], {}
+    examples_needing = holders_of(needs)
     supplied: set[PartNumber] = set()
     for offer in _choose(list(first_row), can_be_met, parts.terms, budget, search):
-        added.append(Addition(first_row[offer], sorted(map(parts.describe, offer - supplied))))
+        row, new = first_row[offer], offer - supplied
+        added.append(Addition(row, sorted(map(parts.describe, new))))
+        needed_by[row.line] = len({index for part in new for index in examples_needing[part]})
         supplied |= offer
     unmet = Counter(part for need in needs for part in need - offered)
     gaps = [Gap(parts.describe(part), count) for part, count in unmet.items()]
     return RepairPlan(
         added=added,
+        needed_by=needed_by,
         admissible=sum(need <= supplied for need in needs),
         gaps=sorted(gaps, key=lambda gap: (-gap.examples, gap.part)),
     )

@@ -60,9 +60,11 @@ def repair(
     best: list[Addition] = []
     most_admitted = before
     tried: list[Addition] = []
+    needed_by: dict[int, int] = {}
     while True:
         plan = repairer.plan(tried, None if budget is None else budget - len(tried), search)
         tried = [*tried, *plan.added]
+        needed_by.update(plan.needed_by)
         admitted = repairer.admitted_with(tried)
         if admitted > most_admitted:
             best, most_admitted = tried, admitted
@@ -82,6 +84,7 @@ def repair(
         admissible_before=before,
         admissible_after=most_admitted,
         added=best,
+        needed_by=needed_by,
         gaps=plan.gaps,
         optimal=is_proved or before == len(examples),
         stopped=search.stopped,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -13,6 +13,9 @@ from logic.files import StrPath
 from logic.presentation import Table, Tabular, marked
 from logic.search.runner import Stop
 from logic.theory.theory import SignatureKind
+
+#: The parts that a table names beside one row.
+_PARTS_SHOWN = 3
 
 
 class Addition(NamedTuple):
@@ -43,6 +46,8 @@ class Repair(Tabular):
     admissible_before: int
     admissible_after: int
     added: Sequence[Addition] = field(repr=False)
+    #: By its line, how many examples need something that each added row is the first to supply.
+    needed_by: Mapping[int, int] = field(repr=False)
     gaps: Sequence[Gap] = field(repr=False)
     #: Whether it is proved that no rows within the budget admit more, and no fewer admit as many.
     optimal: bool
@@ -69,23 +74,36 @@ class Repair(Tabular):
             )
         self.pool.copy_rows([addition.example.line for addition in self.added], path, self.inputs)
 
-    def tables(self) -> list[Table]:
+    def tables(self, shown: int = 25) -> list[Table]:
+        """The added rows and the gaps. Of each, only the `shown` that most examples need."""
+        most_needed = sorted(self.added, key=lambda row: -self.needed_by[row.example.line])[:shown]
         added = [
-            (self.pool.row_name(example.line), excerpt(example), "; ".join(supplies))
-            for example, supplies in self.added
+            (self.pool.row_name(row.line), excerpt(row), _some(supplies), self.needed_by[row.line])
+            for row, supplies in most_needed
         ]
         rows = "Rows to add" if self.has_pool else "Test rows that have what training lacks"
         title = f"{rows}, under {marked(self.collapse, self.control)} ({self.signature} signatures)"
+
+        def cut(every: Sequence[object]) -> str:
+            return f": the {shown:,} most needed of {len(every):,}" if len(every) > shown else ""
+
+        header = ["line", "example", "supplies", "needed by"]
+        gaps_title = "What no row of the pool supplies" + cut(self.gaps)
         tables = [
-            Table(title, ["line", "example", "supplies"], added, left=3),
-            Table("What no row of the pool supplies", ["part", "test examples"], self.gaps),
+            Table(title + cut(self.added), header, added, left=3),
+            Table(gaps_title, ["part", "test examples"], self.gaps[:shown]),
         ]
         return [table for table in tables if table.rows]
 
     def records(self) -> list[dict[str, Any]]:
         """One for each row to add, by its line in the pool."""
         return [
-            {**example.record(), "form": example.form, "supplies": "; ".join(supplies)}
+            {
+                **example.record(),
+                "form": example.form,
+                "supplies": "; ".join(supplies),
+                "needed_by": self.needed_by[example.line],
+            }
             for example, supplies in self.added
         ]
 
@@ -112,4 +130,15 @@ class Repair(Tabular):
     def _addition_json(self, addition: Addition) -> dict[str, Any]:
         example, supplies = addition
         file, line = self.pool.locate(example.line)
-        return {"file": file, "line": line, "sentence": example.sentence, "supplies": [*supplies]}
+        return {
+            "file": file,
+            "line": line,
+            "sentence": example.sentence,
+            "supplies": list(supplies),
+            "needed_by": self.needed_by[example.line],
+        }
+
+
+def _some(supplies: Sequence[str]) -> str:
+    more = len(supplies) - _PARTS_SHOWN
+    return "; ".join(supplies[:_PARTS_SHOWN]) + (f"; and {more:,} more" if more > 0 else "")

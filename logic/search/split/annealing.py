@@ -49,7 +49,9 @@ class _Standing(NamedTuple):
 
     atom_excess: float
     excess_drops: int
-    compound_similarity: float
+    #: The similarity of the two sets' compounds. Without a bound, the atom divergence is added.
+    #: Otherwise the best test set would repeat a few rare words.
+    shortfall: float
 
 
 def anneal(
@@ -138,7 +140,7 @@ class _Energy:
         """Whether the latest step raised the energy by less than this. If so, it is taken in."""
         sizes, test_size = self._sets.sizes, self._aim.sizes.test
         standing = self.standing()
-        cost = test_size * standing.compound_similarity
+        cost = test_size * standing.shortfall
         cost += _DROP_PRICE * sizes[RowPlace.DROPPED] + _EXCESS_DROP_PRICE * standing.excess_drops
         excesses: list[float] = [sizes[place] - size for place, size in self._sizes.items()]
         excesses.append(test_size * self._atom_excess())
@@ -162,8 +164,13 @@ class _Energy:
         return _Standing(
             atom_excess=max(self._atom_excess(), 0),
             excess_drops=max(self._sets.sizes[RowPlace.DROPPED] - self._aim.may_drop, 0),
-            compound_similarity=self._sets.compounds.similarity() if self._aim.diverges else 0,
+            shortfall=self._shortfall() if self._aim.diverges else 0,
         )
+
+    def _shortfall(self) -> float:
+        is_bounded = self._aim.atom_bound is not None
+        atom_divergence = 0 if is_bounded else 1 - self._sets.atoms.similarity()
+        return self._sets.compounds.similarity() + atom_divergence
 
     def _atom_excess(self) -> float:
         bound = self._aim.atom_bound

@@ -70,6 +70,14 @@ def test_rows_are_explained_and_gaps_are_listed():
     assert (found.admissible_before, found.admissible_after, found.from_test_set) == (0, 1, 0)
 
 
+def test_the_table_shows_the_rows_that_most_examples_need():
+    test = [clause("run", agent=name) for name in ["dog", "cow", "cow", "hen", "hen", "hen"]]
+    with Study([clause("run", agent="cat")], test) as study:
+        (table,) = study.repair().tables(shown=2)
+    assert [row[2:] for row in table.rows] == [('"hen" in agent', 3), ('"cow" in agent', 2)]
+    assert table.title.endswith("the 2 most needed of 3")
+
+
 def test_the_solver_improves_on_the_greedy_proposal():
     def row(words):
         return Tree("and", [("conj", Tree(word)) for word in words]).example()

@@ -168,7 +168,15 @@ def test_ctrl_c_writes_the_best_so_far(files, tmp_path, monkeypatch):
     assert admissible(train, tmp_path / "more.tsv", test, "-c", "id") == [100]
 
 
-@pytest.mark.parametrize("command", ["discover --from id --merges 2", "split demo --test-size 30"])
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "command",
+    [
+        "discover --from id --merges 2",
+        "split demo --test-size 30",
+        "split demo --test-size 20 --dev-size 5 --fails-under last+parent --passes-under last",
+    ],
+)
 def test_results_do_not_depend_on_the_process(command, tmp_path, monkeypatch):
     outputs = set()
     for seed in "12":
