@@ -19,6 +19,7 @@ from logic.corpus import read_corpus
 from logic.search.fit.collapse_file import collapse_text
 from logic.search.fit.fit import fit
 from logic.search.fit.identifications import LAST, combined
+from logic.study import corpora_of
 
 RESULTS = DATA / "model-results"
 UD, PMB = RESULTS / "ud-english", RESULTS / "pmb"
@@ -78,7 +79,7 @@ def planted() -> Iterator[list]:
                 truths.append(truth)
         noisy = [[right != (rng.random() < 0.1) for right in truth] for truth in truths]
         models = dict(enumerate([*truths, *noisy, *coins]))
-        fits = fit(study, mark_models(study, models, Grading()))
+        fits = fit(corpora_of(study), mark_models(corpora_of(study), models, Grading()))
         for turn, name in enumerate(["planted", "planted, with 10% noise", "random"]):
             own = fits[turn * PLANTED :][:PLANTED]
             same = sum(admitted(f.collapse) == truth for f, truth in zip(own, truths, strict=True))

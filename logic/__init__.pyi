@@ -5,7 +5,6 @@ from .analysis.closure import close as close
 from .analysis.closure import close_each as close_each
 from .analysis.compare import Divergence as Divergence
 from .analysis.compare import Splits as Splits
-from .analysis.compare import compare as compare
 from .analysis.coverage.cost import Cost as Cost
 from .analysis.coverage.coverage import Coverage as Coverage
 from .analysis.coverage.tally import CollapseResult as CollapseResult
@@ -31,6 +30,7 @@ from .search.repair.result import Repair as Repair
 from .search.split.result import Split as Split
 from .solver.worker import Limits as Limits
 from .study import Study as Study
+from .study import compare as compare
 from .theory.collapses import CollapseText as CollapseText
 from .theory.datalog import Datalog as Datalog
 from .theory.theory import Criteria as Criteria

@@ -1,20 +1,28 @@
-"""The public entry point: a training set and a test set, to be judged under collapses."""
+"""The public entry point: a training set and a test set, and the questions that they can be asked.
+
+A question's code is imported when it is first asked, so that no command starts slowly for the sake
+of another.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Self
 
-from logic.corpus import Corpus, Example, Source
+from logic.corpus import Corpus, Example, Inventory, ReadOptions, Source
+from logic.files import StrPath
+from logic.solver.worker import Limits
 from logic.theory.collapses import CollapseSpec
 from logic.theory.corpora import Corpora
-from logic.theory.theory import Criteria
+from logic.theory.theory import Criteria, Theory
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from logic.analysis.audit import Audit
     from logic.analysis.augment.result import Augmented
     from logic.analysis.closure import Closure
-    from logic.analysis.compare import Divergence
+    from logic.analysis.compare import Divergence, Splits
     from logic.analysis.coverage.coverage import Coverage
     from logic.analysis.explain.result import Explanation
     from logic.analysis.predict.against import Models
@@ -30,15 +38,97 @@ if TYPE_CHECKING:
     from logic.search.runner import Progress
     from logic.search.split.result import Split
     from logic.theory.datalog import Datalog
+    from logic.theory.defaults import Defaults
     from logic.theory.session import StudySession
 
+#: One collapse or several. None stands for those that suit the notation.
+Collapses = Iterable[CollapseSpec] | CollapseSpec | None
 
-class Study(Corpora):
+
+class Study:
     """A training set and a test set, read once and then questioned.
 
-    It takes the arguments of `Corpora`, and each method is one question. A question's code is
-    imported when it is first asked, so that no command starts slowly for the sake of another.
+    Each method is one question, and all take their arguments in one order: what the question is
+    about, if anything, then the collapse, then the `Criteria`, and any further options by name.
+
+    `train` and `test` are each a file, a glob, a list of these, `Example` objects, a data frame, or
+    a list of dicts or strings. `options` say how to read them, and `lexicon` is a file of words'
+    attributes. `limits` bound the time and the memory of users' rules.
+
+    Training files are streamed, and read again if a question needs their rows. `keep_training`
+    holds the rows from the start, as standard input and iterators need. `jobs` processes, or an
+    `executor`, read the training set in shards, and `progress` is told how many rows are read.
+    `coverage` and `fit` share their work among `solvers` processes.
     """
+
+    def __init__(
+        self,
+        train: Source,
+        test: Source | None = None,
+        *,
+        options: ReadOptions = ReadOptions(),
+        lexicon: StrPath | None = None,
+        limits: Limits = Limits(),
+        keep_training: bool = False,
+        jobs: int = 1,
+        solvers: int = 1,
+        executor: Executor | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> None:
+        self._corpora = Corpora(
+            train,
+            test,
+            options=options,
+            lexicon=lexicon,
+            limits=limits,
+            keep_training=keep_training,
+            jobs=jobs,
+            solvers=solvers,
+            executor=executor,
+            progress=progress,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the solvers' processes now. They also end when the study is discarded."""
+        self._corpora.close()
+
+    # The corpora.
+
+    @property
+    def train(self) -> Inventory:
+        """What the training set has, counted. It holds no rows."""
+        return self._corpora.train
+
+    @property
+    def training(self) -> Corpus:
+        """The training set with its rows."""
+        return self._corpora.training
+
+    @property
+    def test(self) -> Corpus:
+        """The test set with its rows."""
+        return self._corpora.test
+
+    @property
+    def defaults(self) -> Defaults:
+        """The collapses and the signature that suit the corpora's notation."""
+        return self._corpora.defaults
+
+    def example(self, line: int) -> Example:
+        """The test example that starts on this line."""
+        return self._corpora.example(line)
+
+    # The questions.
+
+    def theory(self, collapse: CollapseSpec = "id", criteria: Criteria = Criteria()) -> Theory:
+        """The rules under one collapse. `Theory.rows` gives what they derive for any predicate."""
+        return self._corpora.theory(collapse, criteria)
 
     def session(
         self, collapse: CollapseSpec = "id", criteria: Criteria = Criteria()
@@ -46,11 +136,11 @@ class Study(Corpora):
         """What the REPL is built on: queries, proofs, and rules to add and retract."""
         from logic.theory.session import StudySession
 
-        return StudySession(self, collapse, criteria)
+        return StudySession(self._corpora, collapse, criteria)
 
     def coverage(
         self,
-        collapses: Iterable[CollapseSpec] | CollapseSpec | None = None,
+        collapses: Collapses = None,
         criteria: Criteria = Criteria(),
         *,
         cost: bool = True,
@@ -62,7 +152,7 @@ class Study(Corpora):
         """
         from logic.analysis.coverage.coverage import coverage
 
-        return coverage(self, collapses, criteria, cost)
+        return coverage(self._corpora, collapses, criteria, cost)
 
     def divergence(self, words: CollapseSpec | None = None) -> Divergence:
         """How far the frequencies of words, and of parent compounds, differ between the two sets.
@@ -71,7 +161,7 @@ class Study(Corpora):
         """
         from logic.analysis.compare import divergence
 
-        return divergence(self, words)
+        return divergence(self._corpora, words)
 
     def explain(
         self, line: int, collapse: CollapseSpec = "id", criteria: Criteria = Criteria()
@@ -79,15 +169,15 @@ class Study(Corpora):
         """Why the test example that starts on this line is admissible, or why it is not."""
         from logic.analysis.explain.explain import explain
 
-        return explain(self, self.theory(collapse, criteria), line)
+        return explain(self._corpora, self.theory(collapse, criteria), line)
 
     def closure(
         self,
         examples: Iterable[int | Example] | None = None,
-        *,
-        template: str | Iterable[str] | Example | None = None,
         collapse: CollapseSpec = "id",
         criteria: Criteria = Criteria(),
+        *,
+        template: str | Iterable[str] | Example | None = None,
     ) -> Closure:
         """The closure of some examples or test lines, or else what a collapse admits on a template.
 
@@ -95,7 +185,7 @@ class Study(Corpora):
         """
         from logic.analysis.closure import closure
 
-        return closure(self, examples, template, collapse, criteria)
+        return closure(self._corpora, examples, template, collapse, criteria)
 
     def datalog(
         self,
@@ -113,7 +203,7 @@ class Study(Corpora):
         """How easy each test example should be for a model, from the data alone."""
         from logic.analysis.predict.ease import predict
 
-        return predict(self, self.test.examples)
+        return predict(self._corpora, self.test.examples)
 
     def against(
         self,
@@ -135,7 +225,8 @@ class Study(Corpora):
         from logic.analysis.predict.against import against
         from logic.analysis.predict.grade import Grading
 
-        return against(self, predictions, coverage, Grading(column, join, one_means, strict))
+        grading = Grading(column, join, one_means, strict)
+        return against(self._corpora, predictions, coverage, grading)
 
     def against_each(
         self,
@@ -151,26 +242,48 @@ class Study(Corpora):
         from logic.analysis.predict.against import against_each
         from logic.analysis.predict.grade import Grading
 
-        return against_each(self, models, coverage, Grading(column, join, one_means, strict))
+        grading = Grading(column, join, one_means, strict)
+        return against_each(self._corpora, models, coverage, grading)
 
-    def fit(self, predictions: Predictions, criteria: Criteria = Criteria(), **options: Any) -> Fit:
+    def fit(
+        self,
+        predictions: Predictions,
+        criteria: Criteria = Criteria(),
+        *,
+        also: Iterable[CollapseSpec] | CollapseSpec = (),
+        tries: int = 28,
+        column: str | None = None,
+        join: JoinKind | None = None,
+        one_means: OneMeans | None = None,
+        strict: bool = False,
+        seed: int = 0,
+        progress: Progress | None = None,
+    ) -> Fit:
         """The collapse whose verdicts best tell a model's right answers from its wrong ones.
 
-        Options: also (more identifications, as files), tries, seed, progress, and those of grading.
+        `also` names rule files as further identifications to choose from. `tries` is the number of
+        merges on offer, and of steps that the search may take. `predictions`, `column`, `join`,
+        `one_means` and `strict` are as for `against`. `seed` seeds the folds and the resamples.
         """
-        from logic.search.fit.fit import fit_one
+        from logic.analysis.predict.against import by_name
+        from logic.analysis.predict.grade import Grading, mark
+        from logic.search.fit.fit import fit
 
-        return fit_one(self, predictions, criteria, **options)
+        model = by_name([mark(predictions, self.test, Grading(column, join, one_means, strict))])
+        (fitted,) = fit(
+            self._corpora, model, criteria, also=also, tries=tries, seed=seed, progress=progress
+        )
+        return fitted
 
     def audit(self) -> Audit:
         """Test examples that training has too, duplicates, unseen words and single witnesses."""
         from logic.analysis.audit import audit
 
-        return audit(self)
+        return audit(self._corpora)
 
     def report(
         self,
-        collapses: Iterable[CollapseSpec] | CollapseSpec | None = None,
+        collapses: Collapses = None,
         criteria: Criteria = Criteria(),
         *,
         against: Predictions | None = None,
@@ -193,7 +306,7 @@ class Study(Corpora):
         from logic.analysis.report.report import report
 
         if against is None and not models:
-            return report(self, collapses, criteria, examples, {}, {})
+            return report(self._corpora, collapses, criteria, examples, {}, {})
 
         from logic.analysis.predict.against import by_name, mark_models
         from logic.analysis.predict.grade import Grading, mark
@@ -202,19 +315,45 @@ class Study(Corpora):
 
         how = Grading(column=column, join=join, one_means=one_means, strict=strict)
         marked = {} if against is None else by_name([mark(against, self.test, how)])
-        marked |= mark_models(self, models, how) if models else {}
+        marked |= mark_models(self._corpora, models, how) if models else {}
         varied = {name: each for name, each in marked.items() if fit and can_fit(each)}
-        fits = {f.model: f for f in fit_each(self, varied, criteria, seed=seed)} if varied else {}
-        return report(self, collapses, criteria, examples, marked, fits)
+        fitted = fit_each(self._corpora, varied, criteria, seed=seed) if varied else []
+        fits = {found.model: found for found in fitted}
+        return report(self._corpora, collapses, criteria, examples, marked, fits)
 
-    def discover(self, merges: int | None = None, **options: Any) -> Discovery:
-        """The merges of classes that admit the most test examples, for each count up to `merges`.
+    def discover(
+        self,
+        merges: int | None = None,
+        collapse: CollapseSpec = "last",
+        criteria: Criteria = Criteria(),
+        *,
+        types: str | Iterable[str] = (),
+        target: float | None = None,
+        keep_apart: Iterable[Sequence[str]] = (),
+        reject: Source | Corpus | None = None,
+        time_limit: float = 20.0,
+        progress: Progress | None = None,
+    ) -> Discovery:
+        """The merges of the collapse's classes that admit the most test examples.
 
-        Options: start, signature, types, target, keep_apart, reject, time_limit, progress.
+        There is an answer for each number of merges up to `merges`, or until the coverage reaches
+        `target`. `types` aims at those generalization types only. No two classes in one entry of
+        `keep_apart` are merged, and no example of `reject` is admitted.
         """
         from logic.search.discover.discover import discover
 
-        return discover(self, merges, **options)
+        return discover(
+            self._corpora,
+            merges,
+            collapse,
+            criteria,
+            types=types,
+            target=target,
+            keep_apart=keep_apart,
+            reject=reject,
+            time_limit=time_limit,
+            progress=progress,
+        )
 
     def repair(
         self,
@@ -236,7 +375,7 @@ class Study(Corpora):
         from logic.search.repair.repair import repair
 
         return repair(
-            self,
+            self._corpora,
             collapse,
             criteria,
             types=types,
@@ -249,10 +388,10 @@ class Study(Corpora):
     def split(
         self,
         test_size: int,
-        *,
         fails_under: CollapseSpec | None = None,
         passes_under: CollapseSpec | None = None,
         criteria: Criteria = Criteria(),
+        *,
         gate: str | None = None,
         dev_size: int = 0,
         group_by: str | Callable[[Example], Hashable] | None = None,
@@ -285,7 +424,7 @@ class Study(Corpora):
             seed=seed,
             effort=effort,
         )
-        return split(self, request, time_limit, progress)
+        return split(self._corpora, request, time_limit, progress)
 
     def augment(
         self,
@@ -296,7 +435,7 @@ class Study(Corpora):
         least_uses: int | None = None,
         budget: int | None = None,
         seed: int = 0,
-        progress: Callable[[str], None] | None = None,
+        progress: Progress | None = None,
     ) -> Augmented:
         """New training rows that the collapse admits, none of which has a test sentence.
 
@@ -313,7 +452,7 @@ class Study(Corpora):
         from logic.analysis.augment.augment import augment
 
         return augment(
-            self,
+            self._corpora,
             collapse,
             depth=depth,
             times=times,
@@ -322,3 +461,25 @@ class Study(Corpora):
             seed=seed,
             progress=progress,
         )
+
+
+def compare(
+    splits: Mapping[str, Study] | Iterable[tuple[str, Study]],
+    collapses: Collapses = None,
+    criteria: Criteria = Criteria(),
+    *,
+    words: CollapseSpec | None = None,
+) -> Splits:
+    """Each named study's divergences and coverage, side by side.
+
+    `words` is a collapse of words for the divergences, so that entities can count as one.
+    """
+    from logic.analysis.compare import side_by_side
+
+    named = splits.items() if isinstance(splits, Mapping) else splits
+    return side_by_side(((n, corpora_of(study)) for n, study in named), collapses, criteria, words)
+
+
+def corpora_of(study: Study) -> Corpora:
+    """The state behind a study, for the commands that call an analysis directly."""
+    return study._corpora

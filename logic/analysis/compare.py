@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -87,19 +87,15 @@ class Splits(Tabular):
         }
 
 
-def compare(
-    splits: Mapping[str, Corpora] | Iterable[tuple[str, Corpora]],
-    collapses: Iterable[CollapseSpec] | CollapseSpec | None = None,
-    criteria: Criteria = Criteria(),
-    *,
-    words: CollapseSpec | None = None,
+def side_by_side(
+    splits: Iterable[tuple[str, Corpora]],
+    collapses: Iterable[CollapseSpec] | CollapseSpec | None,
+    criteria: Criteria,
+    words: CollapseSpec | None,
 ) -> Splits:
-    """Each named `Study`'s divergences and coverage, by default under its notation's collapses.
-
-    `words` is a collapse of words for the divergences, so that entities can count as one.
-    """
+    """See `logic.compare`."""
     found: dict[str, ComparedSplit] = {}
-    for name, corpora in splits.items() if isinstance(splits, Mapping) else splits:
+    for name, corpora in splits:
         if name in found:
             raise KanlogError(f"two splits are called {name}")
         collapses = collapses and corpora.named(collapses)  # an iterator serves only once

@@ -177,9 +177,10 @@ class Reading:
 
     def inputs(self, study: Study, collapses: Iterable[str] = ()) -> list[str]:
         """Every file that a run reads, so that no output overwrites one."""
+        from logic.study import corpora_of
         from logic.theory.collapses import files_of
 
-        return [*map(str, (*study.inputs, *files_of(collapses)))]
+        return [*map(str, (*corpora_of(study).inputs, *files_of(collapses)))]
 
 
 def _has_pipe(source: Source) -> bool:

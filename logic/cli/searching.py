@@ -17,7 +17,7 @@ from logic.corpus import Corpus
 from logic.errors import CrashError
 from logic.files import refuse_to_overwrite
 from logic.search.runner import TIME_LIMIT, Progress, Stop, corpus_of, inputs_of
-from logic.study import Study
+from logic.study import Study, corpora_of
 
 if TYPE_CHECKING:
     from logic.search.discover.result import Discovery
@@ -55,11 +55,11 @@ def read_beside(
     study: Study, files: Sequence[str], path: str | None, inputs: Sequence[str]
 ) -> Corpus | None:
     """Read the files of an option, if any, and refuse now an output that would replace an input."""
-    corpus = corpus_of(study, files) if files else None
+    corpus = corpus_of(corpora_of(study), files) if files else None
     if corpus:
         report_skipped(corpus.inventory)
     if path:
-        refuse_to_overwrite(path, [*inputs, *inputs_of(study, [], corpus)])
+        refuse_to_overwrite(path, [*inputs, *inputs_of(corpora_of(study), [], corpus)])
     return corpus
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from logic.corpus import (
     Corpus,
@@ -51,49 +51,55 @@ LARGE_CORPUS = 20_000_000
 class Corpora:
     """What every analysis takes: both corpora, their facts, and the solvers that hold them.
 
-    `train` and `test` are each a file, a glob, a list of these, `Example` objects, a data frame,
-    or a list of dicts or strings. Training files are streamed, and read again if a question needs
-    their rows. `keep_training` holds those from the start, as standard input and iterators need.
-    `jobs` or `executor` read the training set in shards, and `coverage` shares its collapses out
-    among `solvers` processes.
+    `Study` describes the arguments.
     """
 
     def __init__(
         self,
         train: Source,
-        test: Source | None = None,
+        test: Source | None,
         *,
-        options: ReadOptions = ReadOptions(),
-        lexicon: StrPath | None = None,
-        limits: Limits = Limits(),
-        keep_training: bool = False,
-        jobs: int = 1,
-        solvers: int = 1,
-        executor: Executor | None = None,
-        progress: Callable[[int], None] | None = None,
+        options: ReadOptions,
+        lexicon: StrPath | None,
+        limits: Limits,
+        keep_training: bool,
+        jobs: int,
+        solvers: int,
+        executor: Executor | None,
+        progress: Callable[[int], None] | None,
     ) -> None:
         workers = [Worker(limits) for _ in range(max(solvers, 1))]
         for worker in workers:
             worker.start()  # it boots while the corpora are read
+        spare = workers[-1]
         read = partial(read_corpus, options=options, progress=progress)
         read_test = cache(lambda: Corpus([], Inventory()) if test is None else read(test))
-        keep_training, counted = keep_training or is_in_memory(train), None
-        if not (keep_training or jobs > 1 or executor):  # forked readers must inherit no test set
+
+        # The test set is read first, unless the training set is read in shards: forked readers
+        # would each inherit a copy of it.
+        keep_training = keep_training or is_in_memory(train)
+        counted_by_spare = None
+        if not (keep_training or jobs > 1 or executor):
             if solvers > 1 and 0 < plain_size(train) < LARGE_CORPUS:
                 # The spare solver has nothing to do yet, so both corpora are read at once.
-                counted = workers[-1].begin(read_inventory, train, options)
-            # The default collapses of programs have compounds, which need the trees.
+                counted_by_spare = spare.begin(read_inventory, train, options)
+            # The default collapses of programs have compounds, which need the training rows.
             keep_training = defaults_of(read_test().inventory.notation).has_compounds
-            if keep_training and counted:
-                workers[-1].stop()
+            if keep_training and counted_by_spare:
+                spare.stop()
+
         self._training: Callable[[], Corpus]
         if keep_training:
             kept = read(train)
             self.train, self._training = kept.inventory, lambda: kept
         else:
-            how: dict[str, Any] = {"jobs": jobs, "executor": executor, "progress": progress}
-            with workers[-1].unlimited():
-                self.train = counted() if counted else read_inventory(train, options, **how)
+            if counted_by_spare:
+                with spare.unlimited():
+                    self.train = counted_by_spare()
+            else:
+                self.train = read_inventory(
+                    train, options, jobs=jobs, executor=executor, progress=progress
+                )
             self._training = cache(partial(_read_again, train, self.train, options))
         self.test = read_test()
         check_comparable(self.train, self.test.inventory)
@@ -131,14 +137,8 @@ class Corpora:
         #: What analyses keep between questions, each under a name of its own.
         self.remembered: dict[str, Any] = {}
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def close(self) -> None:
-        """End the solvers' processes now. They also end when this is discarded."""
+        """End the solvers' processes. They start again if they are needed."""
         for database in self.databases:
             database.restart()
 

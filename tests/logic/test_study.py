@@ -1,5 +1,6 @@
 """What all of a study's results have in common."""
 
+import inspect
 import pkgutil
 from importlib import import_module
 
@@ -21,6 +22,7 @@ QUESTIONS = {
     "supplies": lambda study: study.repair(budget=2),
     "set": lambda study: study.split(3),
     "replaced": lambda study: study.augment("arg", budget=5),
+    "atom_divergence": lambda study: study.divergence(),
     "Line": lambda study: study.session().query("verdict(Line, admissible)"),
 }
 
@@ -54,3 +56,28 @@ def test_every_result_has_records():
     results = Tabular.__subclasses__()
     assert len(results) > len(QUESTIONS)
     assert [result for result in results if result.records is Tabular.records] == []
+    assert [result for result in results if not hasattr(result, "to_json")] == []
+
+
+METHODS = {
+    name: inspect.signature(method).parameters
+    for name, method in vars(Study).items()
+    if inspect.isfunction(method) and not name.startswith("_")
+}
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_every_question_takes_its_arguments_in_one_order_and_hides_none(name):
+    parameters = METHODS[name].values()
+    assert not [p for p in parameters if p.kind in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+    positional = [p.name for p in parameters if p.kind is p.POSITIONAL_OR_KEYWORD][1:]
+    shared = [name for name in METHODS[name] if name in ("collapse", "collapses", "criteria")]
+    assert positional[len(positional) - len(shared) :] == shared
+    assert shared in ([], ["collapse"]) or shared[-1] == "criteria"
+    assert not {"signature", "start"} & METHODS[name].keys()
+
+
+def test_a_study_shows_only_its_corpora_and_its_questions():
+    with Study(*demo_paths()) as study:
+        shown = {name for name in dir(study) if not name.startswith("_")}
+    assert shown - METHODS.keys() == {"train", "training", "test", "defaults"}

@@ -8,6 +8,7 @@ import pytest
 
 from logic import CollapseText, Criteria, Study
 from logic.solver.terms import quote
+from logic.study import corpora_of
 from tests import reference
 
 FILES = ("queries/order.lp", "queries/support.lp", "queries/relations.lp")
@@ -39,7 +40,7 @@ class Case:
         self.study = study
         self.seen = set(study.train.pairs)
         words = sorted({word for _, word in self.seen | set(study.test.inventory.pairs)})
-        self.sigma = {path: rng.randrange(classes) for path in study.encoding.paths}
+        self.sigma = {path: rng.randrange(classes) for path in corpora_of(study).encoding.paths}
         self.tau = {word: rng.randrange(kinds) for word in words}
         self.grid = set(product({a for a, _ in self.seen}, {w for _, w in self.seen}))
         self.blocks = sorted(self.image(self.grid))

@@ -43,7 +43,7 @@ def augment(
     least_uses: int | None,
     budget: int | None,
     seed: int,
-    progress: Callable[[str], None] | None,
+    progress: Callable[[str], object] | None,
 ) -> Augmented:
     """See `Study.augment`."""
     _check(depth, times, budget)

@@ -37,7 +37,7 @@ class Screen:
         corpora: Corpora,
         collapse: Collapse,
         family: Family,
-        progress: Callable[[str], None],
+        progress: Callable[[str], object],
     ) -> None:
         self._corpora, self._collapse, self._progress = corpora, collapse, progress
         self._parse = parser(family.notation)

@@ -48,8 +48,8 @@ def command(
     reading: options.Reading,
 ) -> None:
     """Give each split's sizes, its atom and compound divergence, and its coverage."""
-    from logic.analysis.compare import compare
     from logic.figures import SPLITS_FIGURES, figure_folder, write_figures
+    from logic.study import compare
 
     if as_json and table:
         raise click.UsageError("choose one of --json and --table")

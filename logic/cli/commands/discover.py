@@ -8,7 +8,7 @@ import click
 
 from logic.cli import options, searching
 from logic.presentation import share
-from logic.search.discover.discover import MERGES, discover
+from logic.search.discover.discover import MERGES
 from logic.search.discover.result import Discovery
 from logic.theory.collapses import files_of
 from logic.theory.theory import Criteria
@@ -60,11 +60,10 @@ def command(
     with reading.study(files) as study:
         rejects = searching.read_beside(study, reject, path, reading.inputs(study, [start]))
         with searching.status() as progress:
-            found = discover(
-                study,
+            found = study.discover(
                 merges,
-                start=start,
-                signature=criteria.signature,
+                start,
+                criteria,
                 types=types,
                 target=target,
                 keep_apart=[group.strip(", ").split(",") for group in keep_apart],

@@ -12,6 +12,7 @@ from logic.console import output
 from logic.console.options import json_option, train_and_test
 from logic.files import refuse_to_overwrite
 from logic.search.fit.fit import TRIES, fit
+from logic.study import corpora_of
 from logic.theory.collapses import files_of
 from logic.theory.corpora import LARGE_CORPUS, plain_size
 
@@ -64,7 +65,7 @@ def command(
     with reading.open(train, test, keep_training=hold, solvers=2) as study:
         if path:
             refuse_to_overwrite(path, [*reading.inputs(study, also), *model.against])
-        models = mark_models(study, model.against, model.grading)
+        models = mark_models(corpora_of(study), model.against, model.grading)
         if path and len(models) > 1:
             raise click.UsageError(
                 f"-o writes one collapse, and there are several models: {', '.join(models)}; "
@@ -72,7 +73,13 @@ def command(
             )
         with searching.status(keeps_best=False) as progress:
             fits = fit(
-                study, models, criteria, also=also, tries=tries, seed=model.seed, progress=progress
+                corpora_of(study),
+                models,
+                criteria,
+                also=also,
+                tries=tries,
+                seed=model.seed,
+                progress=progress,
             )
     try:
         if path:

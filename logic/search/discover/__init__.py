@@ -4,7 +4,8 @@
 >>> Study(*demo_paths()).discover(1).collapse
 'last'
 
-Read discover.py, result.py, reduction.py and problem.py. greedy.py proposes merges, facts.py writes
-the problem for the solver, pruning.py leaves out what cannot win, and collapse_file.py writes the
-result.
+Read discover.py and result.py first. reduction.py turns a study into the small problem that
+problem.py describes, and frontier.py searches it for each number of merges. For that search,
+greedy.py proposes merges, pruning.py leaves out what cannot win, facts.py writes the rest for
+rules/search/discover.lp, and collapse_file.py writes each result as a collapse.
 """

@@ -1,89 +1,125 @@
-"""The facts for search/discover.lp: the part of a problem that some merges might change."""
+"""The facts for rules/search/discover.lp: the part of a problem that some merges might change.
+
+They describe a small pair of corpora, as rules/corpus.lp does. In these, each class is one address,
+each set of supplying classes is one word, and each lack is one test example.
+"""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
-from logic.search.discover.problem import Case, MergeProblem, Partition, Piece, classes_in
+from logic.search.discover.problem import (
+    NOTHING,
+    ClassSignature,
+    Lack,
+    MergeProblem,
+    Partition,
+    classes_in,
+)
 from logic.search.discover.pruning import Bound, sure_gain, within_reach
 from logic.solver.terms import facts
 
-_Tables = dict[str, Iterable[Sequence[int]]]
+#: For each predicate, the arguments of its facts.
+_Relations = dict[str, Iterable[Sequence[int]]]
 
 _GREATEST_WEIGHT = 2**31 - 1
+#: The template of an example that lacks no signature.
+_NO_TEMPLATE = -1
 
 
-def merge_facts(problem: MergeProblem, before: Partition, merges: int, to_beat: int) -> str:
+def merge_facts(problem: MergeProblem, made: Partition, merges: int, to_beat: int) -> str:
     """The search for this many merges, beyond those that are already made.
 
-    Merges that admit fewer than `to_beat` examples, or than others do, may be ruled out.
+    Merges that admit fewer than `to_beat` examples, or fewer than others do, may be ruled out.
     """
-    problem = problem.merged(before)
+    problem = problem.merged(made)
     reachable = within_reach(problem, merges)
-    gain = to_beat - problem.wanted[Case(frozenset(), frozenset())]
-    if not (problem.apart or problem.rejected):
+    gain = to_beat - problem.wanted[NOTHING]
+    if not (problem.apart or problem.rejected):  # these might forbid the merge that is sure
         gain = max(gain, sure_gain(problem.wanted))
-    bound = Bound({case: problem.wanted[case] for case in reachable}, 2 * merges, gain)
-    cases = [case for case in reachable if case in bound.cases or case in problem.rejected]
-    rivals: dict[Piece, set[Piece]] = defaultdict(set)
-    for piece, others in chain.from_iterable(reachable[case].items() for case in cases):
-        rivals[piece].update(others)
-    sizes, words = problem.addresses, problem.words
-    asked = (bits for case in cases for _, bits in case.pairs)  # a rejected one may be new
-    word = {bits: n for n, bits in enumerate(sorted({*words, *asked}))}
-    positions = sorted((n, c, word[bits]) for n, case in enumerate(cases) for c, bits in case.pairs)
-    members = (chain(*piece) for case in cases for piece in case.pieces)
-    classes = sorted({*sizes, *(class_ for _, class_, _ in positions)}.union(*members))
-    # Sizes only break ties, so they may be rounded to keep their products within 32 bits.
-    scale = 1 + max(sizes.values(), default=0) * max(words.values(), default=0) // _GREATEST_WEIGHT
-    tables: _Tables = {
+    bound = Bound({lack: problem.wanted[lack] for lack in reachable}, 2 * merges, gain)
+    lacks = [lack for lack in reachable if lack in bound.hopeful or lack in problem.rejected]
+
+    rivals: dict[ClassSignature, set[ClassSignature]] = defaultdict(set)
+    classes = set(problem.addresses)
+    for lack in lacks:
+        classes |= lack.needy_classes
+        for signature, its_rivals in reachable[lack].items():
+            rivals[signature].update(its_rivals)
+            classes.update(signature.parent, signature.members)
+
+    relations: _Relations = {
         "merges": [(merges,)],
-        "address": zip(classes),
-        "next": pairwise(classes),
-        "train_address": zip(sorted(sizes)),
-        "address_size": sorted((class_, size // scale) for class_, size in sizes.items()),
-        "word_size": [(n, words[bits]) for bits, n in word.items()],
-        "seen": [(class_, n) for bits, n in word.items() for class_ in classes_in(bits)],
-        "tested": sorted({position[1:] for position in positions}),
-        "position": positions,
-        "worth": [(n, problem.wanted[case]) for n, case in enumerate(cases)],
-        "rejected": [(n,) for n, case in enumerate(cases) if case in problem.rejected],
-        "shortfall": [(class_, bound.shortfall(class_)) for class_ in classes],
-        "leeway": [(bound.leeway,)],
+        "address": [(class_,) for class_ in sorted(classes)],
+        "next": pairwise(sorted(classes)),
         "apart": sorted(problem.apart),
-        **_piece_tables(cases, rivals, local=problem.signature == "local"),
+        "worth": [(line, problem.wanted[lack]) for line, lack in enumerate(lacks)],
+        "rejected": [(line,) for line, lack in enumerate(lacks) if lack in problem.rejected],
+        "shortfall": [(class_, bound.shortfall(class_)) for class_ in sorted(classes)],
+        "leeway": [(bound.leeway,)],
+        **_of_words(problem, lacks),
+        **_of_signatures(lacks, rivals, is_local=problem.signature_kind == "local"),
     }
-    return "".join(facts(name, rows) for name, rows in tables.items())
+    return "".join(facts(name, rows) for name, rows in relations.items())
 
 
-def _piece_tables(
-    cases: Sequence[Case], rivals: Mapping[Piece, set[Piece]], *, local: bool
-) -> _Tables:
-    """The pieces as templates or as families, for the rules in signatures/."""
-    pieces = [*sorted(rivals), *sorted(set().union(*rivals.values()))]
-    number = {piece: n for n, piece in enumerate(pieces)}
-    tested = len(rivals)  # these come first
-    needs = [sorted(map(number.__getitem__, case.pieces)) for case in cases]
-    supplied = [(n, 1) for n in range(tested, len(pieces))]
-    members = [(n, *held) for piece, n in number.items() for held in Counter(piece.members).items()]
-    tables: _Tables = {
-        "rival": sorted((number[piece], number[o]) for piece in rivals for o in rivals[piece])
+def _of_words(problem: MergeProblem, lacks: Sequence[Lack]) -> _Relations:
+    """Where training has each word, and where the examples have it."""
+    demanded = (demand.suppliers for lack in lacks for demand in lack.demands)
+    word = {suppliers: n for n, suppliers in enumerate(sorted({*problem.words, *demanded}))}
+    positions = sorted(
+        (line, demand.class_, word[demand.suppliers])
+        for line, lack in enumerate(lacks)
+        for demand in lack.demands
+    )
+    # Sizes only break ties, so they may be rounded to keep their products within 32 bits.
+    greatest = max(problem.addresses.values(), default=0) * max(problem.words.values(), default=0)
+    scale = 1 + greatest // _GREATEST_WEIGHT
+    return {
+        "train_address": [(class_,) for class_ in sorted(problem.addresses)],
+        "address_size": sorted((c, size // scale) for c, size in problem.addresses.items()),
+        "word_size": [(number, problem.words[suppliers]) for suppliers, number in word.items()],
+        "seen": [(c, number) for suppliers, number in word.items() for c in classes_in(suppliers)],
+        "tested": sorted({(class_, number) for _, class_, number in positions}),
+        "position": positions,
     }
-    if local:
-        return tables | {
-            "template": [(n, n) for n in range(len(cases))],
-            "test_family": [(n, family) for n, families in enumerate(needs) for family in families],
-            "family": [(n, *piece.own) for piece, n in number.items()],
-            "family_child": [(n, class_) for n, class_, _ in members],
-            "family_count": supplied,
+
+
+def _of_signatures(
+    lacks: Sequence[Lack], rivals: Mapping[ClassSignature, set[ClassSignature]], *, is_local: bool
+) -> _Relations:
+    """Each signature as one piece, a family or a template, for the rules in rules/signatures/."""
+    tested, trained = sorted(rivals), sorted(set().union(*rivals.values()))
+    piece = {signature: number for number, signature in enumerate([*tested, *trained])}
+    needed = [sorted(piece[signature] for signature in lack.signatures) for lack in lacks]
+    seen_once = [(piece[signature], 1) for signature in trained]
+
+    def members(signatures: Iterable[ClassSignature]) -> list[tuple[int, int]]:
+        return [(piece[s], class_) for s in signatures for class_ in dict.fromkeys(s.members)]
+
+    relations: _Relations = {
+        "rival": sorted((piece[ours], piece[theirs]) for ours in rivals for theirs in rivals[ours])
+    }
+    if is_local:  # each example has a template of its own, with the families that it lacks
+        return relations | {
+            "template": [(line, line) for line in range(len(lacks))],
+            "test_family": [(line, family) for line, its in enumerate(needed) for family in its],
+            "family": [(number, *signature.parent) for signature, number in piece.items()],
+            "family_child": members(piece),
+            "family_count": seen_once,
         }
-    return tables | {
-        "template": [(n, own[0] if own else -1) for n, own in enumerate(needs)],  # -1 needs nothing
-        "test_template": zip(range(tested)),
-        "test_member": [(n, class_) for n, class_, _ in members if n < tested],
-        "train_member": [(n, class_) for n, class_, _ in members if n >= tested],
-        "repeats": [(n, class_, times) for n, class_, times in members if times > 1],
-        "observed": supplied,
+    return relations | {
+        "template": [(line, its[0] if its else _NO_TEMPLATE) for line, its in enumerate(needed)],
+        "test_template": [(piece[signature],) for signature in tested],
+        "test_member": members(tested),
+        "train_member": members(trained),
+        "repeats": [
+            (number, class_, times)
+            for signature, number in piece.items()
+            for class_, times in Counter(signature.members).items()
+            if times > 1
+        ],
+        "observed": seen_once,
     }

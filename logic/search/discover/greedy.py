@@ -4,33 +4,42 @@ from __future__ import annotations
 
 from collections import Counter
 
-from logic.search.discover.problem import MergeProblem, Piece, classes_in
+from logic.search.discover.problem import ClassSignature, MergeProblem, classes_in
 from logic.search.discover.pruning import within_reach
 
-Pair = frozenset[int]
+#: Two classes.
+Merge = frozenset[int]
 
 #: How many merges are tried for one that breaks no constraint.
 _MOST_TRIED = 5
 
 
-def promising_pair(problem: MergeProblem) -> Pair | None:
-    """The two classes whose merge seems to admit most. The rules then judge it."""
-    gains = Counter[Pair]()
-    for case, rivals in within_reach(problem, 1).items():
-        ways = [{frozenset([own, other]) for other in classes_in(bits)} for own, bits in case.pairs]
-        ways += (set().union(*(_equating(p, rival) for rival in rivals[p])) for p in case.pieces)
-        gains.update(dict.fromkeys(set.intersection(*ways), problem.wanted[case]))
-    for pair in sorted(+gains, key=lambda pair: (-gains[pair], sorted(pair)))[:_MOST_TRIED]:
-        merged = problem.merged((tuple(sorted(pair)),))
-        if all(map(any, merged.rejected)) and all(one != other for one, other in merged.apart):
-            return pair
+def promising_merge(problem: MergeProblem) -> Merge | None:
+    """The merge that seems to admit the most examples. The rules then judge it."""
+    gains = Counter[Merge]()
+    for lack, rivals in within_reach(problem, 1).items():
+        # For each thing that is lacking, the merges that would supply it. One must supply all.
+        remedies = [
+            {Merge([demand.class_, supplier]) for supplier in classes_in(demand.suppliers)}
+            for demand in lack.demands
+        ]
+        remedies += [
+            {merge for rival in rivals[signature] for merge in _equating(signature, rival)}
+            for signature in lack.signatures
+        ]
+        gains.update(dict.fromkeys(set.intersection(*remedies), problem.wanted[lack]))
+    best_first = sorted(+gains, key=lambda merge: (-gains[merge], sorted(merge)))
+    for merge in best_first[:_MOST_TRIED]:
+        group = tuple(sorted(merge))
+        if problem.merged((group,)).keeps_constraints:
+            return merge
     return None
 
 
-def _equating(piece: Piece, rival: Piece) -> set[Pair]:
+def _equating(signature: ClassSignature, rival: ClassSignature) -> set[Merge]:
     """The merges after which both have the same classes."""
-    mine, theirs = {*piece.members}, {*rival.members}
-    apart = (mine ^ theirs) | ({*piece.own} ^ {*rival.own})
-    if len(apart) == 1:
-        return {frozenset([*apart, shared]) for shared in mine & theirs}
-    return {frozenset(apart)} if len(apart) == 2 else set()
+    ours, theirs = set(signature.members), set(rival.members)
+    differing = (ours ^ theirs) | (set(signature.parent) ^ set(rival.parent))
+    if len(differing) == 1:  # the extra class must join one that both have
+        return {Merge([*differing, shared]) for shared in ours & theirs}
+    return {Merge(differing)} if len(differing) == 2 else set()

@@ -1,157 +1,146 @@
 """A study reduced to what merging classes can change.
 
-Classes are numbered, and a set of classes is the bits of an integer.
+Merging never takes anything away, so only what each test example *lacks* matters: the signatures
+that training does not have, and the words that training has only in other classes. Examples that
+lack the same are one `Lack`, and words that training has in the same classes are one word.
+
+Classes are numbered from 0. A set of classes is an integer with one bit for each, since the pruning
+compares millions of them.
 """
 
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
 
-from logic.corpus import Example
 from logic.search.runner import summed
-from logic.theory.quotient import Quotient
 from logic.theory.theory import SignatureKind
 
-#: Groups of two or more classes, all sorted.
+#: Some merges, as the groups that they make. Each has two or more classes, and all is sorted.
 Partition = tuple[tuple[int, ...], ...]
 #: A set of classes, with one bit for each.
 ClassBits = int
 
 
-class Piece(NamedTuple):
-    """The classes of a template, or those of a family's own address and of its children."""
+class ClassSignature(NamedTuple):
+    """The classes of a template or, with local signatures, those of one family."""
 
-    own: tuple[int, ...]
+    #: The class of the family's own address. A template has none.
+    parent: tuple[int, ...]
+    #: Sorted. Only multiset signatures repeat a class.
     members: tuple[int, ...]
 
+    @classmethod
+    def of(
+        cls, kind: SignatureKind, parent: Iterable[int], members: Iterable[int]
+    ) -> ClassSignature:
+        return cls(tuple(parent), tuple(sorted(members if kind == "multiset" else set(members))))
 
-class Case(NamedTuple):
-    """What examples have and training lacks. A word is known by the classes that admit it."""
 
-    pieces: frozenset[Piece]
-    pairs: frozenset[tuple[int, int]]
+class Demand(NamedTuple):
+    """A test example has a word in some class."""
+
+    class_: int
+    #: The classes in which training has the word. They are all that is known of it.
+    suppliers: ClassBits
+
+
+class Lack(NamedTuple):
+    """What some examples have and training does not."""
+
+    signatures: frozenset[ClassSignature]
+    demands: frozenset[Demand]
+
+    @classmethod
+    def among(
+        cls,
+        signatures: Iterable[ClassSignature],
+        demands: Iterable[Demand],
+        observed: Iterable[ClassSignature],
+    ) -> Lack:
+        """Those of an example's signatures and demands that training does not meet."""
+        unmet = (demand for demand in demands if not demand.suppliers >> demand.class_ & 1)
+        return cls(frozenset(signatures) - frozenset(observed), frozenset(unmet))
+
+    @property
+    def needy_classes(self) -> frozenset[int]:
+        """The classes that lack a word. Each must be merged with some other."""
+        return frozenset(demand.class_ for demand in self.demands)
+
+
+#: The lack of an admissible example.
+NOTHING = Lack(frozenset(), frozenset())
 
 
 @dataclass(frozen=True)
 class MergeProblem:
-    signature: SignatureKind
-    #: The training addresses in each class.
+    """All that the search for merges knows of a study."""
+
+    signature_kind: SignatureKind
+    #: For each class, the number of its training addresses.
     addresses: Counter[int]
-    #: The training words that each set of classes admits.
-    words: Counter[int]
-    observed: frozenset[Piece]
-    wanted: Counter[Case]
-    rejected: frozenset[Case]
+    #: For each set of classes, the number of words that training has in just these.
+    words: Counter[ClassBits]
+    #: The signatures of training.
+    observed: frozenset[ClassSignature]
+    #: For each lack, the number of examples with it that should be admitted.
+    wanted: Counter[Lack]
+    #: The lacks of examples that must stay inadmissible.
+    rejected: frozenset[Lack]
+    #: Pairs of classes that must not be merged.
     apart: frozenset[tuple[int, int]]
+
+    @property
+    def keeps_constraints(self) -> bool:
+        """Whether no rejected example is admitted, and no classes to be kept apart are one."""
+        return NOTHING not in self.rejected and all(one != other for one, other in self.apart)
 
     def merged(self, partition: Partition) -> MergeProblem:
         """The problem in which each group has become its first class."""
-        first = {member: group[0] for group in partition for member in group}
+        first_of_group = {member: group[0] for group in partition for member in group}
 
-        def image(number: int) -> int:
-            return first.get(number, number)
-
-        @cache
-        def word(bits: int) -> int:
-            return bits_of(map(image, classes_in(bits)))
+        def new_class(old: int) -> int:
+            return first_of_group.get(old, old)
 
         @cache
-        def piece(old: Piece) -> Piece:
-            return _piece(self.signature, map(image, old.own), map(image, old.members))
+        def new_bits(old: ClassBits) -> ClassBits:
+            return bits_of(map(new_class, classes_in(old)))
 
-        def case(old: Case) -> Case:
-            pairs = ((image(class_), word(bits)) for class_, bits in old.pairs)
-            return _lacking(map(piece, old.pieces), pairs, observed)
+        @cache
+        def new_signature(old: ClassSignature) -> ClassSignature:
+            parent, members = map(new_class, old.parent), map(new_class, old.members)
+            return ClassSignature.of(self.signature_kind, parent, members)
 
-        observed = frozenset(map(piece, self.observed))
+        def new_lack(old: Lack) -> Lack:
+            demands = (Demand(new_class(class_), new_bits(bits)) for class_, bits in old.demands)
+            return Lack.among(map(new_signature, old.signatures), demands, observed)
+
+        observed = frozenset(map(new_signature, self.observed))
         return MergeProblem(
-            self.signature,
-            summed((image(class_), n) for class_, n in self.addresses.items()),
-            summed((word(bits), n) for bits, n in self.words.items()),
-            observed,
-            summed((case(old), n) for old, n in self.wanted.items()),
-            frozenset(map(case, self.rejected)),
-            frozenset((image(one), image(other)) for one, other in self.apart),
+            signature_kind=self.signature_kind,
+            addresses=summed((new_class(old), count) for old, count in self.addresses.items()),
+            words=summed((new_bits(old), count) for old, count in self.words.items()),
+            observed=observed,
+            wanted=summed((new_lack(old), count) for old, count in self.wanted.items()),
+            rejected=frozenset(map(new_lack, self.rejected)),
+            apart=frozenset((new_class(one), new_class(other)) for one, other in self.apart),
         )
 
 
-class Reducer:
-    """Turns the parts of a quotient into cases. `number` gives each class its number here."""
-
-    def __init__(self, quotient: Quotient, number: Mapping[int, int]) -> None:
-        self._quotient, self._number = quotient, number
-        self._encoding, self._signature = (
-            quotient.theory.encoding,
-            quotient.theory.signature,
-        )
-        #: For each kind, the classes in which training has it.
-        self._admitting: dict[int, ClassBits] = defaultdict(int)
-        for class_, kind in quotient.pairs.distinct:
-            self._admitting[kind] |= 1 << number[class_]
-        self._members = cache(self._members_of)
-        self._observed = frozenset(map(self._members, quotient.signatures.trained))
-
-    def cases(self, examples: Iterable[Example]) -> Counter[Case]:
-        signatures, pairs = self._quotient.signatures, self._quotient.pairs
-        rows = Counter((signatures.carriers_of(e)[0], pairs.carriers_of(e)) for e in examples)
-        of_template = signatures.carried_by({template for template, _ in rows})
-        of_position = pairs.carried_by(range(len(self._encoding.test.pairs)))
-        needs = {
-            position: (self._number[class_], self._admitting[kind])
-            for position, ((class_, kind),) in of_position.items()
-        }
-
-        def case(template: int, positions: Iterable[int]) -> Case:
-            pieces = map(self._members, of_template[template])
-            return _lacking(pieces, (needs[position] for position in positions), self._observed)
-
-        return summed((case(*row), count) for row, count in rows.items())
-
-    def problem(
-        self, wanted: Iterable[Example], rejected: Iterable[Case], apart: Iterable[tuple[int, int]]
-    ) -> MergeProblem:
-        addresses, kinds = self._quotient.classes.trained, self._quotient.maps.kinds
-        return MergeProblem(
-            self._signature,
-            Counter({self._number[class_]: count for class_, count in addresses.items()}),
-            Counter(self._admitting[kinds[word]] for word in self._encoding.train_words),
-            self._observed,
-            self.cases(wanted),
-            frozenset(rejected),
-            frozenset(apart),
-        )
-
-    def _members_of(self, signature: int) -> Piece:
-        """The classes of the piece that a signature is named after."""
-        classes = self._quotient.maps.classes
-        if self._signature == "local":
-            family = [self._number[classes[a]] for a in self._encoding.families[signature]]
-            return _piece("local", family[:1], family[1:])
-        addresses = self._encoding.template_addresses[signature]
-        return _piece(self._signature, (), (self._number[classes[a]] for a in addresses))
-
-
-def _piece(signature: SignatureKind, own: Iterable[int], members: Iterable[int]) -> Piece:
-    return Piece(tuple(own), tuple(sorted(members if signature == "multiset" else set(members))))
-
-
-def _lacking(
-    pieces: Iterable[Piece], pairs: Iterable[tuple[int, int]], observed: frozenset[Piece]
-) -> Case:
-    """Leave out the parts that training has as they stand, for no merge takes them away."""
-    lacking = frozenset((class_, bits) for class_, bits in pairs if not bits >> class_ & 1)
-    return Case(frozenset(pieces) - observed, lacking)
-
-
-def bits_of(classes: Iterable[int]) -> int:
+def bits_of(classes: Iterable[int]) -> ClassBits:
     return reduce(or_, (1 << class_ for class_ in classes), 0)
 
 
-def classes_in(bits: int) -> Iterator[int]:
-    return (digit.start() for digit in re.finditer("1", bin(bits)[:1:-1]))
+def classes_in(bits: ClassBits) -> Iterator[int]:
+    """The numbers of the bits that are set.
+
+    >>> list(classes_in(bits_of([5, 0, 2])))
+    [0, 2, 5]
+    """
+    lowest_first = format(bits, "b")[::-1]
+    return (digit.start() for digit in re.finditer("1", lowest_first))

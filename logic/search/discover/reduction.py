@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import combinations
 
 from logic.corpus import Corpus, Example, check_comparable
 from logic.errors import KanlogError, LimitError
-from logic.search.discover.problem import Case, Reducer
-from logic.search.runner import spellings
+from logic.search.discover.problem import ClassBits, ClassSignature, Demand, Lack, MergeProblem
+from logic.search.runner import spellings, summed
 from logic.solver.terms import Value
 from logic.theory.classes import Classes
 from logic.theory.corpora import Corpora, theories_over
@@ -50,12 +52,13 @@ class Reduction:
     def _numbers(self) -> dict[Value, int]:
         return {class_: number for number, class_ in enumerate(self.names)}
 
-    def _reducer(self, quotient: Quotient, classes: Classes) -> Reducer:
+    def _reducer(self, quotient: Quotient, classes: Classes) -> _Reducer:
         numbers, paths = self._numbers(), quotient.theory.encoding.paths
         renumbered = {c: numbers[classes.sigma[paths[c]]] for c in set(quotient.maps.classes)}
-        return Reducer(quotient, renumbered)
+        return _Reducer(quotient, renumbered)
 
-    def _rejected(self, rejects: Corpus) -> Iterable[Case]:
+    def _rejected(self, rejects: Corpus) -> Iterable[Lack]:
+        """What the examples that must stay out now lack."""
         train, start, criteria = self._corpora.train, self._theory.collapse, self._theory.criteria
         check_comparable(train, rejects.inventory)
         with theories_over(
@@ -74,7 +77,7 @@ class Reduction:
             classes = Classes(judgement.theory, judgement.quotient.maps)
             # Classes that only these examples have are numbered, but merging them gains nothing.
             self.names |= {c: name for c, name in classes.names.items() if c not in self.names}
-            return self._reducer(judgement.quotient, classes).cases(rejects.examples)
+            return self._reducer(judgement.quotient, classes).lacks(rejects.examples)
 
     def _pairs(self, group: Sequence[str]) -> Iterable[tuple[int, int]]:
         """Every two of some classes, each given by its name or by one of its addresses."""
@@ -93,3 +96,58 @@ class Reduction:
                     )
                 typed[class_] = name
         return combinations(map(self._numbers().__getitem__, typed), 2)
+
+
+class _Reducer:
+    """Reads lacks off a quotient. `number` maps its numbers of classes to the problem's."""
+
+    def __init__(self, quotient: Quotient, number: Mapping[int, int]) -> None:
+        self._quotient, self._number = quotient, number
+        self._encoding, self._kind = quotient.theory.encoding, quotient.theory.signature
+        #: For each kind of word, the classes in which training has it.
+        self._suppliers: dict[int, ClassBits] = defaultdict(int)
+        for class_, kind in quotient.pairs.distinct:
+            self._suppliers[kind] |= 1 << number[class_]
+        self._signature = cache(self._signature_of)
+        self._observed = frozenset(map(self._signature, quotient.signatures.trained))
+
+    def problem(
+        self, wanted: Iterable[Example], rejected: Iterable[Lack], apart: Iterable[tuple[int, int]]
+    ) -> MergeProblem:
+        addresses, kinds = self._quotient.classes.trained, self._quotient.maps.kinds
+        return MergeProblem(
+            signature_kind=self._kind,
+            addresses=Counter({self._number[class_]: n for class_, n in addresses.items()}),
+            words=Counter(self._suppliers[kinds[word]] for word in self._encoding.train_words),
+            observed=self._observed,
+            wanted=self.lacks(wanted),
+            rejected=frozenset(rejected),
+            apart=frozenset(apart),
+        )
+
+    def lacks(self, examples: Iterable[Example]) -> Counter[Lack]:
+        """How many of these test examples have each lack."""
+        signatures, pairs = self._quotient.signatures, self._quotient.pairs
+        alike = Counter((signatures.carriers_of(e)[0], pairs.carriers_of(e)) for e in examples)
+        of_template = signatures.carried_by({template for template, _ in alike})
+        of_position = pairs.carried_by(range(len(self._encoding.test.pairs)))
+        demands = {
+            position: Demand(self._number[class_], self._suppliers[kind])
+            for position, [(class_, kind)] in of_position.items()
+        }
+
+        def lack(template: int, positions: Iterable[int]) -> Lack:
+            its_signatures = map(self._signature, of_template[template])
+            its_demands = (demands[position] for position in positions)
+            return Lack.among(its_signatures, its_demands, self._observed)
+
+        return summed((lack(*carriers), count) for carriers, count in alike.items())
+
+    def _signature_of(self, piece: int) -> ClassSignature:
+        """The classes of the template or family after which the quotient names a signature."""
+        is_local, classes = self._kind == "local", self._quotient.maps.classes
+        pieces = self._encoding.families if is_local else self._encoding.template_addresses
+        numbers = [self._number[classes[address]] for address in pieces[piece]]
+        if is_local:
+            return ClassSignature.of(self._kind, numbers[:1], numbers[1:])
+        return ClassSignature.of(self._kind, (), numbers)

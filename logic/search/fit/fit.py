@@ -6,12 +6,9 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, chain
-from typing import Any
 
-from logic.analysis.predict.against import by_name
 from logic.analysis.predict.auc import Auc, auc
-from logic.analysis.predict.grade import Grading, Marked, mark
-from logic.analysis.predict.model_file import Predictions
+from logic.analysis.predict.grade import Marked
 from logic.corpus import Example
 from logic.errors import KanlogError
 from logic.search.fit.climb import Climb
@@ -101,13 +98,6 @@ def fit(
         )
 
     return [fitted(model, marked) for model, marked in models.items()]
-
-
-def fit_one(corpora: Corpora, predictions: Predictions, criteria: Criteria, **options: Any) -> Fit:
-    """See `Study.fit`."""
-    grading = Grading(**{key: options.pop(key) for key in Grading._fields if key in options})
-    models = by_name([mark(predictions, corpora.test, grading)])
-    return fit(corpora, models, criteria, **options)[0]
 
 
 def can_fit(marked: Marked) -> bool:

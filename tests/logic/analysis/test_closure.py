@@ -11,6 +11,7 @@ from logic.analysis.closure import assignment, close_assignments
 from logic.cli.main import main
 from logic.corpus import Tree
 from logic.solver.terms import Compound
+from logic.study import corpora_of
 from tests import reference
 
 TEMPLATE = ("", "agent", "theme")
@@ -138,7 +139,7 @@ def test_adm_adds_up_to_the_cost_and_is_a_fixed_point(demo):
 
 def test_a_template_may_have_addresses_of_neither_corpus(demo):
     deep = "agent.nmod_in.nmod_near.nmod_in.nmod_near"
-    assert deep not in demo.encoding.paths
+    assert deep not in corpora_of(demo).encoding.paths
     adm = demo.closure(template=f"ROOT, {deep}", collapse="last")
     assert len(adm.template) == 6
     assert adm.factors[deep] == adm.factors["agent.nmod_in.nmod_near"] != ()
@@ -159,7 +160,9 @@ def test_typed_facts_give_what_python_gives():
         )
         rows = {name: theory.rows(name, n) for name, n in [("intent", 3), ("extent", 2)]}
         fixed = theory.rows("fixed_point", 1)
-        numbers = [study.encoding.template_number[closure.template] for closure in closures]
+        numbers = [
+            corpora_of(study).encoding.template_number[closure.template] for closure in closures
+        ]
     assert {closure.is_fixed_point for closure in closures} == {True, False}
     sections = {e.line: e for e in test} | {Compound("train", (e.line,)): e for e in train}
     for number, closure in zip(numbers, closures, strict=True):
@@ -186,8 +189,8 @@ def test_typed_facts_tell_siblings_apart_by_their_order():
 
 def test_concepts_are_ordered_by_their_extents(demo):
     example = demo.training.examples[0]
-    number = demo.encoding.template_number[example.shape.template]
-    root = demo.encoding.address("")
+    number = corpora_of(demo).encoding.template_number[example.shape.template]
+    root = corpora_of(demo).encoding.address("")
     theory = demo.theory("arg").extended(
         "queries/closure.lp",
         select_train=[(example.line,)],
@@ -206,7 +209,7 @@ def test_concepts_are_ordered_by_their_extents(demo):
 def test_adm_on_a_template_of_training_alone():
     train = [Tree("run", [("agent", Tree(word))]).example() for word in ("cat", "dog")]
     with Study(train, [Tree("run").example()]) as study:
-        number = study.encoding.template_number["", "agent"]
+        number = corpora_of(study).encoding.template_number["", "agent"]
         rows = (
             study.theory()
             .extended("queries/closure.lp", select_template=[(number,)])
@@ -217,7 +220,7 @@ def test_adm_on_a_template_of_training_alone():
 
 def test_an_empty_concept_lies_below_every_other(demo):
     example = demo.example(3)  # one of its addresses is new
-    number = demo.encoding.template_number[example.shape.template]
+    number = corpora_of(demo).encoding.template_number[example.shape.template]
     theory = demo.theory().extended(
         "queries/closure.lp", select=[(3,)], select_template=[(number,)]
     )

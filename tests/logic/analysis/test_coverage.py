@@ -20,6 +20,7 @@ from logic import (
 )
 from logic.corpus import Tree
 from logic.solver.parse import parse
+from logic.study import corpora_of
 from logic.theory.verdicts import VERDICTS
 from tests import reference
 
@@ -172,7 +173,7 @@ def test_without_cost_the_output_omits_it():
 
 def test_results_outlive_the_solver_and_can_be_pickled():
     study = Study(*demo_paths())
-    solver = psutil.Process(study.database.worker.call(os.getpid))
+    solver = psutil.Process(corpora_of(study).database.worker.call(os.getpid))
     coverage = study.coverage()
     del study
     gc.collect()
@@ -186,7 +187,7 @@ def test_a_study_that_tries_many_collapses_replaces_its_solver():
     for number in range(25):
         variant = CollapseText("my.lp", f"sigma(A, (L, {number})) :- last(A, L).")
         assert study.coverage(variant)["my.lp"].verdicts == expected
-    assert study.database.worker.starts > 1
+    assert corpora_of(study).database.worker.starts > 1
 
 
 def test_what_cannot_be_judged():

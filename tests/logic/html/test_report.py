@@ -12,6 +12,7 @@ from logic.analysis.explain.explain import explain_all
 from logic.analysis.report.report import MOST_TYPES
 from logic.cli.main import main
 from logic.corpus import Tree
+from logic.study import corpora_of
 from tests import reference
 from tests.logic.html.awkward import awkward_report
 
@@ -71,7 +72,7 @@ def test_the_findings_say_what_explain_says(criteria):
         held = report.held
         for name, findings in zip(names, report.findings, strict=True):
             for at, found in enumerate(
-                explain_all(study, study.theory(name, criteria), held.examples)
+                explain_all(corpora_of(study), study.theory(name, criteria), held.examples)
             ):
                 assert findings.verdicts[at] == found.verdict
                 for pair, position in zip(held.pairs_of[at], found.positions, strict=True):

@@ -5,10 +5,10 @@ from unittest.mock import Mock
 
 import pytest
 
-from logic import CollapseText, KanlogError, LimitError, Study, demo_paths
+from logic import CollapseText, Criteria, KanlogError, LimitError, Study, demo_paths
 from logic.corpus import Tree
-from logic.search.discover import discover, reduction
-from logic.search.discover.problem import Case
+from logic.search.discover import frontier, reduction
+from logic.search.discover.problem import Demand, Lack
 from logic.search.discover.pruning import Bound
 from logic.search.runner import Search, gate_rules
 from logic.solver.engine import Engine
@@ -81,10 +81,10 @@ def demo():
 @pytest.mark.parametrize("signature", reference.SIGNATURES)
 @pytest.mark.parametrize(("seed", "start"), [(0, "last"), (1, "last"), (3, "last+tau")])
 def test_the_frontier_is_that_of_brute_force(seed, start, signature, monkeypatch):
-    monkeypatch.setattr(discover, "_FEW_CLASSES", 10 * (seed % 2))
+    monkeypatch.setattr(frontier, "FEW_CLASSES", 10 * (seed % 2))
     train, test = corpora(seed)
     with Study(train, test) as study:
-        found = study.discover(9, start=start, signature=signature)
+        found = study.discover(9, start, Criteria(signature))
     assert scores(found) == brute_force(train, test, start, signature)
     assert found.optimal
     assert found.best.admissible > found.start.admissible
@@ -92,7 +92,7 @@ def test_the_frontier_is_that_of_brute_force(seed, start, signature, monkeypatch
 
 @pytest.mark.parametrize(("seed", "signature"), list(enumerate(reference.SIGNATURES, 4)))
 def test_constraints_hold_as_under_brute_force(seed, signature, monkeypatch):
-    monkeypatch.setattr(discover, "_FEW_CLASSES", 0)
+    monkeypatch.setattr(frontier, "FEW_CLASSES", 0)
     train, test = corpora(seed)
     judged = reference.verdicts(train, test, "last", signature)
     coarsest = reference.verdicts_under(train, test, lambda _: 0, str, signature)
@@ -101,7 +101,10 @@ def test_constraints_hold_as_under_brute_force(seed, signature, monkeypatch):
     apart = list(combinations(["agent", "theme", "ccomp"], 2))
     with Study(train, test) as study:
         found = study.discover(
-            4, signature=signature, reject=rejects, keep_apart=[["Agent", "theme", " ccomp"]]
+            4,
+            criteria=Criteria(signature),
+            reject=rejects,
+            keep_apart=[["Agent", "theme", " ccomp"]],
         )
     expected = brute_force(train, test, "last", signature, rejects, apart)[:5]
     assert scores(found) == expected != brute_force(train, test, "last", signature)[:5]
@@ -112,7 +115,7 @@ def test_the_bound_rules_out_only_what_gains_too_little():
     for seed in range(100):
         rng = random.Random(seed)
         needs = [frozenset(rng.sample(range(7), rng.choice([0, 1, 1, 2, 3]))) for _ in range(12)]
-        cases = {Case(frozenset(), frozenset((c, 1) for c in own)): own for own in needs}
+        cases = {Lack(frozenset(), frozenset(Demand(c, 1) for c in own)): own for own in needs}
         worth = {case: rng.randint(1, 4) for case in cases}
         admitted = {
             grouped: {case for case, own in cases.items() if own.issubset(grouped)}
@@ -124,15 +127,15 @@ def test_the_bound_rules_out_only_what_gains_too_little():
         bound = Bound(worth, 4, gain)
         for grouped, each in admitted.items():
             allowed = sum(map(bound.shortfall, grouped)) <= bound.leeway
-            assert gains[grouped] < gain or (allowed and each <= bound.cases.keys())
+            assert gains[grouped] < gain or (allowed and each <= bound.hopeful)
             groups_out += not allowed
-        cases_out += len(cases) - len(bound.cases)
+        cases_out += len(cases) - len(bound.hopeful)
     assert cases_out > 0 < groups_out
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_where_only_words_are_lacking_the_bounds_lose_no_optimum(seed, monkeypatch):
-    monkeypatch.setattr(discover, "_FEW_CLASSES", 0)
+    monkeypatch.setattr(frontier, "FEW_CLASSES", 0)
     rng = random.Random(seed)
 
     def flat(size):
@@ -211,7 +214,7 @@ def test_rejects_are_judged_with_the_categories_that_coverage_would_give_them():
     test = [clause("goal", "dog", "noun"), clause("agent", "Lee", "name")]
     rejects = [clause("theme", "Lee", "noun")]  # training lacks Lee, which is a noun in these
     with Study(train, test) as study:
-        found = study.discover(2, start="last+tau", reject=rejects)
+        found = study.discover(2, collapse="last+tau", reject=rejects)
     assert scores(found) == brute_force(train, test, "last+tau", "set", rejects)[:3]
 
 
@@ -219,10 +222,10 @@ def test_rejects_are_judged_with_the_categories_that_coverage_would_give_them():
 def test_the_file_holds_its_start_and_moves_to_another_corpus(start):
     train, test = corpora(2)
     with Study(train, test) as study:
-        found = study.discover(1, start=start)
+        found = study.discover(1, collapse=start)
         again = study.coverage([found.start.collapse])["found"]
         assert (again.admissible, again.cost) == (found.start.admissible, found.start.cost)
-        further = study.discover(1, start=found.best.collapse)
+        further = study.discover(1, collapse=found.best.collapse)
     assert found.start.admissible < found.best.admissible == further.start.admissible
     renumbering = Tree("unheard", [("aaa", Tree("unheard"))]).example()
     with Study(train, [*test, renumbering]) as other:
@@ -241,7 +244,7 @@ def test_a_target_ends_the_frontier_at_the_fewest_merges(demo):
     train, test = demo.training.examples, demo.test.examples
     coarsest = reference.verdicts_under(train, test, lambda _: 0, str)
     assert beyond.ceiling == coarsest.count("admissible") / len(test) < 1
-    assert demo.discover(1, start="id+tau", target=1).ceiling == 1
+    assert demo.discover(1, collapse="id+tau", target=1).ceiling == 1
 
 
 def test_a_type_is_all_that_counts(demo):
@@ -276,7 +279,7 @@ def test_nothing_is_proved_without_time(demo):
     [
         ({"keep_apart": [["agent", "them"]]}, "no class is called 'them'\n  did you mean theme"),
         ({"keep_apart": [["agent"]]}, "does not list two classes"),
-        ({"keep_apart": [["agent", "theme"]], "start": "arg"}, "one class of arg"),
+        ({"keep_apart": [["agent", "theme"]], "collapse": "arg"}, "one class of arg"),
         ({"types": "none such"}, "no type is called"),
         ({"reject": demo_paths()[0]}, r"train.tsv:\d+: this example is to be rejected"),
         ({"target": 90}, "from 0 to 1"),

@@ -23,6 +23,7 @@ from logic.search.fit.identifications import (
     subjects,
 )
 from logic.search.fit.judge import Judge
+from logic.study import corpora_of
 from tests import reference
 
 PARTIAL = CollapseText(
@@ -82,11 +83,11 @@ def test_each_candidate_has_the_verdicts_that_its_identifications_mean(criteria,
     _, category_of = reference.maps("tau", train, test)
     with Study(train, test) as study:
         files = {
-            Identification("compound", (name,)): study.collapse(name)
+            Identification("compound", (name,)): corpora_of(study).collapse(name)
             for name in ("parent", "sibling")
         }
         menu = read_menu(study.theory(), files, 10)
-        judge = Judge(study, criteria, menu)
+        judge = Judge(corpora_of(study), criteria, menu)
         for _ in range(8):
             chosen = rng.sample(menu.identifications, rng.randrange(6))
             verdicts = reference.verdicts_under(
@@ -115,7 +116,7 @@ def fits(demo):
     models["lstm"] = admitted(demo, CollapseText("own", collapse_text(combined(*chosen), {}, "")))
     rng = random.Random(0)
     models |= {f"coin {n}": [rng.random() < 0.5 for _ in demo.test.examples] for n in range(3)}
-    found = fit(demo, mark_models(demo, models, Grading()), tries=10)
+    found = fit(corpora_of(demo), mark_models(corpora_of(demo), models, Grading()), tries=10)
     return {each.model: (models[each.model], each) for each in found}
 
 
@@ -178,7 +179,9 @@ def test_the_compounds_of_several_files_stay_apart_in_one():
     down = CollapseText("down", "compound(S, (P, W)) :- under(S, P, _, W).")
     up = CollapseText("up", "compound(S, (W, P)) :- under(S, P, _, W).")
     with Study(train, [parse_form("a(c)"), parse_form("a(b)")]) as study:
-        files = {Identification("compound", (c.name,)): study.collapse(c) for c in (down, up)}
+        files = {
+            Identification("compound", (c.name,)): corpora_of(study).collapse(c) for c in (down, up)
+        }
         written = CollapseText("written", collapse_text(combined(*files), files, ""))
         assert study.coverage(written)["written"].verdicts == ("G4", "admissible")
 

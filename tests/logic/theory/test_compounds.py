@@ -165,7 +165,7 @@ def test_the_defaults_leave_out_siblings_where_a_node_has_many_children():
 
 def test_what_sees_each_position_alone_refuses_compounds(study):
     with pytest.raises(KanlogError, match="cannot take compounds"):
-        study.discover(start="last+parent")
+        study.discover(collapse="last+parent")
     with pytest.raises(KanlogError, match="cannot take compounds"):
         study.closure(template="1", collapse="last+parent")
 

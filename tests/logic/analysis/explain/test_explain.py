@@ -12,6 +12,7 @@ from logic.analysis.explain.explain import explain, explain_all
 from logic.cli.explanation import render
 from logic.cli.main import main
 from logic.corpus import Tree, parse_form
+from logic.study import corpora_of
 from logic.theory.defaults import PAPER_COLLAPSES
 from tests import reference
 
@@ -54,7 +55,7 @@ def test_every_part_agrees_with_the_definitions(split, collapse, criteria):
     known = {name for name, _ in support}
     observed = Counter(s for e in train for s in reference.signatures(e, sigma, kind))
     ladder = {c: reference.verdicts(train, test, c, kind, least) for c in PAPER_COLLAPSES}
-    explanations = explain_all(study, study.theory(collapse, criteria), test)
+    explanations = explain_all(corpora_of(study), study.theory(collapse, criteria), test)
     for index, (example, found) in enumerate(zip(test, explanations, strict=True)):
         assert found.defaults == {name: verdicts[index] for name, verdicts in ladder.items()}
         assert found.verdict == ladder[collapse][index]
@@ -96,11 +97,11 @@ def test_the_ordered_extension_draws_on_preceding_classes():
 def test_typed_rules_count(demo):
     line = next(e.line for e in demo.test.examples if e.type == "primitive_verb")
     session = demo.session("arg")
-    assert explain(demo, session.theory, line).verdict == "G3"
+    assert explain(corpora_of(demo), session.theory, line).verdict == "G3"
     session.add("offers(root, Kind) :- tau(_, Kind).")
-    assert "an added rule admits it" in render(explain(demo, session.theory, line))
+    assert "an added rule admits it" in render(explain(corpora_of(demo), session.theory, line))
     session.add("tau(W, any) :- word(W).")
-    found = explain(demo, session.theory, line)
+    found = explain(corpora_of(demo), session.theory, line)
     assert (found.verdict, found.positions[0].word_class) == ("admissible", "any")
 
 

@@ -8,6 +8,7 @@ from logic import CorpusError, ReadOptions, Study, demo_paths
 from logic.analysis.predict.auc import auc
 from logic.analysis.predict.ease import Ladder, links_of
 from logic.corpus import parse_form, read_corpus
+from logic.study import corpora_of
 from tests.reference import positions, random_split
 
 
@@ -43,9 +44,13 @@ def test_ease_is_the_mean_score_of_the_rarest_position_on_each_rung(seed):
 def test_the_fold_says_what_the_rule_for_examples_says():
     train, test = random_split(7, train_size=60)
     with Study(train, test) as study:
-        ladder = Ladder(study, test)
+        ladder = Ladder(corpora_of(study), test)
         links = [
-            (example.line, study.encoding.address(address), ladder.link_number.get(link, -1))
+            (
+                example.line,
+                corpora_of(study).encoding.address(address),
+                ladder.link_number.get(link, -1),
+            )
             for example in test
             for address, link in zip(example.shape.addresses, links_of(example), strict=True)
         ]
