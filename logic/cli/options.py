@@ -230,15 +230,15 @@ model_options = bundle(
     against_column={
         "metavar": "NAME|N",
         "multiple": True,
-        "help": "Its column, if it is not recognised. Repeat it for several.",
+        "help": "The model's column in that file. Repeat it for several models.",
     },
     join={
         "type": click.Choice(["sentence", "row"], case_sensitive=False),
-        "help": "How its rows find their examples.  [default: by sentence if it has them]",
+        "help": "Match the model's rows to examples.  [default: by sentence if they have one]",
     },
     one_means={
         "type": click.Choice(["right", "wrong"], case_sensitive=False),
-        "help": "What 1 means in its column, if the name does not say.",
+        "help": "What 1 means in the model's column, if its name is not one such as correct.",
     },
     strict={"is_flag": True, "help": "A dependency parse needs the gold's subtypes and tags too."},
     seed={"default": 0, "show_default": True, "help": "For the folds and resamples of a fit."},

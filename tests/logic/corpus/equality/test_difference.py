@@ -146,6 +146,7 @@ def test_forms_are_equal_just_when_renaming_and_reordering_make_them_so(notation
         assert notation == "recogs" or (tree_key(gold) == tree_key(output)) == same
 
 
+@pytest.mark.slow
 def test_an_amr_bank_laid_out_anew(shared):
     rng = random.Random(0)
     changed = 0
@@ -160,6 +161,7 @@ def test_an_amr_bank_laid_out_anew(shared):
     assert changed > 10
 
 
+@pytest.mark.slow
 def test_mbert_on_mcwq(shared):
     golds, outputs = (
         (shared / f"data/mcwq/mcd1-{name}.txt").read_text(encoding="utf-8").splitlines()

@@ -18,6 +18,7 @@ from logic.corpus.reader import open_file
         ("sql/geography-train.txt", "sql", 550, 0),
     ],
 )
+@pytest.mark.slow
 def test_published_layouts(shared, name, notation, rows, sentence):
     records = read_records(open_file(str(shared / "data" / name)), ReadOptions())
     batches = list(records.batches)

@@ -153,6 +153,7 @@ def test_a_slow_grammar_meets_a_limit(save, monkeypatch, grammar, cause):
         parse_form("a" * 80, str(save(grammar, "my.lark")))
 
 
+@pytest.mark.slow
 def test_pcfg_sets_trees_give_its_published_outputs(shared):
     functions = {
         "copy": lambda x: x,

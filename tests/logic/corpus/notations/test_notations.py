@@ -146,6 +146,7 @@ def test_conllu(save):
     assert {("Siân", "Gender", "Fem"), ("lynx", "Number", "Plur")} < corpus.inventory.attributes
 
 
+@pytest.mark.slow
 def test_conllu_agrees_with_the_librarys_own_trees(shared):
     def tree(node):
         token = node.token

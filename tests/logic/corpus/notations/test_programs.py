@@ -117,6 +117,7 @@ def test_sql_without_its_extra_says_what_to_install():
         ("overnight/calendar-test.tsv", None, "overnight", 168),
     ],
 )
+@pytest.mark.slow
 def test_every_published_row_is_read(shared, name, column, notation, rows):
     corpus = read_corpus(shared / "data" / name, ReadOptions(column=column))
     assert (corpus.inventory.notation, len(corpus.examples)) == (notation, rows)
