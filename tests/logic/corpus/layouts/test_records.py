@@ -169,7 +169,7 @@ def test_paths_into_json(save):
     corpus = read_corpus(path, ReadOptions(**options, type_column="topic"))
     assert corpus.examples[1].type == "wales"
     (turn,) = json.loads(corpus.rows_text([NewRow(2, "Why ?", "why(it)")]))["turns"]
-    assert turn == {"say": ["Why ?"], "forms": ["why(it)", "f(a)"], "skip": None}
+    assert turn == {"say": ["Why ?"], "forms": ["why(it)", "f(a)"], "skip": False}
     for column, cause in [
         ("turn[].forms[0]", r"no objects at turn\[\]\n.*turns\[\]"),
         ("turns[].froms", "no column froms"),
