@@ -17,7 +17,7 @@ import psutil
 from clingo import ast
 
 CHECKOUT = Path(__file__).resolve().parents[1]
-SECONDS = 180
+SECONDS = 600
 #: These tests notice any change to a rule's text, or to which route is taken, whatever it derives.
 OF_BEHAVIOUR = "not (test_quotient.py or test_coverage_follows)"
 #: Which tests to try first for a folder of rules.

@@ -8,6 +8,14 @@ from logic.corpus.download import COGS_HASHES, cogs_cache
 DATA = Path(os.environ.get("KANLOG_DATA") or Path(__file__).resolve().parents[2] / "shared")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Whatever reads the public corpora is slow."""
+    for item in items:
+        if {"shared", "cogs_files"}.intersection(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder whose `data` holds the public corpora."""

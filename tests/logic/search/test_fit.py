@@ -165,7 +165,6 @@ def test_random_results_are_called_chance(fits, coin):
     assert not found.beats_chance and "better than chance" in found.finding
 
 
-@pytest.mark.slow
 def test_word_order_and_depth_can_be_chosen(cogs_files):
     with Study(*cogs_files) as study:
         results = admitted(study, "deep+tau+across")

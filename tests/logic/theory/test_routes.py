@@ -109,7 +109,6 @@ def test_helpers_see_the_true_facts(before, text, admissible, tmp_path):
     assert {verdicts.count("admissible") for verdicts in routes.values()} == {admissible}
 
 
-@pytest.mark.slow
 def test_helpers_see_the_true_facts_on_cogs(cogs_files, tmp_path):
     (tmp_path / "own.lp").write_text(MODIFIERS)
     printed = kanlog("coverage", *cogs_files, "-c", f"last+{tmp_path}/own.lp", "--json").stdout
