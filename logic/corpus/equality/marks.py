@@ -28,7 +28,7 @@ from logic.corpus.equality.difference import (
     graded_columns,
 )
 from logic.corpus.equality.graph import Graph
-from logic.corpus.equality.matching import TOP_NODE, Arc, Outline, OutlineNode, match_nodes
+from logic.corpus.equality.matching import TOP_NODE, Arc, FormOutline, OutlineNode, match_nodes
 from logic.corpus.example import Example
 from logic.corpus.notations import properties
 
@@ -194,7 +194,7 @@ def _variable_names(graph: Graph) -> dict[int, str]:
     return names
 
 
-def _outline(graph: Graph, variable_names: Mapping[int, str], compared_as: str) -> Outline:
+def _outline(graph: Graph, variable_names: Mapping[int, str], compared_as: str) -> FormOutline:
     nodes = [OutlineNode("top", ("top",))]
     for number, (is_variable, word, (mark, attributes, *text)) in enumerate(graph.nodes):
         details = (mark.strip(), *("=".join(pair) for pair in attributes), *text)
@@ -205,11 +205,11 @@ def _outline(graph: Graph, variable_names: Mapping[int, str], compared_as: str) 
     arcs = [Arc(TOP_NODE, "", 1)]
     # An AMR's loop without a label says which node is the top, as the arc above does.
     arcs += [Arc(a + 1, label, b + 1) for a, label, b in graph.edges if label or a != b]
-    outline = Outline(nodes, arcs)
+    outline = FormOutline(nodes, arcs)
     return _with_clauses(outline) if compared_as == "set" else outline
 
 
-def _with_clauses(outline: Outline) -> Outline:
+def _with_clauses(outline: FormOutline) -> FormOutline:
     """Each word with two leaves becomes one node, so that a triple of SPARQL is marked as one."""
     nodes, clauses = list(outline.nodes), set()
     for number, children in enumerate(outline.children):
@@ -220,13 +220,15 @@ def _with_clauses(outline: Outline) -> Outline:
                 left, right = sorted((left, right))
             nodes[number] = OutlineNode("clause", (left, *nodes[number].terms, right))
             clauses.add(number)
-    return Outline(nodes, [arc for arc in outline.arcs if arc.source not in clauses])
+    return FormOutline(nodes, [arc for arc in outline.arcs if arc.source not in clauses])
 
 
 class _Marker:
     """Pairs the arcs of two outlines, and writes a line for each pair that differs."""
 
-    def __init__(self, gold: Outline, output: Outline, is_ordered: bool, compared_as: str) -> None:
+    def __init__(
+        self, gold: FormOutline, output: FormOutline, is_ordered: bool, compared_as: str
+    ) -> None:
         self._gold, self._output = gold, output
         self._is_ordered, self._compared_as = is_ordered, compared_as
         self._gold_of = match_nodes(gold, output)
@@ -308,7 +310,7 @@ class _Marker:
             gold_terms += (MarkedTerm(_details(other), True),)
         return MarkedLine(output_terms, gold_terms)
 
-    def _alone(self, outline: Outline, arc: Arc) -> tuple[MarkedTerm, ...]:
+    def _alone(self, outline: FormOutline, arc: Arc) -> tuple[MarkedTerm, ...]:
         """An arc that the other form lacks."""
         target = tuple(MarkedTerm(text, True) for text in self._name(outline, arc.target))
         if outline.nodes[arc.target].kind == "clause":
@@ -332,12 +334,12 @@ class _Marker:
                     )
 
     def _in_turn(
-        self, outline: Outline, first: int, order: str, second: int
+        self, outline: FormOutline, first: int, order: str, second: int
     ) -> tuple[MarkedTerm, ...]:
         (one,), (other,) = self._name(outline, first), self._name(outline, second)
         return MarkedTerm(one), MarkedTerm(order, True), MarkedTerm(other)
 
-    def _name(self, outline: Outline, number: int) -> tuple[str, ...]:
+    def _name(self, outline: FormOutline, number: int) -> tuple[str, ...]:
         """A node's terms. If other nodes have its word, it gets its leaves or else a number."""
         node = outline.nodes[number]
         if node.kind != "word" or outline.word_counts[node.terms] == 1:
@@ -356,7 +358,7 @@ def _details(node: OutlineNode) -> str:
     return f"({' '.join(filter(None, node.details)) or 'no mark'})"
 
 
-def _leaves(outline: Outline, number: int) -> str:
+def _leaves(outline: FormOutline, number: int) -> str:
     """The words below a node of a tree, shortened in the middle."""
     words: list[str] = []
     stack = [number]

@@ -33,7 +33,7 @@ class Arc(NamedTuple):
     target: int
 
 
-class Outline:
+class FormOutline:
     """A form's nodes in the order in which they were written, and the arcs between them."""
 
     def __init__(self, nodes: Sequence[OutlineNode], arcs: Sequence[Arc]) -> None:
@@ -53,7 +53,7 @@ class Outline:
                     self.contents[source] |= self.contents[target]
 
 
-def match_nodes(gold: Outline, output: Outline) -> dict[int, int]:
+def match_nodes(gold: FormOutline, output: FormOutline) -> dict[int, int]:
     """For each node of the output that has a counterpart, that node of the gold."""
     matcher = _Matcher(gold, output)
     matcher.pair(TOP_NODE, TOP_NODE)
@@ -68,7 +68,7 @@ def match_nodes(gold: Outline, output: Outline) -> dict[int, int]:
 class _Matcher:
     """Pairs of nodes wait in a heap. Pairing two nodes offers their neighbours, at a new score."""
 
-    def __init__(self, gold: Outline, output: Outline) -> None:
+    def __init__(self, gold: FormOutline, output: FormOutline) -> None:
         self._gold, self._output = gold, output
         self.gold_of: dict[int, int] = {}
         self._taken: set[int] = set()

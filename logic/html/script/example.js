@@ -15,9 +15,7 @@ function drawChoices(example, chosen, onChoose) {
 function fillKeepingChoice(container, ...children) {
   const hadFocus = container.querySelector(".choices :focus");
   fill(container, children);
-  const chosen = container.querySelector("[aria-pressed=true]");
-  chosen.parentElement.scrollLeft = chosen.offsetLeft - chosen.parentElement.offsetLeft;
-  if (hadFocus) chosen.focus({preventScroll: true});
+  if (hadFocus) container.querySelector("[aria-pressed=true]").focus({preventScroll: true});
 }
 
 function drawMeaning(collapse) {

@@ -24,6 +24,7 @@ function drawPanel() {
     byId(id).onclick = () => amendView({line: examples.line[neighbour]});
   }
   if (!panel.querySelector(":focus:not(:disabled)")) byId("panel-title").focus();
+  panel.querySelector("[aria-pressed=true]").scrollIntoView({block: "nearest", inline: "nearest"});  // on a phone, choices scroll sideways
   panel.scrollTop = 0;
 }
 
