@@ -1,7 +1,7 @@
 """Numbered addresses, shown with the words on the way to them.
 
 The address `theme.nmod_in` speaks for itself, but `1.2.1` does not. In a GeoQuery program it may be
-`answer(exclude(…, traverse_2(stateid)))`, from which someone can write a new example.
+`answer(exclude(…, traverse_2(stateid(…))))`, from which someone can write a new example.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ def in_words(example: Example, positions: Iterable[int]) -> str:
     >>> from logic.corpus import parse_form
     >>> example = parse_form("answer(exclude(river(all), traverse_2(stateid(texas))))")
     >>> in_words(example, [5])
-    'answer(exclude(…, traverse_2(stateid)))'
+    'answer(exclude(…, traverse_2(stateid(…))))'
     """
     parents, labels = example.shape.parents, example.shape.labels
     shown: set[int] = set()
@@ -58,8 +58,10 @@ def address_in_words(example: Example, address: str, word: str | None = None) ->
 
 def _argument_list(arguments: list[tuple[str, str | None]]) -> str:
     """A node's children in brackets. Each comes as its label, and its text if it is shown."""
-    if not any(text for _, text in arguments):
+    if not arguments:
         return ""
+    if not any(text for _, text in arguments):
+        return f"({_LEFT_OUT})"
     labels = [label for label, _ in arguments]
     counts_from_one = labels == [str(number) for number in range(1, len(labels) + 1)]
     if counts_from_one and len(labels) <= _MOST_ARGUMENTS:

@@ -9,6 +9,12 @@ A `Database` holds base facts, and grounds a predicate in its `Worker` when it i
 >>> database.Database(edges, worker.Worker()).rows(database.Program(rules), hop)
 [(1, 3)]
 
-Read `terms` and `statement` (the data), `parse`, `engine` (one Control), `worker` and `boot` (its
-process), then `database`. `sharing`, `optimize`, `enumeration` and `interactive` stand on these.
+Read the modules in this order:
+
+- `terms` and `statement`: clingo's values and rules as plain data.
+- `library` and `parse`: finding rule files, and turning them into statements.
+- `engine`: one clingo Control. `worker` and `boot`: the child process that holds one.
+- `database`: which rules to ground in it, and when.
+
+`sharing`, `optimize`, `enumeration` and the package `interactive` stand on these.
 """

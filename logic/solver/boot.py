@@ -1,4 +1,8 @@
-"""Starting and ending a solver's process. Nothing slow is imported here."""
+"""Starting and ending a solver's process.
+
+A command starts its solvers first, so that they boot while it imports the rest of kanlog. This
+module must therefore import nothing slow, such as clingo.
+"""
 
 from __future__ import annotations
 
@@ -8,14 +12,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+#: What the child runs. Its arguments are the caller's `sys.path`, so that it finds the same code.
 _START = "import sys; sys.path[:] = sys.argv[1:]; from logic.solver.worker import serve; serve()"
 
+#: Processes that have booted ahead, and that no `Worker` has taken yet.
 _spares: list[subprocess.Popen[bytes]] = []
 
 
 @contextmanager
 def booted_ahead(count: int) -> Iterator[None]:
-    """Let some processes boot while a command is still importing. `take` hands them out first."""
+    """Start some processes now. Those that nobody takes are ended with the block."""
     _spares.extend(_launch() for _ in range(count))
     try:
         yield
@@ -25,16 +31,17 @@ def booted_ahead(count: int) -> Iterator[None]:
                 unused.kill()
 
 
-def take() -> subprocess.Popen[bytes]:
-    """A process that serves a `Worker`'s requests."""
+def take_process() -> subprocess.Popen[bytes]:
+    """A process for a `Worker`: one that has booted ahead, or else a new one."""
     try:
         return _spares.pop(0)
     except IndexError:
         return _launch()
 
 
-def end(process: subprocess.Popen[bytes], owner: int) -> None:
-    if os.getpid() == owner:  # a forked copy of the caller must leave the process alone
+def end_process(process: subprocess.Popen[bytes], owner: int) -> None:
+    """Kill a solver's process, unless this is a forked copy of the process `owner` that took it."""
+    if os.getpid() == owner:
         process.kill()
         process.wait()
         with suppress(OSError):

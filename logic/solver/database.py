@@ -18,7 +18,7 @@ from typing import NamedTuple
 from logic.errors import KanlogError, LimitError, RuleError
 from logic.solver.engine import Engine
 from logic.solver.parse import shipped
-from logic.solver.statement import Pattern, Predicate, RuleFile, Statement, copy_rule, render
+from logic.solver.statement import Predicate, RuleFile, RulePattern, Statement, copy_rule, render
 from logic.solver.terms import Row, Value, facts, term
 from logic.solver.worker import Worker
 
@@ -26,41 +26,51 @@ from logic.solver.worker import Worker
 #: clingo text, or as a list with the text of each fact's arguments, which loads faster.
 Facts = Mapping[Predicate, Callable[[], str | list[str]]]
 
-# What the solver keeps for good, roughly, in answers.
-_QUESTION_CLUTTER, _RULES_CLUTTER, _MOST_CLUTTER = 500, 10_000, 400_000
+#: clingo frees nothing, and slows as it fills. What it keeps is called clutter here, and is
+#: estimated in answers: each question and each batch of rules counts as so many.
+_QUESTION_CLUTTER, _RULES_CLUTTER = 500, 10_000
+_MOST_CLUTTER = 400_000
 
+#: The shipped rule files that any database has parsed, by name.
 _SHIPPED: dict[str, RuleFile] = {}
-_REMARK = re.compile(r"<block>:(\d+):[-\d:]+ \w+: (.*)", re.DOTALL)
+#: What clingo says of a line of the text that it grounds.
+_REMARK = re.compile(r"<block>:(?P<line>\d+):[-\d:]+ \w+: (?P<text>.*)", re.DOTALL)
+
+#: Tells one meaning of a predicate from another: the predicate, with a number for the definition
+#: of each predicate that it depends on. Programs in which this is equal derive the same atoms.
+_Meaning = tuple[Predicate, frozenset[int | None]]
 
 
 class Program:
     """Statements, indexed by what they define.
 
-    Its own `facts` take the place of the database's. Programs share what they derive from these
-    only if the functions that give them are equal.
+    A program may bring `facts`, which take the place of the database's for those predicates. Two
+    programs share what they derive from such facts only if the functions that give them are equal.
     """
 
     def __init__(self, statements: Iterable[Statement], facts: Facts | None = None) -> None:
         self.facts = facts or {}
         self.statements = tuple(statements)
         definitions = defaultdict(list)
+        #: For each predicate, all that occur in its rules.
         self._uses: dict[Predicate, set[Predicate]] = defaultdict(set)
         for statement in self.statements:
             for head in statement.heads:
                 definitions[head].append(statement)
                 self._uses[head] |= statement.reads | statement.heads
+        #: For each predicate, the statements that may derive it.
         self.definitions = {head: tuple(rules) for head, rules in definitions.items()}
         self._needs: dict[Predicate, frozenset[Predicate]] = {}
 
     def needs(self, predicate: Predicate) -> frozenset[Predicate]:
         """The predicate and all that it depends on."""
         if predicate not in self._needs:
-            found, pending = {predicate}, [predicate]
+            reached, pending = {predicate}, [predicate]
             while pending:
-                new = self._uses.get(pending.pop(), set()) - found
-                found |= new
+                new = self._uses.get(pending.pop(), set()) - reached
+                reached |= new
                 pending += new
-            self._needs[predicate] = frozenset(found)
+            self._needs[predicate] = frozenset(reached)
         return self._needs[predicate]
 
     def slice(self, goals: Iterable[Predicate]) -> list[Statement]:
@@ -68,34 +78,51 @@ class Program:
         needed = set().union(*map(self.needs, goals))
         return [statement for statement in self.statements if statement.heads & needed]
 
-    def copied(self, predicate: Predicate) -> Predicate | None:
-        """The other predicate, if this one's only rule is like `p(A, B) :- q(A, B).`"""
+    def source_of_copy(self, predicate: Predicate) -> Predicate | None:
+        """`q`, if the predicate's only rule is like `p(A, B) :- q(A, B).` Otherwise None."""
         match [rule.pattern for rule in self.definitions.get(predicate, ())]:
-            case [("", _, str(head), Predicate() as source, str(body))]:
-                variables = body[1:-2].split(",")
-                distinct = {name for name in variables if name.isalpha() and name[0].isupper()}
-                if head == f"{body[:-1]} :- " and len(distinct) == len(variables):
+            case [("", _, str(after_head), Predicate() as source, str(after_source))]:
+                arguments = after_source.removesuffix(".")
+                names = arguments[1:-1].split(",")
+                variables = {name for name in names if name.isalpha() and name[0].isupper()}
+                if after_head == f"{arguments} :- " and len(variables) == len(names):
                     return source
         return None
 
     def is_open(self, statement: Statement) -> bool:
-        """Whether grounding alone may leave a statement undecided."""
+        """Whether grounding alone may leave a statement undecided.
+
+        That is so for a choice, a disjunction or a constraint, and for recursion through `not` or
+        through an aggregate.
+        """
         return not statement.normal or any(
             statement.heads & self.needs(tested) for tested in statement.tests
         )
 
 
+class Binding(NamedTuple):
+    """Terms, which may hold variables, and the values that they must match."""
+
+    terms: Sequence[str] = ()
+    values: Sequence[Value] = ()
+
+
 class Question(NamedTuple):
-    """Terms to report for each solution of a rule body."""
+    """Asks for the values of some terms, in each solution of a rule's body."""
 
     terms: Sequence[str]
-    body: Sequence[Pattern]
-    #: Terms that must match these values. They go in as a fact, so clingo reuses its indexes.
-    goal: tuple[Sequence[str], Sequence[Value]] = ((), ())
+    #: The literals of the body.
+    body: Sequence[RulePattern]
+    goal: Binding = Binding()
+    #: Whether it is known to finish, and so runs without limits.
     trusted: bool = False
 
     def text(self, head: str, name: Callable[[Predicate], str]) -> str:
-        terms, values = ",".join(self.goal[0]), ",".join(map(term, self.goal[1]))
+        """A rule that derives an atom of `head` for each answer.
+
+        The goal's values go in as a fact of `head'`, so that clingo can use its indexes again.
+        """
+        terms, values = ",".join(self.goal.terms), ",".join(map(term, self.goal.values))
         body = [f"{head}'({terms})", *(render(pattern, name) for pattern in self.body)]
         return f"{head}'({values}). {head}({','.join(self.terms)}) :- {'; '.join(body)}."
 
@@ -109,11 +136,12 @@ class Database:
     def __init__(self, base: Facts, worker: Worker) -> None:
         self.base = base
         self.worker = worker
+        #: Held for each request. Hold it to make several in a row.
         self.lock = threading.RLock()
         self._forget()
 
     def shipped(self, name: str) -> RuleFile:
-        """One of our rule files. The worker parses it."""
+        """One of kanlog's rule files, such as "kan.lp". The worker parses it."""
         if name not in _SHIPPED:
             with self.lock, self.worker.unlimited():
                 _SHIPPED[name] = self.worker.call(shipped, name)
@@ -134,21 +162,23 @@ class Database:
                 return self.worker.on_engine(Engine.texts, name, predicate.arity)
 
     def derive(self, program: Program, facts: Facts, predicate: Predicate) -> list[str]:
-        """As `texts`, from these facts alone, and keeping nothing. For our own rules only.
+        """Like `texts`, but from these facts alone, and in a Control that is then thrown away.
 
-        The facts take the place of any rules for their predicates.
+        The facts take the place of any rules for their predicates. No limits apply, so the program
+        must be one of kanlog's own.
         """
         program = Program(rule for rule in program.statements if rule.heads.isdisjoint(facts))
-        needed, rules = program.needs(predicate), program.slice([predicate])
-        given = {(p.name, p.arity): facts[p]() for p in facts if p in needed}
-        scopes = sorted({p.scope for p in needed})  # the first is that of public predicates
+        needed = program.needs(predicate)
+        rows = {base: give() for base, give in facts.items() if base in needed}
+        scopes = sorted({used.scope for used in needed})  # that of public predicates, "", is first
 
-        def name(p: Predicate) -> str:
-            return p.name + "'" * scopes.index(p.scope)
+        def name(used: Predicate) -> str:
+            """Primes keep the private predicates of different files apart."""
+            return used.name + "'" * scopes.index(used.scope)
 
-        text = "\n".join(render(rule.pattern, name) for rule in rules)
+        text = "\n".join(render(rule.pattern, name) for rule in program.slice([predicate]))
         with self.lock, self.worker.unlimited():
-            return self.worker.call(_derive, given, text, predicate)
+            return self.worker.call(_derive, rows, text, predicate)
 
     def ask(
         self, program: Program, questions: Sequence[Question], limit: int | None = None
@@ -157,12 +187,15 @@ class Database:
         if not questions:
             return []
         pieces = (piece for question in questions for pattern in question.body for piece in pattern)
+        asked = {piece for piece in pieces if isinstance(piece, Predicate)}
         with self.lock:
-            names = self.require(program, {p for p in pieces if isinstance(p, Predicate)})
-            heads = [(f"q{next(self._counter)}", len(question.terms)) for question in questions]
+            names = self.require(program, asked)
+            heads = [
+                Predicate(f"q{next(self._counter)}", len(question.terms)) for question in questions
+            ]
             text = "\n".join(
-                question.text(head, names.__getitem__)
-                for question, (head, _) in zip(questions, heads, strict=True)
+                question.text(head.name, lambda predicate: names[predicate])
+                for question, head in zip(questions, heads, strict=True)
             )
             with self._limited(not all(question.trusted for question in questions)):
                 answers = self.worker.on_engine(_answer, text, heads, limit)
@@ -173,32 +206,32 @@ class Database:
         """Ground what the goals need, and give the name that each predicate has in the Engine."""
         with self.lock:
             self.worker.start()
-            if self._start != self.worker.starts:
+            if self._worker_starts != self.worker.starts:  # a new process has none of it
                 self._forget()
             needed = sorted(set().union(*map(program.needs, goals)))
-            base = {p for p in needed if p in self.base and p not in program.facts}
+            base = (self.base.keys() - program.facts.keys()) & set(needed)
             for predicate in sorted(base - self._loaded):
                 self._load(predicate, predicate.name, self.base[predicate]())
                 self._loaded.add(predicate)
-            keys = self._keys(program, needed, base)
-            missing = {p for p, key in keys.items() if key not in self._names}
-            names = {p: p.name for p in needed}
-            names |= {p: self._names.get(key) or self._fresh(p) for p, key in keys.items()}
+
+            # A base predicate without rules keeps its name. Any other is named after its meaning.
+            meanings = self._meanings(program, needed, base)
+            names = {predicate: predicate.name for predicate in needed}
+            missing = set()
+            for predicate, meaning in meanings.items():
+                if meaning in self._names:
+                    names[predicate] = self._names[meaning]
+                else:
+                    names[predicate] = self._fresh_name(predicate)
+                    missing.add(predicate)
+
             for predicate in sorted(missing & program.facts.keys()):
                 self._load(predicate, names[predicate], program.facts[predicate]())
-            derived = missing - base - program.facts.keys()
-            for copy in sorted(derived, key=lambda p: len(program.needs(p))):  # sources first
-                source = program.copied(copy)
-                if source and copy not in program.needs(source):  # it needs no atoms of its own
-                    names[copy] = self._names[keys[copy]] = names[source]
-                    missing.remove(copy)
-            statements = [s for s in program.statements if s.heads & missing]
-            undecided = {head for s in statements if program.is_open(s) for head in s.heads}
-            undecided = {p for p in missing if program.needs(p) & undecided}
-            self._ground([s for s in statements if not s.heads & undecided], names)
-            if undecided:
-                self._solve(program, [s for s in statements if s.heads & undecided], names)
-            self._names |= {keys[p]: names[p] for p in missing}
+            copies = _copies(program, missing - base - program.facts.keys())
+            for copy, source in copies.items():  # a copy needs no atoms of its own
+                names[copy] = names[source]
+            self._ground_rules_for(missing - copies.keys(), program, names)
+            self._names |= {meanings[predicate]: names[predicate] for predicate in missing}
             return names
 
     def tidy(self, most_clutter: int = _MOST_CLUTTER) -> None:
@@ -208,7 +241,7 @@ class Database:
                 self.restart()
 
     def clear(self, most_clutter: int) -> None:
-        """As `tidy`, in the same process. That is quicker, but its symbols stay in memory."""
+        """Like `tidy`, but keep the process. That is quicker, but its symbols stay in memory."""
         with self.lock:
             if self._clutter > most_clutter and self.worker.running:
                 self.worker.on_engine(Engine.reset)
@@ -221,31 +254,45 @@ class Database:
             self._forget()
 
     def _forget(self) -> None:
-        self._start = self.worker.starts
+        """Record that the Engine is empty."""
+        self._worker_starts = self.worker.starts
+        #: The base predicates whose facts it has.
         self._loaded: set[Predicate] = set()
-        self._definitions: dict[object, int] = {}
-        self._names: dict[object, str] = {}
+        #: A number for each distinct definition: a predicate's rules and a program's facts.
+        self._definition_numbers: dict[object, int] = {}
+        #: What it has derived, and under which name.
+        self._names: dict[_Meaning, str] = {}
         self._counter = count()
         self._clutter = 0
 
-    def _fresh(self, predicate: Predicate) -> str:
+    def _fresh_name(self, predicate: Predicate) -> str:
         return f"k{next(self._counter)}_{predicate.name}"
 
-    def _keys(
+    def _meanings(
         self, program: Program, needed: Sequence[Predicate], base: set[Predicate]
-    ) -> dict[Predicate, object]:
-        """For all but pure base predicates, a key that is equal when the rules behind it are."""
-        known, rules, own = self._definitions, program.definitions, program.facts
-        numbers = {
-            p: known.setdefault((rules.get(p), own.get(p)), len(known))
-            for p in needed
-            if p in rules or p in own
-        }
+    ) -> dict[Predicate, _Meaning]:
+        """The meaning of each needed predicate, but for the base predicates that have no rules."""
+        known, numbers = self._definition_numbers, {}
+        for predicate in needed:
+            rules, give_facts = program.definitions.get(predicate), program.facts.get(predicate)
+            if rules or give_facts:
+                numbers[predicate] = known.setdefault((rules, give_facts), len(known))
         return {
-            p: (p, frozenset(map(numbers.get, program.needs(p))))
-            for p in needed
-            if p in numbers or p not in base
+            predicate: (predicate, frozenset(map(numbers.get, program.needs(predicate))))
+            for predicate in needed
+            if predicate in numbers or predicate not in base
         }
+
+    def _ground_rules_for(
+        self, predicates: set[Predicate], program: Program, names: Mapping[Predicate, str]
+    ) -> None:
+        """Ground the rules that grounding decides, and solve those that depend on an open one."""
+        rules = [rule for rule in program.statements if rule.heads & predicates]
+        open_heads = {head for rule in rules if program.is_open(rule) for head in rule.heads}
+        undecided = {head for head in predicates if program.needs(head) & open_heads}
+        self._ground([rule for rule in rules if not rule.heads & undecided], names)
+        if undecided:
+            self._solve(program, [rule for rule in rules if rule.heads & undecided], names)
 
     def _load(self, predicate: Predicate, name: str, given: str | list[str]) -> None:
         with self.worker.unlimited():
@@ -257,38 +304,41 @@ class Database:
     def _ground(self, statements: Sequence[Statement], names: Mapping[Predicate, str]) -> None:
         if not statements:
             return
-        lines = [render(statement.pattern, names.__getitem__) for statement in statements]
-        for head in {head for s in statements for head in s.heads if head in self.base}:
-            renamed = head._replace(name=names[head])  # rules add to the facts
-            lines.append(render(copy_rule(renamed, head).pattern))
+        lines = [render(rule.pattern, lambda predicate: names[predicate]) for rule in statements]
+        heads = {head for rule in statements for head in rule.heads}
+        for head in heads & self.base.keys():  # rules for a base predicate add to its facts
+            lines.append(render(copy_rule(head._replace(name=names[head]), head).pattern))
         self._clutter += _RULES_CLUTTER
         with self._running(statements):
             remarks = self.worker.on_engine(Engine.ground, "\n".join(lines))
         # clingo drops an instance such as "agent"+1 and goes on, which would hide a wrong result.
         for remark in filter(None, map(_REMARK.match, remarks)):
-            at = statements[int(remark[1]) - 1]
-            raise RuleError(" ".join(remark[2].split()), file=at.file, line=at.line)
+            rule = statements[int(remark["line"]) - 1]
+            raise RuleError(" ".join(remark["text"].split()), file=rule.file, line=rule.line)
 
     def _solve(
         self, program: Program, statements: Sequence[Statement], names: Mapping[Predicate, str]
     ) -> None:
-        """Turn the one answer set of some statements into facts."""
+        """Turn the one answer set of some statements into facts.
+
+        The statements are grounded under scratch names, so that their real names have only facts.
+        """
         heads = sorted({head for statement in statements for head in statement.heads})
-        fresh = {names[head]: self._fresh(head) for head in heads}
-        scratch = {predicate: fresh.get(name, name) for predicate, name in names.items()}
+        scratch_name = {names[head]: self._fresh_name(head) for head in heads}
+        scratch = {predicate: scratch_name.get(name, name) for predicate, name in names.items()}
         try:
             self._ground(statements, scratch)
             with self._running(statements):
-                models = self.worker.on_engine(
-                    Engine.answer_sets, [(scratch[head], head.arity) for head in heads], 2
-                )
-            if len(models) != 1:
-                raise _not_one_answer_set(len(models), list(filter(program.is_open, statements)))
+                wanted = [(scratch[head], head.arity) for head in heads]
+                answer_sets = self.worker.on_engine(Engine.answer_sets, wanted, most=2)
+            if len(answer_sets) != 1:
+                suspects = list(filter(program.is_open, statements))
+                raise _not_one_answer_set(len(answer_sets), suspects)
         except KanlogError:
             self.worker.stop()  # the Control would carry these statements into every later solve
             raise
         text = "".join(
-            facts(names[head], rows) for head, rows in zip(heads, models[0], strict=True)
+            facts(names[head], rows) for head, rows in zip(heads, answer_sets[0], strict=True)
         )
         with self.worker.unlimited():
             self.worker.on_engine(Engine.ground, text)
@@ -298,13 +348,16 @@ class Database:
 
     @contextmanager
     def _running(self, statements: Sequence[Statement]) -> Iterator[None]:
-        """Apply the limits if a user wrote any of the statements, and blame the likeliest one."""
+        """Apply the limits if a user wrote any of the statements, and blame the likeliest one.
+
+        A recursive rule is the likeliest to run without end.
+        """
         untrusted = [statement for statement in statements if not statement.trusted]
         try:
             with self._limited(bool(untrusted)):
                 yield
         except LimitError as error:
-            recursive = [s for s in untrusted if s.heads & s.reads]
+            recursive = [rule for rule in untrusted if rule.heads & rule.reads]
             if untrusted:
                 error.file = (recursive or untrusted)[0].file
                 error.line = recursive[0].line if len(recursive) == 1 else None
@@ -314,30 +367,44 @@ class Database:
             raise
 
 
-def _derive(
-    facts: Mapping[tuple[str, int], str | list[str]], rules: str, predicate: Predicate
-) -> list[str]:
+def _copies(program: Program, predicates: Iterable[Predicate]) -> dict[Predicate, Predicate]:
+    """The predicates that only copy another, each with its source. Sources come first."""
+    sources = {}
+    for predicate in sorted(predicates, key=lambda predicate: len(program.needs(predicate))):
+        source = program.source_of_copy(predicate)
+        if source and predicate not in program.needs(source):
+            sources[predicate] = source
+    return sources
+
+
+def _derive(facts: Mapping[Predicate, str | list[str]], rules: str, goal: Predicate) -> list[str]:
+    """The part of `Database.derive` that runs in the worker."""
     engine = Engine()
-    for (name, arity), rows in facts.items():
-        engine.ground(rows) if isinstance(rows, str) else engine.load(name, arity, rows)
+    for predicate, given in facts.items():
+        if isinstance(given, str):
+            engine.ground(given)
+        else:
+            engine.load(predicate.name, predicate.arity, given)
     engine.ground(rules)
-    return engine.texts(predicate.name, predicate.arity)
+    return engine.texts(goal.name, goal.arity)
 
 
 def _answer(
-    engine: Engine, text: str, heads: Sequence[tuple[str, int]], limit: int | None
+    engine: Engine, text: str, heads: Sequence[Predicate], limit: int | None
 ) -> list[list[Row]]:
+    """The part of `Database.ask` that runs in the worker."""
     engine.ground(text)
-    return [engine.rows(name, arity, limit) for name, arity in heads]
+    return [engine.rows(head.name, head.arity, limit) for head in heads]
 
 
-def _not_one_answer_set(models: int, suspects: Sequence[Statement]) -> RuleError:
-    chooses = [s for s in suspects if not render(s.pattern).startswith("#false")]
-    constrains = [s for s in suspects if s not in chooses]
-    first, *others = (chooses if models else constrains) or suspects
-    also = f" (or line {', '.join(str(s.line) for s in others[:5])})" if others else ""
+def _not_one_answer_set(answer_sets: int, suspects: Sequence[Statement]) -> RuleError:
+    """Several answer sets are blamed on a choice, and none on a constraint, if there is one."""
+    constraints = [rule for rule in suspects if render(rule.pattern).startswith("#false")]
+    choices = [rule for rule in suspects if rule not in constraints]
+    first, *others = (choices if answer_sets else constraints) or suspects
+    also = f" (or line {', '.join(str(rule.line) for rule in others[:5])})" if others else ""
     return RuleError(
-        "the rules have several answer sets" if models else "the rules have no answer set",
+        "the rules have several answer sets" if answer_sets else "the rules have no answer set",
         file=first.file,
         line=first.line,
         hint=f"they must have exactly one; look at this rule{also}: {first.source}",

@@ -17,8 +17,10 @@ from logic.errors import RuleError
 from logic.solver.library import rule_path
 from logic.solver.terms import Row, values
 
+#: `Engine.load` parses this many rows as one term.
 _ROWS_AT_ONCE = 20_000
-_MOST_ROWS_IN_A_TUPLE = 8
+#: It packs one more row into each tuple for every so many rows, up to a limit.
+_ROWS_PER_WIDTH, _MOST_ROWS_IN_A_TUPLE = 500, 8
 
 
 class Engine:
@@ -50,21 +52,24 @@ class Engine:
     def load(self, name: str, arity: int, rows: Sequence[str]) -> None:
         """Add facts, each given as the text of its arguments.
 
-        Read as terms, and several to a tuple, they cost under half as much as statements.
+        The rows `1,2` and `3,4` could be written as the statements `p(1,2). p(3,4).` It takes
+        a quarter as long to parse them as the term `(1,2,3,4)`, and to unpack that by the rule
+        `p(A,B;C,D) :- (A,B,C,D) = @rows().`
         """
         for start in range(0, len(rows), _ROWS_AT_ONCE):
-            batch = [*rows[start : start + _ROWS_AT_ONCE]]
-            width = min(1 + len(batch) // 500, _MOST_ROWS_IN_A_TUPLE)
-            batch += batch[-1:] * (-len(batch) % width)
+            batch = list(rows[start : start + _ROWS_AT_ONCE])
+            width = min(1 + len(batch) // _ROWS_PER_WIDTH, _MOST_ROWS_IN_A_TUPLE)
+            batch += batch[-1:] * (-len(batch) % width)  # the last row fills the last tuple
             height = len(batch) // width
             columns = (batch[top : top + height] for top in range(0, len(batch), height))
-            text = "),(".join(map(",".join, zip(*columns, strict=True)))
-            tuples = clingo.parse_term(f"(({text}),)").arguments
-            each = [",".join(f"X{row}_{index}" for index in range(arity)) for row in range(width)]
-            rule = f"{name}({';'.join(each)}) :- ({','.join(each)}) = @rows()."
-            self._ground([rule], SimpleNamespace(rows=tuples.copy))
+            tuples = "),(".join(map(",".join, zip(*columns, strict=True)))
+            symbols = clingo.parse_term(f"(({tuples}),)").arguments
+            variables = [",".join(f"X{row}_{n}" for n in range(arity)) for row in range(width)]
+            rule = f"{name}({';'.join(variables)}) :- ({','.join(variables)}) = @rows()."
+            self._ground([rule], SimpleNamespace(rows=symbols.copy))
 
     def _ground(self, texts: Iterable[str], functions: object = None) -> list[str]:
+        """Ground the texts as a new part of the program. `functions` has what they call with @."""
         self._steps += 1
         part = f"step{self._steps}"
         self._messages.clear()
@@ -82,7 +87,7 @@ class Engine:
         return _rows(atom.symbol for atom in islice(atoms, limit))
 
     def texts(self, name: str, arity: int) -> list[str]:
-        """The same, each as the text between the atom's brackets."""
+        """For each atom of a predicate, the text between its brackets."""
         atoms = self.control.symbolic_atoms.by_signature(name, arity)
         return [str(atom.symbol)[len(name) + 1 : -1] for atom in atoms]
 
@@ -100,6 +105,7 @@ class Engine:
 
 
 def _rows(atoms: Iterable[clingo.Symbol]) -> list[Row]:
+    """The arguments of each atom."""
     return [atom.arguments for atom in values(list(atoms))]  # type: ignore[union-attr]
 
 

@@ -17,14 +17,18 @@ T = TypeVar("T")
 def each_answer_set(
     engine: Engine, predicates: Sequence[tuple[str, int]], read: Callable[[str, Row], T]
 ) -> Iterator[list[T]]:
-    """Every answer set's atoms of these predicates. `read(name, arguments)` sees each atom once."""
+    """For each answer set, its atoms of these predicates, which are given as (name, arity).
+
+    An atom is yielded as `read(name, arguments)`. That is called once for each distinct atom,
+    however many answer sets hold it.
+    """
 
     @cache
     def converted(atom: clingo.Symbol) -> T:
         return read(atom.name, values(atom.arguments))
 
     engine.ground("".join(f"#show {name}/{arity}." for name, arity in predicates))
-    engine.control.configuration.solve.models = 0  # type: ignore[union-attr]
+    engine.control.configuration.solve.models = 0  # type: ignore[union-attr]  # 0 means all
     with engine.control.solve(yield_=True) as models:
         for model in models:
             yield list(map(converted, model.symbols(shown=True)))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from logic.files import StrPath, read_text
 
+#: A string or a comment, as group 1, or else a line's end as Windows or an old Mac writes it.
 _LINE_END = re.compile(r'("(?:[^"\\\n]|\\.)*"|%[^\r\n]*)|\r\n?')
 
 
@@ -25,5 +26,8 @@ def rule_path(name: str) -> Path:
 
 
 def read_rules(path: StrPath) -> str:
-    """A carriage return ends a line except in a string, as clingo has no escape for it."""
-    return _LINE_END.sub(lambda found: found[1] or "\n", read_text(path, newline=""))
+    """The text of a user's rule file, with a line feed at the end of each line.
+
+    A carriage return inside a string stays as it is, because clingo has no escape for one.
+    """
+    return _LINE_END.sub(lambda match: match[1] or "\n", read_text(path, newline=""))

@@ -1,4 +1,11 @@
-"""Parsing and checking rule files. A user's file is parsed in a Worker, since clingo can crash."""
+"""Parsing and checking rule files.
+
+`parse` turns a user's text into statements, and `shipped` does so for kanlog's own files. Call
+`parse` in a `Worker`, since clingo can crash on a user's text.
+
+To find the predicates in a rule's text, each one's name is wrapped in a random mark in the syntax
+tree (`mark`). The tree is then printed, and the text is cut at the marks (`marked`).
+"""
 
 from __future__ import annotations
 
@@ -15,21 +22,33 @@ from clingo.ast import AST, ASTType, Sign
 
 from logic.errors import RuleError, did_you_mean
 from logic.solver.library import rule_path
-from logic.solver.statement import CONSTRAINT, Help, Pattern, Predicate, RuleFile, Statement
+from logic.solver.statement import CONSTRAINT, Help, Predicate, RuleFile, RulePattern, Statement
 
-# A predicate's name is wrapped in this while its rule is printed. No user's text can hold it.
+#: Random, so that no user's text can hold it.
 _MARK = f"<{os.urandom(8).hex()}>"
-_MARKED = re.compile(rf"{_MARK}([^/]+)/(\d+){_MARK}")
+_MARKED_PREDICATE = re.compile(rf"{_MARK}([^/]+)/(\d+){_MARK}")
+
 _STRING_OR_COMMENT = r'"(?:[^"\\\n]|\\["\\n])*"|%\*.*?\*%|%[^\n]*'
-_FORBIDDEN = re.compile(rf"{_STRING_OR_COMMENT}|(#script|#include|@|[^\t\n\r -~])", re.DOTALL)
+_QUOTED = re.compile(_STRING_OR_COMMENT, re.DOTALL)
+# The next two first try to match a string or a comment, and so pass over what is inside one.
+_FORBIDDEN = re.compile(
+    rf"{_STRING_OR_COMMENT}|(?P<forbidden>#script|#include|@|[^\t\n\r -~])", re.DOTALL
+)
 _LONG_INTEGER = re.compile(
-    _STRING_OR_COMMENT + r"|(-?)(?<![\w'])(0x[\da-fA-F]{8,}|0o[0-7]{11,}|0b[01]{32,}|[1-9]\d{9,})",
+    rf"{_STRING_OR_COMMENT}|(?P<minus>-?)(?<![\w'])"
+    r"(?P<digits>0x[\da-fA-F]{8,}|0o[0-7]{11,}|0b[01]{32,}|[1-9]\d{9,})",
     re.DOTALL,
 )
-_QUOTED = re.compile(_STRING_OR_COMMENT, re.DOTALL)
-_HELP = re.compile(r"^%(!?) (\w+)(?:\(([\w, ]*)\))?: (.*(?:\n%   .*)*)", re.MULTILINE)
-_PLACE = re.compile(r"<(?:string|block)>:(\d+):(\d+)[-\d:]*: (?:error|info|warning): (.*)")
-_UNSAFE = re.compile(r"note: '([A-Z_][\w']*)' is unsafe")
+
+#: A predicate's comment, `% name(Parameters): meaning`, with any indented lines that continue it.
+_HELP = re.compile(
+    r"^%(?P<main>!?) (?P<name>\w+)(?:\((?P<parameters>[\w, ]*)\))?: (?P<meaning>.*(?:\n%   .*)*)",
+    re.MULTILINE,
+)
+_CLINGO_MESSAGE = re.compile(
+    r"<(?:string|block)>:(?P<line>\d+):\d+[-\d:]*: (?:error|info|warning): (?P<cause>.*)"
+)
+_UNSAFE_VARIABLE = re.compile(r"note: '([A-Z_][\w']*)' is unsafe")
 _IGNORED = {ASTType.Comment, ASTType.ShowSignature, ASTType.ShowTerm}
 _REFUSED = {
     "#script": "#script is not allowed: a rule file holds rules only",
@@ -56,28 +75,44 @@ def parse(text: str, file: str) -> RuleFile:
 
 def syntax(text: str, file: str) -> list[AST]:
     """The syntax trees of a user's text, which may neither run code nor read other files."""
-    for match in _FORBIDDEN.finditer(text):
-        found = "\0" if "\0" in match[0] else match[1]
-        if found:
-            raise RuleError(
-                _REFUSED.get(found, f"unexpected character {found!r}"),
-                file=file,
-                line=text.count("\n", 0, match.start()) + 1,
-                hint=None if found in _REFUSED else 'text goes in straight double quotes: "so"',
-            )
-    for match in _LONG_INTEGER.finditer(text):  # clingo would wrap it without a word
-        if match[2] and (len(match[2]) > 99 or int(match[2], 0) >= 2**31 + len(match[1])):
-            raise RuleError(
-                f"{match[0][:40]} does not fit in clingo's 32-bit integers",
-                file=file,
-                line=text.count("\n", 0, match.start()) + 1,
-                hint="the greatest is 2147483647; put a longer number in quotes, as a string",
-            )
+    _refuse_forbidden(text, file)
+    _refuse_long_integers(text, file)
     return _syntax(text, file)
 
 
+def _refuse_forbidden(text: str, file: str) -> None:
+    for match in _FORBIDDEN.finditer(text):
+        forbidden = "\0" if "\0" in match[0] else match["forbidden"]  # no string may hold a NUL
+        if forbidden:
+            raise RuleError(
+                _REFUSED.get(forbidden, f"unexpected character {forbidden!r}"),
+                file=file,
+                line=_line_of(match),
+                hint=None if forbidden in _REFUSED else 'text goes in straight double quotes: "so"',
+            )
+
+
+def _refuse_long_integers(text: str, file: str) -> None:
+    """clingo would wrap such an integer round without a word."""
+    for match in _LONG_INTEGER.finditer(text):
+        digits = match["digits"]
+        greatest = 2**31 if match["minus"] else 2**31 - 1
+        if digits and (len(digits) > 99 or int(digits, 0) > greatest):
+            raise RuleError(
+                f"{match[0][:40]} does not fit in clingo's 32-bit integers",
+                file=file,
+                line=_line_of(match),
+                hint="the greatest is 2147483647; put a longer number in quotes, as a string",
+            )
+
+
+def _line_of(match: re.Match[str]) -> int:
+    return match.string.count("\n", 0, match.start()) + 1
+
+
 def uncommented(text: str) -> str:
-    return _QUOTED.sub(lambda match: match[0] if match[0][0] == '"' else "", text)
+    """The text without its comments."""
+    return _QUOTED.sub(lambda match: match[0] if match[0].startswith('"') else "", text)
 
 
 def bare(text: str) -> str:
@@ -86,6 +121,7 @@ def bare(text: str) -> str:
 
 
 def check_safety(rules: Iterable[AST], file: str) -> None:
+    """Raise if a rule has a variable that nothing gives a value. Nothing is grounded."""
     messages: list[str] = []
     control = clingo.Control(["--warn=none"], logger=lambda _, text: messages.append(text))
     try:
@@ -121,9 +157,9 @@ def check_defined(statements: Iterable[Statement], known: Iterable[Predicate]) -
             )
 
 
-def marked(node: AST) -> Pattern:
-    """The text of a node whose atoms `mark` has marked."""
-    pieces = _MARKED.split(str(node))
+def marked(node: AST) -> RulePattern:
+    """The pattern of a node whose predicates `mark` has marked."""
+    pieces = _MARKED_PREDICATE.split(str(node))
     pattern: list[str | Predicate] = [pieces[0]]
     for name, arity, text in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
         pattern += [Predicate(name, int(arity)), text]
@@ -172,6 +208,7 @@ def atoms(node: AST) -> Iterator[AST]:
 
 
 def is_positive_atom(literal: AST) -> bool:
+    """Whether a literal is like `p(X)`: not negated, and no comparison or aggregate."""
     return bool(
         literal.ast_type == ASTType.Literal
         and literal.sign == Sign.NoSign
@@ -189,7 +226,10 @@ def statement(rule: AST, file: str, source: str, *, trusted: bool = False) -> St
         heads, conditions = (mark(rule.head), []) if normal else _mark_open_head(rule.head)
         tests.update(conditions)
         for literal in rule.body:
-            (reads if is_positive_atom(literal) else tests).update(mark(literal))
+            if is_positive_atom(literal):
+                reads.update(mark(literal))
+            else:
+                tests.update(mark(literal))
     except RuleError as error:
         error.file, error.line = file, line
         raise
@@ -207,7 +247,7 @@ def statement(rule: AST, file: str, source: str, *, trusted: bool = False) -> St
 
 
 def transform(node: AST, replace: Callable[[AST], AST | None]) -> AST:
-    """A copy in which `replace` has had its way with every node for which it returns one."""
+    """A copy of a tree with `replace(node)` for each node, where that is not None."""
 
     class Replacing(ast.Transformer):
         def visit(self, ast: AST, *args: Any, **kwargs: Any) -> AST:
@@ -225,12 +265,16 @@ def _mark_open_head(head: AST) -> tuple[list[Predicate], list[Predicate]]:
     for element in head.elements:
         if element.ast_type == ASTType.HeadAggregateElement:
             element = element.condition
-        (heads if is_positive_atom(element.literal) else conditions).extend(mark(element.literal))
+        if is_positive_atom(element.literal):
+            heads += mark(element.literal)
+        else:
+            conditions += mark(element.literal)
         conditions += [predicate for literal in element.condition for predicate in mark(literal)]
     return heads, conditions
 
 
 def _syntax(text: str, file: str) -> list[AST]:
+    """The syntax trees of a text, without the checks that a user's text needs."""
     nodes: list[AST] = []
     messages: list[str] = []
     try:
@@ -243,18 +287,19 @@ def _syntax(text: str, file: str) -> list[AST]:
 
 
 def _located(message: str, file: str) -> RuleError:
-    place = _PLACE.search(message)
+    """One of clingo's messages as an error with a file, a line and a hint."""
+    place = _CLINGO_MESSAGE.search(message)
     if place is None:
         return RuleError(message.strip(), file=file)
-    cause, hint = re.sub("<?EOF>?", "end of input", place[3]), None
-    if unsafe := list(dict.fromkeys(_UNSAFE.findall(message))):
+    cause, hint = re.sub("<?EOF>?", "end of input", place["cause"]), None
+    if unsafe := list(dict.fromkeys(_UNSAFE_VARIABLE.findall(message))):
         cause = f"unsafe variable {', '.join(unsafe)}"
         hint = "each variable must occur in a positive atom of the body, such as address(A)"
     elif "unsafe" in cause:
         cause, hint = "unsafe variable _", "a _ cannot stand in a head or a comparison"
     elif "syntax error" in cause:
         hint = "check the brackets and commas here, and that the rule before ends with a full stop"
-    return RuleError(cause, file=file, line=int(place[1]), hint=hint)
+    return RuleError(cause, file=file, line=int(place["line"]), hint=hint)
 
 
 def _with_constants_replaced(nodes: list[AST]) -> list[AST]:
@@ -262,6 +307,7 @@ def _with_constants_replaced(nodes: list[AST]) -> list[AST]:
     constants = {node.name: node.value for node in nodes if node.ast_type == ASTType.Definition}
 
     def expand(node: AST, open_names: frozenset[str] = frozenset()) -> AST | None:
+        """`open_names` are being expanded already, and stay as they are inside their own value."""
         name = str(node) if node.ast_type == ASTType.SymbolicTerm else ""
         if name not in constants or name in open_names:
             return None
@@ -277,11 +323,7 @@ def _rule_file(nodes: Iterable[AST], text: str, file: str, *, trusted: bool) -> 
     for node in nodes:
         kind = node.ast_type
         if kind == ASTType.Rule:
-            begin, end = node.location
-            own = lines[begin.line - 1 : end.line]
-            own[-1] = own[-1][: end.column - 1]
-            own[0] = own[0][begin.column - 1 :]
-            source = b"\n".join(own).decode(errors="replace")
+            source = _source_of(node, lines)
             # clingo prints a pool of atoms in a form that it cannot read, and marking needs a copy.
             for rule in map(deepcopy, node.unpool()):
                 statements.append(statement(rule, file, source, trusted=trusted))
@@ -296,10 +338,20 @@ def _rule_file(nodes: Iterable[AST], text: str, file: str, *, trusted: bool) -> 
     return RuleFile(file, tuple(statements), frozenset(declared), dict(_help(text, file, trusted)))
 
 
-def _help(text: str, file: str, ours: bool) -> Iterator[tuple[Predicate, Help]]:
+def _source_of(node: AST, lines: list[bytes]) -> str:
+    """The text that a node was parsed from."""
+    begin, end = node.location
+    its_lines = lines[begin.line - 1 : end.line]
+    its_lines[-1] = its_lines[-1][: end.column - 1]
+    its_lines[0] = its_lines[0][begin.column - 1 :]
+    return b"\n".join(its_lines).decode(errors="replace")
+
+
+def _help(text: str, file: str, is_shipped: bool) -> Iterator[tuple[Predicate, Help]]:
+    """Each predicate that has a comment, with that comment."""
     for match in _HELP.finditer(text):
-        parameters = tuple(re.findall(r"\w+", match[3] or ""))
-        meaning = " ".join(match[4].replace("\n%", " ").split())
-        line = text.count("\n", 0, match.start()) + 1
-        inner = ours and not match[1]
-        yield Predicate(match[2], len(parameters)), Help(parameters, meaning, file, line, inner)
+        parameters = tuple(re.findall(r"\w+", match["parameters"] or ""))
+        meaning = " ".join(match["meaning"].replace("\n%", " ").split())
+        inner = is_shipped and not match["main"]
+        predicate = Predicate(match["name"], len(parameters))
+        yield predicate, Help(parameters, meaning, file, _line_of(match), inner)

@@ -16,9 +16,10 @@ Result = TypeVar("Result")
 def share_out(
     databases: Sequence[Database], work: Callable[[Database, Task], Result], tasks: Sequence[Task]
 ) -> list[Result]:
-    """Do each task on whichever database is free. The threads here only wait for processes.
+    """`work(database, task)` for each task, in order, on whichever database is free.
 
-    The first error, or Ctrl-C, ends the work on all of them.
+    The threads here only wait for the solvers' processes. The first error, or Ctrl-C, ends the
+    work on all of them.
     """
     if len(databases) == 1:
         return [work(databases[0], task) for task in tasks]
@@ -38,6 +39,8 @@ def share_out(
             for future in as_completed(futures):
                 future.result()
         finally:
+            # After an error, end the tasks that still run. One may start its solver anew before
+            # it notices, so the solvers are interrupted again and again.
             pool.shutdown(wait=False, cancel_futures=True)
             while any(future.running() for future in futures):
                 for database in databases:

@@ -1,8 +1,9 @@
-"""Rules as plain data, with their predicates marked so that they can be renamed."""
+"""Rules as plain data, in which predicates can be renamed without parsing the rule again."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from logic.solver.terms import Value, term
@@ -22,42 +23,51 @@ class Predicate(NamedTuple):
 #: What a constraint is taken to define, so that it can be asked for like any other rule.
 CONSTRAINT = Predicate("constraint'", 0)
 
-#: clingo text, cut at each predicate's name.
-Pattern = tuple[str | Predicate, ...]
+#: clingo text in which each predicate's name is a `Predicate`. The rule `p(X) :- q(X).` is
+#: `("", Predicate("p", 1), "(X) :- ", Predicate("q", 1), "(X).")`.
+RulePattern = tuple[str | Predicate, ...]
 
 
-def render(pattern: Pattern, name: Callable[[Predicate], str] = lambda p: p.name) -> str:
-    """The text, with each predicate called what `name` says."""
+def render(pattern: RulePattern, name: Callable[[Predicate], str] = attrgetter("name")) -> str:
+    """A pattern as clingo text, with each predicate called what `name` says."""
     return "".join(piece if isinstance(piece, str) else name(piece) for piece in pattern)
 
 
 class Statement(NamedTuple):
     """One rule, fact or constraint."""
 
-    pattern: Pattern
+    pattern: RulePattern
+    #: What it may derive. For a constraint, that is `CONSTRAINT`.
     heads: frozenset[Predicate]
+    #: Every predicate in its body and its conditions.
     reads: frozenset[Predicate]
-    #: What it reads under negation, in an aggregate or in a condition.
+    #: Those of them that it reads under negation, in an aggregate or in a condition.
     tests: frozenset[Predicate]
     #: Whether it is a fact or a rule with one atom as its head.
     normal: bool
     file: str
     line: int
-    #: As its author wrote it.
+    #: The rule as its author wrote it.
     source: str
-    #: Our own rules are known to finish, and run without limits.
+    #: Whether it is one of kanlog's own rules. They are known to finish, and run without limits.
     trusted: bool = False
 
     @property
     def is_fast_path(self) -> bool:
+        """Whether it only computes quickly what a plainer rule defines. Proofs pass over these."""
         return self.trusted and self.file.startswith("rules/fast/")
 
     def renamed(self, names: Mapping[Predicate, Predicate]) -> Statement:
+        """The same statement, with each predicate in `names` replaced in its head and body."""
+
         def rename(predicates: Iterable[Predicate]) -> frozenset[Predicate]:
             return frozenset(names.get(predicate, predicate) for predicate in predicates)
 
         return self._replace(
-            pattern=tuple(p if isinstance(p, str) else names.get(p, p) for p in self.pattern),
+            pattern=tuple(
+                piece if isinstance(piece, str) else names.get(piece, piece)
+                for piece in self.pattern
+            ),
             heads=rename(self.heads),
             reads=rename(self.reads),
             tests=rename(self.tests),
@@ -68,8 +78,17 @@ def copy_rule(head: Predicate, body: Predicate, file: str = "") -> Statement:
     """The rule by which `head` holds wherever `body` does."""
     arguments = f"({','.join(f'X{i}' for i in range(head.arity))})" if head.arity else ""
     pattern = (head, f"{arguments} :- ", body, f"{arguments}.")
-    heads, reads = frozenset([head]), frozenset([body])
-    return Statement(pattern, heads, reads, frozenset(), True, file, 0, render(pattern), True)
+    return Statement(
+        pattern=pattern,
+        heads=frozenset([head]),
+        reads=frozenset([body]),
+        tests=frozenset(),
+        normal=True,
+        file=file,
+        line=0,
+        source=render(pattern),
+        trusted=True,
+    )
 
 
 def given(name: str, rows: Iterable[Sequence[Value]]) -> list[Statement]:
@@ -78,9 +97,19 @@ def given(name: str, rows: Iterable[Sequence[Value]]) -> list[Statement]:
     if not rows:
         return []
     predicate = Predicate(name, len(rows[0]))
-    pattern = (predicate, f"({';'.join(','.join(map(term, row)) for row in rows)}).")
-    nothing = frozenset[Predicate]()
-    return [Statement(pattern, frozenset([predicate]), nothing, nothing, True, "", 0, "", True)]
+    pool = ";".join(",".join(map(term, row)) for row in rows)  # p(1;2) states p(1) and p(2)
+    statement = Statement(
+        pattern=(predicate, f"({pool})."),
+        heads=frozenset([predicate]),
+        reads=frozenset(),
+        tests=frozenset(),
+        normal=True,
+        file="",
+        line=0,
+        source="",
+        trusted=True,
+    )
+    return [statement]
 
 
 class Help(NamedTuple):
@@ -90,7 +119,8 @@ class Help(NamedTuple):
     text: str
     file: str
     line: int
-    #: Our files mark what users ask about with `%!`. Their other predicates are inner steps.
+    #: Whether it is only a step on the way to others. In kanlog's own files, that is every
+    #: predicate whose comment does not start with `%!`.
     inner: bool
 
 
@@ -105,4 +135,5 @@ class RuleFile(NamedTuple):
 
     @property
     def defines(self) -> frozenset[Predicate]:
+        """The predicates that it has rules for, or declares."""
         return self.declared.union(*(statement.heads for statement in self.statements))

@@ -11,11 +11,24 @@ import clingo
 
 from logic.errors import KanlogError
 
-_TOKEN = re.compile(r"""("[^"\\]*(?:\\.[^"\\]*)*")|(?=[-#(_'a-z])(?!-\d)([-#\w']*)(\(?)|(,?\))""")
+#: What `value_of` rewrites in a printed term. Numbers and commas are JSON already.
+_TOKEN = re.compile(
+    r"""
+      (?P<string> "[^"\\]* (?:\\.[^"\\]*)* " )
+    | (?=[-\#(_'a-z]) (?!-\d)                    # neither a variable nor a negative number
+      (?P<name> [-\#\w']* ) (?P<opening> \(? )   # a constant, or the start of a function or tuple
+    | ,? \)                                      # the end of a function or tuple
+    """,
+    re.VERBOSE,
+)
 
 
 class Compound(NamedTuple):
-    """A clingo term that is no number and no string: a constant, a function or a tuple."""
+    """A clingo term that is no number and no string.
+
+    The constant `root` has no arguments, the function `word("cake")` has a name and arguments, and
+    the tuple `(1,2)` has the name "".
+    """
 
     name: str
     arguments: tuple[Value, ...] = ()
@@ -27,6 +40,7 @@ class Compound(NamedTuple):
         return f"{self.name}({','.join(map(term, self.arguments))}{lone_comma})"
 
 
+#: Any clingo term. A `str` is a quoted string there.
 Value = int | str | Compound
 #: The arguments of one atom. Their types follow from the predicate, so callers know them.
 Row = tuple[Any, ...]
@@ -64,21 +78,34 @@ def values(symbols: Sequence[clingo.Symbol]) -> tuple[Value, ...]:
     """Symbols as plain data, which outlives the solver and can cross between processes.
 
     Walking symbols takes several foreign calls for each term. Printing them all takes one, and
-    the text is JSON but for its names and brackets.
+    reading that text back is four times as fast.
     """
     return value_of(str(clingo.Tuple_(symbols))).arguments  # type: ignore[union-attr]
 
 
 def value_of(text: str) -> Value:
-    """The value of a term as clingo prints it."""
+    """The value of a term as clingo prints it.
+
+    The text is rewritten as JSON, `f(1,a)` as `{"f":[1,{"a":[]}]}`, for Python's parser in C.
+
+    >>> value_of('f(1,"a")')
+    Compound(name='f', arguments=(1, 'a'))
+    """
     value: Value = json.loads(_TOKEN.sub(_as_json, text), strict=False, object_pairs_hook=_compound)
     return value
 
 
 def _as_json(token: re.Match[str]) -> str:
-    string, name, opening, _ = token.groups("")
-    return string or (f'{{"{name}":[' if opening else f'{{"{name}":[]}}' if name else "]}")
+    string, name, opening = token.groups("")
+    if string:
+        return string
+    if opening:
+        return f'{{"{name}":['
+    if name:
+        return f'{{"{name}":[]}}'
+    return "]}"
 
 
-def _compound(pairs: list[tuple[str, list[Value]]]) -> Compound:
-    return Compound(pairs[0][0], tuple(pairs[0][1]))
+def _compound(members: list[tuple[str, list[Value]]]) -> Compound:
+    ((name, arguments),) = members
+    return Compound(name, tuple(arguments))

@@ -17,16 +17,17 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
-from typing import IO, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import IO, Any, Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
 
 from logic.errors import CrashError, LimitError
-from logic.solver.boot import end, take
+from logic.solver.boot import end_process, take_process
 from logic.solver.engine import Engine
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_LESS = "try --jobs 1, a coarser collapse such as last, or a part of the corpus"
+_USE_LESS_MEMORY = "try --jobs 1, a coarser collapse such as last, or a part of the corpus"
+#: While a reply is awaited, the limits are checked this often.
 _POLL_SECONDS = 0.05
 _MEGABYTE = 2**20
 
@@ -41,6 +42,26 @@ class Limits(NamedTuple):
 UNLIMITED = Limits(float("inf"), float("inf"))
 
 
+class _Request(NamedTuple):
+    """What the caller sends: a function to run, in the way of the `Worker` method of that name."""
+
+    method: Literal["call", "on_engine", "stream"]
+    function: Callable[..., Any]
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+
+
+class _Reply(NamedTuple):
+    """What the child sends back.
+
+    It first says its `pid`. It answers a request with a `result`, or a stream with each `item` and
+    then `done`. An `error` ends either.
+    """
+
+    kind: Literal["pid", "result", "item", "done", "error"]
+    payload: Any = None
+
+
 class Worker:
     """Runs module-level functions in a child process, one at a time, under `limits`.
 
@@ -50,9 +71,11 @@ class Worker:
 
     def __init__(self, limits: Limits = Limits()) -> None:
         self.limits = limits
+        #: How many processes it has started.
         self.starts = 0
         self._process: subprocess.Popen[bytes] | None = None
-        #: As the solver reports it. In a Windows virtual environment, `_process` only launches it.
+        #: The solver's process id, as it reports it. In a virtual environment on Windows,
+        #: `_process` is only a launcher, whose memory says nothing.
         self._pid: int | None = None
 
     @property
@@ -64,17 +87,17 @@ class Worker:
         if self.running:
             return
         self.stop()
-        self._process = process = take()
+        self._process = process = take_process()
         self._pid = None
         self.starts += 1
-        self._end = weakref.finalize(self, end, process, os.getpid())
-        self._replies = _listen(process.stdout, lambda: None)
+        self._end_process = weakref.finalize(self, end_process, process, os.getpid())
+        self._replies = _listen(process.stdout)
 
     def stop(self) -> None:
         """End the process, whatever it is doing."""
         if self._process is not None:
             self._process = None
-            self._end()
+            self._end_process()
 
     @contextmanager
     def unlimited(self) -> Iterator[None]:
@@ -100,31 +123,34 @@ class Worker:
         return 0.0
 
     def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Run `function(*args)` there."""
+        """Run `function(*args)` in the child process, and return its result."""
         return self.begin(function, *args, **kwargs)()
 
     def begin(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Callable[[], T]:
-        """Start `function(*args)` there. Wait for it, by calling the result, before asking more."""
-        self._send(("call", function, args, kwargs))
+        """Start `function(*args)` in the child process, and return a function that awaits it.
+
+        The worker takes no other request until that function has been called.
+        """
+        self._send(_Request("call", function, args, kwargs))
         return self._result
 
     def on_engine(
         self, function: Callable[Concatenate[Engine, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `function(engine, *args)` on the Engine that the process keeps between calls."""
-        self._send(("engine", function, args, kwargs))
+        self._send(_Request("on_engine", function, args, kwargs))
         return self._result()  # type: ignore[no-any-return]
 
     def stream(
         self, function: Callable[P, Iterator[T]], *args: P.args, **kwargs: P.kwargs
     ) -> Iterator[T]:
-        """Run a generator there. Leaving it unfinished ends the process."""
-        self._send(("stream", function, args, kwargs))
+        """Run a generator in the child process. Leaving it unfinished ends the process."""
+        self._send(_Request("stream", function, args, kwargs))
         yield from self._receive()
 
-    def _send(self, request: tuple[object, ...]) -> None:
+    def _send(self, request: _Request) -> None:
         # An Engine that died unnoticed must be reported, not replaced by an empty one.
-        if self._process is None or request[0] != "engine":
+        if self._process is None or request.method != "on_engine":
             self.start()
         assert self._process is not None and self._process.stdin is not None
         try:
@@ -140,9 +166,10 @@ class Worker:
         return result
 
     def _receive(self) -> Iterator[Any]:
+        """The result of the last request, or the items of its stream. A limit ends the process."""
         finished = False
         try:
-            check_limits = self._watch()
+            check_limits = self._limit_check()
             while not finished:
                 try:
                     reply = self._replies.get(timeout=_POLL_SECONDS)
@@ -152,25 +179,31 @@ class Worker:
                 if reply is None:
                     raise CrashError(
                         "the solver crashed or was killed",
-                        hint=f"is a term nested very deeply? If memory ran out, {_LESS}",
+                        hint=f"is a term nested very deeply? If memory ran out, {_USE_LESS_MEMORY}",
                     )
-                kind, payload = reply
-                if kind == "pid":
-                    self._pid = payload
-                    continue
-                finished = kind != "item"
-                if kind == "error":
-                    raise payload
-                if kind != "done":
-                    yield payload
-                if kind == "item":
-                    check_limits()
+                match reply.kind:
+                    case "pid":
+                        self._pid = reply.payload
+                    case "item":
+                        yield reply.payload
+                        check_limits()
+                    case "done":
+                        finished = True
+                    case "result":
+                        finished = True
+                        yield reply.payload
+                    case "error":
+                        finished = True
+                        raise reply.payload
         finally:
             if not finished:
                 self.stop()
 
-    def _watch(self) -> Callable[[], None]:
-        """A check that raises once this step has used more than the limits allow."""
+    def _limit_check(self) -> Callable[[], None]:
+        """A function that raises once the current request has used more than the limits allow.
+
+        Memory counts from the first check, since the process may hold much from earlier requests.
+        """
         seconds, megabytes = self.limits
         deadline = time.monotonic() + seconds
         baseline: float | None = None
@@ -199,7 +232,9 @@ def _write(pipe: IO[bytes], message: object) -> None:
     pipe.flush()
 
 
-def _listen(pipe: IO[bytes] | None, at_end: Callable[[], object]) -> SimpleQueue[Any]:
+def _listen(
+    pipe: IO[bytes] | None, at_end: Callable[[], object] = lambda: None
+) -> SimpleQueue[Any]:
     """A queue of the messages that arrive on a pipe, with None after the last."""
     assert pipe is not None
     messages: SimpleQueue[Any] = SimpleQueue()
@@ -220,24 +255,32 @@ def _listen(pipe: IO[bytes] | None, at_end: Callable[[], object]) -> SimpleQueue
 def serve() -> None:
     """The child's loop. It exits as soon as its caller does, even in the middle of grounding."""
     replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    requests = _listen(sys.stdin.buffer, lambda: os._exit(0))
+    os.dup2(2, 1)  # whatever else prints goes to standard error, and not among the replies
+    requests = _listen(sys.stdin.buffer, at_end=lambda: os._exit(0))
     with suppress(OSError):
-        _write(replies, ("pid", os.getpid()))
+        _write(replies, _Reply("pid", os.getpid()))
     engine = Engine()
     gc.set_threshold(1_000_000)  # symbols come by the million, and hold no cycles
-    for kind, function, args, kwargs in iter(requests.get, None):
+    for request in iter(requests.get, None):
         try:
-            if kind == "stream":
-                for item in function(*args, **kwargs):
-                    _write(replies, ("item", item))
-                _write(replies, ("done", None))
-            else:
-                first = [engine] if kind == "engine" else []
-                _write(replies, ("result", function(*first, *args, **kwargs)))
+            for reply in _replies_to(request, engine):
+                _write(replies, reply)
         except RecursionError:
-            _write(replies, ("error", LimitError("a term is nested too deeply")))
+            _write(replies, _Reply("error", LimitError("a term is nested too deeply")))
         except MemoryError:
-            _write(replies, ("error", LimitError("the solver ran out of memory", hint=_LESS)))
+            no_memory = LimitError("the solver ran out of memory", hint=_USE_LESS_MEMORY)
+            _write(replies, _Reply("error", no_memory))
         except Exception as error:
-            _write(replies, ("error", error))
+            _write(replies, _Reply("error", error))
+
+
+def _replies_to(request: _Request, engine: Engine) -> Iterator[_Reply]:
+    method, function, args, kwargs = request
+    if method == "stream":
+        for item in function(*args, **kwargs):
+            yield _Reply("item", item)
+        yield _Reply("done")
+    elif method == "on_engine":
+        yield _Reply("result", function(engine, *args, **kwargs))
+    else:
+        yield _Reply("result", function(*args, **kwargs))

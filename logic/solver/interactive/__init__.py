@@ -8,5 +8,6 @@
 flies(tweety)  typed:2
 └─ bird(tweety)  typed:1
 
-Read `clause` (a rule taken apart), `prover`, `proof_tree`, `path_literals`, then `session`.
+Start with `session`. It takes each query apart with `clause`, and looks up typed addresses with
+`path_literals`. For `why` and `whynot`, `prover` finds the steps, and `proof_tree` lays them out.
 """

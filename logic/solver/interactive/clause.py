@@ -12,33 +12,35 @@ from clingo import ast
 from clingo.ast import AST, ASTType, Sign
 
 from logic.solver import parse
-from logic.solver.statement import Pattern, Predicate, Statement, render
+from logic.solver.statement import Predicate, RulePattern, Statement, render
 from logic.solver.terms import Value, term
 
 _STRING_OR_NAME = re.compile(r""""(?:[^"\\]|\\.)*"|#?[\w']+""")
 _VARIABLE = re.compile(r"[_']*[A-Z]")
-#: The start of the variables that stand for `_` and for intervals.
+#: A `_` or an interval in a positive atom gets a variable whose name starts with this.
 HIDDEN = "_Hidden"
 
 
 class Atom(NamedTuple):
-    """A ground atom."""
+    """An atom without variables, such as `seen("agent", "cat")`."""
 
     predicate: Predicate
     arguments: tuple[Value, ...]
 
     def text(self, show: Callable[[Value], Value] = lambda value: value) -> str:
+        """The atom as clingo text, with each argument as `show` gives it."""
         arguments = ", ".join(term(show(argument)) for argument in self.arguments)
         return f"{self.predicate.name}({arguments})" if arguments else self.predicate.name
 
 
 class Literal(NamedTuple):
-    """One part of a body. Comparisons and aggregates have no predicate."""
+    """One condition in a rule's body. A comparison or an aggregate has no `predicate`."""
 
-    pattern: Pattern
+    pattern: RulePattern
     #: The variables that it shares with the rest of the rule.
     variables: tuple[str, ...]
     predicate: Predicate | None = None
+    #: As clingo text, which may hold variables.
     arguments: tuple[str, ...] = ()
     negated: bool = False
 
@@ -55,14 +57,16 @@ class Literal(NamedTuple):
 
         if self.predicate and self.arguments:
             arguments = ", ".join(self.arguments)
-            written = f"{'not ' * self.negated}{self.predicate.name}({arguments})"
+            sign = "not " if self.negated else ""
+            written = f"{sign}{self.predicate.name}({arguments})"
             return _STRING_OR_NAME.sub(replace, written)
         return _STRING_OR_NAME.sub(replace, render(self.pattern))
 
 
 class Clause(NamedTuple):
-    """A rule. A choice, a disjunction or a constraint has no `head`."""
+    """A rule taken apart."""
 
+    #: The arguments of its head, as clingo text. None for a choice, a disjunction or a constraint.
     head: tuple[str, ...] | None
     body: tuple[Literal, ...]
 
@@ -78,33 +82,42 @@ def variables_in(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1024)
 def clause(statement: Statement) -> Clause:
-    """Take a statement apart, naming every term that a positive atom would leave unnamed."""
-    predicates = list({piece: None for piece in statement.pattern if not isinstance(piece, str)})
+    """Take a statement apart. Each term in a positive atom then has a value in each solution.
+
+    So `p(X) :- q(X, _), r(1..3).` is read as if it were
+    `p(X) :- q(X, _Hidden0), r(_Hidden1), _Hidden1 = 1..3.`
+    """
+    # Parsing would lose a private predicate's scope, so the predicates are called p0, p1 and so on.
+    pieces = dict.fromkeys(statement.pattern)
+    predicates = [piece for piece in pieces if isinstance(piece, Predicate)]
     text = render(statement.pattern, lambda predicate: f"p{predicates.index(predicate)}")
     (rule,) = parse.syntax(text, statement.file)
     fresh = (f"{HIDDEN}{number}" for number in count())
     nodes = [named for node in rule.body for named in _with_terms_named(node, fresh)]
     shared = {name for node in nodes for name in _global_variables(node)}
-
-    def literal(node: AST) -> Literal:
-        variables = tuple(name for name in variables_in(str(node)) if name in shared)
-        is_atom = node.ast_type == ASTType.Literal and node.atom.ast_type == ASTType.SymbolicAtom
-        arguments = tuple(map(str, node.atom.symbol.arguments)) if is_atom else ()
-        parse.mark(node)
-        pattern = tuple(
-            piece if isinstance(piece, str) else predicates[int(piece.name[1:])]
-            for piece in parse.marked(node)
-        )
-        if not is_atom or node.sign == Sign.DoubleNegation:
-            return Literal(pattern, variables)
-        assert isinstance(pattern[1], Predicate)
-        return Literal(pattern, variables, pattern[1], arguments, node.sign == Sign.Negation)
-
     head = tuple(map(str, rule.head.atom.symbol.arguments)) if statement.normal else None
-    return Clause(head, tuple(map(literal, nodes)))
+    return Clause(head, tuple(_literal(node, shared, predicates) for node in nodes))
+
+
+def _literal(node: AST, shared: set[str], predicates: list[Predicate]) -> Literal:
+    """`shared` has the rule's global variables. `predicates` has what p0, p1, … stand for."""
+    variables = tuple(name for name in variables_in(str(node)) if name in shared)
+    is_atom = node.ast_type == ASTType.Literal and node.atom.ast_type == ASTType.SymbolicAtom
+    arguments = tuple(map(str, node.atom.symbol.arguments)) if is_atom else ()
+    parse.mark(node)
+    pattern = tuple(
+        piece if isinstance(piece, str) else predicates[int(piece.name.removeprefix("p"))]
+        for piece in parse.marked(node)
+    )
+    if not is_atom or node.sign == Sign.DoubleNegation:
+        return Literal(pattern, variables)
+    _, predicate, _ = pattern
+    assert isinstance(predicate, Predicate)
+    return Literal(pattern, variables, predicate, arguments, negated=node.sign == Sign.Negation)
 
 
 def _with_terms_named(literal: AST, fresh: Iterator[str]) -> list[AST]:
+    """The literal with a variable for each `_` and interval, and the intervals' equations."""
     if not parse.is_positive_atom(literal) or not re.search(r"\b_\b|\.\.", str(literal)):
         return [literal]
     equations = []
@@ -122,6 +135,7 @@ def _with_terms_named(literal: AST, fresh: Iterator[str]) -> list[AST]:
 
 
 def _global_variables(literal: AST) -> tuple[str, ...]:
+    """A literal's variables, without those inside a condition or an aggregate's braces."""
     if literal.ast_type == ASTType.ConditionalLiteral:
         return ()
     atom = literal.atom

@@ -1,4 +1,4 @@
-"""The constants that users type: an opaque address as its path, and others to be checked.
+"""Lets users type an address as its path, and checks the other constants that they type.
 
 `seen("theme.nmod_on", W)` becomes `seen(_Path1, W), path(_Path1, "theme.nmod_on")`. Whether a
 string is a path follows from the name that the predicate's comment gives its argument: "theme" is
@@ -24,8 +24,11 @@ from logic.solver.terms import Value, values
 IsPath = Callable[[str, str], bool]
 #: Given an argument's name and a constant that a body demands there, raises if it cannot match.
 Check = Callable[[str, Value], None]
+#: Gives the names of a predicate's arguments, with "" where one is not known.
 NamesOf = Callable[[Predicate], tuple[str, ...]]
 PATH = Predicate("path", 2)
+#: The variable that takes the place of a typed path has a name that starts with this.
+LOOKED_UP = "_Path"
 
 
 def parameters(
@@ -34,19 +37,23 @@ def parameters(
     documented: Mapping[Predicate, Help],
     visiting: frozenset[Predicate] = frozenset(),
 ) -> tuple[str, ...]:
-    """The names of a predicate's arguments: from its comment, or else from what its rules read."""
+    """The names of a predicate's arguments: from its comment, or else from what its rules read.
+
+    After `mine(A) :- seen(A, _).`, the argument of `mine` is an Address, like the first of `seen`.
+    `visiting` has the predicates whose names are being sought, so that recursion ends.
+    """
     if predicate in documented:
         return documented[predicate].parameters
-    found = [""] * predicate.arity
+    names = [""] * predicate.arity
     definitions = () if predicate in visiting else rules.definitions.get(predicate, ())
     for rule in (clause(rule) for rule in definitions if rule.reads):
         for literal in rule.body:
             if literal.predicate:
-                names = parameters(literal.predicate, rules, documented, visiting | {predicate})
-                named = dict(zip(literal.arguments, names, strict=True))
+                read = parameters(literal.predicate, rules, documented, visiting | {predicate})
+                name_of_argument = dict(zip(literal.arguments, read, strict=True))
                 for index, argument in enumerate(rule.head or ()):
-                    found[index] = found[index] or named.get(argument, "")
-    return tuple(found)
+                    names[index] = names[index] or name_of_argument.get(argument, "")
+    return tuple(names)
 
 
 def with_paths_looked_up(
@@ -60,15 +67,18 @@ def with_paths_looked_up(
     ]
     if rewritten == nodes:
         return text
-    return "\n".join(str(each) for node in rewritten for each in node.unpool())
+    return "\n".join(str(rule) for node in rewritten for rule in node.unpool())
 
 
 def _rewritten(rule: AST, names_of: NamesOf, is_path: IsPath, check: Check) -> AST:
+    """One rule with its paths looked up, in atoms and in comparisons."""
+
     def named_arguments(atom: AST) -> Iterator[tuple[str, AST]]:
         predicate = Predicate(atom.name, len(atom.arguments))
         return zip(names_of(predicate), atom.arguments, strict=True)
 
-    roles = {
+    # In `seen(A, _), A = "theme"`, the variable A tells that "theme" is an address.
+    name_of_variable = {
         argument.name: name
         for literal in reversed([rule.head, *rule.body])
         for atom in parse.atoms(literal)
@@ -78,13 +88,18 @@ def _rewritten(rule: AST, names_of: NamesOf, is_path: IsPath, check: Check) -> A
     lookups: list[AST] = []
 
     def look_up(name: str, node: AST, demanded: bool = True) -> AST:
+        """A term as an argument of this name: itself, or if it is a path, a variable for that.
+
+        A term that is `demanded` must match exactly, so a constant that cannot is an error.
+        """
         choices = list(node.arguments) if node.ast_type == ASTType.Pool else [node]
-        for each in choices if demanded else ():
-            if each.ast_type == ASTType.SymbolicTerm and str(each) not in str(rule.head):
-                check(name, *values([each.symbol]))
-        if not all(_is_string(each) and is_path(name, each.symbol.string) for each in choices):
+        for choice in choices:
+            is_constant = choice.ast_type == ASTType.SymbolicTerm
+            if demanded and is_constant and str(choice) not in str(rule.head):
+                check(name, *values([choice.symbol]))
+        if not all(_is_string(term) and is_path(name, term.symbol.string) for term in choices):
             return node
-        variable = ast.Variable(node.location, f"_Path{len(lookups) + 1}")
+        variable = ast.Variable(node.location, f"{LOOKED_UP}{len(lookups) + 1}")
         atom = ast.SymbolicAtom(ast.Function(node.location, PATH.name, [variable, node], 0))
         lookups.append(ast.Literal(node.location, ast.Sign.NoSign, atom))
         return variable
@@ -92,7 +107,7 @@ def _rewritten(rule: AST, names_of: NamesOf, is_path: IsPath, check: Check) -> A
     def in_atom(node: AST) -> AST:
         if node.ast_type == ASTType.Pool:
             return node.update(arguments=list(map(in_atom, node.arguments)))
-        return node.update(arguments=[look_up(*each) for each in named_arguments(node)])
+        return node.update(arguments=[look_up(name, term) for name, term in named_arguments(node)])
 
     def replace(node: AST) -> AST | None:
         if node.ast_type == ASTType.SymbolicAtom:
@@ -100,8 +115,10 @@ def _rewritten(rule: AST, names_of: NamesOf, is_path: IsPath, check: Check) -> A
         if node.ast_type == ASTType.Comparison and len(node.guards) == 1:
             left, (guard,) = node.term, node.guards
             equates = guard.comparison in (Operator.Equal, Operator.NotEqual)
-            right = guard.update(term=look_up(roles.get(str(left), ""), guard.term, equates))
-            left = look_up(roles.get(str(guard.term), ""), left, equates)
+            right = guard.update(
+                term=look_up(name_of_variable.get(str(left), ""), guard.term, equates)
+            )
+            left = look_up(name_of_variable.get(str(guard.term), ""), left, equates)
             return node.update(term=left, guards=[right])
         return None
 

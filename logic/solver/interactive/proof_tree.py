@@ -27,21 +27,22 @@ class ProofTree:
     bindings: Mapping[str, Value] = field(default_factory=dict)
     remark: str = ""
     premises: list[ProofTree] = field(default_factory=list)
-    #: Whether its premises may stand in its place.
+    #: Whether it is only a step on the way, so that its premises may be shown in its place.
     inner: bool = False
 
     def walk(self) -> Iterator[tuple[str, ProofTree]]:
-        """Each node from the top down, with the lines that lead to it."""
+        """Each node from the top down, after the drawing of the branches that lead to it."""
         pending = [("", "", self)]
         while pending:
             indent, branch, node = pending.pop()
             yield indent + branch, node
             indent += {"├─ ": "│  ", "└─ ": "   "}.get(branch, "")
-            for index, premise in enumerate(reversed(node.premises)):
-                pending.append((indent, "├─ " if index else "└─ ", premise))
+            for from_the_end, premise in enumerate(reversed(node.premises)):
+                pending.append((indent, "└─ " if from_the_end == 0 else "├─ ", premise))
 
     @property
     def mark(self) -> str:
+        """What stands before a literal that fails, or that could not be tried."""
         return {True: "", False: "✗ ", None: "? "}[self.holds]
 
     @property
@@ -58,8 +59,11 @@ class ProofTree:
 class Narrator:
     """Builds the tree for one question. No atom is explained twice in it.
 
-    The rule that is asked about stands as it is written. Below it, an atom of an `inner` predicate
-    gives way to its premises, and fast paths stay closed. Without such predicates, all is shown.
+    `show` gives a value as the user should see it, and `gloss` a remark to put beside a fact.
+
+    `inner` has the predicates that are only steps on the way. Below the goal, an atom of one is
+    replaced by its premises, and a rule in rules/fast/ is named but not opened. If `inner` is
+    empty, every step is shown.
     """
 
     def __init__(
@@ -77,12 +81,12 @@ class Narrator:
     def explain(self, goal: Atom) -> ProofTree:
         """The proof of an atom, or if it does not hold, the premises that fail."""
         root = self._why(goal) if self._prover.holds(goal) else self._whynot(goal)
-        for _, node in [*root.walk()][:0:-1] if self._inner else ():  # from the leaves up
-            lifted = (q for p in node.premises for q in (p.inner and p.premises) or [p])
-            node.premises = [*{(each.text, each.source): each for each in lifted}.values()]
+        if self._inner:
+            _skip_inner_steps(root)
         return root
 
     def _why(self, goal: Atom) -> ProofTree:
+        """The proof of an atom that holds."""
         proof = self._prover.why(goal, fast_paths=not self._inner)
         root = ProofTree(goal.text(self._show), True)
         pending = [(goal, root)]
@@ -103,14 +107,17 @@ class Narrator:
                     self._explained.add(atom)
                 self._fill(node, step)
                 below = zip(step.premises, node.premises, strict=True)
-                pending += reversed([(p.atom, child) for p, child in below if p.atom])
+                atoms = [(premise.atom, child) for premise, child in below if premise.atom]
+                pending += reversed(atoms)
         return root
 
     def _whynot(self, goal: Atom, levels: int = MOST_WHYNOT_LEVELS) -> ProofTree:
         """For an atom that does not hold, each rule that could derive it and where that fails."""
         text = goal.text(self._show)
-        if goal in self._explained or not levels:
-            return ProofTree(text, False, remark="(as above)" if levels else "(ask whynot again)")
+        if not levels:
+            return ProofTree(text, False, remark="(ask whynot again)")
+        if goal in self._explained:
+            return ProofTree(text, False, remark="(as above)")
         rules = self._prover.program.definitions.get(goal.predicate, ())
         if self._inner and rules and all(rule.is_fast_path for rule in rules):
             return ProofTree(text, False, rules[0], remark=_CLOSED)
@@ -120,27 +127,44 @@ class Narrator:
             node = ProofTree(text, False)
             self._fill(node, step)
             for index, (literal, atom, holds) in enumerate(step.premises):
-                if atom and holds is False and literal.negated:
+                if atom is None or holds is None:
+                    continue
+                if not holds and literal.negated:  # `not p` fails, so prove p
                     node.premises[index].premises = [self._why(atom)]
-                elif atom and holds is False:
+                elif not holds:
                     node.premises[index] = self._whynot(atom, levels - 1)
-                elif atom and holds and literal.positive and atom.predicate in self._inner:
+                elif literal.positive and atom.predicate in self._inner:
                     node.premises[index] = self._why(atom)
             attempts.append(node)
         if len(attempts) == 1:
-            attempts[0].inner = goal.predicate in self._inner and all(r.trusted for r in rules)
+            is_shipped = all(rule.trusted for rule in rules)
+            attempts[0].inner = is_shipped and goal.predicate in self._inner
             return attempts[0]
         remark = f"each of {len(attempts)} rules fails" if attempts else "no fact or rule gives it"
         return ProofTree(text, False, remark=remark, premises=attempts)
 
     def _fill(self, node: ProofTree, step: Inference) -> None:
+        """Give a node the step's rule, and a leaf for each of its premises."""
         shown = {name: term(self._show(value)) for name, value in step.bindings.items()}
 
         def leaf(premise: Premise) -> ProofTree:
             if premise.atom is None:
                 return ProofTree(premise.literal.text(shown), premise.holds)
-            sign = "not " * premise.literal.negated
+            sign = "not " if premise.literal.negated else ""
             return ProofTree(sign + premise.atom.text(self._show), premise.holds)
 
         node.rule, node.bindings = step.rule, step.bindings
         node.premises = list(map(leaf, step.premises))
+
+
+def _skip_inner_steps(root: ProofTree) -> None:
+    """Replace each inner step by its premises, in place, and show no premise twice in a list.
+
+    The root's own premises stay, so that the rule that was asked about stands as it is written.
+    """
+    _, *below_the_root = (node for _, node in root.walk())
+    for node in reversed(below_the_root):  # from the leaves up
+        premises = []
+        for premise in node.premises:
+            premises += premise.premises if premise.inner and premise.premises else [premise]
+        node.premises = list({(kept.text, kept.source): kept for kept in premises}.values())

@@ -8,19 +8,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
-from logic.solver.database import Database, Program, Question
+from logic.solver.database import Binding, Database, Program, Question
 from logic.solver.interactive.clause import Atom, Literal, clause, variables_in
 from logic.solver.parse import is_safe
-from logic.solver.statement import Predicate, Statement
+from logic.solver.statement import Predicate, RulePattern, Statement
 from logic.solver.terms import Row, Value, term
 
 #: A proof is cut off once it has explained this many atoms.
 MOST_ATOMS = 500
 #: Counting a premise's solutions stops here. The count only orders the premises.
-_ENOUGH = 20
+_MOST_SOLUTIONS_COUNTED = 20
 
 
 class Premise(NamedTuple):
@@ -33,7 +33,7 @@ class Premise(NamedTuple):
 
 
 class Inference(NamedTuple):
-    """A rule with values for its variables. A base fact has no rule."""
+    """One step of a proof: a rule with values for its variables. A base fact has no rule."""
 
     rule: Statement | None
     bindings: Mapping[str, Value]
@@ -45,8 +45,8 @@ class Inference(NamedTuple):
 
     @property
     def needs(self) -> list[Atom]:
-        """The positive premises."""
-        return [p.atom for p in self.premises if p.atom is not None and p.literal.positive]
+        """The atoms that must be proved first: those of the positive premises."""
+        return [atom for literal, atom, _ in self.premises if atom and literal.positive]
 
 
 FACT = Inference(None, {}, ())
@@ -60,7 +60,8 @@ class Prover:
         self.program = program
 
     def holds(self, atom: Atom) -> bool:
-        return bool(self._ask([Question((), [_pattern(atom)])])[0])
+        pattern = atom.predicate, f"({','.join(map(term, atom.arguments))})"
+        return bool(self._ask([Question((), [pattern])])[0])
 
     def rule_for(self, predicate: Predicate, arguments: tuple[Value, ...]) -> Statement:
         """A rule that derives an atom which holds."""
@@ -70,16 +71,17 @@ class Prover:
     def why(self, goal: Atom, fast_paths: bool) -> dict[Atom, Inference]:
         """A step for the goal, which must hold, and for the positive premises of each step.
 
-        No atom supports itself. Beyond MOST_ATOMS, premises are left without a step, as are those
-        of a fast path unless `fast_paths`.
+        No atom supports itself. After MOST_ATOMS atoms, the remaining premises get no step. The
+        premises of a rule in rules/fast/ get one only with `fast_paths`.
         """
         candidates: dict[Atom, list[Inference]] = {}
         frontier = [goal]
         while frontier and len(candidates) < MOST_ATOMS:
-            found = self._steps(frontier[: MOST_ATOMS - len(candidates)])
-            candidates |= found
-            steps = chain.from_iterable(found.values())
-            premises = (a for s in steps if fast_paths or not s.is_fast_path for a in s.needs)
+            new = self._steps(frontier[: MOST_ATOMS - len(candidates)])
+            candidates |= new
+            steps = chain.from_iterable(new.values())
+            opened = (step for step in steps if fast_paths or not step.is_fast_path)
+            premises = (atom for step in opened for atom in step.needs)
             frontier = [atom for atom in dict.fromkeys(premises) if atom not in candidates]
         return _well_founded(candidates)
 
@@ -95,56 +97,52 @@ class Prover:
         return self.database.ask(self.program, questions, limit)
 
     def _steps(self, atoms: Sequence[Atom]) -> dict[Atom, list[Inference]]:
-        """Ways to derive each atom: all of them where recursion might make some circular."""
-        steps = {a: [FACT] if self._is_base_fact(a) else [] for a in atoms}
-        definitions = self.program.definitions
-        tries = [(atom, r) for atom in atoms for r in self._rules(atom.predicate)]
+        """Ways to derive each atom.
+
+        One is enough if its rule is not recursive. Otherwise all are kept, as some may be circular.
+        """
+        steps = {atom: [FACT] if self._is_base_fact(atom) else [] for atom in atoms}
         for recursive in (False, True):
-            batch = [(atom, rule) for atom, rule in tries if self._recursive(rule) == recursive]
-            batch = [(atom, rule) for atom, rule in batch if not steps[atom]]
-            questions = [_question(rule, atom, clause(rule).body) for atom, rule in batch]
-            answers = self._ask(questions, MOST_ATOMS if recursive else 1)
-            for (atom, rule), rows in zip(batch, answers, strict=True):
+            tries = [
+                (atom, rule)
+                for atom in atoms
+                for rule in self._rules(atom.predicate)
+                if not steps[atom] and self._is_recursive(rule) == recursive
+            ]
+            questions = [_question(rule, atom, clause(rule).body) for atom, rule in tries]
+            answers = self._ask(questions, limit=MOST_ATOMS if recursive else 1)
+            for (atom, rule), rows in zip(tries, answers, strict=True):
                 if recursive or not steps[atom]:
                     steps[atom] += (_step(rule, clause(rule).body, row) for row in rows)
         for atom in atoms:
-            if not steps[atom]:  # chosen in the one answer set, or given with the question
-                choices = (rule for rule in definitions.get(atom.predicate, ()) if not rule.normal)
-                steps[atom].append(Inference(next(choices, None), {}, ()))
+            if not steps[atom]:  # it was chosen in the one answer set, or given with the question
+                rules = self.program.definitions.get(atom.predicate, ())
+                choice = next((rule for rule in rules if not rule.normal), None)
+                steps[atom].append(Inference(choice, {}, ()))
         return steps
 
     def _rules(self, predicate: Predicate) -> list[Statement]:
-        return [r for r in self.program.definitions.get(predicate, ()) if r.normal and r.source]
+        """The written rules that have this predicate as their one head."""
+        rules = self.program.definitions.get(predicate, ())
+        return [rule for rule in rules if rule.normal and rule.source]
 
     def _is_base_fact(self, atom: Atom) -> bool:
+        """Whether an atom that holds would hold without any rules."""
         if atom.predicate not in self.database.base:
             return False
         return not self._rules(atom.predicate) or Prover(self.database, Program([])).holds(atom)
 
-    def _recursive(self, rule: Statement) -> bool:
+    def _is_recursive(self, rule: Statement) -> bool:
         return any(rule.heads & self.program.needs(read) for read in rule.reads)
 
     def _attempt(self, rule: Statement, goal: Atom) -> Inference:
-        """Keep premises while they have a solution together, the most selective first."""
+        """How far a rule gets towards a false goal: which premises hold, and which then fail."""
         body = clause(rule).body
-        kept: list[Literal] = []
-        failed: list[Literal] = []
-        while True:
-            rest = [literal for literal in body if literal not in (*kept, *failed)]
-            rest = [
-                literal for literal in rest if _is_safe(_question(rule, goal, [*kept, literal]))
-            ]
-            answers = self._ask([_question(rule, goal, [*kept, each]) for each in rest], _ENOUGH)
-            sizes = dict(zip(rest, map(len, answers), strict=True))
-            failed += [literal for literal in rest if not sizes[literal]]
-            if not any(sizes.values()):
-                break
-            kept.append(min(filter(sizes.get, rest), key=sizes.__getitem__))
-
+        kept, failed = self._premises_that_hold_together(rule, goal)
         ((row,),) = self._ask([_question(rule, goal, kept)], limit=1)
         step = _step(rule, kept, row)
         atoms = {premise.literal: premise.atom for premise in step.premises}
-        atoms |= self._evaluate(body, step.bindings)
+        atoms |= self._ground_atoms(body, step.bindings)
         atoms |= self._counterexamples(failed, step.bindings)
         holds = {**dict.fromkeys(failed, False), **dict.fromkeys(kept, True)}
         premises = tuple(
@@ -152,66 +150,99 @@ class Prover:
         )
         return step._replace(premises=premises)
 
+    def _premises_that_hold_together(
+        self, rule: Statement, goal: Atom
+    ) -> tuple[list[Literal], list[Literal]]:
+        """Premises that have a common solution, and those that have none in common with them.
+
+        The premises are added one by one, each time the one with the fewest solutions.
+        """
+        kept: list[Literal] = []
+        failed: list[Literal] = []
+        while True:
+            questions = {
+                literal: question
+                for literal in clause(rule).body
+                if literal not in kept and literal not in failed
+                if _is_safe(question := _question(rule, goal, [*kept, literal]))
+            }
+            answers = self._ask(list(questions.values()), _MOST_SOLUTIONS_COUNTED)
+            solutions = dict(zip(questions, map(len, answers), strict=True))
+            failed += [literal for literal in solutions if not solutions[literal]]
+            holding = [literal for literal in solutions if solutions[literal]]
+            if not holding:
+                return kept, failed
+            kept.append(min(holding, key=lambda literal: solutions[literal]))
+
     def _counterexamples(
         self, failed: Iterable[Literal], bindings: Mapping[str, Value]
     ) -> dict[Literal, Atom]:
         """For each failed literal such as `not fails(7, _)`, an atom that contradicts it."""
-        values = [(f"{name} = {term(value)}",) for name, value in bindings.items()]
         atoms = {}
         for literal in failed:
-            if literal.predicate and literal.negated and "_" in literal.arguments:
-                terms = [f"Any'{n}" if a == "_" else a for n, a in enumerate(literal.arguments)]
-                question = Question(terms, [*values, (literal.predicate, f"({','.join(terms)})")])
-                for row in self._ask([question], limit=1)[0] if _is_safe(question) else ():
-                    atoms[literal] = Atom(literal.predicate, row)
+            if not (literal.predicate and literal.negated and "_" in literal.arguments):
+                continue
+            terms = [
+                f"Any'{index}" if argument == "_" else argument
+                for index, argument in enumerate(literal.arguments)
+            ]
+            positive = literal.predicate, f"({','.join(terms)})"
+            question = Question(terms, [*_equations(bindings), positive])
+            if _is_safe(question) and (rows := self._ask([question], limit=1)[0]):
+                atoms[literal] = Atom(literal.predicate, rows[0])
         return atoms
 
-    def _evaluate(
+    def _ground_atoms(
         self, body: Iterable[Literal], bindings: Mapping[str, Value]
     ) -> dict[Literal, Atom]:
-        """The atom of each literal that the bindings make ground."""
-        ground = [
-            literal
+        """The atom of each literal whose variables all have values, whether or not it holds."""
+        questions = {
+            literal: question
             for literal in body
-            if literal.predicate
-            and bindings.keys() >= set(literal.variables)
-            and "_" not in literal.arguments
-        ]
-        values = [(f"{name} = {term(value)}",) for name, value in bindings.items()]
-        questions = [Question(literal.arguments, values) for literal in ground]
-        questions = [q if _is_safe(q) else Question((), [("#false",)]) for q in questions]
+            if literal.predicate and "_" not in literal.arguments
+            if bindings.keys() >= set(literal.variables)
+            if _is_safe(question := Question(literal.arguments, _equations(bindings)))
+        }
+        answers = self._ask(list(questions.values()), limit=1)
         return {
             literal: Atom(literal.predicate, rows[0])
-            for literal, rows in zip(ground, self._ask(questions, limit=1), strict=True)
+            for literal, rows in zip(questions, answers, strict=True)
             if rows and literal.predicate
         }
 
 
-def _pattern(atom: Atom) -> tuple[Predicate, str]:
-    return atom.predicate, f"({','.join(map(term, atom.arguments))})"
+def _equations(bindings: Mapping[str, Value]) -> list[RulePattern]:
+    """Literals that give the variables their values."""
+    return [(f"{name} = {term(value)}",) for name, value in bindings.items()]
 
 
 def _variables(rule: Statement, body: Sequence[Literal]) -> list[str]:
-    head = variables_in(",".join(filter(_is_pattern, clause(rule).head or ())))
-    return list(dict.fromkeys([*head, *(name for literal in body for name in literal.variables)]))
+    """The variables that get values from the goal and from these literals of the rule's body."""
+    in_head = variables_in(",".join(filter(_can_be_matched, clause(rule).head or ())))
+    in_body = (name for literal in body for name in literal.variables)
+    return list(dict.fromkeys([*in_head, *in_body]))
 
 
 def _question(rule: Statement, goal: Atom, body: Sequence[Literal]) -> Question:
-    """The values of the variables and of the positive atoms, when the rule's head is the goal."""
+    """Asks for the solutions of some of a rule's body, when its head is the goal.
+
+    An answer has the values of `_variables`, and then the arguments of each positive atom.
+    """
     head = clause(rule).head or ()
     arguments = [argument for literal in body if literal.positive for argument in literal.arguments]
-    whole = len(body) == len(clause(rule).body)
+    is_whole_body = len(body) == len(clause(rule).body)
     # Arithmetic in the head, such as N*M, can be matched only once the body has bound it.
-    fitted = [text if whole or _is_pattern(text) else "_" for text in head]
+    matched = [text if is_whole_body or _can_be_matched(text) else "_" for text in head]
     return Question(
         [*_variables(rule, body), *arguments],
         [literal.pattern for literal in body],
-        goal=(fitted, goal.arguments),
-        trusted=rule.trusted and whole,
+        goal=Binding(matched, goal.arguments),
+        trusted=rule.trusted and is_whole_body,
     )
 
 
-def _is_pattern(text: str) -> bool:
+def _can_be_matched(text: str) -> bool:
+    """Whether a term's value gives values to its variables. So it is for f(X), but not for N*M."""
     return is_safe(f":- goal({text}).")
 
 
@@ -219,25 +250,27 @@ def _is_safe(question: Question) -> bool:
     return is_safe(question.text("answer", lambda predicate: predicate.name))
 
 
-def _step(rule: Statement, body: Sequence[Literal], row: Row) -> Inference:
-    values = iter(row)
+def _step(rule: Statement, body: Sequence[Literal], answer: Row) -> Inference:
+    """The inference that an answer to `_question` stands for."""
+    values = iter(answer)
     bindings = dict(zip(_variables(rule, body), values, strict=False))
-    premises = tuple(
-        Premise(literal, Atom(literal.predicate, tuple(next(values) for _ in literal.arguments)))
-        if literal.predicate and literal.positive
-        else Premise(literal, None)
-        for literal in body
-    )
-    return Inference(rule, bindings, premises)
+    premises = []
+    for literal in body:
+        atom = None
+        if literal.predicate and literal.positive:
+            atom = Atom(literal.predicate, tuple(islice(values, len(literal.arguments))))
+        premises.append(Premise(literal, atom))
+    return Inference(rule, bindings, tuple(premises))
 
 
 def _well_founded(candidates: Mapping[Atom, Sequence[Inference]]) -> dict[Atom, Inference]:
     """Choose steps bottom up, so that each atom's premises are proved before it is."""
+    # A step waits under the first of its premises that is not proved yet.
     waiting: dict[Atom, list[tuple[Atom, Inference]]] = defaultdict(list)
     queue = [(atom, step) for atom, steps in candidates.items() for step in steps]
     proof: dict[Atom, Inference] = {}
     for atom, step in queue:  # the queue grows as premises are proved
-        open_premises = [p for p in step.needs if p in candidates and p not in proof]
+        open_premises = [need for need in step.needs if need in candidates and need not in proof]
         if open_premises:
             waiting[open_premises[0]].append((atom, step))
         elif atom not in proof:

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cache
+from itertools import chain
 
 from logic.errors import LimitError, RuleError
 from logic.files import StrPath
@@ -20,6 +21,7 @@ from logic.solver import parse
 from logic.solver.database import Database, Program, Question
 from logic.solver.interactive import path_literals
 from logic.solver.interactive.clause import Atom, Clause, clause
+from logic.solver.interactive.path_literals import LOOKED_UP
 from logic.solver.interactive.proof_tree import Narrator, ProofTree
 from logic.solver.interactive.prover import Prover
 from logic.solver.library import read_rules
@@ -32,6 +34,7 @@ MOST_CHARACTERS = 10_000
 TYPED = "typed"
 #: A session's rules have facts for every example, so its solver is replaced sooner than others.
 _MOST_CLUTTER = 120_000
+#: A string or a lower-case name, as an argument of a query.
 _CONSTANT = re.compile(r'".*"|[a-z]\w*')
 
 
@@ -58,7 +61,10 @@ class Answers(Tabular):
     def to_json(self) -> list[dict[str, int | str]]:
         """Numbers and strings stay as they are, and any other term becomes its text."""
         return [
-            {name: str(v) if isinstance(v, Compound) else v for name, v in answer.items()}
+            {
+                name: str(value) if isinstance(value, Compound) else value
+                for name, value in answer.items()
+            }
             for answer in self
         ]
 
@@ -73,7 +79,7 @@ class Answers(Tabular):
 
 @dataclass(frozen=True)
 class Workspace:
-    """What the user has added."""
+    """What the user has added to a session, and taken from it."""
 
     typed: tuple[Statement, ...] = ()
     loaded: tuple[RuleFile, ...] = ()
@@ -84,8 +90,9 @@ class Workspace:
 
     @property
     def statements(self) -> list[Statement]:
+        """The user's rules that are in force."""
         loaded = (statement for file in self.loaded for statement in file.statements)
-        return [*(s for s in loaded if s not in self.retracted), *self.typed]
+        return [*(rule for rule in loaded if rule not in self.retracted), *self.typed]
 
 
 @dataclass(frozen=True)
@@ -94,7 +101,7 @@ class Assembly:
 
     program: Program
     files: Sequence[RuleFile]
-    #: The private predicates that a query may call by their plain names.
+    #: For a name that a query may use, the private predicate of some file that it stands for.
     aliases: Mapping[Predicate, Predicate]
 
 
@@ -106,15 +113,17 @@ class Session:
     ) -> None:
         self.database = database
         self.files = files
-        self._entries = 0
+        #: How many rules have been typed. A retracted rule keeps its number.
+        self._typed_so_far = 0
         self.workspace = workspace or Workspace()
         self.assembly = self.assemble(self.workspace)
 
     # What a subclass may refine.
 
     def assemble(self, workspace: Workspace) -> Assembly:
-        ours = [statement for file in self.files for statement in file.statements]
-        return Assembly(Program([*ours, *workspace.statements]), self.files, {})
+        """Join the session's files and the user's rules into one program."""
+        fixed = [statement for file in self.files for statement in file.statements]
+        return Assembly(Program([*fixed, *workspace.statements]), self.files, {})
 
     def show(self, value: Value) -> Value:
         """A value as the user should see it."""
@@ -136,6 +145,7 @@ class Session:
         """Ground what the next question is likely to need."""
 
     def retractable(self) -> list[Statement]:
+        """The rules that the user may take back."""
         return self.workspace.statements
 
     # Questions.
@@ -147,33 +157,41 @@ class Session:
             variables = tuple(
                 name
                 for name in clauses[0].variables
-                if not name.startswith("_") and all(name in each.variables for each in clauses)
+                if not name.startswith("_") and all(name in other.variables for other in clauses)
             )
-            questions = [Question(variables, [each.pattern for each in c.body]) for c in clauses]
-            found = self.database.ask(self.assembly.program, questions)
+            questions = [
+                Question(variables, [literal.pattern for literal in alternative.body])
+                for alternative in clauses
+            ]
+            answers = chain.from_iterable(self.database.ask(self.assembly.program, questions))
             show, order = cache(self.show), cache(_order)
-            rows = {tuple(map(show, row)) for rows in found for row in rows}
+            rows = {tuple(map(show, row)) for row in answers}
             return Answers(variables, sorted(rows, key=lambda row: tuple(map(order, row))))
 
     def doubts(self, text: str) -> list[str]:
         """For a query without answers: its constants that seem misspelt, with what was meant."""
-        found = []
+        doubts = []
         with self._working():
-            literals = (each for c in self._clauses(text) for each in c.body if each.positive)
-            for predicate, arguments in dict.fromkeys((a.predicate, a.arguments) for a in literals):
-                for index, typed in enumerate(arguments):
-                    if predicate and _CONSTANT.fullmatch(typed):
-                        column = self._column(predicate, index)
-                        if typed not in column and (hint := _meant(typed, column)):
-                            found.append(f"{predicate} never has {typed} there; {hint}")
-        return found
+            constants = dict.fromkeys(
+                (literal.predicate, index, typed)
+                for alternative in self._clauses(text)
+                for literal in alternative.body
+                for index, typed in enumerate(literal.arguments)
+                if literal.predicate and literal.positive and _CONSTANT.fullmatch(typed)
+            )
+            for predicate, index, typed in constants:
+                column = self._column(predicate, index)
+                if typed not in column and (hint := _meant(typed, column)):
+                    doubts.append(f"{predicate} never has {typed} there; {hint}")
+        return doubts
 
     def why(self, text: str, *, all_steps: bool = False) -> ProofTree:
         """The proof of an atom, or if it does not hold, the premises that fail.
 
-        With variables, the first atom that matches is proved. `all_steps` shows inner ones too.
+        With variables, the first atom that matches is proved. `all_steps` also shows the
+        predicates that are only steps on the way.
         """
-        inner = {p for p, help in self.predicates().items() if help and help.inner}
+        inner = {predicate for predicate, help in self.predicates().items() if help and help.inner}
         with self._working():
             prover = Prover(self.database, self.assembly.program)
             narrator = Narrator(prover, self.show, self.gloss, set() if all_steps else inner)
@@ -181,10 +199,12 @@ class Session:
 
     def predicates(self) -> dict[Predicate, Help | None]:
         """Every predicate that can be queried, with its comment if it has one."""
-        files = [*self.workspace.loaded, *self.assembly.files]
-        documented = {p: help for file in files for p, help in file.help.items()}
-        known = self._known(self.assembly, self.workspace)
-        return {p: documented.get(p) for p in sorted(known) if not p.scope and p != CONSTRAINT}
+        documented = _documented([*self.workspace.loaded, *self.assembly.files])
+        return {
+            predicate: documented.get(predicate)
+            for predicate in sorted(self._known(self.assembly, self.workspace))
+            if not predicate.scope and predicate != CONSTRAINT
+        }
 
     def definition(self, predicate: Predicate) -> Sequence[Statement]:
         """The rules for a predicate."""
@@ -199,7 +219,8 @@ class Session:
         parsed = self._parse(_ended(text))
         sources = list(dict.fromkeys(statement.source for statement in parsed.statements))
         new = [
-            s._replace(line=self._entries + 1 + sources.index(s.source)) for s in parsed.statements
+            rule._replace(line=self._typed_so_far + 1 + sources.index(rule.source))
+            for rule in parsed.statements
         ]
         workspace = self.workspace
         self.change(
@@ -209,7 +230,7 @@ class Session:
                 declared=workspace.declared | parsed.defines,
             )
         )
-        self._entries += len(sources)
+        self._typed_so_far += len(sources)
         return new
 
     def retract(self, what: str | int) -> list[Statement]:
@@ -247,9 +268,10 @@ class Session:
         self.workspace, self.assembly = workspace, assembly
 
     def check(self, assembly: Assembly) -> None:
-        rules = assembly.program
-        heads = {head for s in rules.statements if not s.trusted for head in s.heads}
-        self.database.require(rules, heads)
+        """Ground the user's rules, and so raise if any of them is at fault."""
+        program = assembly.program
+        heads = {head for rule in program.statements if not rule.trusted for head in rule.heads}
+        self.database.require(program, heads)
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -262,26 +284,29 @@ class Session:
             self.database.tidy(_MOST_CLUTTER)
 
     def _known(self, assembly: Assembly, workspace: Workspace) -> set[Predicate]:
+        """The predicates that a rule or a query may read."""
+        files = [*assembly.files, *workspace.loaded]
         return {
             *assembly.program.definitions,
             *assembly.aliases,
             *self.database.base,
             *workspace.declared,
-            *(p for file in (*assembly.files, *workspace.loaded) for p in file.declared),
+            *(predicate for file in files for predicate in file.declared),
         }
 
     def _column(self, predicate: Predicate, index: int) -> list[str]:
-        """The values of one argument, as they are typed."""
-        arguments = ",".join("X" if each == index else "_" for each in range(predicate.arity))
+        """The values that a predicate has as one of its arguments, as a user would type them."""
+        arguments = ",".join("X" if place == index else "_" for place in range(predicate.arity))
         question = Question(["X"], [(predicate, f"({arguments})")])
         (rows,) = self.database.ask(self.assembly.program, [question])
         return sorted(term(self.show(value)) for (value,) in rows)
 
     def _check_constant(self, parameter: str, value: Value) -> None:
+        """Raise if no argument of this name can have the value, and no added rule mentions it."""
         known = self.values_of(parameter)
         if known is None or value in known:
             return
-        if not any(term(value) in render(each.pattern) for each in self.workspace.statements):
+        if not any(term(value) in render(rule.pattern) for rule in self.workspace.statements):
             terms = sorted(map(term, known))
             hint = _meant(term(value), terms) or f"there are: {listed(terms)}"
             raise RuleError(f"no {parameter.lower()} is called {term(value)}", hint=hint)
@@ -291,10 +316,11 @@ class Session:
             return self.database.worker.call(parse.parse, read_rules(path), str(path))
 
     def _with_file(self, workspace: Workspace, file: RuleFile) -> Workspace:
+        """The workspace with a file's rules, in place of any earlier version of that file."""
         return replace(
             workspace,
             loaded=(*(other for other in workspace.loaded if other.name != file.name), file),
-            retracted=frozenset(s for s in workspace.retracted if s.file != file.name),
+            retracted=frozenset(rule for rule in workspace.retracted if rule.file != file.name),
             declared=workspace.declared | file.defines,
         )
 
@@ -311,7 +337,7 @@ class Session:
                 hint="put long rules in a file, and load it",
             )
         rules, aliases = self.assembly.program, self.assembly.aliases
-        documented = {p: help for file in self.assembly.files for p, help in file.help.items()}
+        documented = _documented(self.assembly.files)
 
         def names_of(predicate: Predicate) -> tuple[str, ...]:
             return path_literals.parameters(aliases.get(predicate, predicate), rules, documented)
@@ -336,7 +362,7 @@ class Session:
         body = re.sub(r"^\s*\?-|[.?]?\s*$", "", parse.uncommented(text))
         if not body.strip():
             raise RuleError("the query is empty")
-        if re.search(r"(?<!\.)\.(?!\.)", parse.bare(body)):
+        if re.search(r"(?<!\.)\.(?!\.)", parse.bare(body)):  # a full stop, and not the .. of 1..3
             raise RuleError(
                 "ask one query at a time",
                 hint="join its parts with commas; to add facts, put `add` first",
@@ -347,15 +373,17 @@ class Session:
         return [clause(statement.renamed(self.assembly.aliases)) for statement in statements]
 
     def _atom(self, text: str) -> Atom:
-        (literal, *lookups), *others = (each.body for each in self._clauses(text))
-        is_lookup = (
-            each.arguments[:1] and each.arguments[0].startswith("_Path") for each in lookups
+        """The atom that `why` is asked about. If it has variables, the first that matches."""
+        first, *alternatives = self._clauses(text)
+        literal, *lookups = first.body  # parsing adds a lookup for each path that was typed
+        are_lookups = all(
+            other.arguments and other.arguments[0].startswith(LOOKED_UP) for other in lookups
         )
-        if others or not literal.predicate or not all(is_lookup):
+        if alternatives or not literal.predicate or not are_lookups:
             raise RuleError("give one atom, such as verdict(1, g3)")
-        is_open = any(not name.startswith("_Path") for name in literal.variables)
-        body = [each.pattern for each in ([literal, *lookups] if is_open else lookups)]
-        question = Question(literal.arguments, body)
+        has_variables = any(not name.startswith(LOOKED_UP) for name in literal.variables)
+        conditions = first.body if has_variables else lookups
+        question = Question(literal.arguments, [condition.pattern for condition in conditions])
         (rows,) = self.database.ask(self.assembly.program, [question], limit=1)
         if not rows:
             raise RuleError(
@@ -366,16 +394,23 @@ class Session:
 
 
 def _ended(text: str) -> str:
-    """Typed rules, whose last full stop may be left out."""
+    """Typed rules with a full stop at their end, which the user may leave out."""
     return parse.uncommented(text).rstrip().removesuffix(".") + "."
 
 
 def _meant(typed: str, known: Iterable[str]) -> str | None:
     """A hint at the known term that is closest, whatever its quotes and letter case."""
-    plain = {each.strip('"').casefold(): each for each in known}
+    plain = {text.strip('"').casefold(): text for text in known}
     close = get_close_matches(typed.strip('"').casefold(), plain, n=1, cutoff=0.7)
     return f"did you mean {plain[close[0]]}?" if close else None
 
 
+def _documented(files: Iterable[RuleFile]) -> dict[Predicate, Help]:
+    return {predicate: help for file in files for predicate, help in file.help.items()}
+
+
 def _order(value: Value) -> tuple[int, int | str]:
-    return (0, value) if isinstance(value, int) else (1 + isinstance(value, str), str(value))
+    """Numbers are sorted first, then constants and functions, and then strings."""
+    if isinstance(value, int):
+        return 0, value
+    return (1, str(value)) if isinstance(value, Compound) else (2, value)

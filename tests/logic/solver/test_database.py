@@ -17,9 +17,11 @@ def program(text):
     return Program(parse(text, "rules.lp").statements)
 
 
-def test_a_plain_copy_shares_its_source_s_atoms(database):
-    names = database.require(program("p(A, B) :- q(A, B)."), [P])
-    assert names[P] == names[Q]
+def test_programs_that_define_a_predicate_differently_stay_apart(database):
+    swapped, diagonal = program("p(A, B) :- q(B, A)."), program("p(A, A) :- q(A, _).")
+    for _ in range(2):
+        assert sorted(database.rows(swapped, P)) == [(2, 1), (3, 3)]
+        assert sorted(database.rows(diagonal, P)) == [(1, 1), (3, 3)]
 
 
 @pytest.mark.parametrize(
