@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import ast
 import re
-import textwrap
+import sys
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, Self
 from weakref import WeakValueDictionary
@@ -19,9 +17,10 @@ from pyDatalog.Logic import Logic
 from logic.errors import RuleError
 from logic.solver.statement import Help
 from logic.solver.terms import Compound, Value, term
+from logic.theory.datalog_syntax import check_text, check_with_block
 from logic.theory.theory import Theory
 
-_FILES = ("queries/order.lp", "queries/support.lp", "queries/relations.lp")
+_QUERY_FILES = ("queries/order.lp", "queries/support.lp", "queries/relations.lp")
 #: What the rule files' comments call an argument that is a class of addresses or of words.
 _CLASS_NAMES = frozenset({"Class", "Lower", "Kind"})
 
@@ -37,14 +36,15 @@ class Datalog:
     """
 
     def __init__(self, theory: Theory, *, derived: bool = True) -> None:
-        self._theory = theory.extended(*_FILES)
-        documented = {p: text for file in self._theory.files for p, text in file.help.items()}
+        self._theory = theory.extended(*_QUERY_FILES)
+        documented = dict(entry for file in self._theory.files for entry in file.help.items())
         defined = {*theory.database.base, *(self._theory.program.definitions if derived else ())}
         #: What can be named, such as "seen/2", with its parameters and its meaning.
         self.relations: dict[str, Help] = {
             str(predicate): text for predicate, text in documented.items() if predicate in defined
         }
         self._lock = threading.RLock()
+        #: The contexts that were current before each `with` that is still open.
         self._outer: list[Any] = []
         outer = _make_current(None)
         try:
@@ -56,13 +56,17 @@ class Datalog:
             _make_current(outer)
 
     def __enter__(self) -> Self:
-        self._lock.acquire()
-        self._outer.append(_make_current(self._logic))
+        check_with_block(sys._getframe(1))
+        self._become_current()
         return self
 
     def __exit__(self, *_: object) -> None:
         _make_current(self._outer.pop())
         self._lock.release()
+
+    def _become_current(self) -> None:
+        self._lock.acquire()
+        self._outer.append(_make_current(self._logic))
 
     @staticmethod
     def terms(names: str) -> tuple[Any, ...]:
@@ -87,19 +91,25 @@ class Datalog:
         return {()} if answer.answers is True else set(answer.answers)
 
     def _run(self, function: Callable[..., Any], text: str, *arguments: object) -> Any:
-        _check_connectives(text)
-        with self:
-            try:
-                return function(text, *arguments)
-            except SyntaxError as error:
-                raise RuleError(error.msg, file="<datalog>", line=error.lineno) from None
-            except (pyDatalog.DatalogError, AttributeError) as error:
-                # pyDatalog reports a predicate without a definition as an AttributeError.
-                raise RuleError(str(getattr(error, "value", error))) from error
+        """Pass a text to one of pyDatalog's functions, in this context."""
+        check_text(text)
+        self._become_current()
+        try:
+            return function(text, *arguments)
+        except SyntaxError as error:
+            raise RuleError(error.msg, file="<datalog>", line=error.lineno) from None
+        except (pyDatalog.DatalogError, AttributeError) as error:
+            # pyDatalog reports a predicate without a definition as an AttributeError.
+            raise RuleError(str(getattr(error, "value", error))) from error
+        finally:
+            self.__exit__()
 
     def _load_relation(self, relation: str) -> None:
+        """Give pyDatalog the atoms of a relation such as "seen/2", as clingo derives them."""
         name, parameters = relation.partition("/")[0], self.relations[relation].parameters
-        columns = [self._class if p in _CLASS_NAMES else self._plain for p in parameters]
+        columns = [
+            self._class if parameter in _CLASS_NAMES else self._plain for parameter in parameters
+        ]
         rows = [
             [pyEngine.Term_of(convert(value)) for convert, value in zip(columns, row, strict=True)]
             for row in self._theory.terms(name, len(parameters))
@@ -110,6 +120,7 @@ class Datalog:
             pyEngine.assert_(pyEngine.Clause(pyEngine.Literal(predicate, row), []))
 
     def _plain(self, value: Value) -> Hashable:
+        """A clingo term as numbers, strings and tuples."""
         if isinstance(value, Compound):
             value = self._theory.encoding.readable(value)
         if not isinstance(value, Compound):
@@ -124,18 +135,23 @@ class Datalog:
 
     @cached_property
     def _look_alikes(self) -> dict[Value, str]:
-        """Classes such as root and "root", which keep clingo's spelling so that they stay apart."""
-        found: dict[Value, str] = {}
+        """Classes that `_plain` would confuse, such as root and "root", in clingo's spelling."""
+        spellings: dict[Value, str] = {}
         for function in ("sigma", "tau"):
             alike = defaultdict(set)
             for _, value in self._theory.terms(function, 2):
                 alike[self._plain(value)].add(value)
-            found |= {v: term(v) for values in alike.values() if len(values) > 1 for v in values}
-        return found
+            for values in alike.values():
+                if len(values) > 1:
+                    spellings |= {value: term(value) for value in values}
+        return spellings
 
 
 class _Registry(WeakValueDictionary[str, Any]):
-    """pyDatalog's table of predicates, which it consults for every literal that is written."""
+    """pyDatalog's table of predicates, made to load a relation when it is first looked up.
+
+    pyDatalog consults this table for every literal that is written.
+    """
 
     unloaded: set[str]
     load: Callable[[str], None]
@@ -149,44 +165,6 @@ class _Registry(WeakValueDictionary[str, Any]):
                 self.unloaded.add(key)
                 raise
         return super().get(key, default)
-
-
-def _check_connectives(text: str) -> None:
-    """Refuse `,`, `and`, `or` and `not` among literals. Python would drop one without a word."""
-    for code in textwrap.dedent(text), re.sub(r"(?m)^[ \t]+", "", text):
-        with suppress(SyntaxError):  # pyDatalog reports it
-            statements = (node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Expr))
-            for node in (node for each in statements for node in _misjoined(each.value)):
-                raise RuleError(
-                    "pyDatalog cannot join or negate literals in this way",
-                    file="<datalog>",
-                    line=node.lineno,
-                    hint="write & for `and` or a comma, ~ for `not`, and two clauses for `or`",
-                )
-            return
-
-
-def _misjoined(node: ast.expr) -> Iterator[ast.expr]:
-    match node:
-        case ast.Tuple([_, _, *_] as parts) if all(map(_is_clause, parts)):
-            yield from (found for part in parts for found in _misjoined(part))
-        case ast.Tuple() | ast.List() | ast.Set() | ast.BoolOp() | ast.UnaryOp(ast.Not()):
-            yield node
-        case ast.BinOp(left, ast.BitAnd(), right):
-            yield from (*_misjoined(left), *_misjoined(right))
-        case ast.UnaryOp(ast.Invert(), operand):
-            yield from _misjoined(operand)
-        case ast.Compare(_, _, [body]) if _is_clause(node):
-            yield from _misjoined(body)
-
-
-def _is_clause(node: ast.expr) -> bool:
-    match node:
-        case ast.Compare(ast.Call() | ast.Compare(), [ast.LtE()]) | ast.UnaryOp(
-            ast.UAdd() | ast.USub()
-        ):
-            return True
-    return False
 
 
 def _make_current(logic: Any) -> Any:

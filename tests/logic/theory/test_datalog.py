@@ -153,3 +153,16 @@ def test_a_body_joined_as_in_python_or_prolog_is_refused():
             datalog.ask(f"{hard} and {of_type}")
         datalog.load(f"+p(1), +p(2)\nboth(L) <= {hard} & {of_type} & (X == (1, 2))")
         assert (len(datalog.ask("both(L)")), len(datalog.ask("p(X)"))) == (10, 2)
+
+
+def test_a_condition_that_python_would_drop_under_with_is_refused():
+    with Study(*demo_paths()) as study:
+        datalog = study.datalog()
+        seen, both, Word = datalog.terms("seen, both, Word")
+        with pytest.raises(RuleError, match=r"test_datalog.py:\d+: pyDatalog cannot join"):  # noqa: SIM117
+            with datalog:
+                both(Word) <= seen("agent", Word), seen("theme", Word)
+        with datalog:
+            both(Word) <= seen("agent", Word) & seen("theme", Word)  # noqa: B015
+        agents, themes = (datalog.ask(f"seen('{role}', Word)") for role in ("agent", "theme"))
+        assert datalog.ask("both(Word)") == agents & themes != agents
