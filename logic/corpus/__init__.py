@@ -5,9 +5,9 @@
 >>> example.sentence, dict(example.positions())
 ('The heron whistled .', {'': 'whistle', 'agent': 'heron'})
 
-Read `example` and `inventory` first, then `reader`: `layouts` cuts a file into forms, and
-`notations` unfolds each into positions. `equality` compares two examples, and `corpus` copies
-rows back out.
+Read `example` and `inventory` first, then `reader`. For it, `sources` opens the files, `layouts`
+cuts each into forms, and `notations` unfolds each form into positions. `equality` compares two
+examples, `alignment` finds a tree's words in its sentence, and `corpus` copies rows back out.
 """
 
 from logic.corpus.corpus import Corpus, NewRow
@@ -19,7 +19,8 @@ from logic.corpus.layouts.options import ReadOptions
 from logic.corpus.layouts.table import read_table
 from logic.corpus.lexicon import read_lexicon
 from logic.corpus.notations import FORMATS, WRITABLE_FORMATS
-from logic.corpus.reader import Source, read_corpus, read_inventory
+from logic.corpus.reader import read_corpus, read_inventory
+from logic.corpus.sources import Source
 from logic.corpus.tree import Tree
 
 __all__ = [

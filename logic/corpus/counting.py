@@ -13,7 +13,10 @@ from logic.gc_pause import collector_paused
 
 
 def count_batch(batch: Batch, skip_bad: bool, inventory: Inventory) -> list[Parsed | None]:
-    """Add a batch to an inventory. Returns what each form says, or None if it was skipped."""
+    """Parse a batch and add it to an inventory. Returns each form's tree, in order.
+
+    A malformed row is an error. With `skip_bad` it is listed in the inventory, and gives None.
+    """
     parse = parser(batch.notation)
     faults = list(batch.faults)
     results: list[Parsed | None] = []
@@ -23,9 +26,10 @@ def count_batch(batch: Batch, skip_bad: bool, inventory: Inventory) -> list[Pars
             if not form:
                 raise CorpusError("the row has no form")
             parsed = parse(form)
-            if parsed[0] is PRIMITIVE:
+            shape, words, categories, _, _ = parsed
+            if shape is PRIMITIVE:
                 _check_primitive(form, sentence)
-                inventory.count_primitive(parsed[1][0], parsed[2][0])
+                inventory.count_primitive(words[0], categories[0])
             else:
                 trees.append(parsed)
             results.append(parsed)
@@ -36,20 +40,21 @@ def count_batch(batch: Batch, skip_bad: bool, inventory: Inventory) -> list[Pars
                 break
     faults.sort(key=lambda fault: fault.line or 0)
     if faults and not skip_bad:
-        faults[0].hint = faults[0].hint or (
+        first = faults[0]
+        first.hint = first.hint or (
             "mend the row, or pass over such rows with --skip-bad\n"
             f"if the file is not in {batch.notation} notation, name its own with --format"
         )
-        raise faults[0]
+        raise first
     inventory.skipped += (Skipped(batch.file, fault.line or 0, fault.cause) for fault in faults)
     if trees:
-        shapes, words, categories, _, attributes = zip(*trees, strict=True)
-        inventory.count(shapes, words, categories, attributes)
+        shapes, all_words, all_categories, _, attributes = zip(*trees, strict=True)
+        inventory.count(shapes, all_words, all_categories, attributes)
     return results
 
 
 def count_shard(shard: Iterable[Batch], skip_bad: bool) -> Inventory:
-    """The task that an executor runs."""
+    """The inventory of some batches. This is the task that an executor runs."""
     inventory = Inventory()
     with collector_paused():
         for batch in shard:

@@ -33,26 +33,34 @@ _PRIMITIVE_VERB = "shiver"
 
 @dataclass
 class _Noun:
+    """A noun phrase. Its modifier is a preposition with another noun phrase."""
+
     word: str
     definite: bool = False
     modifier: tuple[str, _Noun] | None = None
 
 
 @dataclass
-class _Clause:
+class _Event:
+    """What a clause says: a verb, and its arguments under COGS's names for their roles."""
+
     verb: str
     agent: _Noun
     theme: _Noun | None = None
     recipient: _Noun | None = None
-    ccomp: _Clause | None = None
+    ccomp: _Event | None = None
     xcomp: str | None = None
 
 
 class _Grammar:
-    """Training has modifiers on objects only, and nests clauses and modifiers at most twice."""
+    """Draws events at random.
+
+    Those for training have modifiers on objects only, and nest clauses and modifiers at most twice.
+    """
 
     def __init__(self, seed: int, vocabulary: int) -> None:
-        self.chance = random.Random(seed).random  # the one method that never changes its sequence
+        # Only `random` is sure to give the same numbers in every version of Python.
+        self.chance = random.Random(seed).random
         self.vocabulary = vocabulary
 
     def pick(self, words: Sequence[str]) -> str:
@@ -76,30 +84,33 @@ class _Grammar:
         word = _OBJECT_ONLY if self.chance() < 0.08 else self.pick(_THINGS + _ANIMALS)
         return self.noun(word, self.prepositions(modifiers))
 
-    def transitive(self, agent: _Noun | None = None, theme: _Noun | None = None) -> _Clause:
-        return _Clause(self.pick(_TRANSITIVE), agent or self.subject(), theme or self.object())
+    def transitive(self, agent: _Noun | None = None, theme: _Noun | None = None) -> _Event:
+        return _Event(self.pick(_TRANSITIVE), agent or self.subject(), theme or self.object())
 
-    def embedded(self, clause: _Clause, times: int) -> _Clause:
+    def embedded(self, clause: _Event, times: int) -> _Event:
         for _ in range(times):
-            clause = _Clause(self.pick(_CLAUSAL), self.subject(), ccomp=clause)
+            clause = _Event(self.pick(_CLAUSAL), self.subject(), ccomp=clause)
         return clause
 
-    def familiar(self) -> _Clause:
+    def familiar(self) -> _Event:
+        """An event of the kinds that training has."""
         kind, nesting = self.chance(), self.chance()
         if kind < 0.2:
-            clause = _Clause(self.pick(_INTRANSITIVE), self.subject())
+            clause = _Event(self.pick(_INTRANSITIVE), self.subject())
         elif kind < 0.3:
-            return _Clause(self.pick(_CONTROL), self.subject(), xcomp=self.pick(_INTRANSITIVE))
+            return _Event(self.pick(_CONTROL), self.subject(), xcomp=self.pick(_INTRANSITIVE))
         elif kind < 0.4:
             recipient = self.noun(self.pick(_NAMES + _ANIMALS))
-            clause = _Clause(self.pick(_DITRANSITIVE), self.subject(), self.object(), recipient)
+            clause = _Event(self.pick(_DITRANSITIVE), self.subject(), self.object(), recipient)
         elif kind < 0.65:
             return self.transitive(theme=self.object(modifiers=1 + (nesting < 0.4)))
         else:
             clause = self.transitive()
         return self.embedded(clause, (nesting < 0.5) + (nesting < 0.2))
 
-    def test_types(self) -> dict[str, Callable[[], _Clause]]:
+    def test_types(self) -> dict[str, Callable[[], _Event]]:
+        """For each generalization type, a function that draws an event of that type."""
+
         def several() -> int:
             return 3 + int(self.chance() * 3)
 
@@ -112,9 +123,9 @@ class _Grammar:
         def modified_subject() -> _Noun:
             return self.noun(self.pick(_ANIMALS), self.prepositions(1))
 
-        def control_in_clause() -> _Clause:
+        def control_in_clause() -> _Event:
             verb, infinitive = self.pick(_CONTROL), self.pick(_INTRANSITIVE)
-            return self.embedded(_Clause(verb, self.subject(), xcomp=infinitive), 1)
+            return self.embedded(_Event(verb, self.subject(), xcomp=infinitive), 1)
 
         return {
             "in_distribution": self.familiar,
@@ -125,27 +136,30 @@ class _Grammar:
             "subject_to_object": lambda: self.transitive(theme=self.noun(_SUBJECT_ONLY)),
             "object_to_subject": lambda: self.transitive(agent=self.noun(_OBJECT_ONLY)),
             "primitive_noun": lambda: self.transitive(agent=self.noun(_PRIMITIVE_NOUN)),
-            "primitive_verb": lambda: _Clause(_PRIMITIVE_VERB, self.subject()),
+            "primitive_verb": lambda: _Event(_PRIMITIVE_VERB, self.subject()),
             "control_in_clause": control_in_clause,
         }
 
 
-class _Row:
+class _Wording:
     """A clause as a sentence and a form. As in COGS, a variable is its word's place."""
 
-    def __init__(self, clause: _Clause) -> None:
+    def __init__(self, clause: _Event) -> None:
         self.tokens: list[str] = []
         self.definites: list[str] = []
+        #: Each with the place of its head word, by which they are sorted.
         self.conjuncts: list[tuple[int, str]] = []
         self.clause(clause)
 
     def text(self, type_: str) -> str:
+        """The row of a .tsv file."""
         sentence = " ".join(self.tokens)
         conjuncts = sorted(self.conjuncts, key=lambda conjunct: conjunct[0])
         form = " ; ".join([*self.definites, " AND ".join(text for _, text in conjuncts)])
         return f"{sentence[0].upper()}{sentence[1:]} .\t{form}\t{type_}\n"
 
     def say(self, *tokens: str) -> int:
+        """Add tokens to the sentence, and return the place of the last."""
         self.tokens += tokens
         return len(self.tokens) - 1
 
@@ -153,6 +167,7 @@ class _Row:
         self.conjuncts.append((head, f"{word} . {label} ( x _ {head} , {dependent} )"))
 
     def noun(self, noun: _Noun) -> str:
+        """Say a noun phrase, and return its term in the form: a name or a variable."""
         if not noun.word.islower():
             self.say(noun.word)
             return noun.word
@@ -167,7 +182,8 @@ class _Row:
             self.edge(noun.word, f"nmod . {preposition}", place, self.noun(location))
         return f"x _ {place}"
 
-    def clause(self, clause: _Clause) -> str:
+    def clause(self, clause: _Event) -> str:
+        """Say a clause, and return its verb's variable."""
         verb, agent = clause.verb, self.noun(clause.agent)
         place = self.say(verb.removesuffix("e") + "ed")
         self.edge(verb, "agent", place, agent)
@@ -188,7 +204,7 @@ class _Row:
 
 def _train_rows(grammar: _Grammar, size: int) -> Iterator[str]:
     for _ in range(size):
-        yield _Row(grammar.familiar()).text("in_distribution")
+        yield _Wording(grammar.familiar()).text("in_distribution")
     noun, verb = _PRIMITIVE_NOUN, _PRIMITIVE_VERB
     yield f"{noun}\tLAMBDA a . {noun} ( a )\tprimitive\n"
     yield f"{verb}\tLAMBDA a . LAMBDA e . {verb} . agent ( e , a )\tprimitive\n"
@@ -198,7 +214,7 @@ def _test_rows(grammar: _Grammar, size: int) -> Iterator[str]:
     types = list(grammar.test_types().items())
     for index in range(size):
         name, make = types[index % len(types)]
-        yield _Row(make()).text(name)
+        yield _Wording(make()).text(name)
 
 
 def write_corpus(

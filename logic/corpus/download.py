@@ -24,7 +24,10 @@ def cogs_cache() -> Path:
 
 
 def fetch_cogs() -> tuple[Path, Path]:
-    """The paths of train.tsv and gen.tsv. KANLOG_CACHE and KANLOG_COGS_URL say where they are."""
+    """The paths of train.tsv and gen.tsv, which are downloaded unless the cache has them.
+
+    The environment variables KANLOG_CACHE and KANLOG_COGS_URL name another cache and a mirror.
+    """
     import pooch
 
     pooch.get_logger().setLevel("ERROR")

@@ -2,7 +2,8 @@
 
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from logic.corpus.layouts.table import TableReader
 from logic.corpus.layouts.text import TextFile
@@ -13,6 +14,15 @@ from logic.presentation import listed
 _WORD_NAMES = ("word", "lemma")
 _KEY_NAMES = ("key", "attribute", "feature")
 _HINT = "give rows of word, key and value, or a header such as: word, animacy, number"
+
+
+class _Entry(NamedTuple):
+    """One attribute of a word, such as (7, "cat", "animacy", "animate"). A cell may be empty."""
+
+    line: int
+    word: str
+    key: str
+    value: str
 
 
 def read_lexicon(path: StrPath, words: Collection[str] | None = None) -> set[tuple[str, str, str]]:
@@ -36,36 +46,44 @@ def read_lexicon(path: StrPath, words: Collection[str] | None = None) -> set[tup
             triples |= {(word, key, value), (word, key.lower(), value)}
     if not triples:
         raise CorpusError("this lexicon gives no attributes", file=file.name, hint=_HINT)
-    own = sorted({word for word, _, _ in triples})
-    if words is not None and not any(word in words for word in own):
-        by_case = {word.casefold(): word for word in words}
-        alike = (
-            f"it has {w}, and they have {by_case[w.casefold()]}"
-            for w in own
-            if w.casefold() in by_case
-        )
-        hint = next(alike, f"it has {listed(own)}; kanlog show gives the corpora's words")
-        raise CorpusError("no word of this lexicon is in the corpora", file=file.name, hint=hint)
+    if words is not None:
+        _check_overlap(sorted({word for word, _, _ in triples}), words, file.name)
     return triples
 
 
-def _entries(table: TableReader) -> Iterator[tuple[int, str, str, str]]:
-    """Each line, word, key and value."""
+def _check_overlap(in_lexicon: Sequence[str], in_corpora: Collection[str], file: str) -> None:
+    """Raise if the lexicon has no word of the corpora, and say if letter case is the cause."""
+    if any(word in in_corpora for word in in_lexicon):
+        return
+    hint = f"it has {listed(in_lexicon)}; kanlog show gives the corpora's words"
+    spelling_in_corpora = {word.casefold(): word for word in in_corpora}
+    for word in in_lexicon:
+        if spelling := spelling_in_corpora.get(word.casefold()):
+            hint = f"it has {word}, and they have {spelling}"
+            break
+    raise CorpusError("no word of this lexicon is in the corpora", file=file, hint=hint)
+
+
+def _entries(table: TableReader) -> Iterator[_Entry]:
+    """The table's entries, in whichever of three layouts it has."""
     word, key, value = (table.find(names) for names in (_WORD_NAMES, _KEY_NAMES, ["value"]))
-    if word is None:
+    if word is None:  # triples without a header
         if table.header or _may_have_a_header(table):
             raise CorpusError('no column is called "word"', file=table.name, hint=_HINT)
         if table.width == 3:
-            yield from ((line, cells[0], cells[1], cells[2]) for line, cells in table)
-    elif key is not None and value is not None:
-        yield from ((line, cells[word], cells[key], cells[value]) for line, cells in table)
-    else:
-        keys = [(index, name) for index, name in enumerate(table.header) if name and index != word]
+            for line, cells in table:
+                yield _Entry(line, cells[0], cells[1], cells[2])
+    elif key is not None and value is not None:  # triples under a header
         for line, cells in table:
-            yield from ((line, cells[word], name, cells[index]) for index, name in keys)
+            yield _Entry(line, cells[word], cells[key], cells[value])
+    else:  # a column for each key
+        keys = {column: name for column, name in enumerate(table.header) if name and column != word}
+        for line, cells in table:
+            for column, name in keys.items():
+                yield _Entry(line, cells[word], name, cells[column])
 
 
 def _may_have_a_header(table: TableReader) -> bool:
-    """Whether the second column begins with a cell of its own, and then repeats itself."""
+    """Whether the second column's first cell occurs once while others repeat, as a name would."""
     counts = list(Counter(row.cells[1] for row in table.sample if table.width > 1).values())
     return counts[:1] == [1] and max(counts) > 1

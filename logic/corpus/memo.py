@@ -40,7 +40,10 @@ class PairMemo:
         self._tables: tuple[dict[str, str], dict[str, str]] = {}, {}
 
     def columns(self, keys: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The first results and the second results, for two or more keys."""
+        """The first results and the second results, for two or more keys.
+
+        Given just one key, `itemgetter` would not return a tuple.
+        """
         look_up = itemgetter(*keys)
         firsts, seconds = self._tables
         try:

@@ -1,7 +1,8 @@
-"""The processes that `jobs` stands for.
+"""The child processes that count a large corpus when `jobs` is above 1.
 
-They are started afresh, not through multiprocessing. So a script needs no main guard, and they
-hold no pipe but their own, whose end tells them that the caller is gone, however it went.
+They are started afresh, and not through multiprocessing, for two reasons. A user's script then
+needs no `if __name__ == "__main__"`. And a child inherits no other child's pipe, so it sees its own
+close when the caller ends, even if the caller was killed.
 """
 
 from __future__ import annotations
@@ -23,35 +24,37 @@ _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve;
 
 
 class Processes(ThreadPoolExecutor):
-    """An executor whose threads each hand their tasks to a process."""
+    """An executor whose threads each hand their tasks to a process of their own."""
 
     def __init__(self, jobs: int) -> None:
         super().__init__(jobs)
-        self._own = threading.local()
+        self._of_thread = threading.local()
         self._started: list[subprocess.Popen[bytes]] = []
 
     def submit(self, task: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         return super().submit(self._call, (task, args, kwargs))
 
     def __exit__(self, *_: object) -> None:
+        """Kill the processes, so that threads which wait for one end. Then close the pipes."""
         self.shutdown(wait=False, cancel_futures=True)
         for process in self._started:
             process.kill()
         self.shutdown()
-        for process in self._started:
+        for process in self._started:  # a thread may have started one in the meantime
             with suppress(OSError), process:
                 process.kill()
 
     def _call(self, request: object) -> Any:
-        if not hasattr(self._own, "process"):
-            self._own.process = subprocess.Popen(
+        """Send a task to this thread's process, which is started for its first, and await it."""
+        if not hasattr(self._of_thread, "process"):
+            self._of_thread.process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _START, *map(os.path.abspath, sys.path)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 start_new_session=True,  # Ctrl-C is for the caller to handle
             )
-            self._started.append(self._own.process)
-        process = self._own.process
+            self._started.append(self._of_thread.process)
+        process = self._of_thread.process
         try:
             pickle.dump(request, process.stdin)
             process.stdin.flush()
@@ -75,14 +78,15 @@ def serve() -> None:
             os._exit(0)
 
     replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    os.dup2(2, 1)  # whatever else prints goes to standard error, and not among the replies
     threading.Thread(target=listen, daemon=True).start()
     while True:
         task, args, kwargs = requests.get()
+        reply: tuple[object, Exception | None]
         try:
             reply = task(*args, **kwargs), None
         except Exception as error:
-            reply = None, error  # type: ignore[assignment]
+            reply = None, error
         with suppress(OSError):
             pickle.dump(reply, replies)
             replies.flush()

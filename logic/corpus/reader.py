@@ -3,45 +3,40 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from logic.corpus.corpus import Corpus, Original
 from logic.corpus.counting import count_batch, count_shard
 from logic.corpus.example import PRIMITIVE, Example, Parsed
 from logic.corpus.inventory import NEUTRAL, FileInfo, Inventory, check_comparable
 from logic.corpus.layouts.columns import are_few, flat_trees
-from logic.corpus.layouts.frames import MemoryRows, ParquetFile, is_parquet, rows_of
 from logic.corpus.layouts.options import ReadOptions
-from logic.corpus.layouts.pairs import ParallelFiles, is_parallel, without_partners
 from logic.corpus.layouts.records import Batch, Records, read_records
 from logic.corpus.layouts.rows import Origin
-from logic.corpus.layouts.text import TextFile, expand
+from logic.corpus.layouts.text import TextFile
+from logic.corpus.sources import Source, open_file, open_source
 from logic.errors import CorpusError, KanlogError
-from logic.files import StrPath
 from logic.gc_pause import collector_paused
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-#: A path, a glob, "-" for standard input, or several of these. Or examples. Or a table in memory:
-#: a frame, a Hugging Face data set, or a list of dicts, tuples or strings.
-Source = StrPath | Iterable[Any]
 #: Called with the number of rows newly read.
-Progress = Callable[[int], object]
+RowCounter = Callable[[int], object]
 
 _DEFAULTS = ReadOptions()
-_SHARD_SIZE = 4_000_000  # characters of forms in one task for an executor
+#: One task for an executor has forms of about this many characters.
+_SHARD_SIZE = 4_000_000
+#: Examples that are given as objects are counted so many at a time.
 _EXAMPLES_AT_ONCE = 5000
-_ITEMS_SEEN = 20  # to tell paths from rows
-_PATH = re.compile(r"[^\s({]+|[^\t\n{]*(?:\.\w{1,8}|[/\\]\*+)")
 
-_new_example = partial(tuple.__new__, Example)  # twice as quick as calling Example
+#: Makes an `Example` from a tuple of all its fields, twice as quickly as calling the class.
+_new_example = partial(tuple.__new__, Example)
 
 
 def read_inventory(
@@ -50,7 +45,7 @@ def read_inventory(
     *,
     jobs: int = 1,
     executor: Executor | None = None,
-    progress: Progress | None = None,
+    progress: RowCounter | None = None,
 ) -> Inventory:
     """Count a corpus as it streams by, in memory that follows what is distinct in it.
 
@@ -72,17 +67,17 @@ def read_inventory(
             executor = stack.enter_context(Processes(jobs))
         elif executor is not None and jobs <= 1:
             jobs = os.cpu_count() or 1
-        reading = _Reading(options, progress)
+        counter = _Counter(options, progress)
         for file in files:
             if executor is None:
-                reading.read(file)
+                counter.count(file)
             else:
-                reading.share_out(file, executor, jobs)
-        return reading.finish()
+                counter.share_out(file, executor, jobs)
+        return counter.finish()
 
 
 def read_corpus(
-    source: Source, options: ReadOptions = _DEFAULTS, *, progress: Progress | None = None
+    source: Source, options: ReadOptions = _DEFAULTS, *, progress: RowCounter | None = None
 ) -> Corpus:
     """Read a corpus and keep its examples.
 
@@ -92,25 +87,27 @@ def read_corpus(
     files, given = open_source(source, keep=True)
     if not files:
         examples = list(given)
-        if len({example.line for example in examples} - {0}) < len(examples):
+        distinct_lines = {example.line for example in examples if example.line}
+        if len(distinct_lines) < len(examples):
             examples = [example._replace(line=line) for line, example in enumerate(examples, 1)]
         return Corpus(examples, read_inventory(examples, progress=progress))
     corpus = Corpus([], Inventory())
-    reading = _Reading(options, progress)
+    counter = _Counter(options, progress)
     for file in files:
-        reading.read(file, corpus)
-    corpus.inventory = reading.finish()
+        counter.count_and_keep(file, corpus)
+    corpus.inventory = counter.finish()
     return corpus
 
 
 def read_beginnings(
     source: Source, options: ReadOptions, count: int, more: int = 0
 ) -> Iterator[Corpus]:
-    """For each file, a corpus of its first so many examples. It cannot copy rows.
+    """For each file, a corpus of its first `count` examples, which cannot copy their rows.
 
-    Up to `more` examples follow those. They are not counted, and a fault among them ends them.
+    Up to `more` further examples are kept but not counted. A fault among those is no error: the
+    corpus just ends before it.
     """
-    for file in open_source(source)[0]:
+    for file in open_source(source).files:
         records = read_records(file, options)
         original = Original(file, records.rows, records.columns, False, None, [], {})
         corpus = Corpus([], Inventory(notation=records.notation), originals=[original])
@@ -122,7 +119,7 @@ def read_beginnings(
         with suppress(KanlogError):
             for batch in islice(rows, more):
                 _keep(batch, count_batch(batch, False, Inventory()), 0, corpus)
-        corpus.inventory.files.append(_info(file, records))
+        corpus.inventory.files.append(_file_info(file, records))
         _not_empty(corpus.inventory)
         yield corpus
 
@@ -141,110 +138,139 @@ def stream_again(
                 wanted = [row for row, text in enumerate(batch.sentences) if is_wanted(text)]
                 batch = batch.only(wanted, [])
             trees = count_batch(batch, options.skip_bad, Inventory())
-            for sentence, form, parsed in zip(batch.sentences, batch.forms, trees, strict=True):
-                if parsed and parsed[0] is not PRIMITIVE:
-                    yield _new_example((0, sentence, "", *parsed, form))
+            for sentence, form, tree in zip(batch.sentences, batch.forms, trees, strict=True):
+                if tree and tree[0] is not PRIMITIVE:
+                    yield _new_example((0, sentence, "", *tree, form))
         if file.sha256 != info.sha256:
             raise CorpusError("the file has changed since it was read", file=info.path)
 
 
-class _Reading:
-    """The files of one source, counted in order."""
+class _Counts(NamedTuple):
+    rows: int = 0
+    examples: int = 0
+    primitives: int = 0
 
-    def __init__(self, options: ReadOptions, progress: Progress | None) -> None:
+
+class _Counter:
+    """Counts the files of one source into one inventory, in their order."""
+
+    def __init__(self, options: ReadOptions, progress: RowCounter | None) -> None:
         self._options = options
         self._progress = progress or (lambda rows: None)
         self._total = Inventory()
-        self._counted = (0, 0, 0)  # the rows, examples and primitives of the files finished
-        #: Shards under way, and the ends of files among them.
-        self._waiting: deque[Future[Inventory] | FileInfo] = deque()
+        self._at_last_file_end = _Counts()
+        #: The shards that an executor is counting. After a file's last shard comes its `FileInfo`.
+        self._under_way: deque[Future[Inventory] | FileInfo] = deque()
 
-    def read(self, file: TextFile, corpus: Corpus | None = None) -> None:
-        """Count a file in this process, and add its examples to a corpus if there is one."""
+    def count(self, file: TextFile) -> None:
+        """Count a file in this process."""
         records = self._records(file)
-        offset = sum(info.lines for info in self._total.files)
-        before = len(corpus.examples) if corpus else 0
-        starts: list[int] = []
-        origins: dict[int, Origin] = {}
-        last = 0
+        last_row = 0
         for batch in records.batches:
             with collector_paused():
-                results = count_batch(batch, self._options.skip_bad, self._total)
-                if corpus is not None:
-                    _keep(batch, results, offset, corpus)
-                    origins.update(zip(batch.lines, batch.origins, strict=False))
-                    starts += [origin.line for origin in batch.origins] or batch.lines
-                    starts += (fault.line or 0 for fault in batch.faults)
-                del results  # before the collector can look through them
-            last = _last(batch) or last
+                count_batch(batch, self._options.skip_bad, self._total)
+            last_row = _last_row(batch) or last_row
             self._progress(len(batch.lines) + len(batch.faults))
-        self._end_file(_info(file, records, last))
-        if corpus is not None:
-            own = corpus.examples[before:]
-            if records.columns.is_type_guessed and not are_few([e.type for e in own]):
-                corpus.examples[before:] = [example._replace(type="") for example in own]
-            kind = records.notation, records.header, records.layout
-            corpus.originals.append(
-                Original(
-                    file, records.rows, records.columns, records.paragraphs, kind, starts, origins
-                )
-            )
+        self._end_file(_file_info(file, records, last_row))
+
+    def count_and_keep(self, file: TextFile, corpus: Corpus) -> None:
+        """Count a file, and give the corpus its examples and what it needs to copy their rows."""
+        records = self._records(file)
+        earlier_lines = sum(info.lines for info in self._total.files)
+        earlier_examples = len(corpus.examples)
+        starts: list[int] = []  # the line on which each row starts, even a malformed one
+        origins: dict[int, Origin] = {}
+        last_row = 0
+        for batch in records.batches:
+            with collector_paused():
+                trees = count_batch(batch, self._options.skip_bad, self._total)
+                _keep(batch, trees, earlier_lines, corpus)
+                del trees  # before the collector can look through them
+            origins.update(zip(batch.lines, batch.origins, strict=False))
+            starts += [origin.line for origin in batch.origins] or batch.lines
+            starts += (fault.line or 0 for fault in batch.faults)
+            last_row = _last_row(batch) or last_row
+            self._progress(len(batch.lines) + len(batch.faults))
+        self._end_file(_file_info(file, records, last_row))
+
+        # A column that was guessed to hold types holds something else if its values hardly repeat.
+        new = corpus.examples[earlier_examples:]
+        if records.columns.is_type_guessed and not are_few([example.type for example in new]):
+            corpus.examples[earlier_examples:] = [example._replace(type="") for example in new]
+        kind = records.notation, records.header, records.layout
+        corpus.originals.append(
+            Original(file, records.rows, records.columns, records.paragraphs, kind, starts, origins)
+        )
 
     def share_out(self, file: TextFile, executor: Executor, workers: int) -> None:
         """Submit a file's shards, with only so many under way as keep the workers busy."""
         records = self._records(file)
-        last = 0
+        last_row = 0
         for shard in _shards(records.batches):
-            self._waiting.append(executor.submit(count_shard, shard, self._options.skip_bad))
+            self._under_way.append(executor.submit(count_shard, shard, self._options.skip_bad))
             self._collect(leaving=2 * workers)
-            last = max(last, *map(_last, shard))
-        self._waiting.append(_info(file, records, last))
+            last_row = max(last_row, *map(_last_row, shard))
+        self._under_way.append(_file_info(file, records, last_row))
 
     def finish(self) -> Inventory:
+        """The inventory of all the files."""
         self._collect(leaving=0)
         total = _not_empty(self._total)
-        # A JSON tree says outright that it has no children. In any other, text may be misread so.
+        # If every tree is a single word, the file was most likely misread. Only a JSON tree says
+        # outright that it has no children.
         if total.notation != NEUTRAL and set(map(len, total.templates)) == {1}:
             raise flat_trees(total.files[0].path, total.notation)
         return total
 
     def _collect(self, leaving: int) -> None:
-        while len(self._waiting) > leaving:
-            first = self._waiting.popleft()
-            if isinstance(first, FileInfo):
-                self._end_file(first)
+        """Wait for the oldest shards and add them up, until only so many are under way."""
+        while len(self._under_way) > leaving:
+            oldest = self._under_way.popleft()
+            if isinstance(oldest, FileInfo):
+                self._end_file(oldest)
             else:
-                counted = first.result()
+                counted = oldest.result()
                 self._total.merge(counted)
-                self._progress(_rows(counted))
+                self._progress(_row_count(counted))
 
     def _records(self, file: TextFile) -> Records:
-        records, total = read_records(file, self._options), self._total
-        check_comparable(total, Inventory(notation=records.notation, files=[_info(file, records)]))
-        total.merge(Inventory(notation=records.notation))
+        """A file's records. Its notation must be comparable with that of the files before it."""
+        records = read_records(file, self._options)
+        as_yet_empty = Inventory(notation=records.notation, files=[_file_info(file, records)])
+        check_comparable(self._total, as_yet_empty)
+        self._total.merge(Inventory(notation=records.notation))
         return records
 
     def _end_file(self, info: FileInfo) -> None:
-        total, before = self._total, self._counted
-        self._counted = (_rows(total), total.examples, total.primitives)
-        rows, examples, primitives = (a - b for a, b in zip(self._counted, before, strict=True))
-        total.files.append(info._replace(rows=rows, examples=examples, primitives=primitives))
+        """Add a file to the total's list, with all that was counted since the file before it."""
+        total, before = self._total, self._at_last_file_end
+        now = _Counts(_row_count(total), total.examples, total.primitives)
+        total.files.append(
+            info._replace(
+                rows=now.rows - before.rows,
+                examples=now.examples - before.examples,
+                primitives=now.primitives - before.primitives,
+            )
+        )
+        self._at_last_file_end = now
 
 
-def _keep(batch: Batch, results: list[Parsed | None], offset: int, corpus: Corpus) -> None:
-    """Add a batch's examples to a corpus, given what their forms say."""
+def _keep(batch: Batch, trees: list[Parsed | None], offset: int, corpus: Corpus) -> None:
+    """Add a batch's examples to a corpus, with `offset` added to their lines."""
     corpus.outputs.update(zip((line + offset for line in batch.lines), batch.outputs, strict=False))
-    rows = zip(batch.lines, batch.sentences, batch.types, results, batch.forms, strict=True)
-    for line, sentence, type_, parsed, form in rows:
-        if parsed is None:
+    rows = zip(batch.lines, batch.sentences, batch.types, trees, batch.forms, strict=True)
+    for line, sentence, type_, tree, form in rows:
+        if tree is None:
             continue
-        if parsed[0] is PRIMITIVE:
+        shape = tree[0]
+        if shape is PRIMITIVE:
             corpus.primitive_lines.append(line + offset)
         else:
-            corpus.examples.append(_new_example((line + offset, sentence, type_, *parsed, form)))
+            corpus.examples.append(_new_example((line + offset, sentence, type_, *tree, form)))
 
 
 def _shards(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
+    """The batches in groups of about `_SHARD_SIZE`, without the columns that no count needs."""
     shard: list[Batch] = []
     size = 0
     for batch in batches:
@@ -257,62 +283,25 @@ def _shards(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
         yield shard
 
 
-def is_in_memory(source: Source) -> bool:
-    """Whether a source is a frame or a list of rows, which is held already."""
-    if isinstance(source, Iterator | str | os.PathLike):
-        return False
-    first = list(islice(rows_of(source), _ITEMS_SEEN))
-    return bool(first) and not isinstance(first[0], Example) and not _are_paths(source, first)
+def _file_info(file: TextFile, records: Records, last_row: int = 0) -> FileInfo:
+    """What is known of a file before its rows are counted.
 
-
-def open_file(path: str, *, keep: bool = False) -> TextFile:
-    kind = ParallelFiles if is_parallel(path) else ParquetFile if is_parquet(path) else TextFile
-    return kind(path, keep=keep)
-
-
-def open_source(source: Source, *, keep: bool = False) -> tuple[list[TextFile], Iterator[Example]]:
-    """A source's files, rows in memory counting as one, or else its examples."""
-    items: Iterator[Any] = (
-        iter([source]) if isinstance(source, str | os.PathLike) else rows_of(source)
-    )
-    first = list(islice(items, _ITEMS_SEEN))
-    items = chain(first, items)
-    if not first or isinstance(first[0], Example):
-        return [], items
-    if _are_paths(source, first):
-        return [open_file(path, keep=keep) for path in without_partners(expand(items))], iter(())
-    if not isinstance(first[0], str | Mapping | tuple | list):
-        kind = type(first[0]).__name__
-        raise TypeError(f"a corpus is made of paths, Examples, dicts or strings, not {kind}")
-    return [MemoryRows(items, keep=keep)], iter(())
-
-
-def _are_paths(source: Source, first: list[Any]) -> bool:
-    """Strings in a list are rows if they neither name a file nor all look as if they should."""
-    if any(isinstance(item, os.PathLike) for item in first):
-        return True
-    if not all(isinstance(item, str) for item in first):
-        return False
-    if isinstance(source, str | tuple):
-        return True
-    return any(map(os.path.isfile, first)) or all(map(_PATH.fullmatch, first))
-
-
-def _info(file: TextFile, records: Records, last: int = 0) -> FileInfo:
-    """`last` is the number of its last row, which is past its last line if rows share lines."""
-    lines = max(file.lines, last)
+    If rows share lines, as in a JSON array, the number of the last row is beyond the last line.
+    """
+    lines = max(file.lines, last_row)
     return FileInfo(file.name, file.sha256, records.notation, lines, 0, 0, 0, records.header)
 
 
-def _last(batch: Batch) -> int:
+def _last_row(batch: Batch) -> int:
     return batch.lines[-1] if batch.lines else 0
 
 
-def _rows(inventory: Inventory) -> int:
+def _row_count(inventory: Inventory) -> int:
     return inventory.examples + inventory.primitives + len(inventory.skipped)
 
 
 def _not_empty(inventory: Inventory) -> Inventory:
+    """The inventory, or an error that says why it has no example."""
     if inventory.examples:
         return inventory
     if inventory.skipped:

@@ -24,7 +24,8 @@ from logic.corpus import (
     read_lexicon,
 )
 from logic.corpus.inventory import FileInfo
-from logic.corpus.reader import is_in_memory, open_file, stream_again
+from logic.corpus.reader import stream_again
+from logic.corpus.sources import is_in_memory, open_file
 from logic.errors import CorpusError
 from logic.files import StrPath
 from logic.solver import parse

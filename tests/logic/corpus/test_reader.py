@@ -106,6 +106,7 @@ def test_shards_give_the_same_inventory(save):
         read_inventory(source, jobs=2)
 
 
+@pytest.mark.slow
 def test_the_dask_example():
     pytest.importorskip("distributed")
     train, _ = demo_paths()

@@ -4,7 +4,7 @@ import pytest
 
 from logic.corpus import ReadOptions
 from logic.corpus.layouts.records import read_records
-from logic.corpus.reader import open_file
+from logic.corpus.sources import open_file
 
 
 @pytest.mark.parametrize(
