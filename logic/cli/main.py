@@ -16,15 +16,18 @@ _COMMANDS = {
     "repair": "Which few rows, added to training, make the test set admissible?",
     "split": "Make a test set that fails under one collapse and passes under another.",
     "augment": "Make new training rows by swapping words and grafting subtrees.",
-    "closure": "Close some examples, or give all that a template admits.",
+    "closure": "Which sentences follow by recombining the words of some examples?",
     "collapses": "List the collapses that can be called by name.",
     "facts": "Print a program from which stock clingo derives the verdicts.",
 }
+
+#: The solver processes that are started ahead for a command, if that is not one.
+_SOLVERS = {"coverage": 2, "fit": 2, "collapses": 0, "show": 0}
 
 main = App(
     "kanlog",
     "Find out, without training a model, which test examples a training set licenses, under "
     "which identification, and why the rest fail. Try: kanlog coverage",
     {name: (f"logic.cli.commands.{name}", summary) for name, summary in _COMMANDS.items()},
-    solvers=lambda command: {"coverage": 2, "fit": 2, "collapses": 0, "show": 0}.get(command, 1),
+    solvers=lambda command: _SOLVERS.get(command, 1),
 )

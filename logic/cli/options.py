@@ -32,12 +32,15 @@ FILES_HELP = (
     "The last file is the test set, and those before it make one training set. Without files, "
     "the demo corpus is used. `cogs` stands for the official COGS files, downloaded once."
 )
+_COLLAPSE_HELP = (
+    "What counts as the same: a name from `kanlog collapses`, a .lp file, or several joined by +."
+)
 
 files_argument = click.argument("files", nargs=-1, metavar="[TRAIN... TEST | cogs]")
 table_option = click.option(
     "--table",
     type=click.Choice(["markdown", "latex", "csv"], case_sensitive=False),
-    help="Print for a paper or a spreadsheet.",
+    help="Print the tables in this form, for a paper or a spreadsheet.",
 )
 
 
@@ -57,13 +60,13 @@ def collapse_option(default: str | None = "id") -> Callable[[Command], Command]:
             raise click.MissingParameter(ctx=ctx, param=param)
         return _existing(ctx, param, [chosen])[0]
 
-    text = "A name, a .lp file, or several joined by +.  "
+    text = f"{_COLLAPSE_HELP}  "
     text += f"[default: {default}]" if default else "[required]"
     return click.option("-c", "--collapse", metavar="NAME", multiple=True, callback=only, help=text)
 
 
 def _existing(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> Sequence[str]:
-    """A misspelt collapse need not wait for the corpora."""
+    """Raise at once if a collapse is misspelt, rather than after the corpora have been read."""
     from logic.theory.collapses import files_of
 
     files_of(given)
@@ -78,15 +81,15 @@ collapses_option = click.option(
     multiple=True,
     metavar="NAME",
     callback=_existing,
-    help="A name, a .lp file, or several joined by +. Repeat it to compare several.  "
+    help=f"{_COLLAPSE_HELP} Repeat -c to compare several.  "
     "[default: id, rec, last, arg, tau, arg+tau, role; "
     "for programs and TOP also last+parent+sibling]",
 )
 
 
 @dataclass(frozen=True)
-class Model:
-    """Models' results, and how to read them."""
+class ModelOptions:
+    """--against and its companions: the files with models' results, and how to read them."""
 
     against: tuple[str, ...]
     against_column: tuple[str, ...]
@@ -102,6 +105,7 @@ class Model:
         return Grading(self.against_column, self.join, self.one_means, self.strict)
 
     def check(self, files: Sequence[str]) -> None:
+        """Raise if these options contradict each other, or the command's FILES."""
         if not self.against and any([self.against_column, self.join, self.one_means, self.strict]):
             raise click.UsageError(
                 "--against-column, --join, --one-means and --strict need --against"
@@ -112,7 +116,10 @@ class Model:
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read corpora and how far users' rules may run."""
+    """The options that say how to read corpora and how far users' rules may run.
+
+    A command opens its study through this: `with reading.study(files) as study`.
+    """
 
     format: str | None
     column: str | None
@@ -137,9 +144,11 @@ class Reading:
 
         return Limits(self.time_limit, self.memory_limit)
 
-    def study(self, files: Sequence[str], **how: Any) -> AbstractContextManager[Study]:
-        """Open the study that the FILES argument names."""
-        return self.open(*train_and_test(files), **how)
+    def study(
+        self, files: Sequence[str], *, keep_training: bool | None = None, solvers: int = 1
+    ) -> AbstractContextManager[Study]:
+        """`open` the study that the FILES argument names."""
+        return self.open(*train_and_test(files), keep_training=keep_training, solvers=solvers)
 
     @contextmanager
     def open(
@@ -153,11 +162,12 @@ class Reading:
         """Read a study, report the rows that were skipped, and show progress while it is open.
 
         By default, the training rows are kept if they come from a pipe, which gives them once.
+        `solvers` is how many solver processes the command could keep busy.
         """
         from logic.study import Study
         from logic.theory.corpora import LARGE_CORPUS, plain_size
 
-        usual = min(2, os.cpu_count() or 1)
+        usual_jobs = min(2, os.cpu_count() or 1)
         with progress("rows read:") as advance:
             study = Study(
                 train,
@@ -166,8 +176,8 @@ class Reading:
                 lexicon=self.lexicon,
                 limits=self.limits,
                 keep_training=_has_pipe(train) if keep_training is None else keep_training,
-                jobs=self.jobs or (usual if plain_size(train) >= LARGE_CORPUS else 1),
-                solvers=min(solvers, self.jobs or usual),
+                jobs=self.jobs or (usual_jobs if plain_size(train) >= LARGE_CORPUS else 1),
+                solvers=min(solvers, self.jobs or usual_jobs),
                 progress=advance,
             )
         report_skipped(study.train, study.test.inventory)
@@ -190,11 +200,14 @@ def _has_pipe(source: Source) -> bool:
 
 _READING: dict[str, dict[str, Any]] = {
     **FORMAT_OPTIONS,
-    "lexicon": {"metavar": "FILE", "help": "A table of word attributes, for collapses of words."},
+    "lexicon": {
+        "metavar": "FILE",
+        "help": "A table of words' attributes, such as animacy, for a collapse of words to read.",
+    },
     "jobs": {
         "type": click.IntRange(1, 256),
         "metavar": "N",
-        "help": "Processes that read and solve.  [default: 2, where that pays]",
+        "help": "How many processes may read and solve.  [default: 2 for large jobs, otherwise 1]",
     },
     "memory_limit": {
         "type": POSITIVE,
@@ -218,10 +231,10 @@ reading_options = bundle("reading", Reading, **_READING, time_limit=_TIME_LIMIT)
 untimed_reading_options = bundle("reading", Reading, **_READING)
 
 
-#: Passes `model: Model`.
+#: Passes `model: ModelOptions`.
 model_options = bundle(
     "model",
-    Model,
+    ModelOptions,
     against={
         "metavar": "FILE",
         "multiple": True,
@@ -253,7 +266,8 @@ def _criteria(**chosen: Any) -> object:
 
 _SIGNATURE = {
     "type": click.Choice(["set", "multiset", "local"], case_sensitive=False),
-    "help": "What of a template must have been observed.  "
+    "help": "What gate G2 demands that training has shown: a tree's set of classes, their "
+    "multiset, or each node's class with its children's.  "
     "[default: local for CoNLL-U and PENMAN, otherwise set]",
 }
 
@@ -268,7 +282,10 @@ criteria_options = bundle(
         "type": click.IntRange(min=1),
         "default": 1,
         "metavar": "N",
-        "help": "Demand N occurrences of each pair, signature and compound.",
+        "help": "Demand that training has each pair, signature and compound N times.  [default: 1]",
     },
-    ordered={"is_flag": True, "help": "Let words flow from a class to those below it."},
+    ordered={
+        "is_flag": True,
+        "help": "Admit a word in a class if it was seen in a class above it in the tree.",
+    },
 )

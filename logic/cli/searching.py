@@ -38,7 +38,7 @@ _time_limit_option = click.option(
     default=TIME_LIMIT,
     metavar="SECONDS",
     show_default=True,
-    help="Stop searching then, and give the best so far. So does Ctrl-C.",
+    help="Stop searching after this time, and give the best so far. Ctrl-C does the same.",
 )
 type_option = click.option(
     "--type", "types", multiple=True, metavar="NAME", help="Aim at this generalization type only."
@@ -54,7 +54,10 @@ def search_options(command: Command) -> Command:
 def read_beside(
     study: Study, files: Sequence[str], path: str | None, inputs: Sequence[str]
 ) -> Corpus | None:
-    """Read the files of an option, if any, and refuse now an output that would replace an input."""
+    """Read a third corpus, such as a pool, if `files` names one.
+
+    If the output `path` would replace any input, that is refused now, before the search.
+    """
     corpus = corpus_of(corpora_of(study), files) if files else None
     if corpus:
         report_skipped(corpus.inventory)
@@ -66,7 +69,7 @@ def read_beside(
 @contextmanager
 def status(*, keeps_best: bool = True) -> Iterator[Progress]:
     """Yield a function that shows how far a search has come."""
-    hint = " (Ctrl-C keeps the best so far)" * keeps_best
+    hint = " (Ctrl-C keeps the best so far)" if keeps_best else ""
     with status_line("preparing the search") as say:
         yield lambda text: say(text + hint)
 
@@ -79,7 +82,7 @@ def proof(optimal: bool, stopped: Stop | None, claim: str) -> str:
 
 
 def finish(
-    found: Discovery | Repair | Split,
+    result: Discovery | Repair | Split,
     path: str | None,
     remarks: Iterable[str],
     *,
@@ -89,19 +92,23 @@ def finish(
 ) -> None:
     """Write and print a result, with the remarks out of the way of any JSON, and exit.
 
-    Neither a closed pipe nor a file that cannot be written loses the other output. `how` is for
-    the result's `write`.
+    The result is written first, and printed even if that fails, so that one fault cannot lose
+    both. `how` has keywords for the result's `write`.
     """
     try:
         if path:
-            found.write(path, **how)
+            result.write(path, **how)
     finally:
-        output.print_json(found.to_json()) if as_json else output.print_tables(found.tables())
+        if as_json:
+            output.print_json(result.to_json())
+        else:
+            output.print_tables(result.tables())
+    say = output.note if as_json else output.paragraph
     for remark in remarks:
-        (output.note if as_json else output.paragraph)(remark)
-    if found.stopped == "interrupt":
+        say(remark)
+    if result.stopped == "interrupt":
         raise SystemExit(INTERRUPTED)
-    if found.stopped == "crash":
+    if result.stopped == "crash":
         raise CrashError(WHY_STOPPED["crash"], hint="the result is the best found until then")
     if not success:
         raise SystemExit(CHECK_FAILED)

@@ -22,40 +22,43 @@ from logic.theory.verdicts import VERDICTS
 
 
 class StudyShell(Shell):
+    """The shell of `kanlog repl`. It adds the commands about collapses and verdicts."""
+
     session: StudySession
     examples = ("verdict(Line, g2), type(Line, Type)", 'sigma(A, mod) :- last(A, "nmod_in").')
 
     def __init__(self, session: StudySession) -> None:
         super().__init__(session)
+        #: The verdicts that the last change moved.
         self._changes: list[Change] = []
+        #: The files that this session has saved, which it may replace without asking.
         self._saved: set[str] = set()
 
     def prompt(self) -> str:
         return f"{os.path.basename(self.session.theory.collapse.name)}> "
 
     def banner(self) -> str:
-        study = self.session.corpora
+        corpora = self.session.corpora
         return (
-            f"{study.train.examples:,} training and {len(study.test.examples):,} test examples, "
-            f"under {self._setting()}. Try verdict(Line, g3), explain 1, or help."
+            f"{corpora.train.examples:,} training and {len(corpora.test.examples):,} test "
+            f"examples, under {self._setting()}. Try verdict(Line, g3), explain 1, or help."
         )
 
     def strings(self) -> Sequence[str]:
         return self._strings
 
     def choices(self, command: str) -> Iterable[str]:
-        own = {"collapse": collapses.available(), "signature": get_args(SignatureKind)}
-        return own.get(command) or super().choices(command)
+        offered = {"collapse": collapses.available(), "signature": get_args(SignatureKind)}
+        return offered.get(command) or super().choices(command)
 
     def changed(self) -> None:
-        changes = self.session.changes()
+        """Say how many verdicts the change has moved."""
+        self._changes = changes = self.session.changes()
         if changes:
-            self._changes = changes
             moves = Counter(f"{change.before} → {change.after}" for change in changes)
             listed = ", ".join(f"{count:,} {move}" for move, count in moves.most_common())
             output.paragraph(f"{len(changes):,} changed verdict: {listed}. `changes` lists them.")
         else:
-            self._changes = []
             output.echo("no verdict changed")
 
     def do_explain(self, text: str) -> None:
@@ -69,7 +72,7 @@ class StudyShell(Shell):
         click.echo(render(explain(self.session.corpora, self.session.theory, int(number))))
 
     def do_collapse(self, text: str) -> None:
-        """collapse [NAME]: switch to a name, a file or x+y"""
+        """collapse [NAME]: show the collapse, or switch to a name, a file or x+y"""
         if text:
             self.session.use_collapse(file_name(text))
         output.echo(self._setting())
@@ -87,8 +90,9 @@ class StudyShell(Shell):
         """coverage: count the verdicts"""
         counts = Counter(self.session.verdicts().values())
         tally = [counts[verdict] for verdict in VERDICTS]
+        coverage = share(counts["admissible"] / counts.total())
         header = ["under", "coverage", *VERDICTS]
-        output.print_table(header, [[self._setting(), share(tally[0] / counts.total()), *tally]])
+        output.print_table(header, [[self._setting(), coverage, *tally]])
 
     def do_changes(self, text: str) -> None:
         """changes: list the examples whose verdict the last change moved"""
@@ -102,7 +106,7 @@ class StudyShell(Shell):
         self.page(["line", "before", "after", "type", "sentence"], self._changes, cells, "change")
 
     def do_save(self, text: str) -> None:
-        """save FILE: write the collapse with what was typed"""
+        """save [!] FILE: write the collapse with the rules typed over it; `!` replaces a file"""
         force = text.startswith("!")
         path = file_name(text.removeprefix("!").strip())
         if os.path.exists(path) and path not in self._saved and not force:
@@ -115,13 +119,15 @@ class StudyShell(Shell):
             output.paragraph(f"Not saved, since sigma and tau do not depend on them: {numbers}")
 
     def _setting(self) -> str:
+        """The collapse and the criteria in force, such as "last with set signatures"."""
         theory = self.session.theory
         control = " (a control)" if self.session.workspace.collapse.control else ""
         return f"{theory.collapse.name}{control} with {theory.criteria}"
 
     @cached_property
     def _strings(self) -> list[str]:
-        study = self.session.corpora
+        """Every address, type and word, in the order in which completion offers them."""
+        corpora = self.session.corpora
         types = sorted(self.session.types)
-        words = sorted({word for _, word in (*study.train.pairs, *study.test.inventory.pairs)})
-        return list(dict.fromkeys([*sorted(study.encoding.paths, key=len), *types, *words]))
+        words = sorted({word for _, word in (*corpora.train.pairs, *corpora.test.inventory.pairs)})
+        return list(dict.fromkeys([*sorted(corpora.encoding.paths, key=len), *types, *words]))

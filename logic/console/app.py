@@ -21,10 +21,12 @@ from logic.errors import KanlogError, Terminated
 from logic.presentation import visible
 from logic.solver.boot import booted_ahead
 
+# Exit statuses.
 CHECK_FAILED = 1
 BAD_INPUT = 2
 INTERRUPTED = 130
 TERMINATED = 143
+
 TOO_DEEP = "error: a term is nested too deeply"
 _WINDOWS = sys.platform == "win32"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -56,18 +58,22 @@ class App(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] in self.modules and not (ctx.resilient_parsing or {*args} & {"-h", "--help"}):
+        """Start a command's solvers before it is imported, unless it will not run."""
+        will_run = not (ctx.resilient_parsing or {"-h", "--help"} & set(args))
+        if args[0] in self.modules and will_run:
             ctx.with_resource(booted_ahead(self.solvers(args[0])))
         return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.modules:
             return None
-        command: click.Command = import_module(self.modules[cmd_name][0]).command
+        module, _ = self.modules[cmd_name]
+        command: click.Command = import_module(module).command
         command.name = cmd_name
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the commands without importing them."""
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in self.modules.items()])
 
@@ -76,10 +82,11 @@ class App(click.Group):
         # tested. The readers expand globs, so all that is left of a shell's work is the ~.
         if args is None and _WINDOWS:
             args = [os.path.expanduser(argument) for argument in sys.argv[1:]]
-        with _ending_in_order(), _checking_output():
+        with _sigterm_as_interrupt(), _checking_output():
             return super().main(args, *others, windows_expand_args=False, **settings)
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the command. A fault that the user can mend gives a message and an exit status."""
         if isinstance(sys.stdout, io.TextIOWrapper):
             encoding = None if sys.stdout.isatty() else "utf-8"
             sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
@@ -96,12 +103,15 @@ class App(click.Group):
             click.echo("interrupted", err=True)
             ctx.exit(INTERRUPTED)
         finally:
-            atexit.register(gc.freeze)  # spares a last sweep over all of them
+            atexit.register(gc.freeze)  # or else Python would look through all of them as it exits
 
 
 @contextmanager
-def _ending_in_order() -> Iterator[None]:
-    """SIGTERM unwinds as Ctrl-C does, so work is kept and no scratch file stays. A second kills."""
+def _sigterm_as_interrupt() -> Iterator[None]:
+    """Let SIGTERM act like Ctrl-C, so that work is kept and no scratch file stays behind.
+
+    A second SIGTERM ends the program at once.
+    """
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -117,13 +127,14 @@ def _ending_in_order() -> Iterator[None]:
     try:
         yield
     finally:
-        if signal.signal(signal.SIGTERM, previous) == signal.SIG_DFL:
+        was_terminated = signal.signal(signal.SIGTERM, previous) == signal.SIG_DFL
+        if was_terminated:
             sys.exit(TERMINATED)
 
 
 @contextmanager
 def _checking_output() -> Iterator[None]:
-    """Report standard output that does not arrive, down to what is still buffered at the end."""
+    """End with a failing status if standard output cannot be written, as on a full disk."""
     sys.stdout = sys.stdout or io.StringIO()  # it is None if the caller closed it
     try:
         try:

@@ -8,19 +8,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+#: The header, and then the rows.
 Cells = Sequence[Sequence[str]]
+#: The spaces between two columns.
 _GAP = 2
+_LONGEST_RULE = 200
 
 
 def layout(cells: Cells, left: int, room: int) -> Iterator[str]:
-    """The lines of a header and its rows. The first `left` columns are text, the others figures."""
+    """The lines of a table, within `room` characters if that is possible.
+
+    The first `left` columns are text, and the others are figures.
+    """
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    excess = sum(widths) + _GAP * (len(widths) - 1) - room
+    excess = _total(widths) - room
+    is_names_and_figures = left == 1 and len(widths) > 1
     if excess <= 0:
         yield from _aligned(cells, widths, left)
-    elif left != 1 or len(widths) == 1:
+    elif not is_names_and_figures:
         yield from _wrapped(cells, left, room)
-    elif widths[0] > excess or len(widths) == 2:
+    elif widths[0] > excess or len(widths) == 2:  # narrowing the column of names makes it fit
         yield from _aligned(cells, [max(widths[0] - excess, 0), *widths[1:]], left)
     else:  # the figures alone are too wide, so they come in two blocks
         middle = (len(widths) + 1) // 2
@@ -30,19 +37,26 @@ def layout(cells: Cells, left: int, room: int) -> Iterator[str]:
 
 
 def _aligned(cells: Cells, widths: Sequence[int], left: int) -> Iterator[str]:
-    """A first cell that is wider than its column gets a line of its own."""
+    """The table in columns of these widths. A first cell that is too wide gets its own line."""
     for number, row in enumerate(cells):
         if _width(row[0]) > widths[0]:
             yield row[0]
             row = ["", *row[1:]]
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
-        padded = (cell + gaps[n] if n < left else gaps[n] + cell for n, cell in enumerate(row))
+        padded = []
+        for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            padding = " " * (width - _width(cell))
+            padded.append(cell + padding if column < left else padding + cell)
         yield (" " * _GAP).join(padded).rstrip()
         if number == 0:
-            yield "─" * min(sum(widths) + _GAP * (len(widths) - 1), 200)
+            yield "─" * min(_total(widths), _LONGEST_RULE)
+
+
+def _total(widths: Sequence[int]) -> int:
+    return sum(widths) + _GAP * (len(widths) - 1)
 
 
 def _wrapped(cells: Cells, left: int, room: int) -> Iterator[str]:
+    """The table with its text wrapped inside the cells."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -58,6 +72,7 @@ def _wrapped(cells: Cells, left: int, room: int) -> Iterator[str]:
 
 
 def _width(text: str) -> int:
+    """The columns that a text takes in a terminal, where 猫 takes two."""
     if text.isascii():
         return len(text)
     from rich.cells import cell_len

@@ -1,4 +1,4 @@
-"""Feeding a shell from a terminal or a pipe."""
+"""The REPL's loop, which passes a `Shell` each entry from a terminal or a pipe."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def _interactive(shell: Shell) -> None:
 
     prompt = terminal(shell)
     output.paragraph(shell.banner())
-    with suppress(EOFError):
+    with suppress(EOFError):  # Ctrl-D, or the command `quit`
         while True:
             text = ""
             try:
@@ -55,7 +55,7 @@ def _piped(shell: Shell) -> None:
 
 
 def _entries(shell: Shell) -> Iterator[tuple[int, str]]:
-    """Each complete entry with the line where it starts. An empty line ends one by force."""
+    """Each complete entry with the line where it starts. An empty line ends any entry."""
     lines: list[str] = []
     number = 0
     stream = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", errors="replace")
@@ -68,6 +68,7 @@ def _entries(shell: Shell) -> Iterator[tuple[int, str]]:
 
 
 def _run(shell: Shell, text: str, place: str = "") -> bool:
+    """Run one entry, and say whether it succeeded. An error is printed after its `place`."""
     try:
         shell.run(text)
     except KanlogError as error:

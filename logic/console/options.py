@@ -14,6 +14,7 @@ from logic.corpus.layouts.pairs import without_partners
 from logic.errors import KanlogError
 from logic.presentation import visible
 
+#: The function of a command, as click's decorators take and return it.
 Command = Callable[..., Any]
 POSITIVE = click.FloatRange(min=0, min_open=True)
 
@@ -21,6 +22,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def train_and_test(files: Sequence[str]) -> tuple[Source, Source]:
+    """What a command's FILES stand for. The last is the test set, and none means the demo."""
     match files := without_partners(files):
         case [] | ["demo"]:
             from logic.corpus.demo import demo_paths
@@ -42,7 +44,11 @@ as_one_option = click.option("--as-one", is_flag=True, help="Read several files 
 
 
 def one_corpus(files: Sequence[str], as_one: bool) -> Source:
-    """Several files need --as-one, so that the habit of TRAIN TEST trains on no test set."""
+    """What FILES stand for in a command that has no test set.
+
+    Someone who types TRAIN TEST out of habit must not train on the test set. So several files
+    are refused without --as-one.
+    """
     names = [file.casefold() for file in files]
     if names in ([], ["demo"], ["cogs"]):
         return train_and_test(names)[0]
@@ -56,28 +62,33 @@ def one_corpus(files: Sequence[str], as_one: bool) -> Source:
 
 def report_repeats(train: Inventory, test: Inventory) -> None:
     """Note the files that were read twice."""
-    first: dict[str, Inventory] = {}
+    corpus_with: dict[str, Inventory] = {}  # by a file's hash
     for corpus in train, test:
         for file in (file for file in corpus.files if file.examples):
-            if file.sha256 in first and first[file.sha256] is corpus:
+            if corpus_with.get(file.sha256) is corpus:
                 note(f"{file.path} repeats a file before it, so its rows count twice")
-            elif file.sha256 in first:
+            elif file.sha256 in corpus_with:
                 note("the test file is the training file, so these figures show no generalization")
-            first[file.sha256] = corpus
+            corpus_with[file.sha256] = corpus
 
 
 def report_skipped(*corpora: Inventory, most: int = 5) -> None:
+    """Note how many rows --skip-bad passed over, and why for the first few."""
     skipped = [row for corpus in corpora for row in corpus.skipped]
     if skipped:
         note(f"skipped {len(skipped):,} malformed {'row' if len(skipped) == 1 else 'rows'}")
         for row in skipped[:most]:
             click.echo(visible(f"  {row.file}:{row.line}: {row.cause}"), err=True)
-        if skipped[most:]:
+        if len(skipped) > most:
             click.echo(f"  and {len(skipped) - most:,} more", err=True)
 
 
 def bundle(name: str, build: Callable[..., object], **options: Any) -> Callable[[Command], Command]:
-    """A decorator that adds options, and passes the command one object built from their values."""
+    """A decorator that adds options, and passes the command one object built from their values.
+
+    With `bundle("limits", Limits, max_depth={"type": int})`, a command has the option --max-depth,
+    and is called with `limits=Limits(max_depth=...)`.
+    """
 
     def decorate(command: Command) -> Command:
         @wraps(command)
@@ -97,13 +108,16 @@ def bundle(name: str, build: Callable[..., object], **options: Any) -> Callable[
 FORMAT_OPTIONS: dict[str, dict[str, Any]] = {
     "format": {
         "metavar": "NOTATION",
-        "help": f"The notation, if it is not recognised: {', '.join(FORMATS)}, or FILE.lark.",
+        "help": f"The notation, if kanlog mistakes it: {', '.join(FORMATS)}, or FILE.lark.",
     },
     "dialect": {
         "metavar": "NAME",
-        "help": "For SQL, such as mysql or postgres.  [default: sqlite]",
+        "help": "The dialect of SQL forms, such as mysql or postgres.  [default: sqlite]",
     },
-    "column": {"metavar": "NAME|N", "help": "The column of the forms, if it is not recognised."},
+    "column": {
+        "metavar": "NAME|N",
+        "help": "The column of the logical forms, if kanlog mistakes it.",
+    },
     "sentence_column": {"metavar": "NAME|N", "help": "The column of the sentences."},
     "type_column": {"metavar": "NAME|N", "help": "The column of the generalization types."},
     "skip_bad": {"is_flag": True, "help": "Pass over malformed rows, and report them."},

@@ -17,13 +17,14 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import PygmentsLexer
 from pygments.lexers.prolog import PrologLexer
 
-from logic.console.shell import Shell
+from logic.console.shell import Shell, usage
 
-_TAKE_A_FILE = ("load", "save", "collapse")
+_COMMANDS_ON_FILES = ("load", "save", "collapse")
 _MOST_COMPLETIONS = 200
 
 
 def terminal(shell: Shell) -> PromptSession[str]:
+    """A prompt at which Enter runs a complete entry, and otherwise starts its next line."""
     keys = KeyBindings()
 
     @keys.add("enter", filter=has_focus("DEFAULT_BUFFER"))
@@ -55,36 +56,36 @@ class ShellCompleter(Completer):
     ) -> Iterator[Completion]:
         text, shell = document.text_before_cursor, self._shell
         command, space, rest = text.lstrip(" :").partition(" ")
-        if space and command in _TAKE_A_FILE:
-            part = rest.rpartition("+")[2]
+        if space and command in _COMMANDS_ON_FILES:
+            part = rest.rpartition("+")[2]  # a collapse may join several files
             yield from _matching(part, shell.choices(command))
             yield from PathCompleter(expanduser=True).get_completions(
                 Document(part), complete_event
             )
-        elif text.count('"') % 2:
+        elif text.count('"') % 2:  # inside a string
             yield from _matching(text.rpartition('"')[2], shell.strings())
         else:
             word = re.split(r"\W", text)[-1]
-            yield from _matching(
-                word,
-                shell.choices(command) if space else shell.commands() if word == command else (),
-            )
-            for predicate, help in shell.session.predicates().items():
-                if predicate.name.startswith(word):
-                    shown = (
-                        f"{predicate.name}({', '.join(help.parameters)})"
-                        if help
-                        else str(predicate)
-                    )
-                    yield Completion(predicate.name, -len(word), shown, help.text if help else "")
+            if space:
+                yield from _matching(word, shell.choices(command))
+            elif word == command:
+                yield from _matching(word, shell.commands())
+            yield from self._predicates(word)
+
+    def _predicates(self, start: str) -> Iterator[Completion]:
+        for predicate, help in self._shell.session.predicates().items():
+            if predicate.name.startswith(start):
+                meaning = help.text if help else ""
+                yield Completion(predicate.name, -len(start), usage(predicate, help), meaning)
 
 
 def _matching(start: str, words: Iterable[str]) -> Iterator[Completion]:
-    found = (Completion(word, -len(start)) for word in words if word.startswith(start))
-    return islice(found, _MOST_COMPLETIONS)
+    completions = (Completion(word, -len(start)) for word in words if word.startswith(start))
+    return islice(completions, _MOST_COMPLETIONS)
 
 
 def _history() -> History:
+    """Earlier entries, in a file that only the user can read."""
     path = Path(click.get_app_dir("kanlog"), "history")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

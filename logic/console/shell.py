@@ -15,12 +15,17 @@ from logic.presentation import visible
 from logic.solver.interactive.proof_tree import ProofTree
 from logic.solver.interactive.session import TYPED, Session
 from logic.solver.parse import bare
-from logic.solver.statement import Predicate, Statement, render
+from logic.solver.statement import Help, Predicate, Statement, render
 from logic.solver.terms import term
 
+#: The answers that are shown at once.
 PAGE = 20
 _SYNONYMS = {"exit": "quit", "assert": "add"}
-_COMMAND = re.compile(r"\s*:?([a-z]+)(?:\s+(?![\s(])(.*)|\s*\.?\s*)", re.DOTALL | re.IGNORECASE)
+#: What may be a command, such as `why p(1)`, `:help` or `quit.`, but not the atom `why (1)`.
+_COMMAND = re.compile(
+    r"\s*:?(?P<word>[a-z]+)(?:\s+(?![\s(])(?P<rest>.*)|\s*\.?\s*)", re.DOTALL | re.IGNORECASE
+)
+_LEADING_COMMENTS = re.compile(r"\A(?:\s*%.*)+")
 
 
 class Shell:
@@ -37,6 +42,7 @@ class Shell:
         return "?- "
 
     def banner(self) -> str:
+        """What is said once, before the first prompt."""
         return "Type a query, or help."
 
     def strings(self) -> Sequence[str]:
@@ -48,23 +54,27 @@ class Shell:
         return self.commands() if command == "help" else ()
 
     def commands(self) -> dict[str, Callable[[str], None]]:
+        """Each command's method, in the order in which they are written, and this class's first."""
         classes = reversed(type(self).__mro__)
-        names = (name for each in classes for name in vars(each) if name.startswith("do_"))
-        return {name[3:]: getattr(self, name) for name in names}
+        names = (name for class_ in classes for name in vars(class_) if name.startswith("do_"))
+        return {name.removeprefix("do_"): getattr(self, name) for name in names}
 
     def is_complete(self, text: str) -> bool:
         """Whether to run this text now, or wait for another line."""
         code = bare(text).rstrip()
-        if sum(map(code.count, "({")) > sum(map(code.count, ")}")):
+        if code.count("(") + code.count("{") > code.count(")") + code.count("}"):
             return False
-        return code.endswith(".") if ":-" in code else not code.endswith((",", ";"))
+        if ":-" in code:  # a rule
+            return code.endswith(".")
+        return not code.endswith((",", ";"))
 
     def run(self, text: str) -> None:
         """Run a command, add a rule, or answer a query."""
-        text = re.sub(r"\A(?:\s*%.*)+", "", text).strip()
+        text = _LEADING_COMMENTS.sub("", text).strip()
         code = bare(text)
         match = _COMMAND.fullmatch(text)
-        word, rest = (match[1].lower(), (match[2] or "").strip()) if match else ("", "")
+        word = match["word"].lower() if match else ""
+        rest = (match["rest"] or "").strip() if match else ""
         commands = self.commands()
         if (name := _SYNONYMS.get(word, word)) in commands and not rest.startswith(":-"):
             commands[name](rest)
@@ -88,12 +98,16 @@ class Shell:
         cells: Callable[..., Sequence[str]],
         noun: str,
     ) -> None:
-        """Print the first rows with their total, and keep the rest for `more`."""
+        """Print the first rows with their total, and keep the rest for `more`.
+
+        `cells` gives a row's text, and `noun` is what a row is called, such as "answer".
+        """
         shown = 0
 
         def next_page(size: int | None) -> None:
             nonlocal shown
-            start, shown = shown, len(rows) if size is None else min(shown + size, len(rows))
+            start = shown
+            shown = len(rows) if size is None else min(start + size, len(rows))
             if rows:
                 output.print_table(header, map(cells, rows[start:shown]), left=len(header))
             total = f"{len(rows):,} {noun}{'s' * (len(rows) != 1)}"
@@ -110,8 +124,9 @@ class Shell:
             self.page(answers.variables, answers.rows, lambda row: list(map(term, row)), "answer")
         else:
             output.echo("yes" if answers else "no")
-        for doubt in () if answers else self.session.doubts(text):
-            output.note(doubt)
+        if not answers:
+            for doubt in self.session.doubts(text):
+                output.note(doubt)
 
     def do_more(self, text: str) -> None:
         """more [N | all]: show the next answers"""
@@ -134,6 +149,7 @@ class Shell:
         return self.session.why(re.sub(r"^not\s+", "", atom), all_steps=bool(all_steps))
 
     def print_proof(self, proof: ProofTree, *, expected: bool) -> None:
+        """`expected` is whether the user took the atom to hold. If that is wrong, say so first."""
         if proof.holds != expected:
             output.echo("It does hold:" if proof.holds else "It does not hold:")
         for lead, node in proof.walk():
@@ -155,7 +171,10 @@ class Shell:
     def do_rules(self, text: str) -> None:
         """rules: list what can be retracted"""
         statements = self.session.retractable()
-        self._list("", statements) if statements else output.echo("nothing was added")
+        if statements:
+            self._list("", statements)
+        else:
+            output.echo("nothing was added")
 
     def do_load(self, text: str) -> None:
         """load FILE: add the rules of a file"""
@@ -172,7 +191,7 @@ class Shell:
     def do_predicates(self, text: str) -> None:
         """predicates [all | TEXT]: list the main predicates, all, or those that mention a text"""
         rows = [
-            (_usage(predicate, help.parameters), help.text) if help else (str(predicate), "")
+            (usage(predicate, help), help.text if help else "")
             for predicate, help in self.session.predicates().items()
             if text or not (help and help.inner)
         ]
@@ -182,17 +201,15 @@ class Shell:
             output.echo("`predicates all` lists the rest")
 
     def do_help(self, text: str) -> None:
-        """help [PREDICATE]: this text, or what a predicate means"""
-        commands = {name: inspect.getdoc(each) or "" for name, each in self.commands().items()}
+        """help [PREDICATE]: show this list, or what a predicate means and its rules"""
+        commands = {name: inspect.getdoc(method) or "" for name, method in self.commands().items()}
         if not text:
             query, rule = self.examples
-            rows = [(query, "ask a query, in clingo's syntax"), (rule, "add a rule")]
-            rows += [
-                (usage, meaning) for usage, meaning in (d.split(": ", 1) for d in commands.values())
-            ]
+            rows = [[query, "ask a query, in clingo's syntax"], [rule, "add a rule"]]
+            rows += [docstring.split(": ", 1) for docstring in commands.values()]
             output.print_table(["enter", "to"], rows, left=2)
             return
-        name = re.split(r"[(/.]", text)[0].strip()
+        name = re.split(r"[(/.]", text)[0].strip()  # `seen`, `seen/2` and `seen(A, W)` all do
         predicates = self.session.predicates()
         matching = [predicate for predicate in predicates if predicate.name == name]
         if name in commands:
@@ -201,15 +218,16 @@ class Shell:
             hint = did_you_mean(name, [*commands, *(predicate.name for predicate in predicates)])
             raise KanlogError(f"no predicate or command is called {name}", hint=hint)
         for predicate in matching:
-            help = predicates[predicate]
-            output.paragraph(
-                f"{_usage(predicate, help.parameters)}: {help.text}" if help else str(predicate)
-            )
-            rules = [rule for rule in self.session.definition(predicate) if rule.source]
-            for place, source in dict.fromkeys(
-                (f"{r.file}:{r.line}", r.source) for r in rules[:PAGE]
-            ):
-                output.echo(f"\n% {place}\n{source}")
+            self._describe(predicate, predicates[predicate])
+
+    def _describe(self, predicate: Predicate, help: Help | None) -> None:
+        output.paragraph(f"{usage(predicate, help)}: {help.text}" if help else str(predicate))
+        rules = [rule for rule in self.session.definition(predicate) if rule.source]
+        # A rule with a pool is several statements, which have one source.
+        for text in dict.fromkeys(
+            f"% {rule.file}:{rule.line}\n{rule.source}" for rule in rules[:PAGE]
+        ):
+            output.echo(f"\n{text}")
 
     def do_quit(self, text: str) -> None:
         """quit: leave, as Ctrl-D does"""
@@ -217,11 +235,10 @@ class Shell:
 
     def _list(self, verb: str, statements: Iterable[Statement]) -> None:
         for statement in statements:
-            place = (
-                f"[{statement.line}]"
-                if statement.file == TYPED
-                else f"{statement.file}:{statement.line}"
-            )
+            if statement.file == TYPED:
+                place = f"[{statement.line}]"
+            else:
+                place = f"{statement.file}:{statement.line}"
             output.echo(f"{verb} {place} {render(statement.pattern)}".lstrip())
 
 
@@ -232,5 +249,8 @@ def file_name(text: str) -> str:
     return os.path.expanduser(text.strip("\"'"))
 
 
-def _usage(predicate: Predicate, parameters: Sequence[str]) -> str:
-    return f"{predicate.name}({', '.join(parameters)})" if parameters else predicate.name
+def usage(predicate: Predicate, help: Help | None) -> str:
+    """`seen(Address, Word)`, or `seen/2` for a predicate that has no comment."""
+    if help is None:
+        return str(predicate)
+    return f"{predicate.name}({', '.join(help.parameters)})" if help.parameters else predicate.name

@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 
 from logic.presentation import visible
 
@@ -17,12 +16,17 @@ _QUIET_SECONDS = 1.0
 
 @contextmanager
 def status(text: str, *, shown: bool = True) -> Iterator[Callable[[str], None]]:
-    """Yield a function that says how far the work has come."""
+    """Show a text while the block runs, and yield a function that replaces the text."""
+    depth = len(_LINE.texts)
     _LINE.texts.append(text)
+
+    def say(text: str) -> None:
+        _LINE.texts[depth] = text
+
     if shown and sys.stderr.isatty():
         _LINE.show_soon()
     try:
-        yield partial(_LINE.texts.__setitem__, len(_LINE.texts) - 1)
+        yield say
     finally:
         _LINE.hide()
         _LINE.texts.pop()
@@ -30,7 +34,7 @@ def status(text: str, *, shown: bool = True) -> Iterator[Callable[[str], None]]:
 
 @contextmanager
 def progress(description: str, *, shown: bool = True) -> Iterator[Callable[[int], None]]:
-    """Yield a function that counts work done."""
+    """Show a count while the block runs, and yield a function that adds to it."""
     done = 0
 
     def advance(amount: int) -> None:
@@ -48,9 +52,10 @@ def hide_status() -> None:
 
 
 class _Line:
-    """The innermost task's text, with the time taken."""
+    """The status line. A thread draws it, with the time taken and the innermost task's text."""
 
     def __init__(self) -> None:
+        #: One for each `status` block that is open, the innermost last.
         self.texts: list[str] = []
         self._hidden = threading.Event()
         self._thread: threading.Thread | None = None

@@ -40,28 +40,37 @@ COGS_GROUPS = {
     "modifier depth": ("pp_recursion",),
 }
 
+#: What the table of costs is for, to be printed beside it.
+COSTS_EXPLAINED = (
+    "This table is the price of coverage: if two collapses admit as many test examples, prefer the "
+    "one that lets in less. Upper pairs are the (address, word) pairs that a collapse admits. "
+    "Lower pairs are those whose whole kind was seen throughout their class. log10 admitted counts "
+    "the sentences that it admits on training's templates: 9 means a billion."
+)
+
 
 def tables(results: Sequence[CollapseResult], criteria: Criteria, with_cost: bool) -> list[Table]:
     """Coverage by type if there are types, by group on COGS, and the totals with their cost."""
     types = results[0].by_type.keys()
-    found = []
+    chosen = []
     if any(types):
         title = f"Coverage by type, with the gate that stops most ({criteria})"
-        found.append(_by_type(title, results))
+        chosen.append(_by_type(title, results))
     if types >= {name for group in COGS_GROUPS.values() for name in group}:
-        found.append(_by_group(f"Range of coverage in the paper's groups ({criteria})", results))
-    found.append(_totals(f"Totals ({criteria})", results))
-    return [*found, _costs(results)] if with_cost else found
+        chosen.append(_by_group(f"Range of coverage in the paper's groups ({criteria})", results))
+    chosen.append(_totals(f"Totals ({criteria})", results))
+    return [*chosen, _costs(results)] if with_cost else chosen
 
 
 def long_table(results: Sequence[CollapseResult], criteria: Criteria, with_cost: bool) -> Table:
+    """For a spreadsheet: a row for each collapse's totals, and one for each of its types."""
     header = ["signature", "collapse", "control", "scope", "type"]
     costs = [vars(result.cost) if with_cost else {} for result in results]
     header += [*VERDICTS, "coverage", *costs[0]]
     rows = []
     for result, cost in zip(results, costs, strict=True):
-        parts = [("type", name, tally) for name, tally in result.by_type.items() if name]
-        for scope, name, tally in [("all", "", result), *parts]:
+        of_types = [("type", name, tally) for name, tally in result.by_type.items() if name]
+        for scope, name, tally in [("all", "", result), *of_types]:
             rows.append(
                 [
                     *(criteria.signature, result.collapse, result.control, scope, name),
@@ -85,6 +94,7 @@ def _by_type(title: str, results: Sequence[CollapseResult]) -> Table:
 
 def _by_group(title: str, results: Sequence[CollapseResult]) -> Table:
     def cell(result: CollapseResult, names: Sequence[str]) -> str:
+        """The least and the greatest coverage among these types, or one figure if they agree."""
         shares = sorted(share(result.by_type[name].coverage, 3) for name in names)
         return "–".join(dict.fromkeys([shares[0], shares[-1]]))
 
@@ -97,7 +107,10 @@ def _by_group(title: str, results: Sequence[CollapseResult]) -> Table:
 
 def _totals(title: str, results: Sequence[CollapseResult]) -> Table:
     verdicts = ["admissible", *max((result.gates for result in results), key=len)]
-    rows = [[r.label, share(r.coverage), *(getattr(r, v) for v in verdicts)] for r in results]
+    rows = [
+        [result.label, share(result.coverage), *(getattr(result, verdict) for verdict in verdicts)]
+        for result in results
+    ]
     return Table(title, ["collapse", "coverage", *verdicts], rows)
 
 
@@ -105,6 +118,8 @@ def _costs(results: Sequence[CollapseResult]) -> Table:
     header = ["collapse", "classes", "signatures", "upper pairs", "lower pairs", "log10 admitted"]
     rows = []
     for result in results:
-        *counts, admitted = vars(result.cost).values()
+        cost = result.cost
+        counts = [cost.classes, cost.signatures, cost.upper_pairs, cost.lower_pairs]
+        admitted = cost.log10_admitted
         rows.append([result.label, *counts, "none" if admitted is None else f"{admitted:.2f}"])
     return Table("What each collapse lets in, over the training addresses and words", header, rows)

@@ -28,6 +28,7 @@ class Tally:
 
     @property
     def coverage(self) -> float:
+        """The share of the examples that are admissible."""
         return self.admissible / self.total
 
     @property
@@ -46,7 +47,7 @@ class CollapseResult(Tally):
     control: bool
     #: The gates that apply: G4 only with compounds.
     gates: Sequence[Gate] = field(repr=False)
-    #: An earlier collapse of this run with the same verdicts and, if it was asked for, cost.
+    #: The name of an earlier collapse of this run with the same verdicts and the same cost.
     same_as: str | None
     by_type: Mapping[str, Tally] = field(repr=False)
     #: One for each test example, in the order of the file.
@@ -55,6 +56,7 @@ class CollapseResult(Tally):
 
     @property
     def cost(self) -> Cost:
+        """How much the collapse lets in."""
         if self._cost is None:
             raise KanlogError("the cost was not asked for", hint="leave out cost=False")
         return self._cost
@@ -65,6 +67,7 @@ class CollapseResult(Tally):
         return marked(self.collapse, self.control)
 
     def counts(self) -> dict[str, Any]:
+        """The collapse's name, the count of each verdict, and the coverage."""
         counts = {column: getattr(self, column) for column in (*VERDICTS, "coverage")}
         return {"collapse": self.collapse, **counts}
 

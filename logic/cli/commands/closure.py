@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 
 def _ranges(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> list[range]:
+    """Lines as they are typed, such as "3,7,10-20"."""
     ranges = []
     for part in re.sub(r"\s*[-–]\s*", "-", " ".join(given)).replace(",", " ").split():
         match = re.fullmatch(r"([0-9]{1,18})(?:-([0-9]{1,18}))?", part)
@@ -39,12 +40,17 @@ _LINES: dict[str, Any] = {"metavar": "N,N-N", "multiple": True, "callback": _ran
 @click.command(epilog=options.FILES_HELP)
 @options.files_argument
 @click.option("--lines", **_LINES, help="Close the test examples that start on these lines.")
-@click.option("--train-lines", **_LINES, help="Close these training examples, too or instead.")
-@click.option("--type", "types", metavar="NAME", multiple=True, help="Close a type's examples.")
+@click.option(
+    "--train-lines", **_LINES, help="Close the training examples that start on these lines."
+)
+@click.option(
+    "--type", "types", metavar="NAME", multiple=True, help="Close the test examples of this type."
+)
 @click.option(
     "--template",
     metavar="PATHS|LINE",
-    help="Give Adm on a template instead: 'agent theme.nmod_in', or a test example's line.",
+    help="Give all that -c admits on these addresses, such as 'agent theme.nmod_in', or on those "
+    "of the test example on this line.",
 )
 @options.collapse_option()
 @options.criteria_options
@@ -53,7 +59,8 @@ _LINES: dict[str, Any] = {"metavar": "N,N-N", "multiple": True, "callback": _ran
     "candidates",
     metavar="FORM|LINE",
     multiple=True,
-    help="Say whether a logical form or a test example is a member. Exit 1 if one is not.",
+    help="Say whether a logical form, or the test example on this line, is in the closure. "
+    "Exit 1 if it is not.",
 )
 @click.option(
     "--list",
@@ -61,7 +68,7 @@ _LINES: dict[str, Any] = {"metavar": "N,N-N", "multiple": True, "callback": _ran
     type=click.IntRange(0, sys.maxsize),
     default=0,
     metavar="N",
-    help="List the first N assignments of each closure.",
+    help="List the first N members of each closure, as a word for each address.",
 )
 @json_option
 @options.reading_options
@@ -78,9 +85,12 @@ def command(
     as_json: bool,
     reading: options.Reading,
 ) -> None:
-    """Close a set of examples under free recombination, or give what a template admits.
+    """Give the closure of some examples: all the ways to recombine their words, each in its place.
 
-    Examples of different templates are closed apart.
+    "The cat napped" and "the dog ran" have a closure of four sentences. Examples of different
+    templates are closed apart. Try: kanlog closure --train-lines 3,64
+
+    With --template it gives Adm instead: all the ways to fill a template that a collapse admits.
     """
     from logic.analysis.closure import close_each
     from logic.theory.theory import Criteria
@@ -88,7 +98,9 @@ def command(
     if (template is None) != bool(lines or train_lines or types):
         raise click.UsageError("give either --template, or some of --lines, --train-lines, --type")
     if template is None and (collapse, criteria) != ("id", Criteria()):
-        raise click.UsageError("a closure of examples depends on no collapse; Adm needs --template")
+        raise click.UsageError(
+            "a closure of examples depends on no collapse; to ask what one admits, give --template"
+        )
     with reading.study(files, keep_training=bool(train_lines)) as study:
         if template is None:
             chosen = _on_lines(study.test.examples, lines, "test") + _of_types(study, types)
@@ -103,13 +115,16 @@ def command(
         examples = [_candidate(study, text) for text in candidates]
         if template is not None:
             _note_unseen(study, examples)
+    # A candidate is a member if any of the closures has it.
     answers = zip(*(closure.contains(examples) for closure in closures), strict=True)
     members = dict(zip(candidates, map(any, answers), strict=True))
 
     if as_json:
-        sys.set_int_max_str_digits(0)
-        found = [{**c.to_json(), "listing": list(islice(c, most))} for c in closures]
-        output.print_json({"closures": found, "contains": members})
+        sys.set_int_max_str_digits(0)  # a size may have thousands of digits
+        listed = [
+            {**closure.to_json(), "listing": list(islice(closure, most))} for closure in closures
+        ]
+        output.print_json({"closures": listed, "contains": members})
     else:
         for closure in closures:
             _print(closure, most)
@@ -148,13 +163,13 @@ def _is_line(text: str) -> bool:
 def _on_lines(examples: Sequence[Example], ranges: Sequence[range], side: str) -> list[Example]:
     chosen = []
     for lines in ranges:
-        found = [example for example in examples if example.line in lines]
-        if not found:
+        within = [example for example in examples if example.line in lines]
+        if not within:
             where = f"line {lines.start}"
             if len(lines) != 1:
                 where = f"lines {lines.start} to {lines.stop - 1}"
             raise KanlogError(f"no {side} example starts on {where}")
-        chosen += found
+        chosen += within
     return chosen
 
 
@@ -168,6 +183,7 @@ def _of_types(study: Study, types: Sequence[str]) -> list[Example]:
 
 
 def _candidate(study: Study, text: str) -> Example:
+    """The example that an argument of --contains stands for."""
     from logic.corpus import parse_form
 
     if _is_line(text):

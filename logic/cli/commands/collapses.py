@@ -21,11 +21,11 @@ def command(name: str | None, as_json: bool) -> None:
         return
     listed = [
         {
-            "collapse": each,
-            "control": each in collapses.CONTROLS,
-            "summary": " ".join(part.summary for part in collapses.find(each)),
+            "collapse": collapse,
+            "control": collapse in collapses.CONTROLS,
+            "summary": " ".join(part.summary for part in collapses.find(collapse)),
         }
-        for each in ([name] if name else collapses.available())
+        for collapse in ([name] if name else collapses.available())
     ]
     if as_json:
         output.print_json(listed)
@@ -35,7 +35,7 @@ def command(name: str | None, as_json: bool) -> None:
     output.echo()
     output.paragraph(
         "Join a collapse of addresses with one of words and any compounds, as in arg+tau+parent. "
-        "Pass your own as -c my.lp, "
-        "or drop it into this folder to call it by name:"
+        "To use a rule file of your own, pass it as -c my.lp, or put it into this folder "
+        "to call it by name:"
     )
     output.echo(str(rule_path("collapses")))

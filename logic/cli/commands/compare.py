@@ -24,15 +24,19 @@ if TYPE_CHECKING:
     multiple=True,
     required=True,
     metavar="NAME TRAIN TEST",
-    help="One split. Repeat it for each.",
+    help="A name for a split, and its two files. Repeat --split for each.",
 )
 @options.collapses_option
 @click.option(
-    "--words", metavar="NAME", help="A collapse of words for the divergences, such as tau."
+    "--words",
+    metavar="NAME",
+    help="Measure the divergences over the kinds of this collapse of words, such as tau.",
 )
 @options.criteria_options
-@click.option("--figures", metavar="DIR", help="Draw the splits there, as SVG and PDF.")
-@click.option("--force", is_flag=True, help="Replace the figures that are there.")
+@click.option(
+    "--figures", metavar="DIR", help="Write charts of the splits to this folder, as SVG and PDF."
+)
+@click.option("--force", is_flag=True, help="Replace any charts that are in that folder already.")
 @json_option
 @options.table_option
 @options.reading_options

@@ -30,11 +30,17 @@ _SHARE = click.FloatRange(0, 1)
 @options.files_argument
 @options.collapses_option
 @options.criteria_options
-@click.option("--no-cost", is_flag=True, help="Only the verdicts: faster on large treebanks.")
+@click.option(
+    "--no-cost",
+    is_flag=True,
+    help="Leave out the table of costs, which is slow on large treebanks.",
+)
 @json_option
 @options.table_option
 @click.option(
-    "--examples", metavar="FILE", help="Write each example's verdicts as JSON Lines; - prints them."
+    "--examples",
+    metavar="FILE",
+    help="Write each test example's verdicts to FILE as JSON Lines, or print them if FILE is -.",
 )
 @click.option("--fail-under", type=_SHARE, metavar="X", help="Exit 1 if any coverage is below X.")
 @click.option("--fail-over", type=_SHARE, metavar="X", help="Exit 1 if any coverage is above X.")
@@ -51,21 +57,23 @@ def command(
     fail_over: float | None,
     reading: options.Reading,
 ) -> None:
-    """Judge every test example under each collapse, and say what each collapse lets in."""
-    from logic.theory.verdicts import MEANINGS
+    """Count the test examples that training licenses under each collapse.
 
+    For the others, it counts the gate that stops them. A last table gives each collapse's cost: how
+    much else it lets in. Try it on the demo corpus: kanlog coverage
+    """
     if as_json + bool(table) + (examples == "-") > 1:
         raise click.UsageError("choose one of --json, --table and --examples -")
-    hold = None if collapses else False  # even a pipe is streamed, unless a compound may need it
-    with reading.study(files, keep_training=hold, solvers=len(collapses) or 2) as study:
+    # Even the rows of a pipe need not be kept, unless a collapse given by -c may have compounds.
+    keep_training = None if collapses else False
+    with reading.study(files, keep_training=keep_training, solvers=len(collapses) or 2) as study:
         inputs = reading.inputs(study, collapses)
         if examples:
             refuse_to_overwrite(examples, inputs)
         coverage = study.coverage(collapses or None, criteria, cost=not no_cost)
-    records = (json_text(each) + "\n" for each in coverage.example_records())
     if examples:
         with writing(examples, inputs) as out:
-            out.writelines(records)
+            out.writelines(json_text(record) + "\n" for record in coverage.example_records())
 
     shown = coverage if collapses else coverage.without_repeats()
     if as_json:
@@ -73,13 +81,29 @@ def command(
     elif table:
         _export(shown, table)
     elif examples != "-":
-        output.echo(f"train  {_summary(coverage.train)}")
-        output.echo(f"test   {_summary(coverage.test, _leaks(coverage.leaks))}\n")
-        output.print_tables(shown.tables())
-        output.paragraph(" ".join(f"{gate}: {MEANINGS[gate]}." for gate in shown.gates))
+        _print(shown)
+    is_for_a_program = as_json or table or examples == "-"
+    say = output.note if is_for_a_program else output.paragraph
     for remark in _remarks(coverage, left_out=not (collapses or as_json)):
-        output.note(remark) if as_json or table or examples == "-" else output.paragraph(remark)
+        say(remark)
     _check(coverage, fail_under, fail_over)
+
+
+def _print(coverage: Coverage) -> None:
+    """The corpora, the tables of verdicts and the table of costs, each with its legend."""
+    from logic.analysis.coverage.tables import COSTS_EXPLAINED
+    from logic.theory.verdicts import MEANINGS
+
+    output.echo(f"train  {_summary(coverage.train)}")
+    output.echo(f"test   {_summary(coverage.test, _leaks(coverage.leaks))}\n")
+    tables = coverage.tables()
+    costs = tables.pop() if coverage.with_cost else None
+    output.print_tables(tables)
+    output.paragraph(" ".join(f"{gate}: {MEANINGS[gate]}." for gate in coverage.gates))
+    if costs:
+        output.echo()
+        output.print_tables([costs])
+        output.paragraph(COSTS_EXPLAINED)
 
 
 def _leaks(count: int | None) -> str:
@@ -89,6 +113,7 @@ def _leaks(count: int | None) -> str:
 
 
 def _summary(corpus: Inventory, about_examples: str = "") -> str:
+    """Such as "train.tsv (cogs): 400 examples, 2 primitives"."""
     counts = {"example": corpus.examples, "primitive": corpus.primitives}
     counts["skipped row"] = len(corpus.skipped)
     parts = [f"{count:,} {name}{'s' * (count != 1)}" for name, count in counts.items() if count]
@@ -107,6 +132,7 @@ def _export(coverage: Coverage, form: str) -> None:
 
 
 def _remarks(coverage: Coverage, *, left_out: bool) -> Iterator[str]:
+    """`left_out` says whether the tables omit the collapses that repeat an earlier one."""
     for result in coverage.results:
         if result.same_as:
             ending = ", so it is left out." if left_out else "."
@@ -119,12 +145,14 @@ def _remarks(coverage: Coverage, *, left_out: bool) -> Iterator[str]:
 
 
 def _check(coverage: Coverage, least: float | None, most: float | None) -> None:
-    failures = [
-        f"failed: coverage under {result.collapse} is {result.coverage:.6g}, {side} {bound:g}"
-        for result in coverage.results
-        for side, bound, sign in (("below", least, -1), ("above", most, 1))
-        if bound is not None and sign * (result.coverage - bound) > 0
-    ]
+    """Exit with a failing status if a coverage lies outside --fail-under and --fail-over."""
+    failures = []
+    for result in coverage.results:
+        failure = f"failed: coverage under {result.collapse} is {result.coverage:.6g}"
+        if least is not None and result.coverage < least:
+            failures.append(f"{failure}, below {least:g}")
+        if most is not None and result.coverage > most:
+            failures.append(f"{failure}, above {most:g}")
     if failures:
         click.echo("\n".join(failures), err=True)
         raise SystemExit(CHECK_FAILED)

@@ -35,7 +35,11 @@ def command(
     as_json: bool,
     reading: options.Reading,
 ) -> None:
-    """Say why the test example that starts on LINE is admissible, or why it is not."""
+    """Say why the test example that starts on LINE is admissible, or why it is not.
+
+    It draws the example's tree, names each part that fails, and quotes the training examples that
+    license the rest. Try it on the demo corpus: kanlog explain 7 -c last
+    """
     from logic.cli.explanation import render
 
     with reading.study(files, keep_training=True) as study:

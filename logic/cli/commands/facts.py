@@ -16,12 +16,19 @@ if TYPE_CHECKING:
 @options.files_argument
 @options.collapse_option()
 @options.criteria_options
-@click.option("--plain", is_flag=True, help="Use rules/definition.lp: short to read, slow to run.")
+@click.option(
+    "--plain",
+    is_flag=True,
+    help="Print the method's plain definition as the rules: short to read, but slow to run.",
+)
 @options.reading_options
 def command(
     files: tuple[str, ...], collapse: str, criteria: Criteria, plain: bool, reading: options.Reading
 ) -> None:
-    """Print the rules and facts from which `python -m clingo` derives verdict(Line, Verdict)."""
+    """Print the rules and facts from which clingo alone derives verdict(Line, Verdict).
+
+    Use it to check kanlog's verdicts, or to build on them: kanlog facts -c last | python -m clingo
+    """
     from logic.theory.export import standalone_program
 
     with reading.study(files) as study:

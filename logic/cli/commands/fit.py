@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 @options.reading_options
 def command(
     files: tuple[str, ...],
-    model: options.Model,
+    model: options.ModelOptions,
     also: tuple[str, ...],
     path: str | None,
     tries: int,

@@ -44,7 +44,7 @@ _OWN_SCORER = (
 @options.reading_options
 def command(
     files: tuple[str, ...],
-    model: options.Model,
+    model: options.ModelOptions,
     collapses: tuple[str, ...],
     criteria: Criteria,
     show: int,

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 @options.files_argument
 @click.argument("query")
 @options.collapse_option()
-@click.option("--rules", multiple=True, metavar="FILE", help="Load a rule file first.")
+@click.option(
+    "--rules", multiple=True, metavar="FILE", help="Load this rule file before the query is asked."
+)
 @options.criteria_options
 @json_option
 @options.reading_options
@@ -31,14 +33,19 @@ def command(
     as_json: bool,
     reading: options.Reading,
 ) -> None:
-    """Answer one QUERY in clingo's syntax, such as 'verdict(Line, g2)'."""
+    """Answer one QUERY in clingo's syntax, such as 'verdict(Line, g2)'.
+
+    An answer gives a value to each variable. In `kanlog repl`, the command `predicates` lists what
+    a query can ask about.
+    """
     with reading.study(files) as study:
         session = study.session(collapse, criteria)
         for path in rules:
             session.load(path)
         answers = session.query(query)
-        for doubt in () if answers else session.doubts(query):
-            output.note(doubt)
+        if not answers:
+            for doubt in session.doubts(query):
+                output.note(doubt)
     if as_json:
         output.print_json(answers.to_json())
     elif answers.variables:

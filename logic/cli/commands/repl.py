@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 def command(
     files: tuple[str, ...], collapse: str, criteria: Criteria, reading: options.Reading
 ) -> None:
-    """Query the rules, ask why and why not, and change the collapse as you go."""
+    """Query the rules, ask why and why not, and change the collapse as you go.
+
+    At the prompt, `help` lists the commands, and `predicates` lists what a query can ask about.
+    """
     from logic.cli.study_shell import StudyShell
     from logic.console.loop import converse
 

@@ -43,7 +43,7 @@ def command(
     collapses: tuple[str, ...],
     criteria: Criteria,
     per_cell: int,
-    model: options.Model,
+    model: options.ModelOptions,
     no_fit: bool,
     as_json: bool,
     reading: options.Reading,

@@ -72,6 +72,7 @@ def enter(child, keys, expected):
     child.expect("last>")
 
 
+@pytest.mark.slow
 def test_a_real_terminal(terminal):
     child = terminal()
     child.send("unsupported_t\t")

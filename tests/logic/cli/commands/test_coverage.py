@@ -155,7 +155,7 @@ def test_stock_clingo_derives_the_same_verdicts(tmp_path, options):
 
 def test_collapses_are_listed():
     listed = json.loads(kanlog("collapses", "--json").stdout)
-    names = {"id", "rec", "last", "arg", "role", "tau", "parent", "sibling"}
+    names = {"id", "rec", "last", "arg", "role", "tau", "parent", "sibling", "across", "deep"}
     assert {entry["collapse"] for entry in listed} == names
     assert "Addresses with the same last label" in kanlog("collapses").stdout
     assert "sigma(Address, Label)" in kanlog("collapses", "last").stdout
