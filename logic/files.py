@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, TextIO
 from logic.errors import KanlogError
 
 StrPath = str | os.PathLike[str]
+#: Paths that start so are streams, even if the shell has pointed them at a file.
 _STREAMS = ("/dev/std", "/dev/fd/")
 
 
@@ -41,6 +42,7 @@ def read_text(path: StrPath, *, or_stdin: bool = False, newline: str | None = No
 
 
 def _is_among(path: StrPath, files: Iterable[StrPath]) -> bool:
+    """Whether a path is one of these files, under any name or link."""
     return os.path.exists(path) and any(
         os.path.exists(file) and os.path.samefile(path, file) for file in files
     )
@@ -56,7 +58,10 @@ def refuse_to_overwrite(path: StrPath, inputs: Iterable[StrPath]) -> None:
 
 @contextmanager
 def replacing(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` when the block succeeds."""
+    """Yield a scratch path that takes the place of `path` when the block succeeds.
+
+    If the block fails, the file at `path` stays as it was. None of the `inputs` may be replaced.
+    """
     refuse_to_overwrite(path, inputs)
     target = Path(os.path.realpath(path))
     scratch = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
@@ -98,14 +103,15 @@ def writing(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[TextIO]:
 
 
 class OutputFolder(NamedTuple):
-    """Files whose names the program chooses, in a folder that the user names.
+    """A folder that the user names, for files whose `names` the program chooses.
 
-    None is replaced without `force`, and an input never is.
+    A file that is there already is replaced only with `force`. One of the `inputs` never is.
     """
 
     path: StrPath
     names: Sequence[str]
-    #: Names that an earlier run may have written. `force` removes those that this one does not.
+    #: Other files that an earlier run may have written, and that would be mistaken for this run's.
+    #: With `force` they are removed.
     stale: Sequence[str] = ()
     inputs: Sequence[StrPath] = ()
     force: bool = False
@@ -120,10 +126,11 @@ class OutputFolder(NamedTuple):
             raise KanlogError("cannot make a folder: a file has this name", file=str(self.path))
         for path in self.paths:
             refuse_to_overwrite(path, self.inputs)
-        present = [path.name for path in (*self.paths, *self._left()) if os.path.lexists(path)]
+        at_risk = [*self.paths, *self._left_over()]
+        present = [path.name for path in at_risk if os.path.lexists(path)]
         if present and not self.force:
             raise KanlogError(
-                f"{', '.join(present)} {'exist' if present[1:] else 'exists'} already",
+                f"{', '.join(present)} {'exist' if len(present) > 1 else 'exists'} already",
                 file=str(self.path),
                 hint="choose another folder, or pass --force (force=True) to lose what is there",
             )
@@ -139,19 +146,19 @@ class OutputFolder(NamedTuple):
                 yield files
                 for file in files:
                     file.flush()
-            for path in self._left():
+            for path in self._left_over():
                 path.unlink()
         except OSError as error:
             raise KanlogError(f"cannot write: {error.strerror}", file=error.filename) from None
 
-    def _left(self) -> list[Path]:
+    def _left_over(self) -> list[Path]:
         """What an earlier run left, and this one neither reads nor writes."""
         paths = (Path(self.path, name) for name in self.stale if name not in self.names)
         return [path for path in paths if path.is_file() and not _is_among(path, self.inputs)]
 
 
 def telling_name(file: str, files: Sequence[str]) -> str:
-    """A file's name, after the nearest folder's if another file has that name too.
+    """A file's name. If one of the other files has that name, also the folder in which they part.
 
     >>> telling_name("/home/ana/lstm/out/a.txt", ["/home/ana/t5/out/a.txt"])
     'lstm/a.txt'

@@ -1,4 +1,11 @@
-"""Closures of sets of examples, and Adm(s): the rectangles of rules/queries/closure.lp."""
+"""Closing a set of examples under free recombination.
+
+From *the cat napped* and *the dog ran*, recombination gives four sentences: either noun with either
+verb. The words at one address are a *factor*, and the closure is the product of the factors.
+
+`close` closes examples. `admissible` gives the paper's Adm: the product of the words that a
+collapse admits at each address of a template. rules/queries/closure.lp decides both.
+"""
 
 from __future__ import annotations
 
@@ -28,14 +35,16 @@ from logic.theory.theory import Criteria, Theory
 #: One word for each address of a template, in the template's order.
 Assignment = tuple[str, ...]
 
+#: The same few addresses and words are quoted for every example.
 _quote = lru_cache(maxsize=2**16)(quote)
 
 
 @dataclass(frozen=True)
 class Closure(Tabular):
-    """A formal concept on one template: `factors` is its intent, and their product its extent.
+    """All the ways to fill one template, with a word from the factor of each address.
 
-    Iterating lists the extent lazily. `in` takes an example or an assignment.
+    As a formal concept, its intent is `factors`, and its extent is their product. Iterating lists
+    that product lazily. `in` takes an example, or a word for each address.
 
     >>> from logic.corpus import parse_form
     >>> closed = close([parse_form("nap ( agent = cat )"), parse_form("run ( agent = dog )")])
@@ -47,14 +56,14 @@ class Closure(Tabular):
     template: Template
     #: The sorted words at each address.
     factors: Mapping[str, tuple[str, ...]] = field(repr=False)
-    #: The number of different assignments that were closed. None for Adm(s).
+    #: The number of different assignments that were closed. None for Adm.
     given: int | None
-    #: Whether they were already the whole extent. Adm(s) is its own closure.
+    #: Whether closing added nothing to them. Adm is always its own closure.
     is_fixed_point: bool
 
     @property
     def size(self) -> int:
-        """The exact number of assignments in the extent."""
+        """The exact number of assignments in the closure."""
         return math.prod(len(self.factors[address]) for address in self.template)
 
     def __iter__(self) -> Iterator[Assignment]:
@@ -64,23 +73,24 @@ class Closure(Tabular):
         return self.contains([candidate])[0]
 
     def contains(self, candidates: Iterable[Example | Sequence[str]]) -> list[bool]:
-        """Whether each lies in the extent. One with another template does not."""
+        """Whether each candidate lies in the closure. An example of another template does not."""
         assignments = [self._assignment(candidate) for candidate in candidates]
         fitting = {number: words for number, words in enumerate(assignments) if words}
         if not fitting:
             return [False] * len(assignments)
+        # This closure is concept 0, on template 0. The rules call each candidate a section.
         rows = {
             "concept/2": ["0,0"],
             "factor/3": [
-                f"0,{_quote(at)},{_quote(word)}"
-                for at, words in self.factors.items()
+                f"0,{_quote(address)},{_quote(word)}"
+                for address, words in self.factors.items()
                 for word in words
             ],
             "section/2": [f"{number},0" for number in fitting],
             "assigns/3": [
-                f"{number},{_quote(at)},{_quote(word)}"
+                f"{number},{_quote(address)},{_quote(word)}"
                 for number, words in fitting.items()
-                for at, word in zip(self.template, words, strict=True)
+                for address, word in zip(self.template, words, strict=True)
             ],
         }
         inside = {number for _, number in _grounded(rows).rows("extent", 2)}
@@ -139,8 +149,9 @@ def closure(
     """See `Study.closure`."""
     if examples is not None and (template, collapse, criteria) == (None, "id", Criteria()):
         by_line = {example.line: example for example in corpora.test.examples}
-        return close(
-            e if isinstance(e, Example) else by_line.get(e) or corpora.example(e) for e in examples
+        return close(  # for a line without an example, `corpora.example` raises the error
+            item if isinstance(item, Example) else by_line.get(item) or corpora.example(item)
+            for item in examples
         )
     if examples is not None or template is None:
         raise KanlogError("give either examples, or a template with a collapse")
@@ -184,17 +195,21 @@ def close_assignments(sets: Mapping[Template, Iterable[Assignment]]) -> list[Clo
     """The closure of each template's set, which must not be empty."""
     distinct = [list(dict.fromkeys(assignments)) for assignments in sets.values()]
     rows: dict[str, list[str]] = defaultdict(list)
-    sections = count()
+    sections = count()  # the rules know each template by a number, and each assignment by another
     for number, (template, assignments) in enumerate(zip(sets, distinct, strict=True)):
         copies = Counter(map(_quote, template))
         rows["test_member/2"] += (f"{number},{address}" for address in copies)
-        rows["repeats/3"] += (f"{number},{at},{times}" for at, times in copies.items() if times > 1)
+        rows["repeats/3"] += (
+            f"{number},{address},{times}" for address, times in copies.items() if times > 1
+        )
         for words, section in zip(assignments, sections, strict=False):
             pairs = list(zip(map(_quote, template), map(_quote, words), strict=True))
             rows["selected/2"].append(f"{section},{number}")
             rows["assigns/3"] += (f"{section},{address},{word}" for address, word in pairs)
-            if len(copies) < len(template):
-                rows["sibling/4"] += (f"{section},{a},{n},{word}" for a, n, word in siblings(pairs))
+            if len(copies) < len(template):  # some siblings share an address
+                rows["sibling/4"] += (
+                    f"{section},{address},{copy},{word}" for address, copy, word in siblings(pairs)
+                )
     engine = _grounded(rows)
     intents: dict[tuple[int, str], list[str]] = defaultdict(list)
     for number, address, word in sorted(engine.rows("intent", 3)):
@@ -212,21 +227,23 @@ def close_assignments(sets: Mapping[Template, Iterable[Assignment]]) -> list[Clo
 
 
 def admissible(theory: Theory, paths: Iterable[str]) -> Closure:
-    """Adm(s): the training words that a theory admits at each address of a template.
+    """Adm: the training words that a theory admits at each address of a template.
 
     The template is these addresses and all their ancestors. Gate G2 plays no part.
     """
-    template = _prefix_closed(paths)
+    template = _with_ancestors(paths)
     terms, new_facts = _address_terms(theory.encoding, template)
     asked = [(term,) for term in terms.values()]
     words = defaultdict(list)
     extended = theory.extended("queries/closure.lp", adm_address=asked, **new_facts)
     for address, word in sorted(extended.terms("adm_word", 2)):
         words[address].append(word)
-    return Closure(template, {path: tuple(words[term]) for path, term in terms.items()}, None, True)
+    factors = {path: tuple(words[term]) for path, term in terms.items()}
+    return Closure(template, factors, given=None, is_fixed_point=True)
 
 
-def _prefix_closed(paths: Iterable[str]) -> Template:
+def _with_ancestors(paths: Iterable[str]) -> Template:
+    """The template that has these addresses, as often as they are given, and their ancestors."""
     counts = Counter(paths)
     counts[ROOT] = 1
     for address in list(counts):
@@ -235,7 +252,8 @@ def _prefix_closed(paths: Iterable[str]) -> Template:
             parent, label = split(path)
             if not label or (not parent and path.startswith(".")):
                 raise KanlogError(f"the address {address} has an empty label")
-            counts.setdefault(path := parent, 1)
+            counts.setdefault(parent, 1)
+            path = parent
     return tuple(sorted(counts.elements()))
 
 

@@ -1,4 +1,9 @@
-"""A collapse with the rules that a user has typed over it, as one collapse file."""
+"""A collapse with the rules that a user has typed over it, as one collapse file.
+
+Suppose that `sigma(A, mod) :- last(A, "nmod_in").` is typed over the collapse `last`. Both then
+give those addresses a class, and the typed rule must win. So its head becomes `typed_sigma`, the
+collapse's `sigma` becomes `earlier_sigma`, and two rules of precedence derive `sigma` from them.
+"""
 
 from __future__ import annotations
 
@@ -23,6 +28,7 @@ from logic.theory.collapses import (
 from logic.theory.rule_text import comment, declarations, rule_lines
 from logic.theory.sites import SITES
 
+#: The file name that the rules of precedence are given.
 _GLUE = "precedence"
 _HEADINGS = {TYPED: "Typed", _GLUE: "Typed rules come first; the earlier ones decide the rest."}
 _PRECEDENCE = """
@@ -41,16 +47,18 @@ def edited(
     original = list(_in_one_namespace(collapse.files, retracted))
     beneath = original
     for export in EXPORTS:
-        if _derive(added, export) and _derive(beneath, export):
+        if _any_derives(added, export) and _any_derives(beneath, export):
             earlier = {export: export._replace(name=f"earlier_{export.name}")}
             beneath = [statement.renamed(earlier) for statement in beneath]
             beneath += parse.parse(_PRECEDENCE.format(name=export.name), _GLUE).statements
             added = [_as_typed(statement, export) for statement in added]
-    made = [COMPOUND, INVOLVES] if Program([*added, *beneath]).needs(COMPOUND) & {*SITES} else []
-    behind = set(Program([*added, *beneath]).slice([*EXPORTS, *made]))
-    relevant = [statement for statement in added if statement in behind]
-    untouched = len(original) == len(list(_in_one_namespace(collapse.files, ())))
-    return None if untouched and not relevant else (*relevant, *beneath)
+    program = Program([*added, *beneath])
+    makes_compounds = not program.needs(COMPOUND).isdisjoint(SITES)
+    outputs = [*EXPORTS, COMPOUND, INVOLVES] if makes_compounds else [*EXPORTS]
+    behind_outputs = set(program.slice(outputs))
+    relevant = [statement for statement in added if statement in behind_outputs]
+    some_retracted = len(original) < len(list(_in_one_namespace(collapse.files, ())))
+    return (*relevant, *beneath) if relevant or some_retracted else None
 
 
 def as_text(statements: Sequence[Statement], title: str) -> str:
@@ -61,7 +69,7 @@ def as_text(statements: Sequence[Statement], title: str) -> str:
     return "\n".join(sections) + declarations(statements, GIVEN)
 
 
-def _derive(statements: Sequence[Statement], predicate: Predicate) -> bool:
+def _any_derives(statements: Sequence[Statement], predicate: Predicate) -> bool:
     return any(predicate in statement.heads for statement in statements)
 
 
@@ -72,15 +80,20 @@ def _as_typed(statement: Statement, export: Predicate) -> Statement:
     if not statement.normal:
         raise RuleError(f"a typed rule for {export.name} must have one atom as its head")
     typed = export._replace(name=f"typed_{export.name}")
-    pattern = (statement.pattern[0], typed, *statement.pattern[2:])
+    before_head, _, *rest = statement.pattern
+    pattern = (before_head, typed, *rest)
     return statement._replace(pattern=pattern, heads=frozenset([typed]))
 
 
 def _in_one_namespace(
     files: Sequence[RuleFile], retracted: Collection[Statement]
 ) -> Iterator[Statement]:
-    """The files' statements, with private predicates renamed where two would meet."""
-    taken = {Predicate(f"{layer}_{p.name}", 2) for p in EXPORTS for layer in ("typed", "earlier")}
+    """The files' statements. A private predicate whose name is taken gets a prime, as in core'."""
+    taken = {
+        Predicate(f"{layer}_{export.name}", 2)
+        for export in EXPORTS
+        for layer in ("typed", "earlier")
+    }
     taken.update(*map(tagged_exports, files))
     for file in files:
         names = {}
@@ -90,5 +103,5 @@ def _in_one_namespace(
                 free = free._replace(name=f"{free.name}'")
             names[predicate] = free
             taken.add(free)
-        yield from (s.renamed(names) for s in file.statements if s not in retracted)
+        yield from (rule.renamed(names) for rule in file.statements if rule not in retracted)
         yield from tagging_rules(file, names)

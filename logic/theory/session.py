@@ -24,7 +24,7 @@ from logic.theory.theory import Criteria, Theory
 from logic.theory.verdicts import NAMED
 
 #: Rules that only queries need.
-_THEORY_FILES = (
+_QUERY_FILES = (
     "queries/order.lp",
     "queries/support.lp",
     "queries/relations.lp",
@@ -46,6 +46,8 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class StudyWorkspace(Workspace):
+    """What the user has added, and the collapse and criteria that they have chosen."""
+
     collapse: Collapse
     criteria: Criteria
     #: For each of the collapse's files, what `reload` reads.
@@ -54,6 +56,8 @@ class StudyWorkspace(Workspace):
 
 @dataclass(frozen=True)
 class StudyAssembly(Assembly):
+    """The program that a workspace amounts to, also as a theory."""
+
     theory: Theory
     #: The collapse as one list of rules, if the user has changed it.
     edited: Sequence[Statement] | None
@@ -71,6 +75,7 @@ class StudySession(Session):
         start = StudyWorkspace(collapse=corpora.collapse(collapse), criteria=criteria, parts=parts)
         super().__init__(corpora.database, (), start)
         self.theory.check_effect()
+        #: The theory as it stood before the last change.
         self._before = self.theory
 
     @property
@@ -83,12 +88,14 @@ class StudySession(Session):
         self.change(self._with_collapse(self.workspace, collapses.split(collapse)))
 
     def use_criteria(self, criteria: Criteria) -> None:
+        """Switch the kind of signature, the least support, or the order of classes."""
         self.change(replace(self.workspace, criteria=criteria))
 
     def load(self, path: StrPath) -> None:
-        """Add a file's rules. One that derives sigma or tau replaces the collapse on that axis.
+        """Add a file's rules.
 
-        One that derives compounds is joined to the collapse.
+        A file that derives sigma replaces the collapse of addresses, and one that derives tau the
+        collapse of words. A file that derives compounds is joined to the collapse.
         """
         loaded = self._read(path)
         axes = loaded.defines & EXPORTS.keys()
@@ -114,7 +121,7 @@ class StudySession(Session):
                 self.database.require(theory.program, [_VERDICT])[_VERDICT]
                 for theory in (self._before, self.theory)
             )
-            if old == new:
+            if old == new:  # the database gives both one name, so the same rules derive them
                 return []
             before, after = _verdicts(self._before), _verdicts(self.theory)
         return [
@@ -140,17 +147,22 @@ class StudySession(Session):
     def assemble(self, workspace: Workspace) -> StudyAssembly:
         assert isinstance(workspace, StudyWorkspace)
         collapse, added = workspace.collapse, workspace.statements
+        # Added rules that bear on sigma, tau or a compound become part of the collapse.
         rules = edited(collapse, added, workspace.retracted)
         if rules is not None:
             collapse = _linked(collapse, rules, workspace.declared)
         theory = Theory(
-            self.database, self.corpora.encoding, collapse, workspace.criteria, _THEORY_FILES
+            self.database, self.corpora.encoding, collapse, workspace.criteria, _QUERY_FILES
         )
-        public = {predicate for file in theory.files for predicate in file.defines}
-        private = {p for rule in collapse.statements for p in rule.heads | rule.reads if p.scope}
-        aliases = {p._replace(scope=""): p for p in private if p._replace(scope="") not in public}
-        beside = [s for s in added if not s.heads & {*EXPORTS, *aliases} and s not in (rules or ())]
-        theory = theory.extended(statements=[statement.renamed(aliases) for statement in beside])
+        # The other added rules stand beside the theory, and may read the collapse's predicates.
+        aliases = _aliases(collapse, theory)
+        of_collapse = {*EXPORTS, *aliases}
+        beside = [
+            rule.renamed(aliases)
+            for rule in added
+            if not rule.heads & of_collapse and rule not in (rules or ())
+        ]
+        theory = theory.extended(statements=beside)
         return StudyAssembly(
             theory.program, [*collapse.files, *theory.files], aliases, theory, rules
         )
@@ -166,8 +178,10 @@ class StudySession(Session):
         self._before = before
 
     def retractable(self) -> list[Statement]:
-        own = (s for file in self.workspace.collapse.files for s in file.statements)
-        return [*(s for s in own if s not in self.workspace.retracted), *super().retractable()]
+        """The collapse's own rules may be taken back too."""
+        rules = (rule for file in self.workspace.collapse.files for rule in file.statements)
+        in_force = [rule for rule in rules if rule not in self.workspace.retracted]
+        return [*in_force, *super().retractable()]
 
     def show(self, value: Value) -> Value:
         return self.corpora.encoding.readable(value)
@@ -178,6 +192,7 @@ class StudySession(Session):
         return self.corpora.encoding.nodes.in_sentence(node) if isinstance(node, int) else ""
 
     def is_path(self, parameter: str, text: str) -> bool:
+        """A string is a path where an address is wanted, or a class that is that very address."""
         encoding = self.corpora.encoding
         if text not in encoding.address_number:
             if parameter in _ADDRESS_NAMES:
@@ -205,6 +220,7 @@ class StudySession(Session):
     def _with_collapse(
         self, workspace: StudyWorkspace, parts: Sequence[CollapseSpec]
     ) -> StudyWorkspace:
+        """The workspace with these parts as its collapse, read afresh and whole."""
         files = [file for part in parts for file in self.corpora.collapse(part).files]
         collapse = collapses.link("+".join(map(collapses.spec_name, parts)), files)
         old = {statement for file in workspace.collapse.files for statement in file.statements}
@@ -213,11 +229,19 @@ class StudySession(Session):
         )
 
 
+def _aliases(collapse: Collapse, theory: Theory) -> dict[Predicate, Predicate]:
+    """The collapse's private predicates, by the plain names that the theory leaves free."""
+    taken = {predicate for file in theory.files for predicate in file.defines}
+    used = {predicate for rule in collapse.statements for predicate in rule.heads | rule.reads}
+    private = {predicate._replace(scope=""): predicate for predicate in used if predicate.scope}
+    return {plain: predicate for plain, predicate in private.items() if plain not in taken}
+
+
 def _linked(base: Collapse, rules: Sequence[Statement], declared: frozenset[Predicate]) -> Collapse:
     """An edited collapse, held to the same contract as a file."""
     help = {predicate: text for file in base.files for predicate, text in file.help.items()}
-    own = declared.union(*(file.defines for file in base.files))
-    return collapses.link(f"{base.name}, edited", [RuleFile(TYPED, tuple(rules), own, help)])
+    defined = declared.union(*(file.defines for file in base.files))
+    return collapses.link(f"{base.name}, edited", [RuleFile(TYPED, tuple(rules), defined, help)])
 
 
 def _verdicts(theory: Theory) -> dict[int, str]:

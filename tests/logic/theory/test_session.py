@@ -240,6 +240,7 @@ def test_whynot_names_the_premise_that_fails(demo):
 @pytest.mark.parametrize(
     ("collapse", "kind"), [("rec", "set"), ("arg+tau", "multiset"), ("role", "local")]
 )
+@pytest.mark.slow
 def test_every_step_of_a_printed_proof_is_a_true_instance_of_its_rule(collapse, kind):
     study = Study(*reference.random_split(1, 20, 25))
     session = study.session(collapse, Criteria(kind))

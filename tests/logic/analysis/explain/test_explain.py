@@ -118,6 +118,7 @@ def test_a_numbered_address_comes_with_its_words():
         (reason,) = study.explain(1).reasons
         assert reason.subject == "texas at 1.2.1 in answer(exclude(…, loc(texas)))"
         assert "only at 1.1.1 in answer(size(state(texas))) (once)" in reason.text
+        assert "size at 1 in answer(size(…)): seen once" in render(study.explain(2), 200)
         assert "adds 1.1.2 in answer(size(city(…, tx)))" in render(study.explain(2), 200)
         for criteria in Criteria("set"), Criteria("local"):
             supplies = json.dumps(
