@@ -29,7 +29,7 @@ from logic.solver.engine import Engine
 from logic.solver.terms import Compound, Value, quote
 from logic.theory.collapses import CollapseSpec
 from logic.theory.corpora import Corpora
-from logic.theory.facts import Encoding, Template
+from logic.theory.encoding import Encoding, Template
 from logic.theory.theory import Criteria, Theory
 
 #: One word for each address of a template, in the template's order.

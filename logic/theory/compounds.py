@@ -19,7 +19,7 @@ from logic.solver.statement import Predicate
 from logic.solver.terms import term as term_text
 from logic.solver.terms import value_of
 from logic.theory.collapses import COMPOUND, INVOLVES, SIGMA, TAU
-from logic.theory.facts import Encoding
+from logic.theory.encoding import Encoding
 from logic.theory.maps import Maps
 from logic.theory.sites import SITE_KINDS, Sites
 from logic.theory.theory import Theory

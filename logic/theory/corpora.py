@@ -38,7 +38,8 @@ from logic.theory.collapses import (
     CollapseText,
 )
 from logic.theory.defaults import Defaults, defaults_of, notation_of
-from logic.theory.facts import Encoding
+from logic.theory.encoding import Encoding
+from logic.theory.facts import corpus_facts
 from logic.theory.sites import MANY_CHILDREN, Trees
 from logic.theory.theory import Criteria, Theory
 
@@ -131,7 +132,7 @@ class Corpora:
             self.notations,
             lambda: training().examples,
         )
-        facts = self.encoding.facts(self.lexicon)
+        facts = corpus_facts(self.encoding, self.lexicon)
         self.databases = [Database(facts, worker) for worker in workers]
         self.database = self.databases[0]
         self._latest: Theory | None = None
@@ -224,7 +225,7 @@ def theories_over(
     worker.start()
     try:
         encoding = Encoding(train, test, train_trees, test_examples, corpora.notations)
-        database = Database(encoding.facts(corpora.lexicon), worker)
+        database = Database(corpus_facts(encoding, corpora.lexicon), worker)
         yield lambda collapse: Theory(database, encoding, collapse, corpora.settled(criteria))
     finally:
         worker.stop()

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 
-from logic.theory.facts import Encoding
+from logic.theory.encoding import Encoding
 from logic.theory.maps import Maps
 from logic.theory.theory import SignatureKind, Theory
 

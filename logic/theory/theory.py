@@ -14,7 +14,8 @@ from logic.solver.terms import Row, Value, term
 from logic.theory.collapses import COMPOUND, EXPORTS, SIGMA, TAU, Collapse
 from logic.theory.defaults import SignatureKind as SignatureKind
 from logic.theory.defaults import defaults_of, notation_of
-from logic.theory.facts import Encoding
+from logic.theory.encoding import Encoding
+from logic.theory.facts import site_facts
 from logic.theory.sites import SITE_KINDS, SITES, TOKEN
 from logic.theory.unedited import is_unedited
 
@@ -119,7 +120,7 @@ class Theory:
         read = _site_kinds(
             {p for s in [*self.collapse.statements, *self._more[1]] for p in s.reads}
         )
-        return Program(statements, self.encoding.site_facts(read))
+        return Program(statements, site_facts(self.encoding, read))
 
     @cached_property
     def is_unedited(self) -> bool:

@@ -21,7 +21,7 @@ from logic.corpus import Example
 from logic.corpus.in_words import address_in_words, in_words
 from logic.presentation import place
 from logic.solver.terms import Compound, Value
-from logic.theory.facts import Family, Template
+from logic.theory.encoding import Family, Template
 from logic.theory.judgement import Judgement
 from logic.theory.quotient import Pair, Part
 from logic.theory.theory import Theory

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from logic.analysis.explain.result import TrainingRow, Witness
 from logic.corpus import Corpus, Example
 from logic.corpus.in_words import address_in_words
-from logic.theory.facts import Template
+from logic.theory.encoding import Template
 
 #: The witnesses that an explanation keeps for each position.
 MOST_WITNESSES = 3

@@ -15,7 +15,7 @@ from logic.analysis.explain.nearest import Addresses
 from logic.analysis.explain.result import ShapeDifference
 from logic.analysis.report.held import HeldExamples, Numbering
 from logic.corpus import Example
-from logic.theory.facts import Family, Template
+from logic.theory.encoding import Family, Template
 from logic.theory.verdicts import Gate, Verdict
 
 #: A piece is compared with so many of training's, to quote a similar one: if it fails, and if not.

@@ -1,0 +1,244 @@
+"""Numbers for the distinct addresses, templates, families and pairs of two corpora."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
+
+from logic.corpus.address import split
+from logic.corpus.example import Example
+from logic.corpus.inventory import Inventory
+from logic.solver.database import Facts
+from logic.solver.statement import Predicate
+from logic.solver.terms import Compound, Value, quote
+from logic.theory.sites import (
+    BESIDE,
+    NODE,
+    UNDER,
+    BesideSites,
+    NodeSites,
+    Sites,
+    Trees,
+    UnderSites,
+)
+
+Template = tuple[str, ...]
+#: An address's number, then its children's.
+Family = tuple[int, ...]
+Kept = TypeVar("Kept")
+
+#: Enough for the maps and the signatures of a few collapses.
+_MOST_KEPT = 12
+
+
+class PairColumns(NamedTuple):
+    """Some (address, word) pairs, as one list for each half."""
+
+    addresses: list[int]
+    words: list[str]
+
+
+class Encoding:
+    """Two corpora, numbered. Facts are written over these numbers, and no collapse changes them.
+
+    Numbers follow sorted order, so they do not depend on the order in which rows were read.
+    Sites are not in an inventory, so they are counted from the trees if a rule reads them.
+    """
+
+    def __init__(
+        self,
+        train: Inventory,
+        test: Inventory,
+        train_trees: Trees,
+        test_examples: Sequence[Example],
+        notations: Collection[str],
+        train_examples: Callable[[], Sequence[Example]] = list,
+    ) -> None:
+        self.train, self.test = train, test
+        self.test_examples, self.train_examples = test_examples, train_examples
+        self.templates: list[Template] = sorted(train.templates.keys() | test.templates.keys())
+        self.template_number = {template: n for n, template in enumerate(self.templates)}
+        self.paths: list[str] = sorted(set(chain.from_iterable(self.templates)))
+        self.address_number = {path: n for n, path in enumerate(self.paths)}
+        #: Each address as clingo text, by its number and by its path.
+        self.terms = list(map("addr({})".format, range(len(self.paths))))
+        self.address_term: Mapping[str, str] = dict(zip(self.paths, self.terms, strict=True))
+        #: Gives a word as clingo text.
+        self.quote = cache(quote)
+        trees = cache(lambda: list(train_trees()))  # so that files are read once for all kinds
+        self.nodes = NodeSites(trees, test_examples, self, notations)
+        self.sites: dict[Predicate, Sites[Any]] = {
+            UNDER: UnderSites(trees, test_examples, self),
+            BESIDE: BesideSites(trees, test_examples, self),
+            NODE: self.nodes,
+        }
+        self._kept: dict[Hashable, Any] = {}
+        #: For some kinds of site, what `facts.site_facts` has given.
+        self.site_facts: dict[tuple[Predicate, ...], Facts] = {}
+        self._example_contexts: dict[tuple[Predicate, ...], list[tuple[int, ...]]] = {}
+
+    def kept(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
+        """What `make` gives. The latest few are kept, for collapses that have them in common."""
+        value: Kept = self._kept.pop(key, None) or make()
+        self._kept[key] = value
+        for old in list(self._kept)[:-_MOST_KEPT]:
+            self._kept.pop(old, None)
+        return value
+
+    def address(self, path: str) -> Compound:
+        """The term that stands for an address of either corpus."""
+        return Compound("addr", (self.address_number[path],))
+
+    def path(self, address: Compound) -> str:
+        """The path of an address term."""
+        return self.paths[address.arguments[0]]  # type: ignore[index]
+
+    def readable(self, value: Value) -> Value:
+        """A term with every address in it replaced by its path."""
+        if not isinstance(value, Compound):
+            return value
+        match value:
+            case ("addr", (int(number),)) if 0 <= number < len(self.paths):
+                return self.paths[number]
+        return Compound(value.name, tuple(map(self.readable, value.arguments)))
+
+    # Addresses and words.
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Those of either corpus, sorted."""
+        positioned = {word for _, word in chain(self.train.pairs, self.test.pairs)}
+        categorised = {word for word, _ in chain(self.train.categories, self.test.categories)}
+        return sorted(positioned | categorised)
+
+    @cached_property
+    def train_words(self) -> set[str]:
+        return set(self.train_pairs.words)
+
+    @cached_property
+    def parents(self) -> list[int]:
+        """The number of each address's parent, or -1 for the root."""
+        return [-1, *(self.address_number[parent] for parent, _, _ in self.edges)]
+
+    @cached_property
+    def train_addresses(self) -> list[int]:
+        return sorted(set(self.train_pairs.addresses))
+
+    @cached_property
+    def one_edge_for_each_label(self) -> Facts:
+        """child/3 for only the first address with each last label."""
+        term = self.address_term
+        rows = [f"{term[p]},{quote(label)},{term[a]}" for p, label, a in self._first_edges.values()]
+        return {Predicate("child", 3): rows.copy}
+
+    @cached_property
+    def terms_by_label(self) -> list[str]:
+        """For each address, that first one, as clingo text."""
+        first = {label: self.address_term[edge[2]] for label, edge in self._first_edges.items()}
+        return [*self.terms[:1], *(first[label] for _, label, _ in self.edges)]
+
+    @cached_property
+    def edges(self) -> list[tuple[str, str, str]]:
+        """For each address but the root, which sorts first: its parent, its label and itself."""
+        return [(*split(path), path) for path in self.paths[1:]]
+
+    @cached_property
+    def _first_edges(self) -> dict[str, tuple[str, str, str]]:
+        return {edge[1]: edge for edge in reversed(self.edges)}
+
+    # Pairs of an address and a word, numbered in their inventory's order.
+
+    @cached_property
+    def train_pairs(self) -> PairColumns:
+        return self._columns(self.train)
+
+    @cached_property
+    def test_pairs(self) -> PairColumns:
+        return self._columns(self.test)
+
+    def pair_numbers(self, example: Example) -> tuple[int, ...]:
+        """Those of a test example's positions."""
+        return tuple(map(self._test_pair_number.__getitem__, example.positions()))
+
+    @cached_property
+    def _test_pair_number(self) -> dict[tuple[str, str], int]:
+        return {pair: number for number, pair in enumerate(self.test.pairs)}
+
+    def _columns(self, corpus: Inventory) -> PairColumns:
+        numbers = self.address_number
+        return PairColumns([numbers[p] for p, _ in corpus.pairs], [w for _, w in corpus.pairs])
+
+    # Templates and families, by their numbers.
+
+    @cached_property
+    def template_addresses(self) -> list[tuple[int, ...]]:
+        return [tuple(map(self.address_number.__getitem__, t)) for t in self.templates]
+
+    @cached_property
+    def templates_alone(self) -> list[tuple[int]]:
+        """Each template's number, as a tuple of one."""
+        return [(number,) for number in range(len(self.templates))]
+
+    @cached_property
+    def template_counts(self) -> dict[int, int]:
+        """How many training examples have each template."""
+        return {self.template_number[t]: count for t, count in self.train.templates.items()}
+
+    @cached_property
+    def template_families(self) -> list[list[int]]:
+        return self._numbered_families[0]
+
+    @cached_property
+    def families(self) -> list[Family]:
+        return self._numbered_families[1]
+
+    @cached_property
+    def family_counts(self) -> dict[int, int]:
+        """How many training examples have each family."""
+        counts: dict[int, int] = defaultdict(int)
+        for template, count in self.template_counts.items():
+            for family in self.template_families[template]:
+                counts[family] += count
+        return dict(counts)
+
+    @cached_property
+    def _numbered_families(self) -> tuple[list[list[int]], list[Family]]:
+        parents, numbers = self.parents, dict[Family, int]()
+
+        def families(addresses: Sequence[int]) -> list[int]:
+            members = {address: [address] for address in addresses}
+            for address in list(members)[1:]:
+                members[parents[address]].append(address)
+            return [numbers.setdefault(tuple(family), len(numbers)) for family in members.values()]
+
+        of_templates = list(map(families, self.template_addresses))
+        return of_templates, list(numbers)
+
+    # The test examples, in order, each as the numbers of what it has.
+
+    @cached_property
+    def index_of_line(self) -> dict[int, int]:
+        return {example.line: index for index, example in enumerate(self.test_examples)}
+
+    @cached_property
+    def example_templates(self) -> list[tuple[int]]:
+        alone, number = self.templates_alone, self.template_number
+        return [alone[number[example.shape.template]] for example in self.test_examples]
+
+    @cached_property
+    def example_pairs(self) -> list[tuple[int, ...]]:
+        return list(map(self.pair_numbers, self.test_examples))
+
+    def example_contexts(self, kinds: tuple[Predicate, ...]) -> list[tuple[int, ...]]:
+        if kinds not in self._example_contexts:
+            numbers = [self.context_numbers(kinds, example) for example in self.test_examples]
+            self._example_contexts[kinds] = numbers
+        return self._example_contexts[kinds]
+
+    def context_numbers(self, kinds: Iterable[Predicate], example: Example) -> tuple[int, ...]:
+        """For each of a test example's contexts of these kinds, the number of its first site."""
+        tables = [self.sites[kind] for kind in kinds]
+        return tuple(t.test_numbers[context] for t in tables for context in t.contexts([example]))
