@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import click
 
-from logic.analysis.explain.result import Explanation, TrainingRow
+from logic.analysis.explain.result import Explanation, QuotedRow
 from logic.presentation import marked, times, visible
 from logic.theory.collapses import CONTROLS
 
@@ -125,6 +125,6 @@ def _indented(text: str) -> _Paragraph:
     return _Paragraph(text, first=" " * 6, rest=" " * 8)
 
 
-def _quoted(row: TrainingRow) -> str:
+def _quoted(row: QuotedRow) -> str:
     where = f"{os.path.basename(row.file)}:" if row.file else "training example "
     return f"{where}{row.line}  {row.sentence}"

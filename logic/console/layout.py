@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 #: The header, and then the rows.
-Cells = Sequence[Sequence[str]]
+TableText = Sequence[Sequence[str]]
 #: The spaces between two columns.
 _GAP = 2
 _LONGEST_RULE = 200
 
 
-def layout(cells: Cells, left: int, room: int) -> Iterator[str]:
+def layout(cells: TableText, left: int, room: int) -> Iterator[str]:
     """The lines of a table, within `room` characters if that is possible.
 
     The first `left` columns are text, and the others are figures.
@@ -36,7 +36,7 @@ def layout(cells: Cells, left: int, room: int) -> Iterator[str]:
         yield from layout([[row[0], *row[middle:]] for row in cells], left, room)
 
 
-def _aligned(cells: Cells, widths: Sequence[int], left: int) -> Iterator[str]:
+def _aligned(cells: TableText, widths: Sequence[int], left: int) -> Iterator[str]:
     """The table in columns of these widths. A first cell that is too wide gets its own line."""
     for number, row in enumerate(cells):
         if _width(row[0]) > widths[0]:
@@ -55,7 +55,7 @@ def _total(widths: Sequence[int]) -> int:
     return sum(widths) + _GAP * (len(widths) - 1)
 
 
-def _wrapped(cells: Cells, left: int, room: int) -> Iterator[str]:
+def _wrapped(cells: TableText, left: int, room: int) -> Iterator[str]:
     """The table with its text wrapped inside the cells."""
     from rich import box
     from rich.console import Console

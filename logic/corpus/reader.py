@@ -145,7 +145,7 @@ def stream_again(
             raise CorpusError("the file has changed since it was read", file=info.path)
 
 
-class _Counts(NamedTuple):
+class _RowTotals(NamedTuple):
     rows: int = 0
     examples: int = 0
     primitives: int = 0
@@ -158,7 +158,7 @@ class _Counter:
         self._options = options
         self._progress = progress or (lambda rows: None)
         self._total = Inventory()
-        self._at_last_file_end = _Counts()
+        self._at_last_file_end = _RowTotals()
         #: The shards that an executor is counting. After a file's last shard comes its `FileInfo`.
         self._under_way: deque[Future[Inventory] | FileInfo] = deque()
 
@@ -244,7 +244,7 @@ class _Counter:
     def _end_file(self, info: FileInfo) -> None:
         """Add a file to the total's list, with all that was counted since the file before it."""
         total, before = self._total, self._at_last_file_end
-        now = _Counts(_row_count(total), total.examples, total.primitives)
+        now = _RowTotals(_row_count(total), total.examples, total.primitives)
         total.files.append(
             info._replace(
                 rows=now.rows - before.rows,

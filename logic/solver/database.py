@@ -100,7 +100,7 @@ class Program:
         )
 
 
-class Binding(NamedTuple):
+class GoalMatch(NamedTuple):
     """Terms, which may hold variables, and the values that they must match."""
 
     terms: Sequence[str] = ()
@@ -113,7 +113,7 @@ class Question(NamedTuple):
     terms: Sequence[str]
     #: The literals of the body.
     body: Sequence[RulePattern]
-    goal: Binding = Binding()
+    goal: GoalMatch = GoalMatch()
     #: Whether it is known to finish, and so runs without limits.
     trusted: bool = False
 

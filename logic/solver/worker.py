@@ -42,7 +42,7 @@ class Limits(NamedTuple):
 UNLIMITED = Limits(float("inf"), float("inf"))
 
 
-class _Request(NamedTuple):
+class _WorkerRequest(NamedTuple):
     """What the caller sends: a function to run, in the way of the `Worker` method of that name."""
 
     method: Literal["call", "on_engine", "stream"]
@@ -51,7 +51,7 @@ class _Request(NamedTuple):
     kwargs: dict[str, Any]
 
 
-class _Reply(NamedTuple):
+class _WorkerReply(NamedTuple):
     """What the child sends back.
 
     It first says its `pid`. It answers a request with a `result`, or a stream with each `item` and
@@ -131,24 +131,24 @@ class Worker:
 
         The worker takes no other request until that function has been called.
         """
-        self._send(_Request("call", function, args, kwargs))
+        self._send(_WorkerRequest("call", function, args, kwargs))
         return self._result
 
     def on_engine(
         self, function: Callable[Concatenate[Engine, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `function(engine, *args)` on the Engine that the process keeps between calls."""
-        self._send(_Request("on_engine", function, args, kwargs))
+        self._send(_WorkerRequest("on_engine", function, args, kwargs))
         return self._result()  # type: ignore[no-any-return]
 
     def stream(
         self, function: Callable[P, Iterator[T]], *args: P.args, **kwargs: P.kwargs
     ) -> Iterator[T]:
         """Run a generator in the child process. Leaving it unfinished ends the process."""
-        self._send(_Request("stream", function, args, kwargs))
+        self._send(_WorkerRequest("stream", function, args, kwargs))
         yield from self._receive()
 
-    def _send(self, request: _Request) -> None:
+    def _send(self, request: _WorkerRequest) -> None:
         # An Engine that died unnoticed must be reported, not replaced by an empty one.
         if self._process is None or request.method != "on_engine":
             self.start()
@@ -258,7 +258,7 @@ def serve() -> None:
     os.dup2(2, 1)  # whatever else prints goes to standard error, and not among the replies
     requests = _listen(sys.stdin.buffer, at_end=lambda: os._exit(0))
     with suppress(OSError):
-        _write(replies, _Reply("pid", os.getpid()))
+        _write(replies, _WorkerReply("pid", os.getpid()))
     engine = Engine()
     gc.set_threshold(1_000_000)  # symbols come by the million, and hold no cycles
     for request in iter(requests.get, None):
@@ -266,21 +266,21 @@ def serve() -> None:
             for reply in _replies_to(request, engine):
                 _write(replies, reply)
         except RecursionError:
-            _write(replies, _Reply("error", LimitError("a term is nested too deeply")))
+            _write(replies, _WorkerReply("error", LimitError("a term is nested too deeply")))
         except MemoryError:
             no_memory = LimitError("the solver ran out of memory", hint=_USE_LESS_MEMORY)
-            _write(replies, _Reply("error", no_memory))
+            _write(replies, _WorkerReply("error", no_memory))
         except Exception as error:
-            _write(replies, _Reply("error", error))
+            _write(replies, _WorkerReply("error", error))
 
 
-def _replies_to(request: _Request, engine: Engine) -> Iterator[_Reply]:
+def _replies_to(request: _WorkerRequest, engine: Engine) -> Iterator[_WorkerReply]:
     method, function, args, kwargs = request
     if method == "stream":
         for item in function(*args, **kwargs):
-            yield _Reply("item", item)
-        yield _Reply("done")
+            yield _WorkerReply("item", item)
+        yield _WorkerReply("done")
     elif method == "on_engine":
-        yield _Reply("result", function(engine, *args, **kwargs))
+        yield _WorkerReply("result", function(engine, *args, **kwargs))
     else:
-        yield _Reply("result", function(*args, **kwargs))
+        yield _WorkerReply("result", function(*args, **kwargs))

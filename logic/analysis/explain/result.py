@@ -21,7 +21,7 @@ def _at(address: str, in_words: str) -> str:
 
 
 @dataclass(frozen=True)
-class TrainingRow:
+class QuotedRow:
     """A training example as it is quoted. The line counts from the start of its file."""
 
     file: str | None
@@ -37,7 +37,7 @@ class Witness:
     address: str
     word: str
     count: int
-    source: TrainingRow
+    source: QuotedRow
     #: As for a `Position`, in that example.
     in_words: str = ""
 
@@ -145,7 +145,7 @@ class Nearest:
 
     template: tuple[str, ...]
     count: int
-    source: TrainingRow
+    source: QuotedRow
     classes: ShapeDifference
     addresses: ShapeDifference
     #: The words on the way to each numbered address that the example lacks, as `source` has them.

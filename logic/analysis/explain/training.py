@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from logic.analysis.explain.result import TrainingRow, Witness
+from logic.analysis.explain.result import QuotedRow, Witness
 from logic.corpus import Corpus, Example
 from logic.corpus.in_words import address_in_words
 from logic.theory.encoding import Template
@@ -74,10 +74,10 @@ class TrainingIndex:
     def example_with(self, template: Template) -> Example:
         return self._example_with_template[template]
 
-    def row(self, example: Example) -> TrainingRow:
+    def row(self, example: Example) -> QuotedRow:
         """A training example as it is quoted."""
         file, line = self._corpus.locate(example.line)
-        return TrainingRow(file, line, example.sentence or example.form)
+        return QuotedRow(file, line, example.sentence or example.form)
 
 
 class Evidence:

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from random import Random
 from typing import Generic, NamedTuple, TypeVar
 
-from logic.analysis.explain.result import TrainingRow
+from logic.analysis.explain.result import QuotedRow
 from logic.analysis.explain.training import SeenPair, TrainingIndex
 from logic.corpus import Example
 
@@ -76,7 +76,7 @@ class HeldExamples:
         self.words: Numbering[str] = Numbering()
         #: The training pairs and the training examples that the page quotes. Findings add more.
         self.witnesses: Numbering[SeenPair] = Numbering()
-        self.sources: Numbering[TrainingRow] = Numbering()
+        self.sources: Numbering[QuotedRow] = Numbering()
 
         #: For each example, the number of each position's pair, and the number of its template.
         self.pairs_of = [[self.pairs[pair] for pair in each.positions()] for each in examples]

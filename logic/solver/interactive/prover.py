@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from logic.solver.database import Binding, Database, Program, Question
+from logic.solver.database import Database, GoalMatch, Program, Question
 from logic.solver.interactive.clause import Atom, Literal, clause, variables_in
 from logic.solver.parse import is_safe
 from logic.solver.statement import Predicate, RulePattern, Statement
@@ -236,7 +236,7 @@ def _question(rule: Statement, goal: Atom, body: Sequence[Literal]) -> Question:
     return Question(
         [*_variables(rule, body), *arguments],
         [literal.pattern for literal in body],
-        goal=Binding(matched, goal.arguments),
+        goal=GoalMatch(matched, goal.arguments),
         trusted=rule.trusted and is_whole_body,
     )
 

@@ -29,7 +29,7 @@ def run(monkeypatch):
 @pytest.mark.parametrize("command", ["coverage --help", "repl -h", "collapses", "covrage"])
 def test_no_solver_starts_in_vain(command, monkeypatch):
     started = []
-    monkeypatch.setattr("logic.solver.boot._launch", lambda: started.append(command))
+    monkeypatch.setattr(subprocess, "Popen", lambda *process, **_: started.append(process))
     assert CliRunner().invoke(main, command.split()).output
     assert started == []
 

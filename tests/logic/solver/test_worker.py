@@ -1,6 +1,7 @@
 import errno
 import itertools
 import os
+import pickle
 import subprocess
 import sys
 
@@ -67,7 +68,7 @@ def test_writing_to_a_dead_process_as_on_windows(monkeypatch):
 
     worker = Worker()
     psutil.Process(worker.call(os.getpid)).kill()
-    monkeypatch.setattr("logic.solver.worker._write", invalid)
+    monkeypatch.setattr(pickle, "dumps", invalid)  # it fails while the request is being written
     with pytest.raises(LimitError, match="was killed"):
         worker.on_engine(Engine.rows, "p", 1)
 
