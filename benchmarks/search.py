@@ -1,6 +1,6 @@
-"""discover, repair and split as whole commands: what they find, and their time against coverage.
+"""discover and repair as whole commands: what they find, and their time against coverage.
 
-usage: search.py [cogs] [welsh] [geoquery]
+usage: search.py [cogs] [welsh]
 """
 
 import json
@@ -14,7 +14,6 @@ from pathlib import Path
 from harness import COGS, DATA, alternate, kanlog, table
 
 WELSH = (DATA / "ud-welsh" / "train.conllu", DATA / "ud-welsh" / "test.conllu")
-GEOQUERY = (DATA / "geoquery" / "tmcd-train.tsv", DATA / "geoquery" / "tmcd-test.tsv")
 RUNS = 3
 
 
@@ -43,18 +42,6 @@ def timed(files: tuple[Path, Path], *arguments: object) -> list[float]:
     return [search, coverage, search / coverage]
 
 
-def split(files: tuple[Path, Path], scratch: Path, corpus: tuple, size: int, fails, passes) -> list:
-    arguments = ["split", *corpus, "--test-size", size, "-o", scratch, "--force", "--as-one"]
-    arguments += ["--fails-under", fails, "--passes-under", passes]
-    found = report(*arguments)
-    return [
-        f"split, {size:,} that fail {fails} and pass {passes}",
-        f"{found['train']:,} kept, {found['dropped']:,} dropped, {proved(found)}",
-        admissible(scratch / "train.tsv", scratch / "test.tsv", "-c", fails, "-c", passes),
-        *timed(files, *arguments),
-    ]
-
-
 def cogs(scratch: Path) -> Iterator[list]:
     rules, rows = scratch / "found.lp", scratch / "more.tsv"
     arguments = ["discover", *COGS, "--merges", 5, "-o", rules]
@@ -69,7 +56,6 @@ def cogs(scratch: Path) -> Iterator[list]:
             admissible(rows, *COGS, "-c", collapse),
             *timed(COGS, *arguments),
         ]
-    yield split(COGS, scratch, COGS[:1], 1000, "last", "arg")
 
 
 def welsh(scratch: Path) -> Iterator[list]:
@@ -83,12 +69,8 @@ def welsh(scratch: Path) -> Iterator[list]:
     yield ["discover, 3 merges, local", found, confirmed, search, coverage, search / coverage]
 
 
-def geoquery(scratch: Path) -> Iterator[list]:
-    yield split(GEOQUERY, scratch, GEOQUERY, 200, "id", "last")
-
-
 if __name__ == "__main__":
-    corpora = {"cogs": cogs, "welsh": welsh, "geoquery": geoquery}
+    corpora = {"cogs": cogs, "welsh": welsh}
     with tempfile.TemporaryDirectory() as folder:
         table(
             ["corpus", "search", "finds", "coverage admits", "search s", "coverage s", "ratio"],

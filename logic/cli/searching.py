@@ -16,7 +16,8 @@ from logic.console.status import status as status_line
 from logic.corpus import Corpus
 from logic.errors import CrashError
 from logic.files import refuse_to_overwrite
-from logic.search.runner import TIME_LIMIT, Progress, Stop, corpus_of, inputs_of
+from logic.search.inputs import corpus_of, inputs_of
+from logic.search.runner import TIME_LIMIT, Progress, Stop
 from logic.study import Study, corpora_of
 
 if TYPE_CHECKING:

@@ -5,5 +5,5 @@
 1.0
 
 Each search states its problem, makes a greedy proposal, and lets the solver improve and prove it.
-Read runner.py and parts.py, then repair/, the shortest search.
+Read runner.py, parts.py and gates.py, then repair/, the shortest search.
 """

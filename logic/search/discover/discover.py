@@ -9,15 +9,9 @@ from logic.errors import KanlogError
 from logic.search.discover.frontier import Frontier
 from logic.search.discover.reduction import Reduction
 from logic.search.discover.result import Discovery
-from logic.search.runner import (
-    Progress,
-    Search,
-    aimed_at,
-    corpus_of,
-    count_admissible,
-    inputs_of,
-    refuse_counting,
-)
+from logic.search.gates import count_admissible, refuse_counting
+from logic.search.inputs import aimed_at, corpus_of, inputs_of
+from logic.search.runner import Progress, Search
 from logic.theory.collapses import EXPORTS, SIGMA, CollapseSpec, CollapseText
 from logic.theory.corpora import Corpora
 from logic.theory.theory import Criteria, Theory

@@ -21,7 +21,8 @@ from logic.search.discover.greedy import promising_merge
 from logic.search.discover.problem import Partition
 from logic.search.discover.reduction import Reduction
 from logic.search.discover.result import Merging
-from logic.search.runner import Search, gate_rules
+from logic.search.gates import gate_rules
+from logic.search.runner import Search
 from logic.solver.optimize import Choice, Problem
 from logic.theory.collapses import CollapseText
 from logic.theory.corpora import Corpora

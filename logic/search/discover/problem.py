@@ -18,7 +18,7 @@ from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
 
-from logic.search.runner import summed
+from logic.search.counting import summed
 from logic.theory.theory import SignatureKind
 
 #: Some merges, as the groups that they make. Each has two or more classes, and all is sorted.

@@ -9,8 +9,9 @@ from itertools import combinations
 
 from logic.corpus import Corpus, Example, check_comparable
 from logic.errors import KanlogError, LimitError
+from logic.search.counting import summed
 from logic.search.discover.problem import ClassBits, ClassSignature, Demand, Lack, MergeProblem
-from logic.search.runner import spellings, summed
+from logic.search.inputs import spellings
 from logic.solver.terms import Value
 from logic.theory.classes import Classes
 from logic.theory.corpora import Corpora, theories_over

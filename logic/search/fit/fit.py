@@ -23,7 +23,8 @@ from logic.search.fit.identifications import (
 from logic.search.fit.judge import Judge
 from logic.search.fit.result import Fit
 from logic.search.fit.samples import FOLDS, Results, Sample
-from logic.search.runner import Progress, inputs_of
+from logic.search.inputs import inputs_of
+from logic.search.runner import Progress
 from logic.theory.collapses import Collapse, CollapseSpec, CollapseText
 from logic.theory.corpora import Corpora
 from logic.theory.theory import Criteria

@@ -15,9 +15,11 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from logic.corpus import Example
+from logic.search.counting import holders_of, summed
+from logic.search.gates import gate_rules
 from logic.search.parts import PartNumber, Parts, example_facts, row_facts
 from logic.search.repair.result import Addition, Gap
-from logic.search.runner import Search, gate_rules, holders_of, summed
+from logic.search.runner import Search
 from logic.solver.optimize import Choice, Problem
 from logic.solver.terms import Compound, facts
 

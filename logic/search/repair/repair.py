@@ -16,19 +16,12 @@ from itertools import chain
 from logic.analysis.overlap import are_among
 from logic.corpus import Corpus, Example, Inventory, Source
 from logic.errors import KanlogError
+from logic.search.gates import count_admissible, is_steady, refuse_counting
+from logic.search.inputs import aimed_at, corpus_of, inputs_of
 from logic.search.parts import Parts
 from logic.search.repair.plan import RepairPlan, plan_repair
 from logic.search.repair.result import Addition, Repair
-from logic.search.runner import (
-    Progress,
-    Search,
-    aimed_at,
-    corpus_of,
-    count_admissible,
-    inputs_of,
-    is_steady,
-    refuse_counting,
-)
+from logic.search.runner import Progress, Search
 from logic.theory.collapses import CollapseSpec
 from logic.theory.corpora import Corpora, theories_over
 from logic.theory.theory import Criteria, Theory

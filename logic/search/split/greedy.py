@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from logic.search.counting import holders_of
 from logic.search.parts import PartNumber
-from logic.search.runner import holders_of
 from logic.search.split.task import Demands, Division, RowPlace, SetSizes, rows_in
 
 #: One proposal is made for each of these. See `Withholding._core`; 0 asks for no core.

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 
+from logic.search.gates import gate_rules
 from logic.search.parts import PartNumber, example_facts, row_facts
-from logic.search.runner import gate_rules
 from logic.search.split.greedy import RowScope, Withholding
 from logic.search.split.task import Division, RowPlace, SetSizes, Task, rows_in
 from logic.solver.optimize import Choice, Problem

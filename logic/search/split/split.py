@@ -17,7 +17,9 @@ from dataclasses import dataclass, replace
 
 from logic.corpus import Inventory
 from logic.errors import KanlogError
-from logic.search.runner import Progress, Search, inputs_of, is_steady, refuse_counting
+from logic.search.gates import is_steady, refuse_counting
+from logic.search.inputs import inputs_of
+from logic.search.runner import Progress, Search
 from logic.search.split.annealing import Aim, anneal
 from logic.search.split.greedy import Withholding
 from logic.search.split.groups import GroupBy, groups_of

@@ -10,7 +10,8 @@ from logic.corpus import Tree
 from logic.search.discover import frontier, reduction
 from logic.search.discover.problem import Demand, Lack
 from logic.search.discover.pruning import Bound
-from logic.search.runner import Search, gate_rules
+from logic.search.gates import gate_rules
+from logic.search.runner import Search
 from logic.solver.engine import Engine
 from logic.solver.terms import Compound
 from tests import reference

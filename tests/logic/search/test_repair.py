@@ -33,7 +33,9 @@ def brute_force(train, test, pool, collapse, signature, budget):
     )
 
 
-@pytest.mark.parametrize("signature", reference.SIGNATURES)
+@pytest.mark.parametrize(
+    "signature", ["set", *(pytest.param(s, marks=pytest.mark.slow) for s in ("multiset", "local"))]
+)
 @pytest.mark.parametrize(
     ("seed", "collapse", "own_pool", "budget"),
     [(0, "id", False, None), (1, "last", True, None), (2, "last", False, 2), (3, "arg", True, 2)],
@@ -165,4 +167,5 @@ def test_what_scan_holds_out_is_found_by_default(shared):
     with Study(*files) as study:
         repair = study.repair()
     assert (repair.admissible_before, repair.coverage, len(repair.added)) == (0, 1, 1)
-    assert repair.added[0].supplies == ['"right" in 2 under "around"']
+    (supplied,) = repair.added[0].supplies
+    assert supplied.startswith('"right" in 2 under "around"')

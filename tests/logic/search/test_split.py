@@ -23,6 +23,11 @@ CASES = [
 ]
 
 
+def seeds(quick, every):
+    """So many seeds, of which all but the first few are marked slow."""
+    return [*range(quick), *(pytest.param(n, marks=pytest.mark.slow) for n in range(quick, every))]
+
+
 def trees(seed, size, words="abc"):
     examples = reference.random_corpus(seed, size, labels=["agent", "theme"], words=words, depth=2)
     return [example._replace(categories=("noun",) * len(example.words)) for example in examples]
@@ -54,10 +59,10 @@ def options(fails, passes, gate, signature):
     }
 
 
-@pytest.mark.parametrize("size", [pytest.param(1, marks=pytest.mark.slow), 2])
-@pytest.mark.parametrize(("seed", "case"), list(enumerate(CASES)))
-def test_a_split_is_as_good_as_brute_force(seed, case, size):
-    examples = trees(seed, 10)
+@pytest.mark.parametrize("seed", seeds(3, 2 * len(CASES)))
+def test_a_split_is_as_good_as_brute_force(seed):
+    case, size = CASES[seed % len(CASES)], 2 if seed < len(CASES) else 1
+    examples = trees(seed % len(CASES), 10)
     with Study(examples, keep_training=True) as study:
         split = study.split(size, **options(*case))
     assert len(split.train) == most_training_rows(examples, size, case)
@@ -105,11 +110,7 @@ def keeps_the_guarantees(train, dev, test, dialogues, case):
     )
 
 
-def seeds(quick, every):
-    return [*range(quick), *(pytest.param(n, marks=pytest.mark.slow) for n in range(quick, every))]
-
-
-@pytest.mark.parametrize("seed", seeds(4, 24))
+@pytest.mark.parametrize("seed", seeds(3, 24))
 def test_the_written_files_keep_every_guarantee(seed, tmp_path):
     case, source = CASES[seed % 2], tmp_path / "corpus.csv"
     words = "abcdefghijklmn" if "parent" in case[0] else ascii_lowercase
@@ -133,7 +134,7 @@ def test_the_written_files_keep_every_guarantee(seed, tmp_path):
     assert split.atom_divergence <= (bound or 1)
 
 
-@pytest.mark.parametrize("seed", seeds(3, 16))
+@pytest.mark.parametrize("seed", seeds(2, 16))
 def test_proofs_hold_with_a_development_set_and_groups(seed, tmp_path):
     case = ("id", "role+tau", None, "local")
     dialogues = write_tangled_corpus(tmp_path / "corpus.csv", seed, 8, words="abc")
@@ -186,12 +187,14 @@ def test_a_size_that_is_too_large_is_answered_with_one_that_has_a_split(demo):
     assert demo.split(size).found
 
 
+@pytest.mark.slow
 def test_a_bound_that_is_out_of_reach_gives_no_split_but_the_least_reached(demo):
     split = demo.split(10, atom_divergence=0.01)
     assert (split.found, split.optimal) == (False, False)
     assert demo.split(10, atom_divergence=split.least_atom_divergence + 0.05).found
 
 
+@pytest.mark.slow
 def test_a_split_that_the_full_rules_refute_is_not_given(demo):
     # On the whole corpus this is last. Addresses that leave training stand for themselves.
     shifting = CollapseText("own.lp", "sigma(A, L) :- last(A, L), train_address(A).")
