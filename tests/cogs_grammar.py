@@ -48,7 +48,7 @@ def read(tokens):
 
 class Grammar:
     def __init__(self, path):
-        #: The tokens of each verb, by its voice and its roles.
+        #: The tokens of each verb, by its voice and its roles. Dative verbs take both orders.
         self.verbs, self.nouns = defaultdict(set), defaultdict(set)
         for line in path.read_text().splitlines():
             sentence, form, _ = line.split("\t")
@@ -67,7 +67,7 @@ class Grammar:
             for (verb, index), frame in roles.items():
                 voice = tokens[index - 1] if tokens[index - 1] in ("was", "to") else "past"
                 is_bare = tokens[1] == "did" and index == min(index for _, index in roles)
-                self.verbs[verb, "did" if is_bare else voice, " ".join(frame)].add(tokens[index])
+                self.verbs[verb, "did" if is_bare else voice, *sorted(frame)].add(tokens[index])
 
     def accepts(self, sentence, form):
         tree = read(form.replace("nmod . ", "nmod.").split()[::-1])
@@ -92,7 +92,7 @@ class Grammar:
         )
 
     def verb(self, node, voice):
-        tokens = self.verbs.get((node.word, voice, " ".join(node.children)))
+        tokens = self.verbs.get((node.word, voice, *sorted(node.children)))
         return f"({'|'.join(tokens)}) " if tokens else NEVER
 
     def clause(self, node, gap=None):

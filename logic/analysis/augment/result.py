@@ -39,7 +39,7 @@ class Augmented(Tabular):
     supplied_less_often: int
     #: No row has a place for the word's category and roles, in an inflection that is known for it.
     without_host: int
-    #: Each host that was tried gave an old or a test sentence, or failed a gate.
+    #: Each host was used up, gave an old or a test sentence, or failed a gate.
     without_sound_row: int
     beyond_budget: int
     #: Why no graft was tried, if none was.
@@ -125,7 +125,7 @@ class Augmented(Tabular):
             (f"  in fewer than {self.times:,} rows", self.supplied_less_often),
             ("no training row has a place that suits the word", self.without_host),
             (
-                "each row tried was in training, in the test set, or inadmissible",
+                "no host was left that gave a new, admissible, non-test row",
                 self.without_sound_row,
             ),
             (f"beyond the budget of {self.budget:,} rows", self.beyond_budget),

@@ -61,6 +61,8 @@ class Swaps:
         self._times, self._least_uses, self._random = times, least_uses, Random(seed)
         inventory = family.corpus.inventory
         self._seen = inventory.pairs
+        #: The swaps that each training row has hosted, by its line.
+        self._hosted: Counter[int] = Counter()
         self._uses = {word: 0 for word, _ in inventory.categories}
         address_uses: Counter[str] = Counter()
         for (address, word), uses in self._seen.items():
@@ -83,6 +85,7 @@ class Swaps:
             else:
                 self.supplied.subtract(swap.supplies)
                 self._uses[swap.word] -= 1
+                self._hosted[swap.made.row.line] -= 1
         self.supplied = +self.supplied  # without the counts of 0
 
     def _take_turn(
@@ -138,6 +141,7 @@ class Swaps:
                 for pair in supplies:
                     self.supplied[pair] += 1
                 self._uses[word] += 1
+                self._hosted[made.row.line] += 1
                 self.made.append(Swap(made, host.word, word, supplies))
                 return True
         return False
@@ -159,5 +163,7 @@ class Swaps:
             start = int(self._random.random() * len(slot.hosts))
             for index in range(start, start - len(slot.hosts), -1):
                 host = slot.hosts[index]
-                if word not in host.alignment.example.words:  # or two things would become one
+                example = host.alignment.example
+                has_room = self._hosted[example.line] < self._family.most_swaps_in_a_row
+                if has_room and word not in example.words:  # or two things would become one
                     yield slot, host

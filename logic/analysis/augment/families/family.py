@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from math import inf
 from typing import NamedTuple
 
 from logic.analysis.augment.chains import AlignedRow, Draft, branches
@@ -52,6 +53,9 @@ class Family:
     words_are_tokens = False
     #: Whether a graft's words are swapped for others of their kind too.
     varies_grafts = True
+    #: How many swaps one row may host. In natural text, a rare address is in a single sentence,
+    #: which would otherwise be repeated, slips and all, for every word that fits it.
+    most_swaps_in_a_row: float = inf
 
     def __init__(self, corpus: Corpus, notation: str) -> None:
         self.corpus, self.notation = corpus, notation

@@ -81,6 +81,7 @@ class Slots(Programs):
     """TOP. A value must suit the token before it, as "7 am" suits "at" and "tomorrow" does not."""
 
     words_are_tokens = True
+    most_swaps_in_a_row = 3
 
     def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
         for occurrence in super().occurrences(alignment):

@@ -17,15 +17,17 @@ _LEAF = re.compile(r"[^\s()]+(?=\s*\))")
 
 
 class Graphs(Family):
+    most_swaps_in_a_row = 3
+
     def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
+        """A shared node is left alone, for "her" or "my" may mention it again."""
         for occurrence in super().occurrences(alignment):
-            first = occurrence.positions[0]
-            if len({alignment.places[position].token for position in occurrence.positions}) == 1:
-                stop = alignment.places[first].anchor.stop
-                neighbours = token_before(alignment, first), alignment.tokens[stop : stop + 1]
-                yield occurrence._replace(
-                    setting=occurrence.setting._replace(inflection=neighbours)
-                )
+            position, *others = occurrence.positions
+            if not others:
+                stop = alignment.places[position].anchor.stop
+                neighbours = token_before(alignment, position), alignment.tokens[stop : stop + 1]
+                setting = occurrence.setting._replace(inflection=neighbours)
+                yield occurrence._replace(setting=setting)
 
 
 class Constituents(Family):

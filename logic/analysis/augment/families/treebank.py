@@ -34,6 +34,7 @@ _KEPT_COMMENT = re.compile(r"#\s*(sent_id|text|type)\s*=")
 
 class Treebank(Family):
     varies_grafts = False
+    most_swaps_in_a_row = 3
 
     def __init__(self, corpus: Corpus, notation: str) -> None:
         super().__init__(corpus, notation)
