@@ -59,6 +59,9 @@ def mean(values):
 def main():
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("train", nargs="+")
+    options.add_argument("--test", default=DATA / "test.tsv")
+    options.add_argument("--gen", default=DATA / "gen.tsv")
+    options.add_argument("--steps", type=int, default=STEPS)
     options.add_argument("--lexical", action="store_true")
     options.add_argument("--seed", type=int, default=0)
     options.add_argument("--results", type=Path, help="write 1 or 0 for each row of gen.tsv")
@@ -68,7 +71,7 @@ def main():
     random.seed(given.seed)
 
     train = [row for path in given.train for row in read(path)]
-    test, gen = read(DATA / "test.tsv"), read(DATA / "gen.tsv")
+    test, gen = read(given.test), read(given.gen)
     words = [
         PAD,
         *sorted({word for sentence, form, _ in train + test + gen for word in sentence + form}),
@@ -91,8 +94,8 @@ def main():
 
     model = Parser(len(words), given.lexical)
     optimizer, groups = torch.optim.Adam(model.parameters()), by_length(train)
-    for step in range(STEPS):
-        optimizer.param_groups[0]["lr"] = 0.005 * min(1, 2 - 2 * step / STEPS)
+    for step in range(given.steps):
+        optimizer.param_groups[0]["lr"] = 0.005 * min(1, 2 - 2 * step / given.steps)
         (group,) = random.choices(groups, list(map(len, groups)))
         logits, wanted = score(random.choices(group, k=BATCH))
         optimizer.zero_grad()

@@ -1,11 +1,18 @@
-"""New training rows: an old row with one word replaced, in the form and in the sentence.
+"""New training rows: old rows with a word swapped or a subtree grafted, in form and sentence alike.
 
 >>> from logic import Study
 >>> rows = [("The cat saw Ivy .", "see ( agent = * cat , theme = Ivy )"),
 ...         ("Bo fed the owl .", "feed ( agent = Bo , theme = * owl )")]
->>> sorted(example.sentence for example in Study(rows).augment("arg"))
+>>> sorted(example.sentence for example in Study(rows).augment("arg", depth=0))
 ['Bo fed the cat .', 'Ivy fed the owl .', 'The cat saw Bo .', 'The owl saw Ivy .']
 
-Read augment.py, then hosts.py and supply.py. alignment.py finds words in sentences, with
-lemmas.py for COGS, treebank.py for CoNLL-U and actions.py for SCAN. result.py is what is returned.
+Read `augment.py` first. It makes two sorts of row:
+
+- Swaps. `hosts.py` asks the rules which words may stand where, and `swaps.py` chooses the rows.
+  `neighbours.py` makes that quicker under compounds.
+- Grafts. `chains.py` says what a graft is. `stock.py` collects the parts, `contexts.py` asks the
+  rules which of them fit together, and `grafts.py` draws them.
+
+`families/` has what differs between notations. Every row passes `screen.py`, and `result.py` is
+what the caller gets.
 """

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from logic.analysis.augment.families import Family, family_of
+from logic.analysis.augment.families import NotationFamily, family_of
 from logic.analysis.augment.grafts import Grafts
 from logic.analysis.augment.hosts import Hosts, Slot
-from logic.analysis.augment.neighbours import Neighbours
+from logic.analysis.augment.neighbours import SeenCompany
 from logic.analysis.augment.result import Augmented
 from logic.analysis.augment.screen import Made, Screen
 from logic.analysis.augment.stock import Stock
@@ -66,7 +66,7 @@ def augment(
         if not obstacle:
             say("cutting the rows into subtrees")
             stock = Stock(family, rules)
-            depth = depth or stock.depth + 1
+            depth = depth or min(stock.depth + 1, MAX_RECURSION)
             grafts = Grafts(family, stock, hosts, screen, depth, seed)
             grafted = _graft(grafts, screen, min(most_grafts, budget - len(swaps.made)))
             if first_budget <= len(swaps.made) < budget - len(grafted):
@@ -105,7 +105,7 @@ def _check(depth: int | None, times: int, budget: int | None) -> None:
         raise KanlogError(f"the depth must be from 0 to {MAX_RECURSION}")
 
 
-def _obstacle(family: Family, theory: Theory, depth: int | None) -> str | None:
+def _obstacle(family: NotationFamily, theory: Theory, depth: int | None) -> str | None:
     """Why only words are swapped, if that is so."""
     if depth == 0:
         return "the depth is 0"
@@ -122,7 +122,7 @@ def _swap(swaps: Swaps, rules: Quotient, budget: int) -> None:
     if not rules.theory.site_kinds:
         swaps.fill(budget, _whole)
         return
-    neighbours, files = Neighbours(rules), rules.theory.collapse.compound_files
+    neighbours, files = SeenCompany(rules), rules.theory.collapse.compound_files
     for _ in range(_ROUNDS):
         swaps.fill(budget, neighbours.narrowed)
     if not all(file.name.startswith("rules/compounds/") for file in files):

@@ -17,6 +17,10 @@ from typing import NamedTuple
 from logic.corpus import Example
 from logic.corpus.alignment import Alignment, Place, Spans
 from logic.corpus.example import SHAPES
+from logic.errors import LimitError
+
+#: Each loop with a copy of its hole doubles a tree, so a graft's size needs a bound of its own.
+MOST_POSITIONS = 400
 
 
 class Branches(NamedTuple):
@@ -163,6 +167,8 @@ def draft_of(chain: Sequence[Link]) -> Draft:
             add(level + 1, chain[level + 1].top, parent, label)
             return
         position, new_position, token = place.original, len(draft.words), place.token
+        if new_position >= MOST_POSITIONS:
+            raise LimitError(f"a graft has at most {MOST_POSITIONS} positions")
         if token is not None:
             is_after_hole = hole is not None and token >= row.cuts[hole].stop
             token += shifts[-1 - level] if is_after_hole else shifts[level]

@@ -7,12 +7,12 @@ from functools import cached_property
 from random import Random
 
 from logic.analysis.augment.chains import AlignedRow, Draft, Link, draft_of, stretches
-from logic.analysis.augment.families import Family
+from logic.analysis.augment.families import NotationFamily
 from logic.analysis.augment.hosts import Hosts
 from logic.analysis.augment.screen import Made, Screen
 from logic.analysis.augment.stock import (
-    Frame,
     LoopKind,
+    NodeFrame,
     Offer,
     Piles,
     Stock,
@@ -35,7 +35,13 @@ class Grafts:
     """Draws chains at random, and keeps those that are new, shallow enough, and sound."""
 
     def __init__(
-        self, family: Family, stock: Stock, hosts: Hosts, screen: Screen, depth: int, seed: int
+        self,
+        family: NotationFamily,
+        stock: Stock,
+        hosts: Hosts,
+        screen: Screen,
+        depth: int,
+        seed: int,
     ) -> None:
         self._family, self._stock, self._hosts, self._screen = family, stock, hosts, screen
         self._depth, self._random = depth, Random(seed)
@@ -74,23 +80,26 @@ class Grafts:
         if not self._seams.are_known(chain):
             self._screen.refused["seams"] += 1
             return None
-        draft = draft_of(chain)
+        try:
+            draft = draft_of(chain)
+            if not self._is_new_and_shallow(draft):
+                return None
+            if self._family.varies_grafts:
+                self._vary(draft)
+            return self._screen.graft(self._family.grafted(draft), draft)
+        except LimitError:
+            self._screen.refused["size"] += 1
+            return None
+
+    def _is_new_and_shallow(self, draft: Draft) -> bool:
         head = self._family.head
         heads = [head(row, top) if top in row.cuts else None for row, top in draft.sources]
         copies = [n for n, original in enumerate(draft.originals) if original != n]
         for position in copies:  # a copy adds no recursion
             heads[position] = None
         if copies and _frames(draft, self._family) in self._stock.patterns:
-            return None  # `_pattern` does not see that a copy changes with its original
-        if recursion_depth(repeated_ancestors(draft.parents, heads)) > self._depth:
-            return None
-        if self._family.varies_grafts:
-            self._vary(draft)
-        try:
-            row = self._family.grafted(draft)
-        except LimitError:
-            row = None
-        return self._screen.graft(row, draft)
+            return False  # `_pattern` does not see that a copy changes with its original
+        return recursion_depth(repeated_ancestors(draft.parents, heads)) <= self._depth
 
     def _vary(self, draft: Draft) -> None:
         """Swap some words for others of their kind, which no gate can tell from them."""
@@ -106,10 +115,10 @@ class Grafts:
                     draft.tokens[token] = spelling
 
 
-def _pattern(offers: Sequence[Offer]) -> tuple[Frame, ...]:
+def _pattern(offers: Sequence[Offer]) -> tuple[NodeFrame, ...]:
     """The frames of a chain's tree, in preorder."""
-    before: tuple[Frame, ...] = ()
-    after: tuple[Frame, ...] = ()
+    before: tuple[NodeFrame, ...] = ()
+    after: tuple[NodeFrame, ...] = ()
     for (row, top, hole), _, frames in offers:
         if hole is None:
             before += frames[top : row.ends[top]]
@@ -119,14 +128,14 @@ def _pattern(offers: Sequence[Offer]) -> tuple[Frame, ...]:
     return before + after
 
 
-def _frames(draft: Draft, family: Family) -> tuple[Frame, ...]:
+def _frames(draft: Draft, family: NotationFamily) -> tuple[NodeFrame, ...]:
     return tuple([frame_of(row, position, family) for row, position in draft.sources])
 
 
 class Seams:
     """Where cuts are unsure, each few adjacent tokens of a new sentence must be so in training."""
 
-    def __init__(self, family: Family) -> None:
+    def __init__(self, family: NotationFamily) -> None:
         self._family = family
 
     def are_known(self, chain: Sequence[Link]) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from logic.analysis.augment.contexts import fitting_words
-from logic.analysis.augment.families.family import Family, Occurrence, Setting
+from logic.analysis.augment.families.family import NotationFamily, Occurrence, Setting
 from logic.corpus import Example
 from logic.theory.quotient import Quotient
 
@@ -35,7 +35,7 @@ class _Site(NamedTuple):
 class Hosts:
     """The slots at each address, as rules/queries/augment.lp fills them."""
 
-    def __init__(self, family: Family, rules: Quotient) -> None:
+    def __init__(self, family: NotationFamily, rules: Quotient) -> None:
         self._kinds = rules.maps.kinds
         self._occurrences: dict[_Site, list[Occurrence]] = defaultdict(list)
         #: The words that have dependents somewhere.

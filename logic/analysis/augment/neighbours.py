@@ -43,7 +43,7 @@ class _Beside(NamedTuple):
 _Company = _Below | _Above | _Beside
 
 
-class Neighbours:
+class SeenCompany:
     def __init__(self, rules: Quotient) -> None:
         theory = rules.theory
         self._kind = kind = rules.maps.kinds

@@ -15,6 +15,7 @@ from logic.presentation import Table, Tabular, marked
 
 _REFUSALS: dict[Refusal, str] = {
     "seams": "refused: training never has the words at a seam side by side",
+    "size": "refused: the tree was too large",
     "unreadable": "refused: the notation could not write the tree",
     "gates": "refused: the collapse does not admit the row",
 }

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from logic.analysis.augment.chains import Draft
-from logic.analysis.augment.families.family import Family, Occurrence
+from logic.analysis.augment.families.family import NotationFamily, Occurrence
 from logic.analysis.augment.sentences import text_key
 from logic.corpus import Example, Inventory, NewRow
 from logic.corpus.example import Parsed
@@ -21,7 +21,7 @@ from logic.theory.theory import Criteria
 #: The type of a grafted row. That of its host, such as `pp_4`, would no longer be true.
 GRAFT = "graft"
 
-Refusal = Literal["seams", "unreadable", "gates"]
+Refusal = Literal["seams", "size", "unreadable", "gates"]
 
 
 class Made(NamedTuple):
@@ -36,7 +36,7 @@ class Screen:
         self,
         corpora: Corpora,
         collapse: Collapse,
-        family: Family,
+        family: NotationFamily,
         progress: Callable[[str], object],
     ) -> None:
         self._corpora, self._collapse, self._progress = corpora, collapse, progress

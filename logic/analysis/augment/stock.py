@@ -19,7 +19,7 @@ from typing import Literal, NamedTuple
 
 from logic.analysis.augment.chains import AlignedRow, Link
 from logic.analysis.augment.contexts import Shelf, Socket, fitting_shelves
-from logic.analysis.augment.families import Family
+from logic.analysis.augment.families import NotationFamily
 from logic.corpus.alignment.places import path
 from logic.theory.quotient import Quotient
 
@@ -27,8 +27,8 @@ from logic.theory.quotient import Quotient
 _LEAST_LOOPS = 10
 _MOST_KINDS = 6
 
-#: A node without its word: its `Family.head`, and then the labels of its children.
-Frame = tuple[str, ...]
+#: A node without its word: its `NotationFamily.head`, and then the labels of its children.
+NodeFrame = tuple[str, ...]
 
 
 class LoopKind(NamedTuple):
@@ -44,7 +44,7 @@ class Offer(NamedTuple):
     #: What its hole takes. A donor has none.
     socket: Socket | None
     #: The frames of its whole row, in preorder.
-    frames: tuple[Frame, ...]
+    frames: tuple[NodeFrame, ...]
 
 
 class Piles:
@@ -68,11 +68,11 @@ def _new_shelves() -> Shelves:
 
 
 class Stock:
-    def __init__(self, family: Family, rules: Quotient) -> None:
+    def __init__(self, family: NotationFamily, rules: Quotient) -> None:
         self._family = family
         self._class_of = dict(zip(rules.theory.encoding.paths, rules.maps.classes, strict=True))
         #: The frames of each training row.
-        self.patterns: set[tuple[Frame, ...]] = set()
+        self.patterns: set[tuple[NodeFrame, ...]] = set()
         #: The deepest recursion in training.
         self.depth = 0
         #: The rows with a hole, by the construction at their root and by the hole's socket.
@@ -151,7 +151,7 @@ class Stock:
                 self._loops[kind][shelf_of[above]][frames[above]].append(loop)
 
 
-def frame_of(row: AlignedRow, position: int, family: Family) -> Frame:
+def frame_of(row: AlignedRow, position: int, family: NotationFamily) -> NodeFrame:
     labels = row.example.shape.labels
     return family.head(row, position), *[labels[child] for child in row.children[position]]
 

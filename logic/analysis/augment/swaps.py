@@ -9,7 +9,7 @@ from random import Random
 from statistics import median_low
 from typing import NamedTuple
 
-from logic.analysis.augment.families.family import Family, Occurrence
+from logic.analysis.augment.families.family import NotationFamily, Occurrence
 from logic.analysis.augment.hosts import Hosts, Slot
 from logic.analysis.augment.screen import Made, Screen
 
@@ -45,7 +45,7 @@ class Swaps:
 
     def __init__(
         self,
-        family: Family,
+        family: NotationFamily,
         hosts: Hosts,
         screen: Screen,
         times: int,

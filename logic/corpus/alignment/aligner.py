@@ -86,15 +86,15 @@ class Aligner:
         doubtful = [word for word in mentions if len(mentions[word]) > len(positions[word])]
         if VARIABLE in words and example.marks:
             nodes = _variables_as_nodes(example)
-        problem = _Problem(example.shape, nodes, tuple(claims), self._may_have_copies)
-        places = _LEARNED_PLACES[problem]
+        sharing = _Sharing(example.shape, nodes, tuple(claims), self._may_have_copies)
+        places = _LEARNED_PLACES[sharing]
         return Alignment(example, tokens, places, frozenset(doubtful) or _NO_WORDS)
 
 
 _NO_WORDS: frozenset[str] = frozenset()
 
 
-class _Problem(NamedTuple):
+class _Sharing(NamedTuple):
     """All that decides an example's places. It names no word, so that many examples share it."""
 
     shape: Shape
@@ -105,16 +105,16 @@ class _Problem(NamedTuple):
     may_have_copies: bool
 
 
-def _learned_places(problem: _Problem) -> tuple[Place, ...]:
-    parents = problem.shape.parents
+def _learned_places(sharing: _Sharing) -> tuple[Place, ...]:
+    parents = sharing.shape.parents
     claims = [
         Claim(positions, tuple([range(*mention) for mention in mentions]))
-        for positions, mentions in problem.claims
+        for positions, mentions in sharing.claims
     ]
     anchors = share_out(parents, claims)
-    if problem.nodes:
-        originals = [n if first < 0 else first for n, first in enumerate(problem.nodes)]
-    elif problem.may_have_copies:
+    if sharing.nodes:
+        originals = [n if first < 0 else first for n, first in enumerate(sharing.nodes)]
+    elif sharing.may_have_copies:
         originals = copied_from(parents, anchors, claims)
     else:
         originals = list(range(len(parents)))

@@ -72,7 +72,7 @@ def _choices(claim: Claim) -> Iterator[dict[int, range]]:
                 yield silent | {positions[n]: mentions[order[n]] for n in range(size)}
 
 
-class _Cost(NamedTuple):
+class _Disorder(NamedTuple):
     silent_heads: int
     #: The subtrees between whose words stands a word from outside.
     broken_spans: int
@@ -82,7 +82,7 @@ class _Cost(NamedTuple):
     arc_lengths: int
 
 
-def _cost(parents: Sequence[int], anchors: Anchors, claims: Sequence[Claim]) -> _Cost:
+def _cost(parents: Sequence[int], anchors: Anchors, claims: Sequence[Claim]) -> _Disorder:
     starts = sorted(anchor.start for anchor in anchors if anchor)
     rank = {start: number for number, start in enumerate(starts)}
     # For each subtree: the least and the greatest rank of its words, and how many it has.
@@ -109,4 +109,4 @@ def _cost(parents: Sequence[int], anchors: Anchors, claims: Sequence[Claim]) -> 
     for claim in claims:
         shallowest = min(depths[position] for position in claim.positions)
         shallow_copies += any(depths[n] == shallowest and not anchors[n] for n in claim.positions)
-    return _Cost(len(silent_heads), broken_spans, shallow_copies, arc_lengths)
+    return _Disorder(len(silent_heads), broken_spans, shallow_copies, arc_lengths)

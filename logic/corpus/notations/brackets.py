@@ -32,7 +32,7 @@ def parse(form: str) -> Parsed:
         tree = tree[0]  # the Penn Treebank wraps each tree in a bracket with no tag
     if tree and isinstance(tree[0], list):
         tree = [TOP, *tree]
-    rows: list[tuple[int, str, str]] = []
+    rows: list[tuple[int, str, str]] = []  # each position's parent, tag and word
     stack: list[tuple[int, str | Nested]] = [(-1, tree)]
     while stack:
         parent, node = stack.pop()
@@ -43,7 +43,7 @@ def parse(form: str) -> Parsed:
         elif len(node) == 2 and isinstance(node[1], str):
             rows.append((parent, tag, node[1]))
         else:
-            stack += [(len(rows), child) for child in node[:0:-1]]
+            stack += [(len(rows), child) for child in reversed(node[1:])]
             rows.append((parent, tag, tag))
     parents, tags, words = zip(*rows, strict=True)
     marks: tuple[str, ...] = ()
@@ -53,6 +53,7 @@ def parse(form: str) -> Parsed:
 
 
 def _nested(form: str) -> Nested:
+    """Most forms are cut at spaces and brackets alone, which is quicker than the patterns."""
     if not _UNUSUAL.search(form):
         return nest(form.replace("(", " ( ").replace(")", " ) ").split())
     # Where brackets balance only without escapes, the backslash is a token, as in (SYM \).

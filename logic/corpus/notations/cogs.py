@@ -3,6 +3,10 @@
 A form is cut at its brackets into predicates and argument lists. Few of these pieces are distinct,
 so each is read once, into its word and the rest. A form's rests are its skeleton. Few skeletons
 are distinct either, so each is unfolded once, into a plan that picks the words in position order.
+
+    pieces      * cake       ( x _ 3      eat . theme      ( x _ 1 , x _ 3
+    words       cake                      eat
+    skeleton    *            (x_3         theme            (x_1 x_3
 """
 
 from __future__ import annotations
@@ -58,8 +62,8 @@ class _Plan(NamedTuple):
 
 
 def parse(form: str) -> Parsed:
-    pieces = _cut(form)
-    if pieces.pop() or form.startswith("LAMBDA"):
+    *pieces, after_last = _cut(form)
+    if after_last or form.startswith("LAMBDA"):
         return parse_primitive(form)
     if len(pieces) % 2:
         raise CorpusError(_UNMATCHED)
@@ -70,8 +74,9 @@ def parse(form: str) -> Parsed:
             return _parse_with_variables_for(names, form)
         raise
     shape, pick_words, categories, marks, pick_heads, _ = _PLANS[skeleton]
-    if pick_heads(words) != words[::2]:
-        pairs = zip(pick_heads(words), words[::2], strict=True)
+    predicates = words[::2]
+    if pick_heads(words) != predicates:
+        pairs = zip(pick_heads(words), predicates, strict=True)
         one, other = next(pair for pair in pairs if pair[0] != pair[1])
         raise CorpusError(f"one variable has two words, {one} and {other}")
     return shape, pick_words(words), categories, marks, ()
@@ -155,8 +160,17 @@ def _piece(text: str) -> tuple[str, str]:
     raise CorpusError(f"expected a predicate such as eat . agent, found {quote(text.lstrip(';'))}")
 
 
-def _conjunct(parts: tuple[str, str]) -> tuple[str, str, str, str]:
-    """A conjunct's label or mark, its head, its dependent, and the category that it gives."""
+class _Conjunct(NamedTuple):
+    """A conjunct without its words."""
+
+    #: The label of an edge, or else the mark of the noun that is introduced.
+    predicate: str
+    head: str
+    #: A variable, the category of a constant, or "" if the conjunct is no edge.
+    dependent: str
+
+
+def _conjunct(parts: tuple[str, str]) -> _Conjunct:
     predicate, arguments = parts
     if predicate.startswith("(") or not arguments.startswith("("):
         raise CorpusError(_UNMATCHED)
@@ -166,46 +180,44 @@ def _conjunct(parts: tuple[str, str]) -> tuple[str, str, str, str]:
         raise CorpusError(f"the role {predicate} of {head} needs two arguments")
     if dependent and not has_label:
         raise CorpusError(f"a conjunct of {head} has two arguments but no role")
-    return predicate, head, dependent, "verb" if has_label and is_role(predicate) else ""
+    return _Conjunct(predicate, head, dependent)
 
 
 def _plan(skeleton: tuple[str, ...]) -> _Plan:
-    pieces: dict[str, int] = {}  # where each node's word is
-    categories: dict[str, str] = {}  # but for nouns
+    word_pieces: dict[str, int] = {}  # for each node, the piece that has its word
+    categories: dict[str, str] = {}  # for each node but the nouns
     marks: dict[str, str] = {}
     edges: Edges = {}
-    heads, dependents, constants = [], set(), set()
-    index = 0
-    parts = iter(skeleton)
-    for predicate, head, dependent, category in map(_read_conjunct, zip(parts, parts, strict=True)):
-        heads.append(pieces.setdefault(head, index))
-        if dependent:
-            if dependent in _CONSTANTS:
-                kind, dependent = dependent, str(index)
-                pieces[dependent], categories[dependent] = index + 1, kind
-                constants.add(dependent)
-            edges.setdefault(head, []).append((predicate, dependent))
-            dependents.add(dependent)
-            if category:
-                categories[head] = category
-        elif head in marks:
-            raise CorpusError(f"the variable {head} is introduced twice")
-        else:
+    head_pieces, dependents, constants = [], set(), set()
+    for piece in range(0, len(skeleton), 2):  # a predicate, and then its arguments
+        predicate, head, dependent = _CONJUNCTS[skeleton[piece], skeleton[piece + 1]]
+        head_pieces.append(word_pieces.setdefault(head, piece))
+        if not dependent:
+            if head in marks:
+                raise CorpusError(f"the variable {head} is introduced twice")
             marks[head] = predicate
-        index += 2
-    shape, nodes = unfold_conjuncts(pieces.keys(), dependents, edges, constants)
+            continue
+        if dependent in _CONSTANTS:  # each mention of a constant is a node of its own
+            category, dependent = dependent, str(piece)
+            word_pieces[dependent], categories[dependent] = piece + 1, category
+            constants.add(dependent)
+        edges.setdefault(head, []).append((predicate, dependent))
+        dependents.add(dependent)
+        if is_role(predicate):
+            categories[head] = "verb"
+    shape, nodes = unfold_conjuncts(word_pieces.keys(), dependents, edges, constants)
     for node in edges.keys() - categories.keys() - marks.keys():
         marks[node] = _UNDECLARED
     return _Plan(
         shape,
-        picker([pieces[node] for node in nodes]),
+        picker([word_pieces[node] for node in nodes]),
         tuple([categories.get(node, "noun") for node in nodes]),
         tuple([marks.get(node, "") for node in nodes]),
-        picker(heads),
+        picker(head_pieces),
         nodes,
     )
 
 
 _read_pieces = PairMemo(_piece).columns
 _PLANS = Memo(_plan, size=20_000)
-_read_conjunct = Memo(_conjunct).__getitem__
+_CONJUNCTS = Memo(_conjunct)

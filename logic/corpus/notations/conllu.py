@@ -20,7 +20,7 @@ _COLUMNS = 10
 
 
 def parse(form: str) -> Parsed:
-    # Index 0 stands above the roots, so that a word's index is its ID.
+    # The label, word, category and features of each ID. The ID 0 stands above the roots.
     tokens: list[tuple[str, str, str, Attributes]] = [("", TOP, TOP, ())]
     heads = []
     for number, line in enumerate(form.split("\n"), 1):
@@ -49,7 +49,7 @@ def parse(form: str) -> Parsed:
         except (CorpusError, ParseException, ValueError) as error:
             raise CorpusError(str(error), line=number) from None
     order, parents = _preorder(heads)
-    labels, words, categories, attributes = zip(*map(tokens.__getitem__, order), strict=True)
+    labels, words, categories, attributes = zip(*[tokens[id_] for id_ in order], strict=True)
     # The form states the categories, so they are marks too.
     return Shape(parents, ("", *labels[1:])), words, categories, categories, attributes
 
@@ -90,13 +90,15 @@ def _preorder(heads: list[int]) -> tuple[list[int], tuple[int, ...]]:
     children: list[list[int]] = [[] for _ in range(len(heads) + 1)]
     for id_ in range(len(heads), 0, -1):
         children[heads[id_ - 1]].append(id_)
-    stack = children[0] if len(children[0]) == 1 else [0]
+    has_one_root = len(children[0]) == 1
+    stack = children[0] if has_one_root else [0]
     order = []
     while stack:
         id_ = stack.pop()
         order.append(id_)
         stack += children[id_]
-    if len(order) - (order[0] == 0) < len(heads):
+    words_reached = len(order) if has_one_root else len(order) - 1
+    if words_reached < len(heads):
         cut_off = min(set(range(1, len(heads) + 1)).difference(order))
         raise CorpusError(f"the heads above word {cut_off} form a cycle")
     position = dict(zip(order, range(len(order)), strict=True))

@@ -20,8 +20,8 @@ SYMBOL = re.compile(f"({STRING}|{_BARE})")
 
 def parse(form: str) -> Parsed:
     pieces = SYMBOL.split(form)
-    shape, categories, marks = _PLANS[tuple(pieces[::2])]
-    words = pieces[1::2]
+    punctuation, words = pieces[::2], pieces[1::2]
+    shape, categories, marks = _PLANS[tuple(punctuation)]  # few forms differ in their punctuation
     if "'" in form or '"' in form:
         marks = tuple(
             QUOTED + mark if word[0] in "'\"" else mark

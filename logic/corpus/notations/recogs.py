@@ -39,7 +39,7 @@ _CONJUNCT = re.compile(
 _NUMBERS = 60
 
 
-class _Declaration(NamedTuple):
+class _WordConjunct(NamedTuple):
     """`* cake ( 30 )`"""
 
     variable: str
@@ -47,7 +47,7 @@ class _Declaration(NamedTuple):
     mark: str
 
 
-class _Edge(NamedTuple):
+class _EdgeConjunct(NamedTuple):
     """`theme ( 4 , 30 )`"""
 
     head: str
@@ -59,12 +59,12 @@ def parse(form: str) -> Parsed:
     *conjuncts, after_last = f";{form}".split(")")
     if after_last or form.startswith("LAMBDA"):
         return parse_primitive(form)
-    declared: dict[str, _Declaration] = {}
+    declared: dict[str, _WordConjunct] = {}
     edges: Edges = {}
     dependents, verbs = set(), set()
     for text in conjuncts:
         conjunct = _CONJUNCTS[text]
-        if isinstance(conjunct, _Edge):
+        if isinstance(conjunct, _EdgeConjunct):
             edges.setdefault(conjunct.head, []).append((conjunct.label, conjunct.dependent))
             dependents.add(conjunct.dependent)
             if is_role(conjunct.label):
@@ -76,7 +76,7 @@ def parse(form: str) -> Parsed:
 
     main_verbs = sorted(verbs - dependents)
     if len(main_verbs) > 1:  # ReCOGS joins sentences to make longer examples
-        declared[TOP] = _Declaration(TOP, TOP, "")
+        declared[TOP] = _WordConjunct(TOP, TOP, "")
         edges[TOP] = [("root", verb) for verb in main_verbs]
         dependents.update(main_verbs)
 
@@ -108,13 +108,13 @@ def write_with_indices(example: Example, indices: Sequence[int]) -> str:
     return " ; ".join(filter(None, [*nouns, " AND ".join(verbs + modifiers)]))
 
 
-def _conjunct(text: str) -> _Declaration | _Edge:
+def _conjunct(text: str) -> _WordConjunct | _EdgeConjunct:
     if found := _CONJUNCT.fullmatch(text):
         mark, name, first, second = found.groups("")
         if second and not mark:
-            return _Edge(first, label_of(name), second)
+            return _EdgeConjunct(first, label_of(name), second)
         if not second and "." not in name:
-            return _Declaration(first, name, mark)
+            return _WordConjunct(first, name, mark)
     shown = quote(f"{text.lstrip(';')})")
     raise CorpusError(f"expected a conjunct such as cake ( 3 ) or theme ( 4 , 3 ), found {shown}")
 

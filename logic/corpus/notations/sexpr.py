@@ -26,10 +26,12 @@ def parse(form: str) -> Parsed:
         parent, term = stack.pop()
         mark = ""
         if isinstance(term, list):
-            named = bool(term) and isinstance(term[0], str)
-            stack += [(len(parents), argument) for argument in reversed(term[named:])]
-            mark = NULLARY if named and len(term) == 1 else ""
-            term = str(term[0]) if named else LIST
+            if term and isinstance(term[0], str):
+                term, arguments = term[0], term[1:]
+                mark = "" if arguments else NULLARY
+            else:
+                term, arguments = LIST, term
+            stack += [(len(parents), argument) for argument in reversed(arguments)]
         if len(term) > 1 and term[0] == term[-1] and term[0] in "'\"":
             term, mark = unquote(term), QUOTED + mark
         elif term[0] == '"':

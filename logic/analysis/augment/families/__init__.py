@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from logic.analysis.augment.families.cogs import Cogs
-from logic.analysis.augment.families.family import Family
+from logic.analysis.augment.families.family import NotationFamily
 from logic.analysis.augment.families.programs import Programs, Slots, Sql
 from logic.analysis.augment.families.scan import Scan
 from logic.analysis.augment.families.text import Constituents, Graphs
@@ -17,9 +17,9 @@ from logic.corpus import Corpus
 from logic.corpus.notations import properties, without_dialect
 from logic.errors import CorpusError
 
-__all__ = ["Family", "family_of"]
+__all__ = ["NotationFamily", "family_of"]
 
-_FAMILIES: dict[str, type[Family]] = {
+_FAMILIES: dict[str, type[NotationFamily]] = {
     "cogs": Cogs,
     "cogs-varfree": Cogs,
     "recogs": Cogs,
@@ -32,7 +32,7 @@ _FAMILIES: dict[str, type[Family]] = {
 }
 
 
-def family_of(corpus: Corpus, notation: str) -> Family:
+def family_of(corpus: Corpus, notation: str) -> NotationFamily:
     """If only some rows have a sentence, the others are not used."""
     if corpus.outputs and notation != "scan":
         raise CorpusError(
@@ -41,5 +41,5 @@ def family_of(corpus: Corpus, notation: str) -> Family:
         )
     if with_sentences := [example for example in corpus.examples if example.sentence]:
         corpus = replace(corpus, examples=with_sentences)
-    usual = Programs if properties(notation).is_program else Family
+    usual = Programs if properties(notation).is_program else NotationFamily
     return _FAMILIES.get(without_dialect(notation), usual)(corpus, notation)

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 
 from logic.analysis.augment.chains import Draft, branches
 from logic.analysis.augment.families.family import (
-    Family,
+    NotationFamily,
     Occurrence,
     Setting,
     positions_by_word,
@@ -22,7 +22,7 @@ from logic.corpus.notations import cogs, cogs_varfree, recogs
 from logic.corpus.notations._conjuncts import is_role
 
 
-class Cogs(Family):
+class Cogs(NotationFamily):
     def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
         example, places = alignment.example, alignment.places
         for positions in positions_by_word(alignment):

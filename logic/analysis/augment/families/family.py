@@ -46,7 +46,7 @@ class Occurrence(NamedTuple):
     context: Hashable = None
 
 
-class Family:
+class NotationFamily:
     """A training set in one notation, aligned."""
 
     #: Whether a form holds its sentence's tokens, so that a word is written just as it is.

@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 
 from logic.analysis.augment.chains import AlignedRow, Draft, branches
-from logic.analysis.augment.families.family import Family, Occurrence, Setting, token_before
+from logic.analysis.augment.families.family import NotationFamily, Occurrence, Setting, token_before
 from logic.analysis.augment.families.splicing import EXTENTS, spliced
 from logic.corpus import Example
 from logic.corpus.alignment import Alignment
 
 
-class Programs(Family):
+class Programs(NotationFamily):
     varies_grafts = False
 
     def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:

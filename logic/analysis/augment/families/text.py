@@ -9,14 +9,14 @@ import re
 from collections.abc import Hashable, Iterator
 
 from logic.analysis.augment.chains import AlignedRow, Draft
-from logic.analysis.augment.families.family import Family, Occurrence, token_before
+from logic.analysis.augment.families.family import NotationFamily, Occurrence, token_before
 from logic.analysis.augment.families.splicing import extents, spliced
 from logic.corpus.alignment import Alignment
 
 _LEAF = re.compile(r"[^\s()]+(?=\s*\))")
 
 
-class Graphs(Family):
+class Graphs(NotationFamily):
     most_swaps_in_a_row = 3
 
     def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
@@ -30,7 +30,7 @@ class Graphs(Family):
                 yield occurrence._replace(setting=setting)
 
 
-class Constituents(Family):
+class Constituents(NotationFamily):
     words_are_tokens = True
     varies_grafts = False
 

@@ -8,7 +8,7 @@ from itertools import count
 
 from logic.analysis.augment.chains import AlignedRow, Draft, branches, stretches
 from logic.analysis.augment.families.family import (
-    Family,
+    NotationFamily,
     Occurrence,
     Setting,
     positions_by_word,
@@ -19,7 +19,7 @@ from logic.corpus.alignment import Alignment
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 #: The ten cells of one line.
-Cells = list[str]
+TokenLine = list[str]
 
 #: Other words are part of the grammar: they are never swapped, and the seams see them as they are.
 _OPEN_CLASSES = {"NOUN", "PROPN", "VERB", "ADJ", "NUM"}
@@ -32,7 +32,7 @@ _LONGEST_PHRASE = 8
 _KEPT_COMMENT = re.compile(r"#\s*(sent_id|text|type)\s*=")
 
 
-class Treebank(Family):
+class Treebank(NotationFamily):
     varies_grafts = False
     most_swaps_in_a_row = 3
 
@@ -116,8 +116,8 @@ class Treebank(Family):
     def grafted(self, draft: Draft) -> NewRow | None:
         """The lines are numbered anew. Enhanced dependencies and notes are left out."""
         host = draft.chain[0].row.example
-        words: list[Cells] = []
-        contractions: dict[int, Cells] = {}  # by the index of their first word
+        words: list[TokenLine] = []
+        contractions: dict[int, TokenLine] = {}  # by the index of their first word
         for row, start, stop in stretches(draft.chain):
             shift, lines = len(words) - start, _lines(row.example)
             words += [cells for cells in lines if cells[ID].isdecimal()][start:stop]
@@ -151,7 +151,7 @@ class Treebank(Family):
             cells[MISC] = "_" if space else "SpaceAfter=No"
         return self._new_row(host, lines, spaces)
 
-    def _new_row(self, host: Example, lines: list[Cells], spaces: Sequence[str]) -> NewRow:
+    def _new_row(self, host: Example, lines: list[TokenLine], spaces: Sequence[str]) -> NewRow:
         """A row with the host's `sent_id` and a number after it."""
         comments = [
             f"{line}.{next(self._row_numbers)}" if kept[1] == "sent_id" else line
@@ -164,11 +164,11 @@ class Treebank(Family):
         return NewRow(host.line, sentence if host.sentence else None, form)
 
 
-def _lines(example: Example) -> list[Cells]:
+def _lines(example: Example) -> list[TokenLine]:
     return [line.split("\t") for line in example.form.split("\n") if line[0] != "#"]
 
 
-def _surface(lines: list[Cells]) -> Iterator[Cells]:
+def _surface(lines: list[TokenLine]) -> Iterator[TokenLine]:
     """The tokens of the text: a contraction stands for its words, and an empty node for nothing."""
     covered = 0
     for cells in lines:
@@ -179,7 +179,7 @@ def _surface(lines: list[Cells]) -> Iterator[Cells]:
             yield cells
 
 
-def _masked(cells: Cells) -> str:
+def _masked(cells: TokenLine) -> str:
     return cells[UPOS] if cells[UPOS] in _OPEN_CLASSES else cells[FORM].lower()
 
 

@@ -96,6 +96,14 @@ def test_the_depth_bounds_recursion(depth, deepest):
         grafts(ANIMALS, "arg", depth=1000)
 
 
+def test_a_deep_program_gives_no_deeper_graft_than_can_be_read(tmp_path):
+    (tmp_path / "a.txt").write_text("".join(f"{'f(g(' * n}a{'))' * n}\n" for n in range(1, 95, 6)))
+    with Study(tmp_path / "a.txt") as study:
+        result = study.augment("last")
+    assert result.depth == 30 and result.grafted
+    assert max(example.words.count("f") for example in result) <= 31
+
+
 def test_no_test_sentence_is_made_and_no_test_word_is_used():
     test = [("An owl on the mat jumped .", "jump ( agent = elk )")]
     with Study(ANIMALS, test) as study:
