@@ -24,6 +24,7 @@ from qvr_bridge.checking.node_facts import (
     node_rules,
 )
 from qvr_bridge.checking.per_term import isolated, per_term
+from qvr_bridge.checking.rule_names import written_names
 from qvr_bridge.errors import IllFormedError
 from qvr_bridge.terms import Term
 
@@ -60,6 +61,15 @@ class Constraints:
             raise RuleError(
                 f"no rule derives {VIOLATION}", file=str(paths[0]), hint=f"for example: {EXAMPLE}"
             )
+        statements = [statement for file in self.files for statement in file.statements]
+        self._names = self._worker.call(written_names, statements) if statements else None
+        self._fitting_signature: Signature | None = None
+
+    def check_names(self, signature: Signature) -> None:
+        """Raise a `RuleError` if the rules name an operation, sort or word that it lacks."""
+        if self._names is not None and signature is not self._fitting_signature:
+            self._names.check(signature)
+            self._fitting_signature = signature
 
     def errors(
         self,
@@ -89,6 +99,7 @@ class Constraints:
 
     def violations(self, signature: Signature, flats: Sequence[Flat]) -> dict[int, tuple[int, str]]:
         """The node and name of each well-formed term's first violation, by the term's place."""
+        self.check_names(signature)
         facts = NodeFacts(signature.checker.table)
         found: dict[int, tuple[int, str]] = {}
         for batch in _batches(enumerate(flats)) if self.files else ():

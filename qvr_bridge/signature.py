@@ -59,6 +59,19 @@ class Operation:
         """The first argument that sees the operation's variables, if it has any."""
         return sum(variable.annotation is not None for variable in self.variables)
 
+    def annotation_sort(self, variable: BoundVariable) -> str | None:
+        return None if variable.annotation is None else self.arguments[variable.annotation]
+
+
+class VariableKind(NamedTuple):
+    """The sort of a bound variable, and the sort of its annotation if it has one."""
+
+    sort: str
+    annotation_sort: str | None
+
+    def __str__(self) -> str:
+        return f"{self.sort} from {self.annotation_sort}" if self.annotation_sort else self.sort
+
 
 @dataclass(frozen=True)
 class EdgeKind:
@@ -105,10 +118,8 @@ class Binder(NamedTuple):
     @classmethod
     def of(cls, op: Operation) -> Binder:
         binds = (
-            BinderVariable(
-                v.name, v.sort, None if v.annotation is None else op.arguments[v.annotation]
-            )
-            for v in op.variables
+            BinderVariable(variable.name, variable.sort, op.annotation_sort(variable))
+            for variable in op.variables
         )
         scoped = map(BinderArgument, op.scoped_names, op.arguments[op.first_scoped :])
         return cls(op.name, tuple(binds), tuple(scoped), op.result)
@@ -139,6 +150,21 @@ class SignatureData:
     def principal_sort(self) -> str | None:
         """The first object sort."""
         return next((sort.name for sort in self.sorts.values() if sort.kind == "object"), None)
+
+    @cached_property
+    def variable_kinds(self) -> list[VariableKind]:
+        """Each kind of variable that the binders introduce, once."""
+        kinds = (
+            VariableKind(variable.sort, op.annotation_sort(variable))
+            for op in self.operations.values()
+            for variable in op.variables
+        )
+        return list(dict.fromkeys(kinds))
+
+    @cached_property
+    def bound_sorts(self) -> frozenset[str]:
+        """The sorts of the variables that the binders introduce."""
+        return frozenset(kind.sort for kind in self.variable_kinds)
 
     @property
     def constructors(self) -> dict[str, Constructor]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from logic.errors import KanlogError
 from logic.gc_pause import collector_paused
-from qvr_bridge.checking.facts import Rows, grounded, signature_rows, word_value
+from qvr_bridge.checking.facts import FactRows, grounded, signature_rows, word_value
 from qvr_bridge.checking.faults import term_error
 from qvr_bridge.checking.flat import DATA, INDEX, VARIABLE, Flat, FlatGraph, NodeColumn, column
 from qvr_bridge.checking.flatten import Flattener
@@ -136,7 +136,7 @@ class Checker:
         # No fact tells apart the words of the same vocabularies, so one speaks for all at a place.
         speakers: dict[tuple[object, ...], int] = {}
         judged_as = {number: number for number in self.table.unjudged()}
-        rows: Rows = defaultdict(list, signature_rows(self.signature))
+        rows: FactRows = defaultdict(list, signature_rows(self.signature))
         for number in judged_as:
             shape = self.table.shapes[number]
             if shape.form == DATA and shape.subject is not None:

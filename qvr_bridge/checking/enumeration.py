@@ -11,7 +11,13 @@ from logic.errors import CrashError, KanlogError, LimitError
 from logic.solver.enumeration import each_answer_set
 from logic.solver.terms import Compound, Row
 from logic.solver.worker import Limits, Worker
-from qvr_bridge.checking.facts import Rows, grounded, signature_rows, vocabulary_rows, word_value
+from qvr_bridge.checking.facts import (
+    FactRows,
+    grounded,
+    signature_rows,
+    vocabulary_rows,
+    word_value,
+)
 from qvr_bridge.signature import SignatureData
 from qvr_bridge.terms import BOUND_VAR, Preorder, Term, from_preorder
 
@@ -54,7 +60,7 @@ def _search(
     signature: SignatureData, deepest: int, sort: str, context: list[str]
 ) -> Iterator[list[Preorder]]:
     top = Compound("top")
-    rows: Rows = {
+    rows: FactRows = {
         **signature_rows(signature),
         "vocabulary": vocabulary_rows(signature),
         "root": [(top, sort)],

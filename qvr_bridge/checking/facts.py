@@ -10,7 +10,7 @@ from logic.solver.terms import Compound, Value, term
 from qvr_bridge.signature import SignatureData
 from qvr_bridge.terms import plain_word, show_word
 
-Rows = dict[str, list[tuple[Value, ...]]]
+FactRows = dict[str, list[tuple[Value, ...]]]
 
 _NOT_IN_CLINGO = re.compile(r"[\0\ud800-\udfff]")
 
@@ -25,7 +25,7 @@ def word_value(word: object) -> Value:
     return Compound(type(plain).__name__, (show_word(plain),))
 
 
-def signature_rows(signature: SignatureData) -> Rows:
+def signature_rows(signature: SignatureData) -> FactRows:
     """Everything about a signature but the words of its vocabularies."""
     sorts = signature.sorts.values()
     operations = signature.operations.values()
@@ -61,7 +61,7 @@ def arguments(row: tuple[Value, ...]) -> str:
     return ",".join(map(term, row))
 
 
-def grounded(rows: Rows, *rule_files: str) -> Engine:
+def grounded(rows: FactRows, *rule_files: str) -> Engine:
     """A solver that has grounded these files of rules/typing over these facts."""
     engine, text = Engine(), cache(term)
     for predicate, table in rows.items():

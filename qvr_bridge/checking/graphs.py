@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from logic.errors import KanlogError, did_you_mean
 from logic.solver.terms import Compound, Value
-from qvr_bridge.checking.facts import Rows, grounded, signature_rows, word_value
+from qvr_bridge.checking.facts import FactRows, grounded, signature_rows, word_value
 from qvr_bridge.checking.faults import brief
 from qvr_bridge.checking.flat import FlatGraph
 from qvr_bridge.errors import IllFormedError
@@ -102,7 +102,7 @@ class GraphChecker:
         """Accept the shapes not met before, or raise for the first part that has a fault."""
         if not (new := [shape for shape in dict.fromkeys(shapes) if shape not in self._accepted]):
             return
-        rows: Rows = defaultdict(list, signature_rows(self.signature))
+        rows: FactRows = defaultdict(list, signature_rows(self.signature))
         rows["takes_payload"] = [(k.name,) for k in self.signature.edge_kinds.values() if k.dim]
         for number, (label, *ends) in enumerate(new):
             noun, words = ("edge", self._edge_words) if ends else ("vertex", self._vertex_words)

@@ -22,7 +22,7 @@ class Depths(NamedTuple):
 
 def least_depths(signature: SignatureData, scope: Iterable[str]) -> Depths:
     """The least depths in a context whose variables have these sorts."""
-    bound = sorted({var.sort for op in signature.operations.values() for var in op.variables})
+    bound = sorted(signature.bound_sorts)
     if len(bound) > MAX_VARIABLE_SORTS:
         raise LimitError(
             f"the binders of {signature.name} bind variables of {len(bound)} sorts; "

@@ -18,6 +18,7 @@ from qvr_bridge.checking.checker import Signature
 from qvr_bridge.checking.faults import brief
 from qvr_bridge.checking.flat import NONE, Flat, NodeColumn, VariableColumn, column
 from qvr_bridge.checking.node_facts import NodeFacts, NumberedTerm, node_predicates, node_rules
+from qvr_bridge.checking.rule_names import written_names
 from qvr_bridge.terms import Term
 
 MOST_JUDGEMENTS = 200
@@ -54,7 +55,9 @@ class TermSession(Session):
         super().__init__(Database(self._facts_of_all(), Worker(limits)), node_rules())
 
     def check(self, assembly: Assembly) -> None:
-        """Try new rules on the latest term."""
+        """Look for misspelt names in new rules, and try them on the latest term."""
+        users_rules = [rule for rule in assembly.program.statements if not rule.trusted]
+        written_names(users_rules).check(self.signature)
         self._alone(islice(reversed(self.terms), 1)).check(assembly)
 
     def number(self, term: Term) -> int:

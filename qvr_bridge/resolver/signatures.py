@@ -8,7 +8,7 @@ from typing import cast, get_args
 
 from logic.solver.terms import Compound, Value
 from qvr_bridge.checking.checker import Signature
-from qvr_bridge.checking.facts import Rows, grounded, word_value
+from qvr_bridge.checking.facts import FactRows, grounded, word_value
 from qvr_bridge.errors import CompileError, Location
 from qvr_bridge.resolver.entries import (
     add_once,
@@ -154,7 +154,9 @@ class _SignatureReader:
         return str(name)
 
     def _judge(self) -> None:
-        rows: Rows = {"sort": [(sort.name, Compound(sort.kind)) for sort in self.sorts.values()]}
+        rows: FactRows = {
+            "sort": [(sort.name, Compound(sort.kind)) for sort in self.sorts.values()]
+        }
         for entry, (predicate, arguments, _) in enumerate(self.mentions):
             rows.setdefault(predicate, []).append((entry, *arguments))
         engine = grounded(rows, "declarations")

@@ -8,7 +8,7 @@ from logic.solver.database import Database, Program
 from logic.solver.engine import Engine
 from logic.solver.statement import Predicate
 from logic.solver.worker import Limits, Worker
-from qvr_bridge import parse_term, read_declarations
+from qvr_bridge import parse_term, read_declarations, resolve
 from qvr_bridge.checking.node_facts import NodeFacts, NumberedTerm, node_rules
 from qvr_bridge.constraints import Constraints
 from tests.qvr_bridge.generators import EXAMPLES, mutated, random_signature, random_term
@@ -130,7 +130,49 @@ def test_faulty_rules(calc, rules, text, message):
         Constraints(rules(text)).errors(calc, [parse_term('Builtin("zero")')])
 
 
+@pytest.mark.slow
 def test_endless_rules_are_stopped(calc, rules):
     path = rules("n(0). n(X + 1) :- n(X). violation(N, x) :- op(N, _), n(-1).")
     with pytest.raises(LimitError, match="time limit"):
         Constraints(path, limits=Limits(seconds=1)).errors(calc, [parse_term('Builtin("zero")')])
+
+
+MIXED = """signature S {
+    sorts { Tune : object, Note : data vocab { "do", "re" }, Lyric : data }
+    constructors { Rest : -> Tune, Play : Note, Tune -> Tune, Sing : Lyric, Tune -> Tune }
+}"""
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('violation(N, no) :- op(N, "play").', 'no operation "play".*did you mean "Play"'),
+        ("violation(N, no) :- op(N, play).", 'no operation play.*did you mean "Play"'),
+        ('violation(N, no) :- op(N, ("Rest"; "Pley")).', 'no operation "Pley"'),
+        ('violation(N, no) :- op(N, O), O = "Pley".', 'no operation "Pley"'),
+        ('violation(N, no) :- term(_, N), #count { M : op(M, "Pley") } > 1.', '"Pley"'),
+        ('bad("Pley"). violation(N, no) :- op(N, O), bad(O).', 'no operation "Pley"'),
+        ('violation(N, no) :- node(_, N), not has_sort(N, "tune").', 'no sort "tune"'),
+        ('violation(N, no) :- word(N, "doh"), has_sort(N, "Note").', 'no word "doh"'),
+        ('violation(N, no) :- op(P, "Play"), child(P, 0, N), word(N, "Do").', 'no word "Do"'),
+    ],
+)
+def test_a_name_that_the_signature_lacks_is_refused(rules, text, message):
+    constraints = Constraints(rules(f"% A slip.\n{text}"))
+    with pytest.raises(RuleError, match=f"(?s)extra.lp:2: .*{message}"):
+        constraints.errors(resolve(MIXED).signatures["S"], [parse_term("Rest")])
+
+
+def test_an_open_sort_may_have_any_word(rules):
+    constraints = Constraints(rules('violation(N, no) :- word(N, "la").'))
+    terms = [parse_term('Sing("la", Rest)'), parse_term('Play("do", Rest)')]
+    sung, played = constraints.errors(resolve(MIXED).signatures["S"], terms)
+    assert (sung.rule, played) == ("no", None)
+
+
+def test_a_lexicon_may_exceed_a_closed_vocabulary_but_not_miswrite_it(rules, calc):
+    text = 'odd("succ"; "pred"). violation(N, no) :- word(N, W), odd(W).'
+    assert Constraints(rules(text)).errors(calc, [parse_term('Builtin("succ")')])[0].rule == "no"
+    for wrong in (text.replace("succ", "Succ"), 'violation(N, no) :- word(N, "pred").'):
+        with pytest.raises(RuleError, match="has no word"):
+            Constraints(rules(wrong)).check_names(calc)

@@ -33,6 +33,8 @@ def command(source: str, terms: str | None, as_json: bool, **options: Any) -> No
     """
     setting = TermOptions.read(source, options)
     constraints = Constraints(*setting.rules, limits=setting.limits)
+    if setting.rules:
+        constraints.check_names(setting.signature())
     if terms is None:
         echo("[]" if as_json else f"{source}: {_summary(setting.declarations)}")
         return
@@ -66,9 +68,9 @@ def _verdicts(
     while batch := dict(islice(lines, LINES_AT_ONCE)):
         terms = {line: term for line, term in batch.items() if isinstance(term, Term)}
         errors = constraints.errors(signature, terms.values(), setting.sort, setting.context)
-        found = dict(zip(terms, errors, strict=True))
+        error_of = dict(zip(terms, errors, strict=True))
         for line, parsed in batch.items():
-            error = verdicts[line] = parsed if isinstance(parsed, KanlogError) else found[line]
+            error = verdicts[line] = parsed if isinstance(parsed, KanlogError) else error_of[line]
             if error:
                 error.file, error.line = path, line
     return verdicts

@@ -12,7 +12,6 @@ import click
 from logic.console.app import CHECK_FAILED
 from logic.console.output import echo, note
 from logic.files import writing
-from qvr_bridge.checking.checker import Signature
 from qvr_bridge.checking.enumeration import CHUNK, enumerate_terms
 from qvr_bridge.cli.options import TermOptions, term_options
 from qvr_bridge.constraints import Constraints
@@ -48,8 +47,7 @@ def command(
     vocabularies: dict[str, list[str]] = defaultdict(list)
     for sort, words in map(_vocabulary, vocab):
         vocabularies[sort] += words
-    signature = setting.signature().with_vocabularies(vocabularies)
-    terms = islice(_accepted(signature, depth, setting), limit)
+    terms = islice(_accepted(setting, vocabularies, depth), limit)
     count = 0
     if output is None:
         for term in terms:
@@ -72,9 +70,14 @@ def _vocabulary(option: str) -> tuple[str, list[str]]:
     return sort.strip(), [word.strip() for word in words.split(",") if word.strip()]
 
 
-def _accepted(signature: Signature, depth: int, setting: TermOptions) -> Iterator[Term]:
+def _accepted(
+    setting: TermOptions, vocabularies: dict[str, list[str]], depth: int
+) -> Iterator[Term]:
+    """The terms that pass the rules. Those judge by the declared signature, with its open sorts."""
+    signature = setting.signature()
+    closed = signature.with_vocabularies(vocabularies)
     constraints = Constraints(*setting.rules, limits=setting.limits)
-    terms = enumerate_terms(signature, depth, setting.sort, setting.context, setting.limits)
+    terms = enumerate_terms(closed, depth, setting.sort, setting.context, setting.limits)
     if not setting.rules:
         yield from terms
     while batch := list(islice(terms, CHUNK)):

@@ -1,0 +1,82 @@
+"""The atoms of a rule as plain data: which variables and constants are written in which places."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from clingo import SymbolType
+from clingo.ast import AST, ASTSequence, ASTType, ComparisonOperator, Sign
+
+from logic.solver import parse
+from logic.solver.statement import Statement, render
+from logic.solver.terms import Compound, Value
+
+#: The name under which `X = "a"` and `X != "a"` are listed, as if they were atoms.
+EQUALITY = "="
+
+
+class WrittenArgument(NamedTuple):
+    """A variable, or some constants. An argument that is neither, such as `f(X)`, has none."""
+
+    variable: str | None
+    constants: list[Value]  # several if it is a pool, as in ("a"; "b")
+
+
+class WrittenAtom(NamedTuple):
+    name: str
+    arguments: list[WrittenArgument]
+    is_negated: bool
+
+
+def written_atoms(statement: Statement) -> Iterator[WrittenAtom]:
+    """The atoms and the equalities in the head and the body of a rule."""
+    for rule in parse.syntax(render(statement.pattern), statement.file):
+        for literal in _literals(rule):
+            is_negated = literal.sign != Sign.NoSign
+            if literal.atom.ast_type == ASTType.SymbolicAtom:
+                for atom in parse.atoms(literal):
+                    yield WrittenAtom(atom.name, list(map(_argument, atom.arguments)), is_negated)
+                continue
+            guard = literal.atom.guards[0]
+            if guard.comparison in (ComparisonOperator.Equal, ComparisonOperator.NotEqual):
+                sides = [_argument(literal.atom.term), _argument(guard.term)]
+                yield WrittenAtom(EQUALITY, sides, is_negated)
+
+
+def _argument(node: AST) -> WrittenArgument:
+    is_named = node.ast_type == ASTType.Variable and node.name != "_"
+    return WrittenArgument(str(node.name) if is_named else None, list(_constants(node)))
+
+
+def _literals(rule: AST) -> Iterator[AST]:
+    """The literals of a rule that are an atom or a comparison, those in aggregates included."""
+    pending = [rule]
+    while pending:
+        node = pending.pop()
+        is_literal = node.ast_type == ASTType.Literal
+        if is_literal and node.atom.ast_type in (ASTType.SymbolicAtom, ASTType.Comparison):
+            yield node
+            continue
+        for key in reversed(node.child_keys):
+            child = getattr(node, key)
+            if child is not None:
+                pending += list(child)[::-1] if isinstance(child, ASTSequence) else [child]
+
+
+def _constants(argument: AST) -> Iterator[Value]:
+    """The strings, numbers and bare names that an argument is, or that its pool holds."""
+    if argument.ast_type == ASTType.Pool:
+        for member in argument.arguments:
+            yield from _constants(member)
+    elif argument.ast_type == ASTType.Function and argument.name == "":  # brackets
+        if len(argument.arguments) == 1:
+            yield from _constants(argument.arguments[0])
+    elif argument.ast_type == ASTType.SymbolicTerm:
+        symbol = argument.symbol
+        if symbol.type == SymbolType.String:
+            yield symbol.string
+        elif symbol.type == SymbolType.Number:
+            yield symbol.number
+        elif symbol.type == SymbolType.Function and symbol.name and not symbol.arguments:
+            yield Compound(symbol.name)

@@ -1,0 +1,119 @@
+"""Finding misspelt names in users' rule files. rules/typing/names.lp judges them.
+
+This module only says where each constant and each variable of a file is written.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from logic.errors import RuleError, did_you_mean
+from logic.solver.statement import Statement
+from logic.solver.terms import Compound, Value, term
+from logic.solver.written_atoms import EQUALITY, WrittenArgument, WrittenAtom, written_atoms
+from qvr_bridge.checking.facts import FactRows, grounded, signature_rows, vocabulary_rows
+from qvr_bridge.signature import SignatureData
+
+
+class Use(NamedTuple):
+    """One occurrence of a constant."""
+
+    value: Value
+    file: str
+    line: int
+
+
+class WrittenNames(NamedTuple):
+    """The facts of names.lp that describe some rules, and the uses that they number."""
+
+    rows: FactRows
+    uses: list[Use]
+
+    def check(self, signature: SignatureData) -> None:
+        """Raise for the first name that can match nothing in a term of this signature."""
+        if not self.uses:
+            return
+        words = vocabulary_rows(signature)
+        engine = grounded({**signature_rows(signature), "vocabulary": words, **self.rows}, "names")
+        known: dict[str, list[str]] = {
+            "operation": list(map(term, signature.operations)),
+            "sort": list(map(term, signature.sorts)),
+            "word": [term(word) for _, word in words],
+        }
+        unknown = [(number, noun.name) for number, noun in engine.rows("unknown", 2)]
+        # In a list of the user's own, only a word that differs in case or quotes is surely a slip.
+        loose_words = set(map(_loosely, known["word"]))
+        for number, value in engine.rows("listed_word", 2):
+            if _loosely(term(value)) in loose_words:
+                unknown.append((number, "word"))
+        if unknown:
+            number, noun = min(unknown)
+            use, written = self.uses[number], term(self.uses[number].value)
+            alike = [name for name in known[noun] if _loosely(name) == _loosely(written)]
+            raise RuleError(
+                f"the signature {signature.name} has no {noun} {written}",
+                file=use.file,
+                line=use.line,
+                hint=f"did you mean {alike[0]}?" if alike else did_you_mean(written, known[noun]),
+            )
+
+
+def _loosely(written: str) -> str:
+    return written.strip('"').casefold()
+
+
+def written_names(statements: Sequence[Statement]) -> WrittenNames:
+    """Where some users' rules write constants and variables."""
+    names = WrittenNames(defaultdict(list), [])
+    for rule, statement in enumerate(statements):
+        for number, atom in enumerate(written_atoms(statement)):
+            if atom.name == EQUALITY:
+                _add_equality(names, rule, statement, atom)
+            else:
+                _add_atom(names, rule, statement, atom, Compound("", (rule, number)))
+                _add_sort_of_node(names, rule, atom)
+    return names
+
+
+def _new_use(names: WrittenNames, statement: Statement, value: Value) -> int:
+    names.uses.append(Use(value, statement.file, statement.line))
+    return len(names.uses) - 1
+
+
+def _add_equality(names: WrittenNames, rule: int, statement: Statement, atom: WrittenAtom) -> None:
+    for one, other in (atom.arguments, atom.arguments[::-1]):
+        if one.variable:
+            for value in other.constants:
+                use = _new_use(names, statement, value)
+                names.rows["compared"].append((use, rule, one.variable, value))
+
+
+def _add_atom(
+    names: WrittenNames, rule: int, statement: Statement, atom: WrittenAtom, identity: Compound
+) -> None:
+    for place, argument in enumerate(atom.arguments):
+        column = Compound("", (atom.name, len(atom.arguments), place))
+        if argument.variable:
+            names.rows["variable_in"].append((rule, argument.variable, column))
+        for value in argument.constants:
+            use = _new_use(names, statement, value)
+            names.rows["constant"].append((use, rule, column, value))
+            names.rows["in_atom"].append((use, identity))
+    match atom.name, atom.arguments:
+        case "word", [WrittenArgument(variable=str(node)), _]:
+            names.rows["word_of"].append((rule, identity, node))
+
+
+def _add_sort_of_node(names: WrittenNames, rule: int, atom: WrittenAtom) -> None:
+    """What an atom tells of the sort of a node, so that the node's words can be checked."""
+    if atom.is_negated:
+        return
+    match atom.name, atom.arguments:
+        case "has_sort" | "expected", [(str(node), _), (_, [sort])]:
+            names.rows["said"].append((rule, node, sort))
+        case "op", [(str(node), _), (_, [operation])]:
+            names.rows["applies"].append((rule, node, operation))
+        case "child", [(str(parent), _), (_, [slot]), (str(node), _)]:
+            names.rows["below"].append((rule, parent, slot, node))
