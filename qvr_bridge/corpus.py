@@ -11,8 +11,8 @@ Node("", "nap", Child("agent", Node("*", "cat", End), End))
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable, Sequence
-from itertools import count, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from logic.corpus import Example, Tree, tree_key
@@ -25,7 +25,7 @@ END = unchecked_term("End")
 DIM = 128
 BINDING_DIM = 4096
 
-SOURCE = """\
+SIGNATURE = """\
 # A corpus's trees. A mark is what a form says beyond the word, such as * for a definite noun.
 signature Meaning
     sorts
@@ -36,7 +36,8 @@ signature Meaning
         Node : Mark, Word, Parts -> Tree
         End : -> Parts
 {constructors}
-
+"""
+NETWORKS = """
 # The default networks.
 encoder Read : Meaning
 
@@ -115,32 +116,39 @@ def _tree(term: object, depth: int) -> Tree:
 
 def _not_a_tree(found: object, expected: str) -> KanlogError:
     return KanlogError(
-        f"not the term of a corpus's tree: expected {expected}, found {brief(found)}"
+        f"not the term of a corpus's tree: expected {expected}, found {brief(found)}",
+        hint="for the terms of an induced signature, give its constructors.json",
     )
+
+
+def levels_of(terms: Iterable[Term]) -> Iterator[tuple[int, list[Term]]]:
+    """For some terms at a time, each depth with the subterms at that depth."""
+    remaining = iter(terms)
+    while level := list(islice(remaining, TERMS_AT_ONCE)):
+        depth = 0
+        while level:
+            yield depth, level
+            level = [below for term in level for below in term._args if isinstance(below, Term)]
+            depth += 1
 
 
 def corpus_source(terms: Iterable[Term], dim: int = DIM, binding_dim: int = BINDING_DIM) -> str:
     """A .qvr file whose vocabularies and depth cover these terms of examples."""
     words: dict[str, set[Any]] = {sort: set() for sort in ("Mark", "Word", "Label", "Key", "Value")}
-    remaining, depth = iter(terms), 0
-    while level := list(islice(remaining, TERMS_AT_ONCE)):
-        for edges in count():
-            for op, its_words in {(t._op, t._args[: len(WORD_SORTS[t._op])]) for t in level}:
-                for sort, word in zip(WORD_SORTS[op], its_words, strict=True):
-                    words[sort].add(word)
-            level = [below for t in level for below in t._args if isinstance(below, Term)]
-            if not level:
-                depth = max(depth, edges)
-                break
-    return SOURCE.format(
+    depth = 0
+    for edges, level in levels_of(terms):
+        depth = max(depth, edges)
+        for op, its_words in {(t._op, t._args[: len(WORD_SORTS[t._op])]) for t in level}:
+            for sort, word in zip(WORD_SORTS[op], its_words, strict=True):
+                words[sort].add(word)
+    signature = SIGNATURE.format(
         dim=dim,
-        binding_dim=binding_dim,
-        depth=depth,
         data_sorts="\n".join(_data_sort(sort, seen, dim) for sort, seen in words.items() if seen),
         constructors="\n".join(
             f"        {line}" for sort, line in CONSTRUCTORS.items() if words[sort]
         ),
     )
+    return signature + NETWORKS.format(depth=depth, binding_dim=binding_dim)
 
 
 def _data_sort(name: str, words: Iterable[str], dim: int) -> str:

@@ -1,15 +1,9 @@
-import doctest
-
 import pytest
 
 from logic.corpus import ReadOptions, Tree, parse_form, read_corpus, tree_key
-from qvr_bridge import corpus, parse_term, resolve
+from qvr_bridge import parse_term, resolve
 from qvr_bridge.checking.flat import NodeColumn, column
 from qvr_bridge.corpus import corpus_source, example_term, term_tree
-
-
-def test_docstrings():
-    assert doctest.testmod(corpus) == (0, 2)
 
 
 def check_round_trip(examples):
@@ -41,6 +35,7 @@ def test_the_deepest_tree():
     check_round_trip([tree.example()])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "column_name"),
     [

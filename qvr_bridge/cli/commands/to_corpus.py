@@ -12,24 +12,31 @@ from logic.errors import KanlogError
 from logic.files import writing
 from qvr_bridge.checking.faults import counted
 from qvr_bridge.corpus import term_tree
+from qvr_bridge.induction import InducedSignature
 from qvr_bridge.term_text import term_lines
 
 
 @click.command()
 @click.argument("terms")
 @click.option("-o", "--output", metavar="FILE.jsonl", help="Write the trees to a file.")
-def command(terms: str, output: str | None) -> None:
+@click.option(
+    "--constructors",
+    metavar="FILE.json",
+    help="The constructors.json of from-corpus --induce, if the terms are of that signature.",
+)
+def command(terms: str, output: str | None, constructors: str | None) -> None:
     """Write terms of from-corpus's signature as JSON trees, one a line.
 
     A term that stands for no tree keeps its row, with a tree that has no word, so that the rows
     still match a test set's and `kanlog predict --against` counts it wrong.
     """
+    tree_of = InducedSignature.read(constructors).tree if constructors else term_tree
     rows, faults = [], []
     for line, term in term_lines(terms):
         try:
             if isinstance(term, KanlogError):
                 raise term
-            rows.append(write_form(term_tree(term).example()))
+            rows.append(write_form(tree_of(term).example()))
         except KanlogError as error:
             error.file, error.line = terms, line
             faults.append(error)
@@ -42,5 +49,5 @@ def command(terms: str, output: str | None) -> None:
     if output is None:
         click.echo("\n".join(rows))
     else:
-        with writing(output, [terms]) as out:
+        with writing(output, [terms, *filter(None, [constructors])]) as out:
             out.writelines(f"{row}\n" for row in rows)

@@ -157,3 +157,26 @@ def test_a_repeated_vocab_option_adds_its_words(file):
     source = file("signature S { sorts { T : object, W : data } constructors { Say : W -> T } }")
     listed = run("enumerate", source, "--vocab", "W=a", "--vocab", "W=b").stdout
     assert sorted(listed.split()) == ['Say("a")', 'Say("b")']
+
+
+@pytest.mark.parametrize("command", ["check", "enumerate", "repl"])
+def test_a_misspelt_name_in_a_rule_file_is_the_files_fault(command, file):
+    rules = file('violation(N, no) :- op(N, "call").', "slip.lp")
+    result = run(command, CALC, "--rules", rules)
+    assert result.exit_code == 2
+    assert 'slip.lp:1: the signature Calc has no operation "call"' in result.stderr
+
+
+def test_an_induced_signature_knows_only_training_and_its_terms_go_back_to_trees(file, tmp_path):
+    train = file("a\tsize(state('ohio'))\nb\tsize(near(state('utah')))\n", "train.tsv")
+    test = file("c\tnear(state('new york'))\nd\tarea(state('ohio'))\n", "test.tsv")
+    out = tmp_path / "out"
+    assert (
+        "cannot express 1 test example"
+        in run("from-corpus", train, test, "-o", out, "--induce").stderr
+    )
+    assert "1 of 2 terms" in run("check", out / "corpus.qvr", out / "test.terms").stdout
+    trees = tmp_path / "trees.jsonl"
+    run("to-corpus", out / "train.terms", "--constructors", out / "constructors.json", "-o", trees)
+    keys = [list(map(tree_key, read_corpus(path).examples)) for path in (train, trees)]
+    assert keys[0] == keys[1]
