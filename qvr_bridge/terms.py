@@ -207,6 +207,11 @@ def from_preorder(nodes: Preorder) -> Term:
     return term
 
 
+def is_lone(given: object) -> bool:
+    """Whether a caller gave one term or one bare word, rather than a collection of them."""
+    return isinstance(given, Term | Word)
+
+
 def is_vector(value: object) -> TypeGuard[Vector]:
     return getattr(value, "ndim", None) == 1
 

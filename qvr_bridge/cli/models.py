@@ -104,6 +104,8 @@ def chosen_pair(
     def fits(encoder: str, decoder: str, *, named: bool = False) -> bool:
         """An encoder that has an inverse goes with no other decoder, unless both are named."""
         target = module.decoders[decoder]
+        if target.memory:  # it needs a source, which the commands do not have
+            return False
         if target.inverts or (encoder in inverted and not named):
             return target.inverts == encoder
         return target.signature == module.encoders[encoder].signature
@@ -114,6 +116,8 @@ def chosen_pair(
         decoder = chosen("decoder", None, fitting) if fitting else None
     else:
         chosen("decoder", decoder, module.decoders)
+        if module.decoders[decoder].memory:
+            raise KanlogError(f"{decoder} attends to a source, so it is trained from Python")
         fitting = [] if encoder else [name for name in module.encoders if fits(name, decoder)]
         encoder = chosen("encoder", encoder, fitting or module.encoders)
         if not fits(encoder, decoder, named=True):

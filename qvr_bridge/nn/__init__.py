@@ -15,6 +15,7 @@ from qvr_bridge.nn.decoder.decoder import Decoder
 from qvr_bridge.nn.decoder.growth import UninhabitedError
 from qvr_bridge.nn.deduction.deduction import Chart, Deduction
 from qvr_bridge.nn.encoder.encoder import Encoder
+from qvr_bridge.nn.encoder.graph_batch import GraphArrays
 from qvr_bridge.nn.factories import (
     ar_decoder,
     bow_encoder,
@@ -40,6 +41,7 @@ __all__ = [
     "Decoder",
     "Deduction",
     "Encoder",
+    "GraphArrays",
     "Model",
     "NoTermWarning",
     "UninhabitedError",

@@ -14,19 +14,22 @@ from logic.errors import KanlogError, did_you_mean
 from logic.files import StrPath, read_text
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.errors import CompileError, SourceError
+from qvr_bridge.nn.autoencoder import start_as_inverses
 from qvr_bridge.nn.base.layers import Named
+from qvr_bridge.nn.base.modules import Declared
 from qvr_bridge.nn.base.widths import all_widths
 from qvr_bridge.nn.bodies.interpreter import Namespace
 from qvr_bridge.nn.bodies.losses import Each, Losses, Step
 from qvr_bridge.nn.decoder.decoder import Decoder
-from qvr_bridge.nn.decoder.heads import Heads, WrittenHeads
+from qvr_bridge.nn.decoder.heads import Heads
+from qvr_bridge.nn.decoder.written_heads import WrittenHeads
 from qvr_bridge.nn.deduction.deduction import Deduction
-from qvr_bridge.nn.encoder import graph_rules
+from qvr_bridge.nn.encoder import written_graph_rules
 from qvr_bridge.nn.encoder.encoder import Encoder
 from qvr_bridge.nn.encoder.graph import DEFAULT_ITERATIONS, MessagePassing
 from qvr_bridge.nn.encoder.term_rules import WrittenRule, WrittenVariable
 from qvr_bridge.nn.factories import FACTORIES
-from qvr_bridge.nn.pairs import without
+from qvr_bridge.nn.pairs import names_in, without
 from qvr_bridge.nn.program import Program
 from qvr_bridge.nn.role_binding import InverseHeads, RoleBindingEncoder
 from qvr_bridge.resolver import resolve
@@ -79,7 +82,7 @@ def open_sorts(signature: Signature) -> list[str]:
     return [s.name for s in signature.sorts.values() if s.kind == "data" and s.vocab is None]
 
 
-class Model(nn.Module):
+class Model(Declared):
     """The `signatures`, `encoders`, `decoders`, `deductions`, `programs` and `losses` of a file."""
 
     def __init__(
@@ -106,6 +109,10 @@ class Model(nn.Module):
         self.namespace = names = Namespace(supplied=dict(layers or {}))
         self.encoders = Named({n: _encoder(s, names) for n, s in declarations.encoders.items()})
         self.decoders = Named({n: self._decoder(s) for n, s in declarations.decoders.items()})
+        self._pair_defaults(declarations)
+        for encoder in self.encoders.values():
+            for sort in open_sorts(encoder.signature):
+                encoder.embeddings[sort].rows(self.vocabularies.get(sort, []), grow=True)
         self.deductions = Named(
             {n: Deduction(s, names) for n, s in declarations.deductions.items()}
         )
@@ -134,6 +141,33 @@ class Model(nn.Module):
             raise KanlogError("this file exports nothing", hint='call model.encoders["Name"]')
         return self.namespace.declarations[self.exports[0]](*inputs, **named)
 
+    def _pair_defaults(self, declarations: Declarations) -> None:
+        """Pair each all-default decoder with the first such encoder of its signature and widths."""
+        unpaired = [
+            self.decoders[name]
+            for name, spec in declarations.decoders.items()
+            if not (spec.heads or spec.inverts or spec.memory)
+        ]
+        for name, spec in declarations.encoders.items():
+            encoder = self.encoders[name]
+            fitting = [
+                decoder
+                for decoder in unpaired
+                if decoder.signature is encoder.signature and decoder.widths == encoder.widths
+            ]
+            if fitting and not (spec.factory or spec.rules):
+                start_as_inverses(encoder, fitting, has_task=self._has_task(name, declarations))
+                unpaired = [decoder for decoder in unpaired if decoder not in fitting]
+
+    @staticmethod
+    def _has_task(encoder: str, declarations: Declarations) -> bool:
+        """Whether a loss on the encoder asks something else of its codes than to be decoded."""
+        return any(
+            (loss.attachment_kind, loss.target) == ("encoder", encoder)
+            and names_in(loss.body).isdisjoint(declarations.decoders)
+            for loss in declarations.losses.values()
+        )
+
     def _decoder(self, spec: DecoderSpec) -> Decoder:
         signature = spec.signature
         heads: Heads
@@ -146,7 +180,7 @@ class Model(nn.Module):
             cause = f"`{spec.inverts}` cannot be inverted"
             raise CompileError(cause, spec.inverts.at, "it needs `factory=role_binding`")
         given = {s: self.vocabularies[s] for s in open_sorts(signature) if s in self.vocabularies}
-        return Decoder(signature, heads.widths, spec.depth, given, heads)
+        return Decoder(signature, heads.widths, spec.depth, given, heads, memory=spec.memory)
 
 
 def _encoder(spec: EncoderSpec, names: Namespace) -> Encoder:
@@ -170,13 +204,12 @@ def _message_passing(spec: EncoderSpec, widths: dict[str, int], names: Namespace
     rules: dict[tuple[str, str], nn.Module] = {}
     for (stage, kind), rule in spec.graph_rules.items():
         if stage == "init":
-            rules[stage, kind] = graph_rules.WrittenInit(rule, names, widths[kind])
+            rules[stage, kind] = written_graph_rules.WrittenInit(rule, names, widths[kind])
+        elif stage == "message":
+            rules[stage, kind] = written_graph_rules.WrittenMessage(rule, names)
         else:
-            written = (
-                graph_rules.WrittenMessage if stage == "message" else graph_rules.WrittenUpdate
-            )
-            rules[stage, kind] = written(rule, names)
-    readout = graph_rules.WrittenReadout(spec.readout, names) if spec.readout else spec.pool
+            rules[stage, kind] = written_graph_rules.WrittenUpdate(rule, names)
+    readout = written_graph_rules.WrittenReadout(spec.readout, names) if spec.readout else spec.pool
     iterations = DEFAULT_ITERATIONS if spec.iterations is None else spec.iterations
     aggregate = spec.aggregate or "mean"
     return MessagePassing(spec.signature, widths, iterations, rules, readout or "mean", aggregate)

@@ -1,4 +1,7 @@
-"""What an encoder and its decoder need of a file. A corpus's other pair can be a gigabyte."""
+"""Which declarations of a file one encoder and its decoder need.
+
+`kanlog-qvr train` builds only those, since the weights of a file's other pairs can take a gigabyte.
+"""
 
 from __future__ import annotations
 
@@ -13,13 +16,13 @@ from qvr_bridge.syntax import tree
 def unused_by(module: Declarations, encoder: str, decoder: str | None) -> list[str]:
     """The encoders and decoders that nothing leads to, from this pair or from its losses."""
     uses: dict[str | None, set[str | None]] = {}
-    for name, e in module.encoders.items():
-        graph = [*e.graph_rules.values(), *filter(None, [e.readout])]
-        uses[name] = _names(*e.rules.values(), *e.var_inits.values(), *graph)
-    for name, d in module.decoders.items():
-        uses[name] = _names(*d.heads.values()) | {d.inverts}
+    for name, source in module.encoders.items():
+        graph = [*source.graph_rules.values(), *filter(None, [source.readout])]
+        uses[name] = names_in(*source.rules.values(), *source.var_inits.values(), *graph)
+    for name, target in module.decoders.items():
+        uses[name] = names_in(*target.heads.values()) | {target.inverts}
     pair = {encoder, decoder} & uses.keys()
-    needed = {*pair, *module.exports, *_names(*module.programs.values())}
+    needed = {*pair, *module.exports, *names_in(*module.programs.values())}
     needed |= {deduction.encoder for deduction in module.deductions.values()}
     for loss in module.losses.values():
         if _named_by(loss) & pair:
@@ -41,10 +44,11 @@ def without(module: Declarations, names: Collection[str]) -> Declarations:
 
 def _named_by(loss: LossSpec) -> set[str | None]:
     site = loss.target if loss.attachment_kind in ("encoder", "decoder") else None
-    return _names(loss.weight, loss.body) | {site}
+    return names_in(loss.weight, loss.body) | {site}
 
 
-def _names(*roots: tree.Node) -> set[str | None]:
+def names_in(*roots: tree.Node) -> set[str | None]:
+    """The names that these expressions call or read."""
     nodes = walk(*roots)
     called = (node.function for node in nodes if isinstance(node, tree.Call))
     return {*called, *(node.name for node in nodes if isinstance(node, tree.Variable))}

@@ -9,8 +9,9 @@ from torch import Tensor, distributions
 
 from logic.errors import KanlogError, did_you_mean
 from qvr_bridge.errors import CompileError
-from qvr_bridge.nn.base.layers import Named, Placed
-from qvr_bridge.nn.base.transforms import eager
+from qvr_bridge.nn.base.layers import Named
+from qvr_bridge.nn.base.modules import Placed
+from qvr_bridge.nn.base.transforms import entry_point
 from qvr_bridge.nn.bodies.interpreter import Body, BodyError, Namespace, Scriptable
 from qvr_bridge.nn.bodies.losses import fire
 from qvr_bridge.nn.bodies.values import Frame, shared
@@ -47,6 +48,7 @@ class _Draw(Placed):
             parameters: dict[str, Any] = {
                 key: frame.tensor(shared(body(names)))[0] for key, body in self.arguments.items()
             }
+            parameters.setdefault("validate_args", True)  # torch.compile turns the default off
             family = FAMILIES[self.step.family](**parameters)
             if given is not None:
                 value = frame.tensor(shared(given))[0]
@@ -75,7 +77,7 @@ class Program(Placed, Scriptable):
     def forward(self, /, *inputs: object, **named: object) -> Any:
         return self.trace(*inputs, **named)["result"]
 
-    @eager
+    @entry_point
     def trace(self, /, *inputs: object, **named: object) -> dict[str, Any]:
         """Run once, and give the inputs, each step's variable, `result` and `log_joint`."""
         names = self._inputs(inputs, named)

@@ -16,11 +16,13 @@ from torch import Tensor, nn
 
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.checking.flat import NONE
-from qvr_bridge.nn.base.arrays import Ints, beside
-from qvr_bridge.nn.base.embedding import WordEmbedding
+from qvr_bridge.nn.base.arrays import Ints, as_tensor
+from qvr_bridge.nn.base.embedding import FIRST_BLOCK, WordEmbedding
+from qvr_bridge.nn.base.modules import Borrowed
 from qvr_bridge.nn.base.widths import one_width
-from qvr_bridge.nn.decoder.heads import Heads, Variables, matches
-from qvr_bridge.nn.encoder.encoder import Encoder, variable_kinds
+from qvr_bridge.nn.decoder.heads import Heads
+from qvr_bridge.nn.decoder.variables import Variables, dot_products
+from qvr_bridge.nn.encoder.encoder import Encoder
 from qvr_bridge.nn.encoder.term_rules import Arguments, Rule
 from qvr_bridge.signature import Operation
 from qvr_bridge.terms import BOUND_VAR, Word
@@ -48,11 +50,15 @@ class _Roles(nn.Module):
 
 
 class _Bind(Rule):
-    pure = True
+    """The operation's tag, plus each argument under its signed permutation."""
 
     def __init__(self, roles: _Roles) -> None:
         super().__init__()
         self.roles = roles
+
+    @property
+    def is_pure(self) -> bool:
+        return True
 
     def forward(self, arguments: Arguments) -> Tensor:
         roles, code = self.roles, self.roles.tag()
@@ -62,15 +68,18 @@ class _Bind(Rule):
 
 
 class _Unbind(nn.Module):
+    """Takes away the tag, and undoes each argument's signed permutation."""
+
     def __init__(self, roles: _Roles) -> None:
         super().__init__()
-        self.roles = roles
+        self.roles = Borrowed(roles)
 
     def forward(self, vectors: Tensor) -> Tensor:
-        order, sign = self.roles.order, self.roles.sign
+        roles = self.roles.module
+        order, sign = roles.order, roles.sign
         forward = torch.arange(order.shape[1], device=order.device).expand_as(order)
         back = torch.empty_like(order).scatter_(1, order, forward)
-        rest = vectors - self.roles.tag()
+        rest = vectors - roles.tag()
         return rest.gather(1, back.flatten().expand(len(rest), -1)) * sign.gather(1, back).flatten()
 
 
@@ -92,28 +101,42 @@ class _Likeness(nn.Module):
 
     def __init__(self, table: WordEmbedding, words: Sequence[Word]) -> None:
         super().__init__()
-        self.table = table
+        self.table = Borrowed(table)
         self.words = words
         self._find_rows()  # so that an open vocabulary has them before any optimizer is made
 
     def _find_rows(self) -> None:
-        self.rows, self.numbering = self.table.rows(self.words, grow=True), self.table.numbering
+        table = self.table.module
+        self.rows, self.numbering = table.rows(self.words, grow=True), table.numbering
 
     def forward(self, vectors: Tensor) -> Tensor:
-        if self.numbering != self.table.numbering:
+        if self.numbering != self.table.module.numbering:
             self._find_rows()
-        every = vectors @ self.table.weight.T
-        return every.index_select(1, beside(self.rows, every)) * _scale(vectors)
+        every = vectors @ self.table.module.weight.T
+        return every.index_select(1, as_tensor(self.rows, every)) * _scale(vectors)
+
+
+class _TagIsPresent(nn.Module):
+    """`structure` at a data or index sort: a bare leaf has no tag, and a BoundVar has its own."""
+
+    def __init__(self, likeness: _Likeness) -> None:
+        super().__init__()
+        self.likeness = likeness
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return nn.functional.pad(self.likeness(vectors), (1, 0), value=SHARPNESS / 2)
 
 
 class _SelectLevel(nn.Module):
+    """Logits that say how much of each level's vector is in a code."""
+
     def __init__(self, levels: WordEmbedding) -> None:
         super().__init__()
-        self.levels = levels
+        self.levels = Borrowed(levels)
 
     def forward(self, vectors: Tensor, candidates: Ints, variables: Variables) -> Tensor:
         levels = np.where(candidates == NONE, NONE, variables.level[candidates])
-        logits = matches(vectors, levels, lambda present: self.levels(present.tolist()))
+        logits = dot_products(vectors, levels, lambda present: self.levels.module(present.tolist()))
         return logits * _scale(vectors)
 
 
@@ -129,6 +152,7 @@ class RoleBindingEncoder(Encoder):
     def __init__(self, signature: Signature, width: int = WIDTH) -> None:
         tags = WordEmbedding(width, [*signature.operations, BOUND_VAR], 1.0)
         levels = WordEmbedding(width, scale=1.0)
+        levels.rows(range(FIRST_BLOCK if signature.bound_sorts else 0), grow=True)  # DDP adds none
         super().__init__(
             signature,
             one_width(signature, width),
@@ -136,7 +160,7 @@ class RoleBindingEncoder(Encoder):
                 name: _Bind(_Roles(name, len(operation.arguments), tags))
                 for name, operation in signature.operations.items()
             },
-            dict.fromkeys(variable_kinds(signature), _Variable(tags, levels)),
+            dict.fromkeys(signature.variable_kinds, _Variable(tags, levels)),
             {
                 name: WordEmbedding(width, sort.vocab, 1.0)
                 for name, sort in signature.sorts.items()
@@ -155,6 +179,8 @@ class InverseHeads(Heads):
         self.encoder = encoder
 
     def structure(self, sort: str) -> nn.Module:
+        if self.signature.sorts[sort].kind != "object":
+            return _TagIsPresent(_Likeness(self.encoder.tags, [BOUND_VAR]))
         names = [operation.name for operation in self.signature.productions(sort)]
         return _Likeness(self.encoder.tags, [*names, BOUND_VAR])
 

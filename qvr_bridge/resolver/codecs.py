@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from qvr_bridge.errors import CompileError
 from qvr_bridge.resolver.bodies import BodyChecker
-from qvr_bridge.resolver.declarations import DecoderSpec, EncoderSpec
+from qvr_bridge.resolver.declarations import DecoderSpec, EncoderSpec, HeadTarget
 from qvr_bridge.resolver.entries import (
     add_once,
     by_key,
@@ -15,6 +15,7 @@ from qvr_bridge.resolver.entries import (
     name_in,
     one_of,
     plain_value,
+    unknown,
 )
 from qvr_bridge.resolver.parameters import Instance
 from qvr_bridge.resolver.signatures import Signatures
@@ -26,10 +27,10 @@ Codec = tree.EncoderDeclaration | tree.DecoderDeclaration
 DEFAULT_DEPTH = 8
 POOLS = ("mean", "sum", "max")
 HEAD_SORTS = {
-    "structure": ("object",),
+    "structure": ("object", "data", "index"),
     "primitive": ("data",),
     "factor": ("object",),
-    "binder_select": ("object", "index"),
+    "binder_select": ("object", "data", "index"),
 }
 HEADS_ALSO_SEE = {"factor": ["n"], "binder_select": ["embeds", "levels"]}
 # The names that each shipped factory's options may be, or `int` for a positive whole number.
@@ -91,8 +92,10 @@ def resolve_decoder(
             declaration.signature.at,
             "it needs a constructor that ends the recursion",
         )
-    options = by_key(declaration.options, ("depth", "inverts"))
-    depth = count(given(options["depth"]), "the depth") if "depth" in options else DEFAULT_DEPTH
+    options = by_key(declaration.options, ("depth", "inverts", "memory"))
+    depth = DEFAULT_DEPTH
+    if "depth" in options:
+        depth = count(given(options["depth"]), "the depth", least=0)
     inverts = name_in(given(options["inverts"]), "an encoder") if "inverts" in options else None
     if inverts:
         if look_up(encoders, inverts, "encoder").signature is not signature:
@@ -100,6 +103,15 @@ def resolve_decoder(
         _refuse_body(declaration, f"inverts={inverts}")
     widths = _widths(declaration, instance, dict(signature.sorts), required=inverts is None)
     decoder = DecoderSpec(str(declaration.name), declaration.at, signature, widths, depth, inverts)
+    if "memory" in options:
+        decoder.memory = count(given(options["memory"]), "the memory's width")
+        if inverts:
+            raise CompileError("a decoder with `inverts` has no memory", options["memory"].at)
+        if len(set(widths.values())) > 1:
+            cause = "a decoder with memory needs one width for all its sorts"
+            raise CompileError(
+                cause, options["memory"].at, "add a `dim SORT = WIDTH` line for each"
+            )
     for entry in declaration.entries:
         if isinstance(entry, tree.Head):
             _add_head(decoder, entry, instance, bodies)
@@ -109,18 +121,31 @@ def resolve_decoder(
 def _add_head(
     decoder: DecoderSpec, head: tree.Head, instance: Instance, bodies: BodyChecker
 ) -> None:
-    name = None
-    if head.sort:
-        sort = look_up(decoder.signature.sorts, _substituted(head.sort, instance), "sort")
-        if sort.kind not in HEAD_SORTS[head.kind]:
-            raise CompileError(
-                f"the {sort.kind} sort `{sort.name}` has no {head.kind}", head.sort.at
-            )
-        name = sort.name
-    if (head.kind, name) in decoder.heads:
+    target = _head_target(decoder, head, instance)
+    if target in decoder.heads:
         raise CompileError(f"repeated head `{head.kind}`", head.at)
     bodies.check(head.body, [head.parameter, *HEADS_ALSO_SEE.get(head.kind, [])])
-    decoder.heads[str(head.kind), name] = head
+    decoder.heads[target] = head
+
+
+def _head_target(decoder: DecoderSpec, head: tree.Head, instance: Instance) -> HeadTarget:
+    """What the name in a head's brackets stands for. A sort goes before an operation."""
+    kind, signature = str(head.kind), decoder.signature
+    if head.target is None:
+        return HeadTarget(kind)
+    name = _substituted(head.target, instance)
+    sort = signature.sorts.get(name)
+    if sort is not None and sort.kind in HEAD_SORTS[kind]:
+        return HeadTarget(kind, sort.name)
+    if kind == "factor" and name in signature.operations:
+        if not signature.operations[name].arguments:
+            raise CompileError(f"`{name}` has no arguments, so it has no factor", name.at)
+        return HeadTarget(kind, operation=str(name))
+    if sort is not None:
+        raise CompileError(f"the {sort.kind} sort `{name}` has no {kind}", name.at)
+    if kind == "factor":
+        raise unknown(name, "sort or operation", [*signature.sorts, *signature.operations])
+    raise unknown(name, "sort", signature.sorts)
 
 
 def _factory(
@@ -216,11 +241,7 @@ def _add_var_init(
     described = f"`{sort}` from `{annotation}`" if annotation else f"`{sort}` with no annotation"
     if (sort, annotation) in encoder.var_inits:
         raise CompileError(f"repeated var_init for {described}", rule.at)
-    if (sort, annotation) not in {
-        (variable.sort, None if variable.annotation is None else op.arguments[variable.annotation])
-        for op in encoder.signature.operations.values()
-        for variable in op.variables
-    }:
+    if (sort, annotation) not in encoder.signature.variable_kinds:
         raise CompileError(f"no binder binds a variable of sort {described}", rule.at)
     bodies.check(rule.body, filter(None, ["level", rule.parameter]))
     encoder.var_inits[sort, annotation] = rule

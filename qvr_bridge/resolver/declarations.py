@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.errors import Location
@@ -34,9 +35,17 @@ class EncoderSpec:
     pool: str | None = None  # in place of a readout that only names one, such as `mean_pool`
 
 
+class HeadTarget(NamedTuple):
+    """What a written head is for: one sort, one operation, or else all that have no head."""
+
+    kind: str  # such as "structure"
+    sort: str | None = None
+    operation: str | None = None
+
+
 @dataclass
 class DecoderSpec:
-    """A decoder. `heads` are the written ones, by kind and sort; the sort None is any other.
+    """A decoder. `heads` are the written ones, and `memory` is the width of a source's vectors.
 
     `widths` has every object and data sort, except that a decoder that `inverts` an earlier
     encoder has only those that declare one.
@@ -48,7 +57,8 @@ class DecoderSpec:
     widths: dict[str, int]
     depth: int
     inverts: tree.Name | None = None
-    heads: dict[tuple[str, str | None], tree.Head] = field(default_factory=dict)
+    memory: int | None = None
+    heads: dict[HeadTarget, tree.Head] = field(default_factory=dict)
 
 
 @dataclass

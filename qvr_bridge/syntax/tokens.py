@@ -16,7 +16,7 @@ DECLARATION_KEYWORDS = (
     *("deduction", "object", "program", "export"),
 )
 CLOSERS = {"(": ")", "[": "]", "#[": "]", "{": "}"}
-HEADER_WORDS = ("using", "depth", "inverts")  # what may follow `encoder E over S`
+HEADER_WORDS = ("using", "depth", "inverts", "memory")  # what may follow `encoder E over S`
 
 _TOKEN = re.compile(
     r"""

@@ -273,10 +273,10 @@ class EncoderDeclaration(Node):
 
 @dataclass(frozen=True)
 class Head(Node):
-    """`kind[sort](parameter) |-> body`. Without a sort, it is for all that have no such head."""
+    """`kind[target](parameter) |-> body`. The target is a sort or an operation, if there is one."""
 
     kind: Name
-    sort: Name | None
+    target: Name | None
     parameter: Name
     body: Expression
 

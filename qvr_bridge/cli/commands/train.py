@@ -56,7 +56,7 @@ def _names(ctx: click.Context, param: click.Parameter, pairs: Sequence[str]) -> 
     "--learning-rate",
     type=POSITIVE,
     metavar="X",
-    help="Adam's peak rate.  [default: 0.01, or 0.4 / width for networks wider than 40]",
+    help="Adam's peak rate.  [default: at most 0.01, and lower for wide networks]",
 )
 @click.option(
     "--held-out",

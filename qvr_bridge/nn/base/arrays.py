@@ -20,9 +20,10 @@ Ints: TypeAlias = NDArray[Any]
 LOGITS_AT_ONCE, FEWEST_ROWS = 2**21, 128
 
 
-def beside(array: NDArray[Any], tensor: Tensor) -> Tensor:
+def as_tensor(array: NDArray[Any], beside: Tensor) -> Tensor:
     """An array as a tensor on the device of another."""
-    return torch.from_numpy(array).to(tensor.device)
+    tensor = torch.from_numpy(array)
+    return tensor if beside.is_cpu else tensor.to(beside.device)
 
 
 def matrix_of(vectors: Sequence[Any], width: int, like: Tensor, owner: str) -> Tensor:
@@ -43,6 +44,16 @@ def starts(counts: Ints) -> Ints:
     """Where each run begins, when runs of these lengths are laid end to end."""
     ends: Ints = np.cumsum(counts)
     return ends - counts
+
+
+def size_class(sizes: Ints) -> Ints:
+    """0 for sizes below 16, and one more for each doubling. One class needs little padding.
+
+    >>> size_class(np.array([1, 15, 16, 31, 32])).tolist()
+    [0, 0, 1, 1, 2]
+    """
+    exponents: Ints = np.frexp(sizes // 16)[1]
+    return exponents
 
 
 def with_room(array: Ints, rows: int) -> Ints:
@@ -86,6 +97,13 @@ def distinct_rows(*columns: Ints) -> tuple[Ints, Ints]:
     >>> [part.tolist() for part in distinct_rows(np.array([5, 4, 5]), np.array([1, 1, 1]))]
     [[0, 1], [0, 1, 0]]
     """
+    if len(columns) == 1:  # then a table of first places is quicker than sorting
+        (column,), places = columns, np.arange(len(columns[0]))
+        first_place = np.empty(column.max() + 1, np.int64)
+        first_place[column[::-1]] = places[::-1]  # the last assignment wins
+        firsts = first_place[column]
+        is_first = firsts == places
+        return places[is_first], (is_first.cumsum() - 1)[firsts]
     order, new = _runs(columns)
     is_first, which = np.empty_like(new), np.empty_like(order)
     is_first[order] = new

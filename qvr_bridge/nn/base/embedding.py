@@ -18,7 +18,8 @@ from torch import Tensor, nn
 
 from logic.errors import KanlogError, LimitError
 from qvr_bridge.checking.flat import NONE
-from qvr_bridge.nn.base.arrays import Ints, beside
+from qvr_bridge.nn.base.arrays import Ints, as_tensor
+from qvr_bridge.nn.base.distributed import HOW_TO_SHARE_WORDS, GrowingTable
 from qvr_bridge.nn.base.layers import INITIAL_SCALE
 from qvr_bridge.nn.base.transforms import transforming
 from qvr_bridge.terms import Word, show_word, word_key
@@ -33,7 +34,7 @@ def _drawn(seed: int, text: str, scale: float, width: int) -> NDArray[np.float64
     return np.random.default_rng(list(digest)).normal(0.0, scale, width)
 
 
-class WordEmbedding(nn.Module):
+class WordEmbedding(GrowingTable):
     """A vector for each word, told apart by type and value.
 
     The words given at the start have their rows at once. Any other word's vector is drawn from the
@@ -42,7 +43,8 @@ class WordEmbedding(nn.Module):
     Rows live in blocks, which are all parameters from the start. A block is empty until it is
     needed, so it has had no gradient by then, and an optimizer has no state of the wrong shape.
 
-    Deep copies give a new word the same row, so that their weights can be averaged.
+    Deep copies give a new word the same row, so that their weights can be averaged. Ranks under
+    DDP cannot agree on a new row, so there a table takes no more words.
     """
 
     def __init__(
@@ -57,6 +59,7 @@ class WordEmbedding(nn.Module):
         self.blocks = nn.ParameterList([first, *spare])
         self.numbering = 0  # changes when words may have moved to other rows
         self._copies = WeakSet([self])
+        self.is_open = not words
         self._set_rows([show_word(word) for word in words or ()])
 
     def __len__(self) -> int:
@@ -70,30 +73,49 @@ class WordEmbedding(nn.Module):
     def forward(self, words: Sequence[Word | None]) -> Tensor:
         """A matrix with the vector of each word."""
         rows, weight = self.rows(words, grow=self.training), self.weight
-        vectors = weight.index_select(0, beside(rows.clip(0), weight))
+        vectors = weight.index_select(0, as_tensor(rows.clip(0), weight))
         if not len(unseen := np.flatnonzero(rows == NONE)):
             return vectors
         drawn = self._draw([show_word(words[place]) for place in unseen.tolist()])
-        return vectors.index_copy(0, beside(unseen, vectors), drawn.to(vectors))
+        return vectors.index_copy(0, as_tensor(unseen, vectors), drawn.to(vectors))
 
     def rows(self, words: Sequence[Word | None], *, grow: bool) -> Ints:
         """The row of each word in `weight`. Unless that may grow, a new word has NONE."""
-        keys: Sequence[Hashable] = words
-        if set(map(type, words)) != {str}:
+        keys: Sequence[Hashable] = words  # strings alone, or integers alone, are their own keys
+        if set(map(type, words)) not in ({str}, {int}):
             keys = [None if word is None else word_key(word) for word in words]
-        known = self._row_of_key
-        if not all(map(known.__contains__, keys)):
-            pairs = dict(zip(keys, words, strict=True)).items()
-            texts = {key: show_word(word) for key, word in pairs if key not in known}
-            if grow and any(text not in self._row_of_text for text in texts.values()):
-                self._admit(list(texts.values()))
-            known |= {k: self._row_of_text[t] for k, t in texts.items() if t in self._row_of_text}
-        return np.fromiter(map(known.get, keys, repeat(NONE)), np.int64, len(keys))
+        # `map` here and below, since this runs for every word of every batch.
+        rows = np.fromiter(map(self._row_of_key.get, keys, repeat(NONE)), np.int64, len(keys))
+        unknown = np.flatnonzero(rows == NONE).tolist()
+        if not unknown:
+            return rows
+        texts = {keys[place]: show_word(words[place]) for place in unknown}
+        if grow and any(text not in self._row_of_text for text in texts.values()):
+            self._admit(list(texts.values()))
+        for key, text in texts.items():
+            if text in self._row_of_text:
+                self._row_of_key[key] = self._row_of_text[text]
+        return np.fromiter(map(self._row_of_key.get, keys, repeat(NONE)), np.int64, len(keys))
+
+    def numbered_words(self) -> list[str]:
+        return list(self._row_of_text)
+
+    def assign(self, words: Sequence[Word], vectors: Tensor) -> None:
+        """Give these words these vectors, and rows first if they have none."""
+        rows, block_start = self.rows(words, grow=True), 0
+        for block in self.blocks:
+            inside = np.flatnonzero((rows >= block_start) & (rows < block_start + len(block)))
+            block.data[rows[inside] - block_start] = vectors[inside].to(block)
+            block_start += len(block)
 
     def _admit(self, texts: list[str]) -> None:
         if transforming():
             hint = "call the model on these words once beforehand, or put it in eval mode"
             raise KanlogError("a new word cannot get a row within torch.func", hint=hint)
+        if self.is_distributed:
+            new = next(text for text in texts if text not in self._row_of_text)
+            cause = f"the new word {new} cannot get a row under DistributedDataParallel"
+            raise KanlogError(cause, hint=HOW_TO_SHARE_WORDS)
         for copy in self._copies:
             self._follow(copy)
         self._append([text for text in texts if text not in self._row_of_text])
@@ -109,16 +131,20 @@ class WordEmbedding(nn.Module):
                 self._append(texts[len(self) :])
 
     def _append(self, texts: list[str]) -> None:
-        start = 0  # of a block
+        """Give words the next rows, filling one block after another."""
+        block_start = 0
         for block in self.blocks:
             if texts and not len(block):
-                self._resize(block, max(start, FIRST_BLOCK))
-            if some := texts[: max(0, start + len(block) - len(self))]:
-                block.data[len(self) - start :][: len(some)] = self._draw(some)
-                self._row_of_text |= {text: row for row, text in enumerate(some, len(self))}
-            start, texts = start + len(block), texts[len(some) :]
+                self._resize(block, max(block_start, FIRST_BLOCK))
+            room = max(0, block_start + len(block) - len(self))
+            fitting, texts = texts[:room], texts[room:]
+            if fitting:
+                first_row = len(self) - block_start
+                block.data[first_row : first_row + len(fitting)] = self._draw(fitting)
+                self._row_of_text |= {text: row for row, text in enumerate(fitting, len(self))}
+            block_start += len(block)
         if texts:
-            raise LimitError(f"this vocabulary has room for {start:,} words")
+            raise LimitError(f"this vocabulary has room for {block_start:,} words")
 
     def _draw(self, texts: list[str]) -> Tensor:
         vectors = [_drawn(self.seed, text, self.scale, self.width) for text in texts]
@@ -162,7 +188,7 @@ class WordEmbedding(nn.Module):
         return {name: value for name, value in vars(self).items() if name != "_copies"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"_copies": WeakSet(), **state})
+        vars(self).update({"_copies": WeakSet(), **state, "is_distributed": False})
         self._copies.add(self)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> WordEmbedding:

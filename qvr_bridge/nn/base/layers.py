@@ -19,16 +19,6 @@ LARGEST_ENTRY = 100.0
 M = TypeVar("M", bound=nn.Module)
 
 
-class Placed(nn.Module):
-    """A module that knows its device and its floating-point type, even with no parameter."""
-
-    like: Tensor
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.register_buffer("like", torch.empty(0), persistent=False)
-
-
 class Named(nn.Module, Generic[M]):
     """Modules by name. Unlike ModuleDict, it takes any name: `train` and `keys` too."""
 
@@ -39,6 +29,9 @@ class Named(nn.Module, Generic[M]):
 
     def __setitem__(self, name: str, module: M) -> None:
         self.add_module(f"[{name}]", module)
+
+    def __delitem__(self, name: str) -> None:
+        del self._modules[f"[{name}]"]
 
     def __getitem__(self, name: str) -> M:
         try:

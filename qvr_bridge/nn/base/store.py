@@ -8,7 +8,9 @@ written so far, and takes no memory.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ import torch
 from torch import Tensor
 from torch.autograd import Function
 
-from qvr_bridge.nn.base.arrays import Ints, beside, with_room
+from qvr_bridge.nn.base.arrays import Ints, as_tensor, with_room
 from qvr_bridge.nn.base.transforms import transforming
 
 
@@ -45,10 +47,12 @@ class _Read(Function):
         gradient.index_add_(0, ctx.rows, read)
         if len(ctx.sizes) == 1:
             return None, None, gradient
-        earlier, start = gradient[: ctx.sizes[0]], ctx.sizes[0]
-        own = [gradient[start : (start := start + size)] for size in ctx.sizes[1:]]
-        # A second derivative may keep these, while the earlier rows are still being added to.
-        return None, None, earlier, *(map(Tensor.clone, own) if torch.is_grad_enabled() else own)
+        ends = list(accumulate(ctx.sizes))
+        of_writes = [gradient[start:end] for start, end in pairwise(ends)]
+        if torch.is_grad_enabled():
+            # A second derivative may keep these, while the earlier rows are still being added to.
+            of_writes = [part.clone() for part in of_writes]
+        return None, None, gradient[: ends[0]], *of_writes
 
 
 class _Tape:
@@ -66,18 +70,18 @@ class _Tape:
             earlier = self.values[:start]
             self.values = earlier.new_empty(2 * self.length, earlier.shape[1])
             self.values[:start] = earlier
-        if transforming():  # then autograd follows the one big tensor
+        if not torch.is_grad_enabled() or transforming():  # torch.func follows the one big tensor
             self.values[start : self.length] = vectors
             return start
         self.values[start : self.length] = vectors.detach()
         if self.chain:
             self.chain.append(vectors)
-        elif vectors.requires_grad and torch.is_grad_enabled():
+        elif vectors.requires_grad:
             self.chain = [_token(start, self.values), vectors]
         return start
 
     def read(self, rows: Ints) -> Tensor:
-        index = beside(rows, self.values)
+        index = as_tensor(rows, self.values)
         if not self.chain:
             return self.values.index_select(0, index)
         vectors: Tensor
@@ -119,15 +123,21 @@ class Store:
         """The vectors of these numbers, which have one width."""
         return self._tapes[self.widths.item(numbers[0])].read(self.rows[numbers])
 
-    def columns(self, numbers: Ints) -> list[Tensor]:
-        """The vectors of each column of a matrix of numbers."""
+    def columns(self, numbers: Ints) -> Sequence[Tensor]:
+        """The vectors of each column of a matrix of numbers, which has one width in each column."""
+        count, columns = numbers.shape
+        if columns > 1 and self._have_one_width(numbers[0]):  # then one read serves them all
+            return self.get(numbers.T.ravel()).view(columns, count, -1).unbind()
         return [self.get(column) for column in numbers.T]
+
+    def _have_one_width(self, numbers: Ints) -> bool:
+        return len(set(self.widths[numbers].tolist())) == 1
 
     def joined(self, numbers: Ints) -> Tensor:
         """For each row of a matrix of numbers, its vectors end to end."""
-        if len(set(self.widths[numbers[0]].tolist())) == 1:
+        if self._have_one_width(numbers[0]):
             return self.get(numbers.ravel()).view(len(numbers), -1)
-        return torch.cat(self.columns(numbers), 1)
+        return torch.cat([*self.columns(numbers)], 1)
 
     def put_joined(self, numbers: Ints, vectors: Tensor, widths: list[int]) -> None:
         """The inverse of `joined`."""

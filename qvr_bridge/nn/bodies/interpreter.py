@@ -12,7 +12,8 @@ from torch import Tensor, nn
 
 from logic.errors import KanlogError, did_you_mean
 from qvr_bridge.errors import CompileError, Location
-from qvr_bridge.nn.base.layers import Named, Placed
+from qvr_bridge.nn.base.layers import Named
+from qvr_bridge.nn.base.modules import Placed
 from qvr_bridge.nn.bodies import functions
 from qvr_bridge.nn.bodies.functions import FUNCTIONS
 from qvr_bridge.nn.bodies.learned import KINDS, Layer, declared_layer

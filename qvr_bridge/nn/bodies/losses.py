@@ -7,12 +7,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any, NamedTuple, Self
 
+import torch
 from torch import Tensor
 
 from logic.errors import KanlogError
 from qvr_bridge.checking.faults import counted
-from qvr_bridge.nn.base.layers import Named, Placed
-from qvr_bridge.nn.base.transforms import eager
+from qvr_bridge.nn.base.layers import Named
+from qvr_bridge.nn.base.modules import Placed
+from qvr_bridge.nn.base.transforms import (
+    entry_point,
+    in_backward,
+    in_reentrant_checkpoint,
+    never_recomputed,
+)
 from qvr_bridge.nn.bodies.interpreter import Body, Names, Namespace
 from qvr_bridge.nn.bodies.values import Column, Frame, Value, describe, shared
 from qvr_bridge.resolver.declarations import LossSpec
@@ -42,7 +49,7 @@ class Loss(Placed):
         self.body = Body(spec.body, namespace)
         self.mentions = self.weight.mentions | self.body.mentions
 
-    @eager
+    @entry_point
     def forward(self, names: Names, fires: int, doubtful: str | None = None) -> Tensor:
         """The sum of weight times body over a batch of fires. What they call fires nothing."""
         outside = _open_steps.set(())
@@ -128,9 +135,11 @@ class Step:
         self._taken = Counter[str]()  # the examples that each declaration has been called for
         self._paired: dict[str, str] = {}  # a name in `each` that a declaration's losses have read
         self._global_is_due = True
+        self._has_gradients = False  # whether they were on when the step was entered
         self.bind(each)
 
     def __enter__(self) -> Self:
+        self._has_gradients = torch.is_grad_enabled()
         self._outside = _open_steps.set((*_open_steps.get(), self))
         return self
 
@@ -171,15 +180,33 @@ class Step:
         """
         total, count = self.losses.like.new_zeros(()), len(examples.numbers)
         for loss in losses if count else ():
-            given = sorted(loss.mentions - trace.keys())
-            own = {name: self._rows(name, examples) for name in given if name in self._each}
-            doubtful = (n for n in given if n not in own and _length(self._names.get(n)) == count)
-            names = {**self._names, **own, **trace}
-            value = loss(names, count, next(doubtful, None) if count > 1 else None)
+            if self._has_gradients and in_reentrant_checkpoint():
+                raise KanlogError(
+                    f"the loss {loss.name} would get no gradient under reentrant checkpointing",
+                    hint="pass use_reentrant=False to torch.utils.checkpoint",
+                )
+            with never_recomputed():
+                value = self._value(loss, trace, examples)
             self.parts[loss.name] = self.parts.get(loss.name, 0.0) + value
             self.fires[loss.name] += count
             total = total + value
         return total
+
+    def _value(self, loss: Loss, trace: Names, examples: Examples) -> Tensor:
+        count = len(examples.numbers)
+        from_caller = sorted(loss.mentions - trace.keys())
+        per_example = {
+            name: self._rows(name, examples) for name in from_caller if name in self._each
+        }
+        # A shared name that is as long as the batch was probably meant for `each`.
+        doubtful = [
+            name
+            for name in from_caller
+            if name not in per_example and count > 1 and _length(self._names.get(name)) == count
+        ]
+        names = {**self._names, **per_example, **trace}
+        value: Tensor = loss(names, count, doubtful[0] if doubtful else None)
+        return value
 
     @property
     def _examples(self) -> int:
@@ -215,7 +242,12 @@ def _length(shared_value: Value) -> int | None:
 
 
 def open_step(declaration: object) -> tuple[Step, str] | None:
-    """The innermost open step of the file that has this declaration, and its name there."""
+    """The innermost open step of the file that has this declaration, and its name there.
+
+    A call that gradient checkpointing repeats has fired already, and finds none.
+    """
+    if not _open_steps.get() or in_backward():
+        return None
     for step in reversed(_open_steps.get()):
         for name, known in step.losses.namespace.declarations.items():
             if known is declaration:

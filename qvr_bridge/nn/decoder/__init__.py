@@ -6,6 +6,8 @@
 >>> round(decoder.log_prob(every_term, decoder.like.new_ones(4)).exp().sum().item(), 4)
 1.0
 
-Read decoder.py, base.py and heads.py; then scoring.py; then growth.py, sampling.py, beam.py and
-constrained.py. shortcuts.py is only for speed.
+decoder.py has the public calls, and base.py the weights. The heads are in heads.py, variables.py
+and written_heads.py; memory.py adds attention and copying. Each call makes a request (request.py),
+which scoring.py answers for given terms. To make terms, sampling.py and beam.py grow them through
+growth.py, and constrained.py keeps those that pass the user's rules. shortcuts.py is for speed.
 """

@@ -1,4 +1,4 @@
-"""What scoring and sampling need of a decoder: its heads, its words and its depth."""
+"""The parts of a decoder: its heads, its words and its depth. decoder.py adds the public calls."""
 
 from __future__ import annotations
 
@@ -7,45 +7,76 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from torch import nn
 
+from logic.errors import KanlogError, did_you_mean
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.nn.base.arrays import Ints
-from qvr_bridge.nn.base.layers import Named, Placed
+from qvr_bridge.nn.base.layers import Named
+from qvr_bridge.nn.base.modules import Declared
 from qvr_bridge.nn.base.widths import all_widths
 from qvr_bridge.nn.decoder.heads import Heads
+from qvr_bridge.nn.decoder.memory import Attention, Pointer, Recurrence
 from qvr_bridge.resolver.codecs import DEFAULT_DEPTH
 from qvr_bridge.terms import Word, word_key
 
 NEVER = np.iinfo(np.int64).max  # the least depth of a choice that leads to no term
 
 
-class DecoderBase(Placed):
+class DecoderBase(Declared):
+    """Holds a head for each sort and operation. `Decoder` describes the arguments."""
+
     def __init__(
         self,
         signature: Signature,
         widths: Mapping[str, int] | None = None,
         depth: int = DEFAULT_DEPTH,
         vocabularies: Mapping[str, Iterable[Word]] | None = None,
-        heads: Heads | None = None,
+        defaults: Heads | None = None,
+        *,
+        memory: int | None = None,
+        structure: Mapping[str, nn.Module] | None = None,
+        primitive: Mapping[str, nn.Module] | None = None,
+        factor: Mapping[str, nn.Module] | None = None,
+        attention: nn.Module | None = None,
     ) -> None:
         super().__init__()
         self.signature = signature
         self.widths = all_widths(signature, widths)
         self.depth = depth
+        self.memory_width = memory
         closed = signature.with_vocabularies(vocabularies or {})
-        self.vocabularies = {name: s.vocab for name, s in closed.sorts.items() if s.vocab}
-        self.word_numbers = {
+        self.vocabularies = {name: sort.vocab for name, sort in closed.sorts.items() if sort.vocab}
+        self.word_numbers: dict[str, dict[object, int]] = {
             sort: {word_key(word): number for number, word in enumerate(words)}
             for sort, words in self.vocabularies.items()
         }
-        heads = heads or Heads(signature, self.widths)
-        kinds = {name: sort.kind for name, sort in signature.sorts.items()}
-        self.structure = Named({s: heads.structure(s) for s in kinds if kinds[s] == "object"})
-        self.primitive = Named({s: heads.primitive(s, v) for s, v in self.vocabularies.items()})
-        self.factor = Named[nn.Module](
-            {name: heads.factor(op) for name, op in signature.operations.items() if op.arguments}
-        )
-        self.select = Named({s: heads.select(s) for s in kinds if kinds[s] != "data"})
         self._least_depths: dict[tuple[str, frozenset[str]], Ints] = {}
+
+        heads = defaults or Heads(signature, self.widths)
+        with_arguments = {name: op for name, op in signature.operations.items() if op.arguments}
+        self.structure = _given(structure, signature.sorts, "structure", "sort")
+        for sort in signature.sorts:
+            if sort not in self.structure:
+                self.structure[sort] = heads.structure(sort)
+        self.primitive = _given(primitive, self.vocabularies, "primitive", "sort with words")
+        for sort, words in self.vocabularies.items():
+            if sort not in self.primitive:
+                self.primitive[sort] = heads.primitive(sort, words)
+        #: With memory, an operation that is missing here is left to `recurrence`.
+        self.factor = _given(factor, with_arguments, "factor", "operation with arguments")
+        for name, operation in with_arguments.items():
+            if name not in self.factor and (not memory or heads.replaces_factor(operation)):
+                self.factor[name] = heads.factor(operation)
+        self.select = Named({sort: heads.select(sort) for sort in signature.sorts})
+
+        if memory:
+            if len(set(self.widths.values())) > 1:
+                raise KanlogError("a decoder with memory needs one width for all its sorts")
+            self.attention = Attention(self.width, memory) if attention is None else attention
+            self.copy = Named({sort: Pointer(self.width, memory) for sort in self.vocabularies})
+            if len(self.factor) < len(with_arguments):
+                self.recurrence = Recurrence(signature, self.width)
+        elif attention is not None:
+            raise KanlogError("attention= needs memory=, the width of the source's vectors")
 
     @property
     def width(self) -> int:
@@ -53,10 +84,24 @@ class DecoderBase(Placed):
         return self.widths[self.signature.sort().name]
 
     def least_depths(self, sort: str, scopes: Sequence[frozenset[str]]) -> Ints:
-        """For each set of sorts in scope, the depth that each structure choice needs at least."""
+        """The depth that each `structure` choice of an object sort needs in order to finish.
+
+        There is a row for each of the `scopes`, which are the sorts of the variables in scope.
+        """
         for scope in scopes:
             if (sort, scope) not in self._least_depths:
                 depths = self.signature.checker.least_depths(scope).operations
                 needed = [depths.get(op.name, NEVER) for op in self.signature.productions(sort)]
                 self._least_depths[sort, scope] = np.array([*needed, 0 if sort in scope else NEVER])
         return np.array([self._least_depths[sort, scope] for scope in scopes])
+
+
+def _given(
+    heads: Mapping[str, nn.Module] | None, allowed: Mapping[str, object], kind: str, noun: str
+) -> Named[nn.Module]:
+    """The caller's heads of one kind, if each is for something that has such a head."""
+    for name in heads or ():
+        if name not in allowed:
+            cause = f"{kind}= names {name}, which is no {noun}"
+            raise KanlogError(cause, hint=did_you_mean(name, allowed))
+    return Named(heads)

@@ -1,13 +1,17 @@
 """Beam search for a batch of codes: each step decides the leftmost open node of every draft.
 
-With a random generator it draws terms without replacement, and gives them in the order drawn. That
-is stochastic beam search (Kool, van Hoof and Welling, 2019): drafts are ranked by log-probability
-plus Gumbel noise, drawn so that the best of a draft's continuations has the draft's own rank.
+A draft is a term in the making. It points at a linked list of its open nodes, and at a linked list
+of the decisions behind it. Drafts that branch from one another share the tails of both lists.
+
+With a random generator the search draws terms without replacement, and gives them in the order
+drawn. That is stochastic beam search (Kool, van Hoof and Welling, 2019): drafts are ranked by
+log-probability plus Gumbel noise, drawn so that a draft's best continuation has the draft's rank.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from enum import IntEnum
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -19,8 +23,9 @@ from qvr_bridge.checking.flat import NONE
 from qvr_bridge.nn.base.arrays import Ints, groups, in_parts, with_room
 from qvr_bridge.nn.base.store import Store
 from qvr_bridge.nn.decoder import growth
-from qvr_bridge.nn.decoder.base import DecoderBase
-from qvr_bridge.nn.decoder.growth import OvergrownError, Request, Scopes
+from qvr_bridge.nn.decoder.growth import Growth, OpenNodes, OvergrownError
+from qvr_bridge.nn.decoder.heads import BARE_LEAF
+from qvr_bridge.nn.decoder.request import Request
 from qvr_bridge.signature import Operation
 from qvr_bridge.terms import BOUND_VAR, Term, unchecked_term
 
@@ -29,123 +34,180 @@ NUMBERS_AT_ONCE = 2**20
 #: A draft is given up past this many nodes, unless the request says otherwise.
 MAX_NODES = 5000
 
-# Further facts of an open node. A draft's nodes are a list by NEXT, whose tail others may share.
-VECTOR, SORT, IS_VARIABLE, BUDGET, NEXT = range(3, 8)
-
 Reals = NDArray[np.float64]
-Scored = tuple[Term, float]
+Records = NDArray[Any]
+ScoredTerm = tuple[Term, float]
+
+
+class _Question(IntEnum):
+    """What an open node has to decide next."""
+
+    OPERATION = 0  # at an object sort: which operation, or BoundVar?
+    VARIABLE = 1  # after BoundVar: which variable of the node's sort?
+    BARE_OR_VARIABLE = 2  # at a data or index sort that has a variable in scope
+    WORD = 3
+    INDEX = 4  # which variable, of any sort?
+
+
+_OPEN_NODE = np.dtype(
+    [
+        ("sort", np.int64),  # a place in the signature's sorts
+        ("question", np.int64),
+        ("vector", np.int64),  # its number in the search's store
+        ("code", np.int64),
+        ("innermost", np.int64),
+        ("depth_left", np.int64),
+        ("next", np.int64),  # the open node to its right, or NONE
+    ]
+)
+_ANSWER = np.dtype([("sort", np.int32), ("question", np.int32), ("choice", np.int32)])
+
+
+class _Table:
+    """An array of records that grows at its end."""
+
+    def __init__(self, dtype: np.dtype[Any]) -> None:
+        self.rows: Records = np.zeros(0, dtype)
+        self.count = 0
+
+    def add(self, records: Records) -> Ints:
+        """Append the records, and return their row numbers."""
+        first, self.count = self.count, self.count + len(records)
+        self.rows = with_room(self.rows, self.count)
+        self.rows[first : self.count] = records
+        return np.arange(first, self.count)
 
 
 class _Drafts(NamedTuple):
     """Unfinished and finished terms, a row each."""
 
-    owner: Ints  # the code
-    node: Ints  # the next to decide, or NONE
-    trail: Ints  # the last decision, which leads back to all the others; NONE if given up
+    beam: Ints  # which of the search's codes it belongs to
+    node: Ints  # the next open node, or NONE if it is finished
+    decision: Ints  # the last one, which leads back to all the others; NONE if it is given up
     size: Ints
     score: Reals  # the log-probability so far
-    rank: Reals
+    rank: Reals  # the score, with noise if the search is random
 
     def subset(self, rows: Ints) -> _Drafts:
         return _Drafts(*(column[rows] for column in self))
 
 
-class Found(NamedTuple):
+class _Continuations(NamedTuple):
+    """Ways in which drafts can go on, a row each."""
+
+    draft: Ints
+    choice: Ints  # NONE for a finished draft, which stays as it is
+    score: Reals
+    rank: Reals
+
+
+class Beam(NamedTuple):
     """One code's terms, best first. They are built as they are asked for."""
 
-    terms: Iterator[Scored]
+    terms: Iterator[ScoredTerm]
     is_all: bool  # whether the decoder has no others
 
 
-def search(request: Request, codes: Tensor, width: int) -> Iterator[Found]:
-    """For each code, the terms that are left in a beam of this width."""
-    found: list[Found] | None = None if len(codes) else []
-    if len(codes) == 1 or 0 < codes.numel() * width <= NUMBERS_AT_ONCE:
+def search(request: Request, code: Ints, width: int) -> Iterator[Beam]:
+    """For each of these rows of the request's codes, what is left in a beam of this width."""
+    if not len(code):
+        return
+    if len(code) == 1 or len(code) * request.codes.shape[1] * width <= NUMBERS_AT_ONCE:
         try:
-            found = _Search(request, width).run(codes)
+            beams = _Search(request, width).run(code)
         except OvergrownError:
-            if len(codes) == 1:
+            if len(code) == 1:
                 raise
-    if found is None:
-        for half in codes.chunk(2):
-            yield from search(request, half, width)
-    else:
-        yield from found
+        else:
+            yield from beams
+            return
+    for half in np.array_split(code, 2):
+        yield from search(request, half, width)
 
 
 class _Search:
     def __init__(self, request: Request, width: int) -> None:
-        self.request, self.width = request, width
-        self.decoder = request.decoder
-        self.sorts = list(self.decoder.signature.sorts.values())
+        self.request = request
+        self.width = width
+        signature = request.decoder.signature
+        self.sorts = list(signature.sorts.values())
         self.sort_numbers = {sort.name: number for number, sort in enumerate(self.sorts)}
-        self.productions = [self.decoder.signature.productions(sort.name) for sort in self.sorts]
-        self.scopes = Scopes(request)
-        self.vectors = Store(0, self.decoder.like)
-        self.nodes, self.node_count = np.empty((0, NEXT + 1), np.int64), 0
-        # For each decision: the one before it, and a number for its SORT, IS_VARIABLE and choice.
-        self.decisions, self.decision_count = np.empty((0, 2), np.int64), 0
+        self.productions = [signature.productions(sort.name) for sort in self.sorts]
+        self.growth = Growth(request)
+        self.vectors = Store(0, request.decoder.like)
+        self.open_nodes = _Table(_OPEN_NODE)
+        # For each decision, what was answered and which decision came before it.
+        self.answers = _Table(_ANSWER)
+        self.earlier_decision = _Table(np.dtype(np.int64))
 
-    def run(self, codes: Tensor) -> list[Found]:
-        count = len(codes)
-        roots = np.full((count, NEXT + 1), NONE)
-        roots[:, :VECTOR], roots[:, BUDGET] = self.scopes.outside, self.decoder.depth
-        first, zeros = self._open(roots, self.request.sort, codes), np.zeros(count)
-        ones = np.ones(count, np.int64)
-        drafts = _Drafts(np.arange(count), first, ones * NONE, ones, zeros, zeros)
+    def run(self, code: Ints) -> list[Beam]:
+        count = len(code)
+        roots = self._open(
+            self.request.sort, self.growth.roots(code), self.request.decoder.depth, NONE
+        )
+        drafts = _Drafts(
+            beam=np.arange(count),
+            node=roots,
+            decision=np.full(count, NONE),
+            size=np.ones(count, np.int64),
+            score=np.zeros(count),
+            rank=np.zeros(count),
+        )
         finished: list[_Drafts] = []
-        while len(drafts.owner):
+        while len(drafts.beam):
             drafts = self._step(drafts)
-            is_open = (np.bincount(drafts.owner, drafts.node != NONE) > 0)[drafts.owner]
-            if not is_open.all():
-                finished.append(drafts.subset(~is_open))
-                drafts = drafts.subset(is_open)
-            if self.node_count * codes.shape[1] > growth.MAX_PENDING_NUMBERS:
-                raise OvergrownError.at(self.node_count)
-        every = _Drafts(*map(np.concatenate, zip(*finished, strict=True)))
-        spellings, width = self._spellings(every.trail), self.width
-        term = cache(partial(_spelt, self.decoder, self.productions))  # codes share many terms
-
-        def found(rows: Ints) -> Found:
-            kept = rows[every.trail[rows] != NONE]
-            terms = (term(spellings[row].tobytes()) for row in kept.tolist())
-            return Found(zip(terms, every.score[kept].tolist(), strict=True), len(rows) < width)
-
-        return list(map(found, groups(np.arange(len(every.owner)), every.owner)))
+            unfinished_in_beam = np.bincount(drafts.beam, drafts.node != NONE)
+            goes_on = unfinished_in_beam[drafts.beam] > 0
+            if not goes_on.all():
+                finished.append(drafts.subset(~goes_on))
+                drafts = drafts.subset(goes_on)
+            if self.open_nodes.count * self.request.codes.shape[1] > growth.MAX_PENDING_NUMBERS:
+                raise OvergrownError.at(self.open_nodes.count)
+        return self._beams(_Drafts(*map(np.concatenate, zip(*finished, strict=True))))
 
     def _step(self, drafts: _Drafts) -> _Drafts:
         """The best of the finished drafts, and of all the ways in which the others can go on."""
         done = np.flatnonzero(drafts.node == NONE)
-        ways = [(done, np.full(len(done), NONE), drafts.score[done], drafts.rank[done])]
-        ways += (self._ways(drafts, rows, logits) for rows, logits in self._logits(drafts))
-        parent, choice, score, rank = map(np.concatenate, zip(*ways, strict=True))
-        order = np.lexsort((-rank, drafts.owner[parent]))
-        owner = drafts.owner[parent[order]]
-        best = order[np.arange(len(order)) - np.searchsorted(owner, owner) < self.width]
-        drafts = drafts.subset(parent[best])._replace(score=score[best], rank=rank[best])
-        self._decide(drafts, choice[best])
-        return drafts
+        parts = [
+            _Continuations(done, np.full(len(done), NONE), drafts.score[done], drafts.rank[done])
+        ]
+        parts += [self._continuations(drafts, *asked) for asked in self._logits(drafts)]
+        ways = _Continuations(*map(np.concatenate, zip(*parts, strict=True)))
+        order = np.lexsort((-ways.rank, drafts.beam[ways.draft]))
+        beam = drafts.beam[ways.draft[order]]
+        place_in_beam = np.arange(len(order)) - np.searchsorted(beam, beam)
+        best = order[place_in_beam < self.width]
+        kept = drafts.subset(ways.draft[best])._replace(
+            score=ways.score[best], rank=ways.rank[best]
+        )
+        self._decide(kept, ways.choice[best])
+        return kept
 
     def _logits(self, drafts: _Drafts) -> Iterator[tuple[Ints, Tensor]]:
         """Some unfinished drafts at a time, with the logits at their next nodes."""
         active = np.flatnonzero(drafts.node != NONE)
-        for rows in groups(active, *self.nodes[drafts.node[active], SORT : IS_VARIABLE + 1].T):
-            facts = self.nodes[drafts.node[rows]]
-            sort, vectors = self.sorts[facts[0, SORT]], self.vectors.get(facts[:, VECTOR])
-            if facts[0, IS_VARIABLE]:
-                for some, logits in self.scopes.selection(sort.name, facts, vectors):
-                    yield rows[some], logits
-            elif sort.kind == "object":
-                yield rows, self.scopes.structure(sort.name, facts, vectors, facts[:, [BUDGET]])
-            else:
-                words = len(self.decoder.vocabularies[sort.name])
-                for some in in_parts(np.arange(len(rows)), words):
-                    own = vectors[some[0] : some[-1] + 1]
-                    yield rows[some], self.decoder.primitive[sort.name](own)
+        next_nodes = self.open_nodes.rows.take(drafts.node[active])
+        for alike in groups(np.arange(len(active)), next_nodes["sort"], next_nodes["question"]):
+            rows, records = active[alike], next_nodes.take(alike)
+            sort, nodes = self.sorts[records["sort"][0]].name, self._nodes(records)
+            match records["question"][0]:
+                case _Question.OPERATION:
+                    depth_left = records["depth_left"][:, None]
+                    yield rows, self.growth.operation_logits(sort, nodes, depth_left)
+                case _Question.BARE_OR_VARIABLE:
+                    yield rows, self.request.structure_logits(sort, nodes.vectors)
+                case _Question.WORD:
+                    for part in in_parts(np.arange(len(rows)), len(self.request.words(sort))):
+                        vectors = nodes.vectors[part[0] : part[-1] + 1]
+                        yield rows[part], self.request.word_logits(sort, vectors, nodes.code[part])
+                case question:
+                    any_sort = question == _Question.INDEX
+                    for part, logits in self.growth.variable_logits(sort, nodes, any_sort=any_sort):
+                        yield rows[part], logits
 
-    def _ways(self, drafts: _Drafts, rows: Ints, logits: Tensor) -> tuple[Ints, Ints, Reals, Reals]:
-        """Each continuation that may stay in the beam: its draft, choice, score and rank."""
-        scores = self.request.lowered(logits).double().numpy()
+    def _continuations(self, drafts: _Drafts, rows: Ints, logits: Tensor) -> _Continuations:
+        """The ways to go on from some drafts. No more than fill a beam are kept for each."""
+        scores = self.request.tempered(logits).double().numpy()
         scores += (drafts.score[rows] - np.log(np.exp(scores).sum(1)))[:, None]
         ranks, random = scores, self.request.random
         if random is not None:
@@ -159,80 +221,105 @@ class _Search:
         rank = ranks[kept]
         if random is not None:
             rank = _capped(rank, ranks.max(1)[row], drafts.rank[rows[row]])
-        return rows[row], choice, scores[kept], rank
+        return _Continuations(rows[row], choice, scores[kept], rank)
 
-    def _decide(self, drafts: _Drafts, choice: Ints) -> None:
-        """Close each draft's next node with its choice, and open the node's arguments."""
-        active = np.flatnonzero(choice != NONE)
-        facts, choice = self.nodes[drafts.node[active]], choice[active]
-        start, self.decision_count = self.decision_count, self.decision_count + len(active)
-        self.decisions = with_room(self.decisions, self.decision_count)
-        made = self.decisions[start : self.decision_count]
-        made[:, 0] = drafts.trail[active]
-        made[:, 1] = (2 * choice + facts[:, IS_VARIABLE]) * len(self.sorts) + facts[:, SORT]
-        drafts.trail[active] = np.arange(start, self.decision_count)
-        drafts.node[active] = facts[:, NEXT]
+    def _decide(self, drafts: _Drafts, choices: Ints) -> None:
+        """Close each draft's next node with its choice, and open whatever follows from it."""
+        active = np.flatnonzero(choices != NONE)
+        closed, choices = self.open_nodes.rows.take(drafts.node[active]), choices[active]
+        answers = np.empty(len(active), _ANSWER)
+        answers["sort"], answers["question"] = closed["sort"], closed["question"]
+        answers["choice"] = choices
+        self.answers.add(answers)
+        drafts.decision[active] = self.earlier_decision.add(drafts.decision[active])
+        drafts.node[active] = closed["next"]
 
-        is_object = np.array([sort.kind == "object" for sort in self.sorts])[facts[:, SORT]]
-        inner = np.flatnonzero(is_object & (facts[:, IS_VARIABLE] == 0))
-        for some in groups(inner, facts[inner, SORT], choice[inner]):
-            rows, own = active[some], facts[some]
-            productions, chosen = self.productions[own[0, SORT]], choice[some[0]]
-            if chosen == len(productions):
-                own[:, IS_VARIABLE] = 1
-                drafts.node[rows] = self._added(own)
-            elif (operation := productions[chosen]).arguments:
-                own[:, BUDGET] -= 1
-                children = self.scopes.children(operation, own, self.vectors.get(own[:, VECTOR]))
-                for sort, child, vectors in reversed(list(children)):
-                    child[:, NEXT] = drafts.node[rows]
-                    drafts.node[rows] = self._open(child, sort, vectors)
-                drafts.size[rows] += len(operation.arguments)
+        asked = closed["question"]
+        leads_on = np.flatnonzero(
+            (asked == _Question.OPERATION) | (asked == _Question.BARE_OR_VARIABLE)
+        )
+        for alike in groups(leads_on, closed["sort"][leads_on], choices[leads_on]):
+            self._follow_up(drafts, active[alike], closed.take(alike), choices[alike[0]])
         # These keep their places in the beam, or else the others would not be fair draws.
         too_large = drafts.size > (self.request.max_nodes or MAX_NODES)
-        drafts.node[too_large] = drafts.trail[too_large] = NONE
+        drafts.node[too_large] = drafts.decision[too_large] = NONE
 
-    def _open(self, facts: Ints, sort: str, vectors: Tensor) -> Ints:
-        facts[:, SORT] = number = self.sort_numbers[sort]
-        facts[:, IS_VARIABLE] = self.sorts[number].kind == "index"
-        facts[:, VECTOR] = self.vectors.add(vectors)
-        return self._added(facts)
+    def _follow_up(self, drafts: _Drafts, rows: Ints, closed: Records, choice: int) -> None:
+        """After one `structure` choice at one sort, ask the nodes more or open their arguments."""
+        sort, productions = self.sorts[closed["sort"][0]], self.productions[closed["sort"][0]]
+        if choice >= len(productions):
+            is_bare = sort.kind != "object" and choice == BARE_LEAF
+            closed["question"] = _FIRST_QUESTION[sort.kind] if is_bare else _Question.VARIABLE
+            drafts.node[rows] = self.open_nodes.add(closed)
+        elif (operation := productions[choice]).arguments:
+            children = self.growth.children(operation, self._nodes(closed))
+            depth_left = closed["depth_left"] - 1
+            for name, nodes in zip(operation.arguments[::-1], children[::-1], strict=True):
+                drafts.node[rows] = self._open(name, nodes, depth_left, drafts.node[rows])
+            drafts.size[rows] += len(operation.arguments)
 
-    def _added(self, facts: Ints) -> Ints:
-        start, self.node_count = self.node_count, self.node_count + len(facts)
-        self.nodes = with_room(self.nodes, self.node_count)
-        self.nodes[start : self.node_count] = facts
-        return np.arange(start, self.node_count)
+    def _open(
+        self, sort: str, nodes: OpenNodes, depth_left: Ints | int, before: Ints | int
+    ) -> Ints:
+        """Put each node at the head of a list of open nodes, and return the new heads."""
+        records = np.empty(len(nodes.code), _OPEN_NODE)
+        records["sort"] = number = self.sort_numbers[sort]
+        records["question"] = _FIRST_QUESTION[self.sorts[number].kind]
+        if self.sorts[number].kind != "object":
+            records["question"][self.growth.may_be_variable(sort, nodes)] = (
+                _Question.BARE_OR_VARIABLE
+            )
+        records["vector"] = self.vectors.add(nodes.vectors)
+        records["code"], records["innermost"] = nodes.code, nodes.innermost
+        records["depth_left"], records["next"] = depth_left, before
+        return self.open_nodes.add(records)
 
-    def _spellings(self, trails: Ints) -> Ints:
-        """For each trail its decisions from the last to the first, and then NONE."""
-        decisions = np.append(self.decisions[: self.decision_count], [[NONE, NONE]], 0)
-        columns: list[Ints] = []
-        while not columns or (trails != NONE).any():
-            trails, made = decisions.take(trails, 0).T
-            columns.append(made)
-        return np.stack(columns, 1)
+    def _nodes(self, records: Records) -> OpenNodes:
+        return OpenNodes(self.vectors.get(records["vector"]), records["code"], records["innermost"])
+
+    def _beams(self, drafts: _Drafts) -> list[Beam]:
+        histories = self._histories(drafts.decision)
+        term_of = cache(partial(_term, self.request, self.productions))  # codes share many terms
+        beams = []
+        for rows in groups(np.arange(len(drafts.beam)), drafts.beam):
+            kept = rows[drafts.decision[rows] != NONE]
+            terms = (term_of(histories[row].tobytes()) for row in kept.tolist())
+            scored = zip(terms, drafts.score[kept].tolist(), strict=True)
+            beams.append(Beam(scored, is_all=len(rows) < self.width))
+        return beams
+
+    def _histories(self, decisions: Ints) -> Records:
+        """For each last decision, a row of answers from it back to the first, padded with NONE."""
+        # NONE is -1, so it finds the row that is appended here, and that row leads to itself.
+        padding = np.array([(NONE, NONE, NONE)], _ANSWER)
+        answers = np.append(self.answers.rows[: self.answers.count], padding)
+        earlier = np.append(self.earlier_decision.rows[: self.answers.count], NONE)
+        columns = [decisions]
+        while (columns[-1] != NONE).any():
+            columns.append(earlier[columns[-1]])
+        return answers.take(np.stack(columns, 1))
 
 
-def _spelt(decoder: DecoderBase, productions: list[list[Operation]], spelling: bytes) -> Term:
-    """The term that some decisions make, which come in reverse preorder."""
-    sorts = list(decoder.signature.sorts.values())
+_FIRST_QUESTION = {"object": _Question.OPERATION, "data": _Question.WORD, "index": _Question.INDEX}
+
+
+def _term(request: Request, productions: list[list[Operation]], history: bytes) -> Term:
+    """The term that some answers make. They come last first, so arguments precede operations."""
+    sorts = list(request.decoder.signature.sorts)
     built: list[Any] = []
-    for decision in memoryview(spelling).cast("q"):
-        if decision == NONE:
+    for sort, question, choice in np.frombuffer(history, _ANSWER).tolist():
+        if question == NONE:
             break
-        rest, sort = divmod(decision, len(sorts))
-        choice, is_variable = divmod(rest, 2)
-        if is_variable:
-            built.append(choice)
-        elif sorts[sort].kind == "data":
-            built.append(decoder.vocabularies[sorts[sort].name][choice])
-        elif choice == len(productions[sort]):
-            built.append(unchecked_term(BOUND_VAR, built.pop()))
-        else:
+        if question == _Question.OPERATION and choice < len(productions[sort]):
             operation = productions[sort][choice]
             arguments = [built.pop() for _ in operation.arguments]
             built.append(unchecked_term(operation.name, *arguments))
+        elif question == _Question.WORD:
+            built.append(request.words(sorts[sort])[choice])
+        elif question == _Question.VARIABLE:
+            built.append(unchecked_term(BOUND_VAR, choice))
+        elif question == _Question.INDEX:
+            built.append(choice)
     term: Term = built[0]
     return term
 

@@ -11,14 +11,15 @@ import warnings
 from collections.abc import Sequence
 from itertools import islice
 
-from torch import Tensor
+import numpy as np
 
 from logic.gc_pause import collector_paused
 from qvr_bridge.checking.faults import counted
 from qvr_bridge.checking.flat import Flat
 from qvr_bridge.constraints import Constraints
-from qvr_bridge.nn.decoder.beam import Found, Scored, search
-from qvr_bridge.nn.decoder.growth import Request
+from qvr_bridge.nn.base.arrays import Ints
+from qvr_bridge.nn.decoder.beam import Beam, ScoredTerm, search
+from qvr_bridge.nn.decoder.request import Request
 from qvr_bridge.terms import Term
 
 #: The widest beam that is tried, unless the caller says otherwise.
@@ -41,29 +42,33 @@ class Judge:
         self.request, self.rules, self.effort = request, rules, effort
         self._verdicts: dict[Flat, bool] = {}
 
-    def mended(self, terms: Sequence[Term | None], codes: Tensor) -> list[Term | None]:
+    def mended(self, terms: Sequence[Term | None]) -> list[Term | None]:
         """A term for each code: the one proposed if it passes, else the first found, or None."""
         verdicts = iter(self._passes([term for term in terms if term is not None]))
         mended = [term if term is not None and next(verdicts) else None for term in terms]
-        failed = [row for row, term in enumerate(mended) if term is None]
-        found = self.best(codes[failed], min(WIDENING, self.effort), 1)
-        for row, pairs in zip(failed, found, strict=True):
-            mended[row] = pairs[0][0] if pairs else None
+        failed = np.flatnonzero([term is None for term in mended])
+        replacements = self.best(failed, min(WIDENING, self.effort), 1)
+        for row, scored in zip(failed.tolist(), replacements, strict=True):
+            mended[row] = scored[0][0] if scored else None
         return mended
 
     @collector_paused()
-    def best(self, codes: Tensor, width: int, count: int) -> list[list[Scored]]:
-        """For each code the first `count` that pass, from beams that widen until they have them."""
-        results: list[list[Scored]] = [[] for _ in range(len(codes))]
-        left = list(range(len(codes)))
-        while left:
-            beams, unmet = zip(left, search(self.request, codes[left], width), strict=True), []
+    def best(self, code: Ints, width: int, count: int) -> list[list[ScoredTerm]]:
+        """For each of these rows of the request's codes, the first `count` terms that pass.
+
+        The beam starts with this width, and widens for the codes that still lack terms.
+        """
+        results: list[list[ScoredTerm]] = [[] for _ in code]
+        lacking = list(range(len(code)))
+        while lacking:
+            beams = zip(lacking, search(self.request, code[lacking], width), strict=True)
+            still_lacking = []
             while part := dict(islice(beams, max(1, MOST_KEPT // width))):
-                for row, passing in self._first(part, count).items():
+                for row, passing in self._first_to_pass(part, count).items():
                     results[row] = max(passing, results[row], key=len)
                     if len(results[row]) < count and not part[row].is_all:
-                        unmet.append(row)
-            left = unmet if width < self.effort else []
+                        still_lacking.append(row)
+            lacking = still_lacking if width < self.effort else []
             width = min(WIDENING * width, self.effort)
         if missing := results.count([]):
             message = (
@@ -72,18 +77,20 @@ class Judge:
             warnings.warn(message, NoTermWarning, stacklevel=2)
         return results
 
-    def _first(self, beams: dict[int, Found], count: int) -> dict[int, list[Scored]]:
+    def _first_to_pass(self, beams: dict[int, Beam], count: int) -> dict[int, list[ScoredTerm]]:
         """The first terms of each beam that pass. Few beyond those are built or judged."""
-        passing: dict[int, list[Scored]] = {row: [] for row in beams}
-        left, rounds = list(beams), 0
-        while left:
-            some = max(count, TERMS_AT_ONCE // len(left), (rounds := rounds + 1) // 2)
-            taken = [(row, pair) for row in left for pair in islice(beams[row].terms, some)]
+        passing: dict[int, list[ScoredTerm]] = {row: [] for row in beams}
+        lacking, rounds = list(beams), 0
+        while lacking:
+            rounds += 1  # a beam that keeps failing gives more terms to each round
+            per_beam = max(count, TERMS_AT_ONCE // len(lacking), rounds // 2)
+            taken = [(row, pair) for row in lacking for pair in islice(beams[row].terms, per_beam)]
             verdicts = self._passes([term for _, (term, _) in taken])
             for (row, pair), passes in zip(taken, verdicts, strict=True):
                 if passes and len(passing[row]) < count:
                     passing[row].append(pair)
-            left = [row for row in dict(taken) if len(passing[row]) < count]
+            not_exhausted = dict.fromkeys(row for row, _ in taken)
+            lacking = [row for row in not_exhausted if len(passing[row]) < count]
         return passing
 
     def _passes(self, terms: list[Term]) -> list[bool]:

@@ -18,7 +18,8 @@ from logic.files import StrPath
 from qvr_bridge.constraints import Constraints
 from qvr_bridge.nn.base.batch import batch_of
 from qvr_bridge.nn.base.context import Context
-from qvr_bridge.nn.base.transforms import eager
+from qvr_bridge.nn.base.distributed import with_every_parameter
+from qvr_bridge.nn.base.transforms import entry_point
 from qvr_bridge.nn.bodies.interpreter import Scriptable
 from qvr_bridge.nn.bodies.losses import fire, open_step
 from qvr_bridge.nn.bodies.values import Column, Frame, Value, describe
@@ -26,12 +27,13 @@ from qvr_bridge.nn.decoder import scoring
 from qvr_bridge.nn.decoder.base import DecoderBase
 from qvr_bridge.nn.decoder.beam import search
 from qvr_bridge.nn.decoder.constrained import EFFORT, Judge
-from qvr_bridge.nn.decoder.growth import Request
+from qvr_bridge.nn.decoder.memory import Memory, SourceWords
+from qvr_bridge.nn.decoder.request import Request
 from qvr_bridge.nn.decoder.sampling import Unfolding
 from qvr_bridge.resolver.entries import MAX_COUNT
-from qvr_bridge.terms import Term
+from qvr_bridge.terms import Term, Word, is_lone
 
-Rules = Constraints | StrPath | Iterable[StrPath]
+RuleSource = Constraints | StrPath | Iterable[StrPath]
 #: Below the one, float32 logits overflow. Above the other, all choices are as good as even.
 LOWEST_TEMPERATURE, HIGHEST_TEMPERATURE = 1e-6, 1e6
 
@@ -39,56 +41,76 @@ LOWEST_TEMPERATURE, HIGHEST_TEMPERATURE = 1e-6, 1e6
 class Decoder(DecoderBase, Scriptable):
     """Scores, samples and searches for terms. Every call takes one code or a matrix of them.
 
-    A choice is offered only if it can finish within the depth that is left, so every sample is
+    A choice is offered only if it can finish within the `depth` that is left, so every sample is
     well formed and the probabilities sum to 1. `vocabularies` has the words of open data sorts.
+    `structure` and `primitive` hold your own heads by sort, and `factor` by operation.
 
-    With `rules`, which are rule files or `Constraints`, only terms that pass them are given. The
+    A decoder made with `memory=WIDTH` attends to a source, by `attention` if you give one. Its
+    calls take `memory`, of shape (batch, length, WIDTH); a Boolean `mask`, which is False at
+    padding; and `words`, with the word that may be copied from each position of each source.
+
+    With `rules`, which are rule files or `Constraints`, a call gives only terms that pass them. The
     search for one ends with a beam as wide as `effort`, and warns if it has found none.
     """
 
     METHODS = ("log_prob", "sample", "greedy")
 
-    @eager
+    @entry_point
     def log_prob(
         self,
-        terms: Term | Iterable[Term],
+        terms: Term | Word | Iterable[Term | Word],
         codes: Tensor,
         ctx: Context | None = None,
         sort: str | None = None,
+        *,
+        memory: Tensor | None = None,
+        mask: Tensor | None = None,
+        words: SourceWords | None = None,
     ) -> Tensor:
         """The log-probability of a term, or of each of a list; -inf if it cannot be produced.
 
         A lone term or a lone code is paired with each of the others.
         """
-        listed, matrix, alone = self._pairs(terms, codes, sort)
-        scores = scoring.log_probs(self._choices(listed, matrix, ctx, sort, greedy=False), matrix)
+        listed, matrix = self._paired(terms, codes, sort)
+        request = self._request(matrix, ctx, sort, memory, mask, words)
+        scores = scoring.log_probs(_choices(request, listed, greedy=False), matrix)
+        scores = with_every_parameter(self, scores)
         fire("decoder", self, {"term": Column(listed), "code": matrix}, len(listed))
-        return scores[0] if alone else scores
+        return scores[0] if is_lone(terms) and codes.dim() == 1 else scores
 
-    @eager
+    @entry_point
     @torch.no_grad()
     def reconstructs(
         self,
-        terms: Term | Iterable[Term],
+        terms: Term | Word | Iterable[Term | Word],
         codes: Tensor,
         ctx: Context | None = None,
         sort: str | None = None,
+        *,
+        memory: Tensor | None = None,
+        mask: Tensor | None = None,
+        words: SourceWords | None = None,
     ) -> Tensor:
         """Whether `greedy` would give exactly each term. It costs no more than scoring."""
-        listed, matrix, alone = self._pairs(terms, codes, sort)
-        exact = scoring.all_greedy(self._choices(listed, matrix, ctx, sort, greedy=True), matrix)
-        return exact[0] if alone else exact
+        listed, matrix = self._paired(terms, codes, sort)
+        request = self._request(matrix, ctx, sort, memory, mask, words)
+        exact = scoring.all_greedy(_choices(request, listed, greedy=True), matrix)
+        return exact[0] if is_lone(terms) and codes.dim() == 1 else exact
 
+    @entry_point
     def sample(
         self,
         codes: Tensor,
         ctx: Context | None = None,
         sort: str | None = None,
         *,
+        memory: Tensor | None = None,
+        mask: Tensor | None = None,
+        words: SourceWords | None = None,
         seed: int | None = None,
         max_nodes: int | None = None,
         temperature: float = 1.0,
-        rules: Rules | None = None,
+        rules: RuleSource | None = None,
         effort: int = EFFORT,
     ) -> Any:
         """A random term for a code, or a list with one for each row.
@@ -102,30 +124,40 @@ class Decoder(DecoderBase, Scriptable):
                 hint="greedy decoding is the limit at 0",
             )
         seed = int(torch.randint(2**62, (), device="cpu")) if seed is None else seed % 2**64
-        random = np.random.default_rng(seed)
-        request = Request(self, ctx or Context(), self._root(sort), max_nodes, random, temperature)
-        return self._unfold(request, codes, rules, effort)
+        request = self._request(
+            self._matrix(codes, sort), ctx, sort, memory, mask, words, max_nodes
+        )
+        request.random, request.temperature = np.random.default_rng(seed), temperature
+        terms = self._unfold(request, rules, effort)
+        return terms[0] if codes.dim() == 1 else terms
 
     forward = sample
 
+    @entry_point
     def greedy(
         self,
         codes: Tensor,
         ctx: Context | None = None,
         sort: str | None = None,
         *,
+        memory: Tensor | None = None,
+        mask: Tensor | None = None,
+        words: SourceWords | None = None,
         max_nodes: int | None = None,
-        rules: Rules | None = None,
+        rules: RuleSource | None = None,
         effort: int = EFFORT,
     ) -> Any:
         """Like `sample`, but takes the likeliest choice at every node.
 
         A term that breaks the rules gives way to the best that beam search finds to pass.
         """
-        request = Request(self, ctx or Context(), self._root(sort), max_nodes)
-        return self._unfold(request, codes, rules, effort)
+        request = self._request(
+            self._matrix(codes, sort), ctx, sort, memory, mask, words, max_nodes
+        )
+        terms = self._unfold(request, rules, effort)
+        return terms[0] if codes.dim() == 1 else terms
 
-    @eager
+    @entry_point
     def beam(
         self,
         codes: Tensor,
@@ -133,9 +165,12 @@ class Decoder(DecoderBase, Scriptable):
         ctx: Context | None = None,
         sort: str | None = None,
         *,
+        memory: Tensor | None = None,
+        mask: Tensor | None = None,
+        words: SourceWords | None = None,
         count: int | None = None,
         max_nodes: int | None = None,
-        rules: Rules | None = None,
+        rules: RuleSource | None = None,
         effort: int = EFFORT,
     ) -> Any:
         """Pairs of term and log-probability for a code, best first; or such a list for each row.
@@ -144,15 +179,18 @@ class Decoder(DecoderBase, Scriptable):
         """
         count = width if count is None else count
         _check_counts(width=width, count=count)
-        request = Request(self, ctx or Context(), self._root(sort), max_nodes)
-        matrix, judge = self._matrix(codes, sort), _judge(request, rules, effort)
+        request = self._request(
+            self._matrix(codes, sort), ctx, sort, memory, mask, words, max_nodes
+        )
+        every_code, judge = np.arange(len(request.codes)), _judge(request, rules, effort)
         with torch.no_grad():
             if judge:
-                found = judge.best(matrix, width, count)
+                best = judge.best(every_code, width, count)
             else:
-                found = [list(islice(beam.terms, count)) for beam in search(request, matrix, width)]
-        self._fire([pairs[0][0] if pairs else None for pairs in found], matrix)
-        return found[0] if codes.dim() == 1 else found
+                beams = search(request, every_code, width)
+                best = [list(islice(beam.terms, count)) for beam in beams]
+        self._fire([scored[0][0] if scored else None for scored in best], request.codes)
+        return best[0] if codes.dim() == 1 else best
 
     def call_in_body(self, frame: Frame, method: str, arguments: list[Value]) -> Value:
         if method == "__call__" and len(arguments) == 1:
@@ -163,64 +201,77 @@ class Decoder(DecoderBase, Scriptable):
                 return self.log_prob(terms, codes)
         return super().call_in_body(frame, method, arguments)
 
-    def _choices(
-        self, terms: list[Term], codes: Tensor, ctx: Context | None, sort: str | None, greedy: bool
-    ) -> Iterable[scoring.Choices]:
-        context = ctx or Context()
-        batch = batch_of(self.signature, terms, self._root(sort), context.sorts)
-        return scoring.choices(self, batch, codes, context, greedy) if terms else []
-
-    @eager
-    def _unfold(
-        self, request: Request, codes: Tensor, rules: Rules | None, effort: int
-    ) -> Term | list[Term | None] | None:
-        matrix, judge = self._matrix(codes, request.sort), _judge(request, rules, effort)
-        with torch.no_grad():
-            terms = Unfolding(request).run(matrix)
-            if judge:
-                terms = judge.mended(terms, matrix)
-        self._fire(terms, matrix)
-        return terms[0] if codes.dim() == 1 else terms
-
-    def _fire(self, terms: list[Term | None], codes: Tensor) -> None:
-        if open_step(self):
-            found = [row for row, term in enumerate(terms) if term is not None]
-            trace = {"term": Column([terms[row] for row in found]), "code": codes[found]}
-            fire("decoder", self, trace, len(terms), found)
-
-    def _root(self, sort: str | None) -> str:
-        root = self.signature.sort(sort)
-        if root.kind != "object":
-            raise KanlogError(f"a decoder starts from an object sort, and {root.name} is not one")
-        for name, other in self.signature.sorts.items():
-            if other.kind == "data" and name not in self.vocabularies:
+    def _request(
+        self,
+        codes: Tensor,
+        ctx: Context | None,
+        sort: str | None,
+        memory: Tensor | None,
+        mask: Tensor | None,
+        words: SourceWords | None,
+        max_nodes: int | None = None,
+    ) -> Request:
+        for name, declared in self.signature.sorts.items():
+            if declared.kind == "data" and name not in self.vocabularies:
                 raise KanlogError(
                     f"the data sort {name} has an open vocabulary, and a decoder needs its words",
                     hint=f"give it a vocab, or load with vocabularies={{{name!r}: [...]}}",
                 )
-        return root.name
+        sources = None
+        if self.memory_width:
+            if memory is None:
+                raise KanlogError(
+                    "this decoder attends to a source, and was given none",
+                    hint="call it from Python with memory=, of shape (batch, length, width)",
+                )
+            sources = Memory(memory, mask, words, codes, self.memory_width)
+        elif any(given is not None for given in (memory, mask, words)):
+            hint = "declare it with [memory=WIDTH]"
+            raise KanlogError("this decoder does not attend to a source", hint=hint)
+        root = self.signature.sort(sort).name
+        return Request(self, codes, ctx or Context(), root, sources, max_nodes)
+
+    def _unfold(self, request: Request, rules: RuleSource | None, effort: int) -> list[Term | None]:
+        judge = _judge(request, rules, effort)
+        with torch.no_grad():
+            terms = Unfolding(request).run()
+            if judge:
+                terms = judge.mended(terms)
+        self._fire(terms, request.codes)
+        return terms
+
+    def _fire(self, terms: list[Term | None], codes: Tensor) -> None:
+        if open_step(self):
+            rows = [row for row, term in enumerate(terms) if term is not None]
+            trace = {"term": Column([terms[row] for row in rows]), "code": codes[rows]}
+            fire("decoder", self, trace, len(terms), rows)
 
     def _matrix(self, codes: Tensor, sort: str | None) -> Tensor:
-        root = self._root(sort)
+        """One code or many as a matrix, on the decoder's device."""
+        root = self.signature.sort(sort).name
         width = self.widths[root]
         if not isinstance(codes, Tensor) or codes.dim() not in (1, 2) or codes.shape[-1] != width:
             found = describe(codes[None] if isinstance(codes, Tensor) else codes)
             raise KanlogError(f"a code of sort {root} is a vector of width {width}, not {found}")
         return codes.to(self.like).reshape(-1, width)
 
-    def _pairs(
-        self, terms: Term | Iterable[Term], codes: Tensor, sort: str | None
-    ) -> tuple[list[Any], Tensor, bool]:
+    def _paired(self, terms: Any, codes: Tensor, sort: str | None) -> tuple[list[Any], Tensor]:
+        """A list of terms, and a matrix with the code of each."""
         matrix = self._matrix(codes, sort)
-        if isinstance(terms, Term | str):
-            return [terms] * len(matrix), matrix, codes.dim() == 1
+        if is_lone(terms):
+            return [terms] * len(matrix), matrix
         listed = list(terms)
         if codes.dim() == 2 and len(listed) != len(matrix):
             raise KanlogError(f"there are {len(listed)} terms and {len(matrix)} codes")
-        return listed, matrix.expand(len(listed), -1), False
+        return listed, matrix.expand(len(listed), -1)
 
 
-def _judge(request: Request, rules: Rules | None, effort: int) -> Judge | None:
+def _choices(request: Request, terms: list[Term], *, greedy: bool) -> Iterable[scoring.Choices]:
+    batch = batch_of(request.decoder.signature, terms, request.sort, request.context.sorts)
+    return scoring.Scoring(request, batch, greedy=greedy).choices() if terms else []
+
+
+def _judge(request: Request, rules: RuleSource | None, effort: int) -> Judge | None:
     _check_counts(effort=effort)
     if not rules:
         return None

@@ -1,4 +1,4 @@
-"""Growing a batch of terms from their codes, all the nodes of one depth at a time."""
+"""`sample` and `greedy`: growing a batch of terms, all the nodes of one depth at a time."""
 
 from __future__ import annotations
 
@@ -10,174 +10,221 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from qvr_bridge.nn.base.arrays import Ints, beside, groups, in_parts
+from qvr_bridge.nn.base.arrays import Ints, groups, in_parts
 from qvr_bridge.nn.decoder import growth
-from qvr_bridge.nn.decoder.growth import OvergrownError, Request, Scopes
-from qvr_bridge.nn.decoder.shortcuts import Blocks, VectorMap, is_large
+from qvr_bridge.nn.decoder.growth import Growth, OpenNodes, OvergrownError
+from qvr_bridge.nn.decoder.heads import LEAF_VARIABLE
+from qvr_bridge.nn.decoder.request import Request
+from qvr_bridge.nn.decoder.shortcuts import Blocks, is_large
 from qvr_bridge.signature import Operation
 from qvr_bridge.terms import BOUND_VAR, Term, Word, unchecked_term
 
 #: One call makes at most this many nodes.
 MAX_NODES = 10_000_000
-#: Words are chosen once their leaves hold this many numbers.
+#: Words are chosen once the vectors of their leaves hold this many numbers.
 WAITING_NUMBERS = 2**22
 
-# Further facts of a node: its own number, and its term's.
-NUMBER, OWNER = range(3, 5)
 
+class _Numbered(NamedTuple):
+    """Open nodes, each with the number under which its subterm will be built."""
 
-class _Nodes(NamedTuple):
-    """Nodes of one sort that are still to be decided."""
+    numbers: Ints
+    nodes: OpenNodes
 
-    facts: Ints
-    vectors: Tensor
-
-    def subset(self, rows: Ints) -> _Nodes:
-        if len(rows) == len(self.facts):
+    def subset(self, rows: Ints) -> _Numbered:
+        """Some of the nodes. The rows are in ascending order."""
+        if len(rows) == len(self.numbers):
             return self
-        return _Nodes(self.facts[rows], self.vectors.index_select(0, beside(rows, self.vectors)))
+        return _Numbered(self.numbers[rows], self.nodes.subset(rows))
 
 
-def _merged(parts: list[_Nodes]) -> _Nodes:
+def _joined(parts: list[_Numbered]) -> _Numbered:
     if len(parts) == 1:
         return parts[0]
-    return _Nodes(np.concatenate([p.facts for p in parts]), torch.cat([p.vectors for p in parts]))
+    numbers, nodes = zip(*parts, strict=True)
+    return _Numbered(np.concatenate(numbers), OpenNodes.joined(nodes))
+
+
+class _Application(NamedTuple):
+    """Nodes that took one operation. Their first arguments are numbered first, then the second."""
+
+    operation: Operation
+    numbers: Ints
+    first_argument: int
 
 
 class Unfolding:
-    """One call of `sample`, or of `greedy` if there is no random generator.
+    """One call of `sample`, or of `greedy` if the request has no random generator.
 
     Which word or variable a leaf is changes nothing else, so leaves wait to be decided together.
     """
 
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.decoder = decoder = request.decoder
-        self.random = request.random
-        self.max_nodes = request.max_nodes
-        self.sorts = decoder.signature.sorts
-        self.productions = {sort: decoder.signature.productions(sort) for sort in decoder.structure}
-        self.count = 0
-        self.scopes = Scopes(request)
-        self.frontier: dict[str, list[_Nodes]] = defaultdict(list)
-        self.word_leaves: dict[str, list[_Nodes]] = defaultdict(list)
-        self.waiting_numbers = 0  # in the vectors of those leaves
-        self.variable_leaves: dict[str, list[_Nodes]] = defaultdict(list)
-        self.words: list[tuple[Ints, Iterable[Word]]] = []
-        # An operation, its nodes, and where their arguments start: all first ones, then all second.
-        self.applied: list[tuple[Operation, Ints, int]] = []
+        self.signature = request.decoder.signature
+        self.growth = Growth(request)
+        self.node_count = len(request.codes)
+        self.term_sizes = np.ones(len(request.codes), np.int64)
+        # The open nodes, by sort.
+        self.next_level: dict[str, list[_Numbered]] = defaultdict(list)
+        self.word_leaves: dict[str, list[_Numbered]] = defaultdict(list)
+        self.waiting_numbers = 0  # in the vectors of the word leaves
+        # These by their sort, and by whether they are bare indices rather than BoundVars.
+        self.variable_leaves: dict[tuple[str, bool], list[_Numbered]] = defaultdict(list)
+        # What has been decided.
+        self.words: list[tuple[Ints, list[Word]]] = []
+        self.applications: list[_Application] = []
 
-    def run(self, codes: Tensor) -> list[Term | None]:
-        self.count = len(codes)
-        roots = np.empty((len(codes), OWNER + 1), np.int64)
-        roots[:, :NUMBER] = self.scopes.outside
-        roots[:, NUMBER] = roots[:, OWNER] = np.arange(len(codes))
-        self.sizes = np.ones(len(codes), np.int64)
-        self.frontier[self.request.sort].append(_Nodes(roots, codes))
-        budget = self.decoder.depth
-        while self.frontier:
-            level, self.frontier = self.frontier, defaultdict(list)
-            for name, parts in level.items():
-                self._choose_operations(name, self._live(_merged(parts)), budget)
+    def run(self) -> list[Term | None]:
+        """A term for each code, or None for one that outgrows the request's `max_nodes`."""
+        every_code = np.arange(len(self.request.codes))
+        if not len(every_code):
+            return []
+        self._open(self.request.sort, _Numbered(every_code, self.growth.roots(every_code)))
+        depth_left = self.request.decoder.depth
+        while self.next_level:
+            level, self.next_level = self.next_level, defaultdict(list)
+            for sort, parts in level.items():
+                self._choose_operations(sort, self._not_given_up(_joined(parts)), depth_left)
             self._check_size()
-            if not self.frontier or self.waiting_numbers > WAITING_NUMBERS:
+            if self.waiting_numbers > WAITING_NUMBERS:
                 self._choose_words()
-            budget -= 1
-        return self._terms(len(codes))
+            depth_left -= 1
+        self._choose_words()
+        return self._terms()
 
     def _choose(self, logits: Tensor) -> Ints:
         """For each row the likeliest column, or a random one if this is sampling."""
-        scores = self.request.lowered(logits)
-        if self.random is None:
+        scores, random = self.request.tempered(logits), self.request.random
+        if random is None:
             likeliest: Ints = scores.numpy().argmax(1)
             return likeliest
         sums = scores.exp_().cumsum(1)
-        points = torch.from_numpy(1 - self.random.random((len(sums), 1))).to(sums.dtype)
+        points = torch.from_numpy(1 - random.random((len(sums), 1))).to(sums.dtype)
         return torch.searchsorted(sums, points * sums[:, -1:]).numpy()[:, 0]
 
-    def _live(self, nodes: _Nodes) -> _Nodes:
-        """Without the nodes of the terms that have been given up."""
-        if self.max_nodes is None:
-            return nodes
-        return nodes.subset(np.flatnonzero(self.sizes[nodes.facts[:, OWNER]] <= self.max_nodes))
+    def _not_given_up(self, waiting: _Numbered) -> _Numbered:
+        if self.request.max_nodes is None:
+            return waiting
+        is_small = self.term_sizes[waiting.nodes.code] <= self.request.max_nodes
+        return waiting.subset(np.flatnonzero(is_small))
 
-    def _choose_words(self) -> None:
-        self.waiting_numbers = 0
-        while self.word_leaves:
-            sort, parts = self.word_leaves.popitem()
-            leaves = self._live(_merged(parts))
-            words, head = self.decoder.vocabularies[sort], self.decoder.primitive[sort]
-            every = np.arange(len(leaves.facts))
-            if len(every) and is_large(head) and self.request.temperature == 1:
-                blocks = Blocks(head)
-                block = self._choose(blocks.logits(leaves.vectors, greedy=self.random is None))
-                for rows in groups(every, block):
-                    number = block[rows[0]]
-                    its_words = words[number * blocks.size : (number + 1) * blocks.size]
-                    self._choose_among(its_words, blocks.heads[number], leaves, rows)
-            else:
-                self._choose_among(words, head, leaves, every)
-
-    def _choose_among(
-        self, words: Sequence[Word], head: VectorMap, leaves: _Nodes, rows: Ints
-    ) -> None:
-        for facts, vectors in map(leaves.subset, in_parts(rows, len(words))):
-            chosen = self._choose(head(vectors)).tolist()
-            self.words.append((facts[:, NUMBER], map(words.__getitem__, chosen)))
-
-    def _choose_operations(self, sort: str, nodes: _Nodes, budget: int) -> None:
-        if not len(nodes.facts):
+    def _open(self, sort: str, opened: _Numbered) -> None:
+        """Put new nodes where they wait for their turn."""
+        kind = self.signature.sorts[sort].kind
+        if kind == "object":
+            self.next_level[sort].append(opened)
             return
-        productions = self.productions[sort]
-        chosen = self._choose(self.scopes.structure(sort, *nodes, budget))
+        opened = self._without_variables(sort, opened)
+        if len(opened.numbers) and kind == "index":
+            self.variable_leaves[sort, True].append(opened)
+        elif len(opened.numbers):
+            self.word_leaves[sort].append(opened)
+            self.waiting_numbers += opened.nodes.vectors.numel()
+
+    def _without_variables(self, sort: str, leaves: _Numbered) -> _Numbered:
+        """Let leaves of a data or index sort choose BoundVar, and return those that stay bare."""
+        is_variable = self.growth.may_be_variable(sort, leaves.nodes)
+        if not is_variable.any():
+            return leaves
+        choosing = np.flatnonzero(is_variable)
+        logits = self.request.structure_logits(sort, leaves.subset(choosing).nodes.vectors)
+        is_variable[choosing] = self._choose(logits) == LEAF_VARIABLE
+        if is_variable.any():
+            self.variable_leaves[sort, False].append(leaves.subset(np.flatnonzero(is_variable)))
+        return leaves.subset(np.flatnonzero(~is_variable))
+
+    def _choose_operations(self, sort: str, level: _Numbered, depth_left: int) -> None:
+        if not len(level.numbers):
+            return
+        productions = self.signature.productions(sort)
+        chosen = self._choose(self.growth.operation_logits(sort, level.nodes, depth_left))
         for choice in np.bincount(chosen).nonzero()[0].tolist():
             rows = (chosen == choice).nonzero()[0]
             if choice == len(productions):
-                self.variable_leaves[sort].append(nodes.subset(rows))
-            elif productions[choice].arguments:
-                self._apply(productions[choice], nodes.subset(rows))
-            else:
-                self.applied.append((productions[choice], nodes.facts[rows, NUMBER], self.count))
+                self.variable_leaves[sort, False].append(level.subset(rows))
+                continue
+            operation = productions[choice]
+            self.applications.append(_Application(operation, level.numbers[rows], self.node_count))
+            if operation.arguments:
+                self._open_arguments(operation, level.subset(rows).nodes)
 
-    def _apply(self, operation: Operation, nodes: _Nodes) -> None:
-        facts = nodes.facts
-        self.applied.append((operation, facts[:, NUMBER], self.count))
-        if self.max_nodes is not None:
-            np.add.at(self.sizes, facts[:, OWNER], len(operation.arguments))
-        waiting = {"object": self.frontier, "data": self.word_leaves, "index": self.variable_leaves}
-        for sort, own, vectors in self.scopes.children(operation, *nodes):
-            own[:, NUMBER] = np.arange(self.count, self.count + len(facts))
-            self.count += len(facts)
-            waiting[self.sorts[sort].kind][sort].append(_Nodes(own, vectors))
-            if self.sorts[sort].kind == "data":
-                self.waiting_numbers += vectors.numel()
+    def _open_arguments(self, operation: Operation, parents: OpenNodes) -> None:
+        if self.request.max_nodes is not None:
+            np.add.at(self.term_sizes, parents.code, len(operation.arguments))
+        children = self.growth.children(operation, parents)
+        for sort, nodes in zip(operation.arguments, children, strict=True):
+            numbers = np.arange(self.node_count, self.node_count + len(nodes.code))
+            self.node_count += len(numbers)
+            self._open(sort, _Numbered(numbers, nodes))
+
+    def _choose_words(self) -> None:
+        self.waiting_numbers = 0
+        request = self.request
+        while self.word_leaves:
+            sort, parts = self.word_leaves.popitem()
+            leaves = self._not_given_up(_joined(parts))
+            words, head = request.words(sort), request.decoder.primitive[sort]
+            every_row = np.arange(len(leaves.numbers))
+            if (
+                len(every_row)
+                and is_large(head)
+                and request.temperature == 1
+                and not request.copies
+            ):
+                self._choose_words_by_block(words, Blocks(head), leaves)
+                continue
+            for rows in in_parts(every_row, len(words)):
+                numbers, nodes = leaves.subset(rows)
+                self._pick(words, request.word_logits(sort, nodes.vectors, nodes.code), numbers)
+
+    def _choose_words_by_block(
+        self, words: Sequence[Word], blocks: Blocks, leaves: _Numbered
+    ) -> None:
+        greedy = self.request.random is None
+        chosen = self._choose(blocks.logits(leaves.nodes.vectors, greedy))
+        for same_block in groups(np.arange(len(chosen)), chosen):
+            block = chosen[same_block[0]]
+            its_words = words[block * blocks.size : (block + 1) * blocks.size]
+            for rows in in_parts(same_block, len(its_words)):
+                numbers, nodes = leaves.subset(rows)
+                self._pick(its_words, blocks.heads[block](nodes.vectors), numbers)
+
+    def _pick(self, words: Sequence[Word], logits: Tensor, numbers: Ints) -> None:
+        self.words.append((numbers, [words[choice] for choice in self._choose(logits).tolist()]))
 
     def _check_size(self) -> None:
-        pending = sum(part.vectors.numel() for parts in self.frontier.values() for part in parts)
-        if self.count > MAX_NODES or pending > growth.MAX_PENDING_NUMBERS:
-            raise OvergrownError.at(self.count)
+        pending = sum(
+            part.nodes.vectors.numel() for parts in self.next_level.values() for part in parts
+        )
+        if self.node_count > MAX_NODES or pending > growth.MAX_PENDING_NUMBERS:
+            raise OvergrownError.at(self.node_count)
 
-    def _terms(self, count: int) -> list[Term | None]:
-        built: list[Any] = [None] * self.count
+    def _terms(self) -> list[Term | None]:
+        """Choose the variables, and build every subterm after its arguments."""
+        built: list[Any] = [None] * self.node_count
 
-        def place(numbers: Ints, values: Iterable[object]) -> None:
-            for number, value in zip(numbers.tolist(), values, strict=True):
-                built[number] = value
+        def place(numbers: Ints, subterms: Iterable[object]) -> None:
+            for number, subterm in zip(numbers.tolist(), subterms, strict=True):
+                built[number] = subterm
 
         for numbers, words in self.words:
             place(numbers, words)
-        for sort, parts in self.variable_leaves.items():
-            facts, vectors = _merged(parts)
-            for rows, logits in self.scopes.selection(sort, facts, vectors):
+        for (sort, is_bare), parts in self.variable_leaves.items():
+            numbers, nodes = _joined(parts)
+            for rows, logits in self.growth.variable_logits(sort, nodes, any_sort=is_bare):
                 indices = self._choose(logits).tolist()
-                if self.sorts[sort].kind != "index":
+                if not is_bare:
                     indices = [unchecked_term(BOUND_VAR, index) for index in indices]
-                place(facts[rows, NUMBER], indices)
-        for operation, numbers, start in reversed(self.applied):
-            size = len(numbers)
-            columns = range(start, start + size * len(operation.arguments), size)
-            arguments = [built[column : column + size] for column in columns]
-            place(numbers, map(unchecked_term, [operation.name] * size, *arguments))
-        if self.max_nodes is not None:
-            place(too_large := np.flatnonzero(self.sizes > self.max_nodes), [None] * len(too_large))
-        return built[:count]
+                place(numbers[rows], indices)
+        for operation, numbers, first in reversed(self.applications):
+            count = len(numbers)
+            arguments = [
+                built[first + slot * count : first + (slot + 1) * count]
+                for slot in range(len(operation.arguments))
+            ]
+            place(numbers, map(unchecked_term, [operation.name] * count, *arguments))
+        if self.request.max_nodes is not None:
+            too_large = np.flatnonzero(self.term_sizes > self.request.max_nodes)
+            place(too_large, [None] * len(too_large))
+        return built[: len(self.term_sizes)]

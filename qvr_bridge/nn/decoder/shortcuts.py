@@ -21,7 +21,7 @@ from torch.utils.checkpoint import checkpoint
 
 from qvr_bridge.nn.base.layers import BoundedLinear, bounded, is_plain
 from qvr_bridge.nn.base.transforms import transforming
-from qvr_bridge.nn.decoder.base import DecoderBase
+from qvr_bridge.nn.decoder.request import Request
 from qvr_bridge.signature import Operation
 
 #: A vocabulary of more than `LARGE` words is cut into blocks of `BLOCK`, for `ROWS` at a time.
@@ -75,20 +75,27 @@ def _recomputed(head: VectorMap, vectors: Tensor) -> Tensor:
 
 
 class Factor:
-    """`children` gives the vectors of the arguments in `slots`, end to end. Lasts for one call."""
+    """An operation's `factor` head, less the arguments that go straight to their words' logits.
 
-    def __init__(self, decoder: DecoderBase, operation: Operation) -> None:
+    `children` gives the vectors of the other arguments, those in `slots`, end to end. It lasts for
+    one call.
+    """
+
+    def __init__(self, request: Request, operation: Operation) -> None:
+        decoder = request.decoder
         head: Any = decoder.factor[operation.name]
         widths = [decoder.widths[sort] for sort in operation.arguments]
+        may_be_variables = decoder.signature.bound_sorts.union(request.context.sorts)
         self._words: dict[int, Any] = {}  # the `primitive` head of each slot that is left out
         for slot, sort in enumerate(operation.arguments):
             words = decoder.primitive.get(sort)
-            linear = is_plain(head, BoundedLinear) and is_plain(words)
-            if linear and not is_large(words) and slot >= operation.first_scoped:  # no annotation
+            is_linear = is_plain(head, BoundedLinear) and is_plain(words) and not is_large(words)
+            vector_is_read = slot < operation.first_scoped or sort in may_be_variables
+            if is_linear and not vector_is_read:
                 self._words[slot] = words
         self.slots = [slot for slot in range(len(widths)) if slot not in self._words]
         self.widths = [widths[slot] for slot in self.slots]
-        self.children: VectorMap = head
+        self.children: VectorMap = partial(request.factor, operation)
         if self._words:
             self._weights, self._biases = head.weight.split(widths), head.bias.split(widths)
         if self._words and self.slots:

@@ -11,10 +11,12 @@ import torch
 from torch import Tensor, nn
 
 from logic.errors import KanlogError
-from qvr_bridge.nn.base.arrays import beside
+from qvr_bridge.nn.base.arrays import as_tensor
+from qvr_bridge.nn.base.distributed import with_every_parameter
 from qvr_bridge.nn.base.embedding import WordEmbedding
-from qvr_bridge.nn.base.layers import Named, Placed
-from qvr_bridge.nn.base.transforms import eager
+from qvr_bridge.nn.base.layers import Named
+from qvr_bridge.nn.base.modules import Declared
+from qvr_bridge.nn.base.transforms import entry_point
 from qvr_bridge.nn.bodies.interpreter import Namespace, Scriptable
 from qvr_bridge.nn.bodies.losses import Examples, Step, open_step
 from qvr_bridge.nn.bodies.values import Column, shared
@@ -27,7 +29,7 @@ from qvr_bridge.terms import Term, make_term
 WILDCARD = "_"
 
 
-class Deduction(Placed, Scriptable):
+class Deduction(Declared, Scriptable):
     """Call it for a chart: with words if it has a lexicon, or else with (item, weight) pairs."""
 
     def __init__(self, spec: DeductionSpec, namespace: Namespace) -> None:
@@ -52,7 +54,7 @@ class Deduction(Placed, Scriptable):
     def semiring(self) -> Semiring:
         return SEMIRINGS[self.spec.semiring]
 
-    @eager
+    @entry_point
     def forward(self, given: Sequence[Any]) -> Chart:
         spec = self.spec
         forest, weights = self._parse(given) if spec.lexicon else self._assume(given)
@@ -64,7 +66,7 @@ class Deduction(Placed, Scriptable):
             ways.append(Ways(conclusions, premises, self.semiring.from_log(learned)))
         limits = spec.tolerance, spec.max_iterations
         weights = item_weights(self.semiring, len(forest.items), ways, self.like, *limits)
-        chart = Chart(self, forest, weights)
+        chart = Chart(self, forest, with_every_parameter(self, weights))
         if found := open_step(self):
             step, name = found
             example = step.take(name, 1)
@@ -78,8 +80,10 @@ class Deduction(Placed, Scriptable):
             raise KanlogError(f"{self.spec.name} has a lexicon, so it takes a list of words")
         forest = self.grounder.from_words(list(map(str, words)))
         entries = forest.origins
-        learned = self.lexicon_weights[beside(entries, self.like)]
-        return forest, self.semiring.from_log(learned * beside(self._learnable[entries], learned))
+        learned = self.lexicon_weights[as_tensor(entries, self.like)]
+        return forest, self.semiring.from_log(
+            learned * as_tensor(self._learnable[entries], learned)
+        )
 
     def _assume(self, pairs: Sequence[Any]) -> tuple[Forest, Tensor]:
         try:
@@ -111,7 +115,7 @@ class Chart(Scriptable):
 
     def goal_weight(self) -> Tensor:
         """The sum of the goals' weights: the semiring's zero if there is none."""
-        goals = beside(np.array(self.forest.goals, np.int64), self.weights)
+        goals = as_tensor(np.array(self.forest.goals, np.int64), self.weights)
         return self.deduction.semiring.total(self.weights[goals], torch.zeros_like(goals), 1)[0]
 
     def try_weight(self, item: Item, default: Any = None) -> Any:
@@ -166,7 +170,7 @@ class Chart(Scriptable):
 
     def _pair(self, places: Any) -> tuple[Column, Tensor]:
         items = Column([self.items[place] for place in places.tolist()])
-        return items, self.weights[beside(places.copy(), self.weights)]
+        return items, self.weights[as_tensor(places.copy(), self.weights)]
 
 
 def _matches(pattern: Item, item: Item) -> bool:

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from logic.errors import LimitError
 from qvr_bridge.checking.flat import NONE
-from qvr_bridge.nn.base.arrays import Ints, beside, groups, levels
+from qvr_bridge.nn.base.arrays import Ints, as_tensor, groups, levels
 from qvr_bridge.nn.base.store import Store
 
 
@@ -97,15 +97,15 @@ def item_weights(
         items, places = np.unique(conclusions[some], return_inverse=True)
 
         def combine(values: Tensor, places: Ints = places, size: int = len(items)) -> Tensor:
-            return semiring.total(semiring.product(values), beside(places, values), size)
+            return semiring.total(semiring.product(values), as_tensor(places, values), size)
 
         if level[some[0]] != NONE:
             store.put(items, combine(store.joined(factors[some]))[:, None])
             continue
         looping = np.isin(factors[some], items)
         settled = store.joined(np.where(looping, count, factors[some]))
-        mask = beside(looping, like)
-        index = beside(np.searchsorted(items, factors[some]) * looping, like)
+        mask = as_tensor(looping, like)
+        index = as_tensor(np.searchsorted(items, factors[some]) * looping, like)
         weights = like.new_full((len(items),), semiring.zero)
         for _ in range(max_iterations):
             before, weights = weights, combine(torch.where(mask, weights[index], settled))

@@ -5,5 +5,6 @@
 >>> bag(list_to_term("ab")).allclose(bag(list_to_term("ba")))
 True
 
-Read encoder.py; then plan.py and term_rules.py for terms, or graph.py and graph_rules.py.
+Read encoder.py; then plan.py and term_rules.py for terms, or for graphs graph_batch.py, graph.py,
+graph_rules.py and written_graph_rules.py.
 """

@@ -14,31 +14,33 @@ from torch import Tensor, nn
 from logic.errors import KanlogError
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.checking.graphs import Graph
-from qvr_bridge.nn.base.arrays import Ints, matrix_of
+from qvr_bridge.nn.base.arrays import Ints, distinct_rows, matrix_of
 from qvr_bridge.nn.base.batch import TermBatch, batch_of
 from qvr_bridge.nn.base.context import Context
+from qvr_bridge.nn.base.distributed import with_every_parameter
 from qvr_bridge.nn.base.embedding import WordEmbedding
-from qvr_bridge.nn.base.layers import Named, Placed
+from qvr_bridge.nn.base.layers import Named
+from qvr_bridge.nn.base.modules import Declared
 from qvr_bridge.nn.base.store import Store
-from qvr_bridge.nn.base.transforms import eager
+from qvr_bridge.nn.base.transforms import entry_point
 from qvr_bridge.nn.base.widths import all_widths
 from qvr_bridge.nn.bodies.interpreter import Scriptable
 from qvr_bridge.nn.bodies.losses import fire
 from qvr_bridge.nn.bodies.values import Column, Frame, Value
 from qvr_bridge.nn.encoder.graph import MessagePassing
-from qvr_bridge.nn.encoder.plan import FoldPlan, variable_key
-from qvr_bridge.nn.encoder.term_rules import DefaultRule, DefaultVariable, ModuleRule, Rule
-from qvr_bridge.terms import BOUND_VAR, Argument, Term
+from qvr_bridge.nn.encoder.graph_batch import GraphArrays, graph_batch
+from qvr_bridge.nn.encoder.plan import FoldPlan
+from qvr_bridge.nn.encoder.term_rules import (
+    Arguments,
+    DefaultRule,
+    DefaultVariable,
+    ModuleRule,
+    Rule,
+)
+from qvr_bridge.terms import BOUND_VAR, Argument, Term, Word, is_lone
 
-
-def variable_kinds(signature: Signature) -> list[tuple[str, str | None]]:
-    """The sorts of variable that the binders introduce, each with its annotation's sort."""
-    kinds = (
-        (variable.sort, None if variable.annotation is None else op.arguments[variable.annotation])
-        for op in signature.operations.values()
-        for variable in op.variables
-    )
-    return list(dict.fromkeys(kinds))
+#: Equal subterms are looked for up to this height, above which they are rare.
+SHARED_HEIGHT = 3
 
 
 class NodeCodes(NamedTuple):
@@ -48,7 +50,7 @@ class NodeCodes(NamedTuple):
     codes: Tensor
 
 
-class Encoder(Placed, Scriptable):
+class Encoder(Declared, Scriptable):
     """Maps the terms and graphs of a signature to vectors. What is left out takes its default.
 
     `rules` are by operation, and `variables` by the sorts of a variable and of its annotation. Each
@@ -62,7 +64,7 @@ class Encoder(Placed, Scriptable):
         signature: Signature,
         widths: Mapping[str, int] | None = None,
         rules: Mapping[str, nn.Module] | None = None,
-        variables: Mapping[tuple[str, str | None], nn.Module] | None = None,
+        variables: Mapping[Any, nn.Module] | None = None,
         embeddings: Mapping[str, WordEmbedding] | None = None,
         graph: MessagePassing | None = None,
     ) -> None:
@@ -80,9 +82,10 @@ class Encoder(Placed, Scriptable):
                     signature, widths, operation.arguments, operation.result
                 )
         self.variables = Named[Rule]()
-        for bound, annotation in variable_kinds(signature):
-            given = (variables or {}).get((bound, annotation))
-            self.variables[variable_key(bound, annotation)] = (
+        for kind in signature.variable_kinds:
+            bound, annotation = kind
+            given = (variables or {}).get(kind)
+            self.variables[str(kind)] = (
                 DefaultVariable(signature, widths, [annotation] if annotation else [], bound)
                 if given is None
                 else _as_rule(given)
@@ -99,20 +102,29 @@ class Encoder(Placed, Scriptable):
     @property
     def var_init_fns(self) -> Mapping[str | tuple[str, str], Rule]:
         """Likewise those of variables, by sort, with the annotation's sort if there is one."""
-        kinds = variable_kinds(self.signature)
-        return MappingProxyType(
-            {(s, a) if a else s: self.variables[variable_key(s, a)] for s, a in kinds}
-        )
+        rules: dict[str | tuple[str, str], Rule] = {}
+        for kind in self.signature.variable_kinds:
+            key = (kind.sort, kind.annotation_sort) if kind.annotation_sort else kind.sort
+            rules[key] = self.variables[str(kind)]
+        return MappingProxyType(rules)
 
-    @eager
+    @entry_point
     def forward(
-        self, terms: Term | Iterable[Term], ctx: Context | None = None, sort: str | None = None
+        self,
+        terms: Term | Word | GraphArrays | Iterable[Term | Word] | Iterable[Graph],
+        ctx: Context | None = None,
+        sort: str | None = None,
     ) -> Tensor:
-        """The code of a term, or a matrix with the code of each term of a list.
+        """The code of a term, or a matrix with the code of each term or graph of a list.
 
         The terms have the principal sort unless `sort` names another.
         """
-        listed = [terms] if isinstance(terms, Term | str) else list(terms)
+        if isinstance(terms, GraphArrays):
+            codes = self.forward_graphs(terms)
+            return codes[0] if terms.batch is None else codes
+        listed: list[Any] = [terms] if is_lone(terms) else list(terms)  # type: ignore[arg-type]
+        if self.graph is not None and (not self.signature.sorts or _are_graphs(listed)):
+            return self.forward_graphs(listed)
         context, root = ctx or Context(), self.signature.sort(sort).name
         batch = batch_of(self.signature, listed, root, context.sorts)
         if listed:
@@ -120,10 +132,11 @@ class Encoder(Placed, Scriptable):
             codes = store.get(source[batch.roots])
         else:
             codes = self.like.new_zeros(0, self.widths[root])
+        codes = with_every_parameter(self, codes)
         self._fire(listed, codes)
-        return codes[0] if isinstance(terms, Term) else codes
+        return codes[0] if is_lone(terms) else codes
 
-    @eager
+    @entry_point
     def node_codes(
         self,
         terms: Term | Iterable[Term],
@@ -149,32 +162,38 @@ class Encoder(Placed, Scriptable):
             )
         if len(set(store.widths[source[kept]].tolist())) > 1:
             raise KanlogError("these nodes' codes differ in width", hint="choose a sort with of=")
-        every = (
-            store.get(source[kept]) if len(kept) else self.like.new_zeros(0, self.widths[of or ""])
-        )
+        if len(kept):
+            codes = with_every_parameter(self, store.get(source[kept]))
+        else:
+            codes = self.like.new_zeros(0, self.widths[of or ""])
         nodes = [node for term in listed for node in _preorder(term)]
-        chosen = (nodes[number] for number in kept.tolist())
+        kept_nodes = (nodes[number] for number in kept.tolist())
         sizes = np.bincount(batch.owner[kept], minlength=len(listed)).tolist()
         pairs = [
-            NodeCodes(list(islice(chosen, len(codes))), codes)
-            for codes in torch.split(every, sizes)
+            NodeCodes(list(islice(kept_nodes, len(part))), part)
+            for part in torch.split(codes, sizes)
         ]
         return pairs[0] if isinstance(terms, Term) else pairs
 
-    @eager
-    def vertex_codes(self, graphs: Iterable[Graph], *, of: str | None = None) -> list[Tensor]:
+    @entry_point
+    def vertex_codes(
+        self, graphs: GraphArrays | Iterable[Graph], *, of: str | None = None
+    ) -> list[Tensor]:
         """For each graph, a matrix with the final state of each vertex.
 
         `of` keeps only the vertices of one kind. It is needed if their widths differ.
         """
-        return self._passing().vertex_codes(self.signature.checker.check_graphs(graphs), of)
+        passing = self._passing()
+        states, sizes = passing.vertex_codes(graph_batch(self.signature, graphs), of)
+        return list(with_every_parameter(self, states).split_with_sizes(sizes))
 
-    @eager
-    def forward_graphs(self, graphs: Iterable[Graph]) -> Tensor:
+    @entry_point
+    def forward_graphs(self, graphs: GraphArrays | Iterable[Graph]) -> Tensor:
         """A matrix with the code of each graph, which is a pair of vertices and edges."""
-        listed = list(graphs)
-        codes: Tensor = self._passing()(self.signature.checker.check_graphs(listed))
-        self._fire(listed, codes)
+        given = graphs if isinstance(graphs, GraphArrays) else list(graphs)
+        passing = self._passing()
+        codes = with_every_parameter(self, passing(graph_batch(self.signature, given)))
+        self._fire(given if isinstance(given, list) else list(range(len(codes))), codes)
         return codes
 
     def forward_graph(
@@ -203,30 +222,52 @@ class Encoder(Placed, Scriptable):
 
     def _fold(self, batch: TermBatch, context: Context) -> tuple[Store, Ints]:
         """The vectors, and the number that each node's has among them."""
-        modes = (self.rules[operation.name].mode for operation in batch.operations)
+        rules = dict(self.rules.items())
+        modes = (rules[operation.name].mode for operation in batch.operations)
         attending = [number for number, mode in enumerate(modes) if mode == "attention"]
         plan = FoldPlan(batch, context.depth(), attending)
         store = Store(plan.count, self.like)
         for level, vector in enumerate(context.vectors(self.widths, self.like)):
-            store.put(plan.nodes + np.flatnonzero(batch.level == level), vector, 0)
-        for data_sort, leaves, words, places in batch.words():
-            store.put(leaves, self.embeddings[data_sort](words), places)
-        for data_sort, leaves, given in batch.vectors():
-            store.put(leaves, matrix_of(given, self.widths[data_sort], self.like, data_sort))
-        for mints, name, numbers, arguments in plan.steps(store):
-            rule, which = (self.variables if mints else self.rules)[name], None
-            if rule.pure:
-                arguments, which = plan.distinct(numbers, arguments)
-            vectors = rule(arguments)
-            width = self.widths[plan.sort_of(numbers[0])]
-            if vectors.shape not in ((width,), (len(arguments), width)):
-                found = tuple(vectors.shape)
-                raise KanlogError(f"the rule for {name} must give width {width}, and gave {found}")
-            if vectors.dim() == 1:
-                store.put(numbers, vectors[None], 0)
+            store.put(plan.node_count + np.flatnonzero(batch.level == level), vector, 0)
+        for sort, leaves, words, places in batch.words():
+            store.put(leaves, self.embeddings[sort](words), places)
+        for sort, leaves, given in batch.vectors():
+            store.put(leaves, matrix_of(given, self.widths[sort], self.like, sort))
+        for step in plan.steps():
+            rule = (
+                rules[step.rule] if isinstance(step.rule, str) else self.variables[str(step.rule)]
+            )
+            arguments, which = Arguments(store, plan, step), None
+            if rule.is_pure:
+                arguments, which = _without_repeats(arguments)
+            vectors, width = rule(arguments), self.widths[step.sort]
+            if vectors.shape == (arguments.size, width):
+                store.put(step.numbers, vectors, which)
+            elif vectors.shape == (width,):
+                store.put(step.numbers, vectors[None], 0)
             else:
-                store.put(numbers, vectors, which)
+                found = tuple(vectors.shape)
+                raise KanlogError(
+                    f"the rule for {step.rule} must give width {width}, and gave {found}"
+                )
         return store, plan.source
+
+
+def _without_repeats(arguments: Arguments) -> tuple[Arguments, Ints | None]:
+    """A step's distinct arguments, and which of them each of its nodes has; None if all differ."""
+    store, plan, step = arguments
+    if not isinstance(step.rule, str):
+        kept, which = distinct_rows(*store.rows[step.inputs].T, arguments.levels())
+    elif 0 < plan.batch.height[step.numbers[0]] <= SHARED_HEIGHT:
+        kept, which = distinct_rows(*store.rows[step.inputs].T)
+    else:
+        return arguments, None
+    fewer = step._replace(numbers=step.numbers[kept], inputs=step.inputs[kept])
+    return Arguments(store, plan, fewer), which
+
+
+def _are_graphs(listed: list[Any]) -> bool:
+    return bool(listed) and isinstance(listed[0], tuple | list | GraphArrays)
 
 
 def _preorder(term: Term) -> Iterator[Argument]:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,48 +11,55 @@ from torch import Tensor, nn
 
 from logic.errors import KanlogError, did_you_mean
 from qvr_bridge.checking.checker import Signature
-from qvr_bridge.checking.flat import FlatGraph
-from qvr_bridge.nn.base.arrays import Ints, beside, groups, starts
-from qvr_bridge.nn.base.batch import stacked
-from qvr_bridge.nn.base.layers import Named, Placed
+from qvr_bridge.nn.base.arrays import Ints, as_tensor, groups, starts
+from qvr_bridge.nn.base.layers import Named
+from qvr_bridge.nn.base.modules import Placed
+from qvr_bridge.nn.encoder.graph_batch import GraphBatch, Route
 from qvr_bridge.nn.encoder.graph_rules import (
+    FinalStates,
     GatedUpdate,
     LearnedMessage,
     Message,
+    MessageInputs,
     Payloads,
     Pool,
     States,
-    Vertices,
-    reduced,
+    pooled,
 )
 from qvr_bridge.resolver.codecs import POOLS
 
 DEFAULT_ITERATIONS = 4
 #: Graphs are taken about this many vertices at a time, so that their states stay in the cache.
-CPU_VERTICES = 4096
+CPU_VERTICES = 2048
 
 
-class _Route(NamedTuple):
-    """The messages of one edge kind that go from one kind of vertex to one kind."""
+class _Delivery(NamedTuple):
+    """The messages of one route within some of the graphs, ready for every round."""
 
     rule: Message
-    sender: int
-    receiver: int
-    senders: Tensor  # places among the vertices of that kind
+    sender_kind: str
+    receiver_kind: str
+    senders: Tensor  # places among those graphs' vertices of the kind
     receivers: Tensor
     counts: Tensor  # a column: how many of these messages each vertex of the receiving kind gets
-    payloads: list[States]  # one, if the edge kind has them
+    payloads: States | None
 
-    def inputs(self, states: Mapping[int, States]) -> list[States]:
-        ends = states[self.sender].at(self.senders), states[self.receiver].at(self.receivers)
-        return [*ends, *self.payloads]
+    def inputs(self, states: Mapping[str, States]) -> MessageInputs:
+        parts = [
+            states[self.sender_kind].at(self.senders),
+            states[self.receiver_kind].at(self.receivers),
+        ]
+        if self.payloads is not None:
+            parts.append(self.payloads)
+        return MessageInputs(parts, self.receivers, self.counts)
 
 
 class MessagePassing(Placed):
     """The graph half of an encoder. A rule that is not given is a learned one.
 
     `rules` are by stage and kind. `init` takes a kind's payloads, `message` is a `Message`, and
-    `update` takes the states and the `aggregate` of their messages. `readout` takes `Vertices`.
+    `update` takes the states and the `aggregate` of their messages.
+    `readout` takes `FinalStates`.
     """
 
     def __init__(
@@ -82,24 +88,26 @@ class MessagePassing(Placed):
         for name, edge in signature.edge_kinds.items():
             if edge.dim:
                 self.edge_payloads[name] = Payloads(name, edge.dim, edge.vocab)
-            ways = [(edge.source, edge.target), (edge.target, edge.source)]
-            for sender, receiver in ways[:1] if edge.directed else dict.fromkeys(ways):
-                self.message[f"{name} from {sender}"] = rules.get(
-                    ("message", name)
-                ) or LearnedMessage(widths[sender], widths[receiver], edge.dim or 0)
+            ways = [(edge.source, edge.target)]
+            if not edge.directed and edge.source != edge.target:
+                ways.append((edge.target, edge.source))
+            written = rules.get(("message", name))
+            for sender, receiver in ways:
+                rule = written or LearnedMessage(widths[sender], widths[receiver], edge.dim or 0)
+                self.message[f"{name} from {sender}"] = rule
         self.readout = Pool(readout, self.widths) if isinstance(readout, str) else readout
 
-    def forward(self, graphs: Sequence[FlatGraph]) -> Tensor:
+    def forward(self, batch: GraphBatch) -> Tensor:
         """A code for each graph. That of a graph with no vertex is zero."""
-        parts = [(numbers, self.readout(vertices)) for numbers, vertices in self._parts(graphs)]
+        parts = [self.readout(final) for final in self._final_states(batch)]
         if not parts:
-            return self.like.new_zeros(len(graphs), max(self.widths))
-        filled, codes = np.concatenate([p[0] for p in parts]), torch.cat([p[1] for p in parts])
-        every = codes.new_zeros(len(graphs), codes.shape[1])
-        return every.index_copy(0, beside(filled, codes), codes)
+            return self.like.new_zeros(len(batch.sizes), max(self.widths))
+        codes = torch.cat(parts)
+        every_code = codes.new_zeros(len(batch.sizes), codes.shape[1])
+        return every_code.index_copy(0, as_tensor(np.flatnonzero(batch.sizes), codes), codes)
 
-    def vertex_codes(self, graphs: Sequence[FlatGraph], of: str | None) -> list[Tensor]:
-        """For each graph, the final states of its vertices, or of those of one kind."""
+    def vertex_codes(self, batch: GraphBatch, of: str | None) -> tuple[Tensor, list[int]]:
+        """The final states of all vertices, or of one kind, and how many each graph has."""
         names = list(self.signature.vertex_kinds)
         if of is not None and of not in names:
             raise KanlogError(f"{of} is no vertex kind", hint=did_you_mean(of, names))
@@ -108,83 +116,91 @@ class MessagePassing(Placed):
             raise KanlogError(
                 "these vertices' codes differ in width", hint="choose a kind with of="
             )
-        codes = [self.like.new_zeros(0, self.widths[wanted[0]])] * len(graphs)
-        for numbers, (states, kind, sizes) in self._parts(graphs):
-            if (kept := np.isin(kind, wanted)).any():
-                by_kind = torch.cat([states[number] for number in wanted if number in states])
-                rows = by_kind[beside(kind[kept].argsort(kind="stable").argsort(), by_kind)]
-                counts = np.add.reduceat(kept, starts(sizes), dtype=np.int64).tolist()
-                for number, own in zip(numbers.tolist(), torch.split(rows, counts), strict=True):
-                    codes[number] = own
-        return codes
+        parts = [self.like.new_zeros(0, self.widths[wanted[0]])]
+        for by_kind, kind, _ in self._final_states(batch):
+            if (is_wanted := np.isin(kind, wanted)).any():
+                rows = torch.cat([by_kind[number] for number in wanted if number in by_kind])
+                row_of_vertex = kind[is_wanted].argsort(kind="stable").argsort()
+                parts.append(rows[as_tensor(row_of_vertex, rows)])
+        graph_of_vertex = np.repeat(np.arange(len(batch.sizes)), batch.sizes)
+        counts = np.bincount(
+            graph_of_vertex[np.isin(batch.kind, wanted)], minlength=len(batch.sizes)
+        )
+        return torch.cat(parts), counts.tolist()
 
-    def _parts(self, graphs: Sequence[FlatGraph]) -> Iterator[tuple[Ints, Vertices]]:
-        """The graphs that have vertices, some at a time, with their final states."""
-        sizes = np.array([len(graph.payloads) for graph in graphs], np.int64)
-        filled = np.flatnonzero(sizes)
-        part = starts(sizes[filled]) // CPU_VERTICES * self.like.is_cpu
-        for numbers in groups(filled, part):
-            yield numbers, self._final([graphs[number] for number in numbers.tolist()])
-
-    def _final(self, graphs: list[FlatGraph]) -> Vertices:
-        (kind,), sizes = stacked([graph.vertex_kinds for graph in graphs], 1)
-        payloads: list[Any] = list(chain.from_iterable(graph.payloads for graph in graphs))
+    def _final_states(self, batch: GraphBatch) -> Iterator[FinalStates]:
+        """Run all the rounds, for some of the graphs at a time. Empty graphs are left out."""
         names = list(self.signature.vertex_kinds)
-        place = np.zeros(len(kind), np.int64)
-        states: dict[int, States] = {}
-        for members in groups(np.arange(len(kind)), kind):
-            place[members] = np.arange(len(members))
-            number = int(kind[members[0]])
-            own = payloads if len(members) == len(kind) else [payloads[n] for n in members.tolist()]
-            states[number] = self.init[names[number]](own)
-
-        routes = list(self._routes(graphs, kind, place, starts(sizes)))
-        for _ in range(self.iterations):
+        initial = {name: self.init[name](given) for name, given in batch.vertex_payloads.items()}
+        payloads = {
+            name: self.edge_payloads[name](given) for name, given in batch.edge_payloads.items()
+        }
+        first_vertex, filled = starts(batch.sizes), np.flatnonzero(batch.sizes)
+        part = first_vertex[filled] // CPU_VERTICES if self.like.is_cpu else np.zeros_like(filled)
+        done = dict.fromkeys(names, 0)  # how many vertices of each kind the earlier graphs have
+        for graphs in groups(filled, part):
+            sizes = batch.sizes[graphs]
+            kind = batch.kind[first_vertex[graphs[0]] :][: sizes.sum()]
+            counts = dict(zip(names, np.bincount(kind, minlength=len(names)).tolist(), strict=True))
             states = {
-                number: States(self.update[names[number]](own, self._inbox(number, states, routes)))
-                for number, own in states.items()
+                name: initial[name].between(done[name], done[name] + count)
+                for name, count in counts.items()
+                if count
             }
-        return Vertices({number: own.matrix() for number, own in states.items()}, kind, sizes)
+            deliveries = [
+                delivery
+                for route in batch.routes
+                if (delivery := self._delivery(route, graphs, done, counts, payloads))
+            ]
+            for _ in range(self.iterations):
+                states = {
+                    name: States(self.update[name](state, self._inbox(name, states, deliveries)))
+                    for name, state in states.items()
+                }
+            by_kind = {names.index(name): state.matrix() for name, state in states.items()}
+            yield FinalStates(by_kind, kind, sizes)
+            done = {name: done[name] + counts[name] for name in names}
 
-    def _inbox(self, kind: int, states: Mapping[int, States], routes: list[_Route]) -> Tensor:
+    def _delivery(
+        self,
+        route: Route,
+        graphs: Ints,
+        first_of_kind: Mapping[str, int],
+        counts: Mapping[str, int],
+        payloads: Mapping[str, States],
+    ) -> _Delivery | None:
+        """The part of a route that lies in a run of graphs, if any does."""
+        start, end = np.searchsorted(route.graphs, [graphs[0], graphs[-1] + 1])
+        if start == end:
+            return None
+        senders = route.senders[start:end] - first_of_kind[route.sender_kind]
+        receivers = route.receivers[start:end] - first_of_kind[route.receiver_kind]
+        received = np.bincount(receivers, minlength=counts[route.receiver_kind])
+        carried = payloads.get(route.edge_kind)
+        return _Delivery(
+            self.message[f"{route.edge_kind} from {route.sender_kind}"],
+            route.sender_kind,
+            route.receiver_kind,
+            as_tensor(senders, self.like),
+            as_tensor(receivers, self.like),
+            as_tensor(received[:, None], self.like).to(self.like.dtype),
+            None if carried is None else carried.at(as_tensor(route.edges[start:end], self.like)),
+        )
+
+    def _inbox(
+        self, kind: str, states: Mapping[str, States], deliveries: list[_Delivery]
+    ) -> Tensor:
         """For each vertex of a kind, the aggregate of its messages, or zeros."""
-        routes, count = [route for route in routes if route.receiver == kind], len(states[kind])
-        if routes and self.aggregate == "max":
-            messages = torch.cat([route.rule(route.inputs(states)) for route in routes])
-            return reduced(messages, torch.cat([route.receivers for route in routes]), count, "max")
-        inbox = self.like.new_zeros(count, self.widths[kind])
-        for route in routes:
-            route.rule.add_to(inbox, route.inputs(states), route.receivers, route.counts)
-        if routes and self.aggregate == "mean":
-            inbox *= 1 / torch.stack([route.counts for route in routes]).sum(0).clamp(min=1)
+        arriving = [delivery for delivery in deliveries if delivery.receiver_kind == kind]
+        count, width = len(states[kind]), states[kind].vectors.shape[1]
+        if arriving and self.aggregate == "max":
+            messages = [delivery.rule(delivery.inputs(states).parts) for delivery in arriving]
+            receivers = [delivery.receivers for delivery in arriving]
+            return pooled(torch.cat(messages), torch.cat(receivers), count, "max")
+        inbox = self.like.new_zeros(count, width)
+        for delivery in arriving:
+            delivery.rule.add_to(inbox, delivery.inputs(states))
+        if arriving and self.aggregate == "mean":
+            received = torch.stack([delivery.counts for delivery in arriving]).sum(0)
+            inbox *= 1 / received.clamp(min=1)
         return inbox
-
-    def _routes(
-        self, graphs: list[FlatGraph], kind: Ints, place: Ints, first_vertex: Ints
-    ) -> Iterator[_Route]:
-        (edge_kind,), counts = stacked([graph.edge_kinds for graph in graphs], 1)
-        (source,), _ = stacked([graph.sources for graph in graphs], 1)
-        (target,), _ = stacked([graph.targets for graph in graphs], 1)
-        edges, names = list(self.signature.edge_kinds.values()), list(self.signature.vertex_kinds)
-        back = np.flatnonzero(~np.array([edge.directed for edge in edges], bool)[edge_kind])
-        ends = np.stack([source, target]) + np.repeat(first_vertex, counts)
-        sender, receiver = np.concatenate([ends, ends[::-1, back]], 1)
-        edge_of = np.concatenate([np.arange(len(edge_kind)), back])  # each message
-        carried: list[Any] = []
-        for graph, count in zip(graphs, counts, strict=True) if self.edge_payloads else ():
-            carried += graph.edge_payloads or [None] * count
-        for messages in groups(np.arange(len(sender)), edge_kind[edge_of], kind[sender]):
-            first, receivers = messages[0], place[receiver[messages]]
-            edge = edges[edge_kind[edge_of[first]]]
-            sending, receiving = int(kind[sender[first]]), int(kind[receiver[first]])
-            received = np.bincount(receivers, minlength=np.count_nonzero(kind == receiving))
-            payloads = [carried[n] for n in edge_of[messages].tolist()] if edge.dim else None
-            yield _Route(
-                self.message[f"{edge.name} from {names[sending]}"],
-                sending,
-                receiving,
-                beside(place[sender[messages]], self.like),
-                beside(receivers, self.like),
-                beside(received[:, None], self.like).to(self.like.dtype),
-                [self.edge_payloads[edge.name](payloads)] if payloads else [],
-            )

@@ -1,11 +1,18 @@
-"""The rules of a graph encoder, learned and written: init, message, update and readout."""
+"""The learned rules of a graph encoder, which stand in wherever none is written.
+
+init        `Payloads` gives each vertex its first state
+message     `LearnedMessage` turns an edge's two ends, and its payload, into a vector
+update      `GatedUpdate` turns a state and the aggregate of its messages into the next state
+readout     `Pool` turns the final states of a graph into its code
+
+Each class states its plain equation. It then computes the same in a cheaper order, and
+benchmarks/qvr_pyg.py measures the gain. A layer with hooks, such as a pruned one, is simply called.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress
-from operator import not_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,56 +21,79 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from logic.errors import KanlogError
-from qvr_bridge.nn.base.arrays import Ints, beside, groups, matrix_of, starts
+from qvr_bridge.nn.base.arrays import Ints, as_tensor, matrix_of
 from qvr_bridge.nn.base.embedding import WordEmbedding
 from qvr_bridge.nn.base.layers import Network, has_hooks, is_plain, tanh
-from qvr_bridge.nn.base.store import Store
-from qvr_bridge.nn.bodies.interpreter import Body, Namespace
-from qvr_bridge.nn.bodies.values import Column, Frame
-from qvr_bridge.syntax import tree
+from qvr_bridge.nn.encoder.graph_batch import NumberedWords, PayloadColumn
 from qvr_bridge.terms import Word
-
-
-class Vertices(NamedTuple):
-    """The final states of some graphs, none of them empty."""
-
-    states: Mapping[int, Tensor]  # for each kind, its vertices in order
-    kind: Ints  # of each vertex
-    sizes: Ints  # of each graph
 
 
 @dataclass(frozen=True)
 class States:
-    """A vector for each vertex of a kind, or for each edge. Equal words have theirs only once."""
+    """A matrix with a row for each vertex or edge, in which a repeated row is stored only once.
+
+    Row n is `vectors[which[n]]`, or `vectors[n]` if there is no `which`. Vertices with the same
+    word start with the same state, and the messages of one sender all read the same state. A linear
+    map can then be applied to the few stored rows, and the results be repeated.
+    """
 
     vectors: Tensor
-    which: Tensor | None = None  # the row of each, if not its own
+    which: Tensor | None = None
 
     def __len__(self) -> int:
         return len(self.vectors if self.which is None else self.which)
 
-    def at(self, places: Tensor) -> States:
-        """Those at these places. Nothing is copied yet."""
-        return States(self.vectors, places if self.which is None else self.which[places])
+    @property
+    def has_many_repeats(self) -> bool:
+        return len(self) > len(self.vectors)
+
+    def at(self, rows: Tensor) -> States:
+        """These rows. Nothing is copied yet."""
+        return States(self.vectors, rows if self.which is None else self.which[rows])
+
+    def between(self, start: int, end: int) -> States:
+        """A run of rows."""
+        if self.which is None:
+            return States(self.vectors[start:end])
+        run = States(self.vectors, self.which[start:end])
+        return run if run.has_many_repeats else States(run.matrix())
 
     def matrix(self) -> Tensor:
         return self.vectors if self.which is None else self.vectors.index_select(0, self.which)
 
     def linear(self, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-        """A linear map, of the distinct vectors if they are fewer."""
-        if len(self) <= len(self.vectors):
-            return functional.linear(self.matrix(), weight, bias)
-        return States(functional.linear(self.vectors, weight, bias), self.which).matrix()
+        """A linear map of every row."""
+        if self.has_many_repeats:
+            return States(functional.linear(self.vectors, weight, bias), self.which).matrix()
+        return functional.linear(self.matrix(), weight, bias)
 
-    def add_to(self, total: Tensor, weight: Tensor) -> Tensor:
-        """Add such a map to a matrix, in place."""
-        if len(self) <= len(self.vectors) and total.dtype == weight.dtype == self.vectors.dtype:
+    def add_linear_to(self, total: Tensor, weight: Tensor) -> Tensor:
+        """Add a linear map of every row to `total`, in place, and return that."""
+        is_one_type = total.dtype == weight.dtype == self.vectors.dtype  # not so under autocast
+        if is_one_type and not self.has_many_repeats:
             return total.addmm_(self.matrix(), weight.T)
         return total.add_(self.linear(weight))
 
 
-def reduced(rows: Tensor, owners: Tensor, count: int, mode: str = "sum") -> Tensor:
-    """For each of so many owners, the sum or the max of its rows, or zeros if it has none."""
+class MessageInputs(NamedTuple):
+    """What the messages along some edges of one kind are made from, and where they go."""
+
+    #: The senders' states, the receivers' states, and the payloads if the edge kind has them.
+    parts: list[States]
+    receivers: Tensor  # for each message, its row of the inbox
+    counts: Tensor  # a column with the number of these messages for each row of the inbox
+
+
+class FinalStates(NamedTuple):
+    """The vertices of some graphs after the last round. None of the graphs is empty."""
+
+    by_kind: Mapping[int, Tensor]  # for each kind's place in the signature, its vertices in order
+    kind: Ints  # of each vertex, graph after graph
+    sizes: Ints  # the number of vertices in each graph
+
+
+def pooled(rows: Tensor, owners: Tensor, count: int, mode: str = "sum") -> Tensor:
+    """For each of `count` owners, the sum or the max of its rows, or zeros if it has none."""
     zeros = rows.new_zeros(count, rows.shape[1])
     if mode == "max":
         places = owners[:, None].expand_as(rows)
@@ -72,76 +102,89 @@ def reduced(rows: Tensor, owners: Tensor, count: int, mode: str = "sum") -> Tens
 
 
 class Payloads(nn.Module):
-    """A learned vector for each word. Payloads that are vectors already are taken as they are."""
+    """A learned vector for each word. A payload that is a vector already is taken as it is."""
 
     def __init__(self, kind: str, width: int, words: Sequence[Word] | None) -> None:
         super().__init__()
         self.kind = kind
         self.table = WordEmbedding(width, words)
 
-    def forward(self, payloads: Sequence[Any]) -> States:
-        table, types = self.table, set(map(type, payloads))
-        if types in ({str}, {int}):
-            numbers = {word: number for number, word in enumerate(dict.fromkeys(payloads))}
-            which = np.fromiter(map(numbers.__getitem__, payloads), np.int64, len(payloads))
-            vectors = table(list(numbers))
-            return States(vectors, beside(which, vectors))
-        given = [isinstance(p, list | tuple) or getattr(p, "ndim", 0) > 0 for p in payloads]
-        parts = [table(words)] if (words := list(compress(payloads, map(not_, given)))) else []
-        if any(given):
-            like = table.blocks[0]
-            parts.append(matrix_of(list(compress(payloads, given)), table.width, like, self.kind))
-        order = np.argsort(given, kind="stable").argsort()
-        return States(torch.cat(parts), beside(order, parts[0]))
+    def forward(self, payloads: PayloadColumn) -> States:
+        if isinstance(payloads, NumberedWords):
+            vectors = self.table(payloads.words)
+            return States(vectors, as_tensor(payloads.which, vectors))
+        if isinstance(payloads, Tensor):
+            if payloads.shape[1] != self.table.width:
+                raise KanlogError(
+                    f"{self.kind} takes words, or vectors of width {self.table.width}"
+                )
+            return States(payloads.to(self.table.blocks[0]))
+        return self._words_and_vectors(payloads)
+
+    def _words_and_vectors(self, payloads: list[Any]) -> States:
+        is_vector = [isinstance(p, list | tuple) or getattr(p, "ndim", 0) > 0 for p in payloads]
+        words = [payload for n, payload in enumerate(payloads) if not is_vector[n]]
+        vectors = [payload for n, payload in enumerate(payloads) if is_vector[n]]
+        parts = [self.table(words)] if words else []
+        if vectors:
+            parts.append(matrix_of(vectors, self.table.width, self.table.blocks[0], self.kind))
+        row_of_payload = np.argsort(is_vector, kind="stable").argsort()  # the words come first
+        return States(torch.cat(parts), as_tensor(row_of_payload, parts[0]))
 
 
 class Message(nn.Module):
-    """Takes the senders, the receivers and perhaps the payloads of some edges, a row an edge."""
+    """A message rule. `forward` takes the `parts` of `MessageInputs`, and gives a row a message."""
 
-    def add_to(
-        self, inbox: Tensor, inputs: list[States], receivers: Tensor, counts: Tensor
-    ) -> None:
-        """Add each message to its receiver's row, which gets `counts` of them."""
-        inbox.index_add_(0, receivers, self(inputs).to(inbox.dtype))
+    def add_to(self, inbox: Tensor, inputs: MessageInputs) -> None:
+        """Add each message to its receiver's row of the inbox."""
+        inbox.index_add_(0, inputs.receivers, self(inputs.parts).to(inbox.dtype))
 
 
 class LearnedMessage(Message):
-    """The default network, over those three end to end.
+    """message = output(tanh(hidden(sender, receiver, payload))), with two linear layers.
 
-    Its layers are linear, so where edges outnumber vertices they are applied to the vertices:
-    the first before the ends are gathered, and the second after the messages are summed.
+    Where edges outnumber vertices, the layers are applied to the vertices instead: `hidden` before
+    the ends are gathered, and `output` after the messages are summed.
     """
 
-    def __init__(self, sender: int, receiver: int, payload: int) -> None:
+    def __init__(self, sender_width: int, receiver_width: int, payload_width: int) -> None:
         super().__init__()
-        network = Network(sender + receiver + payload, receiver)
+        network = Network(sender_width + receiver_width + payload_width, receiver_width)
         self.hidden, self.output = network.hidden, network.output
 
-    def forward(self, inputs: list[States]) -> Tensor:
-        messages: Tensor = self.output(self._hidden(inputs))
+    def forward(self, parts: list[States]) -> Tensor:
+        messages: Tensor = self.output(self._activations(parts))
         return messages
 
-    def add_to(
-        self, inbox: Tensor, inputs: list[States], receivers: Tensor, counts: Tensor
-    ) -> None:
-        if len(receivers) < len(inbox) or not is_plain(self.output):
-            super().add_to(inbox, inputs, receivers, counts)
-        else:
-            total = States(reduced(self._hidden(inputs), receivers, len(inbox)))
-            total.add_to(inbox, self.output.weight).addmm_(counts, self.output.bias[None])
+    def add_to(self, inbox: Tensor, inputs: MessageInputs) -> None:
+        if len(inputs.receivers) < len(inbox) or not is_plain(self.output):
+            super().add_to(inbox, inputs)
+            return
+        sums = States(pooled(self._activations(inputs.parts), inputs.receivers, len(inbox)))
+        sums.add_linear_to(inbox, self.output.weight)
+        inbox.addcmul_(inputs.counts, self.output.bias)  # the bias once for each message
 
-    def _hidden(self, inputs: list[States]) -> Tensor:
+    def _activations(self, parts: list[States]) -> Tensor:
         if not is_plain(self.hidden):
-            return tanh(self.hidden(torch.cat([states.matrix() for states in inputs], 1)))
-        weights = self.hidden.weight.split_with_sizes([s.vectors.shape[1] for s in inputs], 1)
-        total = inputs[0].linear(weights[0], self.hidden.bias)
-        for states, weight in zip(inputs[1:], weights[1:], strict=True):
-            states.add_to(total, weight)
+            return tanh(self.hidden(torch.cat([part.matrix() for part in parts], 1)))
+        # A linear map of parts end to end is the sum of a linear map of each.
+        weights = self.hidden.weight.split_with_sizes([part.vectors.shape[1] for part in parts], 1)
+        total = parts[0].linear(weights[0], self.hidden.bias)
+        for part, weight in zip(parts[1:], weights[1:], strict=True):
+            part.add_linear_to(total, weight)
         return tanh(total)
 
 
 class GatedUpdate(nn.Module):
-    """A GRU cell, with the aggregate of the messages as its input."""
+    """A GRU cell, whose input is the inbox: the aggregate of a vertex's messages.
+
+        reset     = sigmoid(W_r inbox + U_r state)
+        keep      = sigmoid(W_k inbox + U_k state)
+        candidate = tanh(W_c inbox + reset * U_c state)
+        new state = (1 - keep) * candidate + keep * state
+
+    On a CPU these lines beat `nn.GRUCell`, which slices its gates and has the slower tanh.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -152,17 +195,16 @@ class GatedUpdate(nn.Module):
         if not inbox.is_cpu or has_hooks(cell):
             result: Tensor = cell(inbox, state)
             return result
-        # The same, a gate at a time: no slices to copy, a faster tanh, and equal words once.
-        by_inbox, by_state = cell.weight_ih.chunk(3), cell.weight_hh.chunk(3)
-        biases = (cell.bias_ih + cell.bias_hh).chunk(3)
-        reset, keep = (
-            states.add_to(functional.linear(inbox, by_inbox[n], biases[n]), by_state[n]).sigmoid_()
-            for n in (0, 1)
-        )
-        recalled = states.linear(by_state[2], cell.bias_hh.chunk(3)[2])
-        new = functional.linear(inbox, by_inbox[2], cell.bias_ih.chunk(3)[2])
-        new = tanh(new.addcmul_(reset, recalled))
-        return torch.lerp(new.to(state.dtype), state, keep.to(state.dtype))
+        w_reset, w_keep, w_candidate = cell.weight_ih.chunk(3)
+        u_reset, u_keep, u_candidate = cell.weight_hh.chunk(3)
+        reset_bias, keep_bias, _ = (cell.bias_ih + cell.bias_hh).chunk(3)
+        w_bias, u_bias = cell.bias_ih.chunk(3)[2], cell.bias_hh.chunk(3)[2]
+
+        reset = states.add_linear_to(functional.linear(inbox, w_reset, reset_bias), u_reset)
+        keep = states.add_linear_to(functional.linear(inbox, w_keep, keep_bias), u_keep)
+        candidate = functional.linear(inbox, w_candidate, w_bias)
+        candidate = tanh(candidate.addcmul_(reset.sigmoid_(), states.linear(u_candidate, u_bias)))
+        return torch.lerp(candidate.to(state.dtype), state, keep.sigmoid_().to(state.dtype))
 
 
 class Pool(nn.Module):
@@ -176,66 +218,9 @@ class Pool(nn.Module):
             for width in widths
         )
 
-    def forward(self, vertices: Vertices) -> Tensor:
-        states, kind, sizes = vertices
-        rows = torch.cat([self.projections[n](states[n]) for n in sorted(states)])
-        owner = np.repeat(np.arange(len(sizes)), sizes)[np.argsort(kind, kind="stable")]
-        owners = beside(owner, rows)
-        total = reduced(rows, owners, len(sizes), self.mode)
-        return total / beside(sizes, rows)[:, None] if self.mode == "mean" else total
-
-
-class _Written(nn.Module):
-    def __init__(self, rule: tree.GraphRule, namespace: Namespace) -> None:
-        super().__init__()
-        self.names = rule.parameters
-        self.body = Body(rule.body, namespace)
-
-    def run(self, arguments: list[Any], size: int, width: int) -> Tensor:
-        return self.body.vectors(dict(zip(self.names, arguments, strict=False)), size, width)
-
-
-class WrittenInit(_Written):
-    def __init__(self, rule: tree.GraphRule, namespace: Namespace, width: int) -> None:
-        super().__init__(rule, namespace)
-        self.width = width
-
-    def forward(self, payloads: list[Any]) -> States:
-        return States(self.run([Column(payloads)], len(payloads), self.width))
-
-
-class WrittenMessage(_Written, Message):
-    def forward(self, inputs: list[States]) -> Tensor:
-        matrices = [states.matrix() for states in inputs]
-        return self.run(matrices, *matrices[1].shape)
-
-
-class WrittenUpdate(_Written):
-    def forward(self, states: States, inbox: Tensor) -> Tensor:
-        return self.run([states.matrix(), inbox], *inbox.shape)
-
-
-class WrittenReadout(nn.Module):
-    """Runs for all the graphs together whose `embeds` have the same widths."""
-
-    def __init__(self, readout: tree.Readout, namespace: Namespace) -> None:
-        super().__init__()
-        self.body = Body(readout.body, namespace)
-
-    def forward(self, vertices: Vertices) -> Tensor:
-        states, kind, sizes = vertices
-        store = Store(len(kind), self.body.like)
-        for number, state in states.items():
-            store.put(np.flatnonzero(kind == number), state)
-        codes = Store(len(sizes), self.body.like)
-        first_vertex = starts(sizes)
-        for graphs in groups(np.arange(len(sizes)), sizes):
-            members = first_vertex[graphs][:, None] + np.arange(sizes[graphs[0]])
-            for rows in groups(np.arange(len(graphs)), *store.widths[members].T):
-                embeds = store.columns(members[rows])
-                codes.put(
-                    graphs[rows], self.body.batch({"embeds": embeds}, len(rows), Frame.vector)
-                )
-        if len(set(codes.widths)) > 1:
-            raise KanlogError("the readout gives these graphs codes of different widths")
-        return codes.get(np.arange(len(sizes)))
+    def forward(self, final: FinalStates) -> Tensor:
+        by_kind, kind, sizes = final
+        rows = torch.cat([self.projections[number](by_kind[number]) for number in sorted(by_kind)])
+        graph_of_row = np.repeat(np.arange(len(sizes)), sizes)[np.argsort(kind, kind="stable")]
+        total = pooled(rows, as_tensor(graph_of_row, rows), len(sizes), self.mode)
+        return total / as_tensor(sizes, rows)[:, None] if self.mode == "mean" else total

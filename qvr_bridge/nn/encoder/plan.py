@@ -1,156 +1,194 @@
-"""The order in which an encoder folds a batch: few steps, each applying one rule to many nodes."""
+"""The order in which an encoder folds a batch: few steps, each applying one rule to many nodes.
+
+A node's level is above those of its arguments, so all the nodes of one level that have one
+operation make one step. A variable gets its vector in a step of its own, after its annotation and
+before any node in its scope. Each vector has a number: the nodes come first, then the variables.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from qvr_bridge.checking.flat import NONE
-from qvr_bridge.nn.base.arrays import Ints, distinct_rows, groups, levels
+from qvr_bridge.nn.base.arrays import Ints, groups, levels
 from qvr_bridge.nn.base.batch import TermBatch
-from qvr_bridge.nn.base.store import Store
-from qvr_bridge.nn.encoder.term_rules import Arguments
-
-#: Equal subterms are looked for up to this height, above which they are rare.
-SHARED_HEIGHT = 3
+from qvr_bridge.signature import VariableKind
 
 
-def variable_key(sort: str, annotation: str | None) -> str:
-    """The name of the rule for the variables of a sort that have this sort of annotation."""
-    return f"{sort} from {annotation}" if annotation else sort
+class FoldStep(NamedTuple):
+    """One call of one rule."""
+
+    rule: str | VariableKind  # an operation's name, or the kind of the variables that it makes
+    sort: str  # of its results
+    numbers: Ints  # of the vectors that it gives
+    inputs: Ints  # for each of those, a row with the numbers of the vectors that it reads
+    #: For each index argument, by its place, the sort of the variable that it points at.
+    variable_sorts: Mapping[int, str]
 
 
 class FoldPlan:
-    """Gives a number to every vector: the nodes first, then the variables.
+    """The steps for a batch. `attending` lists the operations whose rules have `attention`.
 
-    An occurrence of a variable has no vector of its own, and neither has the head of an attention
-    chain as its parent sees it. `source` says where each node's vector is found. A node's rule runs
-    at its `_level`, and its source is `_ready` by the end of that one.
+    `source` gives the number of each node's vector. That is the node's own, except at an occurrence
+    of a variable, and at the head of an attention chain, whose parent reads the chain's last step.
     """
 
     def __init__(self, batch: TermBatch, context_size: int, attending: list[int]) -> None:
         self.batch = batch
-        self.nodes = nodes = len(batch.symbol)
-        self.count = nodes + len(batch.level)
-        self.source = np.where(batch.link == NONE, np.arange(nodes), nodes + batch.link)
-        self._minted = np.flatnonzero(batch.level >= context_size)
-        self._position = np.zeros(nodes, np.int64)  # of a node in its attention chain
-        if attending:
-            self._rewire_chains(attending)
+        self.node_count = len(batch.symbol)
+        self.count = self.node_count + len(batch.level)
+        self.source = np.arange(self.node_count)
+        if len(batch.level):
+            self.source = np.where(batch.link == NONE, self.source, self.node_count + batch.link)
+        self._bound = np.flatnonzero(batch.level >= context_size)  # the variables that binders make
+        self._chains = _Chains(batch, attending) if attending else None
+        if self._chains is None:
+            self._inputs = self.source[batch.children]  # parallel to `batch.children`
+            self._level = batch.height
         else:
-            self._inputs = self.source[batch.children]
-            self._level = self._ready = batch.height
+            self._inputs = self._chains.rewire(self.source)
+            self._level = self._levels_by_inputs()
 
-    def steps(self, store: Store) -> Iterator[tuple[bool, str, Ints, Arguments]]:
-        """For each step: if it makes variables, its rule's name, its numbers, and its arguments."""
-        batch, nodes = self.batch, self.nodes
-        operations = np.flatnonzero(batch.symbol >= 0)
-        annotation = batch.annotation[self._minted]
-        annotated = annotation != NONE
-        # A variable comes between the level of its annotation and the next.
-        order = [2 * self._level[operations] + 1, (2 * self._ready[annotation] + 2) * annotated]
-        kind = [batch.symbol[operations], batch.variable_sort[self._minted]]
-        detail = [self._position[operations], np.where(annotated, batch.sort[annotation], NONE)]
-        members = np.concatenate([operations, nodes + self._minted])
-        is_index = batch.of_kind("index")
-        has_indices = is_index.any()
-        for step in groups(members, *map(np.concatenate, (order, kind, detail))):
-            mints = step[0] >= nodes
-            name, children, inputs = self._variables(step - nodes) if mints else self._nodes(step)
-            places = np.flatnonzero(is_index[children[0]]) if has_indices else ()
-            if not len(places):
-                yield mints, name, step, self._arguments(store, step, inputs, {})
+    def steps(self) -> Iterator[FoldStep]:
+        batch = self.batch
+        has_indices = any(sort.kind == "index" for sort in batch.checker.signature.sorts.values())
+        for numbers in self._groups():
+            if numbers[0] >= self.node_count:
+                yield from self._variable_steps(numbers)
                 continue
-            sorts = batch.variable_sort[batch.link[children[:, places]]]
-            for rows in groups(np.arange(len(step)), *sorts.T):
-                names = [batch.sort_names[sort] for sort in sorts[rows[0]]]
-                pointed = dict(zip(map(int, places), names, strict=True))
-                part = step[rows]
-                yield mints, name, part, self._arguments(store, part, inputs[rows], pointed)
+            operation = batch.operations[batch.symbol[numbers[0]]]
+            places = batch.first_child[numbers, None] + np.arange(len(operation.arguments))
+            step = FoldStep(operation.name, operation.result, numbers, self._inputs[places], {})
+            if has_indices:
+                yield from self._by_variable_sorts(step, batch.children[places])
+            else:
+                yield step
 
-    def distinct(self, step: Ints, arguments: Arguments) -> tuple[Arguments, Ints | None]:
-        """A step's arguments with repeats left out, and which of them each of its numbers has."""
-        store, inputs = arguments.store, arguments.numbers
-        if step[0] >= self.nodes:
-            kept, which = distinct_rows(*store.rows[inputs].T, arguments.levels())
-        elif 0 < self.batch.height[step[0]] <= SHARED_HEIGHT:
-            kept, which = distinct_rows(*store.rows[inputs].T)
-        else:
-            return arguments, None
-        return self._arguments(store, step[kept], inputs[kept], arguments.variable_sorts), which
+    def variable_levels(self, numbers: Ints) -> Ints:
+        """The de Bruijn levels of the variables with these numbers."""
+        levels_of_variables: Ints = self.batch.level[numbers - self.node_count]
+        return levels_of_variables
 
-    def sort_of(self, number: int) -> str:
-        batch, variable = self.batch, number - self.nodes
-        name: str = batch.sort_names[
-            batch.sort[number] if variable < 0 else batch.variable_sort[variable]
+    def earlier_arguments(self, links: Ints) -> Ints:
+        """For links at one place in their chains: each earlier link's arguments, but its last."""
+        assert self._chains is not None
+        earlier = self._chains.before(links)
+        if not earlier.size:
+            return earlier
+        places = self.batch.argument_places(earlier.ravel())[:, :-1]
+        return self._inputs[places].reshape(len(links), -1)
+
+    def _groups(self) -> Iterator[Ints]:
+        """The numbers of each step. They agree on a turn, a rule, and what else a rule sees."""
+        batch = self.batch
+        nodes = np.flatnonzero(batch.symbol >= 0)
+        keys = [2 * self._level[nodes] + 1, batch.symbol[nodes]]
+        if self._chains is None and not len(self._bound):
+            return groups(nodes, *keys)
+        keys.append(np.zeros_like(nodes) if self._chains is None else self._chains.position[nodes])
+        # Nodes have the odd turns, and variables the even one after their annotation's.
+        annotation = batch.annotation[self._bound]
+        is_annotated = annotation != NONE
+        ready = self._level if self._chains is None else self._level[self.source]
+        variable_keys = [
+            np.where(is_annotated, 2 * ready[annotation] + 2, 0),
+            batch.variable_sort[self._bound],
+            np.where(is_annotated, batch.sort[annotation], NONE),
         ]
-        return name
+        numbers = np.concatenate([nodes, self.node_count + self._bound])
+        return groups(numbers, *map(np.concatenate, zip(keys, variable_keys, strict=True)))
 
-    def _nodes(self, nodes: Ints) -> tuple[str, Ints, Ints]:
-        batch = self.batch
-        places = batch.argument_places(nodes)
-        name = batch.operations[batch.symbol[nodes[0]]].name
-        return name, batch.children[places], self._inputs[places]
-
-    def _variables(self, variables: Ints) -> tuple[str, Ints, Ints]:
-        batch = self.batch
+    def _variable_steps(self, numbers: Ints) -> Iterator[FoldStep]:
+        batch, variables = self.batch, numbers - self.node_count
         sort = batch.sort_names[batch.variable_sort[variables[0]]]
-        annotations = batch.annotation[variables][:, None]
+        annotations = batch.annotation[variables, None]
         if annotations[0, 0] == NONE:
-            return variable_key(sort, None), annotations[:, :0], annotations[:, :0]
-        name = variable_key(sort, batch.sort_names[batch.sort[annotations[0, 0]]])
-        return name, annotations, self.source[annotations]
+            yield FoldStep(VariableKind(sort, None), sort, numbers, annotations[:, :0], {})
+        else:
+            kind = VariableKind(sort, batch.sort_names[batch.sort[annotations[0, 0]]])
+            step = FoldStep(kind, sort, numbers, self.source[annotations], {})
+            yield from self._by_variable_sorts(step, annotations)
 
-    def _arguments(
-        self, store: Store, step: Ints, inputs: Ints, pointed: Mapping[int, str]
-    ) -> Arguments:
-        earlier = partial(self._earlier, step)
-        return Arguments(
-            store, inputs, pointed, earlier, lambda: self.batch.level[step - self.nodes]
-        )
+    def _by_variable_sorts(self, step: FoldStep, arguments: Ints) -> Iterator[FoldStep]:
+        """Split a step so that each index argument points at variables of one sort."""
+        batch, sorts = self.batch, self.batch.checker.signature.sorts
+        places = [
+            place
+            for place, sort in enumerate(batch.sort[arguments[0]].tolist())
+            if sorts[batch.sort_names[sort]].kind == "index"
+        ]
+        if not places:
+            yield step
+            return
+        pointed_at = batch.variable_sort[batch.link[arguments[:, places]]]
+        for rows in groups(np.arange(len(arguments)), *pointed_at.T):
+            names = [batch.sort_names[sort] for sort in pointed_at[rows[0]]]
+            yield step._replace(
+                numbers=step.numbers[rows],
+                inputs=step.inputs[rows],
+                variable_sorts=dict(zip(places, names, strict=True)),
+            )
 
-    def _rewire_chains(self, attending: list[int]) -> None:
-        """Turn each chain round: it starts from its end, runs inwards, and gives its last step."""
+    def _levels_by_inputs(self) -> Ints:
+        """A level for each number, above those of all the vectors that it reads."""
         batch = self.batch
-        links = np.flatnonzero(np.isin(batch.symbol, attending))
-        arities = np.array([len(operation.arguments) for operation in batch.operations])
-        last_place = batch.first_child[links] + arities[batch.symbol[links]] - 1
-        tail = batch.children[last_place]
-        continues = batch.symbol[tail] == batch.symbol[links]
-
-        innermost = np.arange(self.nodes)
-        innermost[links[continues]] = tail[continues]
-        while ((further := innermost[innermost]) != innermost).any():
-            innermost = further
-        heads = np.setdiff1d(links, tail[continues])
-        chain = np.zeros(self.nodes, np.int64)  # by a chain's innermost link: its head
-        chain[innermost[heads]] = heads
-        self._position[links] = batch.depth[links] - batch.depth[chain[innermost[links]]]
-        self._chains = links[np.lexsort((links, innermost[links]))]
-        self._place_in_chains = np.zeros(self.nodes, np.int64)
-        self._place_in_chains[self._chains] = np.arange(len(links))
-
-        self.source[heads] = innermost[heads]
-        self._inputs = self.source[batch.children]
-        end = self._inputs[last_place[np.searchsorted(links, innermost[links])]]
-        self._inputs[last_place] = np.where(self._position[links], batch.parent[links], end)
-
         annotated = np.flatnonzero(batch.annotation != NONE)
-        level = levels(
+        return levels(
             self.count,
             np.concatenate([self._inputs, self.source[batch.annotation[annotated]]]),
-            np.concatenate([batch.parent[batch.children], self.nodes + annotated]),
+            np.concatenate([batch.parent[batch.children], self.node_count + annotated]),
         )
-        self._level = level[: self.nodes]
-        self._ready = level[self.source]
 
-    def _earlier(self, links: Ints) -> Ints:
-        """For links at one position, all but the last argument of each link before them."""
-        position = self._position[links[0]]
-        if not position:
-            return links[:, None][:, :0]
-        before = self._chains[self._place_in_chains[links][:, None] + np.arange(-position, 0)]
-        places = self.batch.argument_places(before.ravel())[:, :-1]
-        return self._inputs[places].reshape(len(links), -1)
+
+class _Chains:
+    """The attention chains of a batch: runs of links, each the last argument of the one before.
+
+    In `More("a", More("b", Stop))` the links are the two More nodes, the head is the outer one,
+    and the end is Stop.
+    """
+
+    def __init__(self, batch: TermBatch, attending: list[int]) -> None:
+        self.batch = batch
+        node_count = len(batch.symbol)
+        self.links = links = np.flatnonzero(np.isin(batch.symbol, attending))
+        arities = np.array([len(operation.arguments) for operation in batch.operations])
+        self._last_place = batch.first_child[links] + arities[batch.symbol[links]] - 1
+        tails = batch.children[self._last_place]
+        continues = batch.symbol[tails] == batch.symbol[links]
+        self._heads = np.setdiff1d(links, tails[continues])
+
+        # Each link points at the next, and the pointers jump until all reach their innermost link.
+        innermost = np.arange(node_count)
+        innermost[links[continues]] = tails[continues]
+        while ((further := innermost[innermost]) != innermost).any():
+            innermost = further
+        self._innermost = innermost
+
+        head_by_innermost = np.zeros(node_count, np.int64)
+        head_by_innermost[innermost[self._heads]] = self._heads
+        #: For each link, how many come before it in its chain.
+        self.position = np.zeros(node_count, np.int64)
+        self.position[links] = batch.depth[links] - batch.depth[head_by_innermost[innermost[links]]]
+        self._in_order = links[np.lexsort((links, innermost[links]))]  # chain after chain
+        self._place_in_order = np.zeros(node_count, np.int64)
+        self._place_in_order[self._in_order] = np.arange(len(links))
+
+    def rewire(self, source: Ints) -> Ints:
+        """Turn each chain round, changing `source`, and return what each argument then reads.
+
+        The head's last argument reads the chain's end, and each later link's reads the link before.
+        """
+        batch, links = self.batch, self.links
+        source[self._heads] = self._innermost[self._heads]
+        inputs: Ints = source[batch.children]
+        ends = inputs[self._last_place[np.searchsorted(links, self._innermost[links])]]
+        inputs[self._last_place] = np.where(self.position[links] > 0, batch.parent[links], ends)
+        return inputs
+
+    def before(self, links: Ints) -> Ints:
+        """For links at one position, a row with the links before each in its chain."""
+        position = self.position[links[0]]
+        return self._in_order[self._place_in_order[links, None] + np.arange(-position, 0)]

@@ -3,42 +3,47 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from qvr_bridge.checking.checker import Signature
-from qvr_bridge.nn.base.arrays import Ints, beside
-from qvr_bridge.nn.base.layers import Constant, Named, Network, positions
+from qvr_bridge.nn.base.arrays import Ints, as_tensor
+from qvr_bridge.nn.base.layers import Constant, Named, Network, is_plain, positions
 from qvr_bridge.nn.base.store import Store
 from qvr_bridge.nn.bodies.interpreter import Body, Namespace
+from qvr_bridge.nn.encoder.plan import FoldPlan, FoldStep
 from qvr_bridge.syntax import tree
 
 
-@dataclass
-class Arguments:
-    """What a rule may read about the nodes, or the variables, that it is applied to."""
+class Arguments(NamedTuple):
+    """What a rule may read about the nodes, or the variables, of one step."""
 
     store: Store
-    numbers: Ints  # a row for each node, and a column for each argument
-    #: For each index argument, by its place, the sort of the variable that it points at.
-    variable_sorts: Mapping[int, str]
-    #: Under `attention`, the numbers of the other arguments of the steps so far.
-    earlier: Callable[[], Ints]
-    #: The de Bruijn levels, if these are variables.
-    levels: Callable[[], Ints]
+    plan: FoldPlan
+    step: FoldStep
 
-    def __len__(self) -> int:
-        return len(self.numbers)
+    @property
+    def size(self) -> int:
+        """The number of nodes."""
+        return len(self.step.numbers)
 
-    def each(self) -> list[Tensor]:
+    def each(self) -> Sequence[Tensor]:
         """A matrix for each argument."""
-        return self.store.columns(self.numbers)
+        return self.store.columns(self.step.inputs)
 
     def joined(self) -> Tensor:
         """The arguments end to end."""
-        return self.store.joined(self.numbers)
+        return self.store.joined(self.step.inputs)
+
+    def earlier(self) -> list[Tensor]:
+        """Under `attention`, the other arguments of the chain's steps so far."""
+        return list(self.store.columns(self.plan.earlier_arguments(self.step.numbers)))
+
+    def levels(self) -> Ints:
+        """The de Bruijn levels, if these are variables."""
+        return self.plan.variable_levels(self.step.numbers)
 
 
 class Rule(nn.Module):
@@ -49,8 +54,11 @@ class Rule(nn.Module):
     #: The name that follows `recurrent`, or `attention`.
     state_var: str | None = None
     prefix_var: str | None = None
-    #: Whether equal arguments are sure to give equal vectors, so that equal subterms can share one.
-    pure = False
+
+    @property
+    def is_pure(self) -> bool:
+        """Whether equal arguments surely give equal vectors, so that equal subterms can share."""
+        return False
 
     def forward(self, arguments: Arguments) -> Tensor:
         raise NotImplementedError
@@ -63,6 +71,10 @@ class ModuleRule(Rule):
         super().__init__()
         self.module = module
 
+    @property
+    def is_pure(self) -> bool:
+        return is_plain(self.module)
+
     def forward(self, arguments: Arguments) -> Tensor:
         result: Tensor = self.module(*arguments.each())
         return result
@@ -71,14 +83,12 @@ class ModuleRule(Rule):
 class DefaultRule(Rule):
     """A learned vector if there is no argument, and otherwise a network over them all."""
 
-    pure = True
-
     def __init__(
         self, signature: Signature, widths: Mapping[str, int], sorts: Sequence[str], result: str
     ) -> None:
         super().__init__()
         inputs, width = sum(widths[sort] for sort in sorts), widths[result]
-        self.network = Network(inputs, width) if sorts else Constant(width)
+        self.network: nn.Module = Network(inputs, width) if sorts else Constant(width)
         # An index may point at a variable of any sort, and each sort has its own way in.
         self.projections = Named[nn.Linear]()
         for place, sort in enumerate(sorts):
@@ -86,14 +96,18 @@ class DefaultRule(Rule):
                 for target in signature.sorts:
                     self.projections[f"{place} {target}"] = nn.Linear(widths[target], widths[sort])
 
+    @property
+    def is_pure(self) -> bool:
+        return True
+
     def forward(self, arguments: Arguments) -> Tensor:
         network: Callable[..., Tensor] = self.network
-        if arguments.variable_sorts:
-            parts = arguments.each()
-            for place, sort in arguments.variable_sorts.items():
+        if arguments.step.variable_sorts:
+            parts = list(arguments.each())
+            for place, sort in arguments.step.variable_sorts.items():
                 parts[place] = self.projections[f"{place} {sort}"](parts[place])
             return network(torch.cat(parts, 1))
-        return network(arguments.joined()) if arguments.numbers.size else network()
+        return network(arguments.joined()) if arguments.step.inputs.size else network()
 
 
 class DefaultVariable(DefaultRule):
@@ -101,7 +115,7 @@ class DefaultVariable(DefaultRule):
 
     def forward(self, arguments: Arguments) -> Tensor:
         vectors = super().forward(arguments)
-        levels = beside(arguments.levels(), vectors).to(vectors.dtype)
+        levels = as_tensor(arguments.levels(), vectors).to(vectors.dtype)
         return vectors + positions(levels, vectors.shape[-1])
 
 
@@ -118,13 +132,11 @@ class WrittenRule(Rule):
         self.body = Body(rule.body, namespace)
 
     def forward(self, arguments: Arguments) -> Tensor:
-        rule, each = self.rule, arguments.each()
-        names: dict[str, object] = dict(zip(rule.parameters, each, strict=False))
+        rule, matrices = self.rule, arguments.each()
+        names: dict[str, object] = dict(zip(rule.parameters, matrices, strict=False))
         if rule.state is not None and rule.state in self.body.mentions:
-            names[rule.state] = (
-                arguments.store.columns(arguments.earlier()) if self.prefix_var else each[-1]
-            )
-        return self.body.vectors(names, len(arguments), self.width)
+            names[rule.state] = arguments.earlier() if self.prefix_var else matrices[-1]
+        return self.body.vectors(names, arguments.size, self.width)
 
 
 class WrittenVariable(Rule):
@@ -138,7 +150,7 @@ class WrittenVariable(Rule):
 
     def forward(self, arguments: Arguments) -> Tensor:
         like = self.body.like
-        names = {"level": beside(arguments.levels(), like).to(like.dtype)}
+        names = {"level": as_tensor(arguments.levels(), like).to(like.dtype)}
         if self.parameter is not None:
             (names[self.parameter],) = arguments.each()
-        return self.body.vectors(names, len(arguments), self.width)
+        return self.body.vectors(names, arguments.size, self.width)

@@ -4,6 +4,7 @@ Each save writes a weights file of a new name, then replaces the JSON file, and 
 the old weights. So a kill at any moment leaves one whole checkpoint. Writers take turns by a lock.
 
 Format 1 kept vocabularies under "tables", and lacked empty blocks and the caller's parameters.
+Formats 1 and 2 had other default networks, which old_networks.py restores.
 """
 
 from __future__ import annotations
@@ -24,11 +25,17 @@ from torch import Tensor, nn
 
 from logic.errors import KanlogError
 from logic.files import StrPath, read_text, replacing, writing
+from qvr_bridge.nn.base.modules import borrowed_modules
 from qvr_bridge.nn.model import Model
+from qvr_bridge.nn.training.old_networks import (
+    load_borrowed,
+    names_of_old_networks,
+    restore_old_networks,
+)
 from qvr_bridge.resolver import resolve
 from qvr_bridge.terms import Word
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 INDEX = "checkpoint.json"
 _WEIGHTS = f"weights-{'[0-9a-f]' * 8}.safetensors"
 _OPTIMIZER = "optimizer/"
@@ -44,6 +51,10 @@ class Checkpoint(NamedTuple):
     optimizer: Mapping[str, Tensor] = {}
 
     def save(self, folder: StrPath) -> None:
+        parts = set(self.model.modules())
+        if any(borrowed not in parts for _, borrowed in borrowed_modules(self.model)):
+            cause = "a decoder with `inverts=` has no weights but its encoder's"
+            raise KanlogError(cause, hint="save a module that holds both, such as the model")
         tensors = {_OPTIMIZER + name: tensor for name, tensor in self.optimizer.items()}
         tables, tied = {}, {}
         first_name: dict[int, str] = {}
@@ -62,6 +73,7 @@ class Checkpoint(NamedTuple):
             **(_recipe(self.model) if isinstance(self.model, Model) else {}),
             "weights": weights,
             "weights_crc32": zlib.crc32(content),
+            "old_networks": names_of_old_networks(self.model),
             "tied": tied,
             "tables": tables,
             "training": dict(self.training),
@@ -82,6 +94,9 @@ class Checkpoint(NamedTuple):
     ) -> Checkpoint:
         index, tensors = _verified(Path(folder, INDEX))
         model = _built(index, folder, layers) if into is None else into
+        is_old = index["format_version"] < 3
+        with torch.random.fork_rng([]):  # the weights drawn here are thrown away
+            restore_old_networks(model, None if is_old else index["old_networks"])
         optimizer = {
             name.removeprefix(_OPTIMIZER): tensors.pop(name)
             for name in list(tensors)
@@ -92,12 +107,14 @@ class Checkpoint(NamedTuple):
             model.to(kinds.pop())
         tied = {name: tensors[first] for name, first in index["tied"].items()}
         if index["format_version"] == 1:
-            supplied = model.named_parameters(remove_duplicate=False)
-            tensors = {
-                n: p for n, p in supplied if ".supplied." in n and ".members." in n
-            } | tensors
+            for name, parameter in model.named_parameters(remove_duplicate=False):
+                if ".supplied." in name and ".members." in name:  # the caller's, which it lacks
+                    tensors.setdefault(name, parameter)
         try:
-            model.load_state_dict(tensors | tied | index["tables"])
+            state = tensors | tied | index["tables"]
+            if is_old:
+                load_borrowed(model, state)
+            model.load_state_dict(state)
         except RuntimeError as error:
             cause = "the weights do not fit the model: " + " ".join(str(error).split())[:300]
             hint = "give it the layers and the factories that it was saved with"

@@ -14,6 +14,7 @@ from torch import Tensor
 from logic.errors import KanlogError
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.checking.flat import NONE
+from qvr_bridge.nn.autoencoder import is_linear
 from qvr_bridge.nn.base.batch import TermBatch, batch_of, in_runs
 from qvr_bridge.nn.bodies.losses import Step
 from qvr_bridge.nn.encoder.encoder import Encoder
@@ -48,7 +49,7 @@ def default_learning_rate(encoder: Encoder) -> float:
     """Adam moves every weight about as far, so a wider matrix needs a lower rate. Tables do not."""
     if isinstance(encoder, RoleBindingEncoder):
         return 0.01
-    return min(0.01, 0.4 / max(encoder.widths.values()))
+    return min(0.01, (0.2 if is_linear(encoder) else 0.4) / max(encoder.widths.values()))
 
 
 class Trainer:

@@ -19,6 +19,7 @@ def calc():
     return case_signature("lambda_calculus")
 
 
+@pytest.mark.slow
 def test_clingo_agrees_with_the_transcribed_rules():
     rng = random.Random(0)
     accepted, broken = 0, set()
@@ -162,6 +163,7 @@ def test_a_term_past_the_limit_is_refused(calc, monkeypatch):
         calc.checker.check([term])
 
 
+@pytest.mark.slow
 def test_flat_forms_agree_with_a_recursive_walk():
     rng = random.Random(1)
     linked = 0

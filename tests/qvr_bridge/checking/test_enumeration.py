@@ -15,6 +15,7 @@ from tests.qvr_bridge.generators import case_signature, random_signature
 from tests.qvr_bridge.transcription import all_terms
 
 
+@pytest.mark.slow
 def test_clingo_lists_each_term_once():
     rng, total = random.Random(0), 0
     for _ in range(60):
@@ -50,6 +51,7 @@ def test_an_open_vocabulary_is_named():
         list(enumerate_terms(case_signature("sequence_modes"), 1))
 
 
+@pytest.mark.slow
 def test_an_endless_listing_stops_at_the_time_limit():
     with pytest.raises(LimitError, match="too many terms"):
         list(enumerate_terms(case_signature("lambda_calculus"), 50, limits=Limits(seconds=0.5)))

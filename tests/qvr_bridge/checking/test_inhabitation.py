@@ -31,6 +31,7 @@ def searched_depths(signature, scope):
     )
 
 
+@pytest.mark.slow
 def test_least_depths_agree_with_a_search():
     rng = random.Random(0)
     for _ in range(150):

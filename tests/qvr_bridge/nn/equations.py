@@ -10,6 +10,8 @@ from qvr_bridge.terms import word_key
 
 
 def network(net, x):
+    if isinstance(net, torch.nn.Linear):
+        return net.weight @ (x / max(1, x.abs().max() / 100)) + net.bias
     return net.output.weight @ torch.tanh(net.hidden.weight @ x + net.hidden.bias) + net.output.bias
 
 
@@ -83,7 +85,10 @@ class Scorer:
         head = self.decoder.select[sort]
         logits = {}
         for i, (its_sort, entry) in enumerate(context):
-            if any_sort or its_sort == sort:
+            if not any_sort and its_sort == sort and not list(head.parameters()):
+                key = entry + waves(len(context) - 1 - i, len(vector))
+                logits[i] = vector @ key / math.sqrt(len(vector))
+            elif any_sort or its_sort == sort:
                 key = head.entry_keys[f"{its_sort} {len(entry)}"](entry)
                 key = key + head.level_key(waves(len(context) - 1 - i, len(vector)))
                 logits[i] = head.query(vector) @ key
@@ -92,13 +97,17 @@ class Scorer:
     def score(self, term, sort, vector, budget, context=()):
         decoder, declared = self.decoder, self.signature.sorts[sort]
         never = torch.tensor(-math.inf, dtype=torch.float64)
-        if declared.kind != "object" and isinstance(term, Term):
-            return never
-        if declared.kind == "data":
-            return decoder.primitive[sort](vector).log_softmax(0)[place_of(term, declared.vocab)]
-        if declared.kind == "index":
-            return self.select(sort, vector, term, context, True)
         scope = frozenset(its_sort for its_sort, _ in context)
+        if declared.kind != "object":
+            bare, variable = 0, never
+            if sort in scope:
+                bare, variable = decoder.structure[sort](vector[None])[0].log_softmax(0)
+            if isinstance(term, Term):
+                return variable + self.select(sort, vector, term.args[0], context, False)
+            if declared.kind == "index":
+                return bare + self.select(sort, vector, term, context, True)
+            words = decoder.primitive[sort](vector).log_softmax(0)
+            return bare + words[place_of(term, declared.vocab)]
         operations = self.signature.productions(sort)
         names = [op.name for op in operations] + ["BoundVar"]
         offered = [self.offers(op, budget, scope) for op in operations] + [sort in scope]

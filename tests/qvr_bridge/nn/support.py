@@ -1,6 +1,9 @@
+import math
 import random
 import re
+from collections import Counter
 
+import pytest
 import torch
 
 from qvr_bridge import CompileError, load, loads, parse_term
@@ -50,7 +53,7 @@ def well_formed(rng, signature, attempts, context=(), depth=3):
 
 
 def assert_same_gradients(ours, theirs, inputs):
-    inputs = list(inputs)
+    inputs = [tensor for tensor in inputs if tensor.requires_grad]
     weights = torch.randn_like(ours)
     gradients = [
         torch.autograd.grad(
@@ -60,3 +63,12 @@ def assert_same_gradients(ours, theirs, inputs):
     ]
     torch.testing.assert_close(*gradients)
     assert any(gradient.any() for gradient in gradients[0])
+
+
+def assert_is_the_sampled_distribution(decoder, terms, code, context=None, draws=4000, **options):
+    probabilities = decoder.log_prob(terms, code, context, **options).exp().tolist()
+    assert sum(probabilities) == pytest.approx(1, abs=1e-5)
+    counts = Counter(decoder.sample(code.expand(draws, -1), context, seed=1, **options))
+    assert set(counts) <= {term for term, p in zip(terms, probabilities, strict=True) if p}
+    for term, p in zip(terms, probabilities, strict=True):
+        assert abs(counts[term] - draws * p) < 5 * math.sqrt(draws * p) + 3

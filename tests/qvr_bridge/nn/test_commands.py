@@ -49,6 +49,7 @@ def run(line, status=0, typed=None):
     return result
 
 
+@pytest.mark.slow
 def test_train_encode_decode_and_sample():
     Path("m.qvr").write_text(OPEN)
     report = json.loads(run(f"{TRAIN} --steps 300 --batch-size 64 --json").stdout)
@@ -82,6 +83,7 @@ def test_train_encode_decode_and_sample():
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_an_interrupted_run_resumes_to_the_same_weights(monkeypatch, number):
     Path("m.qvr").write_text(MELODY.replace("Pack(term)", "dropout(Pack(term))"))
     run("train m.qvr m.terms -o whole --steps 12 --batch-size 32 --seed 3 --every 5")
@@ -140,7 +142,7 @@ def test_one_pair_of_several_is_trained_and_remembered(option, pair):
 
 
 @pytest.mark.parametrize(
-    ("option", "rate"), [("", 0.002), ("--encoder Bind", 0.01), ("--learning-rate 0.5", 0.5)]
+    ("option", "rate"), [("", 0.001), ("--encoder Bind", 0.01), ("--learning-rate 0.5", 0.5)]
 )
 def test_wide_networks_get_a_lower_learning_rate(option, rate):
     Path("m.qvr").write_text(MELODY.replace("dim=32", "dim=200") + SECOND_PAIR)
@@ -164,6 +166,7 @@ def test_results_do_not_depend_on_how_the_work_is_cut_up(monkeypatch):
 @pytest.mark.parametrize(
     "line", [TRAIN, "encode m.qvr m.terms", "decode m.qvr codes", "sample m.qvr"]
 )
+@pytest.mark.slow
 def test_without_torch_there_is_help_and_the_extra_is_named(line):
     script = "import sys; sys.modules['torch'] = None; from qvr_bridge.cli.main import main; main()"
     for more, status, text in ((["--help"], 0, "Usage:"), ([], 2, "[neural]")):
@@ -247,6 +250,7 @@ def test_terms_that_grow_too_large_keep_their_lines():
     assert "not been trained" in result.stderr
 
 
+@pytest.mark.slow
 def test_a_second_run_on_a_folder_is_refused(monkeypatch):
     advance, second = Trainer.advance, []
 

@@ -148,4 +148,4 @@ def test_role_binding_is_a_tag_plus_signed_permutations_and_ties_its_decoder():
     assert set(roles.sign.flatten().tolist()) == {-1, 1}
     expected = play + roles.sign[0] * note[roles.order[0]] + roles.sign[1] * rest[roles.order[1]]
     close(encoder(T('Play("mi", Rest)')), expected)
-    assert set(decoder.parameters()) == set(encoder.parameters())
+    assert not list(decoder.parameters())

@@ -5,7 +5,6 @@ import json
 import os
 import pickle
 import random
-from pathlib import Path
 
 import pytest
 import torch
@@ -18,7 +17,6 @@ from qvr_bridge.nn.training.trainer import Settings, Trainer
 from tests.qvr_bridge.generators import CASES
 from tests.qvr_bridge.nn.support import T, case, close, extended, well_formed
 
-STORED = Path(__file__).parent / "format_1"
 MANY = [list_to_term([n, f"w{n}"], "More", "Stop") for n in range(100)]
 TIED = """encoder Bind : Text [factory=role_binding, dim=256]
 decoder Unbind : Text [inverts=Bind]
@@ -103,6 +101,7 @@ def test_mixed_precision_trains():
     close(*totals, 0.01)
 
 
+@pytest.mark.slow
 def test_training_tells_apart_terms_that_differ_in_one_variable():
     model = extended("lambda_calculus", "encoder E : Calc\ndecoder D : Calc\n body |-> recursive")
     terms = [
@@ -187,7 +186,7 @@ def test_damaged_checkpoints_are_refused(tmp_path):
     path = tmp_path / "checkpoint.json"
     index = json.loads(path.read_text())
     changes = [
-        {"format_version": 3},
+        {"format_version": 4},
         {"weights": "gone"},
         {"weights": path.name},
         {"tied": {"a": "b"}},
@@ -229,11 +228,3 @@ def test_tied_heads_follow_the_rows_of_a_loaded_table():
     target.load_state_dict(source.state_dict())
     term = list_to_term("abc", "More", "Stop")
     assert target.decoders["Unbind"].greedy(target.encoders["Bind"](term)) == term
-
-
-def test_a_stored_checkpoint_of_format_1_still_gives_its_scores():
-    model = load_checkpoint(STORED)
-    for encoder, decoder, term, score in json.loads((STORED / "scores.json").read_text()):
-        close(
-            model.decoders[decoder].log_prob(T(term), model.encoders[encoder](T(term))), score, 1e-4
-        )

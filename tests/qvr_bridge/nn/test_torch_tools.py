@@ -2,12 +2,14 @@
 
 import copy
 import threading
+from functools import partial
 
 import pytest
 import torch
 from safetensors import torch as safetensors
 from torch.optim.optimizer import _global_optimizer_pre_hooks
 from torch.optim.swa_utils import AveragedModel
+from torch.utils.checkpoint import checkpoint
 
 from logic.errors import KanlogError
 from qvr_bridge import list_to_term, load_checkpoint, loads, make_term, rnn_encoder, save_checkpoint
@@ -127,12 +129,13 @@ class Outer(torch.nn.Module):
 
 
 @pytest.mark.parametrize("tool", ["compile", "grad"])
+@pytest.mark.slow
 def test_a_model_that_contains_ours_can_be_transformed(tool):
     model = Outer()
     terms = [
         t for t in model.inner.decoders["Unfold"].sample(torch.randn(200, 32), max_nodes=20) if t
     ]
-    parameters = dict(model.named_parameters())
+    parameters = {name: p for name, p in model.named_parameters() if p.requires_grad}
     expected = torch.autograd.grad(model(terms), parameters.values(), materialize_grads=True)
     if tool == "grad":
         run = torch.func.grad(lambda given: torch.func.functional_call(model, given, (terms,)))
@@ -175,3 +178,66 @@ def test_no_interleaving_of_saves_and_loads_meets_a_damaged_checkpoint(tmp_path)
     loaded = list(load_checkpoint(tmp_path).parameters())
     assert any(all(map(torch.equal, loaded, model.parameters())) for model in models)
     assert len(list(tmp_path.glob("*.safetensors"))) == 1
+
+
+SHARING = f"""{SOURCE}
+encoder Bind : S [factory=role_binding, dim=64]
+decoder Unbind : S [inverts=Bind]
+encoder Written : S
+    op Leaf(w) |-> linear("both", 4, 4, w) + embed("table", 4, "word")
+    op And(x, y) |-> linear("both", 4, 4, x + y) + embed("table", 4, "other")
+decoder Heads : S
+    structure(v) |-> linear("both", 4, 4, v)
+deduction G : A -> B
+    rule same : n(A) |- m(A) #[learnable]
+"""
+
+
+def results(model):
+    terms = [make_term("And", *leaves("ab")), *leaves("c")]
+    pairs = [("C", "D"), ("Bind", "Unbind"), ("Written", "Heads")]
+    scores = [model.decoders[d].log_prob(terms, model.encoders[e](terms)) for e, d in pairs]
+    return torch.cat([*scores, model.deductions["G"]([(("n", 1), 0.5)]).weights])
+
+
+@pytest.mark.parametrize("on_meta", [False, True])
+def test_safetensors_saves_shared_layers_and_a_model_on_meta_takes_them(on_meta, tmp_path):
+    model = loads(SHARING, vocabularies={"W": "abc"}).double()
+    expected = results(model)
+    safetensors.save_file(model.state_dict(), tmp_path / "weights")
+    with torch.device("meta" if on_meta else "cpu"):
+        twin = loads(SHARING, vocabularies={"W": "abc"})
+    twin.load_state_dict(safetensors.load_file(tmp_path / "weights"), assign=True)
+    torch.testing.assert_close(results(twin), expected)
+
+
+def test_a_module_that_holds_an_inverse_pair_is_saved_and_the_decoder_alone_is_not(tmp_path):
+    model = loads(SHARING, vocabularies={"W": "abc"})
+    pair = torch.nn.ModuleList([model.encoders["Bind"], model.decoders["Unbind"]])
+    assert safetensors.load(safetensors.save(pair.state_dict())).keys() == pair.state_dict().keys()
+    with pytest.raises(KanlogError, match="holds both"):
+        save_checkpoint(pair[1], tmp_path)
+
+
+def attached_gradient(call, backward_within_step):
+    torch.manual_seed(0)
+    model = loads(f"{SOURCE}loss size [on=encoder(C)]\n    sum(square(code))")
+    scale = torch.ones(1, requires_grad=True)
+    with model.step() as step:
+        codes = call(lambda factor: factor * model.encoders["C"](leaves("ab")).exp(), scale)
+        if backward_within_step:
+            (step.total + codes.sum()).backward()
+    if not backward_within_step:
+        (step.total + codes.sum()).backward()
+    assert step.fires == {"size": 2}
+    return [p.grad for p in model.encoders["C"].rules["Leaf"].parameters()]
+
+
+@pytest.mark.parametrize("within_step", [False, True])
+def test_an_attached_loss_has_its_gradient_under_checkpointing_or_is_refused(within_step):
+    torch.testing.assert_close(
+        attached_gradient(partial(checkpoint, use_reentrant=False), within_step),
+        attached_gradient(lambda function, scale: function(scale), within_step),
+    )
+    with pytest.raises(KanlogError, match="size would get no gradient"):
+        attached_gradient(partial(checkpoint, use_reentrant=True), within_step)

@@ -69,7 +69,7 @@ FAULTS = [
     ("encoder E over G using gnn_encoder [readout=§median]", "unknown readout"),
     ("encoder E over S using rnn_encoder [§layers=2]", "unknown option"),
     ("encoder E : S [factory=rnn_encoder]\n op §Nil |-> 0.0", "would be ignored"),
-    ("decoder D : S [depth=§0]", "the depth must be"),
+    ("decoder D : S [depth=§-1]", "the depth must be"),
     ("decoder D : §G", "no object sort"),
     ("decoder D : S [inverts=§Nobody]", "unknown encoder"),
     ("encoder E : G\ndecoder D : S [inverts=§E]", "is not over `S`"),

@@ -72,6 +72,7 @@ def test_the_front_end_knows_every_builtin():
 
 
 @pytest.mark.parametrize("text", EXPECTED)
+@pytest.mark.slow
 def test_a_batch_means_what_each_row_means(text):
     names = {"v": torch.rand(ROWS, WIDTH), "w": torch.rand(ROWS, WIDTH), "s": torch.rand(ROWS)}
     expected = torch.stack(

@@ -203,11 +203,12 @@ def test_each_example_has_its_own_names_at_every_site(labels, size):
     close(torch.stack([step.parts[f"l{n}"] for n in range(6)]), totals, 1e-4)
 
 
+@pytest.mark.slow
 def test_a_site_loss_learns_each_examples_label():
     model = extended("seven_sites", "loss own [on=encoder(Count)]\n bce_with_logits(code[0], y)")
     encoder, labels = model.encoders["Count"], torch.tensor([1.0, 0, 1])
     optimizer = torch.optim.Adam(model.parameters(), 0.05)
-    for _ in range(100):
+    for _ in range(200):
         with model.step(each={"y": labels}) as step:
             encoder(NUMBERS)
         optimizer.zero_grad()

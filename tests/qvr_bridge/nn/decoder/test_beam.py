@@ -71,6 +71,7 @@ def test_a_narrow_beam_scores_truly_in_any_batch_and_width_one_is_greedy(seed, m
 
 
 @pytest.mark.parametrize("first_width", [2, 8])
+@pytest.mark.slow
 def test_samples_under_rules_match_the_renormalised_probabilities(typed, first_width, monkeypatch):
     monkeypatch.setattr(constrained, "WIDENING", first_width)
     decoder, code = calc(2), torch.randn(32)

@@ -1,5 +1,4 @@
 import math
-from collections import Counter
 
 import pytest
 import torch
@@ -13,6 +12,7 @@ from qvr_bridge.nn.decoder import sampling, shortcuts
 from tests.qvr_bridge.nn.equations import Scorer
 from tests.qvr_bridge.nn.support import (
     T,
+    assert_is_the_sampled_distribution,
     assert_same_gradients,
     case,
     close,
@@ -24,15 +24,6 @@ from tests.qvr_bridge.nn.support import (
 
 def declared(name, text, **options):
     return extended(name, text, **options).decoders["D"]
-
-
-def assert_is_the_sampled_distribution(decoder, terms, code, context=None, draws=6000):
-    probabilities = decoder.log_prob(terms, code, context).exp().tolist()
-    assert sum(probabilities) == pytest.approx(1, abs=1e-5)
-    counts = Counter(decoder.sample(code.expand(draws, -1), context, seed=1))
-    assert set(counts) <= {term for term, p in zip(terms, probabilities, strict=True) if p}
-    for term, p in zip(terms, probabilities, strict=True):
-        assert abs(counts[term] - draws * p) < 5 * math.sqrt(draws * p) + 3
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -115,22 +106,6 @@ def test_depth_counts_edges_and_deeper_terms_are_impossible():
     assert all(p.grad.isfinite().all() for p in model.parameters() if p.grad is not None)
     with pytest.raises(IllFormedError):
         model.decoders["Unpack"].log_prob(T("Play(Rest, Rest)"), torch.zeros(32))
-
-
-def test_a_variable_of_a_data_sort_is_well_formed_but_never_decoded():
-    model = loads("""signature S
-        sorts
-            A : object [dim=3]
-            W : data [dim=2, vocab=["a"]]
-        constructors
-            Say : W -> A
-        binders
-            For : binds (w : W) in (a : A) -> A
-encoder E : S
-decoder D : S
-        dim W = 5""")
-    term = T("For(Say(BoundVar(0)))")
-    assert model.decoders["D"].log_prob(term, model.encoders["E"](term)) == -math.inf
 
 
 def test_each_production_has_its_own_factor_and_each_child_its_own_width():
@@ -321,5 +296,5 @@ def test_a_head_for_one_sort_comes_before_the_head_for_all():
     decoder = declared("lambda_calculus", f"decoder D : Calc [depth=1]\n{heads}")
     term = decoder.greedy(torch.zeros(32))
     assert (term.op, term.args[0].op) == ("Fun", "Num")
-    with pytest.raises(KanlogError, match="data sort `Prim` has no structure"):
-        declared("lambda_calculus", "decoder D : Calc\n structure[Prim](v) |-> v")
+    with pytest.raises(KanlogError, match="object sort `Expr` has no primitive"):
+        declared("lambda_calculus", "decoder D : Calc\n primitive[Expr](v) |-> v")

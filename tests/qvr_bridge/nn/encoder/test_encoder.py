@@ -260,13 +260,14 @@ def test_parameters_are_substituted():
         model.encoders["Press"](T('Push("pink", Empty)'))
 
 
+@pytest.mark.slow
 def test_a_list_of_ten_thousand_encodes_and_scores():
     model = extended("list_autoencoder", "decoder Long : Melody [depth=10000]\n body |-> recursive")
     term = list_to_term(["do", "re"] * 5000, "Play", "Rest")
     score = model.decoders["Long"].log_prob(term, model.encoders["Pack"](term))
     score.backward()
     assert -1e6 < score < -1000
-    assert model.encoders["Pack"].rules["Play"].network.hidden.weight.grad.any()
+    assert model.encoders["Pack"].rules["Play"].network.weight.grad.any()
 
 
 def test_other_sorts_contexts_and_empty_lists():

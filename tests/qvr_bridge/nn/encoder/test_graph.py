@@ -6,7 +6,7 @@ import torch
 from torch.nn.utils import prune
 
 from logic.errors import KanlogError
-from qvr_bridge import IllFormedError, gnn_encoder, graph_signature, loads
+from qvr_bridge import GraphArrays, IllFormedError, gnn_encoder, graph_signature, loads
 from qvr_bridge.nn.encoder import graph
 from tests.qvr_bridge.nn import equations
 from tests.qvr_bridge.nn.support import assert_same_gradients, case, close, extended
@@ -175,3 +175,71 @@ def test_pruned_layers_are_heeded():
         getattr(layer, f"{name}_orig").data *= 2
         earlier, before = before, encoder.forward_graphs(graphs)
         assert not torch.allclose(earlier, before)
+
+
+def as_arrays(vertices, edges):
+    """A graph of MIXED with integers as words, and the same as tuples, kind after kind."""
+    number = {word: n for n, word in enumerate(["x", "y", "z", 1, None, "p", "q"])}
+    order = sorted(range(len(vertices)), key=lambda n: vertices[n][0])
+    listed = [(vertices[n][0], number[vertices[n][1]]) for n in order]
+    edges = [(k, order.index(s), order.index(t), *map(number.get, p)) for k, s, t, *p in edges]
+    first_b = sum(kind == "A" for kind, _ in listed)
+    arrays = GraphArrays({}, {}, {})
+    for kind in "AB":
+        arrays.vertices[kind] = np.array([word for k, word in listed if k == kind], int)
+    for kind in ("aa", "ab", "ba"):
+        own = [edge for edge in edges if edge[0] == kind]
+        ends = torch.tensor([edge[1:3] for edge in own], dtype=torch.long).view(-1, 2)
+        arrays.edges[kind] = (ends - torch.tensor([first_b * (end == "b") for end in kind])).T
+        if kind != "ab":
+            arrays.edge_payloads[kind] = torch.tensor([edge[3] for edge in own], dtype=torch.long)
+    return arrays, (listed, edges)
+
+
+def test_arrays_give_the_codes_of_the_same_graphs_as_tuples(monkeypatch):
+    monkeypatch.setattr(graph, "CPU_VERTICES", 10)
+    rng, encoder = random.Random(2), gnn_encoder(MIXED, iterations=2).double()
+    arrays, tuples = zip(*(as_arrays(*random_graph(rng)) for _ in range(15)), strict=True)
+    expected = torch.stack([equations.encode_graph(encoder, *pair) for pair in tuples])
+    torch.testing.assert_close(encoder(arrays), expected)
+    torch.testing.assert_close(encoder(tuples), expected)
+    torch.testing.assert_close(encoder(arrays[3]), expected[3])
+    torch.testing.assert_close(*(encoder.vertex_codes(given, of="B") for given in (arrays, tuples)))
+
+
+def test_a_batch_of_arrays_may_list_its_edges_in_any_order_and_gives_vectors_a_gradient():
+    encoder, x = loads(WEIGHTED).encoders["E"], torch.randn(4, 2, requires_grad=True)
+    weights = torch.randn(2, 2)
+    batch = GraphArrays(
+        {"V": x, "W": [0]}, {"e": [[3, 0], [2, 1]]}, {"e": weights}, {"V": [0, 0, 1, 1], "W": [1]}
+    )
+    apart = [
+        ([("V", x[0]), ("V", x[1])], [("e", 0, 1, weights[1])]),
+        ([("V", x[2]), ("V", x[3]), ("W", "w")], [("e", 1, 0, weights[0])]),
+    ]
+    close(encoder(batch), encoder(apart))
+    assert_same_gradients(encoder(batch), encoder(apart), [x])
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"edges": {"e": [[0], [2]]}}, "missing vertex at edge 0 of the kind e"),
+        ({"edges": {"e": [[-1], [0]]}}, "found -1"),
+        ({"edges": {"e": [[0.0], [1.0]]}}, "integers of shape"),
+        ({"edges": {"f": [[0], [1]]}, "edge_payloads": {}}, "unknown edge kind"),
+        ({"edge_payloads": {}}, "missing payload"),
+        ({"edge_payloads": {"e": [1, 2]}}, "one payload for each edge"),
+        ({"vertices": {"V": [1, 2], "X": [1]}}, "unknown vertex kind"),
+        ({"vertices": {"V": [1, 2], "W": [1]}}, "W has words 0 to 0"),
+        ({"vertices": {"V": [1, 2], "W": [[0.0, 1.0]]}}, "word outside vocabulary"),
+        ({"vertices": {"V": torch.zeros(2, 3)}}, "vectors of width 2"),
+        ({"vertices": {"V": ["a", "b"]}}, "must be an array"),
+        ({"batch": {"V": [0, 1]}}, "joins two graphs"),
+        ({"batch": {"V": [1, 0]}}, "ascending order"),
+    ],
+)
+def test_bad_arrays_are_refused(changes, message):
+    fields = {"vertices": {"V": [1, 2]}, "edges": {"e": [[0], [1]]}, "edge_payloads": {"e": [7]}}
+    with pytest.raises(KanlogError, match=message):
+        loads(WEIGHTED).encoders["E"](GraphArrays(**fields | changes))

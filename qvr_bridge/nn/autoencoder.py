@@ -1,0 +1,97 @@
+"""How a default encoder and a default decoder start, when one file declares both.
+
+Left to themselves, the two learn each word only in the places where training shows it. So the pair
+starts out as nearly inverse maps that treat all words and all places alike:
+
+- Each rule is linear, with an orthogonal matrix for each argument, and `factor` is its transpose.
+- Each word has a vector of one length, and all the words of a sort lie in a small subspace. A code
+  then has room for many words, and a map that carries some words of a sort carries them all.
+- `primitive` scores a word by its likeness to that vector. It is not trained, since training would
+  teach it never to give the words that the training terms lack.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from qvr_bridge.nn.base.layers import BoundedLinear, Constant, Network
+from qvr_bridge.nn.decoder.decoder import Decoder
+from qvr_bridge.nn.encoder.encoder import Encoder
+from qvr_bridge.nn.encoder.term_rules import DefaultRule
+
+
+class LinearAndNetwork(nn.Module):
+    """A linear rule, plus a network with a hidden layer whose output starts at zero."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.linear = linear
+        self.correction = Network(linear.in_features, linear.out_features)
+        nn.init.zeros_(self.correction.output.weight)
+        nn.init.zeros_(self.correction.output.bias)
+
+    def forward(self, arguments: Tensor) -> Tensor:
+        result: Tensor = self.linear(arguments) + self.correction(arguments)
+        return result
+
+
+@torch.no_grad()
+def start_as_inverses(encoder: Encoder, decoders: Sequence[Decoder], *, has_task: bool) -> None:
+    """Set the weights of an encoder and its decoders, which have only default rules and heads.
+
+    If the encoder `has_task` besides being decoded, that may take more than linear rules can do. Its
+    rules then keep a hidden layer too, which makes them slower.
+    """
+    for name, operation in encoder.signature.operations.items():
+        rule, width = encoder.rules[name], encoder.widths[operation.result]
+        assert isinstance(rule, DefaultRule)
+        if not operation.arguments:
+            rule.network = Constant(width, 1.0)
+            continue
+        blocks = [_orthogonal(width, encoder.widths[sort]) for sort in operation.arguments]
+        weight = torch.cat(blocks, 1)
+        linear = _set(BoundedLinear(weight.shape[1], width), weight)
+        rule.network = LinearAndNetwork(linear) if has_task else linear
+        for decoder in decoders:
+            _set(decoder.factor[name], weight.T)
+
+    for sort, words in decoders[0].vocabularies.items():
+        table = encoder.embeddings[sort]
+        vectors = _word_vectors(len(words), table.width)
+        table.assign(words, vectors * table.width**0.5)  # so that the entries have variance 1
+        for decoder in decoders:
+            _set(decoder.primitive[sort], vectors).requires_grad_(False)
+
+
+def is_linear(encoder: Encoder) -> bool:
+    """Whether an encoder has started in this way."""
+    return any(isinstance(module, BoundedLinear) for module in encoder.modules())
+
+
+def _set(layer: nn.Module, weight: Tensor) -> nn.Linear:
+    assert isinstance(layer, nn.Linear)
+    layer.weight.copy_(weight)
+    layer.bias.zero_()
+    return layer
+
+
+def _orthogonal(rows: int, columns: int) -> Tensor:
+    return nn.init.orthogonal_(torch.empty(rows, columns))
+
+
+def _word_vectors(count: int, width: int) -> Tensor:
+    """Unit vectors that are far apart, in a subspace with about log2(count) dimensions.
+
+    Each word gets a number at random. Its bits and their parity, as +1 and -1, differ from any
+    other word's in at least two places.
+    """
+    bits = max(1, (count - 1).bit_length())
+    if bits + 1 > width:
+        return nn.functional.normalize(torch.randn(count, width))
+    numbers = torch.randperm(2**bits)[:count]
+    signs = 1.0 - 2.0 * (numbers[:, None] >> torch.arange(bits) & 1)
+    corners = torch.cat([signs, signs.prod(1, keepdim=True)], 1)
+    return nn.functional.normalize(corners) @ _orthogonal(bits + 1, width)

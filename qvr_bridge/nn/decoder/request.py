@@ -1,0 +1,122 @@
+"""One call of a decoder. Scoring, sampling and beam search all ask it for vectors and logits."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from logic.errors import KanlogError
+from qvr_bridge.nn.base.arrays import Ints
+from qvr_bridge.nn.base.context import Context
+from qvr_bridge.nn.decoder.base import DecoderBase
+from qvr_bridge.nn.decoder.memory import CopyTable, Memory
+from qvr_bridge.signature import Operation
+from qvr_bridge.terms import Word
+
+
+@dataclass
+class Request:
+    """What to decode, and how. Without a `random` generator, the likeliest is chosen.
+
+    The methods take a matrix with a row for each node. Their `code` says for each node which row of
+    `codes` its term grows from, and so which source of the memory it attends to.
+    """
+
+    decoder: DecoderBase
+    codes: Tensor
+    context: Context
+    sort: str
+    memory: Memory | None
+    max_nodes: int | None = None
+    random: np.random.Generator | None = None
+    temperature: float = 1.0
+    _copy_tables: dict[str, CopyTable] = field(default_factory=dict)
+
+    def attended(self, vectors: Tensor, code: Ints) -> Tensor:
+        """What the heads read of new nodes: their vectors, after attention if there is a memory."""
+        if self.memory is None or not len(code):
+            return vectors
+        attended = self.memory.read(self.decoder.attention, vectors, code)
+        return _of_width(attended, vectors.shape[1], "attention")
+
+    def children(self, operation: Operation, vectors: Tensor, code: Ints) -> list[Tensor]:
+        """For nodes with this operation, a matrix for each argument."""
+        decoder = self.decoder
+        if operation.name in decoder.factor:
+            widths = [decoder.widths[sort] for sort in operation.arguments]
+            children = list(self.factor(operation, vectors).split_with_sizes(widths, 1))
+        else:
+            numbers = np.full(len(code), list(decoder.signature.operations).index(operation.name))
+            children = [
+                decoder.recurrence(vectors, numbers, np.full(len(code), slot))
+                for slot in range(len(operation.arguments))
+            ]
+        return [self.attended(child, code) for child in children]
+
+    def factor(self, operation: Operation, vectors: Tensor) -> Tensor:
+        """The arguments' vectors end to end, by the operation's own head and before attention."""
+        width = sum(self.decoder.widths[sort] for sort in operation.arguments)
+        children = self.decoder.factor[operation.name](vectors)
+        return _of_width(children, width, f"the factor of {operation.name}")
+
+    def structure_logits(self, sort: str, vectors: Tensor) -> Tensor:
+        signature = self.decoder.signature
+        count = (
+            len(signature.productions(sort)) + 1 if signature.sorts[sort].kind == "object" else 2
+        )
+        return _of_width(self.decoder.structure[sort](vectors), count, f"the structure of {sort}")
+
+    def word_logits(self, sort: str, vectors: Tensor, code: Ints) -> Tensor:
+        """A logit for each of `words(sort)`."""
+        count = len(self.decoder.vocabularies[sort])
+        listed = _of_width(self.decoder.primitive[sort](vectors), count, f"the primitive of {sort}")
+        if self.memory is None or not self.copies:
+            return listed
+        pointed = self.memory.read(self.decoder.copy[sort], vectors, code)
+        return self.memory.with_copies(listed, pointed, self._copy_table(sort), code)
+
+    @property
+    def copies(self) -> bool:
+        """Whether words may be copied from the sources."""
+        return self.memory is not None and self.memory.words is not None
+
+    def words(self, sort: str) -> Sequence[Word]:
+        """The words that this call can write at a data sort, in the order of their logits."""
+        return self._copy_table(sort).words if self.copies else self.decoder.vocabularies[sort]
+
+    def word_numbers(self, sort: str) -> Mapping[object, int]:
+        """The place in `words(sort)` of each word's key."""
+        return self._copy_table(sort).numbers if self.copies else self.decoder.word_numbers[sort]
+
+    def tempered(self, logits: Tensor) -> Tensor:
+        """Logits on the CPU, each row's largest at 0, and divided by the temperature."""
+        scores = logits.to("cpu", torch.promote_types(logits.dtype, torch.float32))
+        peak = scores.amax(1, keepdim=True)
+        if not np.isfinite(peak.numpy()).all():
+            raise KanlogError(
+                "the decoder gives no choice a probability",
+                hint="do the codes or the weights hold nan, inf or huge numbers?",
+            )
+        return scores - peak if self.temperature == 1 else (scores - peak).div_(self.temperature)
+
+    def _copy_table(self, sort: str) -> CopyTable:
+        assert self.memory is not None
+        if sort not in self._copy_tables:
+            decoder = self.decoder
+            is_open = decoder.signature.sorts[sort].vocab is None
+            self._copy_tables[sort] = self.memory.copy_table(
+                decoder.vocabularies[sort], decoder.word_numbers[sort], is_open
+            )
+        return self._copy_tables[sort]
+
+
+def _of_width(result: Tensor, width: int, head: str) -> Tensor:
+    """What a head gave. A caller's own head may give the wrong number of columns."""
+    if result.shape[1:] != (width,):
+        found = tuple(result.shape)
+        raise KanlogError(f"{head} must give {width} numbers for each node, and gave shape {found}")
+    return result

@@ -1,0 +1,164 @@
+"""The heads that a decoder's declaration writes out, as in `structure(v) |-> [0, sum(v)]`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from qvr_bridge.checking.checker import Signature
+from qvr_bridge.checking.flat import NONE
+from qvr_bridge.nn.base.arrays import Ints, as_tensor, groups
+from qvr_bridge.nn.bodies.interpreter import Body, Namespace, of_width
+from qvr_bridge.nn.bodies.values import Frame, Value, describe
+from qvr_bridge.nn.decoder.heads import Heads
+from qvr_bridge.nn.decoder.variables import Variables, scattered
+from qvr_bridge.resolver.declarations import HeadTarget
+from qvr_bridge.signature import Operation
+from qvr_bridge.syntax import tree
+from qvr_bridge.terms import Word
+
+
+class WrittenHeads(Heads):
+    """Takes the most specific head that is written, and the default where none is."""
+
+    def __init__(
+        self,
+        signature: Signature,
+        widths: Mapping[str, int],
+        written: Mapping[HeadTarget, tree.Head],
+        namespace: Namespace,
+    ) -> None:
+        super().__init__(signature, widths)
+        self.written = {
+            target: _Head(head.parameter, Body(head.body, namespace))
+            for target, head in written.items()
+        }
+
+    def structure(self, sort: str) -> nn.Module:
+        if self.signature.sorts[sort].kind == "object":
+            head = self._for_sort("structure", sort)
+            bare_choices = len(self.signature.productions(sort))
+        else:  # the head for all sorts means the object sorts
+            head = self.written.get(HeadTarget("structure", sort))
+            bare_choices = 1
+        if head is None:
+            return super().structure(sort)
+        # The logit of BoundVar may be left out if no binder makes it matter.
+        needed = bare_choices + 1 if sort in self.signature.bound_sorts else bare_choices
+        return _WrittenLogits(head, needed, bare_choices + 1)
+
+    def primitive(self, sort: str, words: Sequence[Word]) -> nn.Module:
+        if (head := self._for_sort("primitive", sort)) is None:
+            return super().primitive(sort, words)
+        return _WrittenLogits(head, len(words), len(words))
+
+    def factor(self, operation: Operation) -> nn.Module:
+        if (head := self._factor_of(operation)) is None:
+            return super().factor(operation)
+        return _WrittenFactor(head, [self.widths[sort] for sort in operation.arguments])
+
+    def replaces_factor(self, operation: Operation) -> bool:
+        return self._factor_of(operation) is not None
+
+    def select(self, sort: str) -> nn.Module:
+        head = self._for_sort("binder_select", sort)
+        return super().select(sort) if head is None else _WrittenSelect(head)
+
+    def _factor_of(self, operation: Operation) -> _Head | None:
+        its_own = self.written.get(HeadTarget("factor", operation=operation.name))
+        return its_own or self._for_sort("factor", operation.result)
+
+    def _for_sort(self, kind: str, sort: str) -> _Head | None:
+        return self.written.get(HeadTarget(kind, sort)) or self.written.get(HeadTarget(kind))
+
+
+class _Head(nn.Module):
+    """A body, and the name by which it knows a node's vector."""
+
+    def __init__(self, parameter: str, body: Body) -> None:
+        super().__init__()
+        self.parameter = parameter
+        self.body = body
+
+    def forward(
+        self, vectors: Tensor, finish: Callable[[Frame, Value], Tensor], **other_names: Value
+    ) -> Tensor:
+        return self.body.batch({**other_names, self.parameter: vectors}, len(vectors), finish)
+
+
+class _WrittenLogits(nn.Module):
+    """Gives `count` logits, of which the body must supply the first `needed`. Surplus is cut."""
+
+    def __init__(self, head: _Head, needed: int, count: int) -> None:
+        super().__init__()
+        self.head = head
+        self.needed = needed
+        self.count = count
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        logits: Tensor = self.head(vectors, self._fitted)
+        return logits
+
+    def _fitted(self, frame: Frame, value: Value) -> Tensor:
+        logits = frame.tensor(value)
+        if logits.dim() == 1:
+            return of_width(frame, logits, self.count)
+        if logits.dim() > 2 or logits.shape[1] < self.needed:
+            raise ValueError(f"expected at least {self.needed} logits, found {describe(logits)}")
+        return functional.pad(logits, (0, self.count - logits.shape[1]))
+
+
+class _WrittenFactor(nn.Module):
+    """Joins the list of vectors that the body gives. `widths` are those of the arguments."""
+
+    def __init__(self, head: _Head, widths: list[int]) -> None:
+        super().__init__()
+        self.head = head
+        self.widths = widths
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        children: Tensor = self.head(vectors, self._joined, n=len(self.widths))
+        return children
+
+    def _joined(self, frame: Frame, value: Value) -> Tensor:
+        children = frame.members(value)
+        if len(children) != len(self.widths):
+            count = len(self.widths)
+            raise ValueError(f"expected a list of n = {count} vectors, found {describe(value)}")
+        fitted = [
+            frame.each_row(of_width(frame, child, width))
+            for child, width in zip(children, self.widths, strict=True)
+        ]
+        return torch.cat(fitted, 1)
+
+
+class _WrittenSelect(nn.Module):
+    """Runs the body for all the nodes together whose lists `embeds` have the same widths."""
+
+    def __init__(self, head: _Head) -> None:
+        super().__init__()
+        self.head = head
+
+    def forward(self, vectors: Tensor, candidates: Ints, variables: Variables) -> Tensor:
+        # The body sees only the real candidates, so those of each row are moved to its front.
+        columns = np.argsort(candidates == NONE, axis=1, kind="stable")
+        packed = np.take_along_axis(candidates, columns, 1)
+        widths = np.where(packed == NONE, 0, variables.entries.widths[packed])
+        places, logits = [], []
+        for rows in groups(np.arange(len(packed)), *widths.T):
+            count = int(np.count_nonzero(widths[rows[0]]))
+            offered = packed[rows, :count]
+            written = self.head(
+                vectors[as_tensor(rows, vectors)],
+                partial(of_width, width=count),
+                embeds=list(variables.entries.columns(offered)),
+                levels=list(as_tensor(variables.level[offered.T], vectors).to(vectors.dtype)),
+            )
+            logits.append(written.flatten())
+            places.append((rows[:, None] * packed.shape[1] + columns[rows, :count]).ravel())
+        return scattered(torch.cat(logits), np.concatenate(places), packed.shape)

@@ -1,0 +1,69 @@
+"""The networks of checkpoint formats 1 and 2, which keep giving the same codes and terms.
+
+They differ from today's defaults in these ways:
+
+- Every default rule of an encoder had a hidden layer, and every word head was trained.
+- A decoder never gave a variable of a data or index sort.
+- It had a learned `binder_select` for every other sort, whether or not a binder binds it.
+- A decoder with `inverts=` stored its encoder's tables again, under its own names.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+from torch import nn
+
+from qvr_bridge.nn.base.layers import BoundedLinear, Network
+from qvr_bridge.nn.base.modules import Declared, borrowed_modules
+from qvr_bridge.nn.decoder.decoder import Decoder
+from qvr_bridge.nn.decoder.heads import Heads
+from qvr_bridge.nn.decoder.variables import ContextSelect
+from qvr_bridge.nn.encoder.encoder import Encoder
+from qvr_bridge.nn.encoder.term_rules import DefaultRule
+
+
+def names_of_old_networks(module: nn.Module) -> list[str]:
+    """The parts that `restore_old_networks` has changed, which a new checkpoint must name."""
+    parts = module.named_modules()
+    return [name for name, part in parts if isinstance(part, Declared) and part.has_old_networks]
+
+
+def restore_old_networks(module: nn.Module, names: Collection[str] | None) -> None:
+    """Change the encoders and decoders of these names, or else all, so that old weights fit."""
+    for name, part in list(module.named_modules()):
+        if isinstance(part, Encoder | Decoder) and (names is None or name in names):
+            if isinstance(part, Encoder):
+                _restore_encoder(part)
+            elif not part.has_old_networks:
+                _restore_decoder(part)
+            part.has_old_networks = True
+
+
+def _restore_encoder(encoder: Encoder) -> None:
+    for rule in encoder.rules.values():
+        if isinstance(rule, DefaultRule):
+            for layer in rule.network.modules():
+                if isinstance(layer, BoundedLinear):
+                    rule.network = Network(layer.in_features, layer.out_features).to(encoder.like)
+
+
+def _restore_decoder(decoder: Decoder) -> None:
+    decoder.primitive.requires_grad_(True)
+    heads = Heads(decoder.signature, decoder.widths)
+    for name, sort in decoder.signature.sorts.items():
+        if sort.kind != "object":
+            del decoder.structure[name]
+        if sort.kind == "data":
+            del decoder.select[name]
+        elif isinstance(decoder.select[name], ContextSelect):
+            decoder.select[name] = heads.learned_select(name).to(decoder.like)
+
+
+def load_borrowed(module: nn.Module, state: dict[str, Any]) -> None:
+    """Take out of an old state what is stored under a borrower's name, and load it."""
+    for path, borrowed in borrowed_modules(module):
+        names = [name for name in state if name.startswith(f"{path}.")]
+        if names:
+            borrowed.load_state_dict({name[len(path) + 1 :]: state.pop(name) for name in names})
