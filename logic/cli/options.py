@@ -282,7 +282,8 @@ criteria_options = bundle(
         "type": click.IntRange(min=1),
         "default": 1,
         "metavar": "N",
-        "help": "Demand that training has each pair, signature and compound N times.  [default: 1]",
+        "help": "Demand that training has each pair, signature and compound N times.",
+        "show_default": True,
     },
     ordered={
         "is_flag": True,

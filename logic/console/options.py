@@ -33,7 +33,10 @@ def train_and_test(files: Sequence[str]) -> tuple[Source, Source]:
 
             return fetch_cogs()
         case [_]:
-            raise click.UsageError("give a training file and a test file, or `cogs`, or nothing")
+            raise click.UsageError(
+                "one file is not enough: give a training file and a test file, or `cogs`, "
+                "or no file for the demo corpus"
+            )
     if files.count("-") > 1:
         raise click.UsageError("only one file can be standard input")
     return files[:-1], files[-1]

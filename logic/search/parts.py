@@ -77,35 +77,26 @@ class Parts:
             if sort != "class" and key not in sorts[sort].trained
         )
 
-    def describe(self, part: PartNumber) -> str:
-        """A part in words. One at a numbered address comes with a test example's words there."""
-        words = self._in_words.get(part)
-        return f"{self._name(part)}, as in {words}" if words else self._name(part)
-
-    @cached_property
-    def _in_words(self) -> dict[PartNumber, str]:
-        """For each part that training lacks, the words around it in the smallest test example."""
-        encoding = self._theory.encoding
-        if not any(label.isdecimal() for path in encoding.paths for label in path.split(".")):
-            return {}
-        words: dict[PartNumber, str] = {}
-        for example in sorted(encoding.test_examples, key=lambda example: len(example.words)):
-            for part in (self.of(example) & self.lacking) - words.keys():
-                words[part] = self._words_around(part, example)
-        return words
-
-    def _words_around(self, part: PartNumber, example: Example) -> str:
-        """The words on the way to a part in an example that has it."""
+    def describe(self, part: PartNumber, example: Example) -> str:
+        """A part in words. If its address is numbered, also as it stands in an example of it."""
         sort, key = self._parts[part]
-        if sort == "compound":
-            example, instance = self._compound_instances[key]
-            return in_words(example, instance.positions)
+        encoding = self._theory.encoding
+        positions: Iterable[int]
+        if sort == "class":
+            return f"class {self._class_name(encoding.paths[key])}"
         if sort == "pair":
+            name = self._placed(encoding.paths[key[0]], encoding.words[key[1]])
             pairs = [self._quotient.pairs.at(*position) for position in example.positions()]
-            return in_words(example, [pairs.index(key)])
-        if self._theory.criteria.signature != "local":
-            return in_words(example, range(len(example.words)))
-        return in_words(example, self._family_in(example, key))
+            positions = [pairs.index(key)]
+        elif sort == "signature":
+            name = self._signature(key)
+            is_local = self._theory.criteria.signature == "local"
+            positions = self._family_in(example, key) if is_local else range(len(example.words))
+        else:
+            instance, *_ = self._quotient.compounds.derived.instances(example, {key})
+            name, positions = self._compound(example, instance), instance.positions
+        words = in_words(example, positions)
+        return f"{name}, as in {words}" if words else name
 
     def _family_in(self, example: Example, family: int) -> list[int]:
         """The positions of a node and its children, whose classes are those of this family."""
@@ -118,15 +109,6 @@ class Parts:
                 return [node, *below]
         return []
 
-    def _name(self, part: PartNumber) -> str:
-        sort, key = self._parts[part]
-        encoding = self._theory.encoding
-        if sort == "class":
-            return f"class {self._class_name(encoding.paths[key])}"
-        if sort == "pair":
-            return self._placed(encoding.paths[key[0]], encoding.words[key[1]])
-        return self._signature(key) if sort == "signature" else self._compound(key)
-
     def _signature(self, piece: int) -> str:
         encoding, kind = self._theory.encoding, self._theory.criteria.signature
         if kind == "local":
@@ -137,27 +119,14 @@ class Parts:
         names = list(map(self._class_name, encoding.templates[piece]))
         return f"signature {{{', '.join(sorted(set(names) if kind == 'set' else names))}}}"
 
-    def _compound(self, compound: str) -> str:
-        example, instance = self._compound_instances[compound]
+    def _compound(self, example: Example, instance: Instance) -> str:
         first, *others = (list(example.positions())[index] for index in instance.positions)
         sites = self._theory.encoding.sites
         if instance.sites is sites[BESIDE]:
             return f"{self._placed(*first)} beside {self._placed(*others[0])}"
         if instance.sites is sites[UNDER]:
             return f"{self._placed(*others[0])} under {self._kind_name(first[1])}"
-        return "{} {}".format(*file_and_term(compound, self._theory.encoding))
-
-    @cached_property
-    def _compound_instances(self) -> dict[str, tuple[Example, Instance]]:
-        """For each compound, one place where a test example has it."""
-        derived = self._quotient.compounds.derived
-        wanted = {key for sort, key in self._parts.values() if sort == "compound"}
-        found = {}
-        for example in self._theory.encoding.test_examples:
-            for instance in derived.instances(example, wanted):
-                found[instance.term] = example, instance
-                wanted.discard(instance.term)
-        return found
+        return "{} {}".format(*file_and_term(instance.term, self._theory.encoding))
 
     def _placed(self, path: str, word: str) -> str:
         return f"{self._kind_name(word)} in {self._class_name(path)}"

@@ -30,7 +30,10 @@ def _ranges(ctx: click.Context, param: click.Parameter, given: Sequence[str]) ->
         match = re.fullmatch(r"([0-9]{1,18})(?:-([0-9]{1,18}))?", part)
         if not match:
             raise click.BadParameter(f"{part!r} is no line or range; write, for example, 3,7,10-20")
-        ranges.append(range(int(match[1]), int(match[2] or match[1]) + 1))
+        first, last = int(match[1]), int(match[2] or match[1])
+        if first > last:
+            raise click.BadParameter(f"the range {part} runs backwards; write {last}-{first}")
+        ranges.append(range(first, last + 1))
     return ranges
 
 
@@ -65,7 +68,7 @@ _LINES: dict[str, Any] = {"metavar": "N,N-N", "multiple": True, "callback": _ran
 @click.option(
     "--list",
     "most",
-    type=click.IntRange(0, sys.maxsize),
+    type=click.IntRange(min=0),
     default=0,
     metavar="N",
     help="List the first N members of each closure, as a word for each address.",
@@ -101,6 +104,7 @@ def command(
         raise click.UsageError(
             "a closure of examples depends on no collapse; to ask what one admits, give --template"
         )
+    most = min(most, sys.maxsize)  # the most that `islice` takes
     with reading.study(files, keep_training=bool(train_lines)) as study:
         if template is None:
             chosen = _on_lines(study.test.examples, lines, "test") + _of_types(study, types)

@@ -23,7 +23,13 @@ if TYPE_CHECKING:
 
 #: Below this share of test examples with an observed template, whole templates say little.
 _RARE = 0.1
-_SHARE = click.FloatRange(0, 1)
+
+
+def _threshold(ctx: click.Context, param: click.Parameter, share: float | None) -> float | None:
+    """Unlike click's `FloatRange`, this refuses nan, against which no check could fail."""
+    if share is not None and not 0 <= share <= 1:
+        raise click.BadParameter(f"{share:g} is not in the range from 0 to 1, such as 0.9 for 90%")
+    return share
 
 
 @click.command(epilog=options.FILES_HELP)
@@ -42,8 +48,20 @@ _SHARE = click.FloatRange(0, 1)
     metavar="FILE",
     help="Write each test example's verdicts to FILE as JSON Lines, or print them if FILE is -.",
 )
-@click.option("--fail-under", type=_SHARE, metavar="X", help="Exit 1 if any coverage is below X.")
-@click.option("--fail-over", type=_SHARE, metavar="X", help="Exit 1 if any coverage is above X.")
+@click.option(
+    "--fail-under",
+    type=float,
+    callback=_threshold,
+    metavar="X",
+    help="Exit 1 if any coverage is below X.",
+)
+@click.option(
+    "--fail-over",
+    type=float,
+    callback=_threshold,
+    metavar="X",
+    help="Exit 1 if any coverage is above X.",
+)
 @options.reading_options
 def command(
     files: tuple[str, ...],
@@ -59,8 +77,8 @@ def command(
 ) -> None:
     """Count the test examples that training licenses under each collapse.
 
-    For the others, it counts the gate that stops them. A last table gives each collapse's cost: how
-    much else it lets in. Try it on the demo corpus: kanlog coverage
+    The other examples are counted by the gate that stops them. A last table gives each collapse's
+    cost, which is how much else it lets in.
     """
     if as_json + bool(table) + (examples == "-") > 1:
         raise click.UsageError("choose one of --json, --table and --examples -")

@@ -69,11 +69,14 @@ def plan_repair(
     supplied: set[PartNumber] = set()
     for offer in _choose(list(first_row), can_be_met, parts.terms, budget, search):
         row, new = first_row[offer], offer - supplied
-        added.append(Addition(row, sorted(map(parts.describe, new))))
+        added.append(Addition(row, sorted(parts.describe(part, row) for part in new)))
         needed_by[row.line] = len({index for part in new for index in examples_needing[part]})
         supplied |= offer
     unmet = Counter(part for need in needs for part in need - offered)
-    gaps = [Gap(parts.describe(part), count) for part, count in unmet.items()]
+    gaps = [
+        Gap(parts.describe(part, examples[min(examples_needing[part])]), count)
+        for part, count in unmet.items()
+    ]
     return RepairPlan(
         added=added,
         needed_by=needed_by,

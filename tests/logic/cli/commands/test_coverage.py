@@ -68,6 +68,8 @@ def test_thresholds():
         "below" in kanlog("coverage", "-c", "arg", "--fail-under", share + 0.001, status=1).stderr
     )
     assert "above" in kanlog("coverage", "-c", "arg", "--fail-over", share - 0.001, status=1).stderr
+    for bound in "90", "nan":
+        assert "from 0 to 1" in kanlog("coverage", "--fail-under", bound, status=2).stderr
 
 
 def test_columns_are_named_without_claiming_a_header(tmp_path):
