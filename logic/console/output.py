@@ -52,7 +52,9 @@ def print_table(
 
     In a pipe it is as wide as it needs to be. In a terminal it fits, and nothing is cut.
     """
-    cells = [[visible(cell_text(c)).replace("\n", " ") for c in row] for row in (header, *rows)]
+    cells = [
+        [visible(cell_text(cell)).replace("\n", " ") for cell in row] for row in (header, *rows)
+    ]
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     if title:
         click.secho(_wrapped(title), bold=True)

@@ -16,7 +16,7 @@ _KEY_NAMES = ("key", "attribute", "feature")
 _HINT = "give rows of word, key and value, or a header such as: word, animacy, number"
 
 
-class _LexiconEntry(NamedTuple):
+class _WordAttribute(NamedTuple):
     """One attribute of a word, such as (7, "cat", "animacy", "animate"). A cell may be empty."""
 
     line: int
@@ -64,7 +64,7 @@ def _check_overlap(in_lexicon: Sequence[str], in_corpora: Collection[str], file:
     raise CorpusError("no word of this lexicon is in the corpora", file=file, hint=hint)
 
 
-def _entries(table: TableReader) -> Iterator[_LexiconEntry]:
+def _entries(table: TableReader) -> Iterator[_WordAttribute]:
     """The table's entries, in whichever of three layouts it has."""
     word, key, value = (table.find(names) for names in (_WORD_NAMES, _KEY_NAMES, ["value"]))
     if word is None:  # triples without a header
@@ -72,15 +72,15 @@ def _entries(table: TableReader) -> Iterator[_LexiconEntry]:
             raise CorpusError('no column is called "word"', file=table.name, hint=_HINT)
         if table.width == 3:
             for line, cells in table:
-                yield _LexiconEntry(line, cells[0], cells[1], cells[2])
+                yield _WordAttribute(line, cells[0], cells[1], cells[2])
     elif key is not None and value is not None:  # triples under a header
         for line, cells in table:
-            yield _LexiconEntry(line, cells[word], cells[key], cells[value])
+            yield _WordAttribute(line, cells[word], cells[key], cells[value])
     else:  # a column for each key
         keys = {column: name for column, name in enumerate(table.header) if name and column != word}
         for line, cells in table:
             for column, name in keys.items():
-                yield _LexiconEntry(line, cells[word], name, cells[column])
+                yield _WordAttribute(line, cells[word], name, cells[column])
 
 
 def _may_have_a_header(table: TableReader) -> bool:
