@@ -121,7 +121,7 @@ class Grammar:
         match list(node.children.items()):
             case []:
                 return text
-            case [("nmod.in" | "nmod.on" | "nmod.beside" as label, noun)] if (
+            case [("nmod.in" | "nmod.on" | "nmod.beside" | "nmod.near" as label, noun)] if (
                 noun.word in self.nouns
             ):
                 return f"{text}{label[5:]} {self.phrase(noun)}"

@@ -3,7 +3,7 @@
 >>> from logic import Study
 >>> rows = [("The cat saw Ivy .", "see ( agent = * cat , theme = Ivy )"),
 ...         ("Bo fed the owl .", "feed ( agent = Bo , theme = * owl )")]
->>> sorted(example.sentence for example in Study(rows).augment("arg", depth=0))
+>>> sorted(example.sentence for example in Study(rows).augment("arg"))
 ['Bo fed the cat .', 'Ivy fed the owl .', 'The cat saw Bo .', 'The owl saw Ivy .']
 
 Read `augment.py` first. It makes two sorts of row:

@@ -66,17 +66,11 @@ class AlignedRow:
         #: The tokens of each subtree that can be cut out, by its top position.
         self.cuts = {top: cut for top, cut in enumerate(spans.cuts) if cut is not None}
         self.children, self.ends = branches(self.example.shape.parents)
-
-    def function_words(self, position: int) -> tuple[str, ...]:
-        """The tokens that belong to a position without spelling its word."""
-        anchor = self.places[position].anchor
-        return tuple(
-            [
-                self.tokens[index]
-                for index, owner in enumerate(self.owners)
-                if owner == position and index not in anchor
-            ]
-        )
+        #: For each position, the tokens that belong to it without spelling its word.
+        self.function_words: list[tuple[str, ...]] = [()] * len(self.places)
+        for index, owner in enumerate(self.owners):
+            if index not in self.places[owner].anchor:
+                self.function_words[owner] += (tokens[index],)
 
 
 class Link(NamedTuple):

@@ -131,7 +131,7 @@ class Stock:
         cut_heads = [head if top in row.cuts else None for top, head in enumerate(heads)]
         repeated = repeated_ancestors(shape.parents, cut_heads)
         self.depth = max(self.depth, recursion_depth(repeated))
-        construction = frames[0], row.function_words(0)
+        construction = frames[0], row.function_words[0]
         self._rows_of[construction] += 1
 
         shelf_of: dict[int, Shelf] = {}

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
-from logic.analysis.augment.chains import Draft, branches
+from logic.analysis.augment.chains import AlignedRow, Draft, branches
 from logic.analysis.augment.families.family import (
     NotationFamily,
     Occurrence,
@@ -54,6 +54,9 @@ class Cogs(NotationFamily):
     @property
     def obstacle(self) -> None:
         return None
+
+    def mask(self, row: AlignedRow, position: int) -> str | None:
+        return row.example.categories[position]
 
     def form(self, draft: Draft) -> str:
         example = draft.example()

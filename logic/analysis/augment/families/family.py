@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from math import inf
@@ -21,6 +21,9 @@ from logic.corpus import Corpus, NewRow
 from logic.corpus.alignment import Aligner, Alignment
 from logic.corpus.alignment.mentions import SPELLINGS, unquoted
 from logic.corpus.notations import json_tree
+
+#: A category's function words are trusted once training has them together this often.
+_SURE_PHRASINGS = 10
 
 
 class Setting(NamedTuple):
@@ -179,11 +182,20 @@ class NotationFamily:
         precedes = parent_token is not None and cut.start < parent_token
         comes_first = cut.start == row.cuts.get(parent, row.cuts[0]).start
         label = row.example.shape.labels[hole]
-        return self.head(row, parent), label, row.function_words(parent), precedes, comes_first
+        return self.head(row, parent), label, row.function_words[parent], precedes, comes_first
 
     def has_unsure_seams(self, row: AlignedRow) -> bool:
-        """Where every word of the tree has its token, the cuts are sure."""
-        return bool(row.tokens) and any(place.token is None for place in row.places)
+        """Cuts are sure if each word has its token, and function words that it often has.
+
+        In a corpus of two rows, the full stop may well be taken for part of the last name.
+        """
+        has_silent_word = any(place.token is None for place in row.places)
+        is_rare = any(self._phrasings[each] < _SURE_PHRASINGS for each in _phrasings(row))
+        return bool(row.tokens) and (has_silent_word or (is_rare and any(row.function_words)))
+
+    @cached_property
+    def _phrasings(self) -> Counter[tuple[str, ...]]:
+        return Counter([phrasing for row in self.rows for phrasing in _phrasings(row)])
 
     def masked_tokens(self, row: AlignedRow) -> list[str]:
         """The tokens as the seams see them. An empty one is passed over."""
@@ -211,6 +223,14 @@ class NotationFamily:
 
     def form(self, draft: Draft) -> str:
         return json_tree.write_tree(draft.example())
+
+
+def _phrasings(row: AlignedRow) -> list[tuple[str, ...]]:
+    """Each position's category with its function words."""
+    categories = row.example.categories
+    return [
+        (category, *words) for category, words in zip(categories, row.function_words, strict=True)
+    ]
 
 
 def positions_by_word(alignment: Alignment) -> list[tuple[int, ...]]:

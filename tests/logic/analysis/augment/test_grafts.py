@@ -58,6 +58,19 @@ def test_a_modified_object_becomes_a_subject_under_arg_alone():
     assert forms(ANIMALS, "arg", depth=0) == forms(ANIMALS, "tau") == {}
 
 
+@pytest.mark.parametrize("size", [2, 3, 5, 8, 15, 30, 60])
+def test_a_corpus_too_small_to_align_gives_no_wrong_row(size, tmp_path):
+    lines = demo_paths()[0].read_text().splitlines(keepends=True)
+    (tmp_path / "few.tsv").write_text("".join(lines[size : 2 * size]))
+    grammar = Grammar(demo_paths()[0])
+    with Study(tmp_path / "few.tsv") as study:
+        made = [each.example for each in study.augment("arg", budget=300).grafted]
+    assert [
+        e.sentence for e in made if not grammar.accepts(e.sentence, write_form(e, "cogs-varfree"))
+    ] == []
+    assert made or size < 8
+
+
 def test_a_controlled_subject_follows_its_controller():
     owl = "owl ( nmod . on = * mat )"
     expected = f"want ( agent = {owl} , xcomp = nap ( agent = {owl} ) )"
