@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -192,6 +193,8 @@ def _candidate(study: Study, text: str) -> Example:
 
     if _is_line(text):
         return study.example(int(text))
+    with suppress(KanlogError):  # the corpus's notation comes first, since a form may fit several
+        return parse_form(text, study.train.notation)
     try:
         return parse_form(text)
     except KanlogError as error:

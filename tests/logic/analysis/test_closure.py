@@ -266,3 +266,9 @@ def test_the_command(demo):
 def test_the_command_refuses(arguments, message):
     result = run(*arguments)
     assert result.exit_code == 2 and message in result.stderr
+
+
+def test_a_candidate_is_read_in_the_notation_of_the_corpus(tmp_path):
+    (rows := tmp_path / "rows.tsv").write_text("one\tf(A, a)\ntwo\tg(A, b)\n")
+    options = "--format", "prolog", "--lines", "1,2", "--contains", "f(A, b)"
+    assert run(str(rows), str(rows), *options).exit_code == 0
