@@ -30,7 +30,7 @@ WHY_STOPPED: dict[Stop | None, str] = {
     "memory limit": "the search reached --memory-limit",
     "crash": "the solver crashed or was killed",
     "interrupt": "the search was interrupted",
-    None: "the proof assumes the shipped rules, and a collapse that moving rows cannot change",
+    None: "moving rows can change the collapse itself, or the shipped rules were edited",
 }
 
 _time_limit_option = click.option(
