@@ -11,6 +11,8 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -18,8 +20,8 @@ from clingo import ast
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 SECONDS = 600
-#: These tests notice any change to a rule's text, or to which route is taken, whatever it derives.
-OF_BEHAVIOUR = "not (test_quotient.py or test_coverage_follows)"
+#: This test makes edits of its own, and fails if the text that it replaces has changed.
+EDITS_TOO = "test_coverage_follows"
 #: Which tests to try first for a folder of rules.
 LIKELY = {
     "typing": ["tests/qvr_bridge"],
@@ -42,24 +44,48 @@ def broken_versions(text: str, each_rule: bool) -> Iterator[tuple[int, str]]:
         yield chosen[0].location.begin.line, "".join(lines)
 
 
-def first_failure(copy: Path, tests: list[str]) -> str | None:
+def failures(copy: Path, arguments: list[str]) -> list[str]:
+    """The tests that fail when pytest is run with these arguments."""
     process = psutil.Popen(
-        [sys.executable, "-m", "pytest", "-xq", "--ff", "-k", OF_BEHAVIOUR, *tests],
+        [sys.executable, "-m", "pytest", "-q", "-k", f"not {EDITS_TOO}", *arguments],
         cwd=copy,
-        env=os.environ | {"PYTHONPATH": str(copy)},
+        env=os.environ | {"PYTHONPATH": str(copy), "COLUMNS": "400"},
         stdout=subprocess.PIPE,
         text=True,
     )
     try:
-        output, _ = process.communicate(timeout=SECONDS)
+        output, _ = process.communicate(timeout=SECONDS if "-x" in arguments else None)
     except subprocess.TimeoutExpired:  # a broken rule may ground for ever
         for each in (*process.children(recursive=True), process):
             each.kill()
-        return f"{tests[0]}::(never ends)"
+        return ["(never ends)"]
     if process.returncode not in (0, 1):  # as when a path names no test
-        sys.exit(f"pytest could not run {' '.join(tests)}:\n{output}")
-    failed = re.search(r"^(?:FAILED|ERROR) (\S+)", output, re.MULTILINE)
-    return failed[1] if failed else None
+        sys.exit(f"pytest could not run {' '.join(arguments)}:\n{output}")
+    return re.findall(r"^(?:FAILED|ERROR) (.+?)(?: - .*)?$", output, re.MULTILINE)
+
+
+@contextmanager
+def rewritten(path: Path, text: str) -> Iterator[None]:
+    original = path.read_text(encoding="utf-8")
+    path.write_text(text, encoding="utf-8")
+    try:
+        yield
+    finally:
+        path.write_text(original, encoding="utf-8")
+
+
+@cache
+def telling(copy: Path, *tests: str) -> list[str]:
+    """Arguments for those of some tests that pass after a harmless edit.
+
+    Any edit switches the shortcuts off. A test that fails for that, or anyway, proves nothing.
+    """
+    gates = copy / "rules" / "gates.lp"
+    with rewritten(gates, gates.read_text(encoding="utf-8") + "harmless.\n"):
+        idle = failures(copy, list(tests))
+    for test in idle:
+        print("left out:", test, flush=True)
+    return [*tests, *(f"--deselect={test}" for test in idle)]
 
 
 def main() -> None:
@@ -71,24 +97,17 @@ def main() -> None:
     names = given.files or sorted(
         str(p.relative_to(CHECKOUT)) for p in CHECKOUT.glob("rules/**/*.lp")
     )
-    survivors, failures = 0, set()
+    survivors = 0
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, "checkout")
         shutil.copytree(CHECKOUT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__"))
         for name in names:
-            original = (copy / name).read_text(encoding="utf-8")
-            tests = given.tests or LIKELY.get(Path(name).parent.name, LIKELY[""])
-            for line, text in broken_versions(original, given.each_rule):
-                (copy / name).write_text(text, encoding="utf-8")
-                failed = first_failure(copy, tests)
+            tests = telling(copy, *given.tests or LIKELY.get(Path(name).parent.name, LIKELY[""]))
+            for line, text in broken_versions((copy / name).read_text("utf-8"), given.each_rule):
+                with rewritten(copy / name, text):
+                    failed = failures(copy, ["-x", "--ff", *tests])
                 survivors += not failed
-                print(f"{name}:{line}", failed or "NO TEST FAILS", flush=True)
-                failures |= {failed} if failed else set()
-            (copy / name).write_text(original, encoding="utf-8")
-        # A test that fails anyway proves nothing.
-        files = sorted({failure.split("::")[0] for failure in failures})
-        if files and (failed := first_failure(copy, files)):
-            sys.exit(f"{failed} fails with the rules intact")
+                print(f"{name}:{line}", failed[0] if failed else "NO TEST FAILS", flush=True)
     sys.exit(bool(survivors))
 
 

@@ -92,7 +92,7 @@ def test_an_explanation_names_the_pair_and_its_company(study):
     explanation = study.explain(1, "last+parent")
     assert explanation.marks == ["G4", "G4", None]
     ((gate, subject, text),) = explanation.reasons
-    assert (gate, subject) == ("G4", "next at ROOT over city at 1")
+    assert (gate, subject) == ("G4", "next at ROOT over city at 1 in next(city(…))")
     assert text.endswith("next was seen over state, and city under size")
     assert render(explanation).count("✗ G4") == 2
     assert json.dumps(explanation.to_json()["compounds"][0]["positions"]) == "[0, 1]"
