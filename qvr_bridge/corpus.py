@@ -78,6 +78,7 @@ def example_term(example: Example) -> Term:
 
 
 def _node(word: str, mark: str, attributes: Sequence[tuple[str, str]], *children: Any) -> Term:
+    """The term of one node of a `tree_key`, in which each child is its label and then its node."""
     parts = END
     for label, *child in reversed(children):
         parts = unchecked_term("Child", label, _node(*child), parts)

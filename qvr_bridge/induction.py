@@ -62,7 +62,7 @@ class Symbol(NamedTuple):
         return Tree(self.word, labelled, self.category, self.mark, dict(self.attributes))
 
 
-class Function(NamedTuple):
+class InducedFunction(NamedTuple):
     """What a constructor stands for, and the sorts of its arguments.
 
     If the symbol has no word, the constructor only makes an expression of its one constant.
@@ -76,7 +76,7 @@ class Function(NamedTuple):
 class InducedSignature:
     """A signature, with what is needed to turn trees into its terms and back. See `induce`."""
 
-    functions: dict[str, Function] = field(default_factory=dict)  # by the constructor's name
+    functions: dict[str, InducedFunction] = field(default_factory=dict)  # by the constructor's name
     constants: dict[str, dict[str, Symbol]] = field(default_factory=dict)  # by sort, then by word
 
     @property
@@ -120,7 +120,7 @@ class InducedSignature:
             stored = json.loads(text)
             return cls(
                 {
-                    name: Function(symbol(*fields), tuple(sorts))
+                    name: InducedFunction(symbol(*fields), tuple(sorts))
                     for name, (*fields, sorts) in stored["functions"].items()
                 },
                 {
@@ -205,7 +205,7 @@ def induce(examples: Iterable[Example]) -> InducedSignature:
             sort_names[first_slot_of_sort[slot]] if slot in first_slot_of_sort else EXPRESSION
             for slot in slots
         ]
-        induced.functions[name] = Function(function, tuple(sorts))
+        induced.functions[name] = InducedFunction(function, tuple(sorts))
 
     # A leaf that is an expression is a function of no arguments, unless its style has many words.
     by_style: dict[Symbol, dict[str, Symbol]] = defaultdict(dict)
@@ -216,11 +216,11 @@ def induce(examples: Iterable[Example]) -> InducedSignature:
     for style, words in sorted(by_style.items()):
         if len(words) == 1:
             (leaf,) = words.values()
-            induced.functions[names.new(leaf.word)] = Function(leaf, ())
+            induced.functions[names.new(leaf.word)] = InducedFunction(leaf, ())
         else:
             sort = names.new(style.category.capitalize())
             induced.constants[sort] = dict(sorted(words.items()))
-            induced.functions[names.new(style.category)] = Function(style, (sort,))
+            induced.functions[names.new(style.category)] = InducedFunction(style, (sort,))
     return induced
 
 

@@ -14,9 +14,9 @@ from qvr_bridge.checking.facts import FactRows, grounded, signature_rows, word_v
 from qvr_bridge.checking.faults import term_error
 from qvr_bridge.checking.flat import DATA, INDEX, VARIABLE, Flat, FlatGraph, NodeColumn, column
 from qvr_bridge.checking.flatten import Flattener
-from qvr_bridge.checking.graphs import Graph, GraphChecker
+from qvr_bridge.checking.graphs import GraphChecker, TupleGraph
 from qvr_bridge.checking.inhabitation import Depths, least_depths
-from qvr_bridge.checking.shapes import Place, ShapeTable
+from qvr_bridge.checking.shapes import ArgumentPlace, ShapeTable
 from qvr_bridge.errors import IllFormedError
 from qvr_bridge.signature import SignatureData
 from qvr_bridge.terms import Term
@@ -53,7 +53,7 @@ class Checker:
         self.words = self.table.words
         self.scopes = self.table.scopes
         self._faults: dict[int, str] = {}  # the rule that each rejected shape breaks
-        self._roots = {sort: Place(signature, sort, None) for sort in signature.sorts}
+        self._roots = {sort: ArgumentPlace(signature, sort, None) for sort in signature.sorts}
         self._flatteners: dict[tuple[str | None, tuple[str, ...]], Flattener] = {}
         self._graphs = GraphChecker(signature)
         self._depths: dict[frozenset[str], Depths] = {}
@@ -84,7 +84,7 @@ class Checker:
             errors[item] = self._error(terms[item], flats[item], item)
         return errors
 
-    def check_graphs(self, graphs: Iterable[Graph]) -> list[FlatGraph]:
+    def check_graphs(self, graphs: Iterable[TupleGraph]) -> list[FlatGraph]:
         """The flat forms of (vertices, edges) pairs, or an `IllFormedError`."""
         return self._graphs.check(graphs)
 
@@ -110,7 +110,8 @@ class Checker:
     def _flatten(self, terms: list[Term], flattener: Flattener) -> tuple[list[Flat], list[int]]:
         """Every term's flat form, and the places in the list of those that are ill formed."""
         flats: list[Flat] = []
-        fresh, rejected = [], []
+        fresh: list[int] = []  # the places of the terms that have not been accepted before
+        rejected: list[int] = []
         with self._lock, collector_paused():
             for term in terms:
                 checked = term._checked if isinstance(term, Term) else None
@@ -133,7 +134,11 @@ class Checker:
         return flats, rejected
 
     def _judge_new_shapes(self) -> None:
-        # No fact tells apart the words of the same vocabularies, so one speaks for all at a place.
+        """Have the rules accept or reject each shape that has been met since the last time.
+
+        Two words at one place differ to the rules only in which vocabularies list them. So of the
+        words that agree on that, one speaks for all, and a large vocabulary costs no more.
+        """
         speakers: dict[tuple[object, ...], int] = {}
         judged_as = {number: number for number in self.table.unjudged()}
         rows: FactRows = defaultdict(list, signature_rows(self.signature))

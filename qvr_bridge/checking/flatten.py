@@ -1,6 +1,12 @@
 """The one walk over a term: it finds each node's shape and links each variable to its binder.
 
-It judges nothing, and takes any term, however ill formed.
+It judges nothing, and takes any term, however ill formed. `Fun(Num, BoundVar(0))` gives these rows,
+whose columns flat.py describes:
+
+    node              parent   depth   scope   link   height
+    0  Fun            NONE     0       NONE    NONE   2
+    1  Num            0        1       NONE    NONE   0
+    2  BoundVar(0)    0        1       0       0      1      (above its variable's annotation)
 """
 
 from __future__ import annotations
@@ -10,7 +16,7 @@ from struct import pack
 from typing import Any
 
 from qvr_bridge.checking.flat import INDEX, NONE, VARIABLE, Flat, NodeColumn, VariableColumn
-from qvr_bridge.checking.shapes import Place, ShapeTable
+from qvr_bridge.checking.shapes import ArgumentPlace, ShapeTable
 from qvr_bridge.signature import Operation
 from qvr_bridge.terms import BOUND_VAR, MAX_NODES, Term, is_vector, plain_word, too_large
 
@@ -23,7 +29,7 @@ _SORTS_IN_SCOPE = int(VariableColumn.SORTS_IN_SCOPE)
 class Flattener:
     """Flattens the terms that are to have one sort in one context."""
 
-    def __init__(self, table: ShapeTable, root: Place, context: Sequence[str]) -> None:
+    def __init__(self, table: ShapeTable, root: ArgumentPlace, context: Sequence[str]) -> None:
         self.table = table
         self.root = root
         self._context_rows: list[int] = []
@@ -36,15 +42,22 @@ class Flattener:
             self._context.append((level, sort, 0))
 
     def flatten(self, term: object) -> Flat:
-        # This loop bounds the speed of training on fresh terms, so its common cases make no calls.
+        """Walk the term in preorder, with a stack in place of recursion.
+
+        `arguments` yields what is left of the current parent's arguments, each with its place.
+        Going down saves the parent's state in `ancestors`, and the `else` clause restores it.
+        This loop bounds the speed on fresh terms (`cold` in benchmarks/qvr_throughput.py), so its
+        common cases make no calls.
+        """
         table = self.table
         rows: list[int] = []
         vectors: list[Any] = []
         variables = self._context_rows[:]
         in_scope = self._context[:]
         annotations: list[int] = []  # those of the binders whose scopes are yet to open
-        ancestors: list[tuple[Iterator[tuple[Place, Any]], int, int, int, int]] = []
-        arguments: Iterator[tuple[Place, Any]] = iter([(self.root, term)])
+        # For each open ancestor: its own `arguments`, `parent`, `scope`, `level` and `height`.
+        ancestors: list[tuple[Iterator[tuple[ArgumentPlace, Any]], int, int, int, int]] = []
+        arguments: Iterator[tuple[ArgumentPlace, Any]] = iter([(self.root, term)])
         level = len(in_scope)
         node, parent, depth, scope, height = -1, NONE, 0, level - 1, 0  # the height is the parent's
         while True:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from operator import index, itemgetter
 from struct import error as PackError
@@ -19,34 +19,40 @@ from qvr_bridge.errors import IllFormedError
 from qvr_bridge.signature import EdgeKind, SignatureData, Sort
 from qvr_bridge.terms import plain_word, show_word
 
-Graph: TypeAlias = tuple[Sequence[tuple[str, Any]], Sequence[tuple[Any, ...]]]
+TupleGraph: TypeAlias = tuple[Sequence[tuple[str, Any]], Sequence[tuple[Any, ...]]]
 
 _ABSENT = object()  # the payload of an edge that has none
 _OTHER = Compound("other")
 
 
-class Laden(NamedTuple):
-    """The kind of a part whose payload the rules are told of."""
+class PartLabel(NamedTuple):
+    """All that the rules are told of a vertex, or of an edge apart from its ends."""
 
     kind: str
-    word: Value
+    #: The word, if the kind has a vocabulary; `other` for any other payload that matters; or None.
+    payload: Value | None = None
 
 
-Label: TypeAlias = str | Laden
-# A vertex's label; or an edge's, with the kinds of its ends, None for an end that is no vertex.
-GraphShape: TypeAlias = tuple[Label] | tuple[Label, str | None, str | None]
+class PartShape(NamedTuple):
+    """A vertex or an edge as the rules see it. All the parts of one shape have one verdict."""
+
+    label: PartLabel
+    #: For an edge the kinds of its ends, with None for an end that is no vertex. A vertex has none.
+    ends: tuple[str | None, ...] = ()
 
 
 class GraphChecker:
+    """Checks the graphs of one signature. clingo runs only for shapes that it has not accepted."""
+
     def __init__(self, signature: SignatureData) -> None:
         self.signature = signature
         self._vertex_numbers = {name: n for n, name in enumerate(signature.vertex_kinds)}
         self._edge_numbers = {name: n for n, name in enumerate(signature.edge_kinds)}
         self._vertex_words = _vocabularies(signature.vertex_kinds)
         self._edge_words = _vocabularies(signature.edge_kinds)
-        self._accepted: set[GraphShape] = set()
+        self._accepted: set[PartShape] = set()
 
-    def check(self, graphs: Iterable[Graph]) -> list[FlatGraph]:
+    def check(self, graphs: Iterable[TupleGraph]) -> list[FlatGraph]:
         flats = []
         for item, graph in enumerate(graphs):
             try:
@@ -59,17 +65,15 @@ class GraphChecker:
                 ) from None
         return flats
 
-    def _check(self, graph: Graph, item: int) -> FlatGraph:
+    def _check(self, graph: TupleGraph, item: int) -> FlatGraph:
         vertices, edges = graph
         kinds, payloads = zip(*vertices, strict=True) if len(vertices) else ((), ())
         columns: list[Any] = [*zip_longest(*edges, fillvalue=_ABSENT)] or [(), (), ()]
-        edge_kinds, sources, targets, carried = columns if len(columns) > 3 else (*columns, ())
-        labels = _labels(kinds, payloads, self._vertex_words, self._vertex_words)
-        edge_labels = _labels(edge_kinds, carried, self._edge_words, edge_kinds if carried else ())
-        if not self._is_known(kinds, labels, edge_labels, sources, targets):
-            kind_of = dict(enumerate(kinds)).get
-            ends = (map(kind_of, map(index, end)) for end in (sources, targets))
-            self._judge([*zip(labels), *zip(edge_labels, *ends, strict=True)], graph, item)
+        if len(columns) == 3:  # no edge has a payload
+            columns.append(())
+        edge_kinds, sources, targets, carried = columns
+        if not self._is_known_by_kinds(kinds, edge_kinds, sources, targets, carried):
+            self._judge(self._shapes(graph), graph, item)
         return FlatGraph(
             _numbered(kinds, self._vertex_numbers),
             payloads,
@@ -79,51 +83,74 @@ class GraphChecker:
             carried,
         )
 
-    def _is_known(
+    def _is_known_by_kinds(
         self,
         kinds: Sequence[str],
-        labels: Sequence[Label],
-        edge_labels: Sequence[Label],
+        edge_kinds: Sequence[str],
         sources: Sequence[int],
         targets: Sequence[int],
+        carried: Sequence[Any],
     ) -> bool:
-        """Whether the rules have accepted every shape of this graph before."""
+        """Whether no payload matters, and the rules have accepted all this graph's shapes before.
+
+        This makes no shape for each part, which would take as long as the network itself.
+        """
+        vertex_kinds = set(kinds)
+        if carried or not vertex_kinds.isdisjoint(self._vertex_words):
+            return False
         if not set(range(len(kinds))).issuperset((*sources, *targets)):
             return False
-        shapes: Iterable[tuple[Any, ...]]
-        if kinds and kinds.count(kinds[0]) == len(kinds):
-            shapes = [(label, kinds[0], kinds[0]) for label in set(edge_labels)]
+        if len(vertex_kinds) == 1:
+            joins = {(kind, kinds[0], kinds[0]) for kind in set(edge_kinds)}
         else:
-            ends = (map(kinds.__getitem__, end) for end in (sources, targets))
-            shapes = zip(edge_labels, *ends, strict=True)
-        return self._accepted.issuperset(shapes) and self._accepted.issuperset(zip(set(labels)))
+            edges = zip(edge_kinds, sources, targets, strict=True)
+            joins = {(kind, kinds[source], kinds[target]) for kind, source, target in edges}
+        shapes = [PartShape(PartLabel(kind)) for kind in vertex_kinds]
+        shapes += [PartShape(PartLabel(kind), (source, target)) for kind, source, target in joins]
+        return self._accepted.issuperset(shapes)
 
-    def _judge(self, shapes: list[GraphShape], graph: Graph, item: int) -> None:
+    def _shapes(self, graph: TupleGraph) -> list[PartShape]:
+        """The shape of each vertex, and then of each edge."""
+        vertices, edges = graph
+        kind_of = {number: kind for number, (kind, _) in enumerate(vertices)}
+        shapes = []
+        for kind, payload in vertices:
+            told = _told(payload, is_closed=True) if kind in self._vertex_words else None
+            shapes.append(PartShape(PartLabel(kind, told)))
+        for kind, source, target, *carried in edges:
+            told = _told(carried[0], kind in self._edge_words) if carried else None
+            ends = kind_of.get(index(source)), kind_of.get(index(target))
+            shapes.append(PartShape(PartLabel(kind, told), ends))
+        return shapes
+
+    def _judge(self, shapes: list[PartShape], graph: TupleGraph, item: int) -> None:
         """Accept the shapes not met before, or raise for the first part that has a fault."""
         if not (new := [shape for shape in dict.fromkeys(shapes) if shape not in self._accepted]):
             return
         rows: FactRows = defaultdict(list, signature_rows(self.signature))
         rows["takes_payload"] = [(k.name,) for k in self.signature.edge_kinds.values() if k.dim]
-        for number, (label, *ends) in enumerate(new):
+        for number, ((kind, payload), ends) in enumerate(new):
             noun, words = ("edge", self._edge_words) if ends else ("vertex", self._vertex_words)
-            rows[noun].append((number, word_value(_kind(label))))
+            rows[noun].append((number, word_value(kind)))
             if ends and None not in ends:
                 rows["joins"].append((number, *map(word_value, ends)))
-            if isinstance(label, Laden):
-                rows["payload"].append((number, label.word))
-                if label.kind in words:
-                    rows["closed"].append((owner := Compound(noun, (label.kind,)),))
-                    rows["lists"] += [(owner, word) for word in words[label.kind] & {label.word}]
+            if payload is not None:
+                rows["payload"].append((number, payload))
+            if payload is not None and kind in words:
+                owner = Compound(noun, (kind,))
+                rows["closed"].append((owner,))
+                if payload in words[kind]:  # the rules need only the words that occur
+                    rows["lists"].append((owner, payload))
         if faults := grounded(rows, "graphs").rows("graph_fault", 2):
             number, rule = min(faults, key=itemgetter(0))
             raise self._error(rule.name, new[number], shapes.index(new[number]), graph, item)
         self._accepted.update(new)
 
     def _error(
-        self, rule: str, shape: GraphShape, part: int, graph: Graph, item: int
+        self, rule: str, shape: PartShape, part: int, graph: TupleGraph, item: int
     ) -> IllFormedError:
         vertices, edges = graph
-        kind, ends = _kind(shape[0]), list(shape[1:])
+        kind, ends = shape.label.kind, shape.ends
         noun, number = ("edge", part - len(vertices)) if ends else ("vertex", part)
         hint = None
         if rule == "missing_vertex":
@@ -161,25 +188,9 @@ def _vocabularies(kinds: Mapping[str, Sort | EdgeKind]) -> dict[str, set[Value]]
     return {name: set(map(word_value, kind.vocab)) for name, kind in kinds.items() if kind.vocab}
 
 
-def _labels(
-    kinds: Sequence[str], payloads: Sequence[Any], closed: Collection[str], told: Collection[str]
-) -> Sequence[Label]:
-    """The kinds, with the payloads of those that are to be `told` of."""
-    if not told:
-        return kinds
-    told = set(told)
-
-    def label(kind: str, payload: object) -> Label:
-        if payload is _ABSENT or kind not in told:
-            return kind
-        is_word = kind in closed and plain_word(payload) is not None
-        return Laden(kind, word_value(payload) if is_word else _OTHER)
-
-    return list(map(label, kinds, payloads))
-
-
-def _kind(label: Label) -> str:
-    return label.kind if isinstance(label, Laden) else label
+def _told(payload: object, is_closed: bool) -> Value:
+    """What the rules hear of a payload."""
+    return word_value(payload) if is_closed and plain_word(payload) is not None else _OTHER
 
 
 def _numbered(kinds: Sequence[str], numbers: dict[str, int]) -> bytes:

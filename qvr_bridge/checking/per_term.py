@@ -1,7 +1,13 @@
 """Rules that judge many terms in one grounding, and each as if it were the only one.
 
 Whatever depends on a term's nodes gets that term's number as a new first argument. So no rule can
-count or miss the nodes of another term, however it is written.
+count or miss the nodes of another term, however it is written. For example,
+
+    violation(N, many) :- term(_, N), #count { M : op(M, "Fun") } > 2.
+
+becomes, with T for the term's number,
+
+    violation(T, N, many) :- term(T, _, N), #count { M : op(T, M, "Fun") } > 2.
 """
 
 from __future__ import annotations

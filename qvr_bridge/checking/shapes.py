@@ -19,7 +19,7 @@ from qvr_bridge.terms import Word, plain_word, word_key
 APPLICATION = 0
 
 
-class Place:
+class ArgumentPlace:
     """One argument of one operation, or a root, with the shapes met there."""
 
     __slots__ = (
@@ -39,13 +39,13 @@ class Place:
         self.binder = operation if reaches else None
         self.opens = operation is not None and slot == operation.first_scoped
         # By operation: the shape, and the places of the arguments.
-        self.applications: dict[str, tuple[int, tuple[Place, ...]]] = {}
+        self.applications: dict[str, tuple[int, tuple[ArgumentPlace, ...]]] = {}
         self.variables: dict[int, int] = {}  # BoundVars, by the number of the variable's sort
         self.numbers: dict[Hashable, int] = {}  # every shape, and a string by itself
 
 
 class NodeShape(NamedTuple):
-    place: Place
+    place: ArgumentPlace
     form: int  # APPLICATION, DATA, VECTOR, VARIABLE or INDEX
     subject: object  # the operation's name, the word or the variable's sort, if there is one
     arity: int = 0
@@ -87,15 +87,17 @@ class ShapeTable:
             for sort, words in self.words.items()
         }
         self._symbols = {name: number for number, name in enumerate(signature.operations)}
-        self._nowhere = Place(signature, None, None)
+        self._nowhere = ArgumentPlace(signature, None, None)
         self._places = {
             op.name: tuple(
-                Place(signature, sort, op, slot) for slot, sort in enumerate(op.arguments)
+                ArgumentPlace(signature, sort, op, slot) for slot, sort in enumerate(op.arguments)
             )
             for op in signature.operations.values()
         }
 
-    def application(self, place: Place, op: object, arity: int) -> tuple[int, tuple[Place, ...]]:
+    def application(
+        self, place: ArgumentPlace, op: object, arity: int
+    ) -> tuple[int, tuple[ArgumentPlace, ...]]:
         """The shape of an operation with so many arguments, and the places of those."""
         name = op if isinstance(op, str) else repr(op)
         shape = self._number((APPLICATION, name, arity), NodeShape(place, APPLICATION, name, arity))
@@ -105,17 +107,17 @@ class ShapeTable:
         place.applications[name] = shape, places
         return shape, places
 
-    def word(self, place: Place, value: object) -> int:
+    def word(self, place: ArgumentPlace, value: object) -> int:
         """The shape of a bare value that is no index."""
         word = plain_word(value)
         if word is None:
             return self._number((DATA,), NodeShape(place, DATA, None))
         return self._number(word_key(word), NodeShape(place, DATA, word))
 
-    def vector(self, place: Place) -> int:
+    def vector(self, place: ArgumentPlace) -> int:
         return self._number((VECTOR,), NodeShape(place, VECTOR, None))
 
-    def reference(self, place: Place, form: int, sort: int) -> int:
+    def reference(self, place: ArgumentPlace, form: int, sort: int) -> int:
         """The shape of a BoundVar or an index that reaches a variable of this sort, or NONE."""
         subject = None if sort == NONE else self.sort_names[sort]
         shape = self._number((form, sort), NodeShape(place, form, subject))

@@ -17,7 +17,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from qvr_bridge.nn.base.layers import BoundedLinear, Constant, Network
+from qvr_bridge.nn.base.layers import BoundedLinear, LearnedVector, Network
 from qvr_bridge.nn.decoder.decoder import Decoder
 from qvr_bridge.nn.encoder.encoder import Encoder
 from qvr_bridge.nn.encoder.term_rules import DefaultRule
@@ -42,14 +42,14 @@ class LinearAndNetwork(nn.Module):
 def start_as_inverses(encoder: Encoder, decoders: Sequence[Decoder], *, has_task: bool) -> None:
     """Set the weights of an encoder and its decoders, which have only default rules and heads.
 
-    If the encoder `has_task` besides being decoded, that may take more than linear rules can do. Its
+    If the encoder `has_task` besides being decoded, linear rules may not suffice. Its
     rules then keep a hidden layer too, which makes them slower.
     """
     for name, operation in encoder.signature.operations.items():
         rule, width = encoder.rules[name], encoder.widths[operation.result]
         assert isinstance(rule, DefaultRule)
         if not operation.arguments:
-            rule.network = Constant(width, 1.0)
+            rule.network = LearnedVector(width, 1.0)
             continue
         blocks = [_orthogonal(width, encoder.widths[sort]) for sort in operation.arguments]
         weight = torch.cat(blocks, 1)

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from logic.errors import KanlogError
 from qvr_bridge.checking.checker import Signature
-from qvr_bridge.nn.base.layers import Constant, Network, tanh
+from qvr_bridge.nn.base.layers import LearnedVector, Network, tanh
 from qvr_bridge.nn.base.widths import DEFAULT_WIDTH, all_widths, one_width
 from qvr_bridge.nn.decoder.decoder import Decoder
 from qvr_bridge.nn.encoder.encoder import Encoder
@@ -64,7 +64,9 @@ def _list_encoder(
     nil, cons = _shaped(signature, "Nil : -> Seq and Cons : A, Seq -> Seq", (), (False, True))
     widths = _widths(signature, dim)
     head, tail = (widths[sort] for sort in cons.arguments)
-    return Encoder(signature, widths, {nil.name: Constant(tail, 0.0), cons.name: step(head, tail)})
+    return Encoder(
+        signature, widths, {nil.name: LearnedVector(tail, 0.0), cons.name: step(head, tail)}
+    )
 
 
 class _Mix(nn.Module):

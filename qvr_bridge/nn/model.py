@@ -30,7 +30,7 @@ from qvr_bridge.nn.encoder.graph import DEFAULT_ITERATIONS, MessagePassing
 from qvr_bridge.nn.encoder.term_rules import WrittenRule, WrittenVariable
 from qvr_bridge.nn.factories import FACTORIES
 from qvr_bridge.nn.pairs import names_in, without
-from qvr_bridge.nn.program import Program
+from qvr_bridge.nn.program import ProbabilisticProgram
 from qvr_bridge.nn.role_binding import InverseHeads, RoleBindingEncoder
 from qvr_bridge.resolver import resolve
 from qvr_bridge.resolver.bodies import BUILTINS
@@ -116,7 +116,9 @@ class Model(Declared):
         self.deductions = Named(
             {n: Deduction(s, names) for n, s in declarations.deductions.items()}
         )
-        self.programs = Named({n: Program(s, names) for n, s in declarations.programs.items()})
+        self.programs = Named(
+            {n: ProbabilisticProgram(s, names) for n, s in declarations.programs.items()}
+        )
         self.all_losses = Losses(declarations.losses.values(), names)
         for deduction in self.deductions.values():
             deduction.new_step = self.step

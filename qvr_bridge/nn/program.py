@@ -59,7 +59,7 @@ class _Draw(Placed):
             raise BodyError(" ".join(str(error).split()), self.step.at) from None
 
 
-class Program(Placed, Scriptable):
+class ProbabilisticProgram(Placed, Scriptable):
     """Call it with its inputs, and with its observations by name, for its result.
 
     A value given for a `sample` step is used in place of a draw.
@@ -70,8 +70,10 @@ class Program(Placed, Scriptable):
         self.declaration = declaration
         self.steps = Named[_Draw | Body]()
         for step in declaration.steps:
-            draws = isinstance(step, tree.Draw)
-            self.steps[step.name] = _Draw(step, namespace) if draws else Body(step.value, namespace)  # type: ignore[arg-type,union-attr]
+            if isinstance(step, tree.Draw):
+                self.steps[step.name] = _Draw(step, namespace)
+            else:
+                self.steps[step.name] = Body(step.value, namespace)
         self.result = Body(declaration.result, namespace)
 
     def forward(self, /, *inputs: object, **named: object) -> Any:
@@ -89,7 +91,7 @@ class Program(Placed, Scriptable):
                 log_joint = log_joint + density
             else:
                 names[step.name] = run(names)
-                if isinstance(step, tree.Score):
+                if isinstance(step, tree.ScoreStep):
                     frame = Frame(1, self.like, self.training)
                     log_joint = log_joint + frame.tensor(shared(names[step.name])).sum()
         names |= {"result": self.result(names), "log_joint": log_joint}
@@ -97,6 +99,7 @@ class Program(Placed, Scriptable):
         return names
 
     def _inputs(self, inputs: tuple[object, ...], named: dict[str, object]) -> dict[str, Any]:
+        """The program's inputs by name, if the caller has given all that it needs and no more."""
         program = self.declaration
         expected: list[str] = list(program.inputs) or ["input"]
         draws = [step for step in program.steps if isinstance(step, tree.Draw)]

@@ -21,7 +21,7 @@ from qvr_bridge.resolver.declarations import Declarations
 from qvr_bridge.resolver.deductions import resolve_deduction
 from qvr_bridge.resolver.entries import add_once, look_up
 from qvr_bridge.resolver.losses import resolve_loss
-from qvr_bridge.resolver.signatures import Signatures
+from qvr_bridge.resolver.signatures import DeclaredSignatures
 from qvr_bridge.syntax import tree
 from qvr_bridge.syntax.parser import parse
 
@@ -41,7 +41,7 @@ def resolve(text: str, file: str | None = None, *, names: Iterable[str] = ()) ->
     """
     declarations = parse(text, file)
     module = Declarations(text, file)
-    signatures = Signatures(module.signatures)
+    signatures = DeclaredSignatures(module.signatures)
     bodies = BodyChecker(names, everything={declaration.name for declaration in declarations})
     callables: dict[str, tree.Declaration] = {}
     losses: dict[str, tree.LossDeclaration] = {}
@@ -70,7 +70,10 @@ def resolve(text: str, file: str | None = None, *, names: Iterable[str] = ()) ->
 
 
 def _resolve_callable(
-    declaration: tree.Declaration, module: Declarations, signatures: Signatures, bodies: BodyChecker
+    declaration: tree.Declaration,
+    module: Declarations,
+    signatures: DeclaredSignatures,
+    bodies: BodyChecker,
 ) -> None:
     name = str(declaration.name)
     match declaration:

@@ -17,8 +17,8 @@ from qvr_bridge.resolver.entries import (
     plain_value,
     unknown,
 )
-from qvr_bridge.resolver.parameters import Instance
-from qvr_bridge.resolver.signatures import Signatures
+from qvr_bridge.resolver.parameters import SignatureInstance
+from qvr_bridge.resolver.signatures import DeclaredSignatures
 from qvr_bridge.signature import Sort
 from qvr_bridge.syntax import tree
 
@@ -45,7 +45,7 @@ FACTORY_OPTIONS: dict[str, dict[str, type[int] | tuple[str, ...]]] = {
 
 
 def resolve_encoder(
-    declaration: tree.EncoderDeclaration, signatures: Signatures, bodies: BodyChecker
+    declaration: tree.EncoderDeclaration, signatures: DeclaredSignatures, bodies: BodyChecker
 ) -> EncoderSpec:
     instance = signatures.use(declaration.signature)
     signature = instance.signature
@@ -75,7 +75,7 @@ def resolve_encoder(
 
 def resolve_decoder(
     declaration: tree.DecoderDeclaration,
-    signatures: Signatures,
+    signatures: DeclaredSignatures,
     bodies: BodyChecker,
     encoders: dict[str, EncoderSpec],
 ) -> DecoderSpec:
@@ -119,7 +119,7 @@ def resolve_decoder(
 
 
 def _add_head(
-    decoder: DecoderSpec, head: tree.Head, instance: Instance, bodies: BodyChecker
+    decoder: DecoderSpec, head: tree.Head, instance: SignatureInstance, bodies: BodyChecker
 ) -> None:
     target = _head_target(decoder, head, instance)
     if target in decoder.heads:
@@ -128,7 +128,7 @@ def _add_head(
     decoder.heads[target] = head
 
 
-def _head_target(decoder: DecoderSpec, head: tree.Head, instance: Instance) -> HeadTarget:
+def _head_target(decoder: DecoderSpec, head: tree.Head, instance: SignatureInstance) -> HeadTarget:
     """What the name in a head's brackets stands for. A sort goes before an operation."""
     kind, signature = str(head.kind), decoder.signature
     if head.target is None:
@@ -183,7 +183,7 @@ def _value(option: tree.Option) -> object:
 
 
 def _widths(
-    declaration: Codec, instance: Instance, sorts: dict[str, Sort], *, required: bool
+    declaration: Codec, instance: SignatureInstance, sorts: dict[str, Sort], *, required: bool
 ) -> dict[str, int]:
     written: dict[str, int] = {}
     for entry in declaration.entries:
@@ -203,7 +203,7 @@ def _widths(
     return widths
 
 
-def _substituted(name: tree.Name, instance: Instance) -> tree.Name:
+def _substituted(name: tree.Name, instance: SignatureInstance) -> tree.Name:
     return tree.name_at(instance.substitution.get(name, name), name.at)
 
 
@@ -231,7 +231,7 @@ def _add_operation_rule(
 
 
 def _add_var_init(
-    encoder: EncoderSpec, rule: tree.VarInitRule, instance: Instance, bodies: BodyChecker
+    encoder: EncoderSpec, rule: tree.VarInitRule, instance: SignatureInstance, bodies: BodyChecker
 ) -> None:
     sorts = encoder.signature.sorts
     sort = look_up(sorts, _substituted(rule.sort, instance), "sort").name

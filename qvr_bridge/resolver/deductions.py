@@ -27,7 +27,9 @@ def resolve_deduction(
     declaration: tree.DeductionDeclaration, module: Declarations
 ) -> DeductionSpec:
     entries = declaration.entries
-    listed = [name for entry in entries if isinstance(entry, tree.Atoms) for name in entry.names]
+    listed = [
+        name for entry in entries if isinstance(entry, tree.AtomsEntry) for name in entry.names
+    ]
     atoms = tuple(distinct(listed, "atom"))
     lexicon = tuple(entry for entry in entries if isinstance(entry, tree.LexiconEntry))
     deduction = DeductionSpec(str(declaration.name), declaration.at, atoms, {}, lexicon)
@@ -38,7 +40,7 @@ def resolve_deduction(
         elif isinstance(entry, tree.LexiconEntry):
             for name in _names(entry.category):
                 one_of(name, atoms, "atom")
-        if not isinstance(entry, tree.Atoms):
+        if not isinstance(entry, tree.AtomsEntry):
             for flag in _supported(entry.options, ("learnable",)).values():
                 if flag.value is not None:
                     raise CompileError(f"`{flag.key}` takes no value", flag.at)
@@ -89,7 +91,9 @@ def _heads(deduction: DeductionSpec) -> list[str]:
     """The atoms, and the functors that head a category or a conclusion."""
     patterns = [entry.category for entry in deduction.lexicon]
     patterns += [rule.conclusion for rule in deduction.rules.values()]
-    functors = (pattern.functor for pattern in patterns if isinstance(pattern, tree.Compound))
+    functors = (
+        pattern.functor for pattern in patterns if isinstance(pattern, tree.CompoundPattern)
+    )
     return list(dict.fromkeys([*deduction.atoms, *functors]))
 
 

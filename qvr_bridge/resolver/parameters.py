@@ -15,7 +15,7 @@ from qvr_bridge.syntax import tree
 T = TypeVar("T")
 
 
-class Instance(NamedTuple):
+class SignatureInstance(NamedTuple):
     """A signature, and the sort that took the place of each parameter."""
 
     signature: Signature
@@ -34,13 +34,13 @@ def instantiate(
     source: tree.SignatureDeclaration,
     use: tree.SignatureUse,
     concrete: list[Signature],
-) -> Instance:
+) -> SignatureInstance:
     """Fill the parameters with sorts of the concrete signatures, which bring their operations."""
     if len(use.arguments) != len(source.parameters):
         wanted = f"the sorts ({', '.join(source.parameters)})" if source.parameters else "no sorts"
         raise CompileError(f"`{use.name}` takes {wanted}, and got {len(use.arguments)}", use.at)
     if not use.arguments:
-        return Instance(generic, {})
+        return SignatureInstance(generic, {})
 
     listed = {entry.name for entry in source.entries if isinstance(entry, tree.SortEntry)}
     pairs = [
@@ -73,7 +73,7 @@ def instantiate(
         sorts={name: sorts[name] for name in (*order, *sorts)},
         operations=dict(sorted(operations.items(), key=lambda item: bool(item[1].variables))),
     )
-    return Instance(signature, substitution)
+    return SignatureInstance(signature, substitution)
 
 
 def _renamed(operation: Operation, names: Mapping[str, str]) -> Operation:

@@ -20,7 +20,7 @@ from qvr_bridge.resolver.entries import (
     plain_value,
     unknown,
 )
-from qvr_bridge.resolver.parameters import Instance, instantiate
+from qvr_bridge.resolver.parameters import SignatureInstance, instantiate
 from qvr_bridge.signature import BoundVariable, EdgeKind, Operation, Sort
 from qvr_bridge.syntax import tree
 from qvr_bridge.terms import Word, show_word
@@ -28,19 +28,19 @@ from qvr_bridge.terms import Word, show_word
 SORT, VERTEX_KIND, EDGE_KIND = map(Compound, ("sort", "vertex_kind", "edge_kind"))
 
 
-class Signatures:
+class DeclaredSignatures:
     """The signatures of one file, and their instances."""
 
     def __init__(self, declared: dict[str, Signature]) -> None:
         self._declared = declared
         self._sources: dict[str, tree.SignatureDeclaration] = {}
-        self._instances: dict[tree.SignatureUse, Instance] = {}
+        self._instances: dict[tree.SignatureUse, SignatureInstance] = {}
 
     def declare(self, declaration: tree.SignatureDeclaration) -> None:
         add_once(self._sources, declaration.name, declaration, "signature")
         self._declared[str(declaration.name)] = _SignatureReader(declaration).signature()
 
-    def use(self, use: tree.SignatureUse) -> Instance:
+    def use(self, use: tree.SignatureUse) -> SignatureInstance:
         """The signature that `Stack(Colour)` stands for: the same object for each such use."""
         if use not in self._instances:
             source = look_up(self._sources, use.name, "signature")

@@ -12,7 +12,7 @@ from qvr_bridge.syntax import tree
 from qvr_bridge.syntax.strings import MAX_DIGITS, unquote
 from qvr_bridge.syntax.tree import Expression, Name, Option, Pattern
 
-Names = tuple[Name, ...]
+NameTuple = tuple[Name, ...]
 Options = tuple[Option, ...]
 Expressions = tuple[Expression, ...]
 
@@ -85,7 +85,9 @@ class TreeBuilder(Transformer[Token, Any]):
 
     # Signatures
 
-    def signature(self, name: Name, parameters: Names | None, *entries: Any) -> tree.Declaration:
+    def signature(
+        self, name: Name, parameters: NameTuple | None, *entries: Any
+    ) -> tree.Declaration:
         return tree.SignatureDeclaration(name, parameters or (), entries, at=name.at)
 
     def sort(self, name: Name, kind: Name, options: Options | None) -> tree.SortEntry:
@@ -94,7 +96,7 @@ class TreeBuilder(Transformer[Token, Any]):
     def vertex_kind(self, name: Name, kind: Name, options: Options | None) -> tree.VertexKindEntry:
         return tree.VertexKindEntry(name, kind, options or (), at=name.at)
 
-    def constructor(self, name: Name, arguments: Names | None, result: Name) -> tree.Node:
+    def constructor(self, name: Name, arguments: NameTuple | None, result: Name) -> tree.Node:
         return tree.ConstructorEntry(name, arguments or (), result, at=name.at)
 
     def binder(self, name: Name, variables: Any, scoped: Any, result: Name) -> tree.Node:
@@ -112,7 +114,7 @@ class TreeBuilder(Transformer[Token, Any]):
 
     # Encoders and decoders
 
-    def signature_use(self, name: Name, arguments: Names | None) -> tree.SignatureUse:
+    def signature_use(self, name: Name, arguments: NameTuple | None) -> tree.SignatureUse:
         return tree.SignatureUse(name, arguments or (), at=name.at)
 
     def encoder(
@@ -130,7 +132,12 @@ class TreeBuilder(Transformer[Token, Any]):
         return tree.Width(sort, width, at=sort.at)
 
     def operation_rule(
-        self, name: Name, parameters: Names | None, mode: Any, state: Name | None, body: Expression
+        self,
+        name: Name,
+        parameters: NameTuple | None,
+        mode: Any,
+        state: Name | None,
+        body: Expression,
     ) -> tree.OperationRule:
         return tree.OperationRule(name, parameters or (), mode or "plain", state, body, at=name.at)
 
@@ -186,8 +193,8 @@ class TreeBuilder(Transformer[Token, Any]):
             name, domain, codomain, (options or ()) + settings, entries, at=name.at
         )
 
-    def atoms(self, names: Names) -> tree.Atoms:
-        return tree.Atoms(names, at=names[0].at)
+    def atoms(self, names: NameTuple) -> tree.AtomsEntry:
+        return tree.AtomsEntry(names, at=names[0].at)
 
     def rule(
         self, name: Name, premises: tuple[Pattern, ...], conclusion: Pattern, marks: Options | None
@@ -195,19 +202,25 @@ class TreeBuilder(Transformer[Token, Any]):
         return tree.DeductionRule(name, premises, conclusion, marks or (), at=name.at)
 
     def lexicon_entry(
-        self, words: Names, category: Pattern | tree.AnyAtom, form: Pattern, marks: Options | None
+        self,
+        words: NameTuple,
+        category: Pattern | tree.AnyAtom,
+        form: Pattern,
+        marks: Options | None,
     ) -> tree.LexiconEntry:
         texts = tuple(map(unquote, words))
         return tree.LexiconEntry(texts, category, form, marks or (), at=words[0].at)
 
-    def any_atom(self, first: Name, names: Names = (), _close: Name | None = None) -> tree.AnyAtom:
+    def any_atom(
+        self, first: Name, names: NameTuple = (), _close: Name | None = None
+    ) -> tree.AnyAtom:
         return tree.AnyAtom(names, at=first.at)
 
     def pattern_name(self, name: Name) -> Pattern:
         return tree.Variable(name, at=name.at)
 
     def compound(self, functor: Name, arguments: tuple[Pattern, ...]) -> Pattern:
-        return tree.Compound(str(functor), arguments, at=functor.at)
+        return tree.CompoundPattern(str(functor), arguments, at=functor.at)
 
     def slashed(self, result: Pattern, slash: Name, argument: Pattern) -> Pattern:
         return self.compound(slash, (result, argument))
@@ -220,7 +233,7 @@ class TreeBuilder(Transformer[Token, Any]):
             raise ParseError("the sizes of an object are whole numbers", sizes[0].at)
         return tree.ObjectDeclaration(name, space, counts, at=name.at)
 
-    def program(self, name: Name, inputs: Names | None, *parts: Any) -> tree.Declaration:
+    def program(self, name: Name, inputs: NameTuple | None, *parts: Any) -> tree.Declaration:
         return tree.ProgramDeclaration(name, inputs or (), *parts, at=name.at)
 
     def draw(self, kind: Name, name: Name, family: Name, *arguments: Option) -> tree.Draw:
@@ -229,8 +242,8 @@ class TreeBuilder(Transformer[Token, Any]):
     def let(self, name: Name, value: Expression) -> tree.Let:
         return tree.Let(name, value, at=name.at)
 
-    def score(self, name: Name, value: Expression) -> tree.Score:
-        return tree.Score(name, value, at=name.at)
+    def score(self, name: Name, value: Expression) -> tree.ScoreStep:
+        return tree.ScoreStep(name, value, at=name.at)
 
     def export(self, name: Name) -> tree.Declaration:
         return tree.Export(name, at=name.at)

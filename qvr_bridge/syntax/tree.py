@@ -300,7 +300,7 @@ class LossDeclaration(Node):
 
 
 @dataclass(frozen=True)
-class Compound(Node):
+class CompoundPattern(Node):
     """The pattern `functor(arguments)`. `X/Y` and `X\\Y` have the functors `/` and `\\`."""
 
     functor: str
@@ -308,11 +308,11 @@ class Compound(Node):
 
 
 # A Variable stands for an atom if the deduction lists its name under `atoms`.
-Pattern: TypeAlias = Variable | Constant | Compound
+Pattern: TypeAlias = Variable | Constant | CompoundPattern
 
 
 @dataclass(frozen=True)
-class Atoms(Node):
+class AtomsEntry(Node):
     names: tuple[Name, ...]
 
 
@@ -357,7 +357,7 @@ class DeductionDeclaration(Node):
     domain: Name
     codomain: Name
     options: tuple[Option, ...]
-    entries: tuple[Atoms | DeductionRule | LexiconEntry, ...]
+    entries: tuple[AtomsEntry | DeductionRule | LexiconEntry, ...]
 
 
 # Programs
@@ -389,7 +389,7 @@ class Let(Node):
 
 
 @dataclass(frozen=True)
-class Score(Node):
+class ScoreStep(Node):
     """`score name = value` adds the value to the log joint."""
 
     name: Name
@@ -402,7 +402,7 @@ class ProgramDeclaration(Node):
     inputs: tuple[Name, ...]
     domain: tuple[Name, ...]
     codomain: tuple[Name, ...]
-    steps: tuple[Draw | Let | Score, ...]
+    steps: tuple[Draw | Let | ScoreStep, ...]
     result: Expression
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,7 @@ def stacked(parts: Sequence[bytes], columns: int) -> tuple[Ints, Ints]:
 
 
 def _shifted(rows: Ints, offsets: Ints) -> Ints:
+    """Row numbers within each term as row numbers within the batch."""
     return np.where(rows == NONE, NONE, rows + offsets)
 
 
@@ -47,6 +48,15 @@ def in_runs(signature: Signature, terms: Sequence[Term], nodes: int) -> Iterator
     sizes = np.array([flat.size for flat in signature.checker.check(terms)])
     for places in groups(np.arange(len(terms)), starts(sizes) // nodes):
         yield [terms[place] for place in places.tolist()]
+
+
+class WordLeaves(NamedTuple):
+    """The leaves of one data sort that are words."""
+
+    sort: str
+    nodes: Ints
+    words: list[Word]  # the distinct ones
+    which: Ints  # for each node, its word's place among those
 
 
 class TermBatch:
@@ -105,14 +115,14 @@ class TermBatch:
         matches: Ints = np.array([sort.kind == kind for sort in sorts])[self.sort]
         return matches
 
-    def words(self) -> Iterator[tuple[str, Ints, list[Word], Ints]]:
-        """For each data sort: its leaves, their distinct words, and which word each leaf is."""
+    def words(self) -> Iterator[WordLeaves]:
+        """The leaves that are words, for each data sort that has any."""
         leaves = np.flatnonzero(self.symbol == DATA)
         for nodes in groups(leaves, self.sort[leaves]):
             sort = self.sort_names[self.sort[nodes[0]]]
             numbers, which = distinct(self.word[nodes])
             known = self.checker.words[sort]
-            yield sort, nodes, [known[number] for number in numbers], which
+            yield WordLeaves(sort, nodes, [known[number] for number in numbers], which)
 
     def vectors(self) -> Iterator[tuple[str, Ints, list[Any]]]:
         """For each data sort that has vectors in place of words: those leaves, and the vectors."""

@@ -124,7 +124,7 @@ def bounded(x: Tensor) -> Tensor:
     return x / (x.abs().amax(-1, keepdim=True) / LARGEST_ENTRY).clamp(min=1.0)
 
 
-class Constant(nn.Module):
+class LearnedVector(nn.Module):
     """A learned vector."""
 
     def __init__(self, width: int, scale: float = INITIAL_SCALE) -> None:

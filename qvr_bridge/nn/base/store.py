@@ -4,6 +4,11 @@ Indexing one big tensor would do, but autograd then makes a gradient the size of
 for every read. Here all the reads of a tape form a chain, along which a single gradient
 is handed back and updated in place. What links them is a token: it has the shape of the rows
 written so far, and takes no memory.
+
+>>> store = Store(3, torch.empty(0))
+>>> store.put(np.array([2, 0]), torch.tensor([[1.0], [5.0]]))
+>>> store.get(np.array([0, 0, 2])).flatten().tolist()
+[5.0, 5.0, 1.0]
 """
 
 from __future__ import annotations

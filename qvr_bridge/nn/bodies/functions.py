@@ -12,13 +12,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from qvr_bridge.nn.bodies.values import Column, Frame, RowByRow, Value, describe
+from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame, RowByRow, describe
 
-Function: TypeAlias = Callable[..., Value]
+Builtin: TypeAlias = Callable[..., BodyValue]
 
 # Operators
 
-_ARITHMETIC: dict[str, Function] = {
+_ARITHMETIC: dict[str, Builtin] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -33,14 +33,14 @@ _ARITHMETIC: dict[str, Function] = {
     "&&": torch.logical_and,
     "||": torch.logical_or,
 }
-_ON_NUMBERS: dict[str, Function] = _ARITHMETIC | {
+_ON_NUMBERS: dict[str, Builtin] = _ARITHMETIC | {
     "%": lambda a, b: math.fmod(a, b) if float in (type(a), type(b)) else int(math.fmod(a, b)),
     "&&": lambda a, b: bool(a and b),
     "||": lambda a, b: bool(a or b),
 }
 
 
-def binary(frame: Frame, symbol: str, left: Value, right: Value) -> Value:
+def binary(frame: Frame, symbol: str, left: BodyValue, right: BodyValue) -> BodyValue:
     numbers = isinstance(left, int | float) and isinstance(right, int | float)
     if numbers and (right or symbol not in "/%"):  # dividing by 0 gives inf or nan, as for tensors
         return _ON_NUMBERS[symbol](left, right)
@@ -49,13 +49,13 @@ def binary(frame: Frame, symbol: str, left: Value, right: Value) -> Value:
     return _ARITHMETIC[symbol](*frame.aligned(left, right))
 
 
-def unary(frame: Frame, symbol: str, operand: Value) -> Value:
+def unary(frame: Frame, symbol: str, operand: BodyValue) -> BodyValue:
     if isinstance(operand, int | float):
         return -operand if symbol == "-" else not operand
     return -frame.tensor(operand) if symbol == "-" else frame.tensor(operand).logical_not()
 
 
-def index(frame: Frame, target: Value, place: Value) -> Value:
+def index(frame: Frame, target: BodyValue, place: BodyValue) -> BodyValue:
     if isinstance(target, Tensor) and target.dim() > 1:
         places = frame.each_row(_whole(frame.tensor(place)))
         rows = torch.arange(frame.size, device=target.device)
@@ -76,23 +76,23 @@ def _whole(numbers: Tensor) -> Tensor:
 # Families of functions
 
 
-def _pointwise(function: Function) -> Function:
+def _pointwise(function: Builtin) -> Builtin:
     return lambda frame, x: function(frame.tensor(x))
 
 
-def _tuned(function: Function) -> Function:
+def _tuned(function: Builtin) -> Builtin:
     """A pointwise function with optional settings, whose defaults are torch's."""
     return lambda frame, x, *settings: function(frame.tensor(x), *map(frame.constant, settings))
 
 
-def _along_axis(function: Function) -> Function:
+def _along_axis(function: Builtin) -> Builtin:
     return lambda frame, x: function(frame.vector(x), -1)
 
 
-def _reduction(function: Function, of_nothing: float | None = None) -> Function:
+def _reduction(function: Builtin, of_nothing: float | None = None) -> Builtin:
     """Along the last axis of a tensor, and across the members of a list."""
 
-    def reduced(frame: Frame, x: Value) -> Value:
+    def reduced(frame: Frame, x: BodyValue) -> BodyValue:
         if isinstance(x, Column):
             raise RowByRow  # it may hold lists or tensors
         if not isinstance(x, list | tuple):
@@ -104,13 +104,13 @@ def _reduction(function: Function, of_nothing: float | None = None) -> Function:
     return reduced
 
 
-def _reduction_or_across(alone: Function, pairwise: Function) -> Function:
+def _reduction_or_across(alone: Builtin, pairwise: Builtin) -> Builtin:
     return lambda frame, x, *more: (
         reduce(pairwise, frame.aligned(x, *more)) if more else alone(frame, x)
     )
 
 
-def _noise(function: Function) -> Function:
+def _noise(function: Builtin) -> Builtin:
     return lambda frame, x, p=0.5: function(
         frame.each_row(frame.tensor(x)), frame.constant(p), frame.training
     )
@@ -122,54 +122,56 @@ _logsumexp = _reduction(torch.logsumexp, -math.inf)
 # Single functions
 
 
-def _rrelu(frame: Frame, x: Value, lower: Value = 1 / 8, upper: Value = 1 / 3) -> Tensor:
+def _rrelu(
+    frame: Frame, x: BodyValue, lower: BodyValue = 1 / 8, upper: BodyValue = 1 / 3
+) -> Tensor:
     bounds = frame.constant(lower), frame.constant(upper)
     return functional.rrelu(frame.each_row(frame.tensor(x)), *bounds, frame.training)
 
 
-def _prelu(frame: Frame, x: Value, slope: Value) -> Tensor:
+def _prelu(frame: Frame, x: BodyValue, slope: BodyValue) -> Tensor:
     x, slope = frame.aligned(x, slope)
     return torch.where(x > 0, x, slope * x)
 
 
-def _threshold(frame: Frame, x: Value, threshold: Value, otherwise: Value) -> Tensor:
+def _threshold(frame: Frame, x: BodyValue, threshold: BodyValue, otherwise: BodyValue) -> Tensor:
     x, threshold, otherwise = frame.aligned(x, threshold, otherwise)
     return torch.where(x > threshold, x, otherwise)
 
 
-def _norm(frame: Frame, x: Value, p: Value = 2) -> Value:
+def _norm(frame: Frame, x: BodyValue, p: BodyValue = 2) -> BodyValue:
     order = frame.constant(p)
     return _reduction(lambda t, axis: torch.linalg.vector_norm(t, order, axis), 0.0)(frame, x)
 
 
-def _int(frame: Frame, x: Value) -> Value:
+def _int(frame: Frame, x: BodyValue) -> BodyValue:
     return int(x) if isinstance(x, int | float) else frame.tensor(x).long()
 
 
-def _concat(frame: Frame, first: Value, *more: Value) -> Tensor:
+def _concat(frame: Frame, first: BodyValue, *more: BodyValue) -> Tensor:
     parts = first if isinstance(first, list) and not more else [first, *more]
     return torch.cat([frame.each_row(frame.vector(part)) for part in parts], -1)
 
 
-def _length(frame: Frame, xs: Value) -> int:
+def _length(frame: Frame, xs: BodyValue) -> int:
     return xs.shape[-1] if isinstance(xs, Tensor) and xs.dim() > 1 else len(frame.members(xs))
 
 
-def _applied(function: Value, argument: Value) -> Value:
+def _applied(function: BodyValue, argument: BodyValue) -> BodyValue:
     if not callable(function):
         raise TypeError(f"expected a function such as x -> x, found {describe(function)}")
     return function(argument)
 
 
-def _map(frame: Frame, xs: Value, function: Value) -> list[Value]:
+def _map(frame: Frame, xs: BodyValue, function: BodyValue) -> list[BodyValue]:
     return [_applied(function, x) for x in frame.members(xs)]
 
 
-def _filter(frame: Frame, xs: Value, keeps: Value) -> list[Value]:
+def _filter(frame: Frame, xs: BodyValue, keeps: BodyValue) -> list[BodyValue]:
     return [x for x in frame.members(xs) if frame.constant(_applied(keeps, x))]
 
 
-def _fold(frame: Frame, xs: Value, start: Value, step: Value) -> Value:
+def _fold(frame: Frame, xs: BodyValue, start: BodyValue, step: BodyValue) -> BodyValue:
     return reduce(lambda total, x: _applied(_applied(step, total), x), frame.members(xs), start)
 
 
@@ -177,7 +179,7 @@ def _mean_in_row(values: Tensor) -> Tensor:
     return values.reshape(len(values), -1).mean(1)
 
 
-def _cross_entropy(frame: Frame, logits: Value, target: Value) -> Tensor:
+def _cross_entropy(frame: Frame, logits: BodyValue, target: BodyValue) -> Tensor:
     """As in torch: the target is a class or a distribution, and several are averaged."""
     scores = frame.each_row(frame.vector(logits)).log_softmax(-1)
     target = frame.tensor(target)
@@ -189,7 +191,7 @@ def _cross_entropy(frame: Frame, logits: Value, target: Value) -> Tensor:
     return -_mean_in_row((target * scores.masked_fill(target == 0, 0.0)).sum(-1))
 
 
-def _bce_with_logits(frame: Frame, logits: Value, target: Value) -> Tensor:
+def _bce_with_logits(frame: Frame, logits: BodyValue, target: BodyValue) -> Tensor:
     wanted = frame.tensor(logits)
     logits, target = frame.broadcast(wanted, target)
     if logits[0].numel() != wanted[0].numel():
@@ -201,11 +203,11 @@ def _bce_with_logits(frame: Frame, logits: Value, target: Value) -> Tensor:
     return _mean_in_row(each)
 
 
-def _named(library: Any, names: str, family: Callable[[Function], Function]) -> dict[str, Function]:
+def _named(library: Any, names: str, family: Callable[[Builtin], Builtin]) -> dict[str, Builtin]:
     return {name: family(getattr(library, name)) for name in names.split()}
 
 
-FUNCTIONS: dict[str, Function] = {
+FUNCTIONS: dict[str, Builtin] = {
     **_named(
         functional,
         "relu relu6 selu gelu silu mish tanhshrink logsigmoid softsign hardsigmoid hardswish",

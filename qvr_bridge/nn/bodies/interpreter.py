@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -17,10 +18,18 @@ from qvr_bridge.nn.base.modules import Placed
 from qvr_bridge.nn.bodies import functions
 from qvr_bridge.nn.bodies.functions import FUNCTIONS
 from qvr_bridge.nn.bodies.learned import KINDS, Layer, declared_layer
-from qvr_bridge.nn.bodies.values import Column, Frame, RowByRow, Value, describe, ordinary, shared
+from qvr_bridge.nn.bodies.values import (
+    BodyValue,
+    Column,
+    Frame,
+    RowByRow,
+    describe,
+    ordinary,
+    shared,
+)
 from qvr_bridge.syntax import tree
 
-Names = Mapping[str, Value]
+Names = Mapping[str, BodyValue]
 
 
 class BodyError(CompileError):
@@ -32,7 +41,7 @@ class Scriptable:
 
     METHODS: ClassVar[tuple[str, ...]] = ()
 
-    def call_in_body(self, frame: Frame, method: str, arguments: list[Value]) -> Value:
+    def call_in_body(self, frame: Frame, method: str, arguments: list[BodyValue]) -> BodyValue:
         """Override this to serve a whole batch at once. Calling the object is `__call__`."""
         return frame.call(getattr(self, method), arguments)
 
@@ -131,7 +140,7 @@ class Body(Placed):
         self,
         names: Names,
         size: int,
-        finish: Callable[[Frame, Value], Tensor],
+        finish: Callable[[Frame, BodyValue], Tensor],
         doubtful: str | None = None,
     ) -> Tensor:
         """Run for `size` rows. `finish` turns the value into a tensor, or raises ValueError.
@@ -161,7 +170,7 @@ class Body(Placed):
         return self.batch(names, size, lambda frame, value: of_width(frame, value, width))
 
 
-def of_width(frame: Frame, value: Value, width: int) -> Tensor:
+def of_width(frame: Frame, value: BodyValue, width: int) -> Tensor:
     """A vector of this width. A number fills one."""
     tensor = frame.tensor(value)
     if tensor.dim() == 1:
@@ -183,16 +192,16 @@ class _Run:
     body: Body
     frame: Frame
 
-    def value(self, node: tree.Expression, names: Names) -> Value:
+    def value(self, node: tree.Expression, names: Names) -> BodyValue:
         try:
             return self._value(node, names)
         except _FAULTS as error:
             raise _located(error, node.at) from error
 
-    def _values(self, nodes: Sequence[tree.Expression], names: Names) -> list[Value]:
+    def _values(self, nodes: Sequence[tree.Expression], names: Names) -> list[BodyValue]:
         return [self.value(node, names) for node in nodes]
 
-    def _value(self, node: tree.Expression, names: Names) -> Value:
+    def _value(self, node: tree.Expression, names: Names) -> BodyValue:
         match node:
             case tree.Variable():
                 return self._lookup(node.name, names)
@@ -223,7 +232,7 @@ class _Run:
                 receiver = self.value(node.receiver, names)
                 return self._method(receiver, node.method, self._values(node.arguments, names))
 
-    def _lookup(self, name: tree.Name, names: Names) -> Value:
+    def _lookup(self, name: tree.Name, names: Names) -> BodyValue:
         namespace = self.body.namespace
         if name in names:
             return names[name]
@@ -238,7 +247,7 @@ class _Run:
         )
         raise BodyError(f"nothing here is called {name}", name.at, hint)
 
-    def _call(self, call: tree.Call, names: Names) -> Value:
+    def _call(self, call: tree.Call, names: Names) -> BodyValue:
         frame, arguments = self.frame, self._values(call.arguments, names)
         if call.function in FUNCTIONS:
             return FUNCTIONS[call.function](frame, *arguments)
@@ -258,13 +267,16 @@ class _Run:
             raise TypeError(f"{call.function} is {describe(function)}, which cannot be called")
         return frame.call(function, arguments)
 
-    def _method(self, receiver: Value, method: tree.Name, arguments: list[Value]) -> Value:
+    def _method(
+        self, receiver: BodyValue, method: tree.Name, arguments: list[BodyValue]
+    ) -> BodyValue:
         if isinstance(receiver, Column):
             raise RowByRow
         if isinstance(receiver, Scriptable):
             if method in receiver.METHODS:
                 return receiver.call_in_body(self.frame, method, arguments)
-            cause = f"a {type(receiver).__name__.lower()} has no method {method}"
+            noun = re.findall("[A-Z][a-z]*", type(receiver).__name__)[-1].lower()
+            cause = f"a {noun} has no method {method}"
             raise BodyError(cause, method.at, did_you_mean(method, receiver.METHODS))
         if isinstance(receiver, Tensor | list) and method in FUNCTIONS:
             return FUNCTIONS[method](self.frame, receiver, *arguments)
@@ -277,5 +289,5 @@ class _Closure:
     function: tree.Lambda
     names: Names
 
-    def __call__(self, argument: Value) -> Value:
+    def __call__(self, argument: BodyValue) -> BodyValue:
         return self.run.value(self.function.body, {**self.names, self.function.parameter: argument})

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 
 from qvr_bridge.errors import CompileError
 from qvr_bridge.nn.base.embedding import WordEmbedding
-from qvr_bridge.nn.base.layers import Constant, Network
-from qvr_bridge.nn.bodies.values import Frame, Value, describe
+from qvr_bridge.nn.base.layers import LearnedVector, Network
+from qvr_bridge.nn.bodies.values import BodyValue, Frame, describe
 from qvr_bridge.syntax import tree
 
 
@@ -24,7 +24,7 @@ KINDS = {
     "linear": LayerKind(nn.Linear, ("IN", "OUT"), ("x",)),
     "mlp": LayerKind(Network, ("IN", "OUT"), ("x",)),
     "gru": LayerKind(nn.GRUCell, ("IN", "OUT"), ("x", "state")),
-    "param": LayerKind(Constant, ("WIDTH",), ()),
+    "param": LayerKind(LearnedVector, ("WIDTH",), ()),
     "embed": LayerKind(WordEmbedding, ("WIDTH",), ("word",)),
 }
 
@@ -38,7 +38,7 @@ class Layer(nn.Module):
         self.sizes = sizes
         self.module = KINDS[kind].build(*sizes)
 
-    def forward(self, frame: Frame, inputs: list[Value]) -> Tensor:
+    def forward(self, frame: Frame, inputs: list[BodyValue]) -> Tensor:
         if self.kind == "embed":
             words = frame.rows(inputs[0])
             inputs = [[word.item() if isinstance(word, Tensor) else word for word in words]]
@@ -48,7 +48,7 @@ class Layer(nn.Module):
         return result if inputs else result[None]
 
 
-def _fitted(frame: Frame, value: Value, width: int) -> Tensor:
+def _fitted(frame: Frame, value: BodyValue, width: int) -> Tensor:
     tensor = frame.each_row(frame.tensor(value))
     if tensor.dim() == 1:
         return tensor[:, None].expand(-1, width)

@@ -21,7 +21,7 @@ from qvr_bridge.nn.base.transforms import (
     never_recomputed,
 )
 from qvr_bridge.nn.bodies.interpreter import Body, Names, Namespace
-from qvr_bridge.nn.bodies.values import Column, Frame, Value, describe, shared
+from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame, describe, shared
 from qvr_bridge.resolver.declarations import LossSpec
 
 _open_steps: ContextVar[tuple[Step, ...]] = ContextVar("open_steps", default=())
@@ -60,7 +60,7 @@ class Loss(Placed):
             _open_steps.reset(outside)
 
 
-def _scalar(frame: Frame, value: Value) -> Tensor:
+def _scalar(frame: Frame, value: BodyValue) -> Tensor:
     tensor = frame.tensor(value)
     if tensor[0].numel() != 1:
         raise ValueError(
@@ -70,7 +70,7 @@ def _scalar(frame: Frame, value: Value) -> Tensor:
     return tensor.reshape(-1)
 
 
-def _shared_names(names: Mapping[str, object] | None) -> dict[str, Value]:
+def _shared_names(names: Mapping[str, object] | None) -> dict[str, BodyValue]:
     return {name: shared(value) for name, value in (names or {}).items()}
 
 
@@ -212,7 +212,7 @@ class Step:
     def _examples(self) -> int:
         return max(map(len, self._each.values()), default=1)
 
-    def _rows(self, name: str, examples: Examples) -> Value:
+    def _rows(self, name: str, examples: Examples) -> BodyValue:
         declaration, numbers = examples
         if numbers[-1] >= self._examples:
             raise self._unpaired(declaration, name)
@@ -235,7 +235,7 @@ class Step:
             self.fire(self.losses.by_attachment("global"), {}, Examples("", range(self._examples)))
 
 
-def _length(shared_value: Value) -> int | None:
+def _length(shared_value: BodyValue) -> int | None:
     if isinstance(shared_value, Tensor):
         return shared_value.shape[1] if shared_value.dim() > 1 else None
     return len(shared_value) if isinstance(shared_value, list | tuple) else None

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-Value: TypeAlias = Any
+BodyValue: TypeAlias = Any
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class RowByRow(Exception):
     """What happens next depends on the row, so each must be run as a batch of its own."""
 
 
-def shared(value: object) -> Value:
+def shared(value: object) -> BodyValue:
     """An ordinary value, the same for all rows."""
     if isinstance(value, np.ndarray | np.number):
         value = torch.as_tensor(value)
@@ -39,7 +39,7 @@ def shared(value: object) -> Value:
     return value
 
 
-def ordinary(value: Value, row: int) -> Any:
+def ordinary(value: BodyValue, row: int) -> Any:
     """What a value is in one row."""
     if isinstance(value, Tensor):
         return value[row if len(value) > 1 else 0]
@@ -50,7 +50,7 @@ def ordinary(value: Value, row: int) -> Any:
     return value
 
 
-def describe(value: Value) -> str:
+def describe(value: BodyValue) -> str:
     if isinstance(value, Tensor):
         shape = tuple(value.shape[1:])
         if len(shape) > 1:
@@ -71,7 +71,7 @@ class Frame:
     #: A name that all rows share, although it has as many entries as there are rows.
     doubtful: str | None = None
 
-    def tensor(self, value: Value) -> Tensor:
+    def tensor(self, value: BodyValue) -> Tensor:
         """A value as real numbers. A list gains an axis, in front of those of its members."""
         if isinstance(value, Tensor):
             return value.to(self.like)
@@ -90,12 +90,12 @@ class Frame:
                 raise RowByRow from None
         raise TypeError(f"expected numbers, found {describe(value)}")
 
-    def vector(self, value: Value) -> Tensor:
+    def vector(self, value: BodyValue) -> Tensor:
         """A tensor that has a last axis to work along: a number counts as a vector of one."""
         tensor = self.tensor(value)
         return tensor[:, None] if tensor.dim() == 1 else tensor
 
-    def aligned(self, *values: Value) -> list[Tensor]:
+    def aligned(self, *values: BodyValue) -> list[Tensor]:
         """Tensors that broadcast against each other as they would within one row."""
         tensors = [self.tensor(value) for value in values]
         rank = max(tensor.dim() for tensor in tensors)
@@ -112,19 +112,19 @@ class Frame:
             f'pass each={{"{self.doubtful}": ...}}, or put it in layers= if it is a constant'
         )
 
-    def broadcast(self, *values: Value) -> list[Tensor]:
+    def broadcast(self, *values: BodyValue) -> list[Tensor]:
         return list(torch.broadcast_tensors(*self.aligned(*values)))  # type: ignore[no-untyped-call]
 
     def each_row(self, tensor: Tensor) -> Tensor:
         return tensor if len(tensor) == self.size else tensor.expand(self.size, *tensor.shape[1:])
 
-    def rows(self, value: Value) -> list[Any]:
+    def rows(self, value: BodyValue) -> list[Any]:
         """The ordinary value of every row."""
         if isinstance(value, Column):
             return value.rows
         return [ordinary(value, row) for row in range(self.size)]
 
-    def constant(self, value: Value) -> Any:
+    def constant(self, value: BodyValue) -> Any:
         """A plain number, string or truth value, which steers the computation."""
         if isinstance(value, Column) or (isinstance(value, Tensor) and len(value) > 1):
             raise RowByRow
@@ -134,7 +134,7 @@ class Frame:
             return value.item()
         return value
 
-    def members(self, value: Value) -> list[Value]:
+    def members(self, value: BodyValue) -> list[BodyValue]:
         """The members of a list, or the slices of a tensor along its first axis."""
         if isinstance(value, Column):
             raise RowByRow
@@ -144,7 +144,7 @@ class Frame:
             return list(value)
         raise TypeError(f"expected a list, found {describe(value)}")
 
-    def call(self, function: Any, arguments: list[Value]) -> Value:
+    def call(self, function: Any, arguments: list[BodyValue]) -> BodyValue:
         """Call Python code that knows nothing of batches."""
         if self.size > 1:
             raise RowByRow

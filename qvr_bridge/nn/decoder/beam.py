@@ -35,7 +35,7 @@ NUMBERS_AT_ONCE = 2**20
 MAX_NODES = 5000
 
 Reals = NDArray[np.float64]
-Records = NDArray[Any]
+RecordArray = NDArray[Any]
 ScoredTerm = tuple[Term, float]
 
 
@@ -67,10 +67,10 @@ class _Table:
     """An array of records that grows at its end."""
 
     def __init__(self, dtype: np.dtype[Any]) -> None:
-        self.rows: Records = np.zeros(0, dtype)
+        self.rows: RecordArray = np.zeros(0, dtype)
         self.count = 0
 
-    def add(self, records: Records) -> Ints:
+    def add(self, records: RecordArray) -> Ints:
         """Append the records, and return their row numbers."""
         first, self.count = self.count, self.count + len(records)
         self.rows = with_room(self.rows, self.count)
@@ -244,7 +244,7 @@ class _Search:
         too_large = drafts.size > (self.request.max_nodes or MAX_NODES)
         drafts.node[too_large] = drafts.decision[too_large] = NONE
 
-    def _follow_up(self, drafts: _Drafts, rows: Ints, closed: Records, choice: int) -> None:
+    def _follow_up(self, drafts: _Drafts, rows: Ints, closed: RecordArray, choice: int) -> None:
         """After one `structure` choice at one sort, ask the nodes more or open their arguments."""
         sort, productions = self.sorts[closed["sort"][0]], self.productions[closed["sort"][0]]
         if choice >= len(productions):
@@ -274,7 +274,7 @@ class _Search:
         records["depth_left"], records["next"] = depth_left, before
         return self.open_nodes.add(records)
 
-    def _nodes(self, records: Records) -> OpenNodes:
+    def _nodes(self, records: RecordArray) -> OpenNodes:
         return OpenNodes(self.vectors.get(records["vector"]), records["code"], records["innermost"])
 
     def _beams(self, drafts: _Drafts) -> list[Beam]:
@@ -288,7 +288,7 @@ class _Search:
             beams.append(Beam(scored, is_all=len(rows) < self.width))
         return beams
 
-    def _histories(self, decisions: Ints) -> Records:
+    def _histories(self, decisions: Ints) -> RecordArray:
         """For each last decision, a row of answers from it back to the first, padded with NONE."""
         # NONE is -1, so it finds the row that is appended here, and that row leads to itself.
         padding = np.array([(NONE, NONE, NONE)], _ANSWER)

@@ -35,7 +35,7 @@ class NoTermWarning(UserWarning):
     """For some code, no term that passes the rules was found within the effort."""
 
 
-class Judge:
+class RuleFilter:
     """One call's search for terms that pass. It has each distinct term judged once."""
 
     def __init__(self, request: Request, rules: Constraints, effort: int) -> None:

@@ -22,11 +22,11 @@ from qvr_bridge.nn.base.distributed import with_every_parameter
 from qvr_bridge.nn.base.transforms import entry_point
 from qvr_bridge.nn.bodies.interpreter import Scriptable
 from qvr_bridge.nn.bodies.losses import fire, open_step
-from qvr_bridge.nn.bodies.values import Column, Frame, Value, describe
+from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame, describe
 from qvr_bridge.nn.decoder import scoring
 from qvr_bridge.nn.decoder.base import DecoderBase
 from qvr_bridge.nn.decoder.beam import search
-from qvr_bridge.nn.decoder.constrained import EFFORT, Judge
+from qvr_bridge.nn.decoder.constrained import EFFORT, RuleFilter
 from qvr_bridge.nn.decoder.memory import Memory, SourceWords
 from qvr_bridge.nn.decoder.request import Request
 from qvr_bridge.nn.decoder.sampling import Unfolding
@@ -192,7 +192,7 @@ class Decoder(DecoderBase, Scriptable):
         self._fire([scored[0][0] if scored else None for scored in best], request.codes)
         return best[0] if codes.dim() == 1 else best
 
-    def call_in_body(self, frame: Frame, method: str, arguments: list[Value]) -> Value:
+    def call_in_body(self, frame: Frame, method: str, arguments: list[BodyValue]) -> BodyValue:
         if method == "__call__" and len(arguments) == 1:
             return Distribution(self, arguments[0])
         if method == "log_prob" and len(arguments) == 2:
@@ -271,13 +271,13 @@ def _choices(request: Request, terms: list[Term], *, greedy: bool) -> Iterable[s
     return scoring.Scoring(request, batch, greedy=greedy).choices() if terms else []
 
 
-def _judge(request: Request, rules: RuleSource | None, effort: int) -> Judge | None:
+def _judge(request: Request, rules: RuleSource | None, effort: int) -> RuleFilter | None:
     _check_counts(effort=effort)
     if not rules:
         return None
     if not isinstance(rules, Constraints):
         rules = Constraints(*([rules] if isinstance(rules, str | os.PathLike) else rules))
-    return Judge(request, rules, effort)
+    return RuleFilter(request, rules, effort)
 
 
 def _check_counts(**counts: object) -> None:
@@ -293,7 +293,7 @@ class Distribution(Scriptable):
     METHODS = Decoder.METHODS
 
     decoder: Decoder
-    codes: Value
+    codes: BodyValue
 
-    def call_in_body(self, frame: Frame, method: str, arguments: list[Value]) -> Value:
+    def call_in_body(self, frame: Frame, method: str, arguments: list[BodyValue]) -> BodyValue:
         return self.decoder.call_in_body(frame, method, [*arguments, self.codes])

@@ -14,7 +14,7 @@ from qvr_bridge.checking.checker import Signature
 from qvr_bridge.checking.flat import NONE
 from qvr_bridge.nn.base.arrays import Ints, as_tensor, groups
 from qvr_bridge.nn.bodies.interpreter import Body, Namespace, of_width
-from qvr_bridge.nn.bodies.values import Frame, Value, describe
+from qvr_bridge.nn.bodies.values import BodyValue, Frame, describe
 from qvr_bridge.nn.decoder.heads import Heads
 from qvr_bridge.nn.decoder.variables import Variables, scattered
 from qvr_bridge.resolver.declarations import HeadTarget
@@ -86,7 +86,10 @@ class _Head(nn.Module):
         self.body = body
 
     def forward(
-        self, vectors: Tensor, finish: Callable[[Frame, Value], Tensor], **other_names: Value
+        self,
+        vectors: Tensor,
+        finish: Callable[[Frame, BodyValue], Tensor],
+        **other_names: BodyValue,
     ) -> Tensor:
         return self.body.batch({**other_names, self.parameter: vectors}, len(vectors), finish)
 
@@ -104,7 +107,7 @@ class _WrittenLogits(nn.Module):
         logits: Tensor = self.head(vectors, self._fitted)
         return logits
 
-    def _fitted(self, frame: Frame, value: Value) -> Tensor:
+    def _fitted(self, frame: Frame, value: BodyValue) -> Tensor:
         logits = frame.tensor(value)
         if logits.dim() == 1:
             return of_width(frame, logits, self.count)
@@ -125,7 +128,7 @@ class _WrittenFactor(nn.Module):
         children: Tensor = self.head(vectors, self._joined, n=len(self.widths))
         return children
 
-    def _joined(self, frame: Frame, value: Value) -> Tensor:
+    def _joined(self, frame: Frame, value: BodyValue) -> Tensor:
         children = frame.members(value)
         if len(children) != len(self.widths):
             count = len(self.widths)

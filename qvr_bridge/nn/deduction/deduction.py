@@ -20,7 +20,7 @@ from qvr_bridge.nn.base.transforms import entry_point
 from qvr_bridge.nn.bodies.interpreter import Namespace, Scriptable
 from qvr_bridge.nn.bodies.losses import Examples, Step, open_step
 from qvr_bridge.nn.bodies.values import Column, shared
-from qvr_bridge.nn.deduction.grounder import Forest, Grounder, Item
+from qvr_bridge.nn.deduction.grounder import ChartItem, Forest, Grounder
 from qvr_bridge.nn.deduction.semirings import SEMIRINGS, Semiring, Ways, item_weights
 from qvr_bridge.nn.encoder.encoder import Encoder
 from qvr_bridge.resolver.declarations import DeductionSpec
@@ -58,7 +58,8 @@ class Deduction(Declared, Scriptable):
     def forward(self, given: Sequence[Any]) -> Chart:
         spec = self.spec
         forest, weights = self._parse(given) if spec.lexicon else self._assume(given)
-        ways = [Ways(forest.axioms, forest.axioms[:, None][:, :0], weights)]
+        no_premises = np.zeros((len(forest.axioms), 0), np.int64)
+        ways = [Ways(forest.axioms, no_premises, weights)]
         for name, (conclusions, premises, bindings) in forest.firings.items():
             learned = self.like.new_zeros(len(bindings))
             if name in self.rule_weights:
@@ -67,8 +68,8 @@ class Deduction(Declared, Scriptable):
         limits = spec.tolerance, spec.max_iterations
         weights = item_weights(self.semiring, len(forest.items), ways, self.like, *limits)
         chart = Chart(self, forest, with_every_parameter(self, weights))
-        if found := open_step(self):
-            step, name = found
+        if step_and_name := open_step(self):
+            step, name = step_and_name
             example = step.take(name, 1)
             chart.attached_loss = chart.fire_losses(step, example)
             trace = {"chart": chart, "input": shared(list(given))}
@@ -76,6 +77,7 @@ class Deduction(Declared, Scriptable):
         return chart
 
     def _parse(self, words: Sequence[Any]) -> tuple[Forest, Tensor]:
+        """The chart of a list of words, and the weight of each of its axioms."""
         if isinstance(words, str) or not all(isinstance(word, str) for word in words):
             raise KanlogError(f"{self.spec.name} has a lexicon, so it takes a list of words")
         forest = self.grounder.from_words(list(map(str, words)))
@@ -86,6 +88,7 @@ class Deduction(Declared, Scriptable):
         )
 
     def _assume(self, pairs: Sequence[Any]) -> tuple[Forest, Tensor]:
+        """The same for a list of (item, weight) pairs."""
         try:
             items = [item for item, _ in pairs]
             weights = [torch.as_tensor(w, dtype=self.like.dtype).reshape(()) for _, w in pairs]
@@ -110,7 +113,7 @@ class Chart(Scriptable):
         self._places = {item: place for place, item in enumerate(self.items)}
 
     @property
-    def goal_items(self) -> list[tuple[Item, Tensor]]:
+    def goal_items(self) -> list[tuple[ChartItem, Tensor]]:
         return [(self.items[goal], self.weights[goal]) for goal in self.forest.goals]
 
     def goal_weight(self) -> Tensor:
@@ -118,20 +121,20 @@ class Chart(Scriptable):
         goals = as_tensor(np.array(self.forest.goals, np.int64), self.weights)
         return self.deduction.semiring.total(self.weights[goals], torch.zeros_like(goals), 1)[0]
 
-    def try_weight(self, item: Item, default: Any = None) -> Any:
+    def try_weight(self, item: ChartItem, default: Any = None) -> Any:
         """An item's weight, or `default` if it is not in the chart."""
         return self.weights[self._places[item]] if item in self._places else default
 
-    def weight(self, item: Item) -> Tensor:
+    def weight(self, item: ChartItem) -> Tensor:
         if item not in self._places:
             raise KanlogError(f"the chart has no item {item!r}", hint="try_weight allows for that")
         return self.weights[self._places[item]]
 
-    def enumerate(self, pattern: Item = WILDCARD) -> list[tuple[Item, Tensor]]:
+    def enumerate(self, pattern: ChartItem = WILDCARD) -> list[tuple[ChartItem, Tensor]]:
         """The items that match a pattern, in which "_" matches anything, with their weights."""
         return [(item, self.weight(item)) for item in self.items if _matches(pattern, item)]
 
-    def embedding(self, item: Item) -> Tensor:
+    def embedding(self, item: ChartItem) -> Tensor:
         """An item's code under the deduction's encoder, which reads `f(a, b)` as a term."""
         spec = self.deduction.spec
         if spec.encoder is None:
@@ -169,17 +172,18 @@ class Chart(Scriptable):
         return total + step.fire(step.losses.by_attachment("chart", name), whole, example)
 
     def _pair(self, places: Any) -> tuple[Column, Tensor]:
+        """The items at these places and their weights, with a row for each firing."""
         items = Column([self.items[place] for place in places.tolist()])
         return items, self.weights[as_tensor(places.copy(), self.weights)]
 
 
-def _matches(pattern: Item, item: Item) -> bool:
+def _matches(pattern: ChartItem, item: ChartItem) -> bool:
     if isinstance(pattern, tuple) and isinstance(item, tuple):
         return len(pattern) == len(item) and all(map(_matches, pattern, item))
     return pattern in (WILDCARD, item)
 
 
-def _as_term(item: Item, encoder: Encoder) -> Any:
+def _as_term(item: ChartItem, encoder: Encoder) -> Any:
     match item:
         case tuple(["atom", name]):
             return make_term(name) if name in encoder.signature.operations else name

@@ -20,7 +20,7 @@ from qvr_bridge.resolver.declarations import DeductionSpec
 from qvr_bridge.syntax import tree
 
 #: A nested tuple, such as ("span", 0, 2, ("atom", "S")), or one of its leaves.
-Item: TypeAlias = Any
+ChartItem: TypeAlias = Any
 
 MAX_NESTING = 100
 #: Each epoch meets the same inputs, so derivations are kept, up to this many items and firings.
@@ -35,14 +35,14 @@ class Firings(NamedTuple):
 
     conclusions: Ints  # places in the items
     premises: Ints  # a row each
-    bindings: list[tuple[Item, ...]]  # the values of the rule's variables
+    bindings: list[tuple[ChartItem, ...]]  # the values of the rule's variables
 
 
 @dataclass(frozen=True)
 class Forest:
     """A chart before it has weights."""
 
-    items: list[Item]
+    items: list[ChartItem]
     axioms: Ints  # a place in the items for each axiom
     origins: Ints  # and the lexicon entry, or the place in the input, that it comes from
     firings: dict[str, Firings]
@@ -51,8 +51,8 @@ class Forest:
 
 class LexicalEntry(NamedTuple):
     word: str
-    category: Item
-    form: Item
+    category: ChartItem
+    form: ChartItem
     learnable: bool
 
 
@@ -63,33 +63,46 @@ class Grounder:
         self.spec = spec
         self.lexicon = list(self._entries())
         self.variables = {name: self._variables(rule) for name, rule in spec.rules.items()}
-        self._writer = writer = _Writer()
-        lines = [facts("nesting_limit", [(MAX_NESTING,)])]
-        lines += [facts("start", [(spec.start,)])] if spec.start else []
-        lines += (
-            [] if spec.depth is None else [facts("depth", [(min(spec.depth, MAX_NESTING + 1),)])]
-        )
-        self._firing_predicates = []
-        for number, (name, rule) in enumerate(spec.rules.items()):
-            variables = {v: _Variable(f"V{n}") for n, v in enumerate(self.variables[name])}
-            conclusion, *premises = (
-                term(writer.value(self._item(pattern, variables)))
-                for pattern in (rule.conclusion, *rule.premises)
-            )
-            body = ", ".join(f"item({premise})" for premise in premises)
-            columns = [conclusion, *premises, *(variable.name for variable in variables.values())]
-            lines.append(f"derived({conclusion}) :- {body}.\n")
-            lines.append(f"fires{number}({','.join(columns)}) :- {body}, kept({conclusion}).\n")
-            self._firing_predicates.append((f"fires{number}", len(columns)))
-        if ("span", 4) in writer.functors:
-            lines.append("with_forms.\n")
-        writer.functors.add(("span", 3))
-        self._program = "".join(lines)
-        self._remembered: dict[str, Forest] = {}
+        self._writer = _Writer()
+        self._firing_predicates: list[tuple[str, int]] = []  # a name and an arity for each rule
+        self._program = self._settings() + "".join(map(self._rule_text, spec.rules))
+        if ("span", 4) in self._writer.functors:  # the fourth argument is a logical form
+            self._program += "with_forms.\n"
+        self._writer.functors.add(("span", 3))
+        self._remembered: dict[str, Forest] = {}  # by the facts of the input
         self._room = REMEMBERED_SIZE
         self._by_word: dict[str, list[int]] = {}
         for number, entry in enumerate(self.lexicon):
             self._by_word.setdefault(entry.word, []).append(number)
+
+    def _settings(self) -> str:
+        text = facts("nesting_limit", [(MAX_NESTING,)])
+        if self.spec.start:
+            text += facts("start", [(self.spec.start,)])
+        if self.spec.depth is not None:
+            text += facts("depth", [(min(self.spec.depth, MAX_NESTING + 1),)])
+        return text
+
+    def _rule_text(self, name: str) -> str:
+        """One rule for clingo. The first, if it is `n(A) |- m(A)`, becomes
+
+        derived(("m",V0)) :- item(("n",V0)).
+        fires0(("m",V0),("n",V0),V0) :- item(("n",V0)), kept(("m",V0)).
+        """
+        rule = self.spec.rules[name]
+        variables = {own: _Variable(f"V{n}") for n, own in enumerate(self.variables[name])}
+        conclusion, *premises = (
+            term(self._writer.value(self._item(pattern, variables)))
+            for pattern in (rule.conclusion, *rule.premises)
+        )
+        body = ", ".join(f"item({premise})" for premise in premises)
+        columns = [conclusion, *premises, *(variable.name for variable in variables.values())]
+        fires = f"fires{len(self._firing_predicates)}"
+        self._firing_predicates.append((fires, len(columns)))
+        return (
+            f"derived({conclusion}) :- {body}.\n"
+            f"{fires}({','.join(columns)}) :- {body}, kept({conclusion}).\n"
+        )
 
     def from_words(self, words: Sequence[str]) -> Forest:
         writer = self._writer.copy()
@@ -99,14 +112,17 @@ class Grounder:
             writer.value(position)
         for word in dict.fromkeys(words):
             for number in self._by_word.get(word, ()):
-                text += facts("entry", [(number, *map(writer.value, self.lexicon[number][:3]))])
+                entry = self.lexicon[number]
+                values = map(writer.value, (entry.word, entry.category, entry.form))
+                text += facts("entry", [(number, *values)])
         return self._derive(text, "lexical", writer)
 
-    def from_items(self, items: Iterable[Item]) -> Forest:
+    def from_items(self, items: Iterable[ChartItem]) -> Forest:
         writer = self._writer.copy()
         return self._derive(facts("given", enumerate(map(writer.value, items))), "given", writer)
 
     def _derive(self, text: str, axioms: str, writer: _Writer) -> Forest:
+        """The chart of an input's facts. `axioms` names the predicate that lists its axioms."""
         forest = self._remembered.get(text)
         if forest is None:
             forest = self._solve(text, axioms, writer)
@@ -121,21 +137,21 @@ class Grounder:
         wanted = [("runaway", 0), ("item", 1), ("goal", 1), (axioms, 2), *self._firing_predicates]
         try:
             program = self._program + text + writer.vocabulary()
-            runaway, found, goals, origins, *fired = _ground(program, wanted)
+            runaway, items, goals, origins, *fired = _ground(program, wanted)
         except CrashError:
             raise
         except LimitError as error:
             error.cause = f"the deduction {spec.name}: {error.cause}"
             error.hint = "do its rules build ever larger items? Give it a depth"
             raise
-        if runaway or len(found) > spec.max_iterations:
+        if runaway or len(items) > spec.max_iterations:
             passed = f"nests deeper than {MAX_NESTING}" if runaway else "passes max_iterations"
             raise LimitError(
                 f"the chart of {spec.name} {passed}",
                 hint="do its rules build ever larger items? Give it a depth",
             )
         read = cache(writer.item)
-        ordered = sorted((row[0] for row in found), key=term)
+        ordered = sorted((row[0] for row in items), key=term)
         number = {value: n for n, value in enumerate(ordered)}
         firings = {}
         for (name, rule), rows in zip(spec.rules.items(), fired, strict=True):
@@ -167,13 +183,13 @@ class Grounder:
         names = {str(node.name) for node in walk(*rule.premises) if isinstance(node, tree.Variable)}
         return sorted(names - set(self.spec.atoms))
 
-    def _item(self, pattern: tree.Pattern, variables: dict[str, _Variable]) -> Item:
+    def _item(self, pattern: tree.Pattern, variables: dict[str, _Variable]) -> ChartItem:
         match pattern:
             case tree.Constant():
                 return pattern.value
             case tree.Variable():
                 return variables.get(pattern.name, ("atom", str(pattern.name)))
-            case tree.Compound():
+            case tree.CompoundPattern():
                 return str(pattern.functor), *(self._item(a, variables) for a in pattern.arguments)
 
 
@@ -186,7 +202,7 @@ class _Writer:
     """Items as clingo terms and back. It notes the leaves and the functors that it has met."""
 
     def __init__(self) -> None:
-        self.leaves: dict[Value, Item] = {}
+        self.leaves: dict[Value, ChartItem] = {}
         self.functors: set[tuple[str, int]] = set()
 
     def copy(self) -> _Writer:
@@ -194,7 +210,7 @@ class _Writer:
         twin.leaves, twin.functors = dict(self.leaves), set(self.functors)
         return twin
 
-    def value(self, item: Item, room: int = MAX_NESTING) -> Value:
+    def value(self, item: ChartItem, room: int = MAX_NESTING) -> Value:
         leaf: Value
         match item:
             case _Variable(name):
@@ -206,9 +222,9 @@ class _Writer:
                     raise LimitError(f"an item nests deeper than {MAX_NESTING}")
                 self.functors.add((functor, len(arguments)))
                 return Compound("", (functor, *(self.value(a, room - 1) for a in arguments)))
-            case str() | int() if isinstance(item, str) or (
-                type(item) is int and abs(item) < 2**31
-            ):
+            case str():
+                leaf = item
+            case int() if type(item) is int and abs(item) < 2**31:
                 leaf = item
             case int() | float() | bytes() | None:  # clingo has no such terms, or wraps them
                 leaf = Compound("other", (repr(item),))

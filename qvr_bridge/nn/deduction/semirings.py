@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from qvr_bridge.nn.base.store import Store
 
 
 class Semiring(NamedTuple):
+    """How weights are multiplied along a derivation, and added across derivations."""
+
     zero: float
     one: float
     #: The product along the last axis.
@@ -76,36 +79,29 @@ def item_weights(
     """
     if not count:
         return like.new_zeros(0)
-    # One table for all ways. Its extra item has the weight one, and pads short lists of premises.
-    most = max(way.premises.shape[1] for way in ways)
-    padding = [((0, 0), (0, most - way.premises.shape[1])) for way in ways]
-    premises = np.concatenate(
-        [
-            np.pad(w.premises, pad, constant_values=count)
-            for w, pad in zip(ways, padding, strict=True)
-        ]
-    )
+    # The store numbers the items, then a padding item of weight one, then each way's own weight.
+    # A row of `factors` has the numbers whose product is one way's contribution.
+    padding = count
     conclusions = np.concatenate([way.conclusions for way in ways])
-    own = count + 1 + np.arange(len(conclusions))
-    factors = np.column_stack([premises, own])
-    store = Store(count + 1 + len(own), like)
-    store.put(np.array([count]), like.new_full((1, 1), semiring.one))
-    store.put(own, torch.cat([way.weights for way in ways])[:, None])
+    longest = max(way.premises.shape[1] for way in ways)
+    premises = np.concatenate([_padded(way.premises, longest, padding) for way in ways])
+    way_weights = padding + 1 + np.arange(len(conclusions))
+    factors = np.column_stack([premises, way_weights])
+    store = Store(padding + 1 + len(conclusions), like)
+    store.put(np.array([padding]), like.new_full((1, 1), semiring.one))
+    store.put(way_weights, torch.cat([way.weights for way in ways])[:, None])
 
-    level = levels(count + 1, premises.ravel(), conclusions.repeat(most))[conclusions]
-    for some in groups(np.arange(len(own)), np.where(level == NONE, count + 1, level)):
-        items, places = np.unique(conclusions[some], return_inverse=True)
-
-        def combine(values: Tensor, places: Ints = places, size: int = len(items)) -> Tensor:
-            return semiring.total(semiring.product(values), as_tensor(places, values), size)
-
-        if level[some[0]] != NONE:
-            store.put(items, combine(store.joined(factors[some]))[:, None])
+    level = levels(count + 1, premises.ravel(), conclusions.repeat(longest))[conclusions]
+    for rows in groups(np.arange(len(conclusions)), np.where(level == NONE, count + 1, level)):
+        items, item_of_way = np.unique(conclusions[rows], return_inverse=True)
+        combine = partial(_sum_of_products, semiring, as_tensor(item_of_way, like), len(items))
+        if level[rows[0]] != NONE:
+            store.put(items, combine(store.joined(factors[rows]))[:, None])
             continue
-        looping = np.isin(factors[some], items)
-        settled = store.joined(np.where(looping, count, factors[some]))
-        mask = as_tensor(looping, like)
-        index = as_tensor(np.searchsorted(items, factors[some]) * looping, like)
+        is_unsettled = np.isin(factors[rows], items)
+        settled = store.joined(np.where(is_unsettled, padding, factors[rows]))
+        mask = as_tensor(is_unsettled, like)
+        index = as_tensor(np.searchsorted(items, factors[rows]) * is_unsettled, like)
         weights = like.new_full((len(items),), semiring.zero)
         for _ in range(max_iterations):
             before, weights = weights, combine(torch.where(mask, weights[index], settled))
@@ -118,3 +114,13 @@ def item_weights(
             )
         store.put(items, weights[:, None])
     return store.get(np.arange(count))[:, 0]
+
+
+def _padded(premises: Ints, columns: int, padding: int) -> Ints:
+    return np.pad(premises, ((0, 0), (0, columns - premises.shape[1])), constant_values=padding)
+
+
+def _sum_of_products(
+    semiring: Semiring, item_of_way: Tensor, count: int, factors: Tensor
+) -> Tensor:
+    return semiring.total(semiring.product(factors), item_of_way, count)

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from logic.errors import KanlogError
 from qvr_bridge.checking.checker import Signature
-from qvr_bridge.checking.graphs import Graph
+from qvr_bridge.checking.graphs import TupleGraph
 from qvr_bridge.nn.base.arrays import Ints, distinct_rows, matrix_of
 from qvr_bridge.nn.base.batch import TermBatch, batch_of
 from qvr_bridge.nn.base.context import Context
@@ -26,7 +26,7 @@ from qvr_bridge.nn.base.transforms import entry_point
 from qvr_bridge.nn.base.widths import all_widths
 from qvr_bridge.nn.bodies.interpreter import Scriptable
 from qvr_bridge.nn.bodies.losses import fire
-from qvr_bridge.nn.bodies.values import Column, Frame, Value
+from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame
 from qvr_bridge.nn.encoder.graph import MessagePassing
 from qvr_bridge.nn.encoder.graph_batch import GraphArrays, graph_batch
 from qvr_bridge.nn.encoder.plan import FoldPlan
@@ -111,7 +111,7 @@ class Encoder(Declared, Scriptable):
     @entry_point
     def forward(
         self,
-        terms: Term | Word | GraphArrays | Iterable[Term | Word] | Iterable[Graph],
+        terms: Term | Word | GraphArrays | Iterable[Term | Word] | Iterable[TupleGraph],
         ctx: Context | None = None,
         sort: str | None = None,
     ) -> Tensor:
@@ -177,7 +177,7 @@ class Encoder(Declared, Scriptable):
 
     @entry_point
     def vertex_codes(
-        self, graphs: GraphArrays | Iterable[Graph], *, of: str | None = None
+        self, graphs: GraphArrays | Iterable[TupleGraph], *, of: str | None = None
     ) -> list[Tensor]:
         """For each graph, a matrix with the final state of each vertex.
 
@@ -188,7 +188,7 @@ class Encoder(Declared, Scriptable):
         return list(with_every_parameter(self, states).split_with_sizes(sizes))
 
     @entry_point
-    def forward_graphs(self, graphs: GraphArrays | Iterable[Graph]) -> Tensor:
+    def forward_graphs(self, graphs: GraphArrays | Iterable[TupleGraph]) -> Tensor:
         """A matrix with the code of each graph, which is a pair of vertices and edges."""
         given = graphs if isinstance(graphs, GraphArrays) else list(graphs)
         passing = self._passing()
@@ -202,7 +202,7 @@ class Encoder(Declared, Scriptable):
         """The code of a graph of `(kind, payload)` vertices and `(kind, source, target)` edges."""
         return self.forward_graphs([(vertices, edges)])[0]
 
-    def call_in_body(self, frame: Frame, method: str, arguments: list[Value]) -> Value:
+    def call_in_body(self, frame: Frame, method: str, arguments: list[BodyValue]) -> BodyValue:
         if method == "__call__" and len(arguments) == 1:
             if not self.signature.sorts:
                 return self.forward_graphs(frame.rows(arguments[0]))
@@ -211,7 +211,7 @@ class Encoder(Declared, Scriptable):
                 return self(terms)
         return super().call_in_body(frame, method, arguments)
 
-    def _fire(self, inputs: list[Value], codes: Tensor) -> None:
+    def _fire(self, inputs: list[BodyValue], codes: Tensor) -> None:
         trace = {"term": Column(inputs), "input": Column(inputs), "code": codes}
         fire("encoder", self, trace, len(inputs))
 

@@ -17,7 +17,7 @@ from torch import Tensor
 from logic.errors import KanlogError
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.checking.flat import FlatGraph
-from qvr_bridge.checking.graphs import Graph
+from qvr_bridge.checking.graphs import TupleGraph
 from qvr_bridge.errors import IllFormedError
 from qvr_bridge.nn.base.arrays import Ints, groups, starts
 from qvr_bridge.nn.base.batch import stacked
@@ -78,7 +78,7 @@ class GraphBatch(NamedTuple):
     routes: list[Route]
 
 
-def graph_batch(signature: Signature, graphs: GraphArrays | Iterable[Graph]) -> GraphBatch:
+def graph_batch(signature: Signature, graphs: GraphArrays | Iterable[TupleGraph]) -> GraphBatch:
     """The arrays of these graphs, if clingo accepts them all."""
     listed: list[Any] = [graphs] if isinstance(graphs, GraphArrays) else list(graphs)
     if listed and all(isinstance(graph, GraphArrays) for graph in listed):

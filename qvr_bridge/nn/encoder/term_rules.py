@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.nn.base.arrays import Ints, as_tensor
-from qvr_bridge.nn.base.layers import Constant, Named, Network, is_plain, positions
+from qvr_bridge.nn.base.layers import LearnedVector, Named, Network, is_plain, positions
 from qvr_bridge.nn.base.store import Store
 from qvr_bridge.nn.bodies.interpreter import Body, Namespace
 from qvr_bridge.nn.encoder.plan import FoldPlan, FoldStep
@@ -88,7 +88,7 @@ class DefaultRule(Rule):
     ) -> None:
         super().__init__()
         inputs, width = sum(widths[sort] for sort in sorts), widths[result]
-        self.network: nn.Module = Network(inputs, width) if sorts else Constant(width)
+        self.network: nn.Module = Network(inputs, width) if sorts else LearnedVector(width)
         # An index may point at a variable of any sort, and each sort has its own way in.
         self.projections = Named[nn.Linear]()
         for place, sort in enumerate(sorts):

@@ -27,7 +27,7 @@ from qvr_bridge.terms import Term
 NODE_NUMBERS = 2**23
 CODE_NUMBERS = 2**18
 
-Terms = list[Term | None]
+DecodedTerms = list[Term | None]
 
 
 @torch.no_grad()
@@ -44,30 +44,34 @@ def exact_share(encoder: Encoder, decoder: Decoder, terms: Sequence[Term]) -> fl
     return exact / len(terms)
 
 
-def decoded(decoder: Decoder, codes: Tensor, beam: int | None, **search: Any) -> Iterator[Terms]:
+def decoded(
+    decoder: Decoder, codes: Tensor, beam: int | None, **search: Any
+) -> Iterator[DecodedTerms]:
     """The greedy decoding of each code, or the best in a beam. `search` goes to the decoder."""
 
-    def best(some: Tensor) -> Terms:
-        found = decoder.beam(some, beam or 1, count=1, **search)
-        return [pairs[0][0] if pairs else None for pairs in found]
+    def best(some: Tensor) -> DecodedTerms:
+        beams = decoder.beam(some, beam or 1, count=1, **search)
+        return [scored[0][0] if scored else None for scored in beams]
 
     return _unfolded(best if beam else partial(decoder.greedy, **search), codes, 1)
 
 
 def sampled(
     decoder: Decoder, codes: Tensor | None, count: int, seed: int, **search: Any
-) -> Iterator[Terms]:
+) -> Iterator[DecodedTerms]:
     """So many random terms for each code, or else for the zero vector."""
     random = np.random.default_rng(seed)
 
-    def sample(some: Tensor) -> Terms:
-        terms: Terms = decoder.sample(some, seed=int(random.integers(2**62)), **search)
+    def sample(some: Tensor) -> DecodedTerms:
+        terms: DecodedTerms = decoder.sample(some, seed=int(random.integers(2**62)), **search)
         return terms
 
     return _unfolded(sample, torch.zeros(1, decoder.width) if codes is None else codes, count)
 
 
-def _unfolded(unfold: Callable[[Tensor], Terms], codes: Tensor, copies: int) -> Iterator[Terms]:
+def _unfolded(
+    unfold: Callable[[Tensor], DecodedTerms], codes: Tensor, copies: int
+) -> Iterator[DecodedTerms]:
     """How large the terms grow is not known beforehand, so the parts shrink when they must."""
     done, total, size = 0, len(codes) * copies, max(1, CODE_NUMBERS // codes.shape[1])
     while done < total:

@@ -67,6 +67,7 @@ class Trainer:
         self.encoder = model.encoders[settings.encoder]
         self.decoder = None if settings.decoder is None else model.decoders[settings.decoder]
         losses = model.all_losses
+        # Whether the trainer adds the loss of reconstruction, and whether it calls the pair itself.
         self._reconstructs = self.decoder is not None and not any(
             settings.decoder in loss.body.mentions for loss in losses.entries
         )
@@ -164,12 +165,18 @@ def split(
 
 def open_vocabularies(signature: Signature, terms: Sequence[Term]) -> dict[str, list[Word]]:
     """The words that these terms use, for each open data sort that they use, in a fixed order."""
-    found: dict[str, dict[Hashable, Word]] = {sort: {} for sort in open_sorts(signature)}
-    for batch in _batches(signature, terms) if found else ():
-        for sort, _, words, _ in batch.words():
-            if sort in found:
-                found[sort] |= {word_key(word): word for word in words}
-    return {s: [words[k] for k in sorted(words, key=str)] for s, words in found.items() if words}
+    used: dict[str, dict[Hashable, Word]] = {sort: {} for sort in open_sorts(signature)}
+    if not used:
+        return {}
+    for batch in _batches(signature, terms):
+        for leaves in batch.words():
+            if leaves.sort in used:
+                used[leaves.sort] |= {word_key(word): word for word in leaves.words}
+    return {
+        sort: [words[key] for key in sorted(words, key=str)]
+        for sort, words in used.items()
+        if words
+    }
 
 
 def unseen_words(encoder: Encoder, terms: Sequence[Term]) -> int:

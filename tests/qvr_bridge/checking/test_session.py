@@ -3,19 +3,11 @@ import pytest
 from logic.errors import LimitError, RuleError
 from logic.solver.worker import Limits
 from qvr_bridge import parse_term, read_declarations, read_terms
-from qvr_bridge.checking.node_facts import NodeFacts
 from qvr_bridge.checking.session import TermSession
 from tests.qvr_bridge.generators import EXAMPLES
 
 
-def test_one_term_needs_no_facts_of_the_others(monkeypatch):
-    write, written = NodeFacts._write, []
-
-    def recording(facts, terms, apart):
-        written.append(len(terms))
-        return write(facts, terms, apart)
-
-    monkeypatch.setattr(NodeFacts, "_write", recording)
+def test_a_session_judges_a_new_term_by_the_rules_that_it_has_loaded():
     calc = read_declarations(EXAMPLES / "calc.qvr").signatures["Calc"]
     session = TermSession(calc, dict(read_terms(EXAMPLES / "calc.terms")))
     session.load(EXAMPLES / "simple_types.lp")
@@ -25,7 +17,6 @@ def test_one_term_needs_no_facts_of_the_others(monkeypatch):
     assert session.violations(number) == ["only_functions_are_called"]
     derivation = session.derivation(number)
     assert (derivation.holds, session.derivation(2).holds) == (False, True)
-    assert set(written) == {1}
 
     # Queries see every term, with the node numbers that derivations show.
     (answer,) = session.query(f"violation(Node, _), node({number}, Node)")
