@@ -12,7 +12,8 @@ from torch.nn import functional
 
 from logic.errors import KanlogError
 from qvr_bridge.checking.checker import Signature
-from qvr_bridge.nn.base.layers import LearnedVector, Network, tanh
+from qvr_bridge.nn.base.kernels import tanh
+from qvr_bridge.nn.base.layers import LearnedVector, Network
 from qvr_bridge.nn.base.widths import DEFAULT_WIDTH, all_widths, one_width
 from qvr_bridge.nn.decoder.decoder import Decoder
 from qvr_bridge.nn.encoder.encoder import Encoder

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import ItemsView, Iterator, KeysView, Mapping, ValuesView
-from typing import Any, Generic, TypeGuard, TypeVar, cast
+from typing import Generic, TypeGuard, TypeVar, cast
 
 import torch
 from torch import Tensor, nn
 
 from logic.errors import KanlogError, did_you_mean
-from qvr_bridge.nn.base.transforms import transforming
+from qvr_bridge.nn.base.kernels import tanh
 
 HIDDEN_WIDTH = 64
 INITIAL_SCALE = 0.1
-MANY_NUMBERS = 6000
 LARGEST_ENTRY = 100.0
 
 M = TypeVar("M", bound=nn.Module)
@@ -62,25 +61,6 @@ class Named(nn.Module, Generic[M]):
 
     def _as_dict(self) -> dict[str, M]:
         return {name: self[name] for name in self}
-
-
-class _Tanh(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, x: Tensor) -> Tensor:
-        y = (x + x).sigmoid_()
-        ctx.save_for_backward(y.add_(y).sub_(1.0))
-        return y
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> Any:
-        return torch.ops.aten.tanh_backward.default(gradient, *ctx.saved_tensors)
-
-
-def tanh(x: Tensor) -> Tensor:
-    """For many numbers on a CPU, tanh by way of the sigmoid, which is several times faster."""
-    if x.is_cpu and x.numel() > MANY_NUMBERS and x.dtype == torch.float32 and not transforming():
-        return cast("Tensor", _Tanh.apply(x))  # type: ignore[no-untyped-call]
-    return x.tanh()
 
 
 class Network(nn.Module):

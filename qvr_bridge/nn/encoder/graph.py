@@ -199,7 +199,7 @@ class MessagePassing(Placed):
             return pooled(torch.cat(messages), torch.cat(receivers), count, "max")
         inbox = self.like.new_zeros(count, width)
         for delivery in arriving:
-            delivery.rule.add_to(inbox, delivery.inputs(states))
+            inbox = delivery.rule.added_to(inbox, delivery.inputs(states))
         if arriving and self.aggregate == "mean":
             received = torch.stack([delivery.counts for delivery in arriving]).sum(0)
             inbox *= 1 / received.clamp(min=1)

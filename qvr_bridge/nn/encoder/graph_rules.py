@@ -18,12 +18,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from logic.errors import KanlogError
 from qvr_bridge.nn.base.arrays import Ints, as_tensor, matrix_of
 from qvr_bridge.nn.base.embedding import WordEmbedding
-from qvr_bridge.nn.base.layers import Network, has_hooks, is_plain, tanh
+from qvr_bridge.nn.base.kernels import linear, tanh
+from qvr_bridge.nn.base.layers import Network, has_hooks, is_plain
 from qvr_bridge.nn.encoder.graph_batch import NumberedWords, PayloadColumn
 from qvr_bridge.terms import Word
 
@@ -61,18 +61,14 @@ class States:
     def matrix(self) -> Tensor:
         return self.vectors if self.which is None else self.vectors.index_select(0, self.which)
 
-    def linear(self, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-        """A linear map of every row."""
-        if self.has_many_repeats:
-            return States(functional.linear(self.vectors, weight, bias), self.which).matrix()
-        return functional.linear(self.matrix(), weight, bias)
-
-    def add_linear_to(self, total: Tensor, weight: Tensor) -> Tensor:
-        """Add a linear map of every row to `total`, in place, and return that."""
-        is_one_type = total.dtype == weight.dtype == self.vectors.dtype  # not so under autocast
-        if is_one_type and not self.has_many_repeats:
-            return total.addmm_(self.matrix(), weight.T)
-        return total.add_(self.linear(weight))
+    def linear(
+        self, weight: Tensor, bias: Tensor | None = None, *, plus: Tensor | None = None
+    ) -> Tensor:
+        """A linear map of every row, added to the matrix `plus` if that is given."""
+        if not self.has_many_repeats:
+            return linear(self.matrix(), weight, bias, plus=plus)
+        repeated = States(linear(self.vectors, weight, bias), self.which).matrix()
+        return repeated if plus is None else repeated.add_(plus)
 
 
 class MessageInputs(NamedTuple):
@@ -135,9 +131,9 @@ class Payloads(nn.Module):
 class Message(nn.Module):
     """A message rule. `forward` takes the `parts` of `MessageInputs`, and gives a row a message."""
 
-    def add_to(self, inbox: Tensor, inputs: MessageInputs) -> None:
-        """Add each message to its receiver's row of the inbox."""
-        inbox.index_add_(0, inputs.receivers, self(inputs.parts).to(inbox.dtype))
+    def added_to(self, inbox: Tensor, inputs: MessageInputs) -> Tensor:
+        """The inbox, which may be changed, with each message added to its receiver's row."""
+        return inbox.index_add_(0, inputs.receivers, self(inputs.parts).to(inbox.dtype))
 
 
 class LearnedMessage(Message):
@@ -153,16 +149,18 @@ class LearnedMessage(Message):
         self.hidden, self.output = network.hidden, network.output
 
     def forward(self, parts: list[States]) -> Tensor:
-        messages: Tensor = self.output(self._activations(parts))
+        activations = self._activations(parts)
+        if is_plain(self.output):
+            return linear(activations, self.output.weight, self.output.bias)
+        messages: Tensor = self.output(activations)
         return messages
 
-    def add_to(self, inbox: Tensor, inputs: MessageInputs) -> None:
+    def added_to(self, inbox: Tensor, inputs: MessageInputs) -> Tensor:
         if len(inputs.receivers) < len(inbox) or not is_plain(self.output):
-            super().add_to(inbox, inputs)
-            return
-        sums = States(pooled(self._activations(inputs.parts), inputs.receivers, len(inbox)))
-        sums.add_linear_to(inbox, self.output.weight)
+            return super().added_to(inbox, inputs)
+        sums = pooled(self._activations(inputs.parts), inputs.receivers, len(inbox))
         inbox.addcmul_(inputs.counts, self.output.bias)  # the bias once for each message
+        return linear(sums, self.output.weight, plus=inbox)
 
     def _activations(self, parts: list[States]) -> Tensor:
         if not is_plain(self.hidden):
@@ -171,7 +169,7 @@ class LearnedMessage(Message):
         weights = self.hidden.weight.split_with_sizes([part.vectors.shape[1] for part in parts], 1)
         total = parts[0].linear(weights[0], self.hidden.bias)
         for part, weight in zip(parts[1:], weights[1:], strict=True):
-            part.add_linear_to(total, weight)
+            total = part.linear(weight, plus=total)
         return tanh(total)
 
 
@@ -200,9 +198,9 @@ class GatedUpdate(nn.Module):
         reset_bias, keep_bias, _ = (cell.bias_ih + cell.bias_hh).chunk(3)
         w_bias, u_bias = cell.bias_ih.chunk(3)[2], cell.bias_hh.chunk(3)[2]
 
-        reset = states.add_linear_to(functional.linear(inbox, w_reset, reset_bias), u_reset)
-        keep = states.add_linear_to(functional.linear(inbox, w_keep, keep_bias), u_keep)
-        candidate = functional.linear(inbox, w_candidate, w_bias)
+        reset = states.linear(u_reset, plus=linear(inbox, w_reset, reset_bias))
+        keep = states.linear(u_keep, plus=linear(inbox, w_keep, keep_bias))
+        candidate = linear(inbox, w_candidate, w_bias)
         candidate = tanh(candidate.addcmul_(reset.sigmoid_(), states.linear(u_candidate, u_bias)))
         return torch.lerp(candidate.to(state.dtype), state, keep.sigmoid_().to(state.dtype))
 

@@ -6,7 +6,6 @@ import torch
 
 from logic.errors import KanlogError
 from qvr_bridge import BodyError, Context, IllFormedError, list_to_term, loads
-from qvr_bridge.nn.base import layers
 from tests.qvr_bridge.generators import CASES
 from tests.qvr_bridge.nn import equations
 from tests.qvr_bridge.nn.support import (
@@ -68,15 +67,6 @@ def test_second_derivatives_follow_the_equations():
         )
     ]
     assert_same_gradients(*slopes, encoder.parameters())
-
-
-def test_the_fast_tanh_is_tanh_to_the_second_derivative():
-    x = torch.linspace(-60, 60, 2 * layers.MANY_NUMBERS, requires_grad=True)
-    results = []
-    for y in (layers.tanh(x), x.tanh()):
-        (slope,) = torch.autograd.grad(y.sum(), x, create_graph=True)
-        results.append(torch.stack([y, slope, *torch.autograd.grad(slope.sum(), x)]))
-    close(*results, 1e-6)
 
 
 def test_default_variables_are_told_apart_by_level():

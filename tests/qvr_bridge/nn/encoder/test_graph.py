@@ -243,3 +243,14 @@ def test_bad_arrays_are_refused(changes, message):
     fields = {"vertices": {"V": [1, 2]}, "edges": {"e": [[0], [1]]}, "edge_payloads": {"e": [7]}}
     with pytest.raises(KanlogError, match=message):
         loads(WEIGHTED).encoders["E"](GraphArrays(**fields | changes))
+
+
+def test_a_large_batch_in_float32_gives_the_codes_and_gradients_of_float64():
+    rng, encoder = random.Random(3), gnn_encoder(MIXED, iterations=2)
+    graphs = [random_graph(rng) for _ in range(500)]
+    results = []
+    for dtype in (torch.float32, torch.float64):
+        codes = encoder.to(dtype)(graphs)
+        used = [parameter for parameter in encoder.parameters() if parameter.numel()]
+        results.append([codes, *torch.autograd.grad(codes.square().mean(), used)])
+    torch.testing.assert_close(*results, check_dtype=False, atol=1e-5, rtol=1e-4)
