@@ -17,7 +17,7 @@ kanlog-qvr check "$folder/corpus.qvr" "$folder/train.terms"
 kanlog-qvr check "$folder/corpus.qvr" "$folder/test.terms"
 
 kanlog-qvr train "$folder/corpus.qvr" "$folder/train.terms" -o "$folder/default" \
-    --encoder Read --steps "${STEPS:-4000}"
+    --encoder Read --steps "${STEPS:-2000}"
 kanlog-qvr train "$folder/corpus.qvr" "$folder/train.terms" -o "$folder/role_binding" \
     --encoder Bind --steps 100 --batch-size 32
 

@@ -69,7 +69,7 @@ def command(
     names = ["corpus.qvr", *(f"{name}.terms" for name in sources)]
     if induces:
         names.append(CONSTRUCTORS_FILE)
-    folder = OutputFolder(output, names, stale=["test.terms"], force=force)
+    folder = OutputFolder(output, names, stale=["test.terms", CONSTRUCTORS_FILE], force=force)
     folder.check()
 
     with progress("rows read:") as advance:

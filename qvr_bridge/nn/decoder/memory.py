@@ -198,7 +198,8 @@ def _check_mask(mask: object, count: int, length: int) -> None:
 
 
 def _check_words(words: SourceWords, count: int, length: int) -> None:
-    if len(words) != count or any(isinstance(listed, str | bytes) for listed in words):
+    are_lists = isinstance(words, Sequence) and all(isinstance(row, list | tuple) for row in words)
+    if not are_lists or len(words) != count:
         raise KanlogError(f"words= takes a list of words for each of the {count} sources")
     for source, listed in enumerate(words):
         if len(listed) > length:

@@ -41,6 +41,11 @@ class GraphArrays:
     edge_payloads: Mapping[str, Any] = field(default_factory=dict)
     batch: Mapping[str, Any] | None = None
 
+    def __post_init__(self) -> None:
+        for name, arrays in vars(self).items():
+            if not isinstance(arrays, Mapping) and not (name == "batch" and arrays is None):
+                raise KanlogError(f'GraphArrays takes its {name} by kind, as in {{"KIND": array}}')
+
 
 class NumberedWords(NamedTuple):
     """Payloads that are all words: the distinct ones, and which of them each payload is."""

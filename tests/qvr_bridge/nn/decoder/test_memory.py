@@ -116,6 +116,7 @@ def test_training_learns_to_copy_names_that_it_never_saw():
         ({"mask": MASK.long()}, "Boolean"),
         ({"mask": ~MASK}, "source 0 has no position"),
         ({"words": ["a b", "c", "d"]}, "a list of words for each"),
+        ({"words": torch.ones(3, 4)}, "a list of words for each"),
         ({"words": [["w"] * 5] * 3}, "5 words, and the memory has 4"),
     ],
 )

@@ -235,6 +235,7 @@ def test_a_batch_of_arrays_may_list_its_edges_in_any_order_and_gives_vectors_a_g
         ({"vertices": {"V": [1, 2], "W": [[0.0, 1.0]]}}, "word outside vocabulary"),
         ({"vertices": {"V": torch.zeros(2, 3)}}, "vectors of width 2"),
         ({"vertices": {"V": ["a", "b"]}}, "must be an array"),
+        ({"batch": torch.tensor([0, 0])}, "takes its batch by kind"),
         ({"batch": {"V": [0, 1]}}, "joins two graphs"),
         ({"batch": {"V": [1, 0]}}, "ascending order"),
     ],
