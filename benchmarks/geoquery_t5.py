@@ -1,6 +1,6 @@
 """Fine-tune google-t5/t5-small on rows of a question and a program, and print its exact match.
 
-It needs the package transformers, and about ten minutes of one core. To keep to that, the
+It needs the package transformers, and some minutes of one core. To keep to that, the
 vocabulary is cut down to the pieces that the files use.
 
 usage: geoquery_t5.py TRAIN... --test TEST [--steps N] [--seed N]
@@ -22,7 +22,7 @@ def main():
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("train", nargs="+")
     options.add_argument("--test", required=True)
-    options.add_argument("--steps", type=int, default=400)
+    options.add_argument("--steps", type=int, default=200)
     options.add_argument("--seed", type=int, default=0)
     given = options.parse_args()
     torch.set_num_threads(1)

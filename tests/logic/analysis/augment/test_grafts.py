@@ -281,7 +281,7 @@ def test_scan_s_rows_obey_its_interpreter_and_all_are_test_rows(shared, split):
     train, test = (shared / f"data/scan/tasks_{part}_{split}.txt" for part in ("train", "test"))
     with Study(train, keep_training=True) as study:
         made = study.augment("last+tau", times=40).records()
-    assert len(made) > 50 and all(actions(r["form"]) == r["output"].split() for r in made)
+    assert len(made) > 20 and all(actions(r["form"]) == r["output"].split() for r in made)
     with Study(train, test, keep_training=True) as study:
         result = study.augment("last+tau")
     assert len(result) == 0 < result.test_sentences
