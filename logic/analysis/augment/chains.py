@@ -145,9 +145,8 @@ def draft_of(chain: Sequence[Link]) -> Draft:
         tokens += row.tokens[start:stop]
         spaces += row.spaces[start:stop]
     # The first token of a subtree takes the space that stood before the one that it replaces.
-    for level in range(len(chain) - 1, -1, -1) if tokens else ():
-        row, _, hole = chain[level]
-        if hole is not None:
+    for level, (row, _, hole) in reversed(list(enumerate(chain))):
+        if hole is not None and tokens:
             start = row.cuts[hole].start
             spaces[start + shifts[level]] = row.spaces[start]
 
@@ -155,6 +154,7 @@ def draft_of(chain: Sequence[Link]) -> Draft:
     first_positions: dict[tuple[int, int], int] = {}
 
     def add(level: int, position: int, parent: int, label: str) -> None:
+        """Add the subtree at a position of the row of `chain[level]`, under a new position."""
         row, _, hole = chain[level]
         place = row.places[position]
         if place.original == hole and not place.is_gap:
@@ -165,6 +165,7 @@ def draft_of(chain: Sequence[Link]) -> Draft:
             raise LimitError(f"a graft has at most {MOST_POSITIONS} positions")
         if token is not None:
             is_after_hole = hole is not None and token >= row.cuts[hole].stop
+            # The stretches nest, so the one after this link's hole is as far from the end.
             token += shifts[-1 - level] if is_after_hole else shifts[level]
         draft.parents.append(parent)
         draft.labels.append(label)

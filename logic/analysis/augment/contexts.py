@@ -1,4 +1,10 @@
-"""Which words and subtrees may stand in which contexts, as rules/queries/contexts.lp decides."""
+"""Which words and subtrees may stand where, as rules/queries/contexts.lp and grafts.lp decide.
+
+A *context* is what surrounds a hole, such as "the argument of `population_1`". A *face* is what the
+surroundings can tell of the filler, such as its top word, `city`. Each family of notations says
+what they are. This module numbers them, gives the rules the pairs that training has, and reads back
+which faces fit which contexts.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,10 @@
-"""Proposing grafts: rows in which a subtree of training stands in a new place."""
+"""Proposing grafts: rows in which a subtree of training stands in a new place.
+
+A chain of a host, some loops and a donor (see chains.py) is drawn at random from the stock. It is
+dropped if training has its *pattern*, which is its tree without the words. It is dropped too if it
+is too deep, or if the tokens that meet at a *seam*, where two of its parts join, never meet in
+training. Otherwise it is written, and goes to the screen.
+"""
 
 from __future__ import annotations
 

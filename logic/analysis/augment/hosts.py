@@ -1,4 +1,10 @@
-"""The words of training that can be replaced, and those that the rules let into their places."""
+"""Where a swap can put which word.
+
+An *address* is a path of labels from the root, such as `theme.nmod_in`. A *host* is an occurrence
+of a word in a training row that another word could replace. Hosts that have the same addresses and
+ask the same of the new word form a *slot*. The collapse sorts addresses into classes and words into
+kinds, and the rules say which kinds each slot takes.
+"""
 
 from __future__ import annotations
 
@@ -140,10 +146,11 @@ def _spellings(occurrences: Mapping[_Site, Sequence[Occurrence]]) -> dict[Settin
     counts: dict[Setting, Counter[tuple[str, str]]] = defaultdict(Counter)
     for site, hosts in occurrences.items():
         counts[site.setting].update([(host.word, host.spelling) for host in hosts])
-    return {
-        setting: dict(spelled for spelled, _ in reversed(spelled_words.most_common()))
-        for setting, spelled_words in counts.items()
-    }
+    commonest: dict[Setting, dict[str, str]] = {setting: {} for setting in counts}
+    for setting, spelled_words in counts.items():
+        for (word, spelling), _ in reversed(spelled_words.most_common()):
+            commonest[setting][word] = spelling  # a commoner spelling comes later, and replaces it
+    return commonest
 
 
 Group = TypeVar("Group", bound=Hashable)

@@ -1,4 +1,8 @@
-"""The checks that every new row must pass, and the count of those that did not."""
+"""The checks that every new row must pass, and the count of those that did not.
+
+As each row is made, its form is parsed again and must give the intended tree, and its sentence must
+be in neither corpus. Later, `admissible` has the rules' gates judge many rows at once.
+"""
 
 from __future__ import annotations
 

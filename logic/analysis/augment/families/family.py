@@ -1,4 +1,12 @@
-"""The questions that swapping and grafting ask about a notation, with the most general answers."""
+"""What swapping and grafting ask about a notation, with the most general answers.
+
+For swaps: which words of a row can be replaced (`occurrences`), what the new word must share with
+the old (`Setting`), and how the row then reads (`swapped`).
+
+For grafts: which rows and subtrees can be cut (`can_be_cut`, `can_move`), what decides whether a
+subtree fits a hole (`face`, `context`), when and how to check the joins (`has_unsure_seams`,
+`masked_tokens`), and how to write the result (`grafted`).
+"""
 
 from __future__ import annotations
 

@@ -58,7 +58,7 @@ class Programs(NotationFamily):
         """The seams also see whose each token is: the "of" of `loc_2` is not that of `state`."""
         owners = [self.head(row, owner) for owner in row.owners]
         tokens = zip(super().masked_tokens(row), owners, strict=True)
-        return [token and f"{token} {owner}" for token, owner in tokens]
+        return [f"{token} {owner}" if token else "" for token, owner in tokens]
 
     def mask(self, row: AlignedRow, position: int) -> str | None:
         """A value is seen as its function: "texas" as `stateid`."""
@@ -108,8 +108,10 @@ def context_of_word(example: Example, position: int) -> tuple[str, ...]:
     if parent < 0:
         return ()
     children, ends = branches(shape.parents)
+    if children[position]:
+        return example.words[parent], shape.labels[position]
     beside: list[str] = []
-    for sibling in () if children[position] else children[parent]:
+    for sibling in children[parent]:
         is_short = ends[sibling] - sibling <= 2  # a column, or a function of one
         if is_short and example.categories[sibling] != example.categories[position]:
             beside += example.words[sibling : ends[sibling]]
