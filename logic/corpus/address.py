@@ -1,4 +1,8 @@
-r"""Addresses as paths: labels joined by dots, with `\.` for a dot and `\\` for a backslash."""
+r"""Addresses as paths: labels joined by dots, with `\.` for a dot and `\\` for a backslash.
+
+An address names a place in a tree by the labels of the edges on the way from the root. In
+*Emma ate the cake on the plate*, *plate* is at `theme.nmod_on`. The root's address is empty.
+"""
 
 import re
 

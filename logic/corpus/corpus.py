@@ -1,4 +1,15 @@
-"""A corpus that was read whole: its examples, and the text they came from."""
+"""A corpus that was read whole: its examples, and the text they came from.
+
+The text is kept so that a split or an augmented set can be written in the user's own layout. Rows
+are chosen by their lines, and are copied as they were written or with a few cells replaced.
+
+The lines of several files are numbered on, as if the files were one, and `Corpus` turns such a line
+into a file and a line in it. For each file, an `Original` cuts the text into records, a row's text
+each, and has the file's layout edit them. In nested JSON a record holds several rows. A row's
+"line" is then its number, and its `Origin` says where it really is.
+
+A form is a row's meaning in some notation. A primitive is a row that only gives a word's category.
+"""
 
 from __future__ import annotations
 
@@ -59,11 +70,14 @@ class Original(NamedTuple):
     origins: Mapping[int, Origin]
 
     def copies(self, rows: Iterable[tuple[int, NewRow | None]]) -> tuple[str, list[Copy]]:
-        """The text above the first record, and the records that hold these rows."""
+        """The text above the first record, and the records that hold these rows.
+
+        Each row is its line in this file, and what is new in it. Raises `KeyError` for no row.
+        """
         header, records = self._cut()
         edits = defaultdict(list)
         for number, new in rows:
-            line, place = self.origins.get(number, (0 if self.origins else number, 0))
+            line, place = self.origins[number] if self.origins else Origin(number, place=0)
             if line not in records:
                 raise KeyError(number)
             edits[line].append((place, self._edit(new) if new else {}))
@@ -75,25 +89,31 @@ class Original(NamedTuple):
 
     def stale_columns(self) -> list[int]:
         """The columns that kanlog does not read, but for those that say where a row is from."""
-        layout = self.layout
-        unread = [column for column in range(layout.width) if column not in self.columns.indices]
-        return [c for c in unread if layout.has_columns and not self.tells_origin(c)]
+        if not self.layout.has_columns:
+            return []
+        unread = (index for index in range(self.layout.width) if index not in self.columns.indices)
+        return [index for index in unread if not self.tells_origin(index)]
 
     def tells_origin(self, column: int | None) -> bool:
-        """A column by which the rows were chosen, as in `turns[?speaker=='user']`, does too."""
+        """Whether a column says where a row is from, as `db_id` does.
+
+        So does a column by which the rows were chosen, as in `turns[?speaker=='user']`.
+        """
         if column is None or column >= len(self.layout.header):
             return False
         name, row_filter = self.layout.header[column], self.layout.rows.partition("?")[2]
         return plain_name(name) in _ORIGIN_NAMES or (bool(name) and name in row_filter)
 
     def _cut(self) -> tuple[str, dict[int, str]]:
+        """The text above the first record, and each record's text by the line where it starts."""
         lines = self.file.written()
         if self.paragraphs and lines[-1].strip():
             lines.append(line_end(lines[0]))
         starts = sorted(set(self.starts))
         ends = [*starts[1:], len(lines) + 1]
-        records = {a: "".join(lines[a - 1 : b - 1]) for a, b in zip(starts, ends, strict=True)}
-        declared = declaration(records[starts[0]])
+        spans = zip(starts, ends, strict=True)
+        records = {start: "".join(lines[start - 1 : end - 1]) for start, end in spans}
+        declared = declaration(records[starts[0]])  # CoNLL-U Plus's columns: part of the header
         records[starts[0]] = records[starts[0]].removeprefix(declared)
         return "".join(lines[: starts[0] - 1]) + declared, records
 
@@ -102,10 +122,13 @@ class Original(NamedTuple):
         if output is not None and row.form is not None and row.output is None:
             cause = "the forms here are inputs, so a new form needs its output too"
             raise CorpusError(cause, file=self.file.name)
-        cells = [(sentence, row.sentence), (type_, row.type), (output, row.output)]
-        cells = [*(cell for cell in cells if cell[0] != form), (form, row.form)]
-        emptied = {} if row.form is None else dict.fromkeys(self.stale_columns(), "")
-        return emptied | {at: text for at, text in cells if at is not None and text is not None}
+        edit = {} if row.form is None else dict.fromkeys(self.stale_columns(), "")
+        for column, text in (sentence, row.sentence), (type_, row.type), (output, row.output):
+            if column is not None and column != form and text is not None:
+                edit[column] = text
+        if row.form is not None:
+            edit[form] = row.form
+        return edit
 
 
 @dataclass(repr=False)
@@ -178,9 +201,10 @@ class Corpus:
 
         A file appears only when complete, and never over this corpus or the other `inputs`.
         """
-        for other in [] if os.path.exists(path) else filter(os.path.exists, self.paths(path)):
+        existing = [name for name in self.paths(path) if os.path.exists(name)]
+        if existing and not os.path.exists(path):
             cause = f"this file would be replaced by the other half of {path}"
-            raise KanlogError(cause, file=other, hint="choose another name")
+            raise KanlogError(cause, file=existing[0], hint="choose another name")
         inputs = [*inputs, *(file.path for file in self.inventory.files)]
         inputs += [other for each in inputs for other in self.paths(each)]
         with ExitStack() as together:
@@ -190,11 +214,13 @@ class Corpus:
                 out.flush()
 
     def _copies(self, rows: list[tuple[int, NewRow | None]]) -> tuple[str, list[Copy]]:
+        """`Original.copies` over all the files, under the header of the first that gives a row."""
         headers, copies, kinds, offset = [], [], set(), 0
         for file, original in zip(self.inventory.files, self.originals, strict=True):
-            if own := [(at - offset, new) for at, new in rows if 0 < at - offset <= file.lines]:
+            here = [(line - offset, new) for line, new in rows if 0 < line - offset <= file.lines]
+            if here:
                 try:
-                    header, some = original.copies(own)
+                    header, some = original.copies(here)
                 except KeyError as missing:
                     raise _no_row(missing.args[0] + offset) from None
                 headers.append(header)
@@ -203,13 +229,15 @@ class Corpus:
             offset += file.lines
         if outside := [line for line, _ in rows if not 0 < line <= offset]:
             raise _no_row(outside[0])
-        files = {type(self.originals[0].file), *(type(copy.file) for copy in copies)}
-        if len(kinds) > 1 or len(files) > 1:
+        file_types = {type(self.originals[0].file), *(type(copy.file) for copy in copies)}
+        if len(kinds) > 1 or len(file_types) > 1:
             raise CorpusError(
                 "rows of files with different notations or columns cannot be copied into one file",
                 hint="save the files alike, or pass one at a time",
             )
-        return (headers or self.originals[0].copies([]))[0], copies
+        if headers:
+            return headers[0], copies
+        return self.originals[0].copies([])  # no rows, so only the header
 
     def _as_json_trees(self, rows: list[tuple[int, NewRow | None]]) -> str:
         examples, lines = {example.line: example for example in self.examples}, []

@@ -1,4 +1,9 @@
-"""Parsing and counting one batch of records, in this process or in a worker."""
+"""Parsing and counting one batch of records, in this process or in a worker.
+
+Each record has a form: its meaning as text, such as `eat(cat, cake)`. The form is parsed into a
+tree, and the tree's addresses and words are added to an `Inventory`. A primitive is a row with one
+bare word, which only gives that word's category. A shard is the batches of one worker's task.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +39,8 @@ def count_batch(batch: Batch, skip_bad: bool, inventory: Inventory) -> list[Pars
                 trees.append(parsed)
             results.append(parsed)
         except KanlogError as error:
-            faults.append(batch.place(len(results), error.with_traceback(None)))
+            index = len(results)
+            faults.append(batch.place(index, error.with_traceback(None)))
             results.append(None)
             if not skip_bad:
                 break

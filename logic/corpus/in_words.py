@@ -1,5 +1,6 @@
 """Numbered addresses, shown with the words on the way to them.
 
+An address is the labels on the way from a tree's root, and a position is one node of the tree.
 The address `theme.nmod_in` speaks for itself, but `1.2.1` does not. In a GeoQuery program it may be
 `answer(exclude(…, traverse_2(stateid(…))))`, from which someone can write a new example.
 """

@@ -1,4 +1,9 @@
-"""What is distinct in a corpus, with counts. It is all that the rules need of a training set."""
+"""What is distinct in a corpus, with counts. It is all that the rules need of a training set.
+
+An example is a tree. An address is the labels on the way from its root, such as `theme.nmod_on`,
+and a position is a word at an address. A template is all the addresses of one example. A primitive
+is a row with one bare word, which gives that word's category and is no example.
+"""
 
 from __future__ import annotations
 
@@ -125,8 +130,11 @@ class Inventory:
 
 def check_comparable(first: Inventory, second: Inventory) -> None:
     """Raise unless an address means the same in the notations of both inventories."""
-    families = {properties(name).addresses_of or name for name in (first.notation, second.notation)}
-    if len(families - {NEUTRAL}) > 1:
+    # Some notations, such as COGS and ReCOGS, give a tree the same addresses as another does.
+    addressings = {
+        properties(name).addresses_of or name for name in (first.notation, second.notation)
+    }
+    if len(addressings - {NEUTRAL}) > 1:
         raise CorpusError(
             f"{_described(first)} cannot be compared with {_described(second)}",
             hint="their addresses mean different things; "

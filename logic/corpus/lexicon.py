@@ -1,4 +1,7 @@
-"""Word attributes from a table, for lexical collapses."""
+"""Reading a lexicon: a table of the attributes of words, such as that *cat* is animate.
+
+A collapse, which says what counts as the same, can then treat the words with one attribute alike.
+"""
 
 import sys
 from collections import Counter
@@ -86,4 +89,4 @@ def _entries(table: TableReader) -> Iterator[_WordAttribute]:
 def _may_have_a_header(table: TableReader) -> bool:
     """Whether the second column's first cell occurs once while others repeat, as a name would."""
     counts = list(Counter(row.cells[1] for row in table.sample if table.width > 1).values())
-    return counts[:1] == [1] and max(counts) > 1
+    return bool(counts) and counts[0] == 1 and max(counts) > 1  # a Counter keeps the cells' order

@@ -2,10 +2,10 @@
 
 from logic.errors import LimitError
 
-MAX_DEPTH = 200
-MAX_POSITIONS = 10_000
-MAX_LABEL = 100
-MAX_LINE = 1_000_000
+MAX_DEPTH = 200  # levels of a tree
+MAX_POSITIONS = 10_000  # nodes of a tree
+MAX_LABEL = 100  # characters in the name of an edge
+MAX_LINE = 1_000_000  # characters in a line, or in a record that spans lines
 MAX_JSON_DOCUMENT = 200_000_000  # characters, since it is read whole
 MAX_SQL = 50_000  # characters
 

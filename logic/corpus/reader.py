@@ -1,4 +1,12 @@
-"""Reading a source into an inventory, or into a corpus that also keeps its examples."""
+"""Reading a source into an inventory, or into a corpus that also keeps its examples.
+
+A source is some files, a table in memory, or examples that are parsed already. An inventory counts
+what is distinct in their trees, so a training set of any size can stream into one. `_Counter` takes
+each file's records in batches, and counts them here or sends them to workers in larger shards.
+
+A row's form is its meaning as text. Parsing it gives a tuple whose first item is the tree's shape.
+That is `PRIMITIVE` for a row with one bare word, which gives a category and is no example.
+"""
 
 from __future__ import annotations
 
@@ -109,16 +117,24 @@ def read_beginnings(
     """
     for file in open_source(source).files:
         records = read_records(file, options)
-        original = Original(file, records.rows, records.columns, False, None, [], {})
+        original = Original(
+            file,
+            records.layout,
+            records.columns,
+            paragraphs=False,
+            kind=None,
+            starts=[],
+            origins={},
+        )
         corpus = Corpus([], Inventory(notation=records.notation), originals=[original])
         rows = chain.from_iterable(map(Batch.one_by_one, records.batches))
         for batch in rows:
-            _keep(batch, count_batch(batch, options.skip_bad, corpus.inventory), 0, corpus)
+            _keep(batch, count_batch(batch, options.skip_bad, corpus.inventory), corpus)
             if len(corpus.examples) == count:
                 break
         with suppress(KanlogError):
             for batch in islice(rows, more):
-                _keep(batch, count_batch(batch, False, Inventory()), 0, corpus)
+                _keep(batch, count_batch(batch, skip_bad=False, inventory=Inventory()), corpus)
         corpus.inventory.files.append(_file_info(file, records))
         _not_empty(corpus.inventory)
         yield corpus
@@ -140,7 +156,7 @@ def stream_again(
             trees = count_batch(batch, options.skip_bad, Inventory())
             for sentence, form, tree in zip(batch.sentences, batch.forms, trees, strict=True):
                 if tree and tree[0] is not PRIMITIVE:
-                    yield _new_example((0, sentence, "", *tree, form))
+                    yield _new_example((0, sentence, "", *tree, form))  # no line, and no type
         if file.sha256 != info.sha256:
             raise CorpusError("the file has changed since it was read", file=info.path)
 
@@ -184,7 +200,7 @@ class _Counter:
         for batch in records.batches:
             with collector_paused():
                 trees = count_batch(batch, self._options.skip_bad, self._total)
-                _keep(batch, trees, earlier_lines, corpus)
+                _keep(batch, trees, corpus, offset=earlier_lines)
                 del trees  # before the collector can look through them
             origins.update(zip(batch.lines, batch.origins, strict=False))
             starts += [origin.line for origin in batch.origins] or batch.lines
@@ -197,9 +213,11 @@ class _Counter:
         new = corpus.examples[earlier_examples:]
         if records.columns.is_type_guessed and not are_few([example.type for example in new]):
             corpus.examples[earlier_examples:] = [example._replace(type="") for example in new]
-        kind = records.notation, records.header, records.layout
+        kind = records.notation, records.header, records.table_kind
         corpus.originals.append(
-            Original(file, records.rows, records.columns, records.paragraphs, kind, starts, origins)
+            Original(
+                file, records.layout, records.columns, records.paragraphs, kind, starts, origins
+            )
         )
 
     def share_out(self, file: TextFile, executor: Executor, workers: int) -> None:
@@ -255,7 +273,7 @@ class _Counter:
         self._at_last_file_end = now
 
 
-def _keep(batch: Batch, trees: list[Parsed | None], offset: int, corpus: Corpus) -> None:
+def _keep(batch: Batch, trees: list[Parsed | None], corpus: Corpus, offset: int = 0) -> None:
     """Add a batch's examples to a corpus, with `offset` added to their lines."""
     corpus.outputs.update(zip((line + offset for line in batch.lines), batch.outputs, strict=False))
     rows = zip(batch.lines, batch.sentences, batch.types, trees, batch.forms, strict=True)
@@ -289,7 +307,16 @@ def _file_info(file: TextFile, records: Records, last_row: int = 0) -> FileInfo:
     If rows share lines, as in a JSON array, the number of the last row is beyond the last line.
     """
     lines = max(file.lines, last_row)
-    return FileInfo(file.name, file.sha256, records.notation, lines, 0, 0, 0, records.header)
+    return FileInfo(
+        file.name,
+        file.sha256,
+        records.notation,
+        lines,
+        rows=0,
+        examples=0,
+        primitives=0,
+        header=records.header,
+    )
 
 
 def _last_row(batch: Batch) -> int:

@@ -1,4 +1,8 @@
-"""What a corpus may be given as: paths, rows in memory, or examples."""
+"""What a corpus may be given as: paths, rows in memory, or examples.
+
+`open_source` looks at the first items to tell which it is. Paths and rows both become `TextFile`s,
+whose text is still to be parsed. Examples are trees already, and are passed on as they are.
+"""
 
 from __future__ import annotations
 

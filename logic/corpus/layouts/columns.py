@@ -1,5 +1,8 @@
 """Which of a table's columns hold the forms, the sentences and the types.
 
+A form is a sentence's meaning in some notation, such as an SQL query. A type is the benchmark's
+name for what a row tests, such as `cp_recursion`. Columns are known by their indices, from 0.
+
 An option goes first, then a column's name, and last what its first cells look like. The forms are
 never guessed between: if two columns hold forms, the user is asked.
 """
@@ -32,6 +35,8 @@ _LABEL = re.compile(r"[^\W\d][\w+./-]*")
 
 
 class Columns(NamedTuple):
+    """The forms' notation, and the index of each column that is read. None if there is none."""
+
     notation: str
     form: int
     sentence: int | None
@@ -51,7 +56,8 @@ def choose_columns(
 ) -> Columns:
     """The columns that the options name, and otherwise those that the first rows suggest.
 
-    A pair is an input and then an output. `preferred` is the forms' column if several could be.
+    `is_pair` says that the table is a model's input and then its output, either of which may be the
+    form. `preferred` is the forms' column if several could be.
     """
     if not table.sample:
         raise CorpusError("the table has no rows below its header", file=table.name)
@@ -78,7 +84,8 @@ def choose_columns(
 
     output = None
     if sentence == form:
-        output = 1 - form if is_pair else _output_column(table, texts)
+        other_of_pair = 1 - form
+        output = other_of_pair if is_pair else _output_column(table, texts)
 
     # Under a header, a column with another name is the types' only if nothing else is left over.
     may_guess_type = not table.header or len(others) <= 2
@@ -124,9 +131,8 @@ def _recognised(table: TableReader) -> dict[int, str]:
     candidates = programs or table.notations
     # A sentence or a type may end in brackets, as a form does.
     named_otherwise = table.find(SURE_SENTENCE_NAMES), table.find(TYPE_NAMES)
-    return {
-        index: notation for index, notation in candidates.items() if index not in named_otherwise
-    } or candidates
+    left = {index: name for index, name in candidates.items() if index not in named_otherwise}
+    return left or candidates
 
 
 def _holds_plain_text(table: TableReader, index: int) -> bool:
@@ -165,6 +171,7 @@ def _form_column(table: TableReader, options: ReadOptions, preferred: int | None
 
 
 def flat_trees(file: str, notation: str) -> CorpusError:
+    """The error for a notation that reads each cell as one symbol, and so is likely mistaken."""
     return CorpusError(
         f"in {notation} notation every tree here has one node, so there is nothing to compare",
         file=file,
@@ -173,12 +180,13 @@ def flat_trees(file: str, notation: str) -> CorpusError:
 
 
 def _largest_tree(cells: Sequence[str], notation: str) -> int:
-    """The most positions that a cell has in a notation, or 0 if most of the cells are not in it."""
+    """The most nodes that a cell's tree has in a notation, or 0 if most cells are not in it."""
     parse, sizes = parser(notation), []
     cells = [cell for cell in cells[:: len(cells) // _TRIALS + 1] if cell]
     for cell in cells:
         try:
-            sizes.append(len(parse(cell)[1]))
+            _, words, *_ = parse(cell)
+            sizes.append(len(words))
         except KanlogError:
             continue
     return max(sizes) if 2 * len(sizes) > len(cells) else 0
@@ -244,6 +252,7 @@ def _unrecognised(table: TableReader, cause: str) -> CorpusError:
 
 
 def _are_ids(table: TableReader, index: int) -> bool:
+    """Whether a column has only numbers, and either has an empty name or never repeats one."""
     cells = table.sample_columns[index]
     is_unnamed = bool(table.header) and not table.header[index]
     return all(map(str.isdecimal, cells)) and (is_unnamed or len(set(cells)) == len(cells))
@@ -254,10 +263,14 @@ def _are_labels(cells: Collection[str]) -> bool:
 
 
 def _likeness(cells: Sequence[str], forms: Sequence[str]) -> tuple[int, int]:
-    """How many neighbouring words, and then how many words, the cells share with their forms."""
-    pairs = shared = 0
+    """How much like sentences some cells are, as a key to compare.
+
+    First come the pairs of neighbouring words that the cells share with their forms. Then come the
+    cells' words, with those that are in the form counted twice.
+    """
+    pairs = weight = 0
     for cell, form in zip(cells, forms, strict=True):
         words = cell.split()
         pairs += sum(f"{one} {two}" in form for one, two in pairwise(words))
-        shared += len(words) + sum(word in form for word in words)
-    return pairs, shared
+        weight += len(words) + sum(word in form for word in words)
+    return pairs, weight

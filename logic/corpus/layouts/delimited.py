@@ -1,4 +1,12 @@
-"""Tables whose cells are separated by tabs, commas, semicolons or bars, or that have one column."""
+"""Tables whose cells are separated by tabs, commas, semicolons or bars, or that have one column.
+
+Nothing declares such a file's layout, so the first lines decide it. Each separator is tried, and
+the one that cuts the most rows to one width wins. The difficulty is that a form, such as
+`eat(cat, cake)`, has commas of its own, and that a sentence may begin with a quotation mark in a
+file that quotes nothing. So lines are split plainly, and `csv` sees only those that look quoted.
+
+A row of the wrong width is not raised but kept as a fault, so that the caller may skip it.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +23,7 @@ from logic.corpus.layouts.text import Block, line_end
 from logic.corpus.limits import MAX_LINE
 from logic.errors import CorpusError, KanlogError
 
-_NONE = "\0"  # the separator of a table with one column: no text has it
+_NO_SEPARATOR = "\0"  # for a table with one column: no text has it
 _BARS = "|||"
 _CELL_LINES = 1000  # the most lines that a quoted cell may span
 _TITLE_HINT = "if this is a title, remove it, or put a header or a blank row below it"
@@ -38,15 +46,15 @@ class SeparatedValues(Layout):
         whole: bool = False,
     ) -> None:
         self._name = name
-        self._top = head.start
-        self.separator, self.width = (_NONE, 1) if whole else self._best_split(head)
-        rows = self._split(head)[0]
+        self._top_line = head.start
+        self.separator, self.width = (_NO_SEPARATOR, 1) if whole else self._best_split(head)
+        rows, _ = self._split(head)
         if ragged and (top := find_header(rows, self.width, header_names)):
             self.width = max(self.width, len(top.cells))
         filled = (index for row in rows for index, cell in enumerate(row.cells) if cell)
         self.width = min(self.width, max(filled, default=0) + 1)  # rows may end with a separator
         self.header: tuple[str, ...] = ()
-        self._first_line = 1
+        self._first_line = 1  # of the data, below any title and header
         if header := find_header(rows, self.width, header_names):
             # R writes no name above its row numbers.
             padding = [""] * (self.width - len(header.cells))
@@ -55,23 +63,24 @@ class SeparatedValues(Layout):
         elif self.width > 1:
             self._first_line = line_below_title(rows)
         self._fewest_cells = 1 if ragged and header else self.width
-        self._separators = "tabs" if self.separator == "\t" else f'"{self.separator}"'
-        self.description = f"cells separated by {self._separators}"
-        if self.separator == _NONE:
+        self._separator_name = "tabs" if self.separator == "\t" else f'"{self.separator}"'
+        self.description = f"cells separated by {self._separator_name}"
+        if self.separator == _NO_SEPARATOR:
             self.description = "one form on each line"
         self.sample = self._checked([row for row in rows if row.line >= self._first_line])
 
     def batches(self, blocks: Iterable[Block]) -> Iterator[TableRows]:
         pending = Block(0, [])  # a row whose quoted cell goes on in the next block
         for start, lines in blocks:
-            above = max(0, self._first_line - start)
+            above = max(0, self._first_line - start)  # this block's lines above the data
             block = Block(start + above - len(pending.lines), pending.lines + lines[above:])
             if regular := self._regular_rows(block):
                 yield regular
             else:
                 rows, pending = self._split(block, more=True)
                 yield self._checked(rows)
-        yield self._checked(self._split(pending)[0])
+        rows, _ = self._split(pending)
+        yield self._checked(rows)
 
     def edited(self, text: str, edit: Edit) -> str:
         lines, separator = re.split("\r\n?|\n", text), self.separator
@@ -93,16 +102,19 @@ class SeparatedValues(Layout):
         It must cut a third of the rows. Tabs and ||| are taken at once, since no form has them.
         `_split` reads `separator` and `width`, so each trial sets the two.
         """
-        trials = [(0, _NONE, 1)]  # the rows that are cut alike, the separator, and the width
+        trials = [
+            (0, _NO_SEPARATOR, 1)
+        ]  # the rows that are cut alike, the separator, and the width
         for separator in ("\t", _BARS, *",;|"):
             self.separator = separator
             widths = Counter(line.count(separator) + 1 for line in head.lines)
-            del widths[1]
+            del widths[1]  # the lines without this separator
             if not widths:
                 continue
             [(self.width, _)] = widths.most_common(1)
-            rows = self._split(head)[0]
-            is_headed = any(len(row.cells) > 1 and are_names(row.cells) for row in rows[:1])
+            rows, _ = self._split(head)
+            first = rows[0].cells if rows else []
+            is_headed = len(first) > 1 and are_names(first)
             split_well = [row for row in rows if self._is_split_well(row.cells, is_headed)]
             widths = Counter(len(row.cells) for row in split_well)
             count, width = max(((count, width) for width, count in widths.items()), default=(0, 1))
@@ -138,7 +150,9 @@ class SeparatedValues(Layout):
             return None
         cells = list(map(str.strip, text.split(separator)))
         columns = [cells[index::width] for index in range(width)]
-        if not any(map(all, columns)) or (self.header and self.header[-1] in columns[-1]):
+        may_have_blank_row = not any(map(all, columns))
+        may_repeat_header = bool(self.header) and self.header[-1] in columns[-1]
+        if may_have_blank_row or may_repeat_header:
             return None
         return TableRows(range(block.start, block.start + len(block.lines)), columns, [])
 
@@ -147,14 +161,14 @@ class SeparatedValues(Layout):
         rows, lines, index = [], block.lines, 0
         separator = self.separator
         while index < len(lines):
-            cells, length = lines[index].split(separator), 1
+            cells, length = lines[index].split(separator), 1  # the row's length in lines
             if '"' in lines[index] and self._has_quotes(cells):
                 quoted, length = self._quoted(lines, index)
                 if quoted is not None:
                     cells = quoted
                 elif more and index + length == len(lines) and length < _CELL_LINES:
                     break
-                else:
+                else:  # the quotation mark was only text
                     length = 1
             cells = list(map(str.strip, cells))
             if any(cells):
@@ -166,7 +180,7 @@ class SeparatedValues(Layout):
         return self.separator != _BARS and any(cell.lstrip().startswith('"') for cell in cells)
 
     def _quoted(self, lines: list[str], index: int) -> tuple[list[str] | None, int]:
-        """The row at an index as a spreadsheet would quote it, if it is, and the lines read.
+        """The cells of the row at an index, or None if it is not well quoted, and the lines read.
 
         Many TSV files quote nothing, and a sentence may begin with a quotation mark. So a cell
         never runs on from one complete row into another.
@@ -199,7 +213,9 @@ class SeparatedValues(Layout):
                 if tuple(cells[:width]) != self.header:  # files that were joined repeat it
                     good.append(TableRow(line, cells[:width]))
                 continue
-            cause = f"expected {width} columns separated by {self._separators}, found {len(cells)}"
-            hint = _TITLE_HINT if line == self._top and not self.header else None
+            cause = (
+                f"expected {width} columns separated by {self._separator_name}, found {len(cells)}"
+            )
+            hint = _TITLE_HINT if line == self._top_line and not self.header else None
             faults.append(CorpusError(cause, file=self._name, line=line, hint=hint))
         return TableRows.of(good, width, faults)

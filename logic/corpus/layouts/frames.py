@@ -1,5 +1,8 @@
 """Tables that are no text: a notebook's frames and lists, and Parquet. Each is seen as JSON Lines.
 
+The layouts read lines of text, so both classes here pose as a `TextFile` whose `blocks` have one
+JSON object for each row. A row's line is then its number from 1.
+
 A frame is known by its methods, so that none of their libraries is imported.
 """
 
@@ -51,6 +54,7 @@ class MemoryRows(TextFile):
             yield from self._record_blocks(map(self._record, chain([first], rows)))
 
     def _string_blocks(self, texts: list[str]) -> Iterator[Block]:
+        """Strings as a file: one on each line or, if they span lines, with blank lines between."""
         spans_lines = any("\n" in text for text in texts)
         if spans_lines and not _PARAGRAPH.match(texts[0]):  # such as queries with line breaks
             self.suffix = ".jsonl"
@@ -91,7 +95,7 @@ class ParquetFile(TextFile):
                 self.sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
                 file = pyarrow.parquet.ParquetFile(stream)
                 batches = file.iter_batches(5000, use_threads=False)
-                if self._keep:
+                if self._keep:  # so that `_taken` can copy rows
                     batches = list(batches)
                     self._table = pyarrow.Table.from_batches(batches, file.schema_arrow)
                 yield from self._record_blocks(
@@ -102,13 +106,14 @@ class ParquetFile(TextFile):
             raise CorpusError(f"cannot read: {cause}", file=self.name) from None
 
     def contents(self, path: StrPath, header: str, rows: Sequence[Copy]) -> Sequence[str | bytes]:
+        """A file with these rows: Parquet if `path` says so, and otherwise JSON Lines."""
         if not is_parquet(os.fspath(path)):
             return super().contents(path, header, rows)
         import pyarrow
         import pyarrow.parquet
 
-        parts = [file._taken(list(some)) for file, some in groupby(rows, attrgetter("file"))]
         try:
+            parts = [file._taken(list(some)) for file, some in groupby(rows, attrgetter("file"))]
             table = pyarrow.concat_tables(parts or [self._taken([])], promote_options="permissive")
         except pyarrow.ArrowException as error:
             raise CorpusError(f"these rows cannot be copied into one file: {error}") from None
@@ -143,7 +148,8 @@ def rows_of(source: Any) -> Iterator[Any]:
         names = list(source.columns)
         if len(set(names)) < len(names):
             raise CorpusError("two columns of this frame have one name")
-        cells = source.astype(object).where(source.notna(), None).itertuples(False, None)
+        with_none_for_nan = source.astype(object).where(source.notna(), None)
+        cells = with_none_for_nan.itertuples(index=False, name=None)
         yield from (dict(zip(names, row, strict=True)) for row in cells)
     elif hasattr(kind, "to_batches"):  # pyarrow
         yield from (row for batch in source.to_batches(5000) for row in batch.to_pylist())
@@ -159,6 +165,7 @@ def rows_of(source: Any) -> Iterator[Any]:
             raise CorpusError("this dict is no table of columns", hint=hint)
         yield from (dict(zip(source, row, strict=True)) for row in zip_longest(*source.values()))
     elif isinstance(features := getattr(source, "features", None), Mapping):  # Hugging Face
+        # A column of class labels is stored as numbers, which are given their names again.
         classes = {key: each.names for key, each in features.items() if hasattr(each, "int2str")}
         labels = {key: dict(enumerate(names)) for key, names in classes.items()}
         for row in source.with_format(None):

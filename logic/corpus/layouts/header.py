@@ -1,4 +1,9 @@
-"""Telling a table's header from its data, and from a title above it."""
+"""Telling a table's header from its data, and from a title above it.
+
+A row is a header if it has names that we know, or if its cells look like names and none recurs in
+the column below. The lists of names also tell which column is which. A form is a meaning in some
+notation, such as `eat(cat)`: its brackets are the usual sign that a row is data.
+"""
 
 from __future__ import annotations
 
@@ -15,10 +20,12 @@ OUTPUT_NAMES = ("output", "target", "actions", "answer", "answers", "denotation"
 TYPE_NAMES = ("type", "gen_type", "generalization_type", "category", "distribution", "domain")
 FORM_NAMES = ("form", "logical_form", "lf", "program", "parse", "tree", "output", "target")
 _KNOWN_NAMES = {*SENTENCE_NAMES, *TYPE_NAMES, *FORM_NAMES, "prediction", "correct", "word", "id"}
+#: The `input_` of `input_sentence`. In `target_type` it says more, and stays.
 _QUALIFIER = re.compile(r"^(?:input|source|output|target|gold)_(?!type|category|domain)")
-_REMARK = re.compile(r" \([^()]*\)$")
-_WORD_BREAK = re.compile(r"-|(?<=[a-z])(?=[A-Z][a-z])")
+_REMARK = re.compile(r" \([^()]*\)$")  # the end of `Form (gold)`
+_WORD_BREAK = re.compile(r"-|(?<=[a-z])(?=[A-Z][a-z])")  # in `gen-type` and `genType`
 _PHRASE = re.compile(r"[\w -]*")
+#: One or two words that begin with a letter, or `#`, or nothing.
 _NAME = re.compile(r"(?:[^\W\d][\w.:/-]*(?: [\w.:/-]*\w)?|#)?")
 
 
@@ -65,7 +72,7 @@ def find_header(rows: list[TableRow], width: int, names: Sequence[str] = ()) -> 
 
 
 def line_below_title(rows: list[TableRow]) -> int:
-    """Where the data of a table with no header starts.
+    """The line where the data of a table with no header starts: 1, unless a title is above it.
 
     A lone cell could be a row that lost its form. So it is a title only if it is a comment, or if
     a blank row sets it apart from rows that have none between them.
@@ -107,7 +114,7 @@ def _names_columns(cells: list[str], below: list[TableRow]) -> bool:
     if len(cells) == 1 and cells[0].endswith(")") and not cells[0][0].isupper():
         return False  # a form, such as tree (a)
     if len(set(map(str.casefold, names))) < len(names):
-        return False  # a primitive, such as Paula, Paula
+        return False  # a word beside itself as its form, such as Paula, Paula
     if known >= min(2, len(cells)) or _has_remark_over_forms(cells, below):
         return True
     if _are_numbered(cells):

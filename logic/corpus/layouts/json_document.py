@@ -1,4 +1,8 @@
-"""A file that is one JSON document, as `json.dump` writes it, turned into JSON Lines."""
+"""A file that is one JSON document, as `json.dump` writes it, turned into JSON Lines.
+
+The layouts read lines. So an array of objects becomes one line for each object, and a lone
+object becomes one line. The text is read whole and checked first, so that an error has its line.
+"""
 
 from __future__ import annotations
 
@@ -53,8 +57,8 @@ def array_lines(array: str) -> Iterator[str]:
     known by the next number, so the records of an array on one line are numbered from 1.
     """
     decoder = json.JSONDecoder()
-    start, end = 0, 0  # of the last record
-    line_in_file, lines_given = 1, 0
+    start, end = 0, 0  # where the last record stands in `array`
+    line_in_file, lines_given = 1, 0  # the line where it starts, and the lines yielded so far
     while gap := _BEFORE_RECORD.match(array, end):
         line_in_file += array.count("\n", start, gap.end())
         start = gap.end()

@@ -1,8 +1,17 @@
-"""Tables with one JSON object on each line."""
+"""Tables with one JSON object on each line: reading their rows, and writing a row back edited.
+
+The columns are the keys of the file's first lines, its head, and every value is read as text. A
+line that is itself a JSON tree, `{"word": "eat", "children": …}`, is one cell in the column `tree`.
+
+The head may lack a key that later lines have, as when only the last examples have a `type`. So a
+caller that finds no column for something can add a late column, by the names that its key might
+have. Late columns are numbered after the head's. They are empty in a row without such a key.
+"""
 
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -15,61 +24,72 @@ from logic.errors import KanlogError
 
 
 class JsonLines(Layout):
-    """Its columns are the keys that its first lines have. With `trees`, a JSON tree is one cell."""
+    """The layout of the file `name`. Without `trees`, a key `word` is a column like any other."""
 
     description = "JSON records"
 
     def __init__(self, name: str, head: Block, *, trees: bool) -> None:
         self._name = name
         self._trees = trees
-        self._expected: list[Sequence[str]] = []
+        #: For each late column, the names that its key may have.
+        self._late_columns: list[Sequence[str]] = []
         keys: dict[str, str] = {}
         for line in head.lines:
-            with suppress(KanlogError):
+            with suppress(KanlogError):  # `_rows` reports it
                 keys |= self._cells(line)
         self.header, self.width = tuple(keys), len(keys)
         self.sample = self._rows(head)
 
-    def expect(self, names: Sequence[str]) -> int:
-        """Add a column for a key with one of these names, which only later lines may bring."""
-        self._expected.append(names)
-        return self.width + len(self._expected) - 1
+    def add_late_column(self, names: Sequence[str]) -> int:
+        """Add a column for a key that has one of these names, and return the column's index."""
+        self._late_columns.append(names)
+        return self.width + len(self._late_columns) - 1
 
     def batches(self, blocks: Iterable[Block]) -> Iterator[TableRows]:
         return map(self._rows, blocks)
 
     def edited(self, text: str, edit: Edit) -> str:
+        """A line with some cells replaced. A late key is changed where it is, but never added."""
         record = load_object(text)
-        if self._is_tree(record):
+        if self._is_tree(record) and "tree" in self.header:
             return edit.get(self.header.index("tree"), text.strip()) + line_end(text)
-        keys = {normal(key): key for key in record}
+        as_written = {normal(key): key for key in record}
         for column, cell in edit.items():
-            if column >= self.width:
-                key = _late_key(record, self._expected[column - self.width])
-                if key not in record:
-                    continue
+            key: str | None
+            if column < self.width:
+                key = self.header[column]
             else:
-                key = keys.get(self.header[column], self.header[column])
-            record[key] = value_like(record.get(key), cell)
+                key = self._late_key(as_written, self._late_columns[column - self.width])
+            if key is not None:
+                key = as_written.get(key, key)
+                record[key] = value_like(record.get(key), cell)
         return written_like(text, record)
 
     def _rows(self, block: Block) -> TableRows:
+        """The rows of a block, and an error for each line that is no JSON object."""
         rows, faults = [], []
-        header, none_late = set(self.header), [""] * len(self._expected)
+        header = set(self.header)
         for line, text in enumerate(block.lines, block.start):
-            if text.strip():
-                try:
-                    cells = self._cells(text)
-                except KanlogError as error:
-                    error.file, error.line = self._name, line
-                    faults.append(error.with_traceback(None))
-                    continue
-                late = none_late
-                if not header.issuperset(cells):
-                    new = {key: cell for key, cell in cells.items() if key not in header}
-                    late = [new.get(_late_key(new, names), "") for names in self._expected]
-                rows.append(TableRow(line, [cells.get(key, "") for key in self.header] + late))
-        return TableRows.of(rows, self.width + len(none_late), faults)
+            if not text.strip():
+                continue
+            try:
+                by_key = self._cells(text)
+            except KanlogError as error:
+                error.file, error.line = self._name, line
+                faults.append(error.with_traceback(None))
+                continue
+            cells = [by_key.get(key, "") for key in self.header]
+            has_new_keys = not header.issuperset(by_key)
+            for names in self._late_columns:
+                key = self._late_key(by_key, names) if has_new_keys else None
+                cells.append("" if key is None else by_key[key])
+            rows.append(TableRow(line, cells))
+        return TableRows.of(rows, self.width + len(self._late_columns), faults)
+
+    def _late_key(self, keys: Iterable[str], names: Sequence[str]) -> str | None:
+        """The first of a record's keys that the head lacks and that has one of these names."""
+        new_keys = (key for key in keys if key not in self.header)
+        return next((key for key in new_keys if plain_name(key) in names), None)
 
     def _cells(self, line: str) -> dict[str, str]:
         record = load_object(line)
@@ -82,23 +102,31 @@ class JsonLines(Layout):
 
 
 def as_cell(value: object) -> str:
+    """A JSON value as text. Null and NaN, which pandas writes for a missing value, are empty."""
     if isinstance(value, str):
         return normal(value).strip()
-    return "" if value is None or value != value else json.dumps(value)  # NaN is a missing value
+    is_missing = value is None or (isinstance(value, float) and math.isnan(value))
+    return "" if is_missing else json.dumps(value)
 
 
 def value_like(old: object, cell: str) -> object:
-    """A cell as a value again. A tree that was an object stays one, and empties to null."""
-    if not cell and not isinstance(old, str):
+    """The value to write for a cell in place of `old`: of the same JSON type, if the cell allows.
+
+    An empty cell is null, unless it replaces a string.
+    """
+    if isinstance(old, str):
+        return cell
+    if not cell:
         return None
-    return load_object(cell) if isinstance(old, dict) else cell
+    if isinstance(old, dict):
+        return load_object(cell)
+    with suppress(ValueError, RecursionError):
+        if old is not None and type(value := json.loads(cell)) is type(old):
+            return value
+    return cell
 
 
 def written_like(text: str, record: object) -> str:
     """A record on one line, spaced and escaped as in the text that it came from."""
     separators = (", ", ": ") if '": ' in text else (",", ":")
     return json.dumps(record, ensure_ascii="\\u" in text, separators=separators) + line_end(text)
-
-
-def _late_key(keys: Iterable[str], names: Sequence[str]) -> str:
-    return next((key for key in keys if plain_name(key) in names), names[0])

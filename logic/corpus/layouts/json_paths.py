@@ -1,4 +1,11 @@
-"""Rows and columns inside nested JSON, such as `turns[].lispress`, by JMESPath expressions."""
+"""Rows and columns inside nested JSON, such as `turns[].lispress`, by JMESPath expressions.
+
+    {"id": 7, "turns": [{"text": "Hi", "lispress": "(Greet)"}, {"text": "Bye", "lispress": …}]}
+
+Such a line is a record. It has a row for each object at the path `turns[]`. A row's columns are
+paths too: first those inside the row (`text`, `lispress`), then those of its record (`id`). Since
+rows share a line, they are numbered through the file, and an `Origin` says where each one stands.
+"""
 
 from __future__ import annotations
 
@@ -22,13 +29,14 @@ _ROWS_AND_COLUMN = re.compile(r"(.*\[(?:\*|\?.*)?\])\.(.+)")
 _FILTER = re.compile(r"\[(?:\*|\?.*?)\](?=\.|$)")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _MOST_KEYS = 100  # of a record, that are looked through for forms
-_DEEPEST = 4
+_DEEPEST = 4  # levels of keys that are looked through
 
 
 class JsonPaths(Layout):
-    """Each line has any number of rows, at the path `rows`, or is one row if that is empty.
+    """Each record has any number of rows, at the path `rows`, or is one row if that is empty.
 
-    The columns are the paths to a row's values, then those `named`, then its line's own values.
+    `head` has the file's first records, parsed. The columns are found in their first `size` rows.
+    `named` are paths within a row that the user gave: those that lead to a value are columns too.
     """
 
     def __init__(
@@ -37,8 +45,9 @@ class JsonPaths(Layout):
         self._name = name
         self.rows = rows
         self.description = "nested JSON"
-        self._rows = self._compiled(rows or "[@]")
-        first = list(islice(((each, row) for each in head for row in self._found(each)), size))
+        self._rows_path = self._compiled(rows or "[@]")
+        with_records = ((record, row) for record in head for row in self._objects(record))
+        first = list(islice(with_records, size))
         inner = dict.fromkeys(path for _, row in first for path in _first_paths(row, lists=False))
         for path in named:
             with suppress(KanlogError):  # it may be a number, or a name in another case
@@ -46,11 +55,11 @@ class JsonPaths(Layout):
                     inner[path] = None
         #: How many of the columns are the rows' own.
         self.inner = len(inner)
-        outer = (path for each in head for path in _first_paths(each, lists=False))
+        outer = (path for record in head for path in _first_paths(record, lists=False))
         self.header = tuple(inner | dict.fromkeys(outer))
         self.width = len(self.header)
         self._columns = list(map(self._compiled, self.header))
-        #: The columns that are read. The others are left empty.
+        #: The columns that are read. The others are left empty, for speed. None is passed over.
         self.wanted: Collection[int | None] = range(self.width)
         sample = []
         for record, row in first:
@@ -64,7 +73,7 @@ class JsonPaths(Layout):
             rows, origins, faults = [], [], []
             for line, text in enumerate(block.lines, block.start):
                 try:
-                    found = self._rows_of(text) if text.strip() else []
+                    found = self._cells_of_rows(text) if text.strip() else []
                 except KanlogError as error:
                     error.file, error.line = self._name, line
                     faults.append(error.with_traceback(None))
@@ -79,30 +88,33 @@ class JsonPaths(Layout):
         return written_like(text, self._edited_row(load_object(text), edit))
 
     def copied(self, text: str, rows: Sequence[tuple[int, Edit]]) -> list[str]:
-        """The record once, with only these rows in it."""
+        """The record once, with only these rows in it. Each is given by its place, with an edit."""
         if not self.rows:
             return super().copied(text, rows)
         record = load_object(re.split("[\r\n]", text)[0])  # records with no rows may follow
-        found = self._found(record)
-        new: dict[int, list[Any]] = {id(row): [] for row in found}
+        # JMESPath cannot write, but it returns the record's very objects. So the lists that hold
+        # the rows are found by the rows' identities, and are then refilled in place.
+        old_rows = self._objects(record)
+        copies: dict[int, list[Any]] = {id(row): [] for row in old_rows}
         for place, edit in rows:
-            new[id(found[place])].append(self._edited_row(found[place], edit))
-        holders = [items for items in _lists(record) if not new.keys().isdisjoint(map(id, items))]
+            copies[id(old_rows[place])].append(self._edited_row(old_rows[place], edit))
+        holders = [items for items in _lists(record) if any(id(item) in copies for item in items)]
         if not holders:
             raise self._not_copyable(self.rows)
         for items in holders:
-            items[:] = [row for item in items for row in new.get(id(item), ())]
+            items[:] = [row for item in items for row in copies.get(id(item), ())]
         return [written_like(text, record)]
 
-    def _rows_of(self, text: str) -> list[list[str]]:
+    def _cells_of_rows(self, text: str) -> list[list[str]]:
         record = load_object(text)
-        rows = self._search(self._rows, record)
+        rows = self._search(self._rows_path, record)
         if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
             raise CorpusError(f"this record has no list of objects at {self.rows}")
         return [self._cells(record, row) for row in rows]
 
-    def _found(self, record: Any) -> list[Any]:
-        rows = self._search(self._rows, record)
+    def _objects(self, record: Any) -> list[Any]:
+        """A record's rows. Unlike `_cells_of_rows`, this passes over what is no object."""
+        rows = self._search(self._rows_path, record)
         return [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
 
     def _cells(self, record: Any, row: Any) -> list[str]:
@@ -175,18 +187,22 @@ def _first_paths(value: dict[str, Any], *, lists: bool) -> Iterator[str]:
 
 def _paths(value: dict[str, Any], above: str, lists: bool, depth: int) -> Iterator[str]:
     """The paths to the plain values and JSON trees in an object, or to its lists of objects."""
-    for key, below in value.items() if depth else ():
+    if not depth:
+        return
+    for key, below in value.items():
         path = above + (key if _IDENTIFIER.fullmatch(key) else json.dumps(key, ensure_ascii=False))
-        if isinstance(below, dict) and "word" not in below:
+        if isinstance(below, dict) and "word" not in below:  # with a word, it is a JSON tree
             yield from _paths(below, f"{path}.", lists, depth - 1)
         elif not isinstance(below, list):
-            yield from () if lists else [path]
+            if not lists:
+                yield path
         elif lists and below and isinstance(below[0], dict):
             yield f"{path}[]"
             yield from _paths(below[0], f"{path}[].", lists, depth - 1)
 
 
 def _lists(record: Any) -> Iterator[list[Any]]:
+    """Every list in a record, at any depth."""
     stack = [record]
     while stack:
         value = stack.pop()

@@ -1,4 +1,16 @@
-"""Records that span lines: a treebank's sentences, and bracketed trees and graphs."""
+"""Records that span lines: a treebank's sentences, and bracketed trees and graphs.
+
+    # ::snt The boy sleeps.
+    (s / sleep-01
+       :ARG0 (b / boy))
+
+Each such record becomes a row of three cells. Its form is the tree or graph. Its sentence and its
+type come from notes in the comments above it, and are empty if there are none.
+
+The work is in finding where a record ends, even if it is broken, so that one fault costs one row.
+`ConlluSentences` cuts at blank lines. `Brackets` counts brackets, and remembers each line at which
+another record could have begun. If the brackets never balance, it cuts at those lines instead.
+"""
 
 from __future__ import annotations
 
@@ -12,6 +24,7 @@ from logic.corpus.layouts.text import Block, line_end
 from logic.corpus.limits import MAX_LINE, too_long
 from logic.errors import CorpusError, KanlogError
 
+#: The columns of a row.
 FORM, SENTENCE, TYPE = range(3)
 
 # A note is CoNLL-U's `# text = …` up to the line's end, or PENMAN's `::snt …` up to the next key.
@@ -19,18 +32,22 @@ _NOTE = r"^#(?:[^\S\n]*{}[^\S\n]*=[^\S\n]*(.*)|.*?::{}[^\S\n](.*?)(?:\s::[a-z]|$
 _SENTENCE = re.compile(_NOTE.format("text", "snt"), re.MULTILINE)
 _TYPE = re.compile(_NOTE.format("type", "type"), re.MULTILINE)
 _COMMENTS = re.compile(r"(?:[ \t]*[#;].*\n?|\n)*")
-_COMMENT = ("#", ";")
+_COMMENT_SIGNS = ("#", ";")
 _RECORDS_AT_ONCE = 1000
 
 _COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
+#: Ten cells, with an ID in the first and a HEAD in the seventh.
 _TOKEN_LINE = re.compile(r"\d[\d.-]*(\t[^\t]*){5}\t(\d+|_)(\t[^\t]+){3}\s*$")
+#: The comment by which CoNLL-U Plus names its own columns.
 _DECLARATION = re.compile(r"^# ?global\.columns ?=(.*)\n?", re.MULTILINE)
+#: The start of a token's line whose ID is 2 or more.
 _LATER_TOKEN = re.compile(r"(?:[2-9]|[1-9]\d+)(?:[.-]\d+)?\t")
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t\n]|"")++)"(?![^\t\n])')
 
 # An escaped bracket or a string. In a treebank, `")` is a token and the end of its bracket.
 _NO_BRACKETS = re.compile(r'\\.|"(?!\)[^"])(?:[^"\\]|\\.)*+"')
 _OPENING = re.compile(r"\(\s*(?:(\()|[^\s()/]*+\s*(/)|([^\s()]*))")
+#: A line such as `(ROOT`, whose form must go on below it.
 _BARE_OPENING = re.compile(r"[(\s]*+[^\s()]*")
 
 
@@ -53,14 +70,14 @@ class Paragraphs(Layout):
         new = self._with_form(body, edit[FORM]) if FORM in edit else body
         for column, pattern in (SENTENCE, _SENTENCE), (TYPE, _TYPE):
             if column in edit and (note := pattern.search(new)):
-                start, stop = note.span(note.lastindex or 0)
+                start, stop = note.span(note.lastindex or 0)  # the note's text, in either style
                 new = new[:start] + " ".join(edit[column].splitlines()) + new[stop:]
         return (new + record[len(body) :]).replace("\n", end)
 
     def _rows(self, records: Iterable[tuple[int, str]]) -> TableRows:
         rows, faults = [], list[KanlogError]()
         for line, text in records:
-            comments, form = _part(text)
+            comments, form = _comments_and_form(text)
             sentence = _note(_SENTENCE, comments)
             if form or sentence:  # a sentence without a form is a parse that failed
                 try:
@@ -75,11 +92,15 @@ class Paragraphs(Layout):
         raise NotImplementedError
 
     def _form(self, record: str, below_comments: str) -> str:
+        """The text that the notation's parser is given."""
         return below_comments
 
     def _with_form(self, record: str, form: str) -> str:
-        """Other comments, such as a translation or an ID, would be false of the new form."""
-        comments = _part(record)[0]
+        """A record with a new form. Only its sentence and its type are kept as comments.
+
+        Others, such as a translation or an ID, would be false of the new form.
+        """
+        comments, _ = _comments_and_form(record)
         notes = {"snt": _note(_SENTENCE, comments), "type": _note(_TYPE, comments)}
         return "".join(f"# ::{key} {note}\n" for key, note in notes.items() if note) + form
 
@@ -115,6 +136,7 @@ class ConlluSentences(Paragraphs):
             text = held + self._unquoted("\n".join(map(str.rstrip, lines))) + "\n"
             line, held = first or start, ""
             first = line
+            # Each paragraph comes with the blank lines below it.
             for paragraph in re.findall(r"\n+|(?:.+\n)+\n*", text):
                 # The rest of a sentence that a blank line has cut is no sentence of its own.
                 if held.strip() and _LATER_TOKEN.match(paragraph) and self.columns[0] == "ID":
@@ -143,9 +165,9 @@ class ConlluSentences(Paragraphs):
             record = _DECLARATION.sub("#\n", record)
         if self.columns == _COLUMNS:
             return record
-        return "\n".join(map(self._usual, record.split("\n")))
+        return "\n".join(map(self._in_usual_order, record.split("\n")))
 
-    def _usual(self, line: str) -> str:
+    def _in_usual_order(self, line: str) -> str:
         if line.startswith("#"):
             return line
         if len(cells := line.split("\t")) != len(self.columns):
@@ -155,12 +177,14 @@ class ConlluSentences(Paragraphs):
         return "\t".join(named.get(column, "_") for column in _COLUMNS)
 
     def _with_form(self, record: str, form: str) -> str:
+        """A new form in this file's columns. Each token keeps the extra cells that its ID had."""
         if self.columns == _COLUMNS:
             return form
-        old = (line.split("\t") for line in _part(self._unquoted(record))[1].split("\n"))
+        _, old_form = _comments_and_form(self._unquoted(record))
+        old = (line.split("\t") for line in old_form.split("\n"))
         rows = (dict(zip(self.columns, cells, strict=False)) for cells in old)
         tokens = {row.get("ID"): row for row in rows}
-        comments, body = _part(form)
+        comments, body = _comments_and_form(form)
         lines = []
         for cells in (line.split("\t") for line in body.split("\n")):
             named = tokens.get(cells[0], {}) | dict(zip(_COLUMNS, cells, strict=False))
@@ -176,6 +200,9 @@ class _Piece:
     lines: list[str]
     #: Whether a blank line stands above it.
     is_apart: bool
+
+    def text(self) -> str:
+        return "\n".join(["", *self.lines] if self.is_apart else self.lines)
 
 
 @dataclass
@@ -206,7 +233,7 @@ class _OpenRecord:
             self.size += gap
         self.pieces[-1].lines.append(line)
         self.size += len(line)
-        if not text.startswith(_COMMENT):
+        if not text.startswith(_COMMENT_SIGNS):
             if self.margin is None:
                 self.margin = indent
             if '"' in text or "\\" in text:
@@ -234,7 +261,7 @@ class Brackets(Paragraphs):
     def fits(head: Block) -> bool:
         """Whether the first line is a bracketed form or its start, with no column beside it."""
         lines = filter(None, map(str.strip, head.lines))
-        line = next((line for line in lines if not line.startswith(_COMMENT)), "")
+        line = next((line for line in lines if not line.startswith(_COMMENT_SIGNS)), "")
         if not line.startswith("(") or "\t" in line or "|||" in line:
             return False
         return line.endswith(")") or line.count("(") > line.count(")")
@@ -250,7 +277,7 @@ class Brackets(Paragraphs):
                 if self._ends_before(line, record, is_apart=gap > 0):
                     yield from self._settled(record)
                     record = _OpenRecord()
-                if record.margin is None and not line.lstrip().startswith(_COMMENT):
+                if record.margin is None and not line.lstrip().startswith(_COMMENT_SIGNS):
                     self._openings.add(_opening(line.lstrip()))
                 record.add(number, line, gap)
                 gap = 0
@@ -261,7 +288,7 @@ class Brackets(Paragraphs):
     def _ends_before(self, line: str, record: _OpenRecord, *, is_apart: bool) -> bool:
         """Whether a line begins the next record. `is_apart` says that a blank line is above it."""
         text = line.lstrip()
-        is_comment = text.startswith(_COMMENT)
+        is_comment = text.startswith(_COMMENT_SIGNS)
         if record.margin is None:
             # Only comments so far. They belong to a form that is set apart only if they have its
             # sentence. A second sentence shows that the first has no form.
@@ -285,11 +312,13 @@ class Brackets(Paragraphs):
         if not pieces:
             return
         if record.depth <= 0:
-            text = "\n".join("\n" * piece.is_apart + "\n".join(piece.lines) for piece in pieces)
-            self._spans_lines = self._spans_lines or "\n" in _part(text)[1]
+            text = "\n".join(piece.text() for piece in pieces)
+            _, form = _comments_and_form(text)
+            self._spans_lines = self._spans_lines or "\n" in form
             yield pieces[0].line, text
             return
-        first = _part("\n".join(pieces[0].lines))[1]
+        # If forms here take one line each, every piece is a record. Otherwise blank lines cut.
+        _, first = _comments_and_form("\n".join(pieces[0].lines))
         by_line = not (self._spans_lines or "\n" in first or _BARE_OPENING.fullmatch(first))
         records: list[tuple[int, list[str]]] = []
         for piece in pieces:
@@ -306,12 +335,15 @@ def declaration(record: str) -> str:
 
 
 def _opening(text: str) -> str:
-    """How a form opens: with a second bracket, with a variable and a slash, or with some tag."""
+    """How a form opens: "(" for `( (S`, "/" for `(s / sleep`, and the tag for `(ROOT`.
+
+    Without a bracket it is a line break, which equals none of those.
+    """
     found = _OPENING.match(text)
     return found[found.lastindex or 0] if found else "\n"
 
 
-def _part(record: str) -> tuple[str, str]:
+def _comments_and_form(record: str) -> tuple[str, str]:
     """The comments that a record begins with, and the rest."""
     form = _COMMENTS.sub("", record, count=1)
     return record[: len(record) - len(form)], form.strip()

@@ -1,4 +1,8 @@
-"""How to read a corpus."""
+"""What a user may say about how to read a corpus: the options `--format`, `--column` and the like.
+
+A row has a form, which is a meaning written in some notation such as SQL. It may also have a
+sentence, and a type, which is the benchmark's name for what the row tests.
+"""
 
 from dataclasses import dataclass
 
@@ -32,10 +36,12 @@ class ReadOptions:
     @property
     def columns(self) -> list[str]:
         """The columns that are named, that of the forms first."""
-        names = [self.column, self.sentence_column, not self.has_no_types and self.type_column]
+        type_column = None if self.has_no_types else self.type_column
+        names = [self.column, self.sentence_column, type_column]
         return [str(name) for name in names if name]
 
     def __post_init__(self) -> None:
+        """Check `format` and give it its standard name, with any dialect, as in `sql:postgres`."""
         if self.dialect:
             if without_dialect(find_notation(self.format or "sql")) != "sql":
                 raise CorpusError(f"only SQL has dialects, and the format is {self.format}")

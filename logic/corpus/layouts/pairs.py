@@ -1,4 +1,9 @@
-"""A model's input beside its output: `IN: … OUT: …` on one line, or two parallel files."""
+"""A model's input beside its output: `IN: … OUT: …` on one line, or two parallel files.
+
+Either way the table has two columns. In parallel files, such as `train.src` and `train.tgt`, a row
+is the lines with one number. They pose as one file of JSON Lines, `{"src": …, "tgt": …}`, and a
+copy of some rows is taken apart into two files again.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +20,7 @@ from logic.files import StrPath
 
 _MARKED = re.compile(r"\s*IN:(.*?\s)OUT:(.*)", re.IGNORECASE)
 _SIDES = (("src", "tgt"), ("source", "target"))
+#: A path's stem, its side and any `.gz`.
 _SIDE = re.compile(rf"(.*\.)({'|'.join(chain(*_SIDES))})(\.gz|)", re.DOTALL)
 
 
@@ -30,7 +36,8 @@ class MarkedPairs(Layout):
 
     @staticmethod
     def fits(lines: Sequence[str]) -> bool:
-        return 2 * sum(map(bool, map(_MARKED.match, lines))) >= len(lines)
+        """Whether at least half of the lines are such pairs."""
+        return 2 * sum(bool(_MARKED.match(line)) for line in lines) >= len(lines)
 
     def batches(self, blocks: Iterable[Block]) -> Iterator[TableRows]:
         return map(self._rows, blocks)
@@ -39,7 +46,7 @@ class MarkedPairs(Layout):
         line = re.split("[\r\n]", text)[0]
         found = _MARKED.search(line)
         assert found
-        for column in sorted(edit, reverse=True):
+        for column in sorted(edit, reverse=True):  # from the right, so that the spans stay true
             start, end = found.span(column + 1)
             old = found[column + 1]
             new = old.replace(old.strip(), _one_line(edit[column]), 1)
@@ -75,6 +82,10 @@ class ParallelFiles(TextFile):
         return pair_of(os.fspath(path))
 
     def contents(self, path: StrPath, header: str, rows: Sequence[Copy]) -> Sequence[str | bytes]:
+        """The two files with these rows, or JSON Lines if `path` names neither side of a pair.
+
+        A cell that was not edited is copied from its line just as that was written.
+        """
         if len(self.paths(path)) == 1:
             return super().contents(path, header, rows)
         files = {row.file for row in rows if isinstance(row.file, ParallelFiles)}
@@ -89,6 +100,7 @@ class ParallelFiles(TextFile):
         return list(map("".join, sides))
 
     def _records(self) -> Iterator[object]:
+        """A dict for each pair of lines, or None where both are blank."""
         lines = (chain.from_iterable(block.lines for block in side.blocks()) for side in self.sides)
         for number, cells in enumerate(zip_longest(*lines), 1):
             if not any(cell and cell.strip() for cell in cells):

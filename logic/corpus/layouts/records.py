@@ -1,4 +1,10 @@
-"""Cutting a file into records, and finding the form, the sentence and the type in each."""
+"""Cutting a file into records, and finding the form, the sentence and the type in each.
+
+A record is the text of one example. Its form is its meaning in some notation, such as an SQL query,
+and its type is the benchmark's name for what it tests. `read_records` tries three kinds of file:
+a CoNLL-U treebank, bracketed forms, and last a table (separated values or JSON), whose columns must
+then be chosen. It gives the cells in batches, and leaves the forms unparsed.
+"""
 
 from __future__ import annotations
 
@@ -33,6 +39,7 @@ class Batch(NamedTuple):
 
     file: str
     notation: str
+    #: The line where each row starts or, if there are `origins`, the row's number.
     lines: Sequence[int]
     forms: Sequence[str]
     sentences: Sequence[str]
@@ -41,7 +48,7 @@ class Batch(NamedTuple):
     faults: list[KanlogError]
     #: Only where the forms are a model's inputs.
     outputs: Sequence[str] = ()
-    #: Only where rows share a line.
+    #: Only where rows share a line, as in nested JSON: where each one stands.
     origins: Sequence[Origin] = ()
 
     def one_by_one(self) -> Iterator[Batch]:
@@ -61,7 +68,7 @@ class Batch(NamedTuple):
         return self._replace(faults=faults, **kept)
 
     def place(self, index: int, error: KanlogError) -> KanlogError:
-        """An error in the form at an index, which counts lines from its start, put in the file."""
+        """Give an error in the form at an index its file and line. It has the line in the form."""
         error.file, error.line = self.file, self.lines[index] + (error.line or 1) - 1
         if self.origins:
             error.line = self.origins[index].line
@@ -72,13 +79,13 @@ class Batch(NamedTuple):
 class Records(NamedTuple):
     """What was recognised in a file, and its records, which can be read once."""
 
-    rows: Layout
+    layout: Layout
     columns: Columns
     #: Whether a blank line ends a record.
     paragraphs: bool
     batches: Iterator[Batch]
     #: What tables must share, beside their notation and header, for their rows to stand together.
-    layout: object = None
+    table_kind: object = None
 
     @property
     def notation(self) -> str:
@@ -86,7 +93,7 @@ class Records(NamedTuple):
 
     @property
     def header(self) -> tuple[str, ...]:
-        return self.rows.header
+        return self.layout.header
 
 
 def read_records(file: TextFile, options: ReadOptions) -> Records:
@@ -97,13 +104,13 @@ def read_records(file: TextFile, options: ReadOptions) -> Records:
         treebank = ConlluSentences(file.name, head)
         columns = Columns("conllu", FORM, SENTENCE, type_)
         batches = _batches(file.name, treebank.batches(blocks), columns)
-        return Records(treebank, columns, True, batches)
+        return Records(treebank, columns, paragraphs=True, batches=batches)
     if Brackets.fits(head) and options.column in (None, "1"):
         brackets = Brackets(file.name, head)
         if notation := options.format or _notation(brackets.sample.columns[FORM]):
             columns = Columns(notation, FORM, SENTENCE, type_)
             batches = _batches(file.name, brackets.batches(blocks), columns)
-            return Records(brackets, columns, "" in head.lines, batches)
+            return Records(brackets, columns, paragraphs="" in head.lines, batches=batches)
     return _table_records(file, head, TableReader(file.name, blocks), options)
 
 
@@ -133,8 +140,8 @@ def _table_records(
     batches = _batches(name, rows, columns)
     if columns.notation in ("functional", "sexpr") and not options.format:
         batches = map(_without_lone_symbols, batches)
-    layout = (table.separator, table.layout.rows, table.width, columns)
-    return Records(table.layout, columns, False, batches, layout)
+    kind = (table.separator, table.layout.rows, table.width, columns)
+    return Records(table.layout, columns, paragraphs=False, batches=batches, table_kind=kind)
 
 
 def _with_forms(table: TableReader, options: ReadOptions) -> TableReader:
@@ -153,7 +160,7 @@ def has_whole_forms(head: Block, table: TableReader, options: ReadOptions) -> bo
         return False
     # A notation that would swallow a column of sentences too cannot tell.
     beside = [f"Some words{separator}{line}" for line in lines]
-    return reads(notation, lines) > 0.5 >= reads(notation, beside)
+    return reads(notation, lines) > 0.5 and reads(notation, beside) <= 0.5
 
 
 def _json_columns(
@@ -168,10 +175,11 @@ def _json_columns(
     table = _with_forms(table, options)
     assert isinstance(table.layout, JsonLines)
     columns = choose_columns(table, options)
+    # Records further down may have a sentence or a type, although the first have none.
     if columns.sentence is None:
-        columns = columns._replace(sentence=table.layout.expect(SURE_SENTENCE_NAMES))
+        columns = columns._replace(sentence=table.layout.add_late_column(SURE_SENTENCE_NAMES))
     if columns.type is None and not options.has_no_types:
-        columns = columns._replace(type=table.layout.expect(TYPE_NAMES))
+        columns = columns._replace(type=table.layout.add_late_column(TYPE_NAMES))
     return table, columns
 
 
@@ -198,9 +206,13 @@ def _nested_columns(
     inner = {key: split_path(str(name))[1] for key in fields if (name := getattr(options, key))}
     options = replace(options, **inner)  # type: ignore[arg-type]
     # One object with no list of rows is more likely a table by columns than a corpus of one row.
-    whole_record = [""] if len(records) > 1 or options.column else []
-    with_forms = []
-    for rows in named_lists[:1] or whole_record + row_paths(records):
+    may_be_one_row = len(records) > 1 or bool(options.column)
+    if named_lists:
+        paths_to_rows = [named_lists[0]]
+    else:  # by the empty path, a record is its own row
+        paths_to_rows = ["", *row_paths(records)] if may_be_one_row else row_paths(records)
+    with_forms = []  # each layout that has forms, and their column
+    for rows in paths_to_rows:
         layout = JsonPaths(table.name, records, rows, options.columns, SAMPLE_SIZE)
         if named_lists and not layout.sample.lines:
             hint = f"the lists are {listed(row_paths(records)) or 'none'}"
@@ -213,7 +225,7 @@ def _nested_columns(
         cause = f"forms lie in several places: {listed(paths)}"
         raise CorpusError(cause, file=table.name, hint=f"choose one with --column '{paths[-1]}'")
     if not with_forms:
-        if not whole_record and all(
+        if not may_be_one_row and all(
             isinstance(value, dict | list) for value in records[0].values()
         ):
             raise other_json(table.name)
@@ -230,16 +242,19 @@ def _forms_in(table: TableReader, options: ReadOptions, width: int) -> list[int]
     if options.column is None:
         return [index for index in form_columns(table, options) if index < width]
     try:
-        return [index for index in [table.column(str(options.column))] if index < width]
+        named = table.column(str(options.column))
     except CorpusError:
         return []
+    return [named] if named < width else []
 
 
 def _notation(forms: Sequence[str]) -> str | None:
+    """The notation of some forms, by an evenly spread sample."""
     return recognise(forms[:: len(forms) // _VOTERS + 1])
 
 
 def _batches(file: str, batches: Iterable[TableRows], columns: Columns) -> Iterator[Batch]:
+    """The table's batches with only the chosen columns. One that the file lacks is empty."""
     for lines, cells, faults, origins in batches:
         blank = [""] * len(lines)
         form, sentence, type_, output = (

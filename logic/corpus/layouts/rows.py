@@ -1,4 +1,9 @@
-"""The rows of a table, one at a time and many at once, and what every layout does with them."""
+"""The rows of a table, one at a time and many at once, and what every layout does with them.
+
+A layout is one way for a file to hold a table, such as separated values or JSON Lines. It cuts
+blocks of lines into rows, and it can write a row's text again with some cells replaced. A record
+is a row's text in the file. Only in nested JSON does one record hold several rows.
+"""
 
 from __future__ import annotations
 
@@ -58,6 +63,7 @@ class Layout:
     rows = ""
     #: Whether the file has columns that a user can name.
     has_columns = True
+    #: The first rows, from which the columns and the notation are recognised.
     sample: TableRows
 
     def batches(self, blocks: Iterable[Block]) -> Iterator[TableRows]:

@@ -1,4 +1,9 @@
-"""The table around the forms, in whichever layout, with or without a header."""
+"""Any file of rows and columns as a table, with or without a header.
+
+`_layout` looks at the first lines and chooses between `IN: … OUT: …` pairs, JSON Lines and
+separated values. `TableReader` then finds columns by name, and gives the rows. It also keeps a
+sample of them, to tell which columns hold forms: meanings in a notation such as SQL or COGS's.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +34,8 @@ class TableReader:
     """A table whose layout is recognised from its first lines. Its rows can be read once.
 
     Blank rows are passed over, and so is a title above the header. If `header_names` are given, in
-    lower case, a header must have one of them, or else stand over row numbers.
+    lower case, a header must have one of them, or else stand over row numbers. With `ragged`, a
+    row below a header may leave out the empty cells at its end.
     """
 
     def __init__(
@@ -57,9 +63,10 @@ class TableReader:
 
     def _lay_out(self, layout: Layout) -> None:
         self.layout = layout
-        vars(self).pop("notations", None)
+        vars(self).pop("notations", None)  # forget what was cached for another layout
         #: The names of the columns, or nothing if there is no header.
         self.header = layout.header
+        #: The header twice, for `find`: in lower case, and then also without qualifiers.
         self._spellings = [[spell(name) for name in self.header] for spell in (plain_name, heading)]
         self.width = layout.width
         self.separator = layout.separator
@@ -97,7 +104,8 @@ class TableReader:
 
     def title(self, index: int) -> str:
         """A column's name, or else its number."""
-        return (self.header and self.header[index]) or str(index + 1)
+        name = self.header[index] if self.header else ""
+        return name or str(index + 1)
 
     def column(self, name: str) -> int:
         """The index of a column given by its name, in any case, or by its number from 1."""
@@ -130,6 +138,7 @@ def read_table(path: StrPath) -> TableReader:
 
 
 def other_json(file: str) -> CorpusError:
+    """The error for JSON that is laid out in no way that can be read as rows."""
     return CorpusError(
         "this JSON is no array of objects, and has no whole object on each line",
         file=file,
@@ -148,6 +157,7 @@ def _layout(name: str, head: Block, header_names: Sequence[str], ragged: bool) -
     remarks = sum(line.startswith(_REMARKS) for line in lines)
     top = next((line for line in lines if not line.startswith(_REMARKS)), "")
     opens_json = top == "[" or (top.startswith(("{", "[{")) and "\t" not in top)
-    if 2 * objects <= len(lines) - remarks and not opens_json:
-        return SeparatedValues(name, head, header_names, ragged=ragged)
-    return JsonLines(name, head, trees="word" not in header_names)
+    if opens_json or 2 * objects > len(lines) - remarks:
+        # In a lexicon, which expects a column "word", an object with that key is no JSON tree.
+        return JsonLines(name, head, trees="word" not in header_names)
+    return SeparatedValues(name, head, header_names, ragged=ragged)

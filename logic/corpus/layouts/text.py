@@ -1,4 +1,10 @@
-"""A file, a gzip file or standard input, as blocks of whole lines."""
+"""A file, a gzip file or standard input, as blocks of whole lines.
+
+Every reader of a corpus starts here. A block is some thousands of lines, so that a file of any size
+streams by in little memory. On the way the bytes are hashed, and the text is checked to be UTF-8
+and normalised. With `keep`, the text is also stored as it was written, so that rows can later be
+copied into another file unchanged.
+"""
 
 from __future__ import annotations
 
@@ -102,6 +108,7 @@ class TextFile:
         self.name = "<stdin>" if self.path == STDIN else self.path
         #: The extension that suits a copy.
         self.suffix = os.path.splitext(self.path.removesuffix(".gz"))[1] or ".txt"
+        #: How many lines have been read so far.
         self.lines = 0
         self.sha256 = ""
         #: The text just as it was written, if asked to keep it.
@@ -151,6 +158,7 @@ class TextFile:
         return io.TextIOWrapper(binary, "utf-8-sig", errors="surrogateescape", newline="")
 
     def _text_blocks(self, stream: IO[str]) -> Iterator[Block]:
+        """A stream's blocks. If it starts as one JSON document does, it is read whole."""
         text = _next_lines(stream)
         is_one_long_line = len(text) > MAX_LINE and not re.search("[\r\n].", text)
         if _ARRAY_OF_OBJECTS.match(text):
@@ -177,6 +185,7 @@ class TextFile:
             yield self._block("\n".join(block) + "\n")
 
     def _block(self, text: str, *, is_limited: bool = True) -> Block:
+        """Cut the next text into lines, and count them. `is_limited` refuses a very long line."""
         if self._keep:
             self.kept.append(text)
         if "\r" in text:
@@ -206,16 +215,17 @@ def peek(name: str, blocks: Iterable[Block], size: int) -> tuple[Block, Iterator
     """The first so many lines that have any text, with those between, and all blocks again."""
     blocks = iter(blocks)
     seen: list[Block] = []
-    head = Block(0, [])
+    head = Block(0, [])  # it starts at the first line with text
     for block in blocks:
-        seen = [*seen, block] if head.lines else [block]
+        seen = [*seen, block] if head.lines else [block]  # blank blocks at the top are dropped
         for number, line in enumerate(block.lines, block.start):
             has_text = bool(line.strip())
             if has_text and not head.lines:
                 head = Block(number, [])
-            if head.start:
+            if has_text or head.lines:
                 head.lines.append(line)
-            size -= has_text
+            if has_text:
+                size -= 1
             if not size:
                 return head, chain(seen, blocks)
     if head.lines:

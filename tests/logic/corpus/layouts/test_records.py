@@ -104,6 +104,35 @@ def test_a_type_is_replaced_only_where_there_is_one(save):
         assert read_corpus(save(content)).rows_text([NewRow(1, type="new")]) == expected
 
 
+def test_a_new_sentence_never_replaces_a_form_under_a_sentences_name(save):
+    line = '{"question": "f(a)"}\n'
+    corpus = read_corpus(save(line), ReadOptions(column="question"))
+    assert corpus.rows_text([NewRow(1, sentence="New words")]) == line
+
+
+@pytest.mark.parametrize(
+    ("old", "cell", "new"),
+    [(3, "4", 4), (3, "new", "new"), (["a"], '["b"]', ["b"]), ("3", "4", "4")],
+)
+def test_an_edited_json_value_keeps_its_type_if_it_can(save, old, cell, new):
+    corpus = read_corpus(save(json.dumps({"form": "f(a)", "type": old})))
+    assert json.loads(corpus.rows_text([NewRow(1, type=cell)]))["type"] == new
+
+
+def test_text_in_a_parquet_column_of_numbers_is_refused(tmp_path):
+    pyarrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    parquet.write_table(pyarrow.table({"form": ["f(a)"], "type": [3]}), tmp_path / "old.parquet")
+    corpus = read_corpus(tmp_path / "old.parquet")
+    with pytest.raises(CorpusError, match="cannot be copied"):
+        corpus.copy_rows([NewRow(1, type="new")], tmp_path / "new.parquet")
+
+
+def test_a_skipped_json_tree_far_down_a_table_can_be_given_a_form(save):
+    path = save('{"form": "f(a)"}\n' * 100 + '{"word": "cat"}\n')
+    corpus = read_corpus(path, ReadOptions(skip_bad=True))
+    assert json.loads(corpus.rows_text([NewRow(101, form="f(b)")]))["form"] == "f(b)"
+
+
 def test_the_input_of_a_pair_can_be_the_form(save):
     save("A\nA A\n", "a.tgt")
     for path in save("IN: f(a) OUT: A\nIN: g(a) OUT: A A\n"), save("f(a)\ng(a)\n", "a.src"):
