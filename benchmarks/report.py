@@ -42,11 +42,22 @@ def main(train: str, test: str) -> None:
                 executable_path=shutil.which("chromium"), args=flags
             )
             page = browser.new_page()
+            devtools = page.context.new_cdp_session(page)
+            devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+            def cpu_ms() -> float:
+                """The page's main thread's CPU time, which other processes do not lengthen."""
+                metrics = devtools.send("Performance.getMetrics")["metrics"]
+                return 1000 * next(m["value"] for m in metrics if m["name"] == "TaskDuration")
+
             page.goto(path.as_uri())
             page.wait_for_selector(".ready")
-            print(f"usable after {page.evaluate('performance.now()'):.0f} ms")
-            page.wait_for_timeout(500)
-            print(f"a search takes {page.evaluate(SEARCH):.0f} ms")
+            print(
+                f"usable after {page.evaluate('performance.now()'):.0f} ms, {cpu_ms():.0f} of CPU"
+            )
+            page.wait_for_timeout(2000)
+            before = cpu_ms()
+            print(f"a search takes {page.evaluate(SEARCH):.0f} ms, {cpu_ms() - before:.0f} of CPU")
 
 
 if __name__ == "__main__":

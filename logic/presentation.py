@@ -88,7 +88,7 @@ class Table(NamedTuple):
         import io
 
         def inert(cell: str) -> str:
-            return "'" * bool(_FORMULA.match(cell)) + visible(cell)
+            return f"'{visible(cell)}" if _FORMULA.match(cell) else visible(cell)
 
         text, table = io.StringIO(), self.for_spreadsheet()
         csv.writer(text, lineterminator="\n").writerows(

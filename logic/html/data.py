@@ -83,7 +83,7 @@ def packed(
             "line": [example.line for example in examples],
             "sentence": [example.sentence or example.form for example in examples],
             "row": report.row_of,
-            "shape": [shapes[example.shape.parents] for example in examples],
+            "shape": [shapes.add(example.shape.parents) for example in examples],
             "template": held.template_of,
             "pairs": held.pairs_of,
             "gold": golds,
@@ -142,7 +142,7 @@ def _table(page_table: PageTable, training_rows: Numbering[TrainingRow]) -> dict
         "left": table.left,
         "exported": None if exported.rows == rows else exported._asdict(),
         "links": [
-            link and (link.test_line, link.beside and training_rows[link.beside])
+            link and (link.test_line, link.beside and training_rows.add(link.beside))
             for link in page_table.links
         ],
     }

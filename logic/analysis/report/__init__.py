@@ -6,6 +6,6 @@
 (100, [('agent', 'ccomp.agent')])
 
 Read report.py first. held.py numbers the parts of the examples that the page holds, and findings.py
-gathers what the rules say of those parts under one collapse. outputs.py prepares a model's outputs,
-and audit_lists.py the rows of the audit.
+gathers what the rules say of those parts under one collapse, with pieces.py for gate G2. outputs.py
+prepares a model's outputs, and audit_lists.py the rows of the audit.
 """

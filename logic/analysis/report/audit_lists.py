@@ -1,4 +1,7 @@
-"""The audit's tables, with the test example that each row opens and the training row beside it."""
+"""The audit's tables, with the test example that each row opens and the training row beside it.
+
+The audit finds what a test set shares with training, and what hangs on a single training row.
+"""
 
 from __future__ import annotations
 

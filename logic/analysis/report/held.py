@@ -2,6 +2,9 @@
 
 COGS's 21,000 test examples have about 11,000 distinct (address, word) pairs. The page stores each
 pair once, and an example as the numbers of its pairs. That keeps it small enough to send.
+
+An address is the path of labels to a word, such as "agent.nmod_in", and a template is all addresses
+of one example. A witness is a training pair that the page quotes, and a source is a training row.
 """
 
 from __future__ import annotations
@@ -23,16 +26,16 @@ _Numbered = TypeVar("_Numbered", bound=Hashable)
 
 
 class Numbering(dict[_Numbered, int], Generic[_Numbered]):
-    """Gives each new key the next number. Iterating gives the keys in the order of their numbers.
+    """Distinct things with their numbers. Iterating gives them in the order of their numbers.
 
     >>> words = Numbering()
-    >>> words["cat"], words["dog"], words["cat"], list(words)
+    >>> words.add("cat"), words.add("dog"), words.add("cat"), list(words)
     (0, 1, 0, ['cat', 'dog'])
     """
 
-    def __missing__(self, key: _Numbered) -> int:
-        self[key] = len(self)
-        return len(self) - 1
+    def add(self, thing: _Numbered) -> int:
+        """The thing's number. A new thing gets the next."""
+        return self.setdefault(thing, len(self))
 
 
 class Whereabouts(NamedTuple):
@@ -79,11 +82,11 @@ class HeldExamples:
         self.sources: Numbering[QuotedRow] = Numbering()
 
         #: For each example, the number of each position's pair, and the number of its template.
-        self.pairs_of = [[self.pairs[pair] for pair in each.positions()] for each in examples]
-        self.template_of = [self.templates[each.shape.template] for each in examples]
+        self.pairs_of = [[self.pairs.add(pair) for pair in each.positions()] for each in examples]
+        self.template_of = [self.templates.add(each.shape.template) for each in examples]
         #: For each pair, the numbers of its address and its word.
         self.address_and_word = [
-            (self.addresses[address], self.words[word]) for address, word in self.pairs
+            (self.addresses.add(address), self.words.add(word)) for address, word in self.pairs
         ]
         self.whereabouts = [self._whereabouts(word) for word in self.words]
         #: The numbers of the words that training has only as primitives.
@@ -94,11 +97,11 @@ class HeldExamples:
     def _whereabouts(self, word: str) -> Whereabouts:
         occurrences = self._training.pairs_of(word)
         commonest = occurrences[:_MOST_ADDRESSES_SHOWN]
-        return Whereabouts(len(occurrences), [self.witnesses[each] for each in commonest])
+        return Whereabouts(len(occurrences), [self.witnesses.add(each) for each in commonest])
 
     def quoted_witnesses(self) -> list[tuple[str, str, int, int]]:
         """Each witness's address, word and count, and the number of its training example."""
         return [
-            (witness.address, witness.word, witness.count, self.sources[witness.source])
+            (witness.address, witness.word, witness.count, self.sources.add(witness.source))
             for witness in self._training.witnesses(self.witnesses)
         ]

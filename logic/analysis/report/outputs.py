@@ -1,4 +1,8 @@
-"""A model's result on each example of a page, with the differences that grading found."""
+"""A model's result on each example of a page, with the differences that grading found.
+
+The gold is what the model should have written. Grading has said whether each output is right; for a
+wrong one, corpus/equality/marks.py lists the clauses, arcs or words in which it differs.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Everything that a report shows: coverage, the examples, models' results and an audit."""
+"""Everything that a report shows: coverage, the examples, models' results and an audit.
+
+`report` judges the test set under each collapse, which is a choice of addresses and words to treat
+alike. It tallies the verdicts by the examples' types, and gathers the reasons for each verdict.
+"""
 
 from __future__ import annotations
 
