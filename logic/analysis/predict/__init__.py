@@ -1,5 +1,8 @@
 """How easy each test example should be, and how a model's results compare with the verdicts.
 
+An example's verdict says whether training has all its parts. Its ease, from 0 to 1, says how often
+training has them. The gold is the output that the test set expects.
+
 >>> from logic import Study, demo_paths
 >>> study = Study(*demo_paths())
 >>> min(study.predict(), key=lambda each: each.ease).reason

@@ -5,6 +5,10 @@
     others          32.1    90.0
 
 The types may also stand in the header, with a row for each model.
+
+A type is the benchmark's name for what an example tests. `type_table` recognises such a table, and
+finds the test set's types that each row stands for: one, or for a row such as `others` all that
+have no row of their own. Columns are known by their indices.
 """
 
 from __future__ import annotations
@@ -40,10 +44,11 @@ class TypeTable(NamedTuple):
     unjoined: list[Unjoined]
 
     def models(self) -> list[int]:
-        """The columns of figures, but for counts, deviations and the like, unless all are such."""
+        """The columns of figures, but for counts, deviations and the like. If all are, the last."""
         with_figures = [column for column in self.file.columns if self._figures(column)]
         aside = [self.label, *self.file.named_as("id", "type", "bookkeeping")]
-        return [column for column in with_figures if column not in aside] or with_figures[-1:]
+        models = [column for column in with_figures if column not in aside]
+        return models or with_figures[-1:]
 
     def rates(self, column: int) -> list[float | None]:
         """A share for each of `pairs`. A table is in percent if it says so, or goes above 1."""
@@ -54,6 +59,7 @@ class TypeTable(NamedTuple):
         return [self._rate(row, column, 100 if is_percent else 1) for row, _ in self.pairs]
 
     def _rate(self, row: TableRow, column: int, whole: int) -> float | None:
+        """A cell as a share of `whole`, which is 1 or 100. None if it is blank."""
         cell = row.cells[column]
         if cell.casefold() in BLANK:
             return None
@@ -77,6 +83,7 @@ def type_table(file: ModelFile, test: Sequence[Example]) -> TypeTable | None:
     types = {example.type for example in test}
     if len(file.rows) > len(types) + _MOST_STRAY_ROWS or sentence_column(file, test) is not None:
         return None
+    # Each type by its exact name, and by its name without case or punctuation.
     by_spelling = {spelling: name for name in types - {""} for spelling in (_loose(name), name)}
     file = _headed(file)
     types_in_header = sum(_loose(name) in by_spelling for name in file.header[1:])

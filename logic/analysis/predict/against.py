@@ -1,4 +1,13 @@
-"""Models' results beside the verdicts and the forecast."""
+"""Whether a model fails where kanlog says that it should: its results beside the verdicts.
+
+A collapse is a choice of what to treat alike, such as all nouns. Under each, a test example gets a
+verdict: "admissible" if training has all its parts, or else the first check that it fails. An
+example also has an ease, from 0 to 1, by how often training has its parts.
+
+A model's file is first marked, which gives right or wrong for each example. `compare` then counts
+the accuracy under each verdict. It also measures, as an area under the ROC curve, how well the
+verdicts and the ease tell right from wrong, with the example's shortness as a baseline.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +43,7 @@ Models = StrPath | Iterable[StrPath] | Mapping[str, Predictions]
 def against(
     corpora: Corpora, predictions: Predictions, coverage: Coverage | None, grading: Grading
 ) -> Comparison:
-    """See `Study.against`."""
+    """Mark one model and compare it. Without `coverage`, the verdicts are computed here."""
     marked = mark(predictions, corpora.test, grading)
     return compare(corpora, by_name([marked]), coverage).models[0]
 
@@ -42,7 +51,7 @@ def against(
 def against_each(
     corpora: Corpora, models: Models, coverage: Coverage | None, grading: Grading
 ) -> SideBySide:
-    """See `Study.against_each`."""
+    """Mark several models and compare each."""
     return compare(corpora, mark_models(corpora, models, grading), coverage)
 
 
@@ -65,8 +74,8 @@ def compare(
     """Set results that are already marked beside the verdicts and the forecast."""
     coverage = coverage or covered(corpora, with_cost=False)
     lines = {outcome.line for marked in models.values() for outcome in marked.outcomes}
-    joined = [example for example in corpora.test.examples if example.line in lines]
-    ease = {line: ease for line, ease, _ in predict(corpora, joined)}
+    graded = [example for example in corpora.test.examples if example.line in lines]
+    ease = {line: ease for line, ease, _ in predict(corpora, graded)}
     return SideBySide(
         [_comparison(name, marked, corpora.test, coverage, ease) for name, marked in models.items()]
     )
@@ -104,10 +113,10 @@ def _comparison(
     coverage: Coverage,
     ease: Mapping[int, float],
 ) -> Comparison:
-    """`ease` is by the examples' lines."""
+    """One model's figures. `ease` is by the examples' lines."""
     index_of = {example.line: index for index, example in enumerate(test.examples)}
-    joined = [index_of[outcome.line] for outcome in marked.outcomes]
-    examples = [test.examples[index] for index in joined]
+    graded = [index_of[outcome.line] for outcome in marked.outcomes]  # indices in the test set
+    examples = [test.examples[index] for index in graded]
     right = [outcome.right for outcome in marked.outcomes]
     types = [marked.pooled.get(example.type, example.type) for example in examples]
     # Examples that count at their type's rate are no evidence apart from each other.
@@ -116,9 +125,10 @@ def _comparison(
     shortness = [-len(example.words) for example in examples]
 
     def under(result: CollapseResult) -> CollapseScores:
-        verdicts = [result.verdicts[index] for index in joined]
+        verdicts = [result.verdicts[index] for index in graded]
         scores = scores_by(verdicts, right)
         admitted = [verdict == "admissible" for verdict in verdicts]
+        # Admissible but wrong, or the reverse. A type's rate says neither of one example.
         surprises = [
             outcome
             for outcome, is_admitted in zip(marked.outcomes, admitted, strict=True)
@@ -147,5 +157,5 @@ def _comparison(
         examples=examples,
         golds=[gold_of(example, test) for example in examples],
         eases=eases,
-        unpredicted=len(test.examples) - len(joined) - len(marked.cut_otherwise),
+        unpredicted=len(test.examples) - len(graded) - len(marked.cut_otherwise),
     )

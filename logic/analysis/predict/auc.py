@@ -1,5 +1,7 @@
 """The area under the ROC curve, and the difference between two such areas, with 95% intervals.
 
+A row is a test example, which a model got right or wrong. Its score is a forecast of that.
+
 The intervals are DeLong's (DeLong, DeLong and Clarke-Pearson 1988). A right row's placement is the
 share of the wrong rows that it outscores, and a wrong row's is the share of the right rows that
 outscore it. The area is the mean of either kind, and the variances of the two means add up.

@@ -1,4 +1,8 @@
-"""What one cell of a model's file says: yes or no, nothing, or an output inside some wrapping."""
+"""What one cell of a model's file says: yes or no, nothing, or an output inside some wrapping.
+
+A model's file is a table that a user saved. A cell may hold the model's output, or a flag that says
+whether the output was right. This file knows how people and libraries spell both.
+"""
 
 from __future__ import annotations
 

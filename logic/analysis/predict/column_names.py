@@ -1,5 +1,8 @@
 """What the name of a column in a model's file says that it holds.
 
+Such a file has a row for each test example. Beside the model's output, or whether that was right,
+it may have the gold (the expected output), the example's type, and bookkeeping such as a loss.
+
 >>> [role_of(name) for name in ("T5 prediction", "pred_score", "Exact match", "gold", "t5")]
 ['output', 'bookkeeping', 'right', 'gold', None]
 

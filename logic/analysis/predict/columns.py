@@ -1,5 +1,9 @@
 """Which columns of a model's file are graded. None is ever chosen because it grades well.
 
+The file is a table with a row for each test example. A column may hold forms, which are meanings
+in a notation such as SQL: a model's outputs, or the gold that they should equal. Or it may hold
+flags, which say right or wrong. A column's role is what its name suggests, if anything.
+
 Columns about the example or the run are set aside. Of the rest, the first of these is taken:
 
 1. text under a name such as `prediction`;
@@ -68,7 +72,7 @@ def _without_the_gold(
     are_named = file.has_names and len(forms) > 1
     suspects = [column for column in forms if file.roles[column] or not are_named]
     copies = [column for column in suspects if grader.is_all_gold(column)]
-    if not forms or copies != forms:
+    if not forms or copies != forms:  # the usual case: not every column of forms equals the gold
         return [column for column in forms if column not in copies]
     if len(copies) > 1:  # the gold, and then a perfect model
         return copies[-1:]

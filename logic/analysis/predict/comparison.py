@@ -1,4 +1,13 @@
-"""Models' results beside the verdicts and the forecast: as data, as tables and in words."""
+"""The result of `Study.against`: a model's results beside kanlog's, as data, tables and words.
+
+A collapse is a choice of what to treat alike, and a control is one that is too coarse on purpose.
+Under each, a test example has a verdict: "admissible" if training has all its parts, or else the
+first check that it fails. Its ease, from 0 to 1, says how often training has its parts. An AUC says
+how well either one tells the examples that the model got right from those that it got wrong.
+
+A row of the model's file is joined if its test example was found. The figures are computed in
+`against.py`. `Comparison` presents them for one model, and `SideBySide` for several.
+"""
 
 from __future__ import annotations
 
@@ -88,6 +97,7 @@ class Comparison(Tabular):
     strict: bool
     #: The rows of the predictions: each is joined or not.
     rows: int
+    #: The settings under which the verdicts were given.
     criteria: Criteria
     overall: Score
     #: Types that share a row of accuracies stand under its name, which `pooled` gives for each.
@@ -192,7 +202,10 @@ class Comparison(Tabular):
             if any(scores.by_verdict[verdict].total for scores in self.by_collapse)
         ]
         header = ["collapse", *occurring]
-        rows = [[s.label, *(str(s.by_verdict[v]) for v in occurring)] for s in self.by_collapse]
+        rows = [
+            [scores.label, *(str(scores.by_verdict[verdict]) for verdict in occurring)]
+            for scores in self.by_collapse
+        ]
         if self.holds != "accuracies":
             header += ["admissible but wrong", "inadmissible but right"]
             for row, scores in zip(rows, self.by_collapse, strict=True):
@@ -241,15 +254,16 @@ class Comparison(Tabular):
         }
 
     def _by_type(self) -> Table:
-        ease: dict[str, float] = defaultdict(float)
+        total_ease: dict[str, float] = defaultdict(float)
         for example, value in zip(self.examples, self.eases, strict=True):
-            ease[self.pooled.get(example.type, example.type)] += value
+            total_ease[self.pooled.get(example.type, example.type)] += value
         rows = [
-            (name, total, round(right), share(right / total, 3), f"{ease[name] / total:.3f}")
+            (name, total, round(right), share(right / total, 3), f"{total_ease[name] / total:.3f}")
             for name, (right, total) in self.by_type.items()
         ]
         header = ("type", "examples", "right", "accuracy", "mean ease")
-        return Table("Accuracy by type", header, rows if any(ease) else [])
+        has_types = any(name for name in self.by_type)
+        return Table("Accuracy by type", header, rows if has_types else [])
 
     def _surprises(
         self, title: str, lines_of: Callable[[CollapseScores], Sequence[int]], shown: int
@@ -268,7 +282,10 @@ class Comparison(Tabular):
                 "every collapse" if labels == everywhere and len(labels) > 1 else ", ".join(labels)
             )
 
-        rows = [(str(e.line), names(under[e.line]), excerpt(e)) for e in examples]
+        rows = [
+            (str(example.line), names(under[example.line]), excerpt(example))
+            for example in examples
+        ]
         return _cut(title, ("test line", "under", "example"), rows, shown)
 
 
@@ -336,6 +353,7 @@ class SideBySide(Tabular):
 
 
 def _cut(title: str, header: Sequence[str], rows: Sequence[Sequence[object]], shown: int) -> Table:
+    """A table of the first `shown` rows, whose title says if there are more."""
     if len(rows) > shown:
         title = f"{title}: first {shown:,} of {len(rows):,}"
     return Table(title, header, rows[:shown], left=len(header))

@@ -3,6 +3,9 @@
 A model may really get nothing right, so a low score alone is reported as it is. Grading stops only
 if something else in the file points to another order or another column. Each message shows the
 first wrong outputs beside their gold, and names the option that overrules the doubt.
+
+The gold is the output that the test set expects. A join by row assumes that the file's rows are in
+the test set's order. A `Grader` holds the joined file, and grades any of its columns on request.
 """
 
 from __future__ import annotations
@@ -27,18 +30,19 @@ def check_stated_gold(grader: Grader) -> None:
     for column in filter(grader.holds_forms, grader.file.named_as("gold")):
         tried = islice(grader.outcomes(column), _ROWS_TRIED)
         read = [outcome for outcome in tried if not outcome.malformed]
-        if 2 * _right(read) < len(read):
+        if 2 * _count_right(read) < len(read):
             cause = f"the gold in column {grader.file.title(column)} is not the test set's"
             raise _doubt(grader, f"{cause}, row for row", read, ORDER_HINT)
 
 
 def check_order(grader: Grader, outcomes: Sequence[Outcome]) -> None:
     """Refuse a join by row if far more outputs would be right in another order."""
-    right, total = _right(outcomes), len(outcomes)
+    right, total = _count_right(outcomes), len(outcomes)
     if 2 * right >= total:
         return
     golds = Counter(squeezed(gold_of(example, grader.test)) for _, example in grader.joined.pairs)
     outputs = Counter(squeezed(outcome.output or "") for outcome in outcomes)
+    # The outputs that equal their own row's gold as text, and those that equal any row's.
     in_place = sum(output == gold for output, gold in _squeezed_pairs(grader, outcomes))
     anywhere = (golds & outputs).total()
     is_whole_set = anywhere == total and 2 * in_place < total
@@ -60,14 +64,14 @@ def check_column(
     """
     file, total = grader.file, len(outcomes)
     is_mostly_malformed = 2 * sum(bool(outcome.malformed) for outcome in outcomes) > total
-    if _right(outcomes) and not is_mostly_malformed:
+    if _count_right(outcomes) and not is_mostly_malformed:
         return
     title = file.title(column)
     state = "most outputs are malformed" if is_mostly_malformed else "no output is right"
     overrule = f"to grade column {title} as it is, name it with --against-column"
 
     for other in file.columns:
-        if other not in models and _does_better(grader, other, _right(outcomes) / total):
+        if other not in models and _does_better(grader, other, _count_right(outcomes) / total):
             cause = f"in column {title} {state}, but column {file.title(other)} says otherwise"
             hint = f"to read column {file.title(other)}, name it with --against-column;\n{overrule}"
             raise _doubt(grader, cause, outcomes, hint)
@@ -93,7 +97,7 @@ def _does_better(grader: Grader, column: int, accuracy: float) -> bool:
     return sum(results) > 2 * accuracy * len(results)
 
 
-def _right(outcomes: Sequence[Outcome]) -> int:
+def _count_right(outcomes: Sequence[Outcome]) -> int:
     return sum(bool(outcome.right) for outcome in outcomes)
 
 

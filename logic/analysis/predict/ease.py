@@ -1,7 +1,15 @@
 """How easy each test example should be for a model, as rules/predict.lp derives it.
 
-The rule counts each position in training in six ways, the rungs of a ladder. It does so for the
-distinct addresses and words only, and `Ladder` folds those counts into each example's ease.
+A position is a word at an address, such as *barn* at `theme.agent.nmod_in` under *cat*. It is
+counted in training in six ways, the rungs of a ladder, and each count is its support on that rung:
+
+    labels         any word at *.agent.nmod_in       word_labels    barn at *.agent.nmod_in
+    address        any word at the whole address     word_head      barn at *.nmod_in under cat
+    word_label     barn at *.nmod_in                 word_address   barn at the whole address
+
+On each rung an example has the support of its rarest position. A support of N scores N / (N + 1),
+and ease is the mean of the six scores. The rules count only the distinct addresses and words, which
+they know by numbers. `Ladder` looks those counts up for each example.
 """
 
 from __future__ import annotations
@@ -112,6 +120,7 @@ class Ladder:
             link: numbers.setdefault(frozenset(counts.items()), len(numbers))
             for link, counts in _link_counts(corpora.training_trees(), examples).items()
         }
+        # The facts seen_under(Address, Link, Count).
         seen_under = [
             (encoding.address(address), number, count)
             for counts, number in numbers.items()
@@ -120,19 +129,23 @@ class Ladder:
         self.theory = theory = corpora.theory().extended("predict.lp", seen_under=seen_under)
         heights = {rung.name: height for rung, height in theory.terms("rung", 2)}
         self._rungs = rungs = sorted(heights, key=lambda rung: heights[rung])
+        #: The score of each support, in millionths.
         self._score: dict[int, int] = dict(theory.terms("score", 2))
 
         # A list of supports has one for each rung. The rules leave out those that are 0.
         of_address = {path: [0] * len(rungs) for path in encoding.paths}
         for address, rung, support in theory.terms("address_rung", 3):
             of_address[encoding.path(address)][rungs.index(rung.name)] = support
+        #: By address and word. The rung word_head needs the parent too, so it is in `_of_link`.
         self._of_pair = {pair: of_address[pair[0]].copy() for pair in encoding.test.pairs}
         for address, word, rung, support in theory.terms("word_rung", 4):
             self._of_pair[encoding.path(address), word][rungs.index(rung.name)] = support
-        self._of_link = {(label, link): n for label, link, n in theory.terms("link_rung", 3)}
+        self._of_link = {
+            (label, link): support for label, link, support in theory.terms("link_rung", 3)
+        }
 
     def climb(self, example: Example) -> tuple[int, Weakness]:
-        """What ease/2 and weakest/4 derive for the example. Ease is in millionths."""
+        """An example's ease in millionths and its weakest position, as ease/2 and weakest/4."""
         shape, links = example.shape, links_of(example)
         by_position = [self._of_pair[pair] for pair in example.positions()]
         by_rung: list[Sequence[int]] = list(zip(*by_position, strict=True))
@@ -142,12 +155,13 @@ class Ladder:
         ]
         least = [min(supports) for supports in by_rung]
         ease = sum(self._score[support] for support in least) // len(least)
-        lowest = least.index(min(least))
+        lowest = least.index(min(least))  # the lowest rung with the least support
         support, address, link = min(zip(by_rung[lowest], shape.addresses, links, strict=True))
         return ease, Weakness(self._rungs[lowest], support, address, *link)
 
 
 def links_of(example: Example) -> list[WordLink]:
+    """The link at each of an example's positions."""
     heads = (*example.words, "")  # the root's parent is -1
     parents = example.shape.parents
     return [(heads[parent], word) for parent, word in zip(parents, example.words, strict=True)]

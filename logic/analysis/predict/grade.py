@@ -2,6 +2,11 @@
 
 The file may hold outputs, which are graded here; right and wrong, as another scorer judged them;
 or a paper's accuracies by type.
+
+To mark a model is to find its `Outcome` on each example. First each row is joined to its test
+example. Then the columns with results are chosen, one for each model, and each is read as outputs
+or as flags for right and wrong. An output is right if it says the same as the gold, the expected
+form. Where the order or the column was only assumed, `doubts` stops on signs of a misreading.
 """
 
 from __future__ import annotations
@@ -78,7 +83,8 @@ def mark_each(source: Predictions, test: Corpus, grading: Grading) -> list[Marke
     """Read predictions, join them to a test set, and mark each model's column."""
     _check_options(grading)
     file = read_predictions(source, test.inventory.notation, grading.columns)
-    if table := None if grading.join else type_table(file, test.examples):
+    table = None if grading.join else type_table(file, test.examples)
+    if table:
         columns = [table.file.column(name) for name in grading.columns] or table.models()
         models = [_mark_accuracies(table, column, test, grading) for column in columns]
     else:
@@ -131,6 +137,7 @@ def _mark_flags(file: ModelFile, joined: Join, column: int, grading: Grading) ->
     for row, example in joined.pairs:
         cell = row.cells[column].casefold()
         if (is_one := as_flag(cell)) is not None:
+            # A word such as "wrong" speaks for itself. Only 1 and 0 depend on the column.
             right = JUDGEMENTS.get(cell, is_one == one_is_right)
             outcomes.append(Outcome(example.line, row.line, right))
         elif cell in BLANK:

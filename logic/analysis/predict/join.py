@@ -2,6 +2,9 @@
 
 Rows find their examples by their sentences if they have them. Otherwise they are taken in order,
 but only if nothing in the file contradicts that order: its own gold, its ids or its types.
+
+There are two more ways. A dependency parser's rows find their examples by their tokens. And if the
+file has a copy of the gold, the expected outputs, in another order, the rows are joined by that.
 """
 
 from __future__ import annotations
@@ -88,7 +91,7 @@ def gold_of(example: Example, test: Corpus) -> str:
 
 
 def sentence_column(file: ModelFile, test: Sequence[Example]) -> int | None:
-    """The column with the most test sentences, if any has one. A model may echo, so not its own."""
+    """The column with the most test sentences, if any has one. It is never the model's outputs."""
     if len(file.columns) == 1:
         return None
     sentences = {_loose(example.sentence) for example in test} - {""}
@@ -128,7 +131,7 @@ def _by_text(
     for example in test.examples:
         waiting[_loose(text_of(example))].append(example)
     waiting.pop("", None)
-    taken_by: dict[str, int] = {}
+    taken_by: dict[str, int] = {}  # for each text, the line of the last row that joined by it
     pairs, unjoined = [], []
     for row in file.rows:
         text = row.cells[column]
@@ -153,7 +156,8 @@ def _by_tokens(file: ModelFile, test: Corpus) -> Join:
     joined = {row.line for row, _ in pairs}
     cause = "no test sentence is left with these tokens"
     unjoined = [Unjoined(row.line, cause) for row in file.rows if row.line not in joined]
-    return Join("tokens", pairs, unjoined, 0, [example.line for example in cut_otherwise])
+    lines = [example.line for example in cut_otherwise]
+    return Join("tokens", pairs, unjoined, sentence_column=0, cut_otherwise=lines)
 
 
 def _by_row(file: ModelFile, test: Corpus) -> Join:
@@ -170,6 +174,7 @@ def _by_row(file: ModelFile, test: Corpus) -> Join:
 
 def _in_step(file: ModelFile, test: Corpus) -> Join | None:
     """The join by row, if there is a row for each example, or for each row of the test files."""
+    # A slot is an example, or the reason why a row of the test files has none.
     for slots in (test.examples, _test_rows(test)):
         if rows := _exactly(len(slots), file):
             both = list(zip(rows, slots, strict=True))
@@ -192,11 +197,14 @@ def _test_rows(test: Corpus) -> list[Example | str]:
 
 
 def _exactly(count: int, file: ModelFile) -> list[TableRow] | None:
-    """So many rows, if need be with the blank lines as empty outputs."""
+    """The file as so many rows, if need be with blank lines as empty outputs, or else None."""
     if len(file.rows) == count:
         return file.rows
     lines = file.lines[:count]
-    if len(lines) == count and (lines == file.lines or lines[-1] == file.rows[-1].line):
+    if len(lines) < count:
+        return None
+    # The count must take in every line, or else end just at the last that is not blank.
+    if lines == file.lines or lines[-1] == file.rows[-1].line:
         filled = {row.line: row for row in file.rows}
         return [filled.get(line, TableRow(line, [""])) for line in lines]
     return None
@@ -225,7 +233,8 @@ def _gold_in_another_order(file: ModelFile, test: Corpus) -> int | None:
 def _check_ids(file: ModelFile) -> None:
     """Refuse rows that are numbered, each with a number of its own, and not in that order."""
     is_unnamed = not file.has_names and len(file.columns) > 1 and len(file.rows) > 2
-    for column in file.columns if is_unnamed else file.named_as("id"):
+    candidates = file.columns if is_unnamed else file.named_as("id")
+    for column in candidates:
         ids = [match for cell in file.cells(column) if (match := _NUMBERED_ID.fullmatch(cell))]
         numbers = [int(match[2]) for match in ids]
         are_ids = len(set(numbers)) == len(file.rows) and len({match[1] for match in ids}) == 1

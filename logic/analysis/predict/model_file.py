@@ -2,6 +2,10 @@
 
 The corpus reader's layouts cut the file. A corpus may refuse a broken row, but here every row is
 kept: a broken output is a wrong answer, and the rows after it must stay in step with the test set.
+
+`read_predictions` tries each kind of file in turn: one JSON document, a log of fairseq, a parser's
+own format, and last any table. Each reader gives None for a file of another kind. Lists and frames
+are written as JSON Lines and read as a table. Nothing is graded here: the cells stay text.
 """
 
 from __future__ import annotations
@@ -37,7 +41,11 @@ _CELLS_SAMPLED = 200  # to decide what a column holds
 _MOST_TITLE_ROWS = 3  # above the header of a lone column
 _NO_HEADER = ("\0",)  # a name that no cell has
 #: A line of fairseq-generate: its kind, the row's number in the test set, and the text.
-_FAIRSEQ_LINE = re.compile(r"(?:(T)|([HD]))-(\d+)\t(?(2)-?[\d.]+(?:e-?\d+)?(?:\t|$))(.*)")
+_FAIRSEQ_LINE = re.compile(
+    r"(?:(T)|([HD]))-(\d+)\t"
+    r"(?(2)-?[\d.]+(?:e-?\d+)?(?:\t|$))"  # only H and D have a score before the text
+    r"(.*)"
+)
 
 
 @dataclass(frozen=True)
@@ -72,7 +80,8 @@ class ModelFile:
 
     def title(self, column: int) -> str:
         """A column's name, or else its number from 1."""
-        return (self.header and self.header[column]) or str(column + 1)
+        name = self.header[column] if self.header else ""
+        return name or str(column + 1)
 
     @cached_property
     def roles(self) -> list[Role | None]:
@@ -156,7 +165,7 @@ def _keyed_items(document: Mapping[Any, Any]) -> list[Any] | None:
         return None
     keys = [str(key) for key in document]
     values = list(document.values())
-    for first in (0, 1):
+    for first in (0, 1):  # rows may be numbered from either
         numbers = [str(number) for number in range(first, first + len(keys))]
         if set(keys) == set(numbers):
             by_number = dict(zip(keys, values, strict=True))
@@ -170,9 +179,13 @@ def _keyed_items(document: Mapping[Any, Any]) -> list[Any] | None:
 
 def _listed_items(document: dict[str, Any]) -> list[Any] | None:
     """The rows of `{"model": "t5", "predictions": […]}`, or of several such lists."""
-    lists = {key: value for key, value in document.items() if isinstance(value, list) and value[1:]}
-    if len(lists) == 1 and isinstance((records := next(iter(lists.values())))[0], dict):
-        return records
+    lists = {
+        key: value for key, value in document.items() if isinstance(value, list) and len(value) > 1
+    }
+    if len(lists) == 1:
+        [items] = lists.values()
+        if isinstance(items[0], dict):
+            return items
     return list(rows_of(lists)) or None
 
 
@@ -237,7 +250,8 @@ def _parser_records(name: str, lines: list[str], notation: str) -> ModelFile | N
         forms = [form for _, (_, form) in rows]
         spans_lines = any("\n" in form and form.count("(") == form.count(")") for form in forms)
         has_trees = not body or any(line.startswith("(") for line in body)
-        if not (has_trees and (spans_lines or len(body) < len(filled))):
+        has_comments = len(body) < len(filled)
+        if not (has_trees and (spans_lines or has_comments)):
             return None  # one output on each line, where a blank line is an output too
     else:
         return None
@@ -253,7 +267,7 @@ def _sentences_and_forms(layout: Paragraphs, whole: Block) -> list[TableRow]:
 
 
 def _table(name: str, lines: list[str], names: list[str]) -> ModelFile:
-    """A row that has one of `names` is a header."""
+    """Separated values or JSON Lines. A row that has one of `names` is a header."""
     blocks = [Block(1, lines)]
     head, _ = peek(name, blocks, SAMPLE_SIZE)
     table = TableReader(name, blocks)
@@ -300,7 +314,10 @@ def _lone_column(name: str, rows: list[TableRow], length: int, names: list[str])
 
 
 def _header_index(cells: list[str], names: list[str]) -> int | None:
-    """Above right and wrong, any name is a header. Above outputs, only a known name is."""
+    """Which cell of a lone column is its header, if any.
+
+    Above right and wrong, any name is a header. Above outputs, only a known name is.
+    """
     is_flag = [as_flag(cell) is not None for cell in cells]
     if cells[:1] == ["correct"] and not any(cell in JUDGEMENTS for cell in cells[1:]):
         is_flag[0] = False  # "correct" heads the column, unless the column is in such words

@@ -1,4 +1,9 @@
-"""Whether a model's outputs are right: each is parsed, and compared with its example's gold."""
+"""Whether a model's outputs are right: each is parsed, and compared with its example's gold.
+
+The gold is the form that the test set expects: a meaning in some notation, such as an SQL query.
+The two are compared as trees, so spacing and the names of variables do not count. SCAN is the
+exception. There the forms are the inputs, and `test.outputs` has the actions, compared as tokens.
+"""
 
 from __future__ import annotations
 
@@ -114,12 +119,13 @@ def read_output(output: str, notation: str, gold: Example) -> Example:
     """A model's output as it is graded. One that is malformed raises `CorpusError`."""
     if not output:
         raise CorpusError("the output is empty")
-    if notation == NEUTRAL and "tree" in (row := load_object(output)):
+    if notation == NEUTRAL and "tree" in (row := load_object(output)):  # a JSON tree in its row
         output = json.dumps(row["tree"])
     parsed = output_parser(notation)(output, gold)
-    if parsed[0] is PRIMITIVE:
+    shape, *_ = parsed
+    if shape is PRIMITIVE:  # a lone word
         raise CorpusError("this is a primitive, which has no positions")
-    return Example(0, "", "", *parsed, output)
+    return Example(0, "", "", *parsed, output)  # no line, sentence or type
 
 
 def _token_difference(gold: list[str], output: list[str]) -> Difference | None:

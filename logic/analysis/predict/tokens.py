@@ -3,6 +3,10 @@
 A parser that starts from raw text may cut it into other sentences or tokens than the treebank
 has. Such a sentence cannot be graded, and is left out. A parse that failed is another matter: it
 must count as wrong. The two are told apart by their letters, since cutting a text loses none.
+
+First each parse takes a test example with the very same words. What is left lies in gaps between
+those matches. In each gap, the letters of the parser's rows are compared with the examples'. A
+parse and an example's form are both CoNLL-U: a line for each token, with its ID and then its text.
 """
 
 from __future__ import annotations
@@ -32,8 +36,8 @@ def match_by_tokens(rows: Sequence[TableRow], examples: Sequence[Example]) -> To
     by_sentence = {examples[index].sentence: index for index in free if examples[index].sentence}
     cut_otherwise = set()
 
-    for gap, passed in list(_gaps(example_of, len(rows), len(examples))):
-        gold_letters = {index: _letters(examples[index].form) for index in passed if index in free}
+    for gap, between in list(_gaps(example_of, len(rows), len(examples))):
+        gold_letters = {index: _letters(examples[index].form) for index in between if index in free}
         parser_letters = "".join(_letters(parses[row]) for row in gap)
         cut_otherwise |= {index for index, text in gold_letters.items() if text in parser_letters}
         if parser_letters == "".join(gold_letters.values()):
@@ -43,7 +47,7 @@ def match_by_tokens(rows: Sequence[TableRow], examples: Sequence[Example]) -> To
             dict(zip(gap, gold_letters, strict=True)) if len(gap) == len(gold_letters) else {}
         )
         for row in gap:
-            has_sentence = sentences[row] and by_sentence
+            has_sentence = bool(sentences[row] and by_sentence)
             index = by_sentence.get(sentences[row]) if has_sentence else by_place.get(row)
             if index in free and _letters(parses[row]) != _letters(examples[index].form):
                 example_of[row] = index
@@ -64,13 +68,15 @@ def _with_same_words(parses: Sequence[str], examples: Sequence[Example]) -> dict
     expected = 0
     for row, parse in enumerate(parses):
         if alike := waiting.get(_words(parse)):
-            example_of[row] = alike.pop(bisect_left(alike, expected) % len(alike))
+            following = bisect_left(alike, expected)
+            example_of[row] = alike.pop(following if following < len(alike) else 0)
             expected = example_of[row] + 1
     return example_of
 
 
 def _gaps(example_of: dict[int, int], rows: int, examples: int) -> Iterator[tuple[range, range]]:
     """Each run of rows without a match, and the examples between its neighbours' matches."""
+    # Each match as (row, example), with one more before the first row and after the last.
     anchors = [(-1, -1), *example_of.items(), (rows, examples)]
     for (row_above, example_above), (row_below, example_below) in pairwise(anchors):
         if row_below > row_above + 1:

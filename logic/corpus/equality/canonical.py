@@ -1,5 +1,8 @@
 """An order of a graph's nodes that does not depend on how they were numbered.
 
+Two graphs are isomorphic just when they are equal once their nodes are put in this order. A node's
+colour is anything that is known of it, such as its word.
+
 Nodes are told apart by their colours, then by their neighbours' colours, and so on. Where that
 leaves some alike, each is tried in turn as the odd one out, and the least result wins. Two things
 keep symmetry cheap: parts that do not touch are ordered separately, and a node is not tried if one
@@ -63,6 +66,7 @@ class _Ordering:
         settled = sorted(colours.keys() - alike.keys(), key=colours.__getitem__)
         parts = list(self._parts(alike))
         if not settled and len(parts) == 1:
+            # Nothing tells any node apart, so break the tie in the colour that the fewest have.
             smallest = min(sizes, key=lambda colour: (sizes[colour], colour))
             return self._best(
                 colours, [node for node in colours if colours[node] == smallest], thorough
@@ -72,7 +76,11 @@ class _Ordering:
         return settled + [node for order in orders for node in order]
 
     def _best(self, colours: _Colours, candidates: list[int], thorough: bool) -> list[int]:
-        """The order with the least listing, of those that single out one of the candidates."""
+        """The order with the least listing, of those that single out one of the candidates.
+
+        A node is singled out by the colour -1, which no other has. If the quick descents from two
+        nodes give one listing, then their orders, node for node, are a symmetry of the graph.
+        """
         if not thorough:
             return self.order(colours | {candidates[0]: -1}, thorough=False)
         descents: list[tuple[_Listing, list[int]]] = []
@@ -102,20 +110,20 @@ class _Ordering:
         around = self._around
         sizes = Counter(colours.values())
         while len(sizes) < len(colours):
-            seen = {}
+            views = {}  # each node's colour, then its neighbours' by their labels
             for node, colour in colours.items():
                 near = around[node] if sizes[colour] > 1 else ()
                 self._steps += len(near) + 1
-                seen[node] = (
+                views[node] = (
                     colour,
-                    *sorted([(by, colours[to]) for by, to in near if to in colours]),
+                    *sorted([(label, colours[other]) for label, other in near if other in colours]),
                 )
             if self._steps > MAX_COMPARISON_STEPS:
                 raise LimitError(
                     f"comparing this form takes more than {MAX_COMPARISON_STEPS:,} steps, "
                     "which is the limit"
                 )
-            colours, before = _ranked(seen), len(sizes)
+            colours, before = _ranked(views), len(sizes)
             sizes = Counter(colours.values())
             if len(sizes) == before:
                 break
@@ -127,7 +135,7 @@ class _Ordering:
         while left:
             part = dict([left.popitem()])
             reached = list(part)
-            for node in reached:
+            for node in reached:  # it grows on the way
                 for _, neighbour in self._around[node]:
                     if neighbour in left:
                         part[neighbour] = left.pop(neighbour)
@@ -136,7 +144,12 @@ class _Ordering:
 
     def _listing(self, order: list[int], colours: _Colours) -> _Listing:
         place = {node: index for index, node in enumerate(order)}
-        edges = [(place[a], by, place[b]) for a in order for by, b in self._around[a] if b in place]
+        edges = [
+            (place[node], label, place[other])
+            for node in order
+            for label, other in self._around[node]
+            if other in place
+        ]
         return _Listing([colours[node] for node in order], sorted(edges))
 
 

@@ -1,4 +1,13 @@
-"""How a model's output differs from the gold form, in the terms of the gold form's notation."""
+"""How a model's output differs from the gold form, in the terms of the gold form's notation.
+
+A form is a meaning written in some notation, and the gold is the form that the test set expects.
+Both forms become graphs, from which whatever their notation ignores is removed: the order of
+SPARQL's clauses, say, or the direction in which an AMR's edge was written. The graphs are then
+compared with ever less detail, to say whether they differ in a mark, in a word or in structure.
+A mark is what a form says beyond a word, such as the `*` of a definite noun.
+
+Dependency parses are not made into graphs. They are compared word by word.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +16,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from logic.corpus.equality.graph import Detail, Graph, are_isomorphic, graph_of
+from logic.corpus.equality.graph import Detail, Graph, GraphNode, are_isomorphic, graph_of
 from logic.corpus.example import TOP, Example
 from logic.corpus.notations import properties
 from logic.corpus.notations.top import tight
@@ -15,6 +24,7 @@ from logic.corpus.tree import Tree
 
 Difference = Literal["structure", "word", "mark"]
 
+#: What treebanks and parsers put above a sentence's tree. It says nothing.
 _WRAPPERS = (TOP, "ROOT", "TOP", "S1", "VROOT")
 
 
@@ -87,7 +97,12 @@ def compared_graphs(gold: Example, output: Example, notation: str) -> Compared:
 
 
 def _with_sharing(gold: Example, output: Example) -> list[Graph]:
-    """COGS writes a name as a constant, so against ReCOGS it cannot say whether it is shared."""
+    """The two graphs, with one node for all the positions of a shared word.
+
+    `shape.nodes` has the first position of each position's node, or -1 for a constant, which is
+    never shared. COGS writes a name as a constant, so it cannot say whether the name is shared.
+    Against COGS, ReCOGS's names are therefore not shared either.
+    """
     constants = {
         word
         for example in (gold, output)
@@ -109,8 +124,8 @@ def _with_sharing(gold: Example, output: Example) -> list[Graph]:
 
 
 def _turned_round(graph: Graph) -> Graph:
-    """With no inverse role, and so with an edge to say which node is the top."""
-    edges = [(0, "", 0)]
+    """An AMR with each inverse role, such as `ARG0-of`, made an edge in the other direction."""
+    edges = [(0, "", 0)]  # the edges no longer show which node is the top, so a loop does
     for source, label, target in graph.edges:
         label = re.sub(r"^domain(?=$|-of)", "mod-of", label)  # AMR's one irregular inverse
         while label.endswith("-of"):
@@ -123,6 +138,7 @@ def _without_repeats(example: Example) -> Example:
     """With only one of any two children that are equal and have one label."""
 
     def distinct(tree: Tree) -> tuple[Hashable, Tree]:
+        """A key that equal trees share, and the tree without its repeats."""
         children = {}
         for label, child in tree.children:
             key, child = distinct(child)
@@ -130,35 +146,39 @@ def _without_repeats(example: Example) -> Example:
         key = tree.word, tree.mark, frozenset(children)
         return key, replace(tree, children=list(children.values()))
 
-    return distinct(Tree.of(example))[1].example()
+    _, tree = distinct(Tree.of(example))
+    return tree.example()
 
 
 def _in_order(graph: Graph) -> Graph:
-    """The edges of a tree come in preorder, so a node's number says where it stands."""
+    """A tree in which order counts: each label gets its child's number, which is in preorder."""
     edges = [(source, f"{target} {label}", target) for source, label, target in graph.edges]
     return graph._replace(edges=edges)
 
 
 def _constituents(example: Example) -> Graph:
-    """Under one and the same top, whichever it was written with."""
-    nodes, edges, _ = graph = graph_of(example)
-    if example.words[0] in _WRAPPERS and edges:
-        nodes[0] = False, TOP, ("", ())
-    else:
-        nodes.insert(0, (False, TOP, ("", ())))
-        edges[:] = [(0, example.categories[0], 1), *((a + 1, by, b + 1) for a, by, b in edges)]
-    return graph
+    """A constituency tree under one and the same top, whichever it was written with, if any."""
+    graph = graph_of(example)
+    top = GraphNode(is_variable=False, word=TOP)
+    if example.words[0] in _WRAPPERS and graph.edges:
+        return graph._replace(nodes=[top, *graph.nodes[1:]])
+    shifted = [(source + 1, label, target + 1) for source, label, target in graph.edges]
+    return graph._replace(
+        nodes=[top, *graph.nodes], edges=[(0, example.categories[0], 1), *shifted]
+    )
 
 
 def _slots(example: Example, with_text: bool) -> Graph:
-    """A tokenizer may have moved the spaces around punctuation."""
-    nodes, _, _ = graph = graph_of(example)
-    # Only the text says where an intent's own tokens stand among its slots.
-    pieces = re.split(r"\[\s*[^\s\[\]]+|(\])", example.form) if with_text else []
-    text = [tight(piece or "") for piece in pieces]
-    nodes[:] = [(False, tight(word), (tight(mark), rest)) for _, word, (mark, rest) in nodes]
-    nodes[0] = *nodes[0][:2], (*nodes[0][2], *text)
-    return graph
+    """A TOP form of intents and slots, without the spaces that a tokenizer puts at punctuation."""
+    graph = graph_of(example)
+    nodes = [
+        GraphNode(False, tight(node.word), tight(node.mark), node.attributes)
+        for node in graph.nodes
+    ]
+    if with_text:  # only the text says where an intent's own tokens stand among its slots
+        pieces = re.split(r"\[\s*[^\s\[\]]+|(\])", example.form)
+        nodes[0] = nodes[0]._replace(text=tuple(tight(piece or "") for piece in pieces))
+    return graph._replace(nodes=nodes)
 
 
 def _dependency_difference(gold: str, output: str, strict: bool) -> Difference | None:

@@ -1,4 +1,10 @@
-"""An example as a graph: each node once, however many positions it was unfolded into."""
+"""An example as a graph: each node once, however many positions it was unfolded into.
+
+An example is stored as a tree, whose nodes are called positions. In *Emma wants to sleep*, *Emma*
+has two: as the agent of each verb. A variable of a query likewise has one for each use, with the
+word `<var>` and the variable's name as its mark. `graph_of` merges such positions again, and
+`are_isomorphic` compares two graphs whatever the order of their nodes and the names of variables.
+"""
 
 from __future__ import annotations
 
@@ -8,21 +14,33 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from logic.corpus.equality.canonical import Edge, canonical_order
-from logic.corpus.example import VARIABLE, Example
+from logic.corpus.example import VARIABLE, Attributes, Example
+
+
+class GraphNode(NamedTuple):
+    """What a form says at a node, from the weightiest on."""
+
+    #: Whether it is a variable itself, and not one use of a variable.
+    is_variable: bool
+    word: str
+    #: What the form says beyond the word, such as the `*` of a definite noun.
+    mark: str = ""
+    attributes: Attributes = ()
+    #: Only at the root of a TOP form: the pieces of text between its brackets.
+    text: tuple[str, ...] = ()
 
 
 class Detail(IntEnum):
-    """How much of a node is compared: so many of the things that `Graph.nodes` says of it."""
+    """How much of a node is compared: so many of a `GraphNode`'s first fields."""
 
     STRUCTURE = 1
     WORDS = 2
-    MARKS = 3
+    MARKS = len(GraphNode._fields)
 
 
 class Graph(NamedTuple):
-    #: What is said at each node, from the weightiest on: whether it is a variable, its word, and
-    #: its mark and attributes. Node 0 is the root.
-    nodes: list[tuple[Any, ...]]
+    #: A node's number is its index here. Node 0 is the root.
+    nodes: list[GraphNode]
     edges: list[Edge]
     #: The node of each variable, by its mark.
     variables: dict[str, int]
@@ -39,35 +57,38 @@ def graph_of(example: Example, shared: Sequence[int] = ()) -> Graph:
     said = zip(
         example.words, example.marks or [""] * size, example.attributes or [()] * size, strict=True
     )
-    graph = nodes, edges, variables = Graph([], [], {})
+    nodes: list[GraphNode] = []
+    edges: list[Edge] = []
+    variables: dict[str, int] = {}
     parents = set(shape.parents)
     node_at: dict[int, int] = {}  # by position, but for repeats and what is under them
-    repeated: list[tuple[int, str, int]] = []
+    repeated: list[tuple[int, str, int]] = []  # a node, a label, and the target's first position
     for position, (word, mark, attributes) in enumerate(said):
         parent = shape.parents[position]
-        if position and parent not in node_at:
+        if position and parent not in node_at:  # it is under a repeat
             continue
         if shared and shared[position] != position:
             repeated.append((node_at[parent], shape.labels[position], shared[position]))
             continue
         node = len(nodes)
         if word != VARIABLE or not mark:
-            nodes.append((False, word, (mark, attributes)))
+            nodes.append(GraphNode(False, word, mark, attributes))
         else:
-            if position in parents or attributes:  # this use of the variable has more to it
-                nodes.append((False, word, ("", attributes)))
-            variable = variables.setdefault(mark, len(nodes))
-            if variable == len(nodes):
-                nodes.append((True, word, ("", ())))
-            if position in parents or attributes:
-                edges.append((node, "", variable))
+            needs_own_node = position in parents or bool(attributes)
+            if needs_own_node:
+                nodes.append(GraphNode(False, word, attributes=attributes))
+            if mark not in variables:
+                variables[mark] = len(nodes)
+                nodes.append(GraphNode(True, word))
+            if needs_own_node:
+                edges.append((node, "", variables[mark]))
             else:
-                node = variable
+                node = variables[mark]
         node_at[position] = node
         if position:
             edges.append((node_at[parent], shape.labels[position], node))
     edges += [(source, label, node_at[first]) for source, label, first in repeated]
-    return graph
+    return Graph(nodes, edges, variables)
 
 
 def are_isomorphic(one: Graph, other: Graph, detail: Detail) -> bool:
@@ -87,6 +108,7 @@ def are_isomorphic(one: Graph, other: Graph, detail: Detail) -> bool:
 
 @lru_cache(maxsize=5000)
 def _canonical(colours: tuple[Any, ...], edges: tuple[Edge, ...]) -> Hashable:
+    """A value that graphs share just when they are isomorphic. A colour is what a node says."""
     order = canonical_order(colours, edges)
     place = {node: index for index, node in enumerate(order)}
     renumbered = sorted([(place[source], label, place[target]) for source, label, target in edges])

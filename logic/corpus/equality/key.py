@@ -1,4 +1,9 @@
-"""A key for an example's unfolded tree, by which duplicates and leaks are found."""
+"""A key for an example's unfolded tree, by which duplicates and leaks are found.
+
+A leak is a test example that training has too. The key is the tree as nested tuples, with each
+node's children sorted. A variable's name is kept in its mark. So that the names do not count, the
+variables are first numbered by `canonical_order`, which depends on neither names nor order.
+"""
 
 from __future__ import annotations
 
@@ -28,6 +33,7 @@ def _key(tree: Tree) -> tuple[Hashable, ...]:
 
 
 def _with_numbered_variables(example: Example) -> Example:
+    """The example with 1, 2, … for its variables' names."""
     nodes, edges, variables = graph_of(example)
     names = {node: name for name, node in variables.items()}
     order = canonical_order(nodes, edges) if len(names) > 1 else list(names)

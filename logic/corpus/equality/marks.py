@@ -10,6 +10,11 @@ M0 [:writes] ?film | M0 [:directs] ?film
 
 The marks are made on the very graphs that `first_difference` compares, so what grading ignores is
 never marked: here, the order of the clauses and the variable's name.
+
+Each line has the output on the left and the gold, the expected form, on the right. What differs is
+marked, here by brackets. Each graph becomes an outline of nodes and arcs, `match_nodes` pairs the
+nodes of the two, and `_Marker` pairs their arcs and writes the lines. Token strings and dependency
+parses are simpler, and are compared piece by piece.
 """
 
 from __future__ import annotations
@@ -87,7 +92,7 @@ def marked_tokens(gold: Sequence[str], output: Sequence[str]) -> list[MarkedLine
 
     # Long repeats would mislead the matcher, so the common start is set aside first.
     agreeing = [one == other for one, other in zip(output, gold, strict=False)]
-    skip = [*agreeing, False].index(False)
+    skip = agreeing.index(False) if False in agreeing else len(agreeing)
     changes = SequenceMatcher(None, output[skip:], gold[skip:], autojunk=False).get_opcodes()
     return [
         MarkedLine(side(output, skip + start, skip + end), side(gold, skip + first, skip + last))
@@ -155,6 +160,7 @@ def _under_best_renaming(compared: Compared, compared_as: str) -> list[MarkedLin
         return _Marker(gold, output, compared.is_ordered, compared_as).lines()
 
     def size(lines: list[MarkedLine]) -> tuple[int, int]:
+        """The sides of lines that are not empty, and then the marked terms."""
         terms = [term for line in lines for side in line for term in side]
         return sum(bool(side) for line in lines for side in line), sum(t.is_marked for t in terms)
 
@@ -195,8 +201,9 @@ def _variable_names(graph: Graph) -> dict[int, str]:
 
 
 def _outline(graph: Graph, variable_names: Mapping[int, str], compared_as: str) -> FormOutline:
+    """A graph under a top node, so that each of its nodes' numbers goes up by one."""
     nodes = [OutlineNode("top", ("top",))]
-    for number, (is_variable, word, (mark, attributes, *text)) in enumerate(graph.nodes):
+    for number, (is_variable, word, mark, attributes, text) in enumerate(graph.nodes):
         details = (mark.strip(), *("=".join(pair) for pair in attributes), *text)
         if is_variable:
             nodes.append(OutlineNode("variable", (variable_names[number],)))
@@ -238,7 +245,9 @@ class _Marker:
     def lines(self) -> list[MarkedLine]:
         paired, extra = self._paired_arcs()
         # A TOP form's details hold its whole text, which differs wherever anything else does.
-        for with_details in (False, True) if self._compared_as == "slots" else (True,):
+        # So there they are shown only if nothing else differs.
+        attempts = (False, True) if self._compared_as == "slots" else (True,)
+        for with_details in attempts:
             self._reported.clear()
             lines = [
                 self._changed(paired[number], arc, with_details)
@@ -256,6 +265,7 @@ class _Marker:
 
     def _paired_arcs(self) -> tuple[dict[int, Arc], list[Arc]]:
         """The output's arc for each numbered arc of the gold that has one, and the extra arcs."""
+        # Arcs are paired in rounds, each of which asks for less in common.
         likenesses: list[Callable[[Arc], Hashable]] = [
             lambda arc: arc,
             lambda arc: (arc.source, arc.target),
@@ -363,8 +373,10 @@ def _leaves(outline: FormOutline, number: int) -> str:
     words: list[str] = []
     stack = [number]
     while stack:
-        children = outline.children[node := stack.pop()]
-        words += () if children else outline.nodes[node].terms
+        node = stack.pop()
+        children = outline.children[node]
+        if not children:
+            words += outline.nodes[node].terms
         stack += [child for _, child in reversed(children)]
     if len(words) > _MOST_LEAVES_SHOWN:
         words[_MOST_LEAVES_SHOWN - 1 : -1] = ["…"]

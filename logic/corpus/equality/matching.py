@@ -5,6 +5,9 @@ they have one word, and then *dog* with *cat* because each is the agent of a pai
 
 The best pairing of two graphs is hard to find, so this one is greedy: it always takes the two most
 similar nodes that are still free. It decides no grade. A poorer pairing only marks more lines.
+
+The gold is the form that the test set expects. Each form comes as an outline: a list of nodes,
+which are known by their indices, and the labelled arcs between them.
 """
 
 from __future__ import annotations
@@ -120,6 +123,7 @@ class _Matcher:
         return in_output not in self.gold_of and in_gold not in self._taken
 
     def _offer(self, in_output: int, in_gold: int, agreement: float = 0) -> None:
+        """Put a pair on the heap, scored by its paired neighbours, its words and what is below."""
         one, other = self._output.nodes[in_output], self._gold.nodes[in_gold]
         has_same_terms = one.terms == other.terms
         if not self._are_free(in_output, in_gold) or one.kind != other.kind:

@@ -1,5 +1,9 @@
 """The notations: each turns one form into one tree.
 
+A form is a meaning as text, such as an SQL query. Each node of its tree has a word and an address,
+which is the labels on the way from the root. This file lists the notations, recognises which one
+some forms are in by letting each form vote, and finds a notation's parser.
+
 >>> recognise(["jump twice", "walk left and run"])
 'scan'
 >>> shape, words, *_ = parser("scan")("walk left and run")
@@ -245,7 +249,8 @@ def reads(notation: str, texts: Sequence[str]) -> float:
     parse, read = parser(notation), 0
     for text in filter(None, texts):
         with suppress(KanlogError):
-            read += parse(text)[0] is not PRIMITIVE
+            shape, *_ = parse(text)
+            read += shape is not PRIMITIVE  # a bare word has no tree
     return read / max(len(texts), 1)
 
 
@@ -267,6 +272,7 @@ def recognise(forms: Sequence[str]) -> str | None:
 
 
 def _look(form: str) -> str | None:
+    """The first notation whose look fits a form."""
     return next((name for name, look in _looks() if look(form)), None)
 
 

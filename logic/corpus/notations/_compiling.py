@@ -89,6 +89,7 @@ def _blamed(error: Exception, text: str) -> int | None:
             return _line_of(pattern, text)
     if twice := re.search(r"'(\w+)' defined more than once", str(error)):
         return _line_of(rf"^\W*{twice[1]}(\.\d+)?\s*:", text, skip=1)
+    # Otherwise, whatever looks like a name in the message: 'quoted', <rule :, TERMINAL or _rule.
     names = re.findall(r"'([^']+)'|<(\w+) :|\b([A-Z][A-Z_\d]*)\b|\b(_\w+)", str(error))
     lines = (_line_of(rf"(?<!\w){re.escape(''.join(name))}(?!\w)", text) for name in names)
     return next(filter(None, lines), None)
@@ -98,7 +99,9 @@ def _line_of(pattern: str, text: str, skip: int = 0) -> int | None:
     """The first line that has a pattern outside its comment, after `skip` such lines if it can."""
     lines = (re.sub(r"(^|\s)//.*", "", line) for line in text.split("\n"))
     numbers = [number for number, line in enumerate(lines, 1) if re.search(pattern, line)]
-    return next(iter(numbers[skip:] or numbers), None)
+    if not numbers:
+        return None
+    return numbers[skip] if skip < len(numbers) else numbers[0]
 
 
 class _OutOfTime(BaseException):
@@ -107,7 +110,10 @@ class _OutOfTime(BaseException):
 
 @contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
-    """Stop Python code that runs too long. Unlike an alarm, this works in any thread and system."""
+    """Stop Python code that runs too long. Unlike an alarm, this works in any thread and system.
+
+    Python calls a trace function at each call, and one that raises ends the traced code.
+    """
     deadline, before = thread_time() + seconds, sys.gettrace()
     calls = 0
 

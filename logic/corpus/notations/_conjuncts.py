@@ -1,4 +1,14 @@
-"""What the three notations of COGS share: primitives, categories, and the graph of conjuncts."""
+"""What the three notations of COGS share: primitives, categories, and the graph of conjuncts.
+
+    * cat ( x _ 1 ) ; nap . agent ( x _ 2 , x _ 1 )
+
+Each part between `;` or `AND` is a conjunct. One with a single argument gives a variable its word,
+and one with two is an edge: here `agent`, from *nap* to *cat*. The graph of these edges is unfolded
+into a tree, whose nodes are called positions. A word with two parents gets two positions.
+
+A primitive is a row with a lone word, such as `LAMBDA a . shark ( a )`. It has no tree, and gives
+only the word's category: noun, name, verb or wh.
+"""
 
 from __future__ import annotations
 
@@ -16,9 +26,11 @@ from logic.errors import CorpusError
 DEFINITE = "*"
 WORD = r"[^\s().,;=*]+"
 
+#: For each node that has children, the label and the node of each.
 Edges = dict[str, list[tuple[str, str]]]
 
 _LAMBDAS = re.compile(r"(?:LAMBDA\s+\w+\s*\.\s*)+")
+#: Its groups are the word, and the second argument if there is one.
 _CONJUNCT = re.compile(rf"({WORD})(?:\s*\.\s*{WORD})*\s*\(\s*\w+\s*(,\s*\w+\s*)?\)")
 _SEPARATOR = re.compile(r"(?<=\))\s*(?:;|AND)\s*")
 
@@ -26,15 +38,19 @@ _SEPARATOR = re.compile(r"(?<=\))\s*(?:;|AND)\s*")
 def parse_primitive(form: str) -> Parsed:
     """A bare word, or conjuncts under LAMBDA whose first names the word."""
     if re.fullmatch(WORD, form):
-        return PRIMITIVE, (form,), (leaf_category(form),), (), ()
+        return _primitive(form, leaf_category(form))
     if lambdas := _LAMBDAS.match(form):
         conjuncts = [_CONJUNCT.fullmatch(part) for part in _SEPARATOR.split(form[lambdas.end() :])]
         if conjuncts[0] and all(conjuncts):
             word = conjuncts[0][1]
             has_roles = any(conjunct and conjunct[2] for conjunct in conjuncts)
-            return PRIMITIVE, (word,), ("verb" if has_roles else leaf_category(word),), (), ()
+            return _primitive(word, "verb" if has_roles else leaf_category(word))
         raise CorpusError("expected a primitive such as LAMBDA a . shark ( a )")
     raise CorpusError(f"expected ) at the end of {quote(form, tail=True)}")
+
+
+def _primitive(word: str, category: str) -> Parsed:
+    return PRIMITIVE, (word,), (category,), (), ()  # no marks, and no attributes
 
 
 def leaf_category(word: str) -> str:
@@ -91,13 +107,17 @@ def picker(indices: Sequence[int]) -> Callable[[Sequence[str]], tuple[str, ...]]
     """A quick function from a tuple to the tuple of its items at these indices."""
     if len(indices) > 1:
         return itemgetter(*indices)
+    # For one index `itemgetter` gives no tuple, but for a slice it does.
     return itemgetter(slice(indices[0], indices[0] + 1) if indices else slice(0))
 
 
 def unfold_conjuncts(
     nodes: Set[str], dependents: Set[str], edges: Edges, constants: Container[str] = ()
 ) -> tuple[Shape, list[str]]:
-    """The shape of a graph in which every node must take part, and the node at each position."""
+    """The shape of a graph in which every node must take part, and the node at each position.
+
+    `nodes` are those that have a word, and `dependents` those that an edge leads to.
+    """
     if not (nodes >= dependents and nodes >= edges.keys()):
         unnamed = min((dependents | edges.keys()) - nodes)
         raise CorpusError(f"no conjunct gives a word to the variable {unnamed}")
@@ -113,7 +133,11 @@ def unfold_conjuncts(
 
 
 def _head_noun(edges: Edges) -> str:
-    """In a bare noun phrase with a relative clause, the noun from which the rest is reached."""
+    """The root of a graph in which an edge leads to every node.
+
+    In *the cat that slept*, *cat* and *sleep* lead to each other. The root is the noun from which
+    the rest is reached, so it is the last noun that no earlier noun reaches.
+    """
     reached: set[str] = set()
     nouns = [node for node in edges if not any(is_role(label) for label, _ in edges[node])]
     for noun in nouns or edges:

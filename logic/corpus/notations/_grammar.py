@@ -1,5 +1,9 @@
 """Any lark grammar as a notation.
 
+A notation reads a form, such as `jump twice`, into kanlog's tree: lists with an entry for each
+node, or position, in preorder. A position has a parent, the label of its edge, a word, a category
+and a mark. The mark is whatever else two equal forms must share, such as a variable's name.
+
 Each node of lark's tree is a position. Its word is its tokens, or else its rule's name. Its
 category is its rule's name, and its children are numbered. Three names of rules say more:
 
@@ -113,7 +117,10 @@ def _labelled(edge: LarkTree, parent: int, bound: Mapping[str, str]) -> list[_Pe
 
 
 def _bind(siblings: list[_Pending], parent: int, bound: Mapping[str, str]) -> list[_Pending]:
-    """The siblings, with a mark for each binder among them that no other binder has."""
+    """The siblings, in a scope where each binder among them has a mark that no other binder has.
+
+    The mark is its name and its parent's position, so two variables called `x` stay apart.
+    """
     names = [_word(node) for node, *_ in siblings if node.data == "binder"]
     bound = {**bound, **{name: f"{name} {parent}" for name in names}}
     return [(node, parent, label, bound) for node, _, label, _ in siblings]

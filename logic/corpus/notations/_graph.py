@@ -1,4 +1,9 @@
-"""Unfolding a rooted graph into a tree."""
+"""Unfolding a rooted graph into a tree.
+
+In *Emma wants to sleep*, *Emma* is one node with two parents. In the tree it stands twice, once
+under each. The tree's nodes are called positions, and are numbered in preorder. Its `Shape` has
+each position's parent and label, and says which positions were one node.
+"""
 
 from __future__ import annotations
 
@@ -19,9 +24,11 @@ def unfold(
     """The shape of a graph, and the node at each position.
 
     A shared node is repeated with all that is under it. An edge back to an ancestor ends in a leaf.
+    `edges` has each node's children with their labels. `constants` never count as shared.
     """
     nodes, parents, labels = [root], [-1], [""]
     ancestors = {root: None}  # an ordered set
+    # A depth-first walk: each ancestor's position, and its children that are still to come.
     unfinished = [(0, iter(edges.get(root, ())))]
     while unfinished:
         parent, children = unfinished[-1]
@@ -36,10 +43,13 @@ def unfold(
                     raise too_many_positions()
                 ancestors[child] = None
                 unfinished.append((len(nodes) - 1, iter(edges[child])))
-                break
-        else:
+                break  # go down, and come back for the other children
+        else:  # no child is left
             unfinished.pop()
             ancestors.popitem()
-    firsts: dict[NodeId, int] = {}
-    shared = [-1 if n in constants else firsts.setdefault(n, at) for at, n in enumerate(nodes)]
+    first_position: dict[NodeId, int] = {}
+    shared = [
+        -1 if node in constants else first_position.setdefault(node, position)
+        for position, node in enumerate(nodes)
+    ]
     return SHAPES[tuple(parents), tuple(labels), tuple(shared)], nodes

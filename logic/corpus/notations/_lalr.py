@@ -2,6 +2,11 @@
 
 lark compiles the grammar, and its callbacks shape the tree. The loop over its tables is here,
 because lark's own cannot stop a pattern that backtracks for ever, and is slower.
+
+It is the usual LALR(1) loop, with a stack of states and one of values. By the state and the next
+token, the table says either to shift the token onto the stack, or to reduce the top values by a
+rule. The rule's shaper, which is lark's callback, then makes them one node. Each state has its own
+lexer, for just the terminals that may come there. A lexer is one pattern, run with a timeout.
 """
 
 from __future__ import annotations
@@ -35,7 +40,9 @@ _ACRONYMS = ("IRI", "URI")
 class _Lexer(NamedTuple):
     """What finds the next token, in the states that expect the same terminals."""
 
+    #: Matches ignored text and then a token, in a group that is named after its terminal.
     match: Callable[..., Any]
+    #: Matches only the ignored text, to place an error after it.
     skip: Callable[..., Any]
     #: For a terminal whose pattern also fits keywords, the terminal of each text.
     keywords: dict[str, Memo[str, str]]
@@ -55,7 +62,9 @@ class Parser:
         with nullcontext() if is_shipped else compiling(path, text):
             lark = Lark(text, parser="lalr", regex=True, source_path=path, transformer=rewriter)
             frontend: Any = lark.parser
-            larks_lexers, converted = frontend.lexer.lexers, Memo(_lexer)  # states share lexers
+            larks_lexers = frontend.lexer.lexers  # by state
+            # A Memo computes a value when it is first indexed. Many states share one lexer.
+            converted = Memo(_lexer)
             self._lexers: Memo[int, _Lexer] = Memo(lambda state: converted[larks_lexers[state]])
             if not is_shipped:
                 self._lexers.update({state: converted[old] for state, old in larks_lexers.items()})
@@ -101,12 +110,12 @@ class Parser:
                 if len(values) > 2 * MAX_POSITIONS:
                     raise too_deep()
             elif action:  # reduce by a rule
-                rule, length, shape = action
-                if shape:
+                rule, length, shaper = action
+                if shaper:
                     cut = len(values) - length
-                    values[cut:] = (shape(values[cut:]),)
+                    values[cut:] = (shaper(values[cut:]),)
                     del states[cut + 1 :]
-                else:
+                else:  # the rule's one child stays as its value
                     states.pop()
                 state = actions[states[-1]][rule]
                 if state == end and terminal == _END:
@@ -147,7 +156,10 @@ class Parser:
 def _terminal_names(lark: Lark) -> dict[str, str]:
     """What messages call each terminal: its text, or else its name or its rule's, in words."""
     names = {_END: "the end"}
-    rule_of = {part.name: rule.origin.name for rule in lark.rules[::-1] for part in rule.expansion}
+    rule_of: dict[str, str] = {}  # the first rule that uses each symbol
+    for rule in lark.rules:
+        for part in rule.expansion:
+            rule_of.setdefault(part.name, rule.origin.name)
     for terminal in lark.terminals:
         name, pattern = terminal.name, terminal.pattern
         if name.startswith("__"):  # lark made it up, for a pattern that stands inside a rule
@@ -166,7 +178,10 @@ def _passes_on(rule: Any) -> bool:
     """Whether a rule's tree is just its one child's, as in `?term: call`."""
     if not rule.options.expand1 or rule.alias or rule.options.empty_indices:
         return False
-    return [part.is_term or part.name.startswith("_") for part in rule.expansion] == [False]
+    if len(rule.expansion) != 1:
+        return False
+    [part] = rule.expansion
+    return not part.is_term and not part.name.startswith("_")  # lark inlines a rule named _…
 
 
 def _lexer(lexer: Any) -> _Lexer:
@@ -177,7 +192,7 @@ def _lexer(lexer: Any) -> _Lexer:
         pattern = terminal.pattern.to_regexp()
         if terminal.name not in lexer.ignore_types:
             tokens[terminal.name] = pattern
-        else:
+        else:  # it is ignored only where no token that lark prefers would match
             ignored.append(f"(?!{'|'.join(tokens.values())})(?:{pattern})" if tokens else pattern)
     skip = f"(?:{'|'.join(ignored)})*+" if ignored else ""
     groups = "|".join(

@@ -1,4 +1,7 @@
-"""The wording that the notations' errors share."""
+"""The wording that the notations' errors share.
+
+A notation is a way to write a meaning, such as SQL, and a form is one text in it.
+"""
 
 from collections.abc import Sequence
 

@@ -19,13 +19,15 @@ def nest(
     ['a', ['b'], 'c']
     """
     current: Nested = []
-    outer: list[Nested] = []
+    outer: list[Nested] = []  # the lists that are open around `current`
     for token in tokens:
         if token == opening:
             if len(outer) > limit:
                 raise too_deep()
             outer.append(current)
-            current.append(current := [])
+            inner: Nested = []
+            current.append(inner)
+            current = inner
         elif token != closing:
             current.append(token)
         elif outer:

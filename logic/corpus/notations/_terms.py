@@ -1,4 +1,9 @@
-"""What the notations of programs share: quoted symbols and numbered arguments."""
+"""What the notations of programs share: quoted symbols and numbered arguments.
+
+In `size(town('New York'), 2)`, each symbol is a node of the tree, and its edge is labelled with its
+number among its parent's arguments. A node's word is its symbol without the quotes. That it had
+quotes is kept in its mark, which counts only when two programs are compared.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +42,7 @@ def json_string(literal: str) -> str:
 
 
 def term_shape(parents: Sequence[int]) -> tuple[Shape, tuple[str, ...]]:
-    """The shape and the categories of a term, from each position's parent."""
+    """The shape and the categories of a term, from each node's parent. Node 0 is the root."""
     arities, labels = [0] * len(parents), [""]
     for parent in parents[1:]:
         arities[parent] += 1

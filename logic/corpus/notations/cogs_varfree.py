@@ -1,7 +1,11 @@
 """COGS forms without variables: `eat ( agent = Emma , theme = * cake ( nmod . on = plate ) )`.
 
-A form is cut at each `=`, so that a piece is one word and the punctuation and label after it.
-As with variables, each distinct piece is read once and each distinct skeleton is unfolded once.
+For speed, a form is not parsed token by token. It is cut at each `=`, so that a piece is one word
+with the punctuation and the label after it, such as `* cake ( nmod . on`. A piece without its word
+is a part of the form's skeleton: here the mark `*` for *the*, the category noun, `(` and `nmod_on`.
+
+A corpus has few distinct pieces and skeletons. So `_piece` reads each piece once, `_plan` builds
+each skeleton's tree once, and most forms are read by looking both up.
 """
 
 from __future__ import annotations
@@ -25,11 +29,14 @@ from logic.corpus.notations._messages import quote
 from logic.errors import CorpusError
 
 _PIECE = re.compile(
-    rf"\s*(?:(\*)\s*)?({WORD})\s*(?:(\(|(?:\)\s*)*,)\s*({WORD}(?:\s*\.\s*{WORD})*)\s*|((?:\)\s*)*))"
+    rf"\s*(?:(\*)\s*)?({WORD})\s*"  # the mark and the word, and then either
+    rf"(?:(\(|(?:\)\s*)*,)\s*({WORD}(?:\s*\.\s*{WORD})*)\s*"  # punctuation and the next label,
+    r"|((?:\)\s*)*))"  # or the brackets that close the form
 )
 
 
 def parse(form: str) -> Parsed:
+    """A form's shape, words, categories and marks. A lone word is a primitive, with no tree."""
     if "=" not in form:
         if "(" in form and not form.startswith("LAMBDA"):
             raise CorpusError(f"expected role = word in the brackets of {quote(form)}")
@@ -43,7 +50,7 @@ def write(example: Example) -> str:
     shape, marks = example.shape, example.marks or [""] * len(example.words)
     pieces, unclosed = [], list[int]()
     for position, parent in enumerate(shape.parents):
-        if position and parent == position - 1:
+        if position and parent == position - 1:  # in preorder, a first child
             unclosed.append(parent)
             pieces.append("(")
         elif position:
@@ -77,9 +84,10 @@ def _piece(text: str) -> tuple[str, str]:
 
 
 def _plan(skeleton: tuple[str, ...]) -> tuple[Shape, tuple[str, ...], tuple[str, ...]]:
+    """The shape, categories and marks of the forms with this skeleton. Each part is one node."""
     parents, labels = [-1], [""]
     categories, marks = [], []
-    unclosed: list[int] = []
+    unclosed: list[int] = []  # the nodes whose ( is open
     for position, part in enumerate(skeleton):
         mark, category, punctuation, label = part.split(" ")
         marks.append(mark)
@@ -90,7 +98,8 @@ def _plan(skeleton: tuple[str, ...]) -> tuple[Shape, tuple[str, ...], tuple[str,
         if closed + bool(label) > len(unclosed):
             raise CorpusError("a ) or a comma has no ( before it")
         del unclosed[len(unclosed) - closed :]
-        if bool(label) != (position + 1 < len(skeleton)):
+        is_last = position + 1 == len(skeleton)
+        if bool(label) == is_last:  # every piece but the last ends with a label
             raise CorpusError(
                 f"expected = after {label}" if label else "an = has no role before it"
             )
@@ -104,5 +113,6 @@ def _plan(skeleton: tuple[str, ...]) -> tuple[Shape, tuple[str, ...], tuple[str,
     return SHAPES[tuple(parents), tuple(labels)], tuple(categories), tuple(marks)
 
 
+# Both remember their results.
 _read_pieces = PairMemo(_piece).columns
 _PLANS = Memo(_plan, size=20_000)

@@ -1,5 +1,10 @@
 """Lispress, as `lispress.lark` reads it. What its reference code takes for one program is one tree.
 
+Lispress is the Lisp-like language of the SMCalFlow dialogues. It can spell one program in several
+ways, so `_Rewriter` brings each node to one spelling while lark parses. `positions` then flattens
+lark's tree. A node named `…_label` only gives its children their edge's label, and a `binder`
+introduces a variable. These are the words of a program's tree:
+
 >>> parse('(f #(Number 4.0) " tea " (get x0 #(Path "start")))')[1]
 ('f', '4', '"tea"', ':start', '<var>')
 """
@@ -22,7 +27,10 @@ _BARE_VALUES = {"Number": "number", "String": "string", "Boolean": "constant"}
 
 
 class _Rewriter:
-    """Each method is given the children of the rule with its name, as soon as that is parsed."""
+    """Each method is given the children of the rule with its name, as soon as that is parsed.
+
+    Any type that is ascribed to a node, as in `^Long 4`, comes first among its children.
+    """
 
     def string(self, children: list[Any]) -> LarkTree:
         """Escapes are JSON's, and spaces at the ends do not count."""

@@ -1,6 +1,9 @@
 """PENMAN graphs, such as AMR: `(w / want-01 :ARG0 (b / boy) :ARG1 (g / go-02 :ARG0 b))`.
 
 The word is the concept or the constant, and the label is the role as written, without its colon.
+
+The graph is unfolded into a tree, so *boy* stands both under *want* and under *go*. A node's
+category is `frame` for a concept with a sense number, and otherwise `concept` or `constant`.
 """
 
 from __future__ import annotations
@@ -18,6 +21,7 @@ from logic.corpus.notations._terms import STRING, unquote
 from logic.errors import CorpusError
 
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|#.*|[()/]|:?[^\s()"/:]+|:')
+#: A token's pointer into the sentence, such as the `~e.2` of `boy~e.2`. It is dropped.
 _ALIGNMENT = re.compile(r"~(?:[a-z]\.?)?\d+(?:,\d+)*$")
 _FRAME = re.compile(r".-\d\d+$")
 
@@ -33,12 +37,15 @@ def parse(form: str) -> Parsed:
         ) from None
     concepts: dict[str, str] = {}
     edges: dict[str, list[tuple[str, str]]] = {}
+    # A branch is a role and a target. The first is "/" and the concept. A nested target is again
+    # a variable with its branches.
     for variable, branches in nodes:
         if variable in concepts:
             raise CorpusError(f"the variable {variable} is introduced twice")
-        if not branches or branches[0][0] != "/" or not branches[0][1]:
+        slash, concept = branches[0] if branches else ("", "")
+        if slash != "/" or not concept:
             raise CorpusError(f"the node {variable} has no concept")
-        concepts[variable] = _unaligned(branches[0][1])
+        concepts[variable] = _unaligned(concept)
         for role, target in branches[1:]:
             node = target[0] if isinstance(target, tuple) else target
             if not node:
@@ -47,11 +54,12 @@ def parse(form: str) -> Parsed:
     if not concepts:
         raise CorpusError("the graph is empty")
     targets = {target for branches in edges.values() for _, target in branches}
-    shape, unfolded = unfold(nodes[0][0], edges, constants=targets - concepts.keys())
+    top, _ = nodes[0]
+    shape, unfolded = unfold(top, edges, constants=targets - concepts.keys())
     symbols = [concepts.get(node, node) for node in unfolded]
     words = tuple([unquote(symbol) if symbol[0] == '"' else symbol for symbol in symbols])
     categories = tuple([_category(concepts.get(node)) for node in unfolded])
-    return shape, words, categories, (), ()
+    return shape, words, categories, (), ()  # no marks, and no attributes
 
 
 def _check_tokens(form: str) -> None:
@@ -72,4 +80,6 @@ def _unaligned(token: str) -> str:
 
 
 def _category(concept: str | None) -> str:
-    return "constant" if concept is None else "frame" if _FRAME.search(concept) else "concept"
+    if concept is None:
+        return "constant"
+    return "frame" if _FRAME.search(concept) else "concept"

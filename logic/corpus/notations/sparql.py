@@ -2,8 +2,13 @@
 
     PREFIX : <http://x.org/> ASK { ?a :made M0 , M1 ; a :Potter }
 
-has three triples. Each is a position whose word is its property path, such as `<http://x.org/made>`,
+has three triples. Each is a node whose word is its property path, such as `<http://x.org/made>`,
 over a subject and an object.
+
+So that two spellings of a query give one tree, `_Query` rewrites lark's tree: it expands prefixes
+and lists, and gives literals and comparisons one spelling. `positions` then flattens the result.
+There, a node named `subject_label` is no node, but the label `subject` on its children's edges.
+Children under one label have no order, which is why all clauses stand under `where_label`.
 """
 
 from __future__ import annotations
@@ -24,7 +29,9 @@ from logic.corpus.notations._grammar import LarkTree, positions, shipped_grammar
 from logic.corpus.notations._terms import json_string
 
 _GRAMMAR = shipped_grammar("sparql.lark")
+#: The property that SPARQL also writes as `a`.
 _TYPE = ("<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>", "rdf:type")
+#: Each comparison, and what it becomes when its sides change places.
 _MIRRORED = {"=": "=", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _PREFIX = re.compile(r'(?:^| )([^\s<":]*):')
 _DECLARATION = re.compile(r"(?i)\bPREFIX\s*([^\s:]*):\s*<([^<>\s]*)>")
@@ -55,11 +62,11 @@ class _Query:
         *declarations, query = _GRAMMAR.parse(form).children
         for declaration in declarations:
             *prefix, iri = declaration.children
-            address = self._name(iri)[1:-1]
-            if not prefix:
+            address = self._name(iri)[1:-1]  # without its < and >
+            if not prefix:  # BASE
                 self._base = address
-            elif prefix[0][:-1] not in self._unexpanded:
-                self._prefixes[prefix[0][:-1]] = address
+            elif (name := prefix[0].removesuffix(":")) not in self._unexpanded:
+                self._prefixes[name] = address
         *results, pattern = query.children
         try:
             for clause in pattern.children:
@@ -84,17 +91,19 @@ class _Query:
                 self._clauses.append(Tree("relation", [*said, *ends]))
 
     def _add_filter(self, left: LarkTree, comparison: str, right: LarkTree) -> None:
-        """A variable comes first. Between two of a kind, = and != have no order, and < turns."""
+        """A variable comes first. Between like sides, = and != have no order, and < is made >."""
         sides: list[Any] = [self._term(left), self._term(right)]
         is_mixed = (left.data == "variable") != (right.data == "variable")
+        is_backwards = (right.data == "variable") if is_mixed else comparison.startswith("<")
         if not is_mixed and comparison == _MIRRORED[comparison]:
             if sides[0] != sides[1]:  # under one label, ?x != ?x would lose a side as a repeat
                 sides = [Tree("side_label", sides)]
-        elif right.data == "variable" if is_mixed else comparison.startswith("<"):
+        elif is_backwards:
             comparison, sides = _MIRRORED[comparison], sides[::-1]
         self._clauses.append(Tree("filter", [comparison, *sides]))
 
     def _term(self, node: LarkTree) -> LarkTree:
+        """A term in its one spelling. `[ :p :o ]` becomes a new variable, and adds its triples."""
         parts: list[Any] = node.children
         match str(node.data):
             case "variable":
@@ -117,7 +126,8 @@ class _Query:
 
     def _path(self, tokens: list[Any]) -> Iterator[str]:
         for token in tokens:
-            name = self._name(token) if len(token) > 1 or token == ":" else token
+            is_name = len(token) > 1 or token == ":"  # or else `a`, or an operator such as /
+            name = self._name(token) if is_name else token
             yield "a" if name in _TYPE else name
 
     def _name(self, name: str) -> str:

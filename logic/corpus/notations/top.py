@@ -1,7 +1,8 @@
-"""TOP brackets: `[IN:SEND_MESSAGE text [SL:RECIPIENT my sister ] ]`.
+"""TOP brackets, of task-oriented parsing: `[IN:SEND_MESSAGE text [SL:RECIPIENT my sister ] ]`.
 
-An intent is a word, and a slot is an edge to the intents in it or, if it has none, to its text.
-Other tokens are not positions. They are kept in their intent's mark.
+An intent (`IN:`) is a node of the tree. A slot (`SL:`) is an edge to the intents in it or, if it
+has none, to a leaf with its text. Other tokens, such as *text* here, are no nodes. They are kept in
+their intent's mark, which counts only when two forms are compared.
 """
 
 from __future__ import annotations
@@ -51,7 +52,7 @@ def _intent(bracket: Nested) -> Tree:
             tokens += text
         else:
             children.append((label, Tree(" ".join(text) or label, category="value")))
-    return Tree(name, children, "intent", " ".join(tokens))
+    return Tree(name, children, category="intent", mark=" ".join(tokens))
 
 
 def _parts(bracket: Nested, prefix: str) -> tuple[str, list[str], list[Nested]]:

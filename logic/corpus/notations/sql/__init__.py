@@ -4,6 +4,9 @@
 >>> list(zip(shape.addresses, words))[1:4]
 [('1', 'singer.name'), ('from', 'singer'), ('where', 'gt')]
 
+A query becomes a tree. Above, each word is shown with its address: the labels on the way to it.
+The gold is the query that a test set expects, and against which a model's output is graded.
+
 Read `syntax.py`, which checks a query and has sqlglot parse it, then `names.py`, which says what
 each name stands for, and `tree.py`, which builds the tree.
 """

@@ -1,4 +1,13 @@
-"""What the names in a query stand for. No schema is read, so only the query itself can say."""
+"""What the names in a query stand for. No schema is read, so only the query itself can say.
+
+Two queries that differ only in their aliases must give one tree. So `T1.name` is traced back to its
+source, the table or subquery behind `T1`, and an alias of a result to that result. A `Scope` holds
+the names that can be used at one place, and each nested query makes a new one from the one around
+it. A query's results are the items of its SELECT list, and are numbered from 1.
+
+When a model's output is read, the gold query that it should equal gives a hint of the schema: its
+`Vocabulary`. The queries are sqlglot's trees, in which `.this` is a node's first operand.
+"""
 
 from __future__ import annotations
 
@@ -43,7 +52,7 @@ def settle_double_quotes(query: exp.Expr, known: Vocabulary) -> None:
     for column in quoted:
         is_column = column.name.lower() in known.columns | aliases
         is_string = column.name in known.strings
-        if is_column == is_string:
+        if is_column == is_string:  # known as both, or as neither
             is_string = _stands_as_a_value(column)
         if is_string:
             column.replace(exp.Literal.string(column.name))
@@ -63,6 +72,7 @@ def _stands_as_a_value(column: exp.Column) -> bool:
 class Relation:
     """A source of rows that a query selects from: a table or a subquery."""
 
+    #: What the tree calls it: a table's name, `subquery`, or `with1` for the first of a WITH.
     word: str
     #: The number of each result of a subquery, by its name.
     results: Mapping[str, int] = field(default_factory=dict)
@@ -97,6 +107,7 @@ class Scope:
         nodes = list(_source_nodes(query))
         sources = [self._source(node) for node in nodes]
         times = Counter(source.word for source in sources)
+        # A source of an outer query gets further away if this query has one with its word.
         visible = {
             name: replace(source, distance=source.distance + (source.word in times))
             for name, source in self.sources.items()
@@ -146,14 +157,16 @@ def usable_aliases(query: exp.Select, scope: Scope, known: Vocabulary) -> dict[s
     for result in query.selects:
         below = result.walk(prune=lambda node: isinstance(node, exp.Query))
         columns.update(node.name.lower() for node in below if isinstance(node, exp.Column))
-    aliases = {result.alias.lower(): result.this for result in reversed(aliased)}  # the first wins
+    aliases: dict[str, exp.Expr] = {}
+    for result in aliased:
+        aliases.setdefault(result.alias.lower(), result.this)
     return {name: result for name, result in aliases.items() if name not in columns}
 
 
 def result_number(term: exp.Expr, results: Sequence[exp.Expr], *, by_alias: bool) -> int | None:
     """The result that a term of ORDER BY or GROUP BY names, by its number from 1 or its alias."""
     if isinstance(term, exp.Literal) and term.is_int:
-        number = int(term.name[:9])
+        number = int(term.name[:9])  # `int` refuses thousands of digits
         is_known = 0 < number <= len(results) and not any(r.is_star for r in results[:number])
         return number if is_known else None
     if by_alias and isinstance(term, exp.Column) and not term.table:
@@ -186,8 +199,11 @@ def result_numbers(subquery: exp.Expr) -> dict[str, int]:
     """The number of each result of a subquery, by the name that the query around it uses."""
     query = subquery.this
     selected = [r.output_name for r in query.selects] if isinstance(query, exp.Query) else []
-    numbered = reversed(list(enumerate(subquery.alias_column_names or selected, 1)))
-    return {name.lower(): number for number, name in numbered if name != "*"}
+    numbers: dict[str, int] = {}
+    for number, name in enumerate(subquery.alias_column_names or selected, 1):
+        if name != "*":
+            numbers.setdefault(name.lower(), number)
+    return numbers
 
 
 def bracketed_join(node: exp.Expr) -> exp.Table | None:
@@ -200,6 +216,7 @@ def bracketed_join(node: exp.Expr) -> exp.Table | None:
 
 
 def _source_nodes(query: exp.Select) -> Iterator[exp.Expr]:
+    """The tables and subqueries after FROM and JOIN, in order, with those of bracketed joins."""
     clauses = [query.args.get("from_"), *(query.args.get("joins") or ())]
     pending = [clause.this for clause in reversed(clauses) if clause]
     while pending:

@@ -69,14 +69,16 @@ def parse_query(form: str, dialect: str, *, is_lenient: bool) -> exp.Query:
         if not is_lenient:
             raise _sqlite_fault(form)
         form = _SPACED_OPERATOR.sub(lambda match: match[1] or "", form)
+        # SQLite judges a copy in which the other two are rewritten. sqlglot can read them.
         stand_in = _BRACKETED_OPERAND.sub(r"\g<0> SELECT * FROM ", _QUANTIFIER.sub("", form))
         if not sqlite_parses(stand_in):
             raise _sqlite_fault(form)
     query = _sqlglot_tree(form, dialect)
     if not isinstance(query, exp.Query) or not query.selects:
         raise CorpusError(f"expected a query that selects something, found {quote(form)}")
-    for name in query.find_all(exp.Identifier) if '"' in form else ():
-        name.meta[DOUBLE_QUOTED] = name.quoted and form[name.meta.get("start", 0)] == '"'
+    if '"' in form:
+        for name in query.find_all(exp.Identifier):
+            name.meta[DOUBLE_QUOTED] = name.quoted and form[name.meta.get("start", 0)] == '"'
     return query
 
 
@@ -96,6 +98,7 @@ def _complaint(query: str) -> str | None:
 
 
 def _may_go_on(start: str) -> bool:
+    """Whether some query begins with this text."""
     return _complaint(start) in (None, _CUT_SHORT)
 
 
@@ -109,6 +112,7 @@ def _sqlite_fault(query: str) -> CorpusError | LimitError:
     if complaint != _CUT_SHORT and not complaint.startswith(("near", "unrecognized")):
         return CorpusError(complaint, hint=_DIALECT_HINT)  # it says what is wrong in words
     tokens = list(_TOKEN.finditer(query))
+    # A binary search for the first token after which the query cannot go on.
     refused = bisect_left(tokens, True, key=lambda token: not _may_go_on(query[: token.end()]))
     place = tokens[refused].start() if refused < len(tokens) else len(query)
 
@@ -120,7 +124,9 @@ def _sqlite_fault(query: str) -> CorpusError | LimitError:
     if "a value" not in choices:
         # Where a value is not awaited, a name may only be an alias, which is no help to say.
         keywords = [word for word in fitting(_KEYWORDS) if not choices or word == '"FROM"']
-        others = keywords + fitting(_OTHER_TOKENS) + ["the end"] * sqlite_parses(query[:place])
+        others = keywords + fitting(_OTHER_TOKENS)
+        if sqlite_parses(query[:place]):
+            others.append("the end")
         choices = others or choices or ['"("']
     error = expected(choices, query, place)
     error.hint = _DIALECT_HINT

@@ -9,6 +9,11 @@ becomes
 
 A clause is a label, and an operator or a function is a word over numbered arguments. Children that
 may come in any order share a label.
+
+The input is sqlglot's tree, whose nodes keep their parts in `args`: the first operand under `this`.
+A `Scope` says which table or result each name stands for at that place. Each node that is built has
+a word, labelled children, a category such as `column`, and perhaps a mark: a detail that counts
+only when two queries are compared.
 """
 
 from __future__ import annotations
@@ -55,6 +60,7 @@ _CATEGORIES = {
 
 
 def tree_of(query: exp.Query, known: Vocabulary) -> Tree:
+    """`known` has names that are sure to be columns, and so are not taken for aliases."""
     try:
         return _Builder(known).tree(query, Scope())
     except RecursionError:
@@ -129,6 +135,7 @@ class _Builder:
         return children
 
     def _column(self, column: exp.Column, scope: Scope) -> Tree:
+        """A column as `table.column`. The alias of a result is replaced by that result."""
         name = column.name.lower()
         if not column.table and name in scope.aliases:
             return self.tree(scope.aliases[name], replace(scope, aliases={}))
@@ -138,7 +145,7 @@ class _Builder:
         if source is None:
             return Tree(name or "``", category="column")
         word = f"{source.word}.{source.results.get(name, name)}"
-        return Tree(word, _copy_of(source), "column", str(source.distance or ""))
+        return Tree(word, _copy_of(source), category="column", mark=str(source.distance or ""))
 
     def _select(self, query: exp.Select, around: Scope) -> Tree:
         around = replace(around.with_named(query), aliases={})
@@ -154,8 +161,9 @@ class _Builder:
             children += self._from_clause(clauses["from_"].this, joins, scope, around)
         if clauses.get("with_"):
             children.append(("with", self.tree(clauses["with_"], around)))
-        for label in filter(clauses.get, _LATE_CLAUSES):
-            children.append((label, self._late_clause(clauses[label], query, with_aliases)))
+        for label in _LATE_CLAUSES:
+            if clause := clauses.get(label):
+                children.append((label, self._late_clause(clause, query, with_aliases)))
         # The results stay first. The clauses are put in the order of their labels.
         children.sort(key=lambda child: "" if child[0].isdecimal() else child[0])
         return Tree(_word(query), children, "query")
