@@ -1,5 +1,9 @@
 """A small seeded grammar that writes corpora in COGS's form, for the demo and for benchmarks.
 
+`_Grammar` draws an event, which is a verb with its arguments. `_Wording` writes it as a sentence
+and as a logical form. Training has only familiar events. Each type of test example but one, such as
+`modified_subject`, has something that training lacks. Run it as:
+
 python -m logic.corpus.demo FOLDER [TRAIN_SIZE [TEST_SIZE [SEED [VOCABULARY]]]]
 """
 

@@ -3,6 +3,9 @@
 They are started afresh, and not through multiprocessing, for two reasons. A user's script then
 needs no `if __name__ == "__main__"`. And a child inherits no other child's pipe, so it sees its own
 close when the caller ends, even if the caller was killed.
+
+A task is pickled to a child's standard input, and its result or error comes back on the standard
+output. `Processes` is the caller's side, and `serve` the child's.
 """
 
 from __future__ import annotations

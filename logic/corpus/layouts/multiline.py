@@ -106,7 +106,10 @@ class Paragraphs(Layout):
 
 
 class ConlluSentences(Paragraphs):
-    """CoNLL-U, and CoNLL-U Plus, whose columns are put in the usual order. A form has comments."""
+    """CoNLL-U, and CoNLL-U Plus, whose columns are put in the usual order.
+
+    Here the form is the whole record, with its comments.
+    """
 
     description = "sentences between blank lines"
 
@@ -131,11 +134,12 @@ class ConlluSentences(Paragraphs):
 
     def _records(self, blocks: Iterable[Block]) -> Iterator[tuple[int, str]]:
         # A paragraph is held back until the next is seen, since it may go on in the next block.
-        first, held = 0, ""  # the line where it starts, and its text
+        held, held_line = "", 0  # its text, and the line where it starts: 0 if none is held
         for start, lines in blocks:
+            # What is held is cut again, together with this block.
             text = held + self._unquoted("\n".join(map(str.rstrip, lines))) + "\n"
-            line, held = first or start, ""
-            first = line
+            line = held_line or start  # where the next paragraph starts
+            held, held_line = "", line
             # Each paragraph comes with the blank lines below it.
             for paragraph in re.findall(r"\n+|(?:.+\n)+\n*", text):
                 # The rest of a sentence that a blank line has cut is no sentence of its own.
@@ -143,15 +147,15 @@ class ConlluSentences(Paragraphs):
                     held += paragraph
                 else:
                     if held.strip():
-                        yield first, held.rstrip()
-                    first, held = line, paragraph
+                        yield held_line, held.rstrip()
+                    held, held_line = paragraph, line
                 line += paragraph.count("\n")
                 if len(held) > MAX_LINE and len(held.rstrip()) > MAX_LINE:
-                    raise too_long("record", file=self._name, line=first)
+                    raise too_long("record", file=self._name, line=held_line)
             if held.endswith("\n" * 1000):  # blank lines are not carried along without end
-                yield first, held.rstrip()
-                first, held = 0, ""
-        yield first, held.rstrip()
+                yield held_line, held.rstrip()
+                held, held_line = "", 0
+        yield held_line, held.rstrip()
 
     def _unquoted(self, text: str) -> str:
         if not self._is_quoted:
@@ -295,6 +299,7 @@ class Brackets(Paragraphs):
             if is_apart:
                 return is_comment or not record.has_sentence
             return bool(_SENTENCE.match(line)) and record.has_sentence
+        # A line is at the margin if it is indented no further than the form's first line.
         at_margin = len(line) - len(text) <= record.margin
         is_closed = record.depth <= 0
         if is_comment:
@@ -303,6 +308,7 @@ class Brackets(Paragraphs):
             return is_closed and at_margin and text[0] not in ":)" and (is_apart or ")" not in text)
         if is_closed:
             return at_margin or (is_apart and _opening(text) in self._openings)
+        # The record is still open, and this line opens a bracket: its own, or a new record's?
         is_endless = len(record.pieces) > _RECORDS_AT_ONCE and not self._spans_lines
         return at_margin and (is_endless or _opening(text) in self._openings)
 
