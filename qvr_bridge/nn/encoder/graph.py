@@ -30,7 +30,7 @@ from qvr_bridge.resolver.codecs import POOLS
 
 DEFAULT_ITERATIONS = 4
 #: Graphs are taken about this many vertices at a time, so that their states stay in the cache.
-CPU_VERTICES = 2048
+CPU_VERTICES = 4096
 
 
 class _Delivery(NamedTuple):
