@@ -88,9 +88,24 @@ def _remarks(found: Discovery, path: str | None) -> Iterator[str]:
         else:
             yield f"The target of {found.target:g} was not reached."
     yield searching.proof(found.optimal, found.stopped, "each row is the best for its merges")
+    if best.admissible == found.start.admissible:
+        yield _why_nothing_helps(found)
     yield (
         "These collapses were fitted to this test set, so their coverage on it is no independent "
         "result. Upper pairs measure what each lets in."
     )
     if path:
         yield f"Wrote the last one to {path}."
+
+
+def _why_nothing_helps(found: Discovery) -> str:
+    if found.start.admissible == found.examples:
+        return (
+            f"{found.collapse} admits every example already, so there is nothing to merge. Start "
+            "from a finer collapse, as in --from id, or see what new combinations of words the "
+            "test set has with `kanlog coverage -c last+parent+sibling`."
+        )
+    return (
+        "None of these merges admits another example. If the failing examples have words that "
+        "training lacks, start from a collapse that merges words, as in --from last+tau."
+    )

@@ -187,3 +187,12 @@ def test_results_do_not_depend_on_the_process(command, tmp_path, monkeypatch):
         subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
         outputs.add(tuple(p.read_bytes() for p in sorted(folder.rglob("*")) if p.is_file()))
     assert len(outputs) == 1
+
+
+@pytest.mark.parametrize(
+    ("test_form", "advice"), [("f(a)", "nothing to merge"), ("f(new)", "--from last+tau")]
+)
+def test_discover_says_what_to_try_when_no_merge_helps(test_form, advice, tmp_path):
+    (tmp_path / "train.txt").write_text("f(a)\ng(b)\n")
+    (tmp_path / "test.txt").write_text(f"{test_form}\n")
+    assert advice in words(kanlog("discover", tmp_path / "train.txt", tmp_path / "test.txt").stdout)
