@@ -428,7 +428,7 @@ class Study:
 
     def augment(
         self,
-        collapse: CollapseSpec,
+        collapse: CollapseSpec | None = None,
         *,
         depth: int | None = None,
         times: int = 1,
@@ -438,6 +438,8 @@ class Study:
         progress: Progress | None = None,
     ) -> Augmented:
         """New training rows that the collapse admits, none of which has a test sentence.
+
+        Without a collapse, the notation's default.
 
         Words are swapped until each newly admitted (address, word) pair is in `times` rows. A word
         without dependents gets more, until it occurs `least_uses` times in all: by default as often
@@ -453,7 +455,7 @@ class Study:
 
         return augment(
             self._corpora,
-            collapse,
+            collapse or self.defaults.augment,
             depth=depth,
             times=times,
             least_uses=least_uses,

@@ -48,20 +48,17 @@ table_option = click.option(
 BY_NOTATION = "by notation"
 
 
-def collapse_option(default: str | None = "id") -> Callable[[Command], Command]:
-    """`-c`, for a command that works under one collapse. Without a default it is required."""
+def collapse_option(default: str = "id") -> Callable[[Command], Command]:
+    """`-c`, for a command that works under one collapse."""
 
     def only(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> str | None:
         if len(given) > 1:
             raise click.BadParameter("this command takes one collapse; join two axes as x+y")
         if not given and default == BY_NOTATION:
             return None
-        if not (chosen := given[0] if given else default):
-            raise click.MissingParameter(ctx=ctx, param=param)
-        return _existing(ctx, param, [chosen])[0]
+        return _existing(ctx, param, given or [default])[0]
 
-    text = f"{_COLLAPSE_HELP}  "
-    text += f"[default: {default}]" if default else "[required]"
+    text = f"{_COLLAPSE_HELP}  [default: {default}]"
     return click.option("-c", "--collapse", metavar="NAME", multiple=True, callback=only, help=text)
 
 

@@ -32,6 +32,8 @@ class Defaults(NamedTuple):
     #: The collapse under which `repair` finds what is missing.
     repair: str
     split: CollapsePair
+    #: The collapse under which `augment` makes rows.
+    augment: str = "last"
 
     @property
     def has_compounds(self) -> bool:
@@ -62,6 +64,8 @@ NEW_WORDS = CollapsePair("last", "arg+tau")
 PAIRS = (NEW_ROLES, NEW_COMPOUNDS, NEW_NEIGHBOURS, NEW_DEPTHS, NEW_WORDS)
 
 _PAPER = Defaults(PAPER_COLLAPSES, "set", "id", NEW_ROLES)
+# In COGS any noun suits any role, so its words and phrases may move more freely than others.
+_COGS = _PAPER._replace(augment="arg+tau")
 # Splits of programs mostly hold out combinations of words, which only compounds see.
 _PROGRAMS = Defaults((*PAPER_COLLAPSES, WITH_NEIGHBOURS), "set", WITH_NEIGHBOURS, NEW_COMPOUNDS)
 # The values of slots are free text, so a repair that counted them would need most of the test set.
@@ -72,6 +76,9 @@ _NATURAL_TEXT = Defaults(PAPER_COLLAPSES, "local", "arg+tau", NEW_ROLES)
 _CONSTITUENTS = _PAPER._replace(split=NEW_DEPTHS)
 
 _BY_NOTATION = {
+    "cogs": _COGS,
+    "cogs-varfree": _COGS,
+    "recogs": _COGS,
     "conllu": _NATURAL_TEXT,
     "penman": _NATURAL_TEXT,
     "brackets": _CONSTITUENTS,

@@ -26,11 +26,11 @@ if TYPE_CHECKING:
 @click.command(
     epilog="The test set serves one purpose: its sentences are left out of the new rows. Without "
     "files, the demo corpus is used. `cogs` stands for the official COGS files, downloaded once. "
-    "Try -c arg+tau on COGS and SLOG, and -c last on other corpora."
+    "Without -c, the collapse is arg+tau on COGS and SLOG, and last on other corpora."
 )
 @click.argument("files", nargs=-1, metavar="[TRAIN [TEST] | cogs]")
 @as_one_option
-@options.collapse_option(None)
+@options.collapse_option(options.BY_NOTATION)
 @click.option("-o", "--output", "path", metavar="FILE", help="Write the new rows to this file.")
 @click.option("--with-training", is_flag=True, help="Write the training rows there too.")
 @click.option(
@@ -67,7 +67,7 @@ if TYPE_CHECKING:
 def command(
     files: tuple[str, ...],
     as_one: bool,
-    collapse: str,
+    collapse: str | None,
     path: str | None,
     with_training: bool,
     depth: int | None,
@@ -83,6 +83,7 @@ def command(
         raise KanlogError("the summary goes to standard output", hint="name a file for the rows")
     train, test = _train_and_any_test(files, as_one)
     with collector_paused(), reading.open(train, test, keep_training=True) as study:
+        collapse = collapse or study.defaults.augment
         if path:
             refuse_to_overwrite(path, reading.inputs(study, [collapse]))
         with status("reading the collapse") as say:

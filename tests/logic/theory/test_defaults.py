@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from logic import Criteria, Study
+from logic import Criteria, Study, demo_paths
 from logic.cli.main import main
 
 # Each word of the test sentence has the children that it has in some training sentence.
@@ -42,3 +42,10 @@ def test_a_slot_under_a_new_intent_is_seen_by_default():
     with Study(train, ["[IN:CALL call [SL:WHO Lee ] ]"]) as study:
         coverage = study.coverage()
     assert (coverage["last"].admissible, coverage["last+parent+sibling"].G4) == (1, 1)
+
+
+def test_augment_needs_no_collapse():
+    with Study(*demo_paths()) as study:
+        assert study.augment(budget=5).collapse == "arg+tau"
+    with Study(["f(g(a))", "g(b)"]) as study:
+        assert study.augment(budget=5).collapse == "last"

@@ -68,5 +68,4 @@ def test_a_notation_without_grafts_is_told_so(tmp_path):
 
 def test_refusals(train):
     assert "overwrite an input" in kanlog(train, "-c", "last", "-o", train).stderr
-    assert "--collapse" in kanlog(train).stderr
     assert train.read_bytes() == ROWS
