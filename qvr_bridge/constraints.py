@@ -1,9 +1,17 @@
-"""Users' own constraints on terms: a rule file that derives `violation(Node, Name)`."""
+"""Users' own constraints on terms: a rule file that derives `violation(Node, Name)`.
+
+A user writes the rules as if there were only one term. They are run on its flat form, the table of
+its nodes that the checker made, which node_facts.py turns into facts such as `op(Node, "Fun")`.
+
+Starting clingo for each term would be slow, so small terms are judged many at a time. For that,
+per_term.py rewrites the rules and gives each fact its term's number as a first argument, so that no
+rule sees another term's nodes. A large term is judged alone, by the rules as they were written.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import starmap
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from logic.errors import RuleError
 from logic.files import StrPath
@@ -28,10 +36,17 @@ from qvr_bridge.checking.rule_names import written_names
 from qvr_bridge.errors import IllFormedError
 from qvr_bridge.terms import Term
 
+#: The terms that are judged together have about this many nodes.
 NODES_AT_ONCE = 50_000
-# Isolated atoms all share a variable, so the grounder may pair up a term's nodes to no purpose.
+#: A term of this size is judged alone. The rewritten atoms all share the term's number, which can
+#: mislead the grounder into trying every pair of the term's nodes.
 NODES_ALONE = 300
 EXAMPLE = 'violation(Node, no_fix) :- op(Node, "Fix").'
+
+
+class Violation(NamedTuple):
+    node: int  # its place in the term's preorder
+    constraint: str
 
 
 class Constraints:
@@ -42,28 +57,17 @@ class Constraints:
         self.files: list[RuleFile] = [
             self._worker.call(parse.parse, read_rules(path), str(path)) for path in paths
         ]
-        ours = node_rules()
-        known = {predicate for file in (*ours, *self.files) for predicate in file.defines}
-        reserved = {predicate for file in ours for predicate in file.defines} - {VIOLATION}
-        for file in self.files:
-            for statement in file.statements:
-                if CONSTRAINT in statement.heads:
-                    cause, hint = "this constraint has no name", f"write it like {EXAMPLE}"
-                elif clash := statement.heads & reserved:
-                    cause, hint = f"{min(clash)} belongs to the typing rules", "use another name"
-                else:
-                    continue
-                raise RuleError(cause, file=file.name, line=statement.line, hint=hint)
-            parse.check_defined(file.statements, known)
-        self._program = Program(s for file in (*ours, *self.files) for s in file.statements)
-        self._for_many = isolated(self._program, node_predicates() | {VIOLATION})
-        if paths and VIOLATION not in self._program.definitions:
+        _check_predicates(self.files)
+        statements = [statement for file in self.files for statement in file.statements]
+        typing_rules = [statement for file in node_rules() for statement in file.statements]
+        self._for_one_term = Program([*typing_rules, *statements])
+        self._for_many_terms = isolated(self._for_one_term, node_predicates() | {VIOLATION})
+        if paths and VIOLATION not in self._for_one_term.definitions:
             raise RuleError(
                 f"no rule derives {VIOLATION}", file=str(paths[0]), hint=f"for example: {EXAMPLE}"
             )
-        statements = [statement for file in self.files for statement in file.statements]
         self._names = self._worker.call(written_names, statements) if statements else None
-        self._fitting_signature: Signature | None = None
+        self._fitting_signature: Signature | None = None  # the last one that has all those names
 
     def check_names(self, signature: Signature) -> None:
         """Raise a `RuleError` if the rules name an operation, sort or word that it lacks."""
@@ -83,58 +87,78 @@ class Constraints:
         errors = checker.errors(terms, sort, context)
         if not self.files:
             return errors
-        items = [item for item, error in enumerate(errors) if error is None]
-        flats = checker.check([terms[item] for item in items], sort, context)
-        for place, (node, name) in self.violations(signature, flats).items():
-            item, path = items[place], path_to(checker.table, flats[place], node)
+        well_formed = [item for item, error in enumerate(errors) if error is None]
+        flats = checker.check([terms[item] for item in well_formed], sort, context)
+        violations = self.violations(signature, flats)
+        for number, (item, flat) in enumerate(zip(well_formed, flats, strict=True)):
+            if number not in violations:
+                continue
+            node, constraint = violations[number]
+            path = path_to(checker.table, flat, node)
             found = brief(subterm(terms[item], path))
             errors[item] = IllFormedError(
-                f"constraint {name} is broken at {show_path(path)}, by {found}",
-                rule=name,
+                f"constraint {constraint} is broken at {show_path(path)}, by {found}",
+                rule=constraint,
                 path=path,
                 found=found,
                 item=item,
             )
         return errors
 
-    def violations(self, signature: Signature, flats: Sequence[Flat]) -> dict[int, tuple[int, str]]:
-        """The node and name of each well-formed term's first violation, by the term's place."""
+    def violations(self, signature: Signature, flats: Sequence[Flat]) -> dict[int, Violation]:
+        """The first violation of each well-formed term that has one, by its number in `flats`."""
+        if not self.files:
+            return {}
         self.check_names(signature)
         facts = NodeFacts(signature.checker.table)
-        found: dict[int, tuple[int, str]] = {}
-        for batch in _batches(enumerate(flats)) if self.files else ():
-            found |= self._violations(facts, batch)
-        return found
+        violations: dict[int, Violation] = {}
+        for batch in _batches(flats):
+            violations |= self._first_violations(facts, batch)
+        return violations
 
-    def _violations(
-        self, facts: NodeFacts, batch: Mapping[int, Flat]
-    ) -> dict[int, tuple[int, str]]:
-        base = facts.of(starmap(NumberedTerm, batch.items()), apart=len(batch) > 1)
+    def _first_violations(self, facts: NodeFacts, batch: dict[int, Flat]) -> dict[int, Violation]:
+        terms = [NumberedTerm(number, flat) for number, flat in batch.items()]
         self._worker.on_engine(Engine.reset)
-        database = Database(base, self._worker)
-        if len(batch) > 1:
-            rows = database.rows(self._for_many, per_term(VIOLATION))
+        if len(terms) > 1:
+            database = Database(facts.of(terms, apart=True), self._worker)
+            rows = database.rows(self._for_many_terms, per_term(VIOLATION))
         else:
-            rows = [(*batch, *row) for row in database.rows(self._program, VIOLATION)]
-        first: dict[int, tuple[int, str]] = {}
-        for item, node, name in rows:
-            if not isinstance(node, int) or not 0 <= node < batch[item].size:
-                rule = self._program.definitions[VIOLATION][0]
-                raise RuleError(
-                    f"violation({node}, {name}) does not start with a node", file=rule.file
-                )
-            violation = node, str(name)
-            first[item] = min(first.get(item, violation), violation)
+            database = Database(facts.of(terms), self._worker)
+            rows = [(terms[0].number, *row) for row in database.rows(self._for_one_term, VIOLATION)]
+        first: dict[int, Violation] = {}
+        for number, node, name in rows:
+            if not isinstance(node, int) or not 0 <= node < batch[number].size:
+                files = dict.fromkeys(r.file for r in self._for_one_term.definitions[VIOLATION])
+                cause = f"violation({node}, {name}) does not start with a node"
+                raise RuleError(cause, file=" or ".join(files))
+            violation = Violation(node, str(name))
+            first[number] = min(first.get(number, violation), violation)
         return first
 
 
-def _batches(flats: Iterable[tuple[int, Flat]]) -> Iterator[dict[int, Flat]]:
+def _check_predicates(files: Sequence[RuleFile]) -> None:
+    """Refuse a rule that has no head, adds to the typing rules, or reads an unknown predicate."""
+    known = {predicate for file in (*node_rules(), *files) for predicate in file.defines}
+    reserved = {predicate for file in node_rules() for predicate in file.defines} - {VIOLATION}
+    for file in files:
+        for statement in file.statements:
+            if CONSTRAINT in statement.heads:
+                cause, hint = "this constraint has no name", f"write it like {EXAMPLE}"
+                raise RuleError(cause, file=file.name, line=statement.line, hint=hint)
+            if clash := statement.heads & reserved:
+                cause, hint = f"{min(clash)} belongs to the typing rules", "use another name"
+                raise RuleError(cause, file=file.name, line=statement.line, hint=hint)
+        parse.check_defined(file.statements, known)
+
+
+def _batches(flats: Sequence[Flat]) -> Iterator[dict[int, Flat]]:
+    """The terms by their numbers: each large one alone, and the others many at a time."""
     batch, nodes = {}, 0
-    for item, flat in flats:
+    for number, flat in enumerate(flats):
         if flat.size >= NODES_ALONE:
-            yield {item: flat}
+            yield {number: flat}
             continue
-        batch[item] = flat
+        batch[number] = flat
         nodes += flat.size
         if nodes >= NODES_AT_ONCE:
             yield batch

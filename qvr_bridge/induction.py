@@ -226,7 +226,12 @@ def induce(examples: Iterable[Example]) -> InducedSignature:
 
 def _ordered_children(tree: Tree) -> list[tuple[str, Tree]]:
     """By label, with 2 before 10. Children with one label stay as they were written."""
-    return sorted(tree.children, key=lambda child: (child[0].isdigit() * len(child[0]), child[0]))
+
+    def order(child: tuple[str, Tree]) -> tuple[int, str]:
+        label, _ = child
+        return len(label) if label.isdigit() else 0, label
+
+    return sorted(tree.children, key=order)
 
 
 def _fillers(examples: Iterable[Example]) -> dict[_Slot, dict[Symbol, None]]:

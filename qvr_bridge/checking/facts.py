@@ -1,4 +1,8 @@
-"""Signatures and words as the facts that rules/typing/signature.lp describes."""
+"""Signatures and words as the facts that rules/typing/signature.lp describes.
+
+Facts are kept as rows: for each predicate's name, a tuple of arguments for each fact. So the
+constructor `S : N -> N` is `{"operation": [("S", 1, "N")], "argument": [("S", 0, "N")]}`.
+"""
 
 from __future__ import annotations
 
@@ -16,13 +20,16 @@ _NOT_IN_CLINGO = re.compile(r"[\0\ud800-\udfff]")
 
 
 def word_value(word: object) -> Value:
-    """A word as a clingo term. Different words give different terms."""
+    """A word as a clingo term. Different words give different terms.
+
+    A string or a 32-bit integer is itself. Anything else is tagged, as in `float("0.5")`.
+    """
     plain = plain_word(word)
     if isinstance(plain, str):
         return Compound("escaped", (show_word(plain),)) if _NOT_IN_CLINGO.search(plain) else plain
     if type(plain) is int and abs(plain) < 2**31:
         return plain
-    return Compound(type(plain).__name__, (show_word(plain),))
+    return Compound(type(plain).__name__.lower(), (show_word(plain),))
 
 
 def signature_rows(signature: SignatureData) -> FactRows:
@@ -35,11 +42,13 @@ def signature_rows(signature: SignatureData) -> FactRows:
         "open": [(sort.name,) for sort in sorts if sort.kind == "data" and sort.vocab is None],
         "operation": [(op.name, len(op.arguments), op.result) for op in operations],
         "argument": [(op.name, *pair) for op in operations for pair in enumerate(op.arguments)],
+        # The sort of each variable that a binder introduces.
         "binds": [
             (op.name, position, variable.sort)
             for op in operations
             for position, variable in enumerate(op.variables)
         ],
+        # The arguments that see those variables: all that follow the binder's annotations.
         "scoped": [
             (op.name, slot)
             for op in operations
@@ -53,6 +62,7 @@ def signature_rows(signature: SignatureData) -> FactRows:
 
 
 def vocabulary_rows(signature: SignatureData) -> list[tuple[Value, ...]]:
+    """Each closed sort with each of its words."""
     return [(s.name, word_value(word)) for s in signature.sorts.values() for word in s.vocab or ()]
 
 
@@ -63,9 +73,10 @@ def arguments(row: tuple[Value, ...]) -> str:
 
 def grounded(rows: FactRows, *rule_files: str) -> Engine:
     """A solver that has grounded these files of rules/typing over these facts."""
-    engine, text = Engine(), cache(term)
+    engine, written = Engine(), cache(term)  # a few values make up most of the facts
     for predicate, table in rows.items():
         if table:
-            engine.load(predicate, len(table[0]), [",".join(map(text, row)) for row in table])
+            arity = len(table[0])
+            engine.load(predicate, arity, [",".join(map(written, row)) for row in table])
     engine.ground(files=[f"typing/{name}.lp" for name in rule_files])
     return engine

@@ -131,4 +131,5 @@ def counted(number: int, noun: str) -> str:
 
 
 def _some(names: list[str]) -> str:
-    return ", ".join(names[:SHOWN_WORDS] + ["..."] * (len(names) > SHOWN_WORDS))
+    shown = ", ".join(names[:SHOWN_WORDS])
+    return f"{shown}, ..." if len(names) > SHOWN_WORDS else shown

@@ -158,5 +158,6 @@ class TermSession(Session):
         while variable != NONE and len(names) < SHOWN_VARIABLES:
             names.append(self._table.sort_names[sorts[variable]])
             variable = outer[variable]
-        names += ["..."] * (variable != NONE)
-        return ", ".join(reversed(names)) + " " * bool(names)
+        if variable != NONE:
+            names.append("...")
+        return ", ".join(reversed(names)) + " " if names else ""

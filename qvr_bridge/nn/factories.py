@@ -197,10 +197,12 @@ def graph_signature(
     closed = {k: distinct_words(k, words) for k, words in (vocabularies or {}).items()}
     edges = {kind: EdgeKind(kind, *edge) for kind, edge in edge_kinds.items()}
     for edge in edges.values():
-        for end in {edge.source, edge.target} - vertex_kinds.keys():
+        if unknown := {edge.source, edge.target} - vertex_kinds.keys():
+            end = min(unknown)
             raise KanlogError(f"the edge kind {edge.name} joins {end}, which is no vertex kind")
-    for kind in closed.keys() - vertex_kinds.keys() - {e.name for e in edges.values() if e.dim}:
-        raise KanlogError(f"{kind} has a vocabulary, and is no kind with payloads")
+    with_payloads = {*vertex_kinds, *(edge.name for edge in edges.values() if edge.dim)}
+    if stray := closed.keys() - with_payloads:
+        raise KanlogError(f"{min(stray)} has a vocabulary, and is no kind with payloads")
     return Signature(
         name,
         vertex_kinds={

@@ -93,8 +93,10 @@ class Model(Declared):
         left_out: Sequence[str] = (),
     ) -> None:
         super().__init__()
-        for name in BUILTINS & (layers or {}).keys():
-            raise KanlogError(f"{name} is a built-in function, so no layer can have this name")
+        if taken := BUILTINS.intersection(layers or ()):
+            raise KanlogError(
+                f"{min(taken)} is a built-in function, so no layer can have this name"
+            )
         #: The file's encoders and decoders that are not built, and neither are the losses on them.
         self.left_out = list(left_out)
         declarations = without(declarations, left_out)
@@ -103,7 +105,8 @@ class Model(Declared):
         self.exports = declarations.exports
         self.vocabularies = {sort: list(words) for sort, words in (vocabularies or {}).items()}
         known = [sort for signature in self.signatures.values() for sort in open_sorts(signature)]
-        for sort in self.vocabularies.keys() - known:
+        if unknown := self.vocabularies.keys() - known:
+            sort = min(unknown)
             cause = f"{sort} is not a data sort with an open vocabulary"
             raise KanlogError(cause, hint=did_you_mean(sort, known))
         self.namespace = names = Namespace(supplied=dict(layers or {}))

@@ -107,7 +107,8 @@ class ProbabilisticProgram(Placed, Scriptable):
             raise KanlogError(f"{program.name} takes only the inputs {', '.join(expected)}")
         given = dict(zip(expected, inputs, strict=False))
         allowed = [*expected[len(inputs) :], *(step.name for step in draws)]
-        for name in named.keys() - allowed:
+        if unknown := named.keys() - allowed:
+            name = min(unknown)
             hint = did_you_mean(name, allowed)
             raise KanlogError(f"{program.name} has no further input or draw {name}", hint=hint)
         for name in (*program.inputs, *(step.name for step in draws if step.observed)):

@@ -23,23 +23,24 @@ LINES_AT_ONCE = 5000
 
 @click.command()
 @click.argument("source", metavar="FILE.qvr")
-@click.argument("terms", required=False)
+@click.argument("terms_file", metavar="[TERMS]", required=False)
 @term_options
 @click.option("--json", "as_json", is_flag=True, help='Print a list of {"line", "ok", "error"}.')
-def command(source: str, terms: str | None, as_json: bool, **options: Any) -> None:
+def command(source: str, terms_file: str | None, as_json: bool, **options: Any) -> None:
     """Check a .qvr file, and the TERMS, one a line, against its signature.
 
-    The exit status is 1 if a term fails, and 2 if the .qvr file or a rule file is at fault.
+    The exit status is 1 if a term fails or TERMS has no terms, and 2 if the .qvr file or a rule
+    file is at fault.
     """
-    setting = TermOptions.read(source, options)
-    constraints = Constraints(*setting.rules, limits=setting.limits)
-    if setting.rules:
-        constraints.check_names(setting.signature())
-    if terms is None:
-        echo("[]" if as_json else f"{source}: {_summary(setting.declarations)}")
+    term_spec = TermOptions.read(source, options)
+    constraints = Constraints(*term_spec.rules, limits=term_spec.limits)
+    if term_spec.rules:
+        constraints.check_names(term_spec.signature())
+    if terms_file is None:
+        echo("[]" if as_json else f"{source}: {_summary(term_spec.declarations)}")
         return
 
-    verdicts = _verdicts(terms, setting, constraints)
+    verdicts = _verdicts(terms_file, term_spec, constraints)
     failures = [error for error in verdicts.values() if error]
     if as_json:
         print_json(
@@ -53,21 +54,22 @@ def command(source: str, terms: str | None, as_json: bool, **options: Any) -> No
             echo(str(error))
         echo(f"{len(verdicts) - len(failures):,} of {counted(len(verdicts), 'term')} well formed")
     if not verdicts:
-        note(f"{terms} has no terms")
+        note(f"{terms_file} has no terms")
     if failures or not verdicts:
         raise SystemExit(CHECK_FAILED)
 
 
-@collector_paused()
+@collector_paused()  # terms hold no cycles, and looking for some in each new node is slow
 def _verdicts(
-    path: str, setting: TermOptions, constraints: Constraints
+    path: str, term_spec: TermOptions, constraints: Constraints
 ) -> dict[int, KanlogError | None]:
-    signature = setting.signature()
+    """For each line that has a term, why it fails, or None if it passes."""
+    signature = term_spec.signature()
     verdicts: dict[int, KanlogError | None] = {}
     lines = term_lines(path)
     while batch := dict(islice(lines, LINES_AT_ONCE)):
         terms = {line: term for line, term in batch.items() if isinstance(term, Term)}
-        errors = constraints.errors(signature, terms.values(), setting.sort, setting.context)
+        errors = constraints.errors(signature, terms.values(), term_spec.sort, term_spec.context)
         error_of = dict(zip(terms, errors, strict=True))
         for line, parsed in batch.items():
             error = verdicts[line] = parsed if isinstance(parsed, KanlogError) else error_of[line]

@@ -43,18 +43,18 @@ def command(
     **options: Any,
 ) -> None:
     """List the well-formed terms of a sort up to a depth, one a line, shallow ones first."""
-    setting = TermOptions.read(source, options)
+    term_spec = TermOptions.read(source, options)
     vocabularies: dict[str, list[str]] = defaultdict(list)
     for sort, words in map(_vocabulary, vocab):
         vocabularies[sort] += words
-    terms = islice(_accepted(setting, vocabularies, depth), limit)
+    terms = islice(_accepted(term_spec, vocabularies, depth), limit)
     count = 0
     if output is None:
         for term in terms:
             echo(str(term))
             count += 1
     else:
-        with writing(output, [source, *setting.rules]) as out:
+        with writing(output, [source, *term_spec.rules]) as out:
             for term in terms:
                 print(term, file=out)
                 count += 1
@@ -71,15 +71,15 @@ def _vocabulary(option: str) -> tuple[str, list[str]]:
 
 
 def _accepted(
-    setting: TermOptions, vocabularies: dict[str, list[str]], depth: int
+    term_spec: TermOptions, vocabularies: dict[str, list[str]], depth: int
 ) -> Iterator[Term]:
     """The terms that pass the rules. Those judge by the declared signature, with its open sorts."""
-    signature = setting.signature()
+    signature = term_spec.signature()
     closed = signature.with_vocabularies(vocabularies)
-    constraints = Constraints(*setting.rules, limits=setting.limits)
-    terms = enumerate_terms(closed, depth, setting.sort, setting.context, setting.limits)
-    if not setting.rules:
+    constraints = Constraints(*term_spec.rules, limits=term_spec.limits)
+    terms = enumerate_terms(closed, depth, term_spec.sort, term_spec.context, term_spec.limits)
+    if not term_spec.rules:
         yield from terms
     while batch := list(islice(terms, CHUNK)):
-        errors = constraints.errors(signature, batch, setting.sort, setting.context)
+        errors = constraints.errors(signature, batch, term_spec.sort, term_spec.context)
         yield from (term for term, error in zip(batch, errors, strict=True) if error is None)

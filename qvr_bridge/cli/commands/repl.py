@@ -108,11 +108,11 @@ def command(source: str, terms: str | None, **options: Any) -> None:
     """
     if terms == "-":
         raise click.UsageError("the REPL reads its commands from standard input; give a file")
-    setting = TermOptions.read(source, options)
+    term_spec = TermOptions.read(source, options)
     numbered = dict(read_terms(terms)) if terms else {}
     session = TermSession(
-        setting.signature(), numbered, setting.sort, setting.context, setting.limits
+        term_spec.signature(), numbered, term_spec.sort, term_spec.context, term_spec.limits
     )
-    for path in setting.rules:
+    for path in term_spec.rules:
         session.load(path)
     converse(TermShell(session))

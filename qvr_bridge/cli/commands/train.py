@@ -1,4 +1,12 @@
-"""kanlog-qvr train"""
+"""kanlog-qvr train: the options, the checks before a run, and its loop. nn/training does the steps.
+
+Beside the weights, a checkpoint keeps the run's state, so that --resume can go on from it:
+
+    settings              the options, as the fields of `Settings`
+    terms, validation     a digest of each file's terms, to notice that one has changed
+    step                  how many steps are done
+    loss, log, ...        what `Run` needs for its log
+"""
 
 from __future__ import annotations
 
@@ -168,9 +176,9 @@ def command(
             model.to(usable), kept, training.Settings(**settings), state["step"]
         )
         trainer.restore_optimizer(saved.optimizer if saved else {})
-        claim.enter_context(checkpoint.claimed(output))
+        claim.enter_context(checkpoint.claimed(output))  # no wait if this process holds it already
         if not saved:
-            check_folder()
+            check_folder()  # again, since another run may have made the folder meanwhile
         run = Run(trainer, validation, folder, state)
         _train(run, time_limit or math.inf)
     _report(run, as_json)
@@ -181,8 +189,10 @@ def _is_given(option: str) -> bool:
 
 
 def _resumed_settings(saved: Checkpoint, given: dict[str, Any], folder: str) -> dict[str, Any]:
+    """The saved run's settings, changed by the options that the user has given again."""
     if "settings" not in saved.training:
         raise KanlogError("this checkpoint holds no training to resume", file=folder)
+    # An older checkpoint lacks some settings. Those take today's defaults, and no validation file.
     settings = given | {"validation": None} | saved.training["settings"]
     for name in filter(_is_given, given):
         if name in FIXED and given[name] != settings[name]:
@@ -190,7 +200,10 @@ def _resumed_settings(saved: Checkpoint, given: dict[str, Any], folder: str) -> 
             raise KanlogError(f"this run was started with {option}", file=folder)
         if name == "validation" and not settings[name]:
             raise KanlogError("this run was started without --validation", file=folder)
-        settings[name] = settings[name] | given[name] if name == "names" else given[name]
+        if name == "names":  # --set adds to the earlier names
+            settings[name] = settings[name] | given[name]
+        else:
+            settings[name] = given[name]
     return dict(settings)
 
 
@@ -198,9 +211,14 @@ def _check_new_files(saved: Checkpoint, settings: dict[str, Any], folder: Path) 
     """Refuse to replace a log or a best checkpoint that the run has not written so far."""
     from qvr_bridge.nn.training.run import BEST, LOG
 
-    scored = any(map(saved.training["settings"].get, ("validation", "patience")))
-    is_new = {LOG: "log" not in saved.training, BEST: settings["patience"] and not scored}
-    for name in filter(is_new.get, is_new):
+    earlier = saved.training["settings"]
+    kept_a_best = earlier.get("validation") or earlier.get("patience")
+    new_outputs = []
+    if "log" not in saved.training:  # the runs of format 1 wrote none
+        new_outputs.append(LOG)
+    if settings["patience"] and not kept_a_best:
+        new_outputs.append(BEST)
+    for name in new_outputs:
         if any((folder / name).glob("[!.]*")) or (folder / name).is_file():
             cause = "the run would replace this, and did not write it"
             raise KanlogError(cause, file=str(folder / name), hint="move it away")
@@ -233,8 +251,10 @@ def _check_unchanged(
     digests: dict[str, str],
     folder: str,
 ) -> None:
-    changed = [declarations.file] * (saved.model.source != declarations.text)
-    changed += [files[key] for key, digest in digests.items() if saved.training[key] != digest]
+    """Refuse to resume if the .qvr file or a file of terms differs from the saved run's."""
+    changed = [files[key] for key, digest in digests.items() if saved.training[key] != digest]
+    if saved.model.source != declarations.text:
+        changed.insert(0, str(declarations.file))
     if changed:
         cause = f"{changed[0]} has changed since this checkpoint was made"
         raise KanlogError(cause, file=folder, hint="start afresh in another folder")

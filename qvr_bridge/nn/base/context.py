@@ -11,7 +11,7 @@ from logic.errors import KanlogError
 from qvr_bridge.terms import Term
 
 
-class Entry(NamedTuple):
+class ContextEntry(NamedTuple):
     sort: str
     vector: Tensor
     annotation: Term | None = None
@@ -21,11 +21,11 @@ class Entry(NamedTuple):
 class Context:
     """An immutable list of variables. The one pushed last is `BoundVar(0)`."""
 
-    entries: tuple[Entry, ...] = ()  # outermost first
+    entries: tuple[ContextEntry, ...] = ()  # outermost first
 
     def push(self, sort: str, vector: Tensor, annotation: Term | None = None) -> Context:
         """A context with one more variable."""
-        return Context((*self.entries, Entry(sort, vector, annotation)))
+        return Context((*self.entries, ContextEntry(sort, vector, annotation)))
 
     def var(self, index: int) -> Tensor:
         """The vector of `BoundVar(index)`."""
@@ -38,7 +38,7 @@ class Context:
     def depth(self) -> int:
         return len(self.entries)
 
-    def by_sort(self, sort: str) -> list[tuple[int, Entry]]:
+    def by_sort(self, sort: str) -> list[tuple[int, ContextEntry]]:
         """The variables of a sort with their indices, innermost first."""
         return [pair for pair in enumerate(reversed(self.entries)) if pair[1].sort == sort]
 
@@ -56,7 +56,7 @@ class Context:
                 )
         return [entry.vector.to(like)[None] for entry in self.entries]
 
-    def _entry(self, index: int) -> Entry:
+    def _entry(self, index: int) -> ContextEntry:
         if not 0 <= index < len(self.entries):
             raise KanlogError(f"BoundVar({index}) is not in a context of {len(self.entries)}")
         return self.entries[-1 - index]

@@ -179,7 +179,9 @@ class Step:
         The trace has a row a fire.
         """
         total, count = self.losses.like.new_zeros(()), len(examples.numbers)
-        for loss in losses if count else ():
+        if not count:
+            return total
+        for loss in losses:
             if self._has_gradients and in_reentrant_checkpoint():
                 raise KanlogError(
                     f"the loss {loss.name} would get no gradient under reentrant checkpointing",

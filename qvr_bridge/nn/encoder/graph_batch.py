@@ -1,6 +1,9 @@
 """Graphs as arrays. This is their only way into torch, and it leads through the checker.
 
-Callers give a graph as lists of tuples, or as `GraphArrays`. Both become a `GraphBatch`.
+Callers give a graph as lists of tuples, or as `GraphArrays`. Both become a `GraphBatch`. Each
+vertex and each edge has a kind, such as Atom or bond, and may have a payload: a word or a vector.
+An edge kind has payloads if it declares a `dim`. The network works on one kind at a time, so a
+batch numbers the vertices within their kinds, and splits the edges into routes between two kinds.
 """
 
 from __future__ import annotations
@@ -16,7 +19,7 @@ from torch import Tensor
 
 from logic.errors import KanlogError
 from qvr_bridge.checking.checker import Signature
-from qvr_bridge.checking.flat import FlatGraph
+from qvr_bridge.checking.flat import NONE, FlatGraph
 from qvr_bridge.checking.graphs import TupleGraph
 from qvr_bridge.errors import IllFormedError
 from qvr_bridge.nn.base.arrays import Ints, groups, starts
@@ -84,7 +87,7 @@ class GraphBatch(NamedTuple):
 
 
 def graph_batch(signature: Signature, graphs: GraphArrays | Iterable[TupleGraph]) -> GraphBatch:
-    """The arrays of these graphs, if clingo accepts them all."""
+    """The arrays of these graphs, if the rules accept their kinds and all edges join vertices."""
     listed: list[Any] = [graphs] if isinstance(graphs, GraphArrays) else list(graphs)
     if listed and all(isinstance(graph, GraphArrays) for graph in listed):
         return _from_arrays(signature, listed)
@@ -113,24 +116,26 @@ def _routes(
 
 def _from_flat(signature: Signature, graphs: Sequence[FlatGraph]) -> GraphBatch:
     names, edge_kinds = list(signature.vertex_kinds), list(signature.edge_kinds.values())
-    (kind,), sizes = stacked([graph.vertex_kinds for graph in graphs], 1)
+    # `kind` has a number for each vertex of the batch, and `edge_kind` one for each edge.
+    kind, sizes = _end_to_end([graph.vertex_kinds for graph in graphs])
     payloads = list(chain.from_iterable(graph.payloads for graph in graphs))
     batch = GraphBatch(sizes, kind, {}, {}, [])
     place_in_kind = np.zeros(len(kind), np.int64)
-    for members in groups(np.arange(len(kind)), kind):
+    for members in groups(np.arange(len(kind)), kind):  # the vertices of one kind
         place_in_kind[members] = np.arange(len(members))
         batch.vertex_payloads[names[kind[members[0]]]] = _column(payloads, members)
 
-    (edge_kind,), edge_counts = stacked([graph.edge_kinds for graph in graphs], 1)
+    edge_kind, edge_counts = _end_to_end([graph.edge_kinds for graph in graphs])
     graph_of_edge = np.repeat(np.arange(len(graphs)), edge_counts)
     first_vertex = starts(sizes)[graph_of_edge]
-    source = stacked([graph.sources for graph in graphs], 1)[0][0] + first_vertex
-    target = stacked([graph.targets for graph in graphs], 1)[0][0] + first_vertex
+    source, _ = _end_to_end([graph.sources for graph in graphs])
+    target, _ = _end_to_end([graph.targets for graph in graphs])
+    source, target = source + first_vertex, target + first_vertex
     carried: list[Any] = []
     if any(edge.dim for edge in edge_kinds):
         for graph, count in zip(graphs, edge_counts, strict=True):
             carried += graph.edge_payloads or [None] * count
-    for members in groups(np.arange(len(edge_kind)), edge_kind):
+    for members in groups(np.arange(len(edge_kind)), edge_kind):  # the edges of one kind
         edge = edge_kinds[edge_kind[members[0]]]
         if edge.dim:
             batch.edge_payloads[edge.name] = _column(carried, members)
@@ -145,7 +150,14 @@ def _from_flat(signature: Signature, graphs: Sequence[FlatGraph]) -> GraphBatch:
     return batch
 
 
+def _end_to_end(parts: Sequence[bytes]) -> tuple[Ints, Ints]:
+    """One field of some flat graphs as one array, and the number of entries from each graph."""
+    (numbers,), counts = stacked(parts, columns=1)
+    return numbers, counts
+
+
 def _column(payloads: list[Any], members: Ints) -> PayloadColumn:
+    """The payloads of these members, numbered if they are all strings or all integers."""
     if len(members) < len(payloads):
         payloads = [payloads[member] for member in members.tolist()]
     if set(map(type, payloads)) not in ({str}, {int}):
@@ -230,12 +242,15 @@ def _check_kinds(
     """Have the rules judge a small graph with one vertex and one edge of each kind given."""
 
     def payload(kind: Sort | EdgeKind | None, given: _Joined) -> object:
+        """One payload that stands for all those given: a vector, or else some word of the kind."""
         if given.whole.dim() > 1:
             return given.whole[0]
         return kind.vocab[0] if kind and kind.vocab else 0
 
-    for name in carried.keys() - edges.keys():
-        raise KanlogError(f"edge_payloads has the kind {name}, and edges has none of that kind")
+    if stray := carried.keys() - edges.keys():
+        raise KanlogError(
+            f"edge_payloads has the kind {min(stray)}, and edges has none of that kind"
+        )
     place = {name: number for number, name in enumerate(vertices)}
     small_vertices = [
         (name, payload(signature.vertex_kinds.get(name), given)) for name, given in vertices.items()
@@ -243,7 +258,10 @@ def _check_kinds(
     small_edges = []
     for name in edges:
         kind = signature.edge_kinds.get(name)
-        ends = (place.get(kind.source, -1), place.get(kind.target, -1)) if kind else (0, 0)
+        # The rules reject an unknown kind whatever its ends, and NONE as an end that is no vertex.
+        ends = (
+            (place.get(kind.source, NONE), place.get(kind.target, NONE)) if kind else (NONE, NONE)
+        )
         payloads = [payload(kind, carried[name])] if name in carried else []
         small_edges.append((name, *ends, *payloads))
     signature.checker.check_graphs([(small_vertices, small_edges)])
@@ -283,6 +301,7 @@ def _ends(edge: EdgeKind, pairs: _Joined, row: int, vertices: _Joined | None) ->
     ends, limits = numbers[row], vertices.counts.repeat(pairs.counts)
     if len(missing := np.flatnonzero((ends < 0) | (ends >= limits))):
         place = int(missing[0])
+        # The member of the caller's list. One GraphArrays with `batch` is a list of one.
         item = int(np.searchsorted(np.cumsum(pairs.counts), place, "right"))
         number = place - int(starts(pairs.counts)[item])
         expected, found = f"an end from 0 to {limits[place] - 1}", str(ends[place])

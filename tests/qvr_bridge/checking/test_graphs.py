@@ -35,6 +35,7 @@ def test_flat_form(checker):
         ([], ("trak", 0, 1), "unknown_edge_kind", "did you mean track?"),
         ([], ("track", 0, 3), "missing_vertex", "at edge 1: expected ends from 0 to 2"),
         ([], ("track", -2, 0), "missing_vertex", "found -2 and 0"),
+        ([(None, 1)], ("track", 0, 1), "unknown_vertex_kind", "found None"),
         ([("Zoen", 1)], ("track", 0, 1), "unknown_vertex_kind", "at vertex 3"),
     ],
 )
