@@ -175,7 +175,7 @@ class InducedSignature:
         raise KanlogError(f"not a term of the induced signature: {brief(term)} is no {sort}")
 
 
-class _Slot(NamedTuple):
+class _ArgumentPlace(NamedTuple):
     """One argument of one function. The root has the function None."""
 
     function: Symbol | None
@@ -186,12 +186,12 @@ def induce(examples: Iterable[Example]) -> InducedSignature:
     """The signature in which all these examples are well formed, and little else is."""
     fillers = _fillers(examples)
     first_slot_of_sort = _constant_slots(fillers)
-    induced, names = InducedSignature(), _Names()
+    induced, names = InducedSignature(), _NameMaker()
     symbols = dict.fromkeys(symbol for found in fillers.values() for symbol in found)
     functions = sorted(symbol for symbol in symbols if symbol.labels)
     function_names = [names.new(function.word) for function in functions]
 
-    sort_names: dict[_Slot, str] = {}
+    sort_names: dict[_ArgumentPlace, str] = {}
     for slot, first in first_slot_of_sort.items():
         if first not in sort_names:
             assert first.function is not None
@@ -200,7 +200,7 @@ def induce(examples: Iterable[Example]) -> InducedSignature:
         words = induced.constants.setdefault(sort_names[first], {})
         words.update((leaf.word, leaf) for leaf in fillers[slot])
     for name, function in zip(function_names, functions, strict=True):
-        slots = [_Slot(function, place) for place in range(len(function.labels))]
+        slots = [_ArgumentPlace(function, place) for place in range(len(function.labels))]
         sorts = [
             sort_names[first_slot_of_sort[slot]] if slot in first_slot_of_sort else EXPRESSION
             for slot in slots
@@ -234,10 +234,10 @@ def _ordered_children(tree: Tree) -> list[tuple[str, Tree]]:
     return sorted(tree.children, key=order)
 
 
-def _fillers(examples: Iterable[Example]) -> dict[_Slot, dict[Symbol, None]]:
+def _fillers(examples: Iterable[Example]) -> dict[_ArgumentPlace, dict[Symbol, None]]:
     """For each slot, the distinct symbols that stand there, in the order met."""
-    fillers: dict[_Slot, dict[Symbol, None]] = defaultdict(dict)
-    pending = [(_Slot(None, 0), Tree.of(example)) for example in examples]
+    fillers: dict[_ArgumentPlace, dict[Symbol, None]] = defaultdict(dict)
+    pending = [(_ArgumentPlace(None, 0), Tree.of(example)) for example in examples]
     if not pending:
         raise KanlogError("there are no examples to induce a signature from")
     while pending:
@@ -245,11 +245,13 @@ def _fillers(examples: Iterable[Example]) -> dict[_Slot, dict[Symbol, None]]:
         symbol = Symbol.of(tree)
         fillers[slot][symbol] = None
         for place, (_, child) in enumerate(_ordered_children(tree)):
-            pending.append((_Slot(symbol, place), child))
+            pending.append((_ArgumentPlace(symbol, place), child))
     return fillers
 
 
-def _constant_slots(fillers: dict[_Slot, dict[Symbol, None]]) -> dict[_Slot, _Slot]:
+def _constant_slots(
+    fillers: dict[_ArgumentPlace, dict[Symbol, None]],
+) -> dict[_ArgumentPlace, _ArgumentPlace]:
     """The slots that hold only constants, each with the first slot that has the same sort."""
     slots = list(fillers)
     leaves: dict[Symbol, int] = {}
@@ -268,7 +270,7 @@ def _constant_slots(fillers: dict[_Slot, dict[Symbol, None]]) -> dict[_Slot, _Sl
     return {slots[slot]: slots[first] for slot, first in pairs}
 
 
-class _Names:
+class _NameMaker:
     """Makes distinct QVR names out of any words."""
 
     def __init__(self) -> None:

@@ -24,7 +24,7 @@ FAMILIES: dict[str, type[distributions.Distribution]] = {
 }
 
 
-class _Draw(Placed):
+class _DrawStep(Placed):
     """A `sample` or an `observe` step."""
 
     def __init__(self, step: tree.Draw, namespace: Namespace) -> None:
@@ -68,10 +68,10 @@ class ProbabilisticProgram(Placed, Scriptable):
     def __init__(self, declaration: tree.ProgramDeclaration, namespace: Namespace) -> None:
         super().__init__()
         self.declaration = declaration
-        self.steps = Named[_Draw | Body]()
+        self.steps = Named[_DrawStep | Body]()
         for step in declaration.steps:
             if isinstance(step, tree.Draw):
-                self.steps[step.name] = _Draw(step, namespace)
+                self.steps[step.name] = _DrawStep(step, namespace)
             else:
                 self.steps[step.name] = Body(step.value, namespace)
         self.result = Body(declaration.result, namespace)
@@ -86,7 +86,7 @@ class ProbabilisticProgram(Placed, Scriptable):
         log_joint = self.like.new_zeros(())
         for step in self.declaration.steps:
             run = self.steps[step.name]
-            if isinstance(run, _Draw):
+            if isinstance(run, _DrawStep):
                 names[step.name], density = run(names, named.get(step.name))
                 log_joint = log_joint + density
             else:

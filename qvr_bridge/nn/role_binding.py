@@ -83,7 +83,7 @@ class _Unbind(nn.Module):
         return rest.gather(1, back.flatten().expand(len(rest), -1)) * sign.gather(1, back).flatten()
 
 
-class _Variable(Rule):
+class _VariableRule(Rule):
     """The tag of BoundVar, plus a vector for the variable's de Bruijn level."""
 
     def __init__(self, tags: WordEmbedding, levels: WordEmbedding) -> None:
@@ -160,7 +160,7 @@ class RoleBindingEncoder(Encoder):
                 name: _Bind(_Roles(name, len(operation.arguments), tags))
                 for name, operation in signature.operations.items()
             },
-            dict.fromkeys(signature.variable_kinds, _Variable(tags, levels)),
+            dict.fromkeys(signature.variable_kinds, _VariableRule(tags, levels)),
             {
                 name: WordEmbedding(width, sort.vocab, 1.0)
                 for name, sort in signature.sorts.items()

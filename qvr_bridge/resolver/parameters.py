@@ -22,7 +22,7 @@ class SignatureInstance(NamedTuple):
     substitution: Mapping[str, str]
 
 
-class _Argument(NamedTuple):
+class _SortWithParts(NamedTuple):
     """A sort with all that its terms are made of."""
 
     sorts: dict[str, Sort]
@@ -85,7 +85,7 @@ def _renamed(operation: Operation, names: Mapping[str, str]) -> Operation:
     )
 
 
-def _find(name: tree.Name, concrete: list[Signature]) -> _Argument:
+def _find(name: tree.Name, concrete: list[Signature]) -> _SortWithParts:
     homes = [signature for signature in concrete if name in signature.sorts]
     if not homes:
         raise unknown(name, "sort", [sort for signature in concrete for sort in signature.sorts])
@@ -96,14 +96,14 @@ def _find(name: tree.Name, concrete: list[Signature]) -> _Argument:
     return first
 
 
-def _closure(signature: Signature, root: str) -> _Argument:
+def _closure(signature: Signature, root: str) -> _SortWithParts:
     needed, pending = set(), [root]
     while pending:
         if (sort := pending.pop()) not in needed:
             needed.add(sort)
             for operation in signature.productions(sort):
                 pending += (*operation.arguments, *(v.sort for v in operation.variables))
-    return _Argument(
+    return _SortWithParts(
         {name: sort for name, sort in signature.sorts.items() if name in needed},
         {name: op for name, op in signature.operations.items() if op.result in needed},
     )

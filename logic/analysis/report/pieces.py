@@ -6,7 +6,7 @@ addresses fall in the same classes. The rules have decided that. This file adds 
 a similar piece from training, how the two differ, and which addresses to mark in the tree.
 
 An address goes by three names here. Its path is text, such as "agent.nmod_in". The theory has a
-number for it, which everything in `_Shape` uses. The page has another, which findings use.
+number for it, which everything in `_PieceAddresses` uses. The page has another, which findings use.
 """
 
 from __future__ import annotations
@@ -42,14 +42,14 @@ class PieceFinding(NamedTuple):
     source: int | None
 
 
-class _Shape(NamedTuple):
+class _PieceAddresses(NamedTuple):
     """A piece's addresses: a family's own with its children, or no parent and a template's."""
 
     parent: int | None
     members: tuple[int, ...]
 
     @classmethod
-    def of_family(cls, family: Family) -> _Shape:
+    def of_family(cls, family: Family) -> _PieceAddresses:
         parent, *children = family
         return cls(parent, tuple(children))
 
@@ -61,7 +61,7 @@ class PieceFindings:
         self._explainer, self._held = explainer, held
         self._class_of = explainer.class_numbers
         self.findings: Numbering[PieceFinding] = Numbering()
-        self._number_of_shape: dict[_Shape, int] = {}
+        self._number_of_shape: dict[_PieceAddresses, int] = {}
 
     def of_template(self, template: Template) -> list[int]:
         """The numbers of the findings on its failing pieces, or else on its rarest piece.
@@ -77,14 +77,14 @@ class PieceFindings:
 
     def _number(self, template: Template, piece: JudgedPiece) -> int:
         if piece.family:
-            shape = _Shape.of_family(piece.family)
+            shape = _PieceAddresses.of_family(piece.family)
         else:
-            shape = _Shape(parent=None, members=self._explainer.numbered(template))
+            shape = _PieceAddresses(parent=None, members=self._explainer.numbered(template))
         if shape not in self._number_of_shape:  # many templates share a family
             self._number_of_shape[shape] = self.findings.add(self._finding(piece, shape))
         return self._number_of_shape[shape]
 
-    def _finding(self, piece: JudgedPiece, shape: _Shape) -> PieceFinding:
+    def _finding(self, piece: JudgedPiece, shape: _PieceAddresses) -> PieceFinding:
         explainer = self._explainer
         if shape.parent is None:
             in_training = explainer.templates
@@ -105,10 +105,12 @@ class PieceFindings:
             extra=difference.extra,
             missing=difference.missing,
             marked=tuple(self._page_number(address) for address in marked),
-            source=None if similar is None else self._source(_Shape(shape.parent, similar)),
+            source=None
+            if similar is None
+            else self._source(_PieceAddresses(shape.parent, similar)),
         )
 
-    def _to_blame(self, shape: _Shape, difference: ShapeDifference) -> list[int]:
+    def _to_blame(self, shape: _PieceAddresses, difference: ShapeDifference) -> list[int]:
         """The addresses that are extra. If the piece only lacks some or is too rare, its top."""
         extra = [
             address
@@ -122,7 +124,7 @@ class PieceFindings:
         path = self._explainer.encoding.paths[address]
         return self._held.addresses[path]
 
-    def _source(self, shape: _Shape) -> int:
+    def _source(self, shape: _PieceAddresses) -> int:
         """The page's number for the smallest training example with such a piece."""
         if shape.parent is None:
             template = tuple(self._explainer.encoding.paths[address] for address in shape.members)
@@ -131,7 +133,7 @@ class PieceFindings:
         training = self._explainer.training
         return self._held.sources.add(training.row(training.example_with(template)))
 
-    def _family_key(self, shape: _Shape) -> tuple[int, tuple[int, ...]]:
+    def _family_key(self, shape: _PieceAddresses) -> tuple[int, tuple[int, ...]]:
         """A family by its parent's class and its children: training's parent may be another."""
         assert shape.parent is not None
         return self._class_of[shape.parent], shape.members
@@ -143,6 +145,6 @@ class PieceFindings:
         smallest: dict[tuple[int, tuple[int, ...]], Template] = {}
         for template in sorted(encoding.train.templates, key=len):
             for number in encoding.template_families[encoding.template_number[template]]:
-                family = _Shape.of_family(encoding.families[number])
+                family = _PieceAddresses.of_family(encoding.families[number])
                 smallest.setdefault(self._family_key(family), template)
         return smallest

@@ -133,7 +133,7 @@ class Body(Placed):
     def forward(self, names: Mapping[str, object]) -> Any:
         """The ordinary value of the expression, given ordinary values."""
         lifted = {name: shared(names[name]) for name in self.mentions if name in names}
-        run = _Run(self, Frame(1, self.like, self.training))
+        run = _BodyRun(self, Frame(1, self.like, self.training))
         return ordinary(run.value(self.expression, lifted), 0)
 
     def batch(
@@ -151,7 +151,7 @@ class Body(Placed):
 
         def run(names: Names, size: int) -> Tensor:
             frame = Frame(size, self.like, self.training, doubtful)
-            value = _Run(self, frame).value(self.expression, names)
+            value = _BodyRun(self, frame).value(self.expression, names)
             try:
                 return frame.each_row(finish(frame, value))
             except _FAULTS as error:
@@ -188,7 +188,7 @@ def _located(error: Exception, at: Location) -> BodyError:
 
 
 @dataclass
-class _Run:
+class _BodyRun:
     body: Body
     frame: Frame
 
@@ -218,7 +218,7 @@ class _Run:
             case tree.Call():
                 return self._call(node, names)
             case tree.Lambda():
-                return _Closure(self, node, names)
+                return _LocalFunction(self, node, names)
             case tree.ListOf():
                 return self._values(node.items, names)
             case tree.TupleOf():
@@ -257,7 +257,7 @@ class _Run:
         function = self._lookup(call.function, names)
         if isinstance(function, Scriptable):
             return function.call_in_body(frame, "__call__", arguments)
-        if isinstance(function, _Closure):
+        if isinstance(function, _LocalFunction):
             for argument in arguments:
                 function = function(argument)
             return function
@@ -284,8 +284,8 @@ class _Run:
 
 
 @dataclass
-class _Closure:
-    run: _Run
+class _LocalFunction:
+    run: _BodyRun
     function: tree.Lambda
     names: Names
 

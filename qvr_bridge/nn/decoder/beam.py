@@ -39,7 +39,7 @@ RecordArray = NDArray[Any]
 ScoredTerm = tuple[Term, float]
 
 
-class _Question(IntEnum):
+class _NextChoice(IntEnum):
     """What an open node has to decide next."""
 
     OPERATION = 0  # at an object sort: which operation, or BoundVar?
@@ -63,7 +63,7 @@ _OPEN_NODE = np.dtype(
 _ANSWER = np.dtype([("sort", np.int32), ("question", np.int32), ("choice", np.int32)])
 
 
-class _Table:
+class _GrowingRecords:
     """An array of records that grows at its end."""
 
     def __init__(self, dtype: np.dtype[Any]) -> None:
@@ -114,7 +114,7 @@ def search(request: Request, code: Ints, width: int) -> Iterator[Beam]:
         return
     if len(code) == 1 or len(code) * request.codes.shape[1] * width <= NUMBERS_AT_ONCE:
         try:
-            beams = _Search(request, width).run(code)
+            beams = _BeamSearch(request, width).run(code)
         except OvergrownError:
             if len(code) == 1:
                 raise
@@ -125,7 +125,7 @@ def search(request: Request, code: Ints, width: int) -> Iterator[Beam]:
         yield from search(request, half, width)
 
 
-class _Search:
+class _BeamSearch:
     def __init__(self, request: Request, width: int) -> None:
         self.request = request
         self.width = width
@@ -135,10 +135,10 @@ class _Search:
         self.productions = [signature.productions(sort.name) for sort in self.sorts]
         self.growth = Growth(request)
         self.vectors = Store(0, request.decoder.like)
-        self.open_nodes = _Table(_OPEN_NODE)
+        self.open_nodes = _GrowingRecords(_OPEN_NODE)
         # For each decision, what was answered and which decision came before it.
-        self.answers = _Table(_ANSWER)
-        self.earlier_decision = _Table(np.dtype(np.int64))
+        self.answers = _GrowingRecords(_ANSWER)
+        self.earlier_decision = _GrowingRecords(np.dtype(np.int64))
 
     def run(self, code: Ints) -> list[Beam]:
         count = len(code)
@@ -191,17 +191,17 @@ class _Search:
             rows, records = active[alike], next_nodes.take(alike)
             sort, nodes = self.sorts[records["sort"][0]].name, self._nodes(records)
             match records["question"][0]:
-                case _Question.OPERATION:
+                case _NextChoice.OPERATION:
                     depth_left = records["depth_left"][:, None]
                     yield rows, self.growth.operation_logits(sort, nodes, depth_left)
-                case _Question.BARE_OR_VARIABLE:
+                case _NextChoice.BARE_OR_VARIABLE:
                     yield rows, self.request.structure_logits(sort, nodes.vectors)
-                case _Question.WORD:
+                case _NextChoice.WORD:
                     for part in in_parts(np.arange(len(rows)), len(self.request.words(sort))):
                         vectors = nodes.vectors[part[0] : part[-1] + 1]
                         yield rows[part], self.request.word_logits(sort, vectors, nodes.code[part])
                 case question:
-                    any_sort = question == _Question.INDEX
+                    any_sort = question == _NextChoice.INDEX
                     for part, logits in self.growth.variable_logits(sort, nodes, any_sort=any_sort):
                         yield rows[part], logits
 
@@ -236,7 +236,7 @@ class _Search:
 
         asked = closed["question"]
         leads_on = np.flatnonzero(
-            (asked == _Question.OPERATION) | (asked == _Question.BARE_OR_VARIABLE)
+            (asked == _NextChoice.OPERATION) | (asked == _NextChoice.BARE_OR_VARIABLE)
         )
         for alike in groups(leads_on, closed["sort"][leads_on], choices[leads_on]):
             self._follow_up(drafts, active[alike], closed.take(alike), choices[alike[0]])
@@ -249,7 +249,7 @@ class _Search:
         sort, productions = self.sorts[closed["sort"][0]], self.productions[closed["sort"][0]]
         if choice >= len(productions):
             is_bare = sort.kind != "object" and choice == BARE_LEAF
-            closed["question"] = _FIRST_QUESTION[sort.kind] if is_bare else _Question.VARIABLE
+            closed["question"] = _FIRST_QUESTION[sort.kind] if is_bare else _NextChoice.VARIABLE
             drafts.node[rows] = self.open_nodes.add(closed)
         elif (operation := productions[choice]).arguments:
             children = self.growth.children(operation, self._nodes(closed))
@@ -267,7 +267,7 @@ class _Search:
         records["question"] = _FIRST_QUESTION[self.sorts[number].kind]
         if self.sorts[number].kind != "object":
             records["question"][self.growth.may_be_variable(sort, nodes)] = (
-                _Question.BARE_OR_VARIABLE
+                _NextChoice.BARE_OR_VARIABLE
             )
         records["vector"] = self.vectors.add(nodes.vectors)
         records["code"], records["innermost"] = nodes.code, nodes.innermost
@@ -300,7 +300,11 @@ class _Search:
         return answers.take(np.stack(columns, 1))
 
 
-_FIRST_QUESTION = {"object": _Question.OPERATION, "data": _Question.WORD, "index": _Question.INDEX}
+_FIRST_QUESTION = {
+    "object": _NextChoice.OPERATION,
+    "data": _NextChoice.WORD,
+    "index": _NextChoice.INDEX,
+}
 
 
 def _term(request: Request, productions: list[list[Operation]], history: bytes) -> Term:
@@ -310,15 +314,15 @@ def _term(request: Request, productions: list[list[Operation]], history: bytes) 
     for sort, question, choice in np.frombuffer(history, _ANSWER).tolist():
         if question == NONE:
             break
-        if question == _Question.OPERATION and choice < len(productions[sort]):
+        if question == _NextChoice.OPERATION and choice < len(productions[sort]):
             operation = productions[sort][choice]
             arguments = [built.pop() for _ in operation.arguments]
             built.append(unchecked_term(operation.name, *arguments))
-        elif question == _Question.WORD:
+        elif question == _NextChoice.WORD:
             built.append(request.words(sorts[sort])[choice])
-        elif question == _Question.VARIABLE:
+        elif question == _NextChoice.VARIABLE:
             built.append(unchecked_term(BOUND_VAR, choice))
-        elif question == _Question.INDEX:
+        elif question == _NextChoice.INDEX:
             built.append(choice)
     term: Term = built[0]
     return term

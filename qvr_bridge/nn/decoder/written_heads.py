@@ -35,7 +35,7 @@ class WrittenHeads(Heads):
     ) -> None:
         super().__init__(signature, widths)
         self.written = {
-            target: _Head(head.parameter, Body(head.body, namespace))
+            target: _HeadBody(head.parameter, Body(head.body, namespace))
             for target, head in written.items()
         }
 
@@ -69,15 +69,15 @@ class WrittenHeads(Heads):
         head = self._for_sort("binder_select", sort)
         return super().select(sort) if head is None else _WrittenSelect(head)
 
-    def _factor_of(self, operation: Operation) -> _Head | None:
+    def _factor_of(self, operation: Operation) -> _HeadBody | None:
         its_own = self.written.get(HeadTarget("factor", operation=operation.name))
         return its_own or self._for_sort("factor", operation.result)
 
-    def _for_sort(self, kind: str, sort: str) -> _Head | None:
+    def _for_sort(self, kind: str, sort: str) -> _HeadBody | None:
         return self.written.get(HeadTarget(kind, sort)) or self.written.get(HeadTarget(kind))
 
 
-class _Head(nn.Module):
+class _HeadBody(nn.Module):
     """A body, and the name by which it knows a node's vector."""
 
     def __init__(self, parameter: str, body: Body) -> None:
@@ -97,7 +97,7 @@ class _Head(nn.Module):
 class _WrittenLogits(nn.Module):
     """Gives `count` logits, of which the body must supply the first `needed`. Surplus is cut."""
 
-    def __init__(self, head: _Head, needed: int, count: int) -> None:
+    def __init__(self, head: _HeadBody, needed: int, count: int) -> None:
         super().__init__()
         self.head = head
         self.needed = needed
@@ -119,7 +119,7 @@ class _WrittenLogits(nn.Module):
 class _WrittenFactor(nn.Module):
     """Joins the list of vectors that the body gives. `widths` are those of the arguments."""
 
-    def __init__(self, head: _Head, widths: list[int]) -> None:
+    def __init__(self, head: _HeadBody, widths: list[int]) -> None:
         super().__init__()
         self.head = head
         self.widths = widths
@@ -143,7 +143,7 @@ class _WrittenFactor(nn.Module):
 class _WrittenSelect(nn.Module):
     """Runs the body for all the nodes together whose lists `embeds` have the same widths."""
 
-    def __init__(self, head: _Head) -> None:
+    def __init__(self, head: _HeadBody) -> None:
         super().__init__()
         self.head = head
 

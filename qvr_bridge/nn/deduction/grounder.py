@@ -90,7 +90,7 @@ class Grounder:
         fires0(("m",V0),("n",V0),V0) :- item(("n",V0)), kept(("m",V0)).
         """
         rule = self.spec.rules[name]
-        variables = {own: _Variable(f"V{n}") for n, own in enumerate(self.variables[name])}
+        variables = {own: _PatternVariable(f"V{n}") for n, own in enumerate(self.variables[name])}
         conclusion, *premises = (
             term(self._writer.value(self._item(pattern, variables)))
             for pattern in (rule.conclusion, *rule.premises)
@@ -183,7 +183,7 @@ class Grounder:
         names = {str(node.name) for node in walk(*rule.premises) if isinstance(node, tree.Variable)}
         return sorted(names - set(self.spec.atoms))
 
-    def _item(self, pattern: tree.Pattern, variables: dict[str, _Variable]) -> ChartItem:
+    def _item(self, pattern: tree.Pattern, variables: dict[str, _PatternVariable]) -> ChartItem:
         match pattern:
             case tree.Constant():
                 return pattern.value
@@ -194,7 +194,7 @@ class Grounder:
 
 
 @dataclass(frozen=True)
-class _Variable:
+class _PatternVariable:
     name: str
 
 
@@ -213,7 +213,7 @@ class _Writer:
     def value(self, item: ChartItem, room: int = MAX_NESTING) -> Value:
         leaf: Value
         match item:
-            case _Variable(name):
+            case _PatternVariable(name):
                 return Compound(name)
             case tuple(["atom", str(name)]):
                 leaf = Compound("atom", (name,))
