@@ -2,6 +2,16 @@
 
 A stratified program grounds to bare facts, so no rule instance is left to inspect. Instead each
 rule is grounded again for just the atom in question, against what is already derived.
+
+That is done with a `Question` to the database: the solutions of some literals, given that the
+rule's head is the goal. A literal goes in as a `RulePattern`, which is clingo text in pieces, with
+each predicate's name as a `Predicate`: `(Predicate("p", 1), "(X)")` is p(X). `why` gathers such
+steps from the goal downwards, and then picks those that are not circular. `whynot` adds a rule's
+premises one at a time, to find those that fail.
+
+Of a `Statement`, `normal` means that it has one atom as its head, `source` is its text if someone
+wrote it, and `trusted` means that it is kanlog's own and runs without limits. A *fast path* is a
+rule that only computes quickly what a plainer one defines.
 """
 
 from __future__ import annotations
@@ -19,6 +29,8 @@ from logic.solver.terms import Row, Value, term
 
 #: A proof is cut off once it has explained this many atoms.
 MOST_ATOMS = 500
+#: Of a recursive rule, so many instances are kept for one atom, as some may be circular.
+_MOST_INSTANCES = 500
 #: Counting a premise's solutions stops here. The count only orders the premises.
 _MOST_SOLUTIONS_COUNTED = 20
 
@@ -61,10 +73,11 @@ class Prover:
 
     def holds(self, atom: Atom) -> bool:
         pattern = atom.predicate, f"({','.join(map(term, atom.arguments))})"
-        return bool(self._ask([Question((), [pattern])])[0])
+        (answers,) = self._ask([Question(terms=(), body=[pattern])])
+        return bool(answers)
 
     def rule_for(self, predicate: Predicate, arguments: tuple[Value, ...]) -> Statement:
-        """A rule that derives an atom which holds."""
+        """A rule that derives an atom. The atom must hold, and be no base fact."""
         atom = Atom(predicate, arguments)
         return next(step.rule for step in self._steps([atom])[atom] if step.rule)
 
@@ -109,8 +122,10 @@ class Prover:
                 for rule in self._rules(atom.predicate)
                 if not steps[atom] and self._is_recursive(rule) == recursive
             ]
-            questions = [_question(rule, atom, clause(rule).body) for atom, rule in tries]
-            answers = self._ask(questions, limit=MOST_ATOMS if recursive else 1)
+            questions = [
+                _question(rule, atom, clause(rule).body, whole_head=True) for atom, rule in tries
+            ]
+            answers = self._ask(questions, limit=_MOST_INSTANCES if recursive else 1)
             for (atom, rule), rows in zip(tries, answers, strict=True):
                 if recursive or not steps[atom]:
                     steps[atom] += (_step(rule, clause(rule).body, row) for row in rows)
@@ -137,21 +152,22 @@ class Prover:
 
     def _attempt(self, rule: Statement, goal: Atom) -> Inference:
         """How far a rule gets towards a false goal: which premises hold, and which then fail."""
-        body = clause(rule).body
-        kept, failed = self._premises_that_hold_together(rule, goal)
+        body, equations = clause(rule).body, _head_equations(rule, goal)
+        kept, failed = self._premises_that_hold_together(rule, goal, [*body, *equations])
         ((row,),) = self._ask([_question(rule, goal, kept)], limit=1)
         step = _step(rule, kept, row)
         atoms = {premise.literal: premise.atom for premise in step.premises}
         atoms |= self._ground_atoms(body, step.bindings)
         atoms |= self._counterexamples(failed, step.bindings)
         holds = {**dict.fromkeys(failed, False), **dict.fromkeys(kept, True)}
+        shown = [*body, *(equation for equation in equations if equation in failed)]
         premises = tuple(
-            Premise(literal, atoms.get(literal), holds.get(literal)) for literal in body
+            Premise(literal, atoms.get(literal), holds.get(literal)) for literal in shown
         )
         return step._replace(premises=premises)
 
     def _premises_that_hold_together(
-        self, rule: Statement, goal: Atom
+        self, rule: Statement, goal: Atom, premises: Sequence[Literal]
     ) -> tuple[list[Literal], list[Literal]]:
         """Premises that have a common solution, and those that have none in common with them.
 
@@ -162,7 +178,7 @@ class Prover:
         while True:
             questions = {
                 literal: question
-                for literal in clause(rule).body
+                for literal in premises
                 if literal not in kept and literal not in failed
                 if _is_safe(question := _question(rule, goal, [*kept, literal]))
             }
@@ -182,6 +198,7 @@ class Prover:
         for literal in failed:
             if not (literal.predicate and literal.negated and "_" in literal.arguments):
                 continue
+            # Each `_` gets a variable, under a name that no user is likely to have written.
             terms = [
                 f"Any'{index}" if argument == "_" else argument
                 for index, argument in enumerate(literal.arguments)
@@ -223,16 +240,28 @@ def _variables(rule: Statement, body: Sequence[Literal]) -> list[str]:
     return list(dict.fromkeys([*in_head, *in_body]))
 
 
-def _question(rule: Statement, goal: Atom, body: Sequence[Literal]) -> Question:
+def _head_equations(rule: Statement, goal: Atom) -> list[Literal]:
+    """The head's arithmetic as premises: for the head p(N*M) and the goal p(7), `N*M = 7`."""
+    return [
+        Literal(pattern=(f"{text} = {term(value)}",), variables=variables_in(text))
+        for text, value in zip(clause(rule).head or (), goal.arguments, strict=True)
+        if not _can_be_matched(text)
+    ]
+
+
+def _question(
+    rule: Statement, goal: Atom, body: Sequence[Literal], *, whole_head: bool = False
+) -> Question:
     """Asks for the solutions of some of a rule's body, when its head is the goal.
 
     An answer has the values of `_variables`, and then the arguments of each positive atom.
+    Arithmetic in the head, such as N*M, needs the whole body to bind it, and is matched only with
+    `whole_head`.
     """
     head = clause(rule).head or ()
     arguments = [argument for literal in body if literal.positive for argument in literal.arguments]
-    is_whole_body = len(body) == len(clause(rule).body)
-    # Arithmetic in the head, such as N*M, can be matched only once the body has bound it.
-    matched = [text if is_whole_body or _can_be_matched(text) else "_" for text in head]
+    is_whole_body = all(literal in body for literal in clause(rule).body)
+    matched = [text if whole_head or _can_be_matched(text) else "_" for text in head]
     return Question(
         [*_variables(rule, body), *arguments],
         [literal.pattern for literal in body],

@@ -221,6 +221,17 @@ def test_recursive_proofs_are_well_founded(demo):
     assert proved == ["reach(2)", "reach(1)", "reach(3)"]
 
 
+def test_whynot_blames_the_arithmetic_of_a_head_and_no_premise_that_holds(demo):
+    session = demo.session("last")
+    session.add("width(2). height(3). area(W*H) :- width(W), height(H).")
+    assert [(node.text, node.holds) for node in session.why("area(7)").premises] == [
+        ("width(2)", True),
+        ("height(3)", True),
+        ("(2*3) = 7", False),
+    ]
+    assert [node.text for node in session.why("area(6)").premises] == ["width(2)", "height(3)"]
+
+
 def test_whynot_names_the_premise_that_fails(demo):
     session = demo.session("last")
     failed = session.why('trained_pair("agent", word("pelican"))')
