@@ -1,5 +1,9 @@
 """What two rows can share: a sentence, a form, both, or a form apart from its constants.
 
+A *form* is a row's tree, however it was written. A row's *twin* has the same sentence and the same
+form, and a *leak* is a test example with a twin in training. *Marks* are what a form says beyond
+its words, such as the `*` of a definite noun, or which variable a variable is.
+
 The audit, `coverage`, `repair` and `split` all use these keys, so they agree on what a leak is.
 """
 
@@ -47,7 +51,9 @@ def form_keys(examples: Sequence[Example]) -> list[Hashable]:
         with_words[words].append(index)
     built: dict[Hashable, Hashable] = {}
     for indices in with_words.values():
-        for index in indices if len(indices) > 1 else ():
+        if len(indices) == 1:
+            continue
+        for index in indices:
             example = examples[index]
             as_written = example.shape, example.words, example.marks, example.attributes
             if as_written not in built:
@@ -66,9 +72,10 @@ def without_constants(example: Example) -> Example:
 
 
 def twins(keys: Sequence[RowKey], others: Sequence[RowKey]) -> list[int | None]:
-    """For each row, the index of the first of the others with its sentence and form, if any.
+    """For each row, the index of one of the others that is its twin, if any.
 
-    Where either of two rows has no sentence, their forms alone decide.
+    Where either of two rows has no sentence, their forms alone decide. A twin with the very
+    sentence is preferred to one with none, and otherwise the first.
     """
     by_row: dict[RowKey, int] = {}
     by_form: dict[Hashable, int] = {}
@@ -103,6 +110,8 @@ def count_leaks(corpora: Corpora) -> int | None:
 
 def _count_leaks(corpora: Corpora) -> int | None:
     train = corpora.train
+    # A twin in training would have put the example's shape, and each word at its address, among
+    # training's counts. That rules out most examples without reading a row.
     suspects = [
         example
         for example in corpora.test.examples
@@ -115,10 +124,11 @@ def _count_leaks(corpora: Corpora) -> int | None:
 
     def may_be_a_twin(sentence: str) -> bool:
         key = sentence_key(sentence)
-        return key in sentences or not key or "" in sentences
+        either_has_none = not key or "" in sentences
+        return key in sentences or either_has_none
 
     try:
         rows = list(corpora.training_trees(may_be_a_twin))
-    except CorpusError:  # the verdicts need no second reading, and must not fail for this count
+    except CorpusError:  # `coverage` needs no second reading, and must not fail for this count
         return None
     return sum(are_among(suspects, rows)) if rows else 0

@@ -1,4 +1,9 @@
-"""An explanation as text for a terminal."""
+"""An explanation as text for a terminal.
+
+It shows one test example's tree, why it fails, and what training licenses in it. A *position* is a
+word at an address (a path of labels). Its *witnesses* are the (address, word) pairs of training
+that count as the same under the collapse in use. A *template* is a tree's shape without its words.
+"""
 
 from __future__ import annotations
 
@@ -62,7 +67,10 @@ def _heading(explanation: Explanation, width: int) -> str:
 
 
 def _tree(explanation: Explanation) -> Iterator[str]:
-    """A line for each position, with a cross if it fails."""
+    """A line for each position, with a cross and the gates if it fails.
+
+    Positions come in preorder, so each parent's indent is known before its children need it.
+    """
     positions, marks = explanation.positions, explanation.marks
     last_child = {position.parent: index for index, position in enumerate(positions)}
     indents: list[str] = []  # for each position, what the lines of its children start with
@@ -93,16 +101,17 @@ def _licences(explanation: Explanation) -> Iterator[_Paragraph]:
         witnesses = position.witnesses
         if len(licensed) > _MANY_POSITIONS:
             witnesses = witnesses[:1]
-        pairs = [(witness.address, witness.word) for witness in witnesses]
-        is_own_witness = position.pairs == 1 and pairs == [(position.address, position.word)]
-        if is_own_witness:
+        witness_count = position.pairs  # of which `witnesses` has only the first few
+        shown = [(witness.address, witness.word) for witness in witnesses]
+        # If training has this very word here and nothing like it, one short line says so.
+        if witness_count == 1 and shown == [(position.address, position.word)]:
             yield _Paragraph(f"{position}: seen {times(position.support)}", rest="    ")
             yield _indented(_quoted(witnesses[0].source))
             continue
         yield _Paragraph(f"{position}: {position.evidence}", rest="    ")
         for witness in witnesses:
             yield _indented(f"{witness}, {times(witness.count)}; {_quoted(witness.source)}")
-        if more := position.pairs - len(witnesses):
+        if more := witness_count - len(witnesses):
             yield _indented(f"and {more:,} more {'pair' if more == 1 else 'pairs'}")
 
 
@@ -112,6 +121,7 @@ def _nearest(explanation: Explanation) -> Iterator[_Paragraph]:
 
 
 def _default_verdicts(explanation: Explanation) -> Iterator[_Paragraph]:
+    """The verdict under each default collapse. Those that are too coarse on purpose are marked."""
     verdicts = {
         marked(name, name in CONTROLS): verdict for name, verdict in explanation.defaults.items()
     }

@@ -1,4 +1,10 @@
-"""The classes of a collapse, under names that do not depend on how addresses are numbered."""
+"""The classes of a collapse, under names that do not depend on how addresses are numbered.
+
+A collapse is two maps. sigma gives each address (a path of labels, such as `agent.nmod_in`) a
+*class*, and tau gives each word a *kind*. The rules know an address only as a number, `addr(7)`,
+and a class is any term, which may hold addresses. Here such a number is replaced by its path, so
+that classes can be compared between corpora and shown to a user.
+"""
 
 from __future__ import annotations
 
@@ -15,9 +21,13 @@ class Classes:
 
     def __init__(self, theory: Theory, maps: Maps | None = None) -> None:
         self._theory = theory
-        self._portable = cache(self._with_paths)
+        self._with_paths_cached = cache(self._with_paths)
         maps = maps or Maps(theory)
-        named = {number: self._portable(maps.class_value(number)) for number in set(maps.classes)}
+        # `Maps` numbers the classes and kinds. Each distinct one is turned into a term just once.
+        named = {
+            number: self._with_paths_cached(maps.class_value(number))
+            for number in set(maps.classes)
+        }
         self.sigma = dict(
             zip(theory.encoding.paths, map(named.__getitem__, maps.classes), strict=True)
         )
@@ -26,19 +36,23 @@ class Classes:
 
     @cached_property
     def names(self) -> dict[Value, str]:
-        """A distinct name for each class: its own if that is one word, or its shortest path."""
+        """A distinct name for each class: its own if that is one word, or its shortest path.
+
+        Classes that would share a name go by their whole terms.
+        """
         names: dict[Value, str] = {}
         for path in sorted(self.sigma, key=lambda path: (len(path), path)):
             class_ = self.sigma[path]
-            nested = isinstance(class_, Compound) and class_.arguments
-            names.setdefault(class_, (path or "root") if nested else str(class_))
+            is_nested = isinstance(class_, Compound) and bool(class_.arguments)
+            names.setdefault(class_, (path or "root") if is_nested else str(class_))
         uses = Counter(names.values())
         return {c: name if uses[name] == 1 else term(c) for c, name in names.items()}
 
     def _with_paths(self, value: Value) -> Value:
+        """From addr(7) to addr("agent"), at any depth of a term. `Compound` is a clingo term."""
         if not isinstance(value, Compound):
             return value
         readable = self._theory.encoding.readable(value)
         if isinstance(readable, str):
             return Compound("addr", (readable,))
-        return Compound(value.name, tuple(map(self._portable, value.arguments)))
+        return Compound(value.name, tuple(map(self._with_paths_cached, value.arguments)))

@@ -1,4 +1,15 @@
-"""Finding collapse files, and fitting their rules to the contract in docs/collapses.md."""
+"""Finding collapse files, and fitting their rules to the contract in docs/collapses.md.
+
+A *collapse* says what counts as the same. It is one or more clingo files, joined as in `arg+tau`. A
+file may derive sigma(Address, Class), which merges addresses (paths of labels in a tree); tau(Word,
+Kind), which merges words; and compound(Site, Term), which names a combination of words that
+training must have. A *site* is where such a combination is found: see sites/.
+
+`find` gives the text of each file, the caller parses it, and `link` checks and joins the results.
+To keep files apart, `link` renames what they derive. sigma and tau become collapse_sigma and
+collapse_tau, from which rules/collapse.lp makes total maps. Every other predicate becomes private:
+its `scope` is set to the file's name.
+"""
 
 from __future__ import annotations
 
@@ -99,10 +110,10 @@ def split(spec: CollapseSpec) -> tuple[CollapseSpec, ...]:
         return (spec,)
     parts: list[str] = []
     pieces = os.fspath(spec).split("+")
-    while pieces:
+    while pieces:  # take the longest run of pieces that names something
         for end in range(len(pieces), 0, -1):
             part = "+".join(pieces[:end]).strip()
-            if _named(part) or (os.path.exists(part) and not os.path.isdir(part)):
+            if _shipped_file(part) or (os.path.exists(part) and not os.path.isdir(part)):
                 break
         else:
             hint = did_you_mean(part, [*available(), *map(str, Path().glob("*.lp"))])
@@ -121,7 +132,7 @@ def find(spec: CollapseSpec) -> list[CollapseText]:
     def read(part: CollapseSpec) -> CollapseText:
         if isinstance(part, CollapseText):
             return part
-        if path := _named(part):
+        if path := _shipped_file(part):
             return CollapseText(f"rules/{path.parent.name}/{path.name}", read_rules(path))
         return CollapseText(os.fspath(part), read_rules(part))
 
@@ -131,7 +142,7 @@ def find(spec: CollapseSpec) -> list[CollapseText]:
 def files_of(specs: Iterable[CollapseSpec]) -> list[Path]:
     """The files behind some collapses, which no output may overwrite."""
     parts = (part for spec in specs for part in split(spec) if not isinstance(part, CollapseText))
-    return [_named(part) or Path(part) for part in parts]
+    return [_shipped_file(part) or Path(part) for part in parts]
 
 
 def link(name: str, files: Sequence[RuleFile]) -> Collapse:
@@ -147,7 +158,8 @@ def link(name: str, files: Sequence[RuleFile]) -> Collapse:
     return Collapse(name, statements, tuple(files))
 
 
-def _named(name: StrPath) -> Path | None:
+def _shipped_file(name: StrPath) -> Path | None:
+    """The shipped file with this name, in any letter case."""
     wanted = os.fspath(name).casefold()
     return next((path for each, path in available().items() if each.casefold() == wanted), None)
 
@@ -162,28 +174,33 @@ def _given_to(file: RuleFile) -> set[Predicate]:
 
 
 def _fitted(file: RuleFile) -> list[Statement]:
-    heads, compounds = _heads(file), derives_compounds(file)
+    """One file's rules, checked, and renamed for a program that has other files too."""
+    heads, has_compounds = _heads(file), derives_compounds(file)
     _check_unread(file)
-    if not (compounds or heads & EXPORTS.keys()):
+    if not (has_compounds or heads & EXPORTS.keys()):
         raise RuleError(
             "the file derives neither sigma(Address, Class) nor tau(Word, Class)",
             file=file.name,
             hint="for example: sigma(Address, Label) :- last(Address, Label).\n"
             "or derive compound(Site, Term) from under/4, beside/6 or node/3",
         )
-    # The rules for compounds come after the maps, and read the run's total ones.
-    maps = Program(file.statements).slice(heads & EXPORTS.keys()) if compounds else file.statements
-    later = [statement for statement in file.statements if statement not in maps] * compounds
-    check_defined(maps, READABLE | file.defines)
-    check_defined(later, GIVEN | file.defines)
+    # In the rules that derive the maps, sigma and tau are the file's own. In the rules for
+    # compounds they are the total maps of the whole collapse, and so keep their names.
+    map_rules: Sequence[Statement] = file.statements
+    compound_rules: list[Statement] = []
+    if has_compounds:
+        map_rules = Program(file.statements).slice(heads & EXPORTS.keys())
+        compound_rules = [rule for rule in file.statements if rule not in map_rules]
+    check_defined(map_rules, READABLE | file.defines)
+    check_defined(compound_rules, GIVEN | file.defines)
     own = heads | (file.declared - READABLE)
     private = {p: p._replace(scope=file.name) for p in own - EXPORTS.keys()}
     names = private | {p: EXPORTS[p] for p in own & EXPORTS.keys()}
     # A file may add to what it reads, such as attr/3. It then has a copy of its own.
     copies = [copy_rule(names[p], p, file.name) for p in sorted(heads & READABLE)]
     return [
-        *(statement.renamed(names) for statement in maps),
-        *(statement.renamed(private) for statement in later),
+        *(statement.renamed(names) for statement in map_rules),
+        *(statement.renamed(private) for statement in compound_rules),
         *copies,
         *tagging_rules(file, private),
     ]
@@ -201,12 +218,17 @@ def tagged_exports(file: RuleFile) -> list[Predicate]:
 def tagging_rules(file: RuleFile, names: Mapping[Predicate, Predicate]) -> Iterator[Statement]:
     """The rules that put a file's name in its compounds, so that those of two files stay apart.
 
+    For the file `parent`, and with `own` as its private compound/2, the rule is
+
+        compound(Site, ("parent", Term)) :- own(Site, Term).
+
     `names` has what the file's own predicates are called in the program.
     """
     name = Path(file.name).stem if file.name.startswith("rules/compounds/") else file.name
     for export in tagged_exports(file):
-        own, more = names[export], ",Node" if export == INVOLVES else ""
-        pattern = (export, f"(Site,({quote(name)},Term){more}) :- ", own, f"(Site,Term{more}).")
+        own = names[export]
+        node = ",Node" if export == INVOLVES else ""
+        pattern = (export, f"(Site,({quote(name)},Term){node}) :- ", own, f"(Site,Term{node}).")
         line = min(statement.line for statement in file.statements if export in statement.heads)
         rule = copy_rule(export, own, file.name)
         yield rule._replace(pattern=pattern, source=render(pattern), line=line)

@@ -1,8 +1,15 @@
 """The compounds that a theory's rules derive, read back by site and counted over training.
 
-A user's compound file is given every site of both corpora. The shipped files, if unedited, are
-given one context for all that look alike to them: `parent` cannot tell "cat under see" from "dog
-under see" once tau has merged the nouns. Either way it is the rules that derive each compound.
+A *site* is a place in an example, such as a word with its parent. A compound file's rules give it
+*compounds*: terms such as "a noun as the agent of a verb", which training must have too. Sites that
+occur together are one *context* (see sites/kind.py). Sites are numbered, and the rules answer with
+atoms compound(Site, Term).
+
+There are two ways to get those atoms. A user's compound file is given every site of both corpora
+(`_EverySite`). The shipped files, if unedited, are given one context as a *stand-in* for all that
+have the same *likeness*, which is all that the file can see of them (`_StandIns`): `parent` cannot
+tell "cat under see" from "dog under see" once the collapse has merged the nouns. Either way it is
+the rules that derive each compound.
 """
 
 from __future__ import annotations
@@ -33,6 +40,7 @@ class Instance(NamedTuple):
     """One compound at one site of a test example."""
 
     term: str
+    #: The table of its kind of site, and the context in that table.
     sites: Sites[Any]
     context: Any
     #: The positions that it is about: the site's own, and then any others that it involves.
@@ -40,45 +48,47 @@ class Instance(NamedTuple):
 
 
 class Compounds:
-    """They are derived for the test contexts that are asked about."""
+    """The compounds at all kinds of site, derived when their test contexts are asked about."""
 
     def __init__(self, theory: Theory, maps: Maps) -> None:
         #: How often training has each compound. It is complete for those that were given out.
         self.trained: Counter[str] = Counter()
         files = theory.collapse.compound_files
         are_shipped = theory.is_unedited and all(map(is_unedited, files))
-        source = _StandIns if are_shipped else _EverySite
-        self._kinds = [
-            source(theory, maps, theory.encoding.sites[kind], self.trained)
+        source_type = _StandIns if are_shipped else _EverySite
+        #: One for each kind of site. All of them count into `trained`.
+        self._sources = [
+            source_type(theory, maps, theory.encoding.sites[kind], self.trained)
             for kind in theory.site_kinds
         ]
-        if not are_shipped:  # one compound may then come from sites of several kinds
-            for kind in self._kinds:
-                kind.terms_of([])
+        if not are_shipped:
+            # One compound may come from sites of several kinds, so all must have been counted.
+            for source in self._sources:
+                source.count_training()
 
     def of_contexts(self, numbers: Collection[int]) -> dict[int, Collection[str]]:
         """The compounds of some test contexts, each known by the number of its first site."""
         compounds: dict[int, Collection[str]] = {}
-        for kind in self._kinds:
+        for source in self._sources:
             asked = {
-                c: number for c, number in kind.sites.test_numbers.items() if number in numbers
+                c: number for c, number in source.sites.test_numbers.items() if number in numbers
             }
-            for number, terms in zip(asked.values(), kind.terms_of(asked), strict=True):
+            for number, terms in zip(asked.values(), source.terms_of(asked), strict=True):
                 compounds[number] = terms[0] if len(terms) == 1 else set().union(*terms)
         return compounds
 
     def instances(self, example: Example, wanted: Container[str]) -> Iterator[Instance]:
         """Where a test example has some compounds."""
-        for kind in self._kinds:
-            contexts = list(kind.sites.contexts([example]))
-            places = iter(kind.sites.places(example))
-            for context, of_sites in zip(contexts, kind.terms_of(contexts), strict=True):
+        for source in self._sources:
+            contexts = list(source.sites.contexts([example]))
+            places = iter(source.sites.places(example))
+            for context, of_sites in zip(contexts, source.terms_of(contexts), strict=True):
                 for site, terms in enumerate(of_sites):
                     own = next(places)
                     for term in sorted(filter(wanted.__contains__, terms)):
-                        others = kind.involved(context, site, term)
+                        others = source.involved(context, site, term)
                         positions = tuple(dict.fromkeys([*own, *others]))
-                        yield Instance(term, kind.sites, context, positions)
+                        yield Instance(term, source.sites, context, positions)
 
 
 class _EverySite:
@@ -92,11 +102,20 @@ class _EverySite:
 
     def terms_of(self, contexts: Collection[Hashable]) -> list[list[Terms]]:
         """For each context, the compounds of each of its sites."""
-        derived = self._derived
-        return [_in_context(derived, self.sites, c, self.sites.numbers) for c in contexts]
+        return [_in_context(self._derived, self.sites, c, self.sites.numbers) for c in contexts]
+
+    def count_training(self) -> None:
+        """Add the compounds of all training contexts to the shared counts."""
+        for of_sites, count in zip(
+            self.terms_of(self.sites.train), self.sites.train.values(), strict=True
+        ):
+            _add(self._trained, of_sites, count)
 
     def involved(self, context: Hashable, site: int, term: str) -> list[int]:
-        """The positions that the file names for one compound of a context's site, by its index."""
+        """The positions that the file's involves(Site, Term, Node) names for one compound.
+
+        `site` is an index among the context's sites. Only node sites can involve others.
+        """
         if self.sites is not self._theory.encoding.nodes:
             return []
         numbers, rows = self._involvement(context)
@@ -113,15 +132,14 @@ class _EverySite:
 
     @cached_property
     def _derived(self) -> Mapping[int, Terms]:
-        theory, sites = self._theory, self.sites
-        derived = _by_site(theory.database.texts(theory.program, COMPOUND))
-        for context, count in sites.train.items():
-            _add(self._trained, _in_context(derived, sites, context, sites.numbers), count)
-        return derived
+        return _by_site(self._theory.database.texts(self._theory.program, COMPOUND))
 
 
 class _StandIns(_EverySite):
-    """The same, derived for one context of each likeness."""
+    """The compounds of one kind of site, derived for one context of each likeness.
+
+    Training is counted bit by bit: when a likeness is derived, so are its training contexts.
+    """
 
     def __init__(
         self, theory: Theory, maps: Maps, sites: Sites[Any], trained: Counter[str]
@@ -134,7 +152,9 @@ class _StandIns(_EverySite):
     def terms_of(self, contexts: Collection[Hashable]) -> list[list[Terms]]:
         likenesses = self._likeness(contexts)
         stand_ins = dict(zip(likenesses, contexts, strict=True))
-        if not (self.sites.likeness_decides or self._terms):  # any other may have their compounds
+        is_first_call = not self._terms
+        if is_first_call and not self.sites.likeness_decides:
+            # A training context of any likeness may have the same compounds, so all are needed.
             stand_ins |= zip(self._train_likenesses, self.sites.train, strict=True)
         if new := {like: c for like, c in stand_ins.items() if like not in self._terms}:
             numbers = self.sites.numbered(new.values())
@@ -198,7 +218,7 @@ class _StandIns(_EverySite):
 def file_and_term(compound: str, encoding: Encoding) -> tuple[str, str]:
     """The name of the file that derives a compound, and the file's own term for it, to be shown."""
     match value := encoding.readable(value_of(compound)):
-        case ("", (str(name), own)):
+        case ("", (str(name), own)):  # the clingo tuple (Name, Term), a term with an empty name
             return name, term_text(own)
     return "an added rule", term_text(value)
 
@@ -220,5 +240,6 @@ def _in_context(
 
 
 def _add(counts: Counter[str], sites: Iterable[Terms], times: int) -> None:
-    for term in chain.from_iterable(sites) if times else ():
-        counts[term] += times
+    if times:  # a compound that training lacks must get no entry
+        for term in chain.from_iterable(sites):
+            counts[term] += times

@@ -1,4 +1,13 @@
-"""A training set and a test set, read once and handed to solvers as facts."""
+"""A training set and a test set, read once and handed to solvers as facts.
+
+Most questions need only an `Inventory` of the training set: counts of its distinct shapes and
+(address, word) pairs. So its rows are kept only if asked for, or if they are likely to be needed.
+Otherwise they are streamed or read again on demand. The test set is always held.
+
+The two inventories are numbered (`Encoding`) and offered as facts to one `Database` for each
+solver, a clingo in a process of its own. `theory` then joins them to a *collapse*, the rule files
+that say which addresses and words count as the same.
+"""
 
 from __future__ import annotations
 
@@ -73,14 +82,14 @@ class Corpora:
         workers = [Worker(limits) for _ in range(max(solvers, 1))]
         for worker in workers:
             worker.start()  # it boots while the corpora are read
-        spare = workers[-1]
+        spare = workers[-1]  # used only if there are several
         read = partial(read_corpus, options=options, progress=progress)
         read_test = cache(lambda: Corpus([], Inventory()) if test is None else read(test))
 
         # The test set is read first, unless the training set is read in shards: forked readers
         # would each inherit a copy of it.
         keep_training = keep_training or is_in_memory(train)
-        counted_by_spare = None
+        counted_by_spare = None  # once the spare has begun, a function that waits for its count
         if not (keep_training or jobs > 1 or executor):
             if solvers > 1 and 0 < plain_size(train) < LARGE_CORPUS:
                 # The spare solver has nothing to do yet, so both corpora are read at once.
@@ -135,6 +144,7 @@ class Corpora:
         facts = corpus_facts(self.encoding, self.lexicon)
         self.databases = [Database(facts, worker) for worker in workers]
         self.database = self.databases[0]
+        #: The theory that was asked for last, which is mostly asked for again.
         self._latest: Theory | None = None
         #: What analyses keep between questions, each under a name of its own.
         self.remembered: dict[str, Any] = {}
@@ -171,7 +181,8 @@ class Corpora:
 
     @cached_property
     def default_compounds(self) -> Sequence[str]:
-        """Pairs of siblings are left out where they would be very many."""
+        """The compound files to use. Pairs of siblings are left out where they are very many."""
+        # A template lists all the addresses of a tree, so if all are short, no node is too wide.
         templates = chain(self.train.templates, self.test.inventory.templates)
         if max(map(len, templates), default=0) > MANY_CHILDREN:
             shapes = {example.shape for example in chain(self.training_trees(), self.test.examples)}
@@ -220,7 +231,10 @@ def theories_over(
     train_trees: Trees,
     test_examples: Sequence[Example],
 ) -> Iterator[Callable[[Collapse], Theory]]:
-    """Yield what makes theories over other sets than the study's, with its lexicon and limits."""
+    """Yield a function from a collapse to its theory over other sets than the study's.
+
+    They have the study's lexicon and limits, and a solver of their own, which ends with the block.
+    """
     worker = Worker(corpora.database.worker.limits)
     worker.start()
     try:
@@ -248,6 +262,7 @@ def _trees(
     held: Callable[[], Corpus],
     is_wanted: Callable[[str], bool] | None = None,
 ) -> Iterable[Example]:
+    """Training examples, streamed from `files` if those can be read again, and else from `held`."""
     if files and all(os.path.isfile(file.path) for file in files):
         return stream_again(files, options, is_wanted)
     examples = held().examples
@@ -255,6 +270,7 @@ def _trees(
 
 
 def _read_again(source: Source, first: Inventory, options: ReadOptions) -> Corpus:
+    """The training set with its rows. `first` is what the first reading counted."""
     if isinstance(source, Iterator) and not first.files:
         raise CorpusError("the training examples were streamed", hint="pass keep_training=True")
     paths = [file.path for file in first.files]

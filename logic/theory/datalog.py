@@ -1,4 +1,9 @@
-"""A theory's relations in a pyDatalog context of their own."""
+"""A theory's relations in a pyDatalog context of their own.
+
+A *theory* is the rules over two corpora, which clingo derives. Here its predicates become facts in
+pyDatalog, so that users can write clauses over them in Python. pyDatalog has no public way to keep
+two contexts or to load facts on demand, so `_make_current` and `_Registry` reach into it.
+"""
 
 from __future__ import annotations
 
@@ -131,6 +136,7 @@ class Datalog:
         return (value.name, *arguments) if arguments else value.name
 
     def _class(self, value: Value) -> Hashable:
+        """Like `_plain`, but two classes of addresses or kinds of words never become equal."""
         return self._look_alikes.get(value) or self._plain(value)
 
     @cached_property

@@ -36,9 +36,9 @@ def check_with_block(frame: FrameType) -> None:
     if tree is None:
         return
     for block in ast.walk(tree):
-        if isinstance(block, ast.With) and block.lineno <= frame.f_lineno <= _last_header_line(
-            block
-        ):
+        if not isinstance(block, ast.With):
+            continue
+        if block.lineno <= frame.f_lineno <= _last_header_line(block):
             statements = _expression_statements(block)
             _check(filter(_starts_with_a_rule, statements), file)
 
@@ -61,7 +61,7 @@ def _expression_statements(tree: ast.AST) -> Iterator[ast.expr]:
 
 def _check(statements: Iterable[ast.expr], file: str) -> None:
     for statement in statements:
-        for node in _misjoined(statement):
+        if node := next(_misjoined(statement), None):
             raise RuleError(
                 "pyDatalog cannot join or negate literals in this way",
                 file=file,

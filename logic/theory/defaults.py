@@ -1,5 +1,12 @@
 """What the commands assume for each notation, where the user has not said otherwise.
 
+A *notation* is how a corpus writes its trees, such as "cogs" or "conllu". A *collapse* says what
+counts as the same, and is named by its rule files: `id` merges nothing, `rec` forgets repeats of a
+label, `last` keeps only a path's last label, `arg` also merges a verb's arguments, `tau` merges the
+words of a category, and `role` is too coarse on purpose. `parent` and `sibling` add *compounds*:
+pairs of neighbouring words that training must have too. The kind of *signature* says how shapes are
+compared: as a tree's set or multiset of classes, or one node and its children at a time ("local").
+
 >>> defaults_of("conllu").signature
 'local'
 >>> defaults_of("scan").split

@@ -1,5 +1,8 @@
 """A collapse with the rules that a user has typed over it, as one collapse file.
 
+A collapse file derives sigma(Address, Class) and tau(Word, Kind), its *exports*, and perhaps
+compound(Site, Term). Each address and word must get one class at most.
+
 Suppose that `sigma(A, mod) :- last(A, "nmod_in").` is typed over the collapse `last`. Both then
 give those addresses a class, and the typed rule must win. So its head becomes `typed_sigma`, the
 collapse's `sigma` becomes `earlier_sigma`, and two rules of precedence derive `sigma` from them.
@@ -45,7 +48,7 @@ def edited(
     Added rules share the collapse's own predicates, so `core("xcomp").` extends `arg`.
     """
     original = list(_in_one_namespace(collapse.files, retracted))
-    beneath = original
+    beneath = original  # the rules that the added ones override
     for export in EXPORTS:
         if _any_derives(added, export) and _any_derives(beneath, export):
             earlier = {export: export._replace(name=f"earlier_{export.name}")}

@@ -1,4 +1,19 @@
-"""Numbers for the distinct addresses, templates, families and pairs of two corpora."""
+"""Numbers for the distinct addresses, templates, families and pairs of two corpora.
+
+In the tree greet(agent: wombat(nmod_in: barn)):
+
+    an address   is a path of labels from the root     "agent.nmod_in"; the root's is ""
+    a pair       is an address with a word             ("agent.nmod_in", "barn")
+    the template is all the tree's addresses           ("", "agent", "agent.nmod_in")
+    a family     is one address with its children      "agent" over "agent.nmod_in"
+
+Each has a numbering of its own, from 0. Addresses, templates and families are numbered over both
+corpora, and pairs within each. Here a *path* is an address as a string, and a *term* is one as the
+rules see it, `addr(2)`. Sites, the places where words combine, are numbered in sites/.
+
+A treebank has a million pairs, so columns are built on demand, and with `map(x.__getitem__, ...)`,
+which loops in C.
+"""
 
 from __future__ import annotations
 
@@ -25,6 +40,7 @@ from logic.theory.sites import (
     UnderSites,
 )
 
+#: A tree's paths, sorted. A path is repeated if siblings share a label.
 Template = tuple[str, ...]
 #: An address's number, then its children's.
 Family = tuple[int, ...]
@@ -58,7 +74,9 @@ class Encoding:
         train_examples: Callable[[], Sequence[Example]] = list,
     ) -> None:
         self.train, self.test = train, test
-        self.test_examples, self.train_examples = test_examples, train_examples
+        self.test_examples = test_examples
+        #: Gives the training rows to keep, where `train_trees` gives them for one pass.
+        self.train_examples = train_examples
         self.templates: list[Template] = sorted(train.templates.keys() | test.templates.keys())
         self.template_number = {template: n for n, template in enumerate(self.templates)}
         self.paths: list[str] = sorted(set(chain.from_iterable(self.templates)))
@@ -75,6 +93,7 @@ class Encoding:
             BESIDE: BesideSites(trees, test_examples, self),
             NODE: self.nodes,
         }
+        #: In the order of their last use.
         self._kept: dict[Hashable, Any] = {}
         #: For some kinds of site, what `facts.site_facts` has given.
         self.site_facts: dict[tuple[Predicate, ...], Facts] = {}
@@ -129,15 +148,19 @@ class Encoding:
 
     @cached_property
     def one_edge_for_each_label(self) -> Facts:
-        """child/3 for only the first address with each last label."""
+        """child/3 for only the first address with each last label.
+
+        A collapse that sees only last labels is derived for these few, and `terms_by_label` spreads
+        the result to all the others.
+        """
         term = self.address_term
         rows = [f"{term[p]},{quote(label)},{term[a]}" for p, label, a in self._first_edges.values()]
         return {Predicate("child", 3): rows.copy}
 
     @cached_property
     def terms_by_label(self) -> list[str]:
-        """For each address, that first one, as clingo text."""
-        first = {label: self.address_term[edge[2]] for label, edge in self._first_edges.items()}
+        """For each address, the term of the first with its last label. The root has its own."""
+        first = {label: self.address_term[path] for _, label, path in self._first_edges.values()}
         return [*self.terms[:1], *(first[label] for _, label, _ in self.edges)]
 
     @cached_property
@@ -147,7 +170,12 @@ class Encoding:
 
     @cached_property
     def _first_edges(self) -> dict[str, tuple[str, str, str]]:
-        return {edge[1]: edge for edge in reversed(self.edges)}
+        """For each label, the first edge that has it."""
+        first: dict[str, tuple[str, str, str]] = {}
+        for parent, label, path in self.edges:
+            if label not in first:
+                first[label] = parent, label, path
+        return first
 
     # Pairs of an address and a word, numbered in their inventory's order.
 
@@ -160,7 +188,7 @@ class Encoding:
         return self._columns(self.test)
 
     def pair_numbers(self, example: Example) -> tuple[int, ...]:
-        """Those of a test example's positions."""
+        """For each word of a test example, the number of its pair in `test_pairs`."""
         return tuple(map(self._test_pair_number.__getitem__, example.positions()))
 
     @cached_property
@@ -179,7 +207,7 @@ class Encoding:
 
     @cached_property
     def templates_alone(self) -> list[tuple[int]]:
-        """Each template's number, as a tuple of one."""
+        """Each template's number as a tuple of one, which all its examples can share."""
         return [(number,) for number in range(len(self.templates))]
 
     @cached_property
@@ -189,11 +217,15 @@ class Encoding:
 
     @cached_property
     def template_families(self) -> list[list[int]]:
-        return self._numbered_families[0]
+        """For each template, the numbers of its families."""
+        of_templates, _ = self._numbered_families
+        return of_templates
 
     @cached_property
     def families(self) -> list[Family]:
-        return self._numbered_families[1]
+        """Each family, by its number."""
+        _, families = self._numbered_families
+        return families
 
     @cached_property
     def family_counts(self) -> dict[int, int]:
@@ -210,7 +242,8 @@ class Encoding:
 
         def families(addresses: Sequence[int]) -> list[int]:
             members = {address: [address] for address in addresses}
-            for address in list(members)[1:]:
+            _root, *others = members
+            for address in others:
                 members[parents[address]].append(address)
             return [numbers.setdefault(tuple(family), len(numbers)) for family in members.values()]
 
@@ -233,12 +266,16 @@ class Encoding:
         return list(map(self.pair_numbers, self.test_examples))
 
     def example_contexts(self, kinds: tuple[Predicate, ...]) -> list[tuple[int, ...]]:
+        """`context_numbers` of each test example."""
         if kinds not in self._example_contexts:
             numbers = [self.context_numbers(kinds, example) for example in self.test_examples]
             self._example_contexts[kinds] = numbers
         return self._example_contexts[kinds]
 
     def context_numbers(self, kinds: Iterable[Predicate], example: Example) -> tuple[int, ...]:
-        """For each of a test example's contexts of these kinds, the number of its first site."""
+        """A test example's sites of these kinds, by *contexts*: groups that occur together.
+
+        Each context is known by the number of its first site.
+        """
         tables = [self.sites[kind] for kind in kinds]
         return tuple(t.test_numbers[context] for t in tables for context in t.contexts([example]))

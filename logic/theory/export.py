@@ -1,4 +1,9 @@
-"""A theory as one program for stock clingo."""
+"""A theory as one program for stock clingo.
+
+`kanlog facts` prints it, so that verdicts can be checked without kanlog. It has the rules that are
+needed, file by file, and then the facts of both corpora that they read. A predicate that is private
+to the collapse's first file gets the prefix `collapse1_`, and so on.
+"""
 
 from __future__ import annotations
 
@@ -32,19 +37,20 @@ def standalone_program(theory: Theory, *, plain: bool = False) -> str:
     needed = set().union(*map(program.needs, goals), [Predicate("path", 2)])
     sections = [comment(f"The verdicts under {theory.collapse.name}, with {theory.criteria}.")]
     for file, rules in groupby(program.slice(goals), lambda rule: rule.file):
-        as_written = file not in scopes and file
+        as_written = bool(file) and file not in scopes  # settings have no file and no source
         texts = (rule.source if as_written else render(rule.pattern, name) for rule in rules)
         sections.append(comment(file or "settings") + "".join(f"{text}\n" for text in texts))
-    empty = sorted(p for p in needed if p not in program.definitions)
-    sections.append("".join(f"#defined {name(p)}/{p.arity}.\n" for p in empty))
+    without_rules = sorted(p for p in needed if p not in program.definitions)
+    sections.append("".join(f"#defined {name(p)}/{p.arity}.\n" for p in without_rules))
     sections.append(f"#show {_VERDICT}.\n")
-    for predicate in filter(base.__contains__, empty):
+    for predicate in filter(base.__contains__, without_rules):
         facts = (f"{predicate.name}({arguments}).\n" for arguments in base[predicate]())
         sections.append(comment(str(predicate)) + "".join(facts))
     return "\n".join(sections)
 
 
 def _plain(theory: Theory) -> Program:
+    """definition.lp, the method without shortcuts, and those of the theory's rules it reads."""
     if theory.criteria != Criteria("set"):
         raise KanlogError(
             "the plain definition has set signatures and no extension",

@@ -2,6 +2,12 @@
 
 A fact is written as the text of its arguments, such as `addr(1),"cat"` for seen/2. Each predicate's
 facts are written only when a rule first reads them.
+
+The numbers are those of `Encoding`. An *address* is a path of labels in a tree, a *pair* is an
+address with a word, a *template* is all the addresses of a tree, and a *family* is one address with
+its children. A *site* is a place where words combine, such as a word with its parent. An example is
+known by its line. In a predicate's name, "seen" and "observed" mean in training, and "tested" in
+the test set.
 """
 
 from __future__ import annotations
@@ -23,6 +29,7 @@ from logic.theory.sites import SITE_KINDS, Sites
 #: For each predicate, as "name/arity", a function that gives the arguments of its facts.
 _Writers = dict[str, Callable[[], Iterable[str]]]
 
+#: The general part of a label: "nmod" of COGS's nmod_in, or "obl" of UD's obl:tmod.
 _SUBTYPED = re.compile(r"nmod(?=_)|[^:]+(?=:)")
 
 
@@ -36,10 +43,10 @@ def corpus_facts(encoding: Encoding, lexicon: Iterable[tuple[str, str, str]]) ->
         **_of_examples(encoding),
         **_of_sites(encoding),
     }
-    turn = threading.Lock()  # two threads that write at once mostly fight over the interpreter
+    one_at_a_time = threading.Lock()  # threads that write at once only fight over the interpreter
 
     def written(write: Callable[[], Iterable[str]]) -> list[str]:
-        with turn:
+        with one_at_a_time:
             return list(write())
 
     return {_predicate(name): partial(written, write) for name, write in writers.items()}
@@ -50,6 +57,7 @@ def site_facts(encoding: Encoding, kinds: tuple[Predicate, ...]) -> Facts:
     tables = [encoding.sites[kind] for kind in kinds]
 
     def counted(in_training: bool) -> Iterator[tuple[int, int]]:
+        """Each site of one corpus, with how often it occurs."""
         for table in tables:
             for context, count in (table.train if in_training else table.test).items():
                 yield from ((site, count) for site in table.site_numbers(context, table.numbers))
@@ -76,7 +84,7 @@ def _of_addresses(encoding: Encoding) -> _Writers:
                 yield f"{quote(label)},{quote(match[0])}"
 
     return {
-        "root/1": lambda: encoding.terms[:1],
+        "root/1": lambda: encoding.terms[:1],  # it sorts first
         "child/3": lambda: (
             f"{term[parent]},{quoted(label)},{term[path]}" for parent, label, path in encoding.edges
         ),
@@ -92,8 +100,8 @@ def _of_words(encoding: Encoding, lexicon: Iterable[tuple[str, str, str]]) -> _W
     def categories() -> Iterator[str]:
         """Those of training and, for a word to which it gives none, those of the test set."""
         trained = {word for word, category in train.categories if category}
-        new = {key: count for key, count in test.categories.items() if key[0] not in trained}
-        for (word, category), count in (*train.categories.items(), *new.items()):
+        new = [((word, c), n) for (word, c), n in test.categories.items() if word not in trained]
+        for (word, category), count in (*train.categories.items(), *new):
             if category:
                 yield f"{quoted(word)},{quoted(category)},{count}"
 
@@ -146,12 +154,12 @@ def _of_templates(encoding: Encoding) -> _Writers:
         "test_member/2": lambda: members(test),
         "repeats/3": repeats,
         "family/2": lambda: (
-            f"{n},addr({family[0]})" for n, family in enumerate(encoding.families)
+            f"{n},addr({parent})" for n, (parent, *_) in enumerate(encoding.families)
         ),
         "family_child/2": lambda: (
             f"{n},addr({child})"
-            for n, family in enumerate(encoding.families)
-            for child in family[1:]
+            for n, (_, *children) in enumerate(encoding.families)
+            for child in children
         ),
         "family_count/2": lambda: (f"{n},{count}" for n, count in encoding.family_counts.items()),
         "test_family/2": lambda: (
@@ -180,6 +188,7 @@ def _of_examples(encoding: Encoding) -> _Writers:
         return (f"{example.line},{quote(example.sentence)}" for example in examples)
 
     def sibling_positions() -> Iterator[str]:
+        """Positions that share their address with another, each with a number among those."""
         named = [(str(e.line), e) for e in test] + [(f"train({e.line})", e) for e in training()]
         for name, example in named:
             for path, copy, word in siblings(example.positions()):

@@ -1,5 +1,11 @@
 """What the rules say of a test set: which parts fail, and the verdict on each example.
 
+An example is judged by its *parts*, such as "a noun as an argument". They are of several *sorts*,
+and each *gate*, G1 to G4, asks whether training has the parts of one sort. The *verdict* is the
+first gate that some part fails, or else "admissible". Parts come with *carriers*: numbers for the
+example's shape, for its words at their addresses and so on, which many examples share. So parts are
+found for each carrier once (see quotient.py).
+
 This is the only place that chooses how the gates are asked, and there are two ways.
 
 While every rule beside the collapse is unedited, clingo runs rules/gates.lp on the atoms that
@@ -53,6 +59,7 @@ class Judgement:
     def gates(self) -> dict[Gate, Sort[Any]]:
         """The gates that apply, in their order, each with the sort of part that it judges."""
         theory, sorts = self.theory, self.quotient.sorts
+        # Each atom is like gate(g1, class).
         rows = sorted(text.split(",", 1) for text in theory.database.texts(theory.program, _GATE))
         return {_named(gate): sorts[sort] for gate, sort in rows if sort in sorts}
 
@@ -82,7 +89,8 @@ class Judgement:
         """The test examples taken through the gates, one gate at a time."""
         passing: Sequence[int] = range(len(self.theory.encoding.test_examples))
         for gate in self.gates:
-            yield (turn := self.round(gate, passing))
+            turn = self.round(gate, passing)
+            yield turn
             if turn.stopped:
                 passing = sorted(set(passing).difference(turn.stopped))
 
@@ -90,9 +98,11 @@ class Judgement:
         """Ask one gate about the test examples with these indices."""
         sort = self.gates[gate]
         carriers = sort.carriers
-        parts = sort.carried_by(set(chain.from_iterable(map(carriers.__getitem__, examples))))
-        fails = self.failing(sort, set(chain.from_iterable(parts.values()))).keys()
-        failing = {carrier for carrier in parts if not fails.isdisjoint(parts[carrier])}
+        # From examples to carriers to parts, and back. `map` keeps a treebank's loop in C.
+        in_play = set(chain.from_iterable(map(carriers.__getitem__, examples)))
+        parts = sort.carried_by(in_play)
+        failing_parts = self.failing(sort, set(chain.from_iterable(parts.values()))).keys()
+        failing = {carrier for carrier in parts if not failing_parts.isdisjoint(parts[carrier])}
         stopped = [n for n in examples if not failing.isdisjoint(carriers[n])] if failing else []
         return Round(gate, sort, examples, failing, stopped)
 
@@ -133,6 +143,7 @@ class Judgement:
             atoms = theory.database.derive(theory.on_quotient, sort.facts(asked), predicate)
         else:
             atoms = theory.database.texts(theory.program, predicate)
+        # Each text is like `pair(arg,noun),g3`: the part's term, and then the second argument.
         start = f"{sort.name}("
         rows = (atom.rpartition("),") for atom in atoms if atom.startswith(start))
         derived = {part.removeprefix(start): value for part, _, value in rows}

@@ -1,4 +1,9 @@
-"""sigma and tau as the rules derive them, read back with their classes and kinds numbered."""
+"""sigma and tau as the rules derive them, read back with their classes and kinds numbered.
+
+sigma gives each address (a path of labels) a *class*, and tau gives each word a *kind*. Both are
+arbitrary clingo terms. They are read as text and never parsed unless they are to be shown, since
+all else needs only to know which are equal.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +14,7 @@ from logic.solver.terms import Value, value_of
 from logic.theory.collapses import SIGMA, TAU
 from logic.theory.theory import Theory
 
+#: The arguments of a tau atom, such as `"cat",noun`. The quoted word may hold a comma.
 _WORD_AND_KIND = re.compile(r'("(?:[^"\\]|\\.)*"),(.*)', re.DOTALL)
 
 
@@ -39,15 +45,19 @@ class Maps:
 
 
 def _classes(theory: Theory) -> tuple[list[str], tuple[int, ...]]:
+    """The class of each address, as text and as a number."""
     addresses = theory.encoding.terms
+    # Each text is like `addr(7),arg`. Only the addresses that are not their own class are kept.
     rows = (text.partition("),") for text in theory.database.texts(theory.sigma_program, SIGMA))
     merged = {f"{address})": class_ for address, _, class_ in rows if f"{address})" != class_}
+    # If sigma sees only last labels, it was derived for one address with each.
     stand_ins = theory.encoding.terms_by_label if theory.sees_last_labels_only else addresses
-    texts = list(map(merged.get, stand_ins, addresses))  # any other address stands for itself
+    texts = list(map(merged.get, stand_ins, addresses))  # merged.get(stand_in, default=address)
     return texts, tuple(_first_equal(texts))
 
 
 def _kinds(theory: Theory) -> tuple[list[str], dict[str, int]]:
+    """The kind of each word, as text and as a number. An unmapped word is a kind of its own."""
     words = theory.encoding.words
     rows = map(_WORD_AND_KIND.fullmatch, theory.database.texts(theory.program, TAU))
     derived = {row[1]: row[2] for row in rows if row}

@@ -1,11 +1,20 @@
-"""The quotient of rules/quotient.lp, found by numbering and counting what is equal.
+"""Two corpora as they look under a collapse, found by numbering and counting what is equal.
 
-Under a collapse, an example consists of *parts*, which are of four *sorts*: classes, signatures,
-pairs of a class and a kind, and compounds. A part comes with a *carrier*, which no collapse
-changes: the example's template, one of its positions, or some of its sites.
+A collapse merges addresses (paths of labels) into *classes*, and words into *kinds*. What is then
+left of an example is its *parts*, which are of four *sorts*. A part comes with a *carrier*, which
+no collapse changes and many examples share:
 
-One law holds here, and tests/logic/theory/test_quotient.py checks it: `Sort.facts` gives exactly
-the atoms that quotient.lp derives for the parts in question. Nothing here knows of a gate.
+    sort       a part is                                  its carrier is
+    class      the class of one address                   the example's template (all addresses)
+    signature  the classes of a tree, or of one family    the template
+    pair       a kind of word in a class                  a position: one word at one address
+    compound   what a rule makes of words together        a context of sites (see sites/)
+
+rules/quotient.lp defines all this, but counting is quicker in Python. One law holds, and
+tests/logic/theory/test_quotient.py checks it: `Sort.facts` gives exactly the atoms that quotient.lp
+derives for the parts in question. Whether a part passes is not decided here.
+
+A treebank has a million positions, so the loops over them are `map(x.__getitem__, ...)`, in C.
 """
 
 from __future__ import annotations
@@ -52,7 +61,7 @@ class Sort(ABC, Generic[Key]):
     @property
     @abstractmethod
     def carriers(self) -> Sequence[tuple[int, ...]]:
-        """The same for each test example, in order."""
+        """`carriers_of` each test example, in order."""
 
     @abstractmethod
     def carried_by(self, carriers: Iterable[int]) -> dict[int, Collection[Key]]:
@@ -142,7 +151,7 @@ class ClassSort(_TemplateSort):
 
 
 class SignatureSort(_TemplateSort):
-    """A signature is known by the number of its first piece."""
+    """A signature is known by the number of the first *piece*, template or family, that has it."""
 
     name = "signature"
 
@@ -191,7 +200,8 @@ class PairSort(Sort[Pair]):
         return self._maps.classes[self._encoding.address_number[path]], self._maps.kinds[word]
 
     def arguments(self, part: Pair) -> str:
-        return f"{self._maps.class_texts[part[0]]},{self._maps.kind_texts[part[1]]}"
+        class_, kind = part
+        return f"{self._maps.class_texts[class_]},{self._maps.kind_texts[kind]}"
 
     @cached_property
     def distinct(self) -> Counter[Pair]:
@@ -206,13 +216,17 @@ class PairSort(Sort[Pair]):
         return counts
 
     def facts(self, asked: Mapping[Pair, str]) -> Atoms:
-        """Also the pairs' classes and, under --ordered, what the classes before them have."""
+        """The pairs and their classes.
+
+        Under --ordered, words flow along `steps`, so the classes that lead to these count too.
+        """
         classes = {class_ for class_, _ in asked}
         pairs = [pair for pair in asked if pair in self.distinct]
         if self._ordered:
             classes, kinds = self._classes.leading_to(classes), {kind for _, kind in asked}
-            pairs = [pair for pair in self.distinct if pair[0] in classes and pair[1] in kinds]
-        known, text = classes & self._classes.trained.keys(), self._maps.class_texts
+            pairs = [(c, kind) for c, kind in self.distinct if c in classes and kind in kinds]
+        known = classes & self._classes.trained.keys()
+        text = self._maps.class_texts
 
         def steps() -> list[str]:
             into = self._classes.steps
@@ -227,7 +241,7 @@ class PairSort(Sort[Pair]):
         }
 
     def _images(self) -> Iterable[Pair]:
-        """The pair of each training (address, word). A treebank has a million, so C loops."""
+        """The (class, kind) of each distinct (address, word) of training, in its order."""
         addresses, words = self._encoding.train_pairs
         class_of, kind_of = self._maps.classes.__getitem__, self._maps.kinds.__getitem__
         return zip(map(class_of, addresses), map(kind_of, words), strict=True)

@@ -1,4 +1,11 @@
-"""A session over a study: the collapse and the criteria can change too."""
+"""A session over a study: the collapse and the criteria can change too.
+
+This is what the REPL works on. The base `Session` keeps a *workspace*, which is all that the user
+has typed, loaded or retracted, and calls `assemble` to make a program of it after each change. Here
+that program is a *theory*: the shipped rules, which give each test example a verdict, under a
+*collapse* (rule files whose sigma merges addresses and whose tau merges words) and *criteria* (how
+strictly training must show each thing). The other overrides let users write addresses as paths.
+"""
 
 from __future__ import annotations
 
@@ -98,11 +105,11 @@ class StudySession(Session):
         collapse of words. A file that derives compounds is joined to the collapse.
         """
         loaded = self._read(path)
-        axes = loaded.defines & EXPORTS.keys()
-        if not (axes or collapses.derives_compounds(loaded)):
+        maps = loaded.defines & EXPORTS.keys()  # sigma, tau, both or neither
+        if not (maps or collapses.derives_compounds(loaded)):
             return super().load(path)
         files = zip(self.workspace.parts, self.workspace.collapse.files, strict=True)
-        kept = [part for part, file in files if not file.defines & axes and part != path]
+        kept = [part for part, file in files if not file.defines & maps and part != path]
         return self.change(self._with_collapse(self.workspace, (*kept, path)))
 
     def reload(self) -> None:
@@ -200,8 +207,10 @@ class StudySession(Session):
                 raise RuleError(f"neither corpus has the address {quote(text)}", hint=hint)
             return False
         if parameter in _CLASS_NAMES:  # under id, a class is an address
-            question = Question((), [(Predicate("sigma", 2), f"(_,{encoding.address(text)})")])
-            return bool(self.database.ask(self.theory.program, [question])[0])
+            is_a_class = Predicate("sigma", 2), f"(_,{encoding.address(text)})"
+            question = Question(terms=(), body=[is_a_class])
+            (answers,) = self.database.ask(self.theory.program, [question])
+            return bool(answers)
         return parameter in _ADDRESS_NAMES
 
     def values_of(self, parameter: str) -> Collection[Value] | None:

@@ -1,9 +1,14 @@
 """Which pieces have the same signature.
 
-A *piece* is what has a signature: a whole template or, with local signatures, one family, which is
-an address with its children. The files in rules/signatures/ say when two pieces are alike, and
-rules/fast/equal_signatures.lp compares them. That takes clingo three times as long as all the rest
-of a run, so while those files are unedited, equal sets of classes are numbered here.
+A *signature* is what is left of a shape once a collapse has merged its addresses (paths of labels)
+into classes. If `agent` and `theme` are both in the class `arg`, the shapes {root, agent} and
+{root, theme} have the signature {root, arg}.
+
+A *piece* is what has a signature: all the addresses of a tree, its *template*, or, with local
+signatures, one family, which is an address with its children. The files in rules/signatures/ say
+when two pieces are alike, and rules/fast/equal_signatures.lp compares them. That takes clingo three
+times as long as all the rest of a run, so while those files are unedited, equal sets of classes are
+numbered here.
 """
 
 from __future__ import annotations
@@ -40,6 +45,7 @@ class Signatures:
 
 
 def signatures_of(theory: Theory, maps: Maps) -> Signatures:
+    """As the rules derive them if any was edited, and else by numbering."""
     encoding, kind = theory.encoding, theory.signature
     if not theory.is_unedited:
         derived: dict[int, int] = dict(theory.terms("signature", 2))
@@ -58,7 +64,7 @@ def _features(
     encoding: Encoding, kind: SignatureKind, classes: Sequence[int]
 ) -> Iterable[Hashable]:
     """For each piece, what signatures of this kind compare."""
-    class_of = classes.__getitem__
+    class_of = classes.__getitem__  # for `map`, which keeps a treebank's loops in C
     if kind == "local":
         return (
             (classes[parent], *sorted(set(map(class_of, children))))

@@ -1,4 +1,13 @@
-"""The rules under one collapse, over one study's facts."""
+"""The rules under one collapse, over one study's facts.
+
+A *collapse* is the rule files that say what counts as the same: sigma maps addresses (paths of
+labels) to classes, tau maps words to kinds, and a compound file names combinations of words at
+*sites*, such as a word with its parent. `Criteria` choose the other shipped files. A `Theory` joins
+them all into one `Program`, which a `Database` grounds predicate by predicate, on demand.
+
+A collapse may be the user's, so it is checked before it is relied on. `check` asks whether sigma
+and tau are functions, and `check_effect` whether each file's rules apply at all.
+"""
 
 from __future__ import annotations
 
@@ -106,8 +115,9 @@ class Theory:
         self.collapse = collapse
         self.signature = criteria.signature_for(notation_of(encoding.train, encoding.test))
         self.criteria = criteria = replace(criteria, signature=self.signature)
-        self._more = tuple(more_files), tuple(more_statements)
-        self._checked_in = 0  # which of the worker's processes has checked the collapse
+        self._more_files, self._more_statements = tuple(more_files), tuple(more_statements)
+        #: The worker's count of starts when the collapse was checked. A new process checks again.
+        self._checked_at_start = 0
         self.files = [*map(database.shipped, dict.fromkeys([*criteria.rule_files, *more_files]))]
 
     @cached_property
@@ -116,16 +126,16 @@ class Theory:
         if self.criteria.ordered:
             ours = [s._replace(trusted=False) if s.heads & _ORDERED else s for s in ours]
         settings = given("min_support", [(self.criteria.min_support,)])
-        statements = [*self.collapse.statements, *ours, *settings, *self._more[1]]
-        read = _site_kinds(
-            {p for s in [*self.collapse.statements, *self._more[1]] for p in s.reads}
-        )
-        return Program(statements, site_facts(self.encoding, read))
+        statements = [*self.collapse.statements, *ours, *settings, *self._more_statements]
+        # Sites are costly to count, so only the kinds that the collapse or added rules read are.
+        readers = [*self.collapse.statements, *self._more_statements]
+        kinds = _site_kinds({predicate for rule in readers for predicate in rule.reads})
+        return Program(statements, site_facts(self.encoding, kinds))
 
     @cached_property
     def is_unedited(self) -> bool:
         """Whether all rules beside the collapse's are as shipped, which allows shortcuts."""
-        return not self._more[1] and all(map(is_unedited, self.files))
+        return not self._more_statements and all(map(is_unedited, self.files))
 
     @cached_property
     def sees_last_labels_only(self) -> bool:
@@ -135,14 +145,14 @@ class Theory:
 
     @cached_property
     def sigma_program(self) -> Program:
-        """The program to derive sigma with. Where that suffices, it has one address a label."""
+        """The program to derive sigma with. If it can, it sees one address for each label."""
         if self.sees_last_labels_only:
             return Program(self.program.statements, self.encoding.one_edge_for_each_label)
         return self.program
 
     @cached_property
     def on_quotient(self) -> Program:
-        """The rules that come after quotient.lp, whose atoms they must be given."""
+        """All rules but those of quotient.lp, whose atoms `Quotient` then counts and supplies."""
         return Program(rule for rule in self.program.statements if rule.file != "rules/quotient.lp")
 
     @cached_property
@@ -166,13 +176,20 @@ class Theory:
             self.encoding,
             self.collapse,
             self.criteria,
-            [*self._more[0], *files],
-            [*self._more[1], *added],
+            [*self._more_files, *files],
+            [*self._more_statements, *added],
         )
 
     def on(self, database: Database) -> Theory:
         """The same rules, to be grounded by another solver."""
-        return Theory(database, self.encoding, self.collapse, self.criteria, *self._more)
+        return Theory(
+            database,
+            self.encoding,
+            self.collapse,
+            self.criteria,
+            self._more_files,
+            self._more_statements,
+        )
 
     def terms(self, name: str, arity: int) -> list[Row]:
         """A predicate's rows, in no stated order, with addresses as the terms that rules see."""
@@ -189,17 +206,15 @@ class Theory:
         """Ground the collapse alone, under the limits, and raise unless it gives two functions."""
         database = self.database
         with database.lock:
-            if database.worker.running and self._checked_in == database.worker.starts:
+            if database.worker.running and self._checked_at_start == database.worker.starts:
                 return
             rules = [rule for rule in self.collapse.statements if rule not in self.compound_rules]
             of_sigma = {file.name for file in self.collapse.address_files}
-            for fault, own in (_SIGMA_FAULT, True), (_TAU_FAULT, False):
-                program = self.sigma_program if own else self.program
-                heads = (rule.heads for rule in rules if (rule.file in of_sigma) == own)
-                database.require(program, {fault}.union(*heads))
-                for (first,) in database.rows(program, fault, limit=1):
-                    raise self._fault(first.name, first.arguments)
-            self._checked_in = database.worker.starts
+            sigma_rules = [rule for rule in rules if rule.file in of_sigma]
+            other_rules = [rule for rule in rules if rule.file not in of_sigma]
+            self._check_map(self.sigma_program, sigma_rules, _SIGMA_FAULT)
+            self._check_map(self.program, other_rules, _TAU_FAULT)
+            self._checked_at_start = database.worker.starts
 
     def check_effect(self) -> None:
         """Raise if a file's rules never fire, which would pass `id` off under the file's name."""
@@ -222,10 +237,19 @@ class Theory:
 
     def refuse_compounds(self, job: str) -> None:
         """Raise if there are any, for a job that sees each position alone."""
-        for file in self.collapse.compound_files:
-            raise KanlogError(f"{job}, and cannot take compounds", hint=f"leave out {file.name}")
+        if files := self.collapse.compound_files:
+            hint = f"leave out {files[0].name}"
+            raise KanlogError(f"{job}, and cannot take compounds", hint=hint)
+
+    def _check_map(self, program: Program, rules: Iterable[Statement], faults: Predicate) -> None:
+        """Ground these rules, and raise for the first fault that rules/collapse.lp finds."""
+        self.database.require(program, {faults}.union(*(rule.heads for rule in rules)))
+        if rows := self.database.rows(program, faults, limit=1):
+            ((fault,),) = rows
+            raise self._fault(fault.name, fault.arguments)
 
     def _check_compounds(self, file: RuleFile) -> None:
+        """Raise if a compound file cannot apply here, or gives a compound to what is no site."""
         own = COMPOUND._replace(scope=file.name)
         if TOKEN in self.program.needs(own) and not self.encoding.nodes.has_tokens:
             raise RuleError(
@@ -243,13 +267,18 @@ class Theory:
             if not self.database.rows(self.program, own, limit=1):
                 cause, hint = "no rule for compound applies to these corpora", _QUOTE_STRINGS
             elif wrong := self.database.rows(self.program, Predicate("no_site", 1), limit=1):
-                cause = f"compound is given to {term(self.encoding.readable(wrong[0][0]))}, no site"
+                ((subject,),) = wrong
+                cause = f"compound is given to {term(self.encoding.readable(subject))}, no site"
                 hint = "its first argument must be the first of under/4, beside/6 or node/3"
             else:
                 return
         raise RuleError(cause, file=file.name, line=line, hint=hint)
 
     def _fault(self, fault: str, row: Row) -> RuleError:
+        """The error for a fault such as two_classes(Address, Class, Other), at the rule to blame.
+
+        `row` has the fault's arguments: what is mapped, and then the one or two classes given it.
+        """
         from logic.solver.interactive.prover import Prover
 
         subject, *classes = row

@@ -1,4 +1,9 @@
-"""The names of the verdicts, as tables and sentences give them. rules/gates.lp decides them."""
+"""The names of the verdicts, as tables and sentences give them. rules/gates.lp decides them.
+
+A *gate* is one test of whether training has what a test example needs. The example's *verdict* is
+the first gate that it fails, or "admissible". A *class* is some addresses (paths of labels) that
+count as one, and a *signature* is the classes of a tree, or of a node and its children.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,21 @@
-"""What a collapse lets in: the sizes that the rules derive, added and multiplied."""
+"""What a collapse lets in: the sizes that the rules derive, added and multiplied.
+
+A collapse merges addresses (paths of labels) into *classes*, and words into *kinds*. Once training
+has one word of a kind at one address of a class, every word of that kind is admitted at every
+address of that class. A coarse collapse thus admits more test examples, and more nonsense too. Its
+*cost* measures that over the training addresses and words alone.
+
+rules/cost.lp defines the sizes, and is used whenever a rule was edited (`_whole`). Otherwise the
+counts that they depend on are taken here, and rules/fast/cost.lp sees each distinct set once
+(`_by_profile`). These counts are:
+
+- a class's *profile*: how many words have how much *backing* in it, which is the occurrences of
+  their kind in that class. {(1, 40), (2, 7)} means 40 words backed once, and 7 twice;
+- a *block*: the addresses of one class times the words of one kind, and how many of those pairs
+  training has.
+
+Classes and kinds are numbers here. A treebank has a million pairs, so `map` keeps loops in C.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +31,7 @@ from logic.theory.judgement import Judgement
 from logic.theory.quotient import Quotient
 from logic.theory.theory import Theory
 
-#: Of one class: for each count of backing, the training words whose kind has that much there.
+#: Pairs of an amount of backing, capped at the least support, and the number of words with it.
 Profile = frozenset[tuple[int, int]]
 
 
@@ -23,10 +40,13 @@ class Cost:
     """How much a collapse lets in, over the training addresses and words."""
 
     classes: int
+    #: The distinct shapes of training, once their addresses are merged into classes.
     signatures: int
+    #: The (address, word) pairs that are admitted.
     upper_pairs: int
+    #: Those in blocks that training has in full, so that admitting them is no guess.
     lower_pairs: int
-    #: log10 of the number of admissible assignments on observed templates; None if there is none.
+    #: log10 of the ways to fill training's shapes with admitted words; None if there is none.
     log10_admitted: float | None
 
 
@@ -36,7 +56,7 @@ class _Sizes(NamedTuple):
     classes: int
     signatures: int
     lower_pairs: int
-    #: For each address by its number, the training words that are admitted there.
+    #: For each address by its number, how many training words are admitted there.
     choices: Sequence[int]
 
 
@@ -71,15 +91,19 @@ def _whole(theory: Theory) -> _Sizes:
 
 def _by_profile(theory: Theory, quotient: Quotient) -> _Sizes:
     """From rules/fast/cost.lp, which is given each distinct profile and block once."""
-    addresses, kinds = quotient.classes.trained, quotient.maps.kinds
-    words = Counter(kinds[word] for word in theory.encoding.train_words)
-    numbers: dict[Profile, int] = {}
+    addresses_in = quotient.classes.trained  # the number of training addresses in each class
+    words_of = Counter(quotient.maps.kinds[word] for word in theory.encoding.train_words)
+    numbers: dict[Profile, int] = {}  # each distinct profile gets the next one
     profile_of = {
         class_: numbers.setdefault(profile, len(numbers))
-        for class_, profile in _profiles(quotient, words)
+        for class_, profile in _profiles(quotient, words_of)
     }
+    # How many blocks have each number of addresses, of words, and of pairs that were seen.
     blocks = Counter(
-        [(addresses[c], words[kind], seen) for (c, kind), seen in quotient.pairs.distinct.items()]
+        [
+            (addresses_in[class_], words_of[kind], seen)
+            for (class_, kind), seen in quotient.pairs.distinct.items()
+        ]
     )
     facts: Facts = {
         Predicate("profile", 3): lambda: [
@@ -87,7 +111,10 @@ def _by_profile(theory: Theory, quotient: Quotient) -> _Sizes:
             for profile, number in numbers.items()
             for count, size in profile
         ],
-        Predicate("blocks", 4): lambda: ["{},{},{},{}".format(*b, n) for b, n in blocks.items()],
+        Predicate("blocks", 4): lambda: [
+            f"{addresses},{words},{seen},{count}"
+            for (addresses, words, seen), count in blocks.items()
+        ],
     }
 
     def derived(name: str, arity: int) -> list[str]:
@@ -98,11 +125,11 @@ def _by_profile(theory: Theory, quotient: Quotient) -> _Sizes:
     class_size = {class_: profile_size[profile] for class_, profile in profile_of.items()}
     choices = [class_size.get(class_, 0) for class_ in quotient.maps.classes]
     (lower_pairs,) = map(int, derived("full_pairs", 1))
-    return _Sizes(len(addresses), len(quotient.signatures.trained), lower_pairs, choices)
+    return _Sizes(len(addresses_in), len(quotient.signatures.trained), lower_pairs, choices)
 
 
 def _profiles(quotient: Quotient, words: Mapping[int, int]) -> Iterable[tuple[int, Profile]]:
-    """Each known class with its profile. `words` has the training words of each kind."""
+    """Each class of training with its profile. `words` counts the training words of each kind."""
     criteria = quotient.theory.criteria
     if criteria.ordered:
         return _ordered_profiles(quotient, words)
@@ -121,25 +148,29 @@ def _profiles(quotient: Quotient, words: Mapping[int, int]) -> Iterable[tuple[in
 def _ordered_profiles(
     quotient: Quotient, words: Mapping[int, int]
 ) -> Iterator[tuple[int, Profile]]:
-    """Under --ordered, a class also counts the occurrences in all that lead to it.
+    """Under --ordered, words flow down, so a class is also backed by all that lead to it.
 
-    Most classes are entered from one other, and add their own occurrences to that one's totals.
+    A class leads to another if it has the parent of one of that one's addresses. To sum those anew
+    for each class would be slow, so one running total is kept, and classes are added to it and
+    taken from it. Most classes are entered from just one other, and *follow* it: they need only add
+    themselves to its total. The rest are *starts*, for which the total is brought up to date.
     """
     least, classes = quotient.theory.criteria.min_support, quotient.classes
     occurrences = defaultdict(list)
     for (class_, kind), count in quotient.pairs.trained.items():
         occurrences[class_].append((kind, count))
-    totals: Counter[int] = Counter()  # by kind
-    sizes: Counter[int] = Counter()  # by count: the profile of these totals
+    totals: Counter[int] = Counter()  # for each kind, its backing in the classes added so far
+    sizes: Counter[int] = Counter()  # for each amount of backing, the words with it: the profile
 
     def add(class_: int, sign: int) -> None:
+        """Add (1) or take away (-1) a class's occurrences, and move each kind in the profile."""
         for kind, count in occurrences[class_]:
             sizes[min(totals[kind], least)] -= words[kind]
             totals[kind] += sign * count
             sizes[min(totals[kind], least)] += words[kind]
 
     followers, starts = defaultdict(list), []
-    root = quotient.maps.classes[0]
+    root = quotient.maps.classes[0]  # address 0 is the root
     for class_ in classes.trained:
         entries = classes.steps.get(class_, set()) - {class_}
         if len(entries) == 1 and class_ != root:
@@ -160,7 +191,9 @@ def _ordered_profiles(
     counted: set[int] = set()
     for start in starts:
         before = classes.leading_to([start])
-        for class_ in before ^ counted:
-            add(class_, 1 if class_ in before else -1)
+        for class_ in counted - before:
+            add(class_, -1)
+        for class_ in before - counted:
+            add(class_, 1)
         counted = before
         yield from walk(start, counted)

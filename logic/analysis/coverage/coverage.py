@@ -1,4 +1,10 @@
-"""Coverage: every test example's verdict under several collapses, counted."""
+"""Coverage: every test example's verdict under several collapses, counted.
+
+A *collapse* says which addresses and words count as the same. Under it a test example's *verdict*
+is "admissible", or the first *gate* (G1 to G4) at which training lacks something that it needs. Its
+*cost* is how much the collapse lets in altogether. The collapses are shared out among the solvers,
+and their verdicts are then tallied, in all and by the benchmark's types of example.
+"""
 
 from __future__ import annotations
 
@@ -48,13 +54,14 @@ class Coverage(Tabular):
 
     @cached_property
     def recurrence(self) -> float:
-        """The share of test examples whose very template is also a training example's."""
+        """The share of test examples whose template, or bare shape, is a training example's."""
         repeated = self.test.templates.keys() & self.train.templates.keys()
         return sum(self.test.templates[template] for template in repeated) / self.test.examples
 
     @property
     def gates(self) -> Sequence[Gate]:
         """Those that apply under any of the collapses."""
+        # The lists differ only in whether they have G4, so the longest has them all.
         return max((result.gates for result in self.results), key=len)
 
     def without_repeats(self) -> Coverage:
@@ -132,21 +139,21 @@ def coverage(
     types = [example.type for example in examples]
     results: list[CollapseResult] = []
     for theory, judged in zip(theories, _judge(corpora, theories, with_cost), strict=True):
-        column, gates, price = judged
+        verdicts, gates, its_cost = judged
         by_type: dict[str, dict[str, int]] = defaultdict(dict)
-        for (name, verdict), count in Counter(zip(types, column, strict=True)).items():
+        for (name, verdict), count in Counter(zip(types, verdicts, strict=True)).items():
             by_type[name][verdict] = count
-        alike = (r.collapse for r in results if (r.verdicts, r._cost) == (column, price))
+        alike = (r.collapse for r in results if (r.verdicts, r._cost) == (verdicts, its_cost))
         results.append(
             CollapseResult(
-                **Counter[str](column),
+                **Counter[str](verdicts),
                 collapse=theory.collapse.name,
                 control=theory.collapse.control,
                 gates=gates,
                 same_as=next(alike, None),
-                _cost=price,
+                _cost=its_cost,
                 by_type={name: Tally(**by_type[name]) for name in sorted(by_type)},
-                verdicts=column,
+                verdicts=verdicts,
             )
         )
     inventories = corpora.train, corpora.test.inventory
@@ -162,7 +169,7 @@ class _Judged(NamedTuple):
 
 
 def _judge(corpora: Corpora, theories: Sequence[Theory], with_cost: bool) -> list[_Judged]:
-    """Theories with one collapse of addresses share work, so they go to one solver."""
+    """Judge each theory. Those with one collapse of addresses share work, and so one solver."""
     groups = defaultdict(list)
     for theory in theories:
         files = theory.collapse.address_files

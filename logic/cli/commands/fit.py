@@ -1,4 +1,8 @@
-"""kanlog fit"""
+"""kanlog fit: which collapse, or choice of what counts as the same, explains a model's results?
+
+This reads the corpora and each model's results, runs logic/search/fit, and prints or writes what it
+found.
+"""
 
 from __future__ import annotations
 
@@ -38,7 +42,8 @@ if TYPE_CHECKING:
     default=TRIES,
     show_default=True,
     metavar="N",
-    help="The merges of labels on offer, and the steps that the search may take.",
+    help="How wide to search: it considers the N most promising merges of two labels, "
+    "and tries about N collapses beyond its opening ones.",
 )
 @options.criteria_options
 @json_option
@@ -53,18 +58,25 @@ def command(
     as_json: bool,
     reading: options.Reading,
 ) -> None:
-    """Find the collapse whose verdicts best tell a model's right answers from its wrong ones."""
+    """Find the collapse whose verdicts best tell a model's right answers from its wrong ones.
+
+    A collapse says what counts as the same, and so which test examples training licenses. It is put
+    together from identifications, such as "merge agent and theme" or "merge the nouns". Those that
+    fit best show how the model generalizes.
+    """
     if not model.against:
         raise click.UsageError("give a model's results with --against FILE")
     if path == "-" and as_json:
         raise click.UsageError("only one of the collapse and the JSON can be printed")
     model.check(files)
-    files_of(also)  # a misspelt name need not wait for the corpora
+    files_of(also)  # raises for a misspelt name, before the corpora are read
     train, test = train_and_test(files)
-    hold = plain_size(train) < LARGE_CORPUS  # compounds need its trees
-    with reading.open(train, test, keep_training=hold, solvers=2) as study:
+    # The collapses that look at neighbouring words need the training rows. Large sets are reread.
+    keep_training = plain_size(train) < LARGE_CORPUS
+    with reading.open(train, test, keep_training=keep_training, solvers=2) as study:
         if path:
             refuse_to_overwrite(path, [*reading.inputs(study, also), *model.against])
+        # For each model by name, its answers marked right or wrong.
         models = mark_models(corpora_of(study), model.against, model.grading)
         if path and len(models) > 1:
             raise click.UsageError(
@@ -82,12 +94,12 @@ def command(
                 progress=progress,
             )
     try:
-        if path:
+        if path:  # then there is just one model; "-" writes to standard output
             fits[0].write(path)
     finally:  # a file that cannot be written loses no result
         if as_json:
             found = [each.to_json() for each in fits]
-            output.print_json({"models": found} if found[1:] else found[0])
+            output.print_json({"models": found} if len(found) > 1 else found[0])
         elif path != "-":
             _print(fits)
     if path and path != "-":

@@ -1,5 +1,11 @@
 """Which collapses to try for one model. There are millions, so they are searched locally.
 
+A *candidate* collapse is a set of *identifications*, each one thing that a model might treat alike:
+two labels (a "merge"), the words of a "category", "repeats" of a label, or all paths with one last
+label (`LAST`); or else a rule file. It is the better, the more of the model's right answers it
+admits and the more of its wrong ones it refuses. These two shares are its *recalls*. Candidates are
+frozensets, so `candidate ^ {x}` switches x on or off, and `combined` drops what is redundant.
+
 The search opens with every single identification. From the best of those it *climbs*: it tries
 candidates that are one step away, moves to the best, and goes on until none is better. It climbs
 once for all the results, and once for each fold of the cross-validation, which must not see the
@@ -94,9 +100,11 @@ class Climb:
         self, best: dict[Sample, Candidate], opening_cases: set[Candidate], tries: int
     ) -> dict[Sample, Candidate]:
         """Move each sample's best uphill. All move in step, so that the solvers stay busy."""
+        # The cases that each sample has spent its tries on.
         asked = {sample: set[Candidate]() for sample in best}
 
         def state(sample: Sample) -> tuple[Candidate, int]:
+            """A sample's climb is over once a round leaves this as it was."""
             return best[sample], len(asked[sample])
 
         def neighbours(sample: Sample) -> list[Candidate]:
@@ -131,7 +139,7 @@ class Climb:
         gains = {step: self._opening_gain(sample, base, step) for step in self._steps}
         steps = sorted(self._steps, key=lambda step: -gains[step])
 
-        yield combined(*current ^ {LAST})
+        yield combined(*(current ^ {LAST}))
         # A file may take the place of all that was done to addresses, as LAST does.
         kept = [made for made in current if made.kind not in ("last", "repeats", "merge")]
         yield from (combined(*kept, file) for file in self._menu.files if file.kind == "file")
@@ -141,13 +149,15 @@ class Climb:
             return
 
         structural = current.difference(self._categories)
-        yield combined(*current - {LAST}, *self._menu.repeats)
+        yield combined(*(current - {LAST}), *self._menu.repeats)
         yield from (current - {made} for made in sorted(structural))
-        # A step that does nothing alone may do much if it is a file, or has a label of another.
         labels = {label for made in structural for label in made.subjects}
-        steps.sort(
-            key=lambda step: step not in self._menu.files and labels.isdisjoint(step.subjects)
-        )
+
+        def may_help_in_company(step: Identification) -> bool:
+            """A step that does nothing alone may do much if it is a file, or shares a label."""
+            return step in self._menu.files or not labels.isdisjoint(step.subjects)
+
+        steps.sort(key=may_help_in_company, reverse=True)
         yield from (combined(*current, step) for step in steps)
 
     def _gain(self, sample: Sample, base: Candidate, step: Identification) -> float:
@@ -170,4 +180,4 @@ class Climb:
     def _try(self, candidates: Sequence[Candidate]) -> None:
         self.tried.update(candidates)
         self._report(f"trying {len(self.tried):,} collapses")
-        self._judge.hear(candidates)
+        self._judge.judge_all(candidates)

@@ -1,5 +1,9 @@
 """Some identifications as one ordinary collapse file.
 
+An *identification* is one thing that a fitted model treats alike, such as two labels or the words
+of a category, or else a whole rule file. A *candidate* is a set of them. A collapse file derives
+sigma (classes of addresses), tau (kinds of words) and perhaps compound (combinations of words).
+
 The file has the rules of rules/search/fit/, facts for the chosen identifications, and a copy of
 each chosen file. Where two derive sigma, tau or compound, each gets a numbered predicate of its
 own, such as sigma_1, and further rules unite them.
@@ -53,7 +57,7 @@ def rules_of(candidate: Candidate, files: Mapping[Identification, Collapse]) -> 
     sections = [_included(collapse, number) for number, collapse in enumerate(added, 1)]
     for export, name in _EXPORTED.items():
         numbers = [n for n, collapse in enumerate(added, 1) if _derives(collapse, export)]
-        if numbers:
+        if numbers:  # the base's own sigma or tau becomes number 0, and yields to all the others
             base, uses = re.subn(rf"\b{name}\(", f"{name}_0(", base)
             sections.append("".join(_united(name, [*numbers, 0] if uses else numbers)))
     return "\n".join([base, *sections])
@@ -68,7 +72,7 @@ def _included(collapse: Collapse, number: int) -> str:
     scopes = [file.name for file in collapse.files]
 
     def name(predicate: Predicate) -> str:
-        if predicate.scope:
+        if predicate.scope:  # core of the second file of collapse 1 becomes core''1
             return predicate.name + "'" * (scopes.index(predicate.scope) + 1) + str(number)
         return f"{_EXPORTED[predicate]}_{number}" if predicate in _EXPORTED else predicate.name
 
@@ -78,7 +82,11 @@ def _included(collapse: Collapse, number: int) -> str:
 
 
 def _united(name: str, numbers: Sequence[int]) -> Iterator[str]:
-    """Compounds add up. Of several maps, the first that has a class gives it."""
+    """The rules for `name` from its numbered forms.
+
+    Compounds add up. Of several maps, the first that has a class gives it, tagged with the map's
+    number so that two maps share no class.
+    """
     for turn, number in enumerate(numbers):
         if name == COMPOUND.name:  # each has its file's name in it already
             yield f"{name}(Site, Term) :- {name}_{number}(Site, Term).\n"

@@ -1,4 +1,15 @@
-"""The collapse whose verdicts best tell a model's right answers from its wrong ones."""
+"""The collapse whose verdicts best tell a model's right answers from its wrong ones.
+
+A *collapse* says what counts as the same, and so admits some test examples and refuses others. Here
+it is a *candidate*: a set of *identifications* from a menu, such as "merge agent and theme". Its
+score is the mean of two recalls: the share of the model's right answers that it admits, and of the
+wrong ones that it refuses. `Marked` is one model's results, marked right or wrong.
+
+For each model, a local search (`Climb`) finds the best candidate. Three checks say how far to trust
+it: the search is run again for each fold of a cross-validation; each bootstrap resample chooses
+among the candidates tried, which counts as a *win* for the identifications that it chooses; and the
+score is set beside that of sentence length alone.
+"""
 
 from __future__ import annotations
 
@@ -31,8 +42,8 @@ from logic.theory.theory import Criteria
 
 TRIES = 28
 _SIGNIFICANCE = 0.01
-#: In distinct templates. `across` is derived anew for each collapse that is tried with it, so on
-#: larger corpora, such as treebanks, it must be asked for.
+#: Counted over the distinct shapes of trees. `across`, the compound file for word order, is derived
+#: anew for each collapse that is tried with it, so on larger corpora it must be asked for.
 _MOST_POSITIONS_FOR_ACROSS = 30_000
 
 
@@ -46,7 +57,7 @@ def fit(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> list[Fit]:
-    """One for each model. They share what the solvers derive."""
+    """A fit for each model. `also` adds rule files to the menu, and `tries` widens the search."""
     if tries < 1:
         raise KanlogError("the number of tries must be at least 1")
     for marked in models.values():
@@ -74,7 +85,7 @@ def fit(
         wins = Counter(chain.from_iterable(implied(again[sample]) for sample in resamples))
         if marked.holds == "accuracies":  # its examples are no evidence apart from their types
             beats_chance = held_out.low > 0.5
-        else:
+        else:  # Fisher's test, corrected for the number of candidates that could have won
             rivals = len(results.distinct(climb.tried))
             beats_chance = held_out.auc > 0.5 and results.chance_of(winner) * rivals < _SIGNIFICANCE
         return Fit(
@@ -121,6 +132,8 @@ def _by_length(results: Results, test: Sequence[Example]) -> float:
     """The score of admitting just the examples up to some number of positions, at its best."""
     right = sum(results.right)
     wrong = len(results.right) - right
+    # For each length, what admitting its examples adds to the sum of the two recalls. That sum
+    # is 1 when nothing is admitted.
     gains: dict[int, float] = defaultdict(float)
     for place, credit in zip(results.places, results.right, strict=True):
         gains[len(test[place].words)] += credit / right - (1 - credit) / wrong
@@ -130,7 +143,9 @@ def _by_length(results: Results, test: Sequence[Example]) -> float:
 def _cross_validated(results: Results, best: Mapping[Sample, Candidate]) -> Auc:
     """The score if each example is judged by the collapse that was fitted without its fold."""
     by_fold = [results.admitted(best.get(fold, Candidate())) for fold in results.folds()]
+    # Fold n is the one that leaves out the blocks with the remainder n.
     admitted = [by_fold[block % FOLDS][at] for at, block in enumerate(results.blocks)]
+    # For a yes-or-no prediction, the AUC is the mean of the two recalls.
     score = auc(admitted, results.right, clusters=results.units)
     assert score is not None
     return score

@@ -1,4 +1,13 @@
-"""The identifications among which `fit` chooses, and the collapses that sets of them make."""
+"""The identifications among which `fit` chooses, and the collapses that sets of them make.
+
+An *identification* is one thing that a model might treat alike. Addresses are paths of labels, such
+as `ccomp.ccomp.agent`, so a model may see only the last label, or forget how often `ccomp` repeats,
+or confuse the labels `agent` and `theme`. It may also treat all nouns alike, or follow a rule file.
+A file that demands *compounds* does the opposite: it refuses new combinations of known words.
+
+A *candidate* is a set of identifications, and amounts to one collapse. The `Menu` has those that
+are worth trying on a corpus.
+"""
 
 from __future__ import annotations
 
@@ -12,8 +21,8 @@ from logic.theory.collapses import TAU, Collapse
 from logic.theory.sites import NODE_FACTS
 from logic.theory.theory import Theory
 
-#: The last three are rule files. An "arrangement" demands compounds of nodes and never reads tau,
-#: a "compound" demands any others, and a "file" demands none.
+#: The last three are rule files. An "arrangement" demands compounds of nodes that do not depend on
+#: which words are merged (tau), a "compound" demands any others, and a "file" demands none.
 Kind = Literal["last", "repeats", "merge", "category", "arrangement", "compound", "file"]
 
 #: The shipped files that may be on offer unasked: compounds, and a collapse of addresses.
@@ -52,7 +61,7 @@ class Menu(NamedTuple):
     repeats: Sequence[Identification]
     merges: Sequence[Identification]
     #: The number of pairs of labels, of which `merges` may have only some.
-    pairs: int
+    label_pairs: int
     #: The category of each test word that has one.
     category_of: Mapping[str, str]
     files: Mapping[Identification, Collapse]
@@ -73,6 +82,7 @@ def read_menu(plain: Theory, files: Mapping[Identification, Collapse], most: int
     theory = plain.extended("search/fit/menu.lp")
 
     def offers(kind: Kind, arity: int) -> list[Identification]:
+        """Each row is the labels, and last how much they license. The greatest comes first."""
         rows = sorted(theory.terms(f"{kind}_offer", arity), key=lambda row: (-row[-1], row))
         return [Identification(kind, row[:-1]) for row in rows]
 
@@ -91,6 +101,7 @@ def following(collapse: Collapse) -> Identification:
 
 
 def subjects(identifications: Iterable[Identification], kind: Kind) -> list[str]:
+    """The label, category or file of each identification of one kind."""
     return sorted(each.subjects[0] for each in identifications if each.kind == kind)
 
 
@@ -111,6 +122,7 @@ def combined(*identifications: Identification) -> Candidate:
     >>> sorted(map(str, combined(a_b, b_c, Identification("repeats", ("c",)))))
     ['forget repeats of a', 'merge a and b', 'merge a and c']
     """
+    # For each merged label but the first of its group, that first one.
     first = {label: group[0] for group in merged_labels(identifications) for label in group[1:]}
     repeats = [] if LAST in identifications else subjects(identifications, "repeats")
     return frozenset(
@@ -152,7 +164,7 @@ def _clause(identification: Identification, candidate: Candidate) -> str:
             return f"treats {listed(group)} alike"
         case "category":
             categories = subjects(candidate, "category")
-            which = "categories" if categories[1:] else "category"
+            which = "categories" if len(categories) > 1 else "category"
             return f"treats words alike within the {which} {listed(categories)}"
         case "last":
             return "generalizes over depth, since only the last label counts"

@@ -1,4 +1,15 @@
-"""Which test examples each candidate admits, as the ordinary gates derive it."""
+"""Which test examples each candidate admits, as the ordinary gates derive it.
+
+A *candidate* is a set of identifications, such as "merge agent and theme" or "merge the words of
+category noun". It is turned into a collapse, under which the *gates* ask whether training has each
+example's classes, its shape, its words in their classes (its *pairs*), and any combinations of
+words.
+
+That takes the solver a while, so candidates that differ only in their merged categories are one
+*case*. A case is judged twice, with no category merged and with all. The examples that fail at the
+gate of pairs are filed under the category of the failing word, and `refused` then puts together any
+choice of categories from the two runs.
+"""
 
 from __future__ import annotations
 
@@ -36,7 +47,9 @@ class _Stops(NamedTuple):
 class _Refusals(NamedTuple):
     """The examples that the candidates of one case do not admit."""
 
+    #: Whichever categories are merged.
     always: ExampleBits
+    #: Words without a category are under "".
     by_category: dict[str, _Stops]
 
 
@@ -62,14 +75,14 @@ class Judge:
         # An edited gate may look at a word anywhere, and then each candidate is judged alone.
         self._shares_cases = corpora.theory("id", criteria).is_unedited
 
-    def hear(self, candidates: Iterable[Candidate]) -> None:
+    def judge_all(self, candidates: Iterable[Candidate]) -> None:
         """Judge those whose case is new."""
         new = sorted(set(map(self._case, candidates)) - self._cases.keys(), key=sorted)
         judged = share_out(self._corpora.databases, self._judge, new)
         self._cases.update(zip(new, judged, strict=True))
 
     def refused(self, candidate: Candidate) -> ExampleBits:
-        """The examples that fail some gate under a candidate that has been heard."""
+        """The examples that fail some gate under a candidate that has been judged."""
         refused, by_category = self._cases[self._case(candidate)]
         merged = subjects(candidate, "category")
         for category, stops in by_category.items():
@@ -77,6 +90,7 @@ class Judge:
         return refused
 
     def bits(self, indices: Iterable[int]) -> ExampleBits:
+        """The examples with these indices. The first of the test set has the highest bit."""
         digits = ["0"] * len(self._corpora.test.examples)
         for index in indices:
             digits[index] = "1"
@@ -93,7 +107,7 @@ class Judge:
         if database.worker.megabytes() > _MOST_MEGABYTES:
             database.restart()
         database.clear(_MOST_CLUTTER)
-        apart = self._judgement(database, case)
+        apart = self._judgement(database, case)  # a shared case has no category merged
         if subjects(case, "compound") or not self._shares_cases:
             verdicts = enumerate(apart.verdicts)
             return _Refusals(self.bits(n for n, verdict in verdicts if verdict != "admissible"), {})
@@ -103,12 +117,12 @@ class Judge:
         stopped: set[int] = set()
         for gate, sort in apart.gates.items():
             if sort is apart.quotient.pairs:
-                of_pairs = gate
+                pair_gate = gate
             else:
                 stopped.update(apart.round(gate, passing).stopped)
                 passing = [index for index in passing if index not in stopped]
         merged = self._judgement(database, case.union(self._menu.categories))
-        before, after = (self._by_category(j.round(of_pairs, passing)) for j in (apart, merged))
+        before, after = (self._by_category(j.round(pair_gate, passing)) for j in (apart, merged))
         return _Refusals(
             self.bits(stopped),
             {name: _Stops(before.get(name, 0), after.get(name, 0)) for name in before | after},
@@ -116,11 +130,12 @@ class Judge:
 
     def _by_category(self, of_pairs: Round) -> dict[str, ExampleBits]:
         """The examples that stop in this round, under the category of each failing word."""
-        words, positions = self._corpora.encoding.test_pairs.words, of_pairs.sort.carriers
+        # A *carrier* is here the number of one (address, word) of the test set.
+        words, carriers = self._corpora.encoding.test_pairs.words, of_pairs.sort.carriers
         indices = defaultdict(list)
         for index in of_pairs.stopped:
-            for pair in of_pairs.failing.intersection(positions[index]):
-                indices[self._menu.category_of.get(words[pair], "")].append(index)
+            for carrier in of_pairs.failing.intersection(carriers[index]):
+                indices[self._menu.category_of.get(words[carrier], "")].append(index)
         return {category: self.bits(stopped) for category, stopped in indices.items()}
 
     def _judgement(self, database: Database, candidate: Candidate) -> Judgement:
@@ -128,7 +143,11 @@ class Judge:
         return Judgement(Theory(database, self._corpora.encoding, collapse, self._criteria))
 
     def _collapse(self, database: Database, candidate: Candidate) -> Collapse:
-        """What `collapse_text` writes. Shipped compounds stay apart, to keep their shortcuts."""
+        """A collapse that means the same as the file that `collapse_text` writes.
+
+        Shipped files are linked as they are where possible, since only then do shortcuts apply. The
+        candidate's merges and categories go in as facts.
+        """
         chosen = {made: each for made, each in self._menu.files.items() if made in candidate}
         to_unite = {made: each for made, each in chosen.items() if each.name not in COMPOUNDS}
         if to_unite:

@@ -1,4 +1,10 @@
-"""What `fit` found: as data, in words and as a collapse file."""
+"""What `fit` found: as data, in words and as a collapse file.
+
+`fit` seeks the *collapse*, or choice of what counts as the same, that admits the test examples
+which a model got right and refuses those that it got wrong. The winning *candidate* is a set of
+*identifications*, such as "merge agent and theme". Each has a *gain*, the score that is lost
+without it, and a *share*, the part of the bootstrap resamples whose own best collapse makes it.
+"""
 
 from __future__ import annotations
 
@@ -43,10 +49,12 @@ class Fit(Tabular):
     #: The number of collapses that were compared.
     tried: int = field(repr=False)
     candidate: Candidate = field(repr=False)
+    #: For each identification, the resamples whose best collapse makes it.
     wins: Counter[Identification] = field(repr=False)
     #: The score without each of the collapse's identifications.
     without: Mapping[Identification, float] = field(repr=False)
     menu: Menu = field(repr=False)
+    #: The files that were read, which `write` must not replace.
     inputs: Sequence[StrPath] = field(repr=False)
 
     @property
@@ -140,9 +148,9 @@ class Fit(Tabular):
             remarks.append(f"It is not shown to hold for other {self.unit} than these.")
         if self.beats_chance and self.by_length >= self.score:
             remarks.append("Length alone does as well, so the collapse may only stand in for it.")
-        if len(self.menu.merges) < self.menu.pairs:
+        if len(self.menu.merges) < self.menu.label_pairs:
             remarks.append(
-                f"Of {self.menu.pairs:,} pairs of labels, the {len(self.menu.merges):,} that "
+                f"Of {self.menu.label_pairs:,} pairs of labels, the {len(self.menu.merges):,} that "
                 "license the most words were on offer; --tries offers more."
             )
         if self.left_out:
@@ -178,14 +186,14 @@ class Fit(Tabular):
         return [table for table in every if table.rows]
 
     def to_json(self) -> dict[str, Any]:
-        low, high = self.cross_validated[1:]
+        score, low, high = self.cross_validated
         return {
             "model": self.model,
             "finding": self.finding,
             "beats_chance": self.beats_chance,
             "score": self.score,
             "recalls": dict(zip(("right", "wrong"), self.recalls, strict=True)),
-            "cross_validated": {"score": self.cross_validated.auc, "low": low, "high": high},
+            "cross_validated": {"score": score, "low": low, "high": high},
             "by_length": self.by_length,
             "chosen": self.identifications,
             "identifications": self.records(),

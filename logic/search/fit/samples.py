@@ -1,4 +1,14 @@
-"""A model's results, counted under each candidate's verdicts, in the whole and in samples of it."""
+"""A model's results, counted under each candidate's verdicts, in the whole and in samples of it.
+
+A *candidate* is a collapse that `fit` tries, and it admits or refuses each test example. An
+*outcome* is the model's result on one example, with a credit from 0 (wrong) to 1 (right). The
+credit is a fraction where only an accuracy for the example's type is known.
+
+Outcomes are drawn by *units*: the benchmark's types if there are enough, and else single examples.
+Units are dealt into at most 40 *blocks*, and a `Sample` says how often each block is drawn: once
+each for the whole, 0 or 1 for a fold of the cross-validation, any number for a bootstrap resample.
+So a candidate's refusals are counted once for each block, and a sample is a weighted sum of those.
+"""
 
 from __future__ import annotations
 
@@ -20,6 +30,7 @@ FOLDS = 5
 RESAMPLES = 200
 #: Beyond so many, types or examples are dealt into blocks at random.
 _MOST_BLOCKS = 40
+#: clingo has only integers, so it is given recalls in billionths.
 _BILLION = 10**9
 
 #: How many times each block is drawn.
@@ -33,6 +44,7 @@ class Counts(NamedTuple):
     wrong: tuple[float, ...]
 
     def drawn(self, sample: Sample) -> tuple[float, float]:
+        """The right and the wrong answers in a sample."""
         return sum(map(mul, sample, self.right)), sum(map(mul, sample, self.wrong))
 
 
@@ -57,12 +69,13 @@ class Results:
         self.blocks = [block[unit] for unit in self.units]
         self.whole: Sample = (1,) * min(len(dealt), _MOST_BLOCKS)
 
+        # A cell is the examples with one block and one credit.
         cells = defaultdict(list)
         for place, own, credit in zip(self.places, self.blocks, self.right, strict=True):
             cells[own, credit].append(place)
         self._cells = {cell: judge.bits(places) for cell, places in cells.items()}
         self._count = cache(self._counted)
-        self._all = self._count(-1)
+        self._all = self._count(judge.bits(self.places))
         self._totals = cache(self._all.drawn)
         #: The counts among the examples that a candidate does not admit.
         self.refused = cache(lambda candidate: self._count(judge.refused(candidate)))
@@ -79,6 +92,7 @@ class Results:
         return list(filter(self.has_both, (tuple(draw[b] for b in blocks) for draw in draws)))
 
     def has_both(self, sample: Sample) -> bool:
+        """Whether it has both right and wrong answers, without which there are no recalls."""
         return all(self._totals(sample))
 
     def recalls(self, sample: Sample, candidate: Candidate) -> tuple[float, float]:
@@ -94,24 +108,30 @@ class Results:
 
     def distinct(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         """The simplest of those that no sample can tell apart."""
-        ordered = sorted(candidates, key=_simplicity, reverse=True)
-        return list({self.refused(candidate): candidate for candidate in ordered}.values())
+        simplest: dict[Counts, Candidate] = {}
+        for candidate in sorted(candidates, key=_simplicity):
+            simplest.setdefault(self.refused(candidate), candidate)
+        return list(simplest.values())
 
     def choose(self, among: Mapping[Sample, Sequence[Candidate]]) -> dict[Sample, Candidate]:
         """The best of each sample's candidates, as rules/search/fit/choice.lp has it."""
         samples = list(among)
+        # The rules know samples, candidates and identifications by number.
         rows = [(n, *row) for n, s in enumerate(samples) for row in self._unbeaten(s, among[s])]
-        candidates = sorted({row[1] for row in rows}, key=_simplicity)
+        candidates = sorted({candidate for _, candidate, _, _ in rows}, key=_simplicity)
         number = {candidate: n for n, candidate in enumerate(candidates)}
         made = {each: n for n, each in enumerate(sorted(set().union(*candidates)))}
         engine = Engine()
         engine.load("makes", 2, [f"{number[c]},{made[each]}" for c in candidates for each in c])
-        engine.load("recalls", 4, [f"{n},{number[c]},{one},{other}" for n, c, one, other in rows])
+        engine.load(
+            "recalls", 4, [f"{n},{number[c]},{right},{wrong}" for n, c, right, wrong in rows]
+        )
         engine.ground(files=["search/fit/choice.lp"])
         return {samples[sample]: candidates[chosen] for sample, chosen in engine.rows("chosen", 2)}
 
     def chance_of(self, candidate: Candidate) -> float:
         """How likely so many right answers are to be admitted if they lie at random (Fisher)."""
+        # The right and the wrong answers that it refuses.
         lost, stopped = map(round, self.refused(candidate).drawn(self.whole))
         right, wrong = map(round, self._totals(self.whole))
         refused = lost + stopped
@@ -127,7 +147,7 @@ class Results:
         by_recalls = defaultdict(list)
         for candidate in candidates:
             by_recalls[self.recalls(sample, candidate)].append(candidate)
-        most = -1.0
+        most = -1.0  # the first recall falls from here on, so only a higher second one keeps up
         for right, wrong in sorted(by_recalls, reverse=True):
             if wrong > most:
                 most = wrong

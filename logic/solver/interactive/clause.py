@@ -1,4 +1,9 @@
-"""A rule taken apart into its head's arguments and its body's literals, for proofs and queries."""
+"""A rule taken apart into its head's arguments and its body's literals, for proofs and queries.
+
+A `Statement` keeps its rule as a *pattern*: clingo text in pieces, with each predicate's name as a
+`Predicate`. To take it apart, the text is parsed into clingo's syntax tree, and each literal of the
+body is turned back into a pattern of its own, which can then be asked about alone.
+"""
 
 from __future__ import annotations
 
@@ -104,7 +109,7 @@ def _literal(node: AST, shared: set[str], predicates: list[Predicate]) -> Litera
     variables = tuple(name for name in variables_in(str(node)) if name in shared)
     is_atom = node.ast_type == ASTType.Literal and node.atom.ast_type == ASTType.SymbolicAtom
     arguments = tuple(map(str, node.atom.symbol.arguments)) if is_atom else ()
-    parse.mark(node)
+    parse.mark(node)  # tags the predicates' names, so that `marked` can cut the text at them
     pattern = tuple(
         piece if isinstance(piece, str) else predicates[int(piece.name.removeprefix("p"))]
         for piece in parse.marked(node)

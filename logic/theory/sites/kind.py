@@ -1,4 +1,11 @@
-"""What every kind of site provides, and how sites are counted and numbered."""
+"""What every kind of site provides, and how sites are counted and numbered.
+
+A *site* is a place in an example at which a compound file can name a combination of words that
+training must have. There are three kinds: a word with its parent, two siblings, and a single node
+seen with its whole example. The rules know a site by its number. The kinds interleave: the first
+has 0, 3, 6, …, the second 1, 4, 7, … and the third 2, 5, 8, …, so each is numbered without the
+others.
+"""
 
 from __future__ import annotations
 
@@ -64,7 +71,11 @@ class Sites(ABC, Generic[Context]):
     def likeness(
         self, contexts: Iterable[Context], classes: Mapping[str, int], kinds: Mapping[str, int]
     ) -> list[Hashable]:
-        """For each context, all that the shipped compound file of this kind can see of it."""
+        """For each context, all that the shipped compound file of this kind can see of it.
+
+        `classes` and `kinds` number what the collapse makes of each path and each word. Contexts
+        of equal likeness get the same compounds, so the rules need see only one of them.
+        """
 
     @abstractmethod
     def addresses_and_words(self, context: Context) -> tuple[Sequence[str], Sequence[str]]:
@@ -72,6 +83,7 @@ class Sites(ABC, Generic[Context]):
 
     @cached_property
     def train(self) -> Counter[Context]:
+        """How often training has each context."""
         return Counter(self.contexts(self._train()))
 
     @cached_property
@@ -88,6 +100,7 @@ class Sites(ABC, Generic[Context]):
         return self.numbered(dict.fromkeys(chain(self.test, self.train)))
 
     def numbered(self, contexts: Iterable[Context]) -> dict[Context, int]:
+        """The number of each context's first site, if these contexts were the only ones."""
         numbers, number = {}, self.first_number
         for context in contexts:
             numbers[context] = number

@@ -1,4 +1,13 @@
-"""Sites of two neighbouring words: a word with its parent, or two children of one node."""
+"""Sites of two neighbouring words: a word with its parent, or two children of one node.
+
+A *site* is a place at which a compound file can name a combination of words (kind.py describes the
+methods). In greet(agent: wombat, theme: Ines), there are two `under` sites and one `beside` site:
+
+    ("greet", "agent", "wombat")    ("greet", "theme", "Ines")
+    ("greet", "agent", "wombat", "theme", "Ines")
+
+Where the sites lie depends only on a tree's `Shape`, so it is worked out once for each shape.
+"""
 
 from __future__ import annotations
 
@@ -38,6 +47,7 @@ class NeighbourSites(Sites[Neighbours]):
         return 1
 
     def places(self, example: Example) -> Sequence[tuple[int, ...]]:
+        """The last two positions of each site: a parent and its child, or the two siblings."""
         return [place[-2:] for place in places(self.kind, example.shape)]
 
     def addresses_and_words(self, context: Neighbours) -> tuple[Sequence[str], Sequence[str]]:
@@ -78,7 +88,7 @@ class BesideSites(NeighbourSites):
                 f"{term[address]},{quote(word)}",
                 f"{term[other_address]},{quote(other_word)}",
             )
-            rows += f"{start},{one},{other}", f"{start},{other},{one}"
+            rows += [f"{start},{one},{other}", f"{start},{other},{one}"]  # siblings have no order
         return rows
 
     def likeness(
@@ -118,15 +128,19 @@ def sites(kind: Predicate, examples: Iterable[Example]) -> Iterator[Neighbours]:
         _picker(kind, example.shape)(example.words + example.shape.addresses)
         for example in examples
     )
-    return zip(*[cells] * (kind.arity - 1), strict=True)  # cut into tuples of that length
+    width = kind.arity - 1  # the cells of one site: all its arguments but its number
+    return zip(*[cells] * width, strict=True)  # cuts the one stream into tuples of that width
 
 
 @lru_cache(maxsize=20_000)
 def _picker(kind: Predicate, shape: Shape) -> Callable[[tuple[str, ...]], Any]:
-    """What picks all the sites, end to end, from an example's words followed by its addresses."""
+    """A function from `words + addresses` of an example to the cells of all its sites, end to end.
+
+    Position p has its word at index p, and its address at size + p. `itemgetter` picks them in C.
+    """
     size, picked = len(shape.parents), []
     for parent, *children in places(kind, shape):
         picked.append(parent)
         for child in children:
-            picked += size + child, child
+            picked += [size + child, child]
     return itemgetter(*picked) if picked else lambda cells: ()

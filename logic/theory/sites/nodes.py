@@ -1,4 +1,14 @@
-"""Sites that are single positions, each seen with its whole example and its sentence."""
+"""Sites that are single positions, each seen with its whole example and its sentence.
+
+A *site* is a place at which a compound file can name a combination of words (kind.py describes the
+methods). These sites let rules speak of word order. Each example is *aligned*: each of its
+positions gets a `place`, which says which token of the sentence spells its word. The facts are:
+
+    node(Node, Address, Word)   head(Node, Parent)   top(Node, Root)
+    token(Node, Index)          gap(Node)            corefers(Node, Other)
+
+A gap is a position that is understood but not spoken there, and copies of one node corefer.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +31,7 @@ NODE_FACTS = (NODE, HEAD, TOP, TOKEN, GAP, COREFERS)
 
 @dataclass(frozen=True, eq=False, slots=True)
 class AlignedExample:
-    """The context of a node. There is one object for all examples that are equal."""
+    """All the nodes of one example, as a context of sites. Equal examples share one object."""
 
     alignment: Alignment
     #: A number that examples share if they differ only in their words.
@@ -35,6 +45,7 @@ class AlignedExample:
 
     def tokens_of(self, positions: Iterable[int]) -> list[int]:
         """The indices of the tokens that spell some positions' words."""
+        # An anchor may lie past the last token, where there is nothing to point at.
         places, count = self.alignment.places, len(self.alignment.tokens)
         return sorted({i for position in positions for i in places[position].anchor if i < count})
 
@@ -82,6 +93,7 @@ class NodeSites(Sites[AlignedExample]):
         classes: Mapping[str, int],
         kinds: Mapping[str, int],
     ) -> list[Hashable]:
+        """The shipped file for nodes, `across`, sees no words."""
         return [context.layout for context in contexts]
 
     def addresses_and_words(self, context: AlignedExample) -> tuple[Sequence[str], Sequence[str]]:

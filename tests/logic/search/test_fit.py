@@ -98,7 +98,7 @@ def test_each_candidate_has_the_verdicts_that_its_identifications_mean(criteria,
                 subjects(chosen, "compound"),
             )
             candidate = combined(*chosen)
-            judge.hear([candidate])
+            judge.judge_all([candidate])
             expected = [verdict == "admissible" for verdict in verdicts]
             assert [digit == "0" for digit in judge.digits(judge.refused(candidate))] == expected
         written = CollapseText("written", collapse_text(candidate, files, ""))
