@@ -174,7 +174,7 @@ def test_repair_supplies_compounds(study):
     pool = examples(["size(city(one))", "next(city(one))", "size(next(one))"])
     repair = study.repair("last+parent", pool=pool)
     assert [example.line for example, _ in repair.added] == [2, 3]
-    assert repair.added[0].supplies == ['"city" in 1 under "next"']
+    assert repair.added[0].supplies == ['"city" in 1 under "next", as in next(city(…))']
     assert (repair.admissible_before, repair.admissible_after, repair.optimal) == (1, 3, True)
     assert study.repair("last+parent", pool=pool, budget=1).admissible_after == 2
 
