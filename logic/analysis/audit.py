@@ -1,4 +1,10 @@
-"""An audit of a split: what its test set shares with training, and what hangs on single rows."""
+"""An audit of a split: what its test set shares with training, and what hangs on single rows.
+
+It lists test examples that training has too (*leaks*), or whose tree (*form*) or sentence it has;
+repeated rows; test words that training lacks; and *single witnesses*. Such a witness is a *pair*, a
+word at an address in the tree, that training has just once. A *primitive* is a row with a bare
+word. No collapse plays a part: rows are compared as they are.
+"""
 
 from __future__ import annotations
 
@@ -167,6 +173,7 @@ def audit(corpora: Corpora) -> Audit:
     with_word = Counter(chain.from_iterable(set(example.words) for example in test))
     singles_used = [single.intersection(example.positions()) for example in test]
     with_pair = Counter(chain.from_iterable(singles_used))
+    # A word that has a category and is in no training sentence was given by a primitive.
     known = {word for word, _ in corpora.train.categories}
     words = [UnseenWord(word, with_word[word], word in known) for word in sorted(unseen)]
     witnesses = [

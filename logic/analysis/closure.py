@@ -5,6 +5,9 @@ verb. The words at one address are a *factor*, and the closure is the product of
 
 `close` closes examples. `admissible` gives the paper's Adm: the product of the words that a
 collapse admits at each address of a template. rules/queries/closure.lp decides both.
+
+An *address* is a path of labels in a tree, and a *template* is all the addresses of one. A
+*collapse* says which addresses and words count as the same, and so admits more than training has.
 """
 
 from __future__ import annotations
@@ -149,10 +152,11 @@ def closure(
     """See `Study.closure`."""
     if examples is not None and (template, collapse, criteria) == (None, "id", Criteria()):
         by_line = {example.line: example for example in corpora.test.examples}
-        return close(  # for a line without an example, `corpora.example` raises the error
-            item if isinstance(item, Example) else by_line.get(item) or corpora.example(item)
-            for item in examples
-        )
+
+        def on_line(line: int) -> Example:
+            return by_line.get(line) or corpora.example(line)  # which raises, with a hint
+
+        return close(item if isinstance(item, Example) else on_line(item) for item in examples)
     if examples is not None or template is None:
         raise KanlogError("give either examples, or a template with a collapse")
     if isinstance(template, Example):
@@ -261,7 +265,7 @@ def _address_terms(
     encoding: Encoding, template: Template
 ) -> tuple[dict[str, Compound], dict[str, Any]]:
     """The term of each address, and the facts that introduce those which neither corpus has."""
-    labels = {split(path)[1] for path in encoding.paths[1:]}
+    labels = {label for _, label, _ in encoding.edges}
     terms: dict[str, Compound] = {}
     new: dict[str, list[tuple[Value, ...]]] = {"child": [], "path": []}
     for path in dict.fromkeys(template):

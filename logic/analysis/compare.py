@@ -1,4 +1,10 @@
-"""Several splits side by side: their sizes, how far their two sets diverge, and their coverage."""
+"""Several splits side by side: their sizes, how far their two sets diverge, and their coverage.
+
+*Coverage* is the share of test examples that training licenses under a collapse, or choice of what
+counts as the same. A *divergence* compares two frequency distributions, P in training and Q in the
+test set, as 1 - sum(P**alpha * Q**(1 - alpha)). It is taken over *atoms*, which are words, and over
+*compounds*, which are words with their parents and the label between.
+"""
 
 from __future__ import annotations
 
@@ -125,6 +131,7 @@ def divergence_under(theory: Theory) -> Divergence:
     """Over this theory's kinds of words and its compounds."""
     theory = theory.extended("queries/divergence.lp")
     total = {(corpus.name, sort.name): count for corpus, sort, count in theory.terms("total", 3)}
+    # Each row is a sort, a count in training, a count in the test set, and how many have those.
     overlaps = theory.terms("overlap", 4)
 
     def between(sort: str, alpha: float) -> float:
@@ -132,7 +139,7 @@ def divergence_under(theory: Theory) -> Divergence:
             return float(train**alpha * test ** (1 - alpha))
 
         sizes = total["train", sort], total["test", sort]
-        if not all(sizes):
+        if not all(sizes):  # an empty set is like another empty one, and unlike all else
             return float(any(sizes))
         shared = math.fsum(n * blend(*counts) for own, *counts, n in overlaps if own.name == sort)
         return abs(round(1 - shared / blend(*sizes), 12))

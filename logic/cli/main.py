@@ -1,4 +1,9 @@
-"""The `kanlog` command."""
+"""The `kanlog` command.
+
+Each subcommand is the `command` of its module in commands/, which is imported only when it runs. So
+the summaries for `kanlog --help` stand here. A solver is a clingo process, and is started before
+that import, so that the two overlap.
+"""
 
 from logic.console.app import App
 

@@ -1,4 +1,9 @@
-"""The arguments and options that kanlog's commands share."""
+"""The arguments and options that kanlog's commands share.
+
+Most are decorators. A `bundle` is several options that reach the command as one object: `reading`
+(how to read corpora), `model` (a model's results), or `criteria` (how strictly examples are
+judged). Slow modules are imported inside functions, so that `--help` and usage errors come at once.
+"""
 
 from __future__ import annotations
 

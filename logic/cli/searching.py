@@ -1,4 +1,8 @@
-"""What the commands discover, repair and split share."""
+"""What the commands discover, repair and split share.
+
+Each is a search that keeps its best result so far, and may be stopped by a limit or Ctrl-C. So each
+shows its progress, says whether its result is proved to be the best, and ends through `finish`.
+"""
 
 from __future__ import annotations
 
@@ -30,6 +34,7 @@ WHY_STOPPED: dict[Stop | None, str] = {
     "memory limit": "the search reached --memory-limit",
     "crash": "the solver crashed or was killed",
     "interrupt": "the search was interrupted",
+    # The search ran to its end, and still has no proof.
     None: "moving rows can change the collapse itself, or the shipped rules were edited",
 }
 

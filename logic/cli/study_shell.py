@@ -1,4 +1,9 @@
-"""The REPL's commands for a study."""
+"""The REPL's commands for a study.
+
+A *study* is a training set and a test set. A *collapse* says which addresses and words count as the
+same, and under it each test example has a *verdict*: admissible, or the gate (G1 to G4) that stops
+it. As in `Shell`, each `do_NAME` method is a command, and its docstring is that command's help.
+"""
 
 from __future__ import annotations
 
@@ -41,7 +46,7 @@ class StudyShell(Shell):
         corpora = self.session.corpora
         return (
             f"{corpora.train.examples:,} training and {len(corpora.test.examples):,} test "
-            f"examples, under {self._setting()}. Try verdict(Line, g3), explain 1, or help."
+            f"examples, under {self._in_force()}. Try verdict(Line, g3), explain 1, or help."
         )
 
     def strings(self) -> Sequence[str]:
@@ -75,7 +80,7 @@ class StudyShell(Shell):
         """collapse [NAME]: show the collapse, or switch to a name, a file or x+y"""
         if text:
             self.session.use_collapse(file_name(text))
-        output.echo(self._setting())
+        output.echo(self._in_force())
         if text:
             self.changed()
 
@@ -83,7 +88,7 @@ class StudyShell(Shell):
         """signature set | multiset | local: switch the kind of signature"""
         kind: Any = text.lower().rstrip(".")
         self.session.use_criteria(replace(self.session.theory.criteria, signature=kind))
-        output.echo(self._setting())
+        output.echo(self._in_force())
         self.changed()
 
     def do_coverage(self, text: str) -> None:
@@ -92,7 +97,7 @@ class StudyShell(Shell):
         tally = [counts[verdict] for verdict in VERDICTS]
         coverage = share(counts["admissible"] / counts.total())
         header = ["under", "coverage", *VERDICTS]
-        output.print_table(header, [[self._setting(), coverage, *tally]])
+        output.print_table(header, [[self._in_force(), coverage, *tally]])
 
     def do_changes(self, text: str) -> None:
         """changes: list the examples whose verdict the last change moved"""
@@ -118,7 +123,7 @@ class StudyShell(Shell):
             numbers = ", ".join(dict.fromkeys(f"[{rule.line}]" for rule in left_out))
             output.paragraph(f"Not saved, since sigma and tau do not depend on them: {numbers}")
 
-    def _setting(self) -> str:
+    def _in_force(self) -> str:
         """The collapse and the criteria in force, such as "last with set signatures"."""
         theory = self.session.theory
         control = " (a control)" if self.session.workspace.collapse.control else ""

@@ -127,6 +127,7 @@ def _sigterm_as_interrupt() -> Iterator[None]:
     try:
         yield
     finally:
+        # `terminate` leaves the default handler behind, which tells that it has run.
         was_terminated = signal.signal(signal.SIGTERM, previous) == signal.SIG_DFL
         if was_terminated:
             sys.exit(TERMINATED)

@@ -1,4 +1,8 @@
-"""The arguments and options that both programs have."""
+"""The arguments and options that both `kanlog` and `kanlog-qvr` have.
+
+Some corpora come as two files, one of sentences and one of forms. Those are *partners*, and count
+as one file wherever a command's files are counted.
+"""
 
 from __future__ import annotations
 
@@ -54,7 +58,8 @@ def one_corpus(files: Sequence[str], as_one: bool) -> Source:
     """
     names = [file.casefold() for file in files]
     if names in ([], ["demo"], ["cogs"]):
-        return train_and_test(names)[0]
+        train, _ = train_and_test(names)
+        return train
     if len(without_partners(files)) > 1 and not as_one:
         raise KanlogError(
             f"this command takes no test set, and would read {files[-1]} as training data",

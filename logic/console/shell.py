@@ -1,4 +1,9 @@
-"""The REPL's commands over any session. A subclass adds commands as `do_NAME` methods."""
+"""The REPL's commands over any session. A subclass adds commands as `do_NAME` methods.
+
+A `Session` holds clingo rules and answers questions about them. `Shell.run` takes one entry, which
+is a command if it starts with a command's name, a rule to add if it has `:-`, and else a query. The
+shell only prints: loop.py reads the entries.
+"""
 
 from __future__ import annotations
 
@@ -76,6 +81,7 @@ class Shell:
         word = match["word"].lower() if match else ""
         rest = (match["rest"] or "").strip() if match else ""
         commands = self.commands()
+        # `why :- p.` is a rule whose head happens to be a command's name.
         if (name := _SYNONYMS.get(word, word)) in commands and not rest.startswith(":-"):
             commands[name](rest)
         elif ":-" in code:

@@ -1,4 +1,9 @@
-"""What a long command is doing, on one line of the terminal that leaves no trace."""
+"""What a long command is doing, on one line of the terminal that leaves no trace.
+
+`with status("solving") as say:` shows that text, and `say` replaces it. Blocks may be nested, and
+the innermost text is shown. Nothing appears for the first second, or if standard error is no
+terminal.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,11 @@
-"""What the searches take from the gates, and when that lets them claim a proof."""
+"""What the searches take from the gates, and when that lets them claim a proof.
+
+The *gates* are the rules that judge an example: each asks whether training has one sort of its
+*parts*, such as its words in their classes. A search that moves rows (`repair`, `split`) numbers
+the parts once, under a fixed *collapse*, and gives the solver the gates' own rules over those
+numbers. But a collapse may itself depend on the rows, and then a proof about the numbers proves
+nothing.
+"""
 
 from __future__ import annotations
 

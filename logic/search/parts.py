@@ -1,4 +1,14 @@
-"""The parts of the quotient, numbered for searches that choose the rows of a training set."""
+"""The parts of the quotient, numbered for searches that choose the rows of a training set.
+
+A *part* is anything in an example that training must have, once a collapse has merged addresses
+into classes and words into kinds. There are four *sorts*: a class; a signature (the classes of a
+shape); a pair (a kind in a class); and a compound (words together). `Quotient` knows each part by a
+*key* within its sort, and finds an example's parts through its *carriers*, which many examples
+share.
+
+`Parts` gives every part one plain number, so that a row is just a set of numbers. It can put a part
+into words again, and the two functions at the end write such sets as facts for the solver.
+"""
 
 from __future__ import annotations
 
@@ -63,8 +73,11 @@ class Parts:
         """Each part as a term over these numbers. A pair's own number serves as its kind."""
         terms: dict[PartNumber, Compound] = {}
         for number, (sort, key) in self._parts.items():
-            class_ = [self._numbers[Part("class", key[0])]] if sort == "pair" else []
-            terms[number] = Compound(sort, (*class_, number))
+            if sort == "pair":
+                class_, _kind = key
+                terms[number] = Compound(sort, (self._numbers[Part("class", class_)], number))
+            else:
+                terms[number] = Compound(sort, (number,))
         return terms
 
     @cached_property
@@ -82,10 +95,12 @@ class Parts:
         sort, key = self._parts[part]
         encoding = self._theory.encoding
         positions: Iterable[int]
+        # A class has the number of its first address, and a kind that of its first word.
         if sort == "class":
             return f"class {self._class_name(encoding.paths[key])}"
         if sort == "pair":
-            name = self._placed(encoding.paths[key[0]], encoding.words[key[1]])
+            class_, kind = key
+            name = self._placed(encoding.paths[class_], encoding.words[kind])
             pairs = [self._quotient.pairs.at(*position) for position in example.positions()]
             positions = [pairs.index(key)]
         elif sort == "signature":
@@ -125,7 +140,8 @@ class Parts:
         if instance.sites is sites[BESIDE]:
             return f"{self._placed(*first)} beside {self._placed(*others[0])}"
         if instance.sites is sites[UNDER]:
-            return f"{self._placed(*others[0])} under {self._kind_name(first[1])}"
+            _, parent_word = first
+            return f"{self._placed(*others[0])} under {self._kind_name(parent_word)}"
         return "{} {}".format(*file_and_term(instance.term, self._theory.encoding))
 
     def _placed(self, path: str, word: str) -> str:

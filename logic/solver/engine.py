@@ -60,6 +60,7 @@ class Engine:
             batch = list(rows[start : start + _ROWS_AT_ONCE])
             width = min(1 + len(batch) // _ROWS_PER_WIDTH, _MOST_ROWS_IN_A_TUPLE)
             batch += batch[-1:] * (-len(batch) % width)  # the last row fills the last tuple
+            # The batch is cut into `width` columns, and each tuple takes one row from each.
             height = len(batch) // width
             columns = (batch[top : top + height] for top in range(0, len(batch), height))
             tuples = "),(".join(map(",".join, zip(*columns, strict=True)))

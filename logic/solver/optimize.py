@@ -38,7 +38,7 @@ class Problem(NamedTuple):
     choices: Sequence[tuple[str, int]]
     #: The choices of an answer set from which to begin. If there is no such set, it is ignored.
     proposal: Collection[Choice] | None = None
-    #: Values of clingo's --opt-strategy, which take turns.
+    #: Values of clingo's --opt-strategy, which take turns: core-guided, and branch and bound.
     strategies: Sequence[str] = ("usc,oll,disjoint,stratify", "bb,hier")
     seed: int = 0
     #: The most rounds of search, each twice as long as the one before. None means no limit.
@@ -65,6 +65,7 @@ class _Optimizer:
         engine.ground(problem.rules + problem.facts(), problem.files)
         self.control = engine.control
         atoms = self.control.symbolic_atoms
+        #: For each atom that may be chosen, its solver literal and its plain form.
         self.choices = {
             atom.symbol: (atom.literal, (name, values(atom.symbol.arguments)))
             for name, arity in problem.choices
@@ -82,10 +83,13 @@ class _Optimizer:
         for doubling in islice(count(), self.problem.rounds):
             conflicts = min(_FIRST_CONFLICTS << doubling, _MOST_CONFLICTS)
             for strategy in self.problem.strategies:
-                if (yield from self._solve(strategy, conflicts)):
+                is_proved = yield from self._solve(strategy, conflicts)
+                if is_proved:
                     return
-            # Keep all but a few of the best choices, and choose those afresh, if there are more.
-            for _ in range(_NEIGHBOURHOODS << doubling if len(self.best) > 2 else 0):
+            if len(self.best) <= 2:
+                continue
+            # Keep all but a few of the best choices, and choose those afresh.
+            for _ in range(_NEIGHBOURHOODS << doubling):
                 freed = shuffle.randint(1, min(len(self.best), 4 + len(self.best) // 10))
                 kept = shuffle.sample(sorted(self.best), len(self.best) - freed)
                 literals = [self.choices[atom][0] for atom in kept]
@@ -99,6 +103,7 @@ class _Optimizer:
         settings = self.control.configuration
         settings.solver.opt_strategy = strategy  # type: ignore[union-attr]
         settings.solve.solve_limit = str(conflicts)  # type: ignore[union-attr]
+        # "opt,3,7" asks only for answer sets that cost no more than the best so far.
         settings.solve.opt_mode = ",".join(["opt", *map(str, self.cost or ())])  # type: ignore[union-attr]
         with self.control.solve(fixed, yield_=True) as models:
             for model in models:

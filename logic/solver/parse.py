@@ -159,6 +159,7 @@ def check_defined(statements: Iterable[Statement], known: Iterable[Predicate]) -
 
 def marked(node: AST) -> RulePattern:
     """The pattern of a node whose predicates `mark` has marked."""
+    # The pieces are text, name, arity, text, name, arity, …, text.
     pieces = _MARKED_PREDICATE.split(str(node))
     pattern: list[str | Predicate] = [pieces[0]]
     for name, arity, text in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):

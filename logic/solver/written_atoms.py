@@ -1,4 +1,8 @@
-"""The atoms of a rule as plain data: which variables and constants are written in which places."""
+"""The atoms of a rule as plain data: which variables and constants are written in which places.
+
+`p(X, "a") :- not q(X).` gives an atom p with the variable X and the constant "a", and a negated
+atom q. Checks of a user's rules can then look for misspelt constants without clingo's syntax trees.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Coverage laid out as tables."""
+"""Coverage laid out as tables.
+
+Each `CollapseResult` has the verdicts under one *collapse*, a choice of what counts as the same:
+how many test examples are admissible (their share is the *coverage*), and how many each *gate*, G1
+to G4, stops. A *type* is the benchmark's name for what an example tests.
+"""
 
 from __future__ import annotations
 
@@ -53,7 +58,7 @@ def tables(results: Sequence[CollapseResult], criteria: Criteria, with_cost: boo
     """Coverage by type if there are types, by group on COGS, and the totals with their cost."""
     types = results[0].by_type.keys()
     chosen = []
-    if any(types):
+    if any(types):  # an example without a type has ""
         title = f"Coverage by type, with the gate that stops most ({criteria})"
         chosen.append(_by_type(title, results))
     if types >= {name for group in COGS_GROUPS.values() for name in group}:

@@ -1,4 +1,12 @@
-"""The compounds for which an example fails gate G4, and what their words were seen with instead."""
+"""The compounds for which an example fails gate G4, and what their words were seen with instead.
+
+A *compound* is a combination of words that training must have, as a compound file defines it. It is
+found at a *site*. Where that is two neighbouring words, such as a noun under a verb, the result is
+a `NewCompound`, with the *partners* that training gives each of the two instead. Where it is a node
+seen with its whole sentence, as for word order, the result is a `NewArrangement`.
+
+A *class* of addresses and a *kind* of words are what the collapse merges, and are numbers here.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,10 @@
-"""Explaining test examples, and keeping with the study what the next explanation can use again."""
+"""Explaining test examples, and keeping with the study what the next explanation can use again.
+
+A *theory* is the rules under one collapse, or choice of what counts as the same. Its `Explainer`
+does the work, and is slow to make but quick to ask, so the last few are kept in
+`corpora.remembered`. An explanation also gives the example's verdict under each default collapse,
+and those are kept too.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,15 @@
-"""What one theory derives, read back in the user's terms and matched with training examples."""
+"""What one theory derives, read back in the user's terms and matched with training examples.
+
+An explanation says which parts of a test example fail which *gate*, and quotes the training rows
+that license the rest. The collapse in use merges addresses (paths of labels) into *classes*, and
+words into *kinds*. Then a *position*, which is a word at an address, fails G1 if training lacks its
+class, and G3 if training lacks its *pair*: its kind in its class. A *piece* fails G2 if training
+lacks its *signature*, or classes. A piece is the whole *template* (all the tree's addresses) or,
+with local signatures, a *family* (one address and its children). G4 is in compounds.py.
+
+Failures, and *support* (how often training has a part), come from the rules. Only what to quote is
+chosen here.
+"""
 
 from __future__ import annotations
 
@@ -219,7 +230,8 @@ class Explainer:
 
     def _unsupported(self, template: Template, piece: JudgedPiece) -> Unsupported:
         if piece.family:
-            parent, members = piece.family[0], piece.family[1:]
+            parent, *children = piece.family
+            members = tuple(children)
             address = self.encoding.paths[parent]
             observed = self.families[self.class_numbers[parent]]
         else:

@@ -1,5 +1,8 @@
 """The template or family in training that is most like a test example's.
 
+A *template* is all the addresses of a tree, and a *family* is one address with its children. Either
+is a *piece*. A collapse merges addresses into *classes*, and a piece's *signature* is its classes.
+
 This ranking only chooses what an explanation quotes. No gate reads it.
 """
 

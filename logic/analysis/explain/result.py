@@ -1,4 +1,18 @@
-"""An explanation as data, and in the words that the terminal, notebooks and the report share."""
+"""An explanation as data, and in the words that the terminal, notebooks and the report share.
+
+A *collapse* merges addresses (paths of labels) into *classes*, and words into *kinds*. Under it, an
+example's *verdict* is "admissible" or the first *gate* that it fails. Each gate asks whether
+training has one thing, and has a record here that words its failure:
+
+    G1  the class of each address                        Position
+    G2  the signature, or classes, of the tree's shape   Unsupported
+    G3  each word's kind in its address's class          Position
+    G4  each compound, or combination of words           NewCompound, NewArrangement
+
+*Support* is how often training has the thing. A *template* is a tree's addresses, and a *primitive*
+is a row with a bare word. Where labels are numbers, as in the address 1.2, `in_words` spells out
+the words on the way.
+"""
 
 from __future__ import annotations
 

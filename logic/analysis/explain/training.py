@@ -1,4 +1,9 @@
-"""The training examples that speak for a position, or show where its word was seen instead."""
+"""The training examples that speak for a position, or show where its word was seen instead.
+
+A *position* is a word at an address (a path of labels) in a test example, and a *pair* is the same
+without regard to any example. A *witness* is a training pair with a row to quote for it. A
+*template* is a tree's addresses, and a *primitive* is a row with a bare word.
+"""
 
 from __future__ import annotations
 
@@ -33,13 +38,11 @@ class TrainingIndex:
         self._corpus = corpus
         self._example_with_pair: dict[tuple[str, str], Example] = {}
         self._example_with_template: dict[Template, Example] = {}
-        largest_first = sorted(
-            corpus.examples, key=lambda example: (len(example.words), example.line), reverse=True
-        )
-        for example in largest_first:  # a smaller example overwrites a larger one
-            self._example_with_template[example.shape.template] = example
+        smallest_first = sorted(corpus.examples, key=lambda row: (len(row.words), row.line))
+        for example in smallest_first:
+            self._example_with_template.setdefault(example.shape.template, example)
             for pair in example.positions():
-                self._example_with_pair[pair] = example
+                self._example_with_pair.setdefault(pair, example)
 
         self._pairs_of_word: dict[str, list[SeenPair]] = defaultdict(list)
         for (address, word), count in corpus.inventory.pairs.items():

@@ -1,4 +1,9 @@
-"""kanlog augment"""
+"""kanlog augment: new training rows, made from the old ones.
+
+A *collapse* says which addresses (places in a tree) and words count as the same. So it admits words
+and phrases in places where training lacks them, and `Study.augment` makes rows that have them
+there. This file has the options, and the remarks on what was made or left out.
+"""
 
 from __future__ import annotations
 
@@ -103,8 +108,9 @@ def command(
         output.print_json(made.to_json())
     else:
         output.print_tables(made.tables())
+    tell = output.note if as_json else output.paragraph
     for remark in _remarks(made, path, with_training, has_test=test is not None):
-        (output.note if as_json else output.paragraph)(remark)
+        tell(remark)
     if not made:
         raise SystemExit(CHECK_FAILED)
 

@@ -1,4 +1,9 @@
-"""kanlog closure"""
+"""kanlog closure: all the ways to recombine some examples' words, each in its place.
+
+It has two modes. Given examples, it closes those of each *template*, or shape of tree. Given a
+template, it gives *Adm*: every way to fill it with training words that a *collapse* (a choice of
+what counts as the same) admits. Either way a closure is a set of words for each address.
+"""
 
 from __future__ import annotations
 
@@ -99,7 +104,8 @@ def command(
     from logic.analysis.closure import close_each
     from logic.theory.theory import Criteria
 
-    if (template is None) != bool(lines or train_lines or types):
+    has_template, has_examples = template is not None, bool(lines or train_lines or types)
+    if has_template == has_examples:
         raise click.UsageError("give either --template, or some of --lines, --train-lines, --type")
     if template is None and (collapse, criteria) != ("id", Criteria()):
         raise click.UsageError(

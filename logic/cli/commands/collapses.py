@@ -1,4 +1,9 @@
-"""kanlog collapses"""
+"""kanlog collapses: the shipped rule files that -c can name.
+
+A *collapse* says which addresses or words count as the same. A *compound* file demands that
+training has certain combinations of words, and a *control* is a collapse that is too coarse on
+purpose.
+"""
 
 from __future__ import annotations
 

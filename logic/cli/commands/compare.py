@@ -1,4 +1,9 @@
-"""kanlog compare"""
+"""kanlog compare: several train/test splits in one table.
+
+For each split it gives the *divergences*, which say how far the test set's words (atoms) and word
+pairs (compounds) are from training's, and the *coverage*, the share of test examples that training
+licenses under each collapse. The splits are read one at a time.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""kanlog coverage"""
+"""kanlog coverage: how many test examples training licenses.
+
+A *collapse* says which addresses and words count as the same. Under each, a test example is
+admissible or stops at a *gate*, G1 to G4. `Study.coverage` counts that. This file prints it, for a
+reader or a program, and turns --fail-under and --fail-over into an exit status.
+"""
 
 from __future__ import annotations
 
@@ -80,7 +85,7 @@ def command(
     The other examples are counted by the gate that stops them. A last table gives each collapse's
     cost, which is how much else it lets in.
     """
-    if as_json + bool(table) + (examples == "-") > 1:
+    if [as_json, bool(table), examples == "-"].count(True) > 1:
         raise click.UsageError("choose one of --json, --table and --examples -")
     # Even the rows of a pipe need not be kept, unless a collapse given by -c may have compounds.
     keep_training = None if collapses else False

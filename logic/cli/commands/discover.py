@@ -1,4 +1,9 @@
-"""kanlog discover"""
+"""kanlog discover: which few merges would admit the most test examples?
+
+It starts from a *collapse*, which sorts addresses (paths of labels) into *classes* that count as
+one, and merges classes. *Upper pairs* are the (address, word) pairs that a collapse admits, and so
+its price. `Study.discover` searches, and this file words the outcome.
+"""
 
 from __future__ import annotations
 
@@ -56,7 +61,7 @@ def command(
     reading: options.Reading,
 ) -> None:
     """Find the merges of classes that admit the most test examples, and what they let in."""
-    files_of([start])  # a misspelt name need not wait for the corpora
+    files_of([start])  # raises for a misspelt name, before the corpora are read
     with reading.study(files) as study:
         rejects = searching.read_beside(study, reject, path, reading.inputs(study, [start]))
         with searching.status() as progress:

@@ -1,4 +1,8 @@
-"""kanlog explain"""
+"""kanlog explain: why one test example gets its verdict.
+
+The example is *admissible* if training has all its parts under the *collapse* of -c, which says
+what counts as the same. `Study.explain` finds the reasons, and cli/explanation.py lays them out.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""kanlog facts"""
+"""kanlog facts: the corpora and the rules as one program for stock clingo.
+
+theory/export.py writes it, under the collapse of -c, which says what counts as the same. It is
+printed as bytes, so that it is UTF-8 whatever the terminal's encoding.
+"""
 
 from __future__ import annotations
 

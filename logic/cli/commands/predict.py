@@ -1,4 +1,9 @@
-"""kanlog predict"""
+"""kanlog predict: which test examples should be hard, and were they?
+
+Without --against, it ranks the examples by *ease*, a score of how well training supports them. With
+a model's results, it says how well ease and each *collapse* (a choice of what counts as the same,
+which admits some examples) tell the right answers from the wrong ones.
+"""
 
 from __future__ import annotations
 
@@ -59,8 +64,9 @@ def command(
     if not model.against and (collapses or criteria != Criteria()):
         raise click.UsageError("ease depends on the data alone; these options need --against")
     train, test = train_and_test(files)
-    hold = plain_size(train) < LARGE_CORPUS  # a large file is read twice instead
-    with reading.open(train, test, keep_training=hold, solvers=2 if model.against else 1) as study:
+    is_small = plain_size(train) < LARGE_CORPUS  # a large file is read twice instead
+    solvers = 2 if model.against else 1
+    with reading.open(train, test, keep_training=is_small, solvers=solvers) as study:
         if not model.against:
             forecast = study.predict()
             if as_json:

@@ -1,4 +1,9 @@
-"""kanlog query"""
+"""kanlog query: one question to the rules, as the REPL would answer it.
+
+The query is the body of a clingo rule. It is asked of the corpora's facts and all that the rules
+derive from them under the collapse of -c. If it has no answer, constants that seem misspelt are
+noted.
+"""
 
 from __future__ import annotations
 

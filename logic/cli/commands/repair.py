@@ -1,4 +1,9 @@
-"""kanlog repair"""
+"""kanlog repair: the fewest rows to add to training.
+
+Rows are chosen from a *pool*, so that test examples become admissible under a *collapse*, or choice
+of what counts as the same. Without a pool the test set stands in, and nothing is written, since
+those rows would leak. The exit status is 1 unless all pass, or a --budget was put to some use.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""kanlog repl"""
+"""kanlog repl: an interactive session with the rules.
+
+This opens the corpora under the collapse of -c, which says what counts as the same. The commands
+are in cli/study_shell.py and console/shell.py, and the loop is in console/loop.py.
+"""
 
 from __future__ import annotations
 

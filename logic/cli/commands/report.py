@@ -1,4 +1,9 @@
-"""kanlog report"""
+"""kanlog report: one HTML page about a split, its charts as files, or its data as JSON.
+
+`Study.report` gathers which test examples training licenses under each collapse (a choice of what
+counts as the same), why the rest fail, what the two sets share, and any models' results. That takes
+a while, so the outputs are checked before it.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""kanlog show"""
+"""kanlog show: how a file is read, for checking before anything is computed.
+
+It reads only the beginning of each file. `_reading` gathers what was recognised as JSON, and the
+drawing is made from that. The *layout* is the file's format, such as a table, and the *notation* is
+how its trees are written.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +42,8 @@ def command(files: tuple[str, ...], count: int, as_json: bool, read_options: Rea
     readings = []
     for corpus in read_beginnings(source, read_options, count, more=_LEARNED_FROM):
         report_skipped(corpus.inventory)
-        readings.append(reading := _reading(corpus, count))
+        reading = _reading(corpus, count)
+        readings.append(reading)
         if not as_json:
             output.echo("\n".join(_drawn(reading, corpus.examples)))
     if as_json:
@@ -71,6 +77,7 @@ def _reading(corpus: Corpus, count: int) -> dict[str, Any]:
 
 
 def _aligned(example: Example, aligner: Aligner) -> dict[str, Any]:
+    """An example as JSON, with the tokens of each position's own word and of its subtree."""
     alignment = aligner.align(example)
     cuts = aligner.spans(alignment).cuts
     positions = []
@@ -93,8 +100,9 @@ def _aligned(example: Example, aligner: Aligner) -> dict[str, Any]:
 def _drawn(reading: dict[str, Any], examples: Sequence[Example]) -> Iterator[str]:
     yield f"{reading['file']}: {reading['notation']} notation, in {reading['layout']}"
     if columns := reading["columns"]:
-        above = f"{reading['rows']}." if reading["rows"] else ""
-        named = [f"{role} {above * (role == 'form')}{name}" for role, name in columns.items()]
+        if reading["rows"] and "form" in columns:  # the rows lie under this key of a JSON file
+            columns = columns | {"form": f"{reading['rows']}.{columns['form']}"}
+        named = [f"{role} {name}" for role, name in columns.items()]
         absent = [f"no {role}" for role in ("sentence", "type") if role not in columns]
         yield "Columns: " + ", ".join(named + absent)
     for example, aligned in zip(examples, reading["examples"], strict=False):
@@ -135,6 +143,7 @@ def _excerpt(text: str) -> str:
 
 
 def _tree(example: Example) -> Iterator[str]:
+    """A line for each position. They come in preorder, so a parent precedes its children."""
     shape = example.shape
     last_child = {parent: position for position, parent in enumerate(shape.parents)}
     marks = example.marks or [""] * len(example.words)

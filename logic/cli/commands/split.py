@@ -1,4 +1,10 @@
-"""kanlog split"""
+"""kanlog split: a test set that isolates one generalization.
+
+A *collapse* says what counts as the same. The held-out examples must fail under one and pass under
+another. Rows that would give one of them away, and cannot be held out too, are *dropped*. The
+*divergences* say how far the test set's words (atoms) and word pairs (compounds) are from
+training's. `Study.split` searches, and this file words the outcome.
+"""
 
 from __future__ import annotations
 
@@ -111,7 +117,7 @@ def command(
 ) -> None:
     """Divide a corpus so that its test set fails under one collapse and passes under another."""
     collapses = [collapse for collapse in (fails_under, passes_under) if collapse]
-    files_of(collapses)  # a misspelt name need not wait for the corpus
+    files_of(collapses)  # raises for a misspelt name, before the corpus is read
     with reading.open(one_corpus(files, as_one), None, keep_training=True) as study:
         if folder:
             inputs = reading.inputs(study, collapses)

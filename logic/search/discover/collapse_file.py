@@ -1,4 +1,9 @@
-"""A collapse with some of its classes merged, as an ordinary collapse file."""
+"""A collapse with some of its classes merged, as an ordinary collapse file.
+
+A collapse's sigma gives each address (a path of labels) a *class*. The file that is written has the
+starting collapse's rules with their sigma renamed to `start`, a fact for each merged class, such as
+`merge("agent", "agent+theme").`, and rules that derive the new sigma from the two.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +19,7 @@ _RULES = """\
 sigma(Address, Group) :- {start}(Address, Class), {merge}(Class, Group).
 sigma(Address, Class) :- {start}(Address, Class), not {merge}(Class, _).
 """
+#: An address that the start does not map is a class of its own, and may be merged as one.
 _UNMAPPED = (
     "sigma(Address, Group) :- {merge}(Address, Group), address(Address), not {start}(Address, _).\n"
 )
@@ -29,7 +35,9 @@ def merged_collapse(
     taken = {predicate.name for predicate in (*READABLE, SIGMA, TAU)}
 
     def claim(name: str) -> str:
-        taken.add(free := _free(name, taken))
+        """A name like this one that no other predicate of the file has."""
+        free = _free(name, taken)
+        taken.add(free)
         return free
 
     own = {p for rule in start.statements for p in rule.heads | rule.reads if p.scope}
@@ -43,10 +51,12 @@ def merged_collapse(
 
     merges, labels = [], set(names)
     for group in groups:
-        labels.add(label := _free("+".join(names[class_] for class_ in group), labels))
+        label = _free("+".join(names[class_] for class_ in group), labels)
+        labels.add(label)
         merges += [_merge_rule(merge_name, class_, label) for class_ in group]
-    by_address = any(":-" in rule for rule in merges)
-    rules = _RULES + _UNMAPPED * by_address
+    rules = _RULES
+    if any(":-" in rule for rule in merges):  # some merged class holds an address
+        rules += _UNMAPPED
     if EXPORTS[SIGMA] not in heads:  # the start is a collapse of words alone
         rules += f"#defined {start_name}/2.\n"
     sections = [
@@ -66,6 +76,7 @@ def _merge_rule(predicate: str, class_: Value, label: str) -> str:
     body: list[str] = []
 
     def opened(value: Value) -> Value:
+        """The term with a variable for each address, which a new literal of `body` looks up."""
         match value:
             case Compound("addr", (str(path),)):
                 variable = f"Address{len(body) or ''}"
@@ -80,5 +91,6 @@ def _merge_rule(predicate: str, class_: Value, label: str) -> str:
 
 
 def _free(name: str, taken: Collection[Value]) -> str:
+    """The first of name, name_2, name_3, … that is not taken."""
     candidates: Iterator[str] = (f"{name}_{n}" if n > 1 else name for n in count(1))
     return next(candidate for candidate in candidates if candidate not in taken)

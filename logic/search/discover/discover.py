@@ -1,4 +1,10 @@
-"""Discover: the merges of classes that admit the most test examples, for each number of merges."""
+"""Discover: the merges of classes that admit the most test examples, for each number of merges.
+
+A *collapse* sorts addresses (paths of labels) into *classes* that count as one. To merge two
+classes lets the words and shapes seen in either stand for both, so more test examples pass. This
+file checks the options, has `Reduction` boil the corpora down to what merges can change, and has
+`Frontier` search that. The *ceiling* is the coverage that no merging can exceed.
+"""
 
 from __future__ import annotations
 

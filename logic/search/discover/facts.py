@@ -1,7 +1,12 @@
 """The facts for rules/search/discover.lp: the part of a problem that some merges might change.
 
-They describe a small pair of corpora, as rules/corpus.lp does. In these, each class is one address,
-each set of supplying classes is one word, and each lack is one test example.
+The search merges *classes* of addresses so as to admit more test examples. A *lack* is what some
+examples have and training does not: *signatures* (the classes of a shape), and *demands* (a word in
+a class). A word's *suppliers* are the classes in which training has it, and a signature's *rivals*
+are those of training that merges might make its equal. pruning.py first drops the hopeless lacks.
+
+The facts describe a small pair of corpora, as rules/corpus.lp does. In these, each class is one
+address, each set of supplying classes is one word, and each lack is one test example.
 """
 
 from __future__ import annotations

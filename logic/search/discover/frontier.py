@@ -1,5 +1,8 @@
 """The search for the best merges, for each number of merges from 0.
 
+A collapse sorts addresses into *classes*, and merging classes admits more test examples. A
+*partition* lists the groups of merged classes by number: ((0, 1, 3), (4, 5)) is three merges.
+
 With many classes, a proof can take longer than the time limit. So good merges are first sought
 quickly, one at a time, and the solver then tries to beat them or to prove that it cannot. Whatever
 either finds is written as a collapse file, and the ordinary rules judge that.
@@ -134,14 +137,17 @@ class Frontier:
 
     def _solve(self, made: Partition, merges: int) -> None:
         """Find the best merges to add to those that are made."""
+        # A search from nothing starts at the best that is known.
         known = _NO_MERGES if made else self._best(merges)
         to_beat = self._judge(self._best(_merges_in(made) + merges)).admissible
         problem = Problem(
-            self._rules,
-            partial(merge_facts, self._problem, made, merges, to_beat),
-            ["search/discover.lp"],
-            [("joins", 2)],
-            [("joins", (class_, n)) for n, group in enumerate(known, 1) for class_ in group],
+            rules=self._rules,
+            facts=partial(merge_facts, self._problem, made, merges, to_beat),
+            files=["search/discover.lp"],
+            choices=[("joins", 2)],  # joins(Class, Group)
+            proposal=[
+                ("joins", (class_, n)) for n, group in enumerate(known, 1) for class_ in group
+            ],
             strategies=["bb,hier"],
         )
         found_before = len(self._found)
@@ -165,6 +171,7 @@ class Frontier:
         return min((found for found in self._found if _merges_in(found) <= merges), key=rank)
 
     def _judge(self, partition: Partition) -> Merging:
+        """Write a partition as a collapse file, and have the ordinary rules judge that."""
         if partition not in self._judged:
             start, classes = self._start, list(self._names)
             groups = [[classes[number] for number in group] for group in partition]

@@ -1,4 +1,9 @@
-"""A proposal for the next merge, so that a large corpus has an answer before the solver does."""
+"""A proposal for the next merge, so that a large corpus has an answer before the solver does.
+
+A *merge* makes two classes of addresses count as one. A *lack* is what some test examples have and
+training does not: words in certain classes (`demands`), and sets of classes (`signatures`). Each
+merge is credited with the examples whose whole lack it would make good, and the best is proposed.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +33,8 @@ def promising_merge(problem: MergeProblem) -> Merge | None:
             for signature in lack.signatures
         ]
         gains.update(dict.fromkeys(set.intersection(*remedies), problem.wanted[lack]))
-    best_first = sorted(+gains, key=lambda merge: (-gains[merge], sorted(merge)))
+    gainful = [merge for merge, gain in gains.items() if gain > 0]
+    best_first = sorted(gainful, key=lambda merge: (-gains[merge], sorted(merge)))
     for merge in best_first[:_MOST_TRIED]:
         group = tuple(sorted(merge))
         if problem.merged((group,)).keeps_constraints:

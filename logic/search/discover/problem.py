@@ -1,5 +1,8 @@
 """A study reduced to what merging classes can change.
 
+A *class* is some addresses (paths of labels) that count as one. A *signature* is the classes of a
+*template*, which is a tree's shape, or of a *family*, which is one node with its children.
+
 Merging never takes anything away, so only what each test example *lacks* matters: the signatures
 that training does not have, and the words that training has only in other classes. Examples that
 lack the same are one `Lack`, and words that training has in the same classes are one word.
@@ -64,7 +67,7 @@ class Lack(NamedTuple):
         observed: Iterable[ClassSignature],
     ) -> Lack:
         """Those of an example's signatures and demands that training does not meet."""
-        unmet = (demand for demand in demands if not demand.suppliers >> demand.class_ & 1)
+        unmet = (demand for demand in demands if not demand.suppliers & (1 << demand.class_))
         return cls(frozenset(signatures) - frozenset(observed), frozenset(unmet))
 
     @property

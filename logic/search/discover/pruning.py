@@ -1,5 +1,10 @@
 """What a few merges cannot achieve, found by counting, so that the solver need not try it.
 
+Merging *classes* of addresses admits more test examples. A *lack* is what some examples have and
+training does not: words in certain classes, which are then *needy*, and *signatures*, or sets of
+classes. n merges touch at most 2n classes, so `within_reach` drops the lacks that need more, and
+`Bound` drops those that cannot be part of a good enough answer.
+
 Nothing here admits an example. It leaves out only what certainly cannot be the best, and
 tests/logic/search/test_discover.py holds that to brute force.
 """
@@ -146,12 +151,14 @@ class _TrainingSignatures:
         One merge takes at most one class from what either has and the other lacks.
         """
         members, members_bits = set(signature.members), bits_of(signature.members)
+        # Sets of signatures: for each of its classes those that lack it, and for each other class
+        # those that have it. A close signature is in few sets of either kind.
         lacking_one = (~self._having.get(class_, 0) for class_ in members)
         adding_one = (having for class_, having in self._having.items() if class_ not in members)
         close = (1 << len(self._signatures)) - 1
         close &= _in_at_most(self._merges, lacking_one) & _in_at_most(self._merges, adding_one)
         near = []
-        for number in classes_in(close):
+        for number in classes_in(close):  # here the bits stand for signatures
             other = self._signatures[number]
             if not self._is_multiset or len(other.members) == len(signature.members):
                 parents = bits_of(set(signature.parent) ^ set(other.parent))
@@ -168,6 +175,6 @@ def _in_at_most(most: int, sets: Iterable[SignatureBits]) -> SignatureBits:
     everything = -1
     # Entry n + 1 has the bits that at most n of the sets so far have.
     at_most = [0, *[everything] * (most + 1)]
-    for bits in sets:
+    for bits in sets:  # a bit stays in an entry if it was in the one before, or is not in this set
         at_most[1:] = [fewer | (as_many & ~bits) for fewer, as_many in pairwise(at_most)]
     return at_most[-1]

@@ -1,4 +1,13 @@
-"""From a study and the constraints on merges to the problem that discover searches."""
+"""From a study and the constraints on merges to the problem that discover searches.
+
+discover merges *classes* of addresses so as to admit more test examples. Here each example becomes
+its *lack*: the shapes (as *signatures*, or sets of classes) and the words in classes that training
+does not have. They are read off a `Quotient`, which is the corpora as counts under a collapse.
+
+A class has three spellings: its clingo term, its number in a quotient (that of its first address),
+and its number in the problem, from 0 in the order of names. Examples that must stay out are a test
+set of their own with another quotient, so the terms are what joins the two.
+"""
 
 from __future__ import annotations
 
@@ -129,6 +138,7 @@ class _Reducer:
     def lacks(self, examples: Iterable[Example]) -> Counter[Lack]:
         """How many of these test examples have each lack."""
         signatures, pairs = self._quotient.signatures, self._quotient.pairs
+        # Each example as the number of its template, and those of its (address, word) positions.
         alike = Counter((signatures.carriers_of(e)[0], pairs.carriers_of(e)) for e in examples)
         of_template = signatures.carried_by({template for template, _ in alike})
         of_position = pairs.carried_by(range(len(self._encoding.test.pairs)))
@@ -150,5 +160,6 @@ class _Reducer:
         pieces = self._encoding.families if is_local else self._encoding.template_addresses
         numbers = [self._number[classes[address]] for address in pieces[piece]]
         if is_local:
-            return ClassSignature.of(self._kind, numbers[:1], numbers[1:])
-        return ClassSignature.of(self._kind, (), numbers)
+            parent, *children = numbers
+            return ClassSignature.of(self._kind, parent=[parent], members=children)
+        return ClassSignature.of(self._kind, parent=[], members=numbers)

@@ -1,4 +1,9 @@
-"""What discover finds: a frontier of coverage against cost."""
+"""What discover finds: a frontier of coverage against cost.
+
+discover starts from a *collapse*, which sorts addresses into classes that count as one, and merges
+classes. For each number of merges, a `Merging` has the best found: its *coverage*, the share of
+test examples that it admits, and its *cost*, how much it lets in altogether.
+"""
 
 from __future__ import annotations
 

@@ -1,5 +1,8 @@
 """The rows to add under a collapse that is held fixed: a greedy proposal, then the solver.
 
+A *part* is one thing that training must have for an example to be admissible, such as a word in a
+class of addresses. The *pool* is the rows that may be added, so this is a set-cover problem.
+
 Only the parts that training lacks matter here. A test example *needs* some of them, and a row of
 the pool *offers* some. The example passes once the chosen rows offer all that it needs.
 """

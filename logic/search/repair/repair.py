@@ -1,5 +1,9 @@
 """Repair: the fewest rows of a pool that, added to training, make the test set admissible.
 
+An example is *admissible* if training has all its parts under a *collapse*, which says which
+addresses and words count as the same. The *pool* is the rows to choose from. Without one, the test
+set is the pool, and the result only measures what is missing.
+
 A plan holds the collapse fixed, but adding its rows can change the collapse: a word may get another
 most frequent category. So the rules judge the test set again with the rows added, as `coverage`
 would. If they admit fewer examples than were planned, another plan is made on top of the first.
@@ -64,6 +68,7 @@ def repair(
         if admitted >= plan.admissible or not plan.added or len(tried) == budget or search.stopped:
             break
 
+    # A proof holds only if adding rows cannot change the collapse.
     staying = corpora.train + corpora.test.inventory
     is_as_planned = not search.stopped and most_admitted == plan.admissible
     is_proved = is_as_planned and is_steady(theory, staying, staying + source.inventory)

@@ -1,4 +1,9 @@
-"""The result of `repair`: the rows to add, and what no row supplies."""
+"""The result of `repair`: the rows to add, and what no row supplies.
+
+`repair` picks the fewest rows of a *pool* that, added to training, make test examples admissible
+under a *collapse* (a choice of what counts as the same). An example is admissible once training has
+each of its *parts*, such as "wombat in agent". Parts appear here only as such descriptions.
+"""
 
 from __future__ import annotations
 

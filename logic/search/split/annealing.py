@@ -1,5 +1,10 @@
 """Simulated annealing over splits: it drops fewer rows, and steers the two divergences.
 
+A *division* puts each row in training, dev or test, or drops it. It is *sound* if each held-out row
+has some *part* (such as a word in a role) that is withheld from training, and nothing else amiss.
+The *divergences* say how far the test set's frequencies are from training's: that of *atoms*
+(words) should be low, and that of *compounds* (words together) high.
+
 Each step either withholds a part or gives a row back to training, and moves whatever other rows
 must follow. So every state is a sound split, though its sets may have the wrong sizes. The best
 state that has the right sizes, and keeps to any bound on the atom divergence, is the result.
@@ -74,7 +79,8 @@ def anneal(
         energy = _Energy(sets, aim)
         done = 0.0  # the share of this run
         for step in count():
-            if done >= 1 or not any(best_standing):
+            is_perfect = not any(best_standing)
+            if done >= 1 or is_perfect:
                 break
             if step % _STEPS_BETWEEN_REPORTS == 0:
                 yield best
@@ -83,6 +89,7 @@ def anneal(
             else:
                 is_sound = sets.give_back(chance)
             heat = _FIRST_HEAT * (_LAST_HEAT / _FIRST_HEAT) ** done
+            # The Metropolis rule: a rise r is accepted with probability exp(-r / heat).
             allowed_rise = -heat * math.log(1 - chance.random())
             is_allowed = is_sound and sets.sizes[RowPlace.DROPPED] <= most_dropped
             if is_allowed and energy.accepts(allowed_rise):

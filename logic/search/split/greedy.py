@@ -1,4 +1,11 @@
-"""Quick proposals for a split: withhold one part after another, until the sets are full."""
+"""Quick proposals for a split: withhold one part after another, until the sets are full.
+
+Each row is three sets of numbers (`Demands`). To be *held out*, as a test or dev row, it needs one
+of its *new* parts to be missing from training, all of its *known* parts to be there, and none of
+its *ties* (its sentence, form and group) to be in another set. A *part* is something like a word in
+a role, and its *holders* are the rows that have it. To *withhold* it is to take them all out of
+training. Those that cannot then be held out are *dropped*, which is the waste to be kept low.
+"""
 
 from __future__ import annotations
 
@@ -57,7 +64,8 @@ class Withholding:
         return _Proposal(self, start, chance).completed(sizes, list(self.holders))
 
     def scope(self) -> RowScope:
-        scope = RowScope(set(), set())
+        """The rows that could be held out if one part were withheld, and those that would move."""
+        scope = RowScope(testable=set(), movable=set())
         for holders in self.holders.values():
             lost = self.lost_with(holders, self.supply)
             if testable := [row for row in holders if lost.isdisjoint(self.rows[row].known)]:

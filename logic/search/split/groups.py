@@ -1,4 +1,8 @@
-"""The group of each example, such as its dialogue, from a column that the reader passed over."""
+"""The group of each example, such as its dialogue, from a column that the reader passed over.
+
+`split --group-by COLUMN` never puts two rows of one group in different sets. Examples do not keep
+their other columns, so the text of the files, which the corpus holds, is read once more.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,11 @@
-"""A task as a problem for the solver, which can prove that no split drops fewer rows."""
+"""A task as a problem for the solver, which can prove that no split drops fewer rows.
+
+A split holds out rows that fail under one collapse and pass under another. The `Task` has each
+row's *parts* under both, as numbers: an example passes if training has all its parts. So each row
+*supplies* its parts if it is trained on, and is asked about as two examples, fails(Row) and
+passes(Row), if it could be held out. With a dev set there is a third, fails_with_dev(Row), which is
+judged against training and dev together. A *tie* is a sentence, form or group that rows share.
+"""
 
 from __future__ import annotations
 
@@ -58,7 +65,7 @@ def split_problem(
     )
     return Problem(
         rules=gate_rules(),
-        facts=partial(str, text),
+        facts=partial(str, text),  # a function that gives the text, and can be pickled
         files=["search/chosen_rows.lp", "search/split.lp"],
         choices=[("held", 2), ("dropped", 1)],
         proposal=_choices_of(proposal) if proposal else None,

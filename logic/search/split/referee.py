@@ -1,5 +1,9 @@
 """The rules' own judgement of a division, on the sets as they would be written.
 
+A *division* puts each row in training, dev or test, or drops it. It must keep two guarantees: under
+the first *collapse* (a choice of what counts as the same) each held-out row fails a wanted gate,
+and under the second it is admissible. Test rows must keep them against training with dev added too.
+
 The search holds both collapses fixed. But moving rows can change a collapse, as when a word gets
 another most frequent category, and a user may have edited the gates. So nothing is given out that
 the rules have not judged afresh, just as `coverage` and `compare` would.
@@ -74,6 +78,6 @@ class Referee(NamedTuple):
     def _with_primitives(self, train: Inventory) -> Inventory:
         """The written training file has the corpus's primitives too, which give categories."""
         for (word, category), count in self.corpora.train.categories.items():
-            if count == 0:
+            if count == 0:  # a primitive, which is a row with a bare word, adds no count
                 train.count_primitive(word, category)
         return train

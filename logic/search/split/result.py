@@ -1,4 +1,10 @@
-"""The result of `split`: its sets, its figures and its files."""
+"""The result of `split`: its sets, its figures and its files.
+
+`split` holds out examples that fail under one *collapse* (a choice of what counts as the same) and
+pass under another. A *gate*, G1 to G4, is the test at which an example fails. The *divergences*,
+from 0 to 1, say how far the test set's words (atoms) and word pairs (compounds) are from
+training's. *Primitives* are rows with a bare word, which always stay in training.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,13 @@
-"""A split that the annealing changes step by step, with the counts that each move updates."""
+"""A split that the annealing changes step by step, with the counts that each move updates.
+
+Each row is three sets of numbers. To be held out, as a dev or test row, it needs one of its *new*
+parts to be missing from the sets before its own, all of its *known* parts to be in training, and
+none of its *ties* (its sentence, form and group) to be in another set. A split is *sound* if that
+is so for every held-out row. Places are ordered: train < dev < test < dropped.
+
+There are two steps, `withhold` and `give_back`. Each may move many rows, and the caller then keeps
+or undoes it. Word and compound frequencies follow each move, so that no step counts them anew.
+"""
 
 from __future__ import annotations
 
@@ -137,6 +146,7 @@ class Sets:
         for number in self._numbers[row]:
             fewer[number] -= 1
             more[number] += 1
+        # 1 if the row enters the set, -1 if it leaves it, and else 0.
         to_train = (place is TRAIN) - (origin is TRAIN)
         to_test = (place is TEST) - (origin is TEST)
         self.atoms.add(row, to_train, to_test)

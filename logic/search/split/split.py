@@ -1,5 +1,10 @@
 """Split: a test set that fails under one collapse and passes under another.
 
+A *collapse* says what counts as the same. A test set that fails under a fine one and passes under a
+coarse one tests exactly the generalization between them. A *division* puts each row in training,
+dev or test, or *drops* it, if it would give a held-out row away and cannot be held out itself. The
+*divergences* measure how far the test set's words and word pairs are from training's.
+
 The search has three stages, and each begins with the best division of the one before:
 
 1. greedy proposals, until one drops no row;
@@ -160,7 +165,8 @@ class _Splitter:
             self._is_proved = self._solve(search)
 
         if not self._is_proved:
-            self._anneal(Aim(request.sizes, False, None, request.may_drop), chance, search)
+            aim = Aim(request.sizes, diverges=False, atom_bound=None, may_drop=request.may_drop)
+            self._anneal(aim, chance, search)
         diverges = bool(self.referee.fails_under.compound_files)
         if diverges or request.atom_divergence is not None:
             aim = Aim(request.sizes, diverges, request.atom_divergence, request.may_drop)

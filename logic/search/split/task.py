@@ -3,6 +3,10 @@
 Suppose that "the cat ran" is to be a test row, because "cat" is never an agent in training. Then
 the part ("cat" as an agent) is *withheld*: every row that has it must leave the training set.
 Each of those is *held out* too, as a test row, or else it is *dropped*.
+
+A *collapse* says what counts as the same, and so what an example's *parts* are. The example passes
+if training has them all. Held-out rows must fail under one collapse and pass under another: their
+parts under the first are called *new*, and those under the second *known*.
 """
 
 from __future__ import annotations
@@ -91,7 +95,7 @@ class Task:
         self.rows: list[Demands] = []
         for example, key, group in zip(examples, row_keys(examples), groups, strict=True):
             shared = {"form": key.form, "sentence": key.sentence or None, "group": group}
-            ties = [tie_numbers[pair] for pair in shared.items() if pair[1] is not None]
+            ties = [tie_numbers[what, value] for what, value in shared.items() if value is not None]
             new, known = self.failing.of(example), self.passing.of(example)
             if gate:  # a row stops there if it lacks a part of it, and none of an earlier gate
                 known |= {part for part in new if self.failing.gate(part) < gate}

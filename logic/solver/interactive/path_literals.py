@@ -78,6 +78,7 @@ def _rewritten(rule: AST, names_of: NamesOf, is_path: IsPath, check: Check) -> A
         return zip(names_of(predicate), atom.arguments, strict=True)
 
     # In `seen(A, _), A = "theme"`, the variable A tells that "theme" is an address.
+    # The literals are reversed so that a variable's earliest one has the last word.
     name_of_variable = {
         argument.name: name
         for literal in reversed([rule.head, *rule.body])

@@ -1,4 +1,10 @@
-"""Proofs and failed proofs as trees to read."""
+"""Proofs and failed proofs as trees to read.
+
+`Prover` finds single steps: a rule, with values for its variables. `Narrator` strings them into a
+tree, in which each atom has the premises of its rule as children. For an atom that does not hold,
+the children are the premises of each rule that was tried, and those that fail are followed in turn.
+A *fast path* is a rule that only computes quickly what a plainer one defines.
+"""
 
 from __future__ import annotations
 

@@ -1,5 +1,9 @@
 """A conversation with some rules: queries, proofs, and rules that come and go.
 
+All that the user has typed, loaded or retracted is one immutable `Workspace`. A change makes a new
+one, `assemble` joins it with the session's own files into a program, and a `Database` grounds that.
+Queries and proofs are then questions to the database about the current program.
+
 A change takes effect only once it has been grounded without fault, so an error, a limit or Ctrl-C
 leaves the session as it was.
 """

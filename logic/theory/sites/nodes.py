@@ -7,7 +7,7 @@ positions gets a `place`, which says which token of the sentence spells its word
     node(Node, Address, Word)   head(Node, Parent)   top(Node, Root)
     token(Node, Index)          gap(Node)            corefers(Node, Other)
 
-A gap is a position that is understood but not spoken there, and copies of one node corefer.
+A gap repeats one of its own ancestors, as in a relative clause. Copies of one node corefer.
 """
 
 from __future__ import annotations
