@@ -175,7 +175,7 @@ class InducedSignature:
         raise KanlogError(f"not a term of the induced signature: {brief(term)} is no {sort}")
 
 
-class _ArgumentPlace(NamedTuple):
+class _FunctionArgument(NamedTuple):
     """One argument of one function. The root has the function None."""
 
     function: Symbol | None
@@ -191,7 +191,7 @@ def induce(examples: Iterable[Example]) -> InducedSignature:
     functions = sorted(symbol for symbol in symbols if symbol.labels)
     function_names = [names.new(function.word) for function in functions]
 
-    sort_names: dict[_ArgumentPlace, str] = {}
+    sort_names: dict[_FunctionArgument, str] = {}
     for slot, first in first_slot_of_sort.items():
         if first not in sort_names:
             assert first.function is not None
@@ -200,7 +200,7 @@ def induce(examples: Iterable[Example]) -> InducedSignature:
         words = induced.constants.setdefault(sort_names[first], {})
         words.update((leaf.word, leaf) for leaf in fillers[slot])
     for name, function in zip(function_names, functions, strict=True):
-        slots = [_ArgumentPlace(function, place) for place in range(len(function.labels))]
+        slots = [_FunctionArgument(function, place) for place in range(len(function.labels))]
         sorts = [
             sort_names[first_slot_of_sort[slot]] if slot in first_slot_of_sort else EXPRESSION
             for slot in slots
@@ -234,10 +234,10 @@ def _ordered_children(tree: Tree) -> list[tuple[str, Tree]]:
     return sorted(tree.children, key=order)
 
 
-def _fillers(examples: Iterable[Example]) -> dict[_ArgumentPlace, dict[Symbol, None]]:
+def _fillers(examples: Iterable[Example]) -> dict[_FunctionArgument, dict[Symbol, None]]:
     """For each slot, the distinct symbols that stand there, in the order met."""
-    fillers: dict[_ArgumentPlace, dict[Symbol, None]] = defaultdict(dict)
-    pending = [(_ArgumentPlace(None, 0), Tree.of(example)) for example in examples]
+    fillers: dict[_FunctionArgument, dict[Symbol, None]] = defaultdict(dict)
+    pending = [(_FunctionArgument(None, 0), Tree.of(example)) for example in examples]
     if not pending:
         raise KanlogError("there are no examples to induce a signature from")
     while pending:
@@ -245,13 +245,13 @@ def _fillers(examples: Iterable[Example]) -> dict[_ArgumentPlace, dict[Symbol, N
         symbol = Symbol.of(tree)
         fillers[slot][symbol] = None
         for place, (_, child) in enumerate(_ordered_children(tree)):
-            pending.append((_ArgumentPlace(symbol, place), child))
+            pending.append((_FunctionArgument(symbol, place), child))
     return fillers
 
 
 def _constant_slots(
-    fillers: dict[_ArgumentPlace, dict[Symbol, None]],
-) -> dict[_ArgumentPlace, _ArgumentPlace]:
+    fillers: dict[_FunctionArgument, dict[Symbol, None]],
+) -> dict[_FunctionArgument, _FunctionArgument]:
     """The slots that hold only constants, each with the first slot that has the same sort."""
     slots = list(fillers)
     leaves: dict[Symbol, int] = {}

@@ -77,6 +77,23 @@ def test_a_folder_can_be_taken_in_at_a_glance():
     assert {folder.name for folder, size in sizes.items() if size > 20} <= {"commands", "notations"}
 
 
+def type_names(path):
+    """The classes and type aliases that a file defines, private or not."""
+    for node in ast.parse(path.read_text(encoding="utf-8")).body:
+        match node:
+            case ast.ClassDef(name=name):
+                yield name.lstrip("_")
+            case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+                is_type = name.lstrip("_")[:1].isupper() and not name.isupper()
+                if is_type and "TypeVar" not in ast.unparse(node):
+                    yield name.lstrip("_")
+
+
+def test_a_type_name_has_one_meaning():
+    uses = Counter(name for path in FILES.values() for name in type_names(path))
+    assert [name for name, count in uses.items() if count > 1] == []
+
+
 def test_every_package_is_installed_and_introduced():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     packages = {module.rpartition(".")[0] for module in FILES}

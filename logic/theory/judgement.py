@@ -27,7 +27,7 @@ from typing import Any, NamedTuple
 from logic.corpus import Example
 from logic.errors import RuleError
 from logic.solver.statement import Predicate
-from logic.theory.quotient import Key, Part, Quotient, Sort
+from logic.theory.quotient import Key, Part, PartSort, Quotient
 from logic.theory.theory import Theory
 from logic.theory.verdicts import NAMED, Gate, Verdict
 
@@ -39,7 +39,7 @@ class Round(NamedTuple):
     """One gate's turn."""
 
     gate: Gate
-    sort: Sort[Any]
+    sort: PartSort[Any]
     #: The indices of the examples that have come this far.
     entered: Sequence[int]
     #: Those of their carriers that have a failing part.
@@ -56,14 +56,14 @@ class Judgement:
         self.quotient = Quotient(theory)
 
     @cached_property
-    def gates(self) -> dict[Gate, Sort[Any]]:
+    def gates(self) -> dict[Gate, PartSort[Any]]:
         """The gates that apply, in their order, each with the sort of part that it judges."""
         theory, sorts = self.theory, self.quotient.sorts
         # Each atom is like gate(g1, class).
         rows = sorted(text.split(",", 1) for text in theory.database.texts(theory.program, _GATE))
         return {_named(gate): sorts[sort] for gate, sort in rows if sort in sorts}
 
-    def sort_of(self, verdict: Verdict) -> Sort[Any] | None:
+    def sort_of(self, verdict: Verdict) -> PartSort[Any] | None:
         """The sort of part that stops an example with this verdict."""
         return None if verdict == "admissible" else self.gates.get(verdict)
 
@@ -106,7 +106,7 @@ class Judgement:
         stopped = [n for n in examples if not failing.isdisjoint(carriers[n])] if failing else []
         return Round(gate, sort, examples, failing, stopped)
 
-    def asked(self, sort: Sort[Key]) -> set[Key]:
+    def asked(self, sort: PartSort[Key]) -> set[Key]:
         """All the test set's parts of one sort."""
         parts = sort.carried_by(set(chain.from_iterable(sort.carriers)))
         return set(chain.from_iterable(parts.values()))
@@ -120,12 +120,12 @@ class Judgement:
             for key, gate in self.failing(sort, self.asked(sort)).items()
         }
 
-    def failing(self, sort: Sort[Key], parts: Collection[Key]) -> dict[Key, Gate]:
+    def failing(self, sort: PartSort[Key], parts: Collection[Key]) -> dict[Key, Gate]:
         """Those of some test parts that fail, each with its gate."""
         gates = self._of_parts(self.theory, _PART_FAILS, sort, parts)
         return {part: _named(gate) for part, gate in gates.items()}
 
-    def support(self, sort: Sort[Key], parts: Collection[Key]) -> dict[Key, int]:
+    def support(self, sort: PartSort[Key], parts: Collection[Key]) -> dict[Key, int]:
         """The occurrences in training that speak for some test parts. A 0 may be left out."""
         counts = self._of_parts(
             self.theory.extended("queries/support.lp"), _PART_SUPPORT, sort, parts
@@ -133,7 +133,7 @@ class Judgement:
         return {part: int(count) for part, count in counts.items()}
 
     def _of_parts(
-        self, theory: Theory, predicate: Predicate, sort: Sort[Key], parts: Collection[Key]
+        self, theory: Theory, predicate: Predicate, sort: PartSort[Key], parts: Collection[Key]
     ) -> dict[Key, str]:
         """For each of some parts, the second argument of predicate(Part, _), if it has one."""
         asked = {part: sort.arguments(part) for part in parts}

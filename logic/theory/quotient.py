@@ -11,7 +11,7 @@ no collapse changes and many examples share:
     compound   what a rule makes of words together        a context of sites (see sites/)
 
 rules/quotient.lp defines all this, but counting is quicker in Python. One law holds, and
-tests/logic/theory/test_quotient.py checks it: `Sort.facts` gives exactly the atoms that quotient.lp
+tests/logic/theory/test_quotient.py checks it: `PartSort.facts` gives exactly the atoms that quotient.lp
 derives for the parts in question. Whether a part passes is not decided here.
 
 A treebank has a million positions, so the loops over them are `map(x.__getitem__, ...)`, in C.
@@ -47,7 +47,7 @@ class Part(NamedTuple):
     key: Any
 
 
-class Sort(ABC, Generic[Key]):
+class PartSort(ABC, Generic[Key]):
     """The parts of one sort."""
 
     #: As in the part's term, and in the predicates asked_NAME, trained_NAME and trained_NAME_count.
@@ -93,7 +93,7 @@ class Sort(ABC, Generic[Key]):
         return [f"{self.arguments(part)},{counts[part]}" for part in parts if part in counts]
 
 
-class _TemplateSort(Sort[int]):
+class _TemplateSort(PartSort[int]):
     """Parts that an example's template carries."""
 
     def __init__(self, theory: Theory, maps: Maps) -> None:
@@ -173,7 +173,7 @@ class SignatureSort(_TemplateSort):
         return self.pieces.trained
 
 
-class PairSort(Sort[Pair]):
+class PairSort(PartSort[Pair]):
     """A pair is known by the numbers of its class and its kind. A position carries it."""
 
     name = "pair"
@@ -247,7 +247,7 @@ class PairSort(Sort[Pair]):
         return zip(map(class_of, addresses), map(kind_of, words), strict=True)
 
 
-class CompoundSort(Sort[str]):
+class CompoundSort(PartSort[str]):
     """A compound is known by its term. A context of sites carries it."""
 
     name = "compound"
@@ -284,7 +284,7 @@ class Quotient:
         self.signatures = SignatureSort(theory, maps)
         self.pairs = PairSort(theory, maps, self.classes)
         self.compounds = CompoundSort(theory, maps)
-        sorts: list[Sort[Any]] = [self.classes, self.signatures, self.pairs]
+        sorts: list[PartSort[Any]] = [self.classes, self.signatures, self.pairs]
         if theory.site_kinds:
             sorts.append(self.compounds)
         #: By name. Without a compound file, there are no compounds.
