@@ -11,8 +11,8 @@ no collapse changes and many examples share:
     compound   what a rule makes of words together        a context of sites (see sites/)
 
 rules/quotient.lp defines all this, but counting is quicker in Python. One law holds, and
-tests/logic/theory/test_quotient.py checks it: `PartSort.facts` gives exactly the atoms that quotient.lp
-derives for the parts in question. Whether a part passes is not decided here.
+tests/logic/theory/test_quotient.py checks it: `PartSort.facts` gives exactly the atoms that
+quotient.lp derives for the parts in question. Whether a part passes is not decided here.
 
 A treebank has a million positions, so the loops over them are `map(x.__getitem__, ...)`, in C.
 """

@@ -210,3 +210,18 @@ def test_the_ordered_extension_lists_classes_times_words_only_if_asked_and_under
             study.theory("id", Criteria(ordered=True)).rows("allows", 2)
         with pytest.raises(LimitError, match=r"order\.lp.*memory limit"):
             study.theory("id", Criteria(ordered=True)).rows("ordered_lan", 2)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_what_fails_at_each_gate_can_be_asked_in_terms_of_the_corpora(seed):
+    train, test = reference.random_split(seed)
+    causes = {
+        "g1": "position(Line, _Address, _), unknown(_Address)",
+        "g2": "template(Line, _Template), unsupported_template(_Template)",
+        "g3": "position(Line, _Address, _Word), unlicensed(_Address, _Word)",
+        "g4": "site(Line, _Site), novel(_Site, _)",
+    }
+    with Study(train, test) as study:
+        session = study.session("rec+parent")
+        for gate, cause in causes.items():
+            assert session.query(cause).rows == session.query(f"fails(Line, {gate})").rows != []
