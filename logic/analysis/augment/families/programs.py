@@ -13,6 +13,9 @@ from logic.analysis.augment.families.splicing import EXTENTS, spliced
 from logic.corpus import Example
 from logic.corpus.alignment import Alignment
 
+#: A comparison has few operands. In a longer list, the siblings say nothing of a value's type.
+_MOST_OPERANDS = 4
+
 
 class Programs(NotationFamily):
     varies_grafts = False
@@ -108,7 +111,7 @@ def context_of_word(example: Example, position: int) -> tuple[str, ...]:
     if parent < 0:
         return ()
     children, ends = branches(shape.parents)
-    if children[position]:
+    if children[position] or len(children[parent]) > _MOST_OPERANDS:
         return example.words[parent], shape.labels[position]
     beside: list[str] = []
     for sibling in children[parent]:
