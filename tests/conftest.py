@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,11 @@ import pytest
 from logic.corpus.download import COGS_HASHES, cogs_cache
 
 DATA = Path(os.environ.get("KANLOG_DATA") or Path(__file__).resolve().parents[2] / "shared")
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,6 +1,6 @@
 """What `augment` must know of each family of notations.
 
-`family.py` says what that is, and serves for JSON trees. The other modules say what differs.
+`family.py` says what that is, with general answers. The other modules say what differs.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from logic.analysis.augment.families.cogs import Cogs
 from logic.analysis.augment.families.family import NotationFamily
+from logic.analysis.augment.families.json_trees import JsonTrees
 from logic.analysis.augment.families.programs import Programs, Slots, Sql
 from logic.analysis.augment.families.scan import Scan
 from logic.analysis.augment.families.text import Constituents, Graphs
@@ -29,6 +30,7 @@ _FAMILIES: dict[str, type[NotationFamily]] = {
     "top": Slots,
     "sql": Sql,
     "scan": Scan,
+    "json": JsonTrees,
 }
 
 

@@ -133,8 +133,6 @@ class NotationFamily:
     @property
     def obstacle(self) -> str | None:
         """Why no subtree can be grafted, if that is so."""
-        if self.notation == "json":
-            return None
         return f"kanlog cannot write new forms in {self.notation} notation"
 
     @cached_property

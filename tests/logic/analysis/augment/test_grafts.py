@@ -307,3 +307,20 @@ def test_a_real_corpus_s_new_sentences_have_the_words_of_their_trees(
             assert all(value in row.example.sentence for value in values)
         elif "-" not in row.example.form:  # a contraction is not the sum of its words
             assert "".join(row.example.sentence.split()).startswith("".join(row.tokens))
+
+
+def test_abstract_json_trees_get_only_swaps_under_the_same_parent():
+    def row(verb, role, sex, name):
+        named = {"label": role, "word": sex, "children": [{"label": "name", "word": name}]}
+        return {"sentence": f"{name} {verb}", "tree": {"word": verb, "children": [named]}}
+
+    rows = [
+        row("sang", "agent", "<m>", "bob"),
+        row("sang", "agent", "<f>", "ann"),
+        row("fell", "theme", "<m>", "tom"),
+    ]
+    with Study(rows) as study:
+        made = study.augment()
+    assert "no cut is sure" in made.without_grafts
+    assert sorted(example.sentence for example in made) == ["bob fell", "tom sang"]
+    assert {example.words[1] for example in made} == {"<m>"}
