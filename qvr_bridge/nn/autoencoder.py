@@ -8,6 +8,9 @@ starts out as nearly inverse maps that treat all words and all places alike:
   then has room for many words, and a map that carries some words of a sort carries them all.
 - `primitive` scores a word by its likeness to that vector. It is not trained, since training would
   teach it never to give the words that the training terms lack.
+
+An encoder's rule makes a node's vector from its arguments', and the root's is the term's code. A
+decoder's `factor` head splits a node's vector into its arguments', and `primitive` picks a word.
 """
 
 from __future__ import annotations
@@ -49,10 +52,11 @@ def start_as_inverses(encoder: Encoder, decoders: Sequence[Decoder], *, has_task
         rule, width = encoder.rules[name], encoder.widths[operation.result]
         assert isinstance(rule, DefaultRule)
         if not operation.arguments:
+            # A constant's vector, whose entries have variance 1.
             rule.network = LearnedVector(width, 1.0)
             continue
         blocks = [_orthogonal(width, encoder.widths[sort]) for sort in operation.arguments]
-        weight = torch.cat(blocks, 1)
+        weight = torch.cat(blocks, 1)  # (width, the arguments' widths together)
         linear = _set(BoundedLinear(weight.shape[1], width), weight)
         rule.network = LinearAndNetwork(linear) if has_task else linear
         for decoder in decoders:
@@ -89,9 +93,10 @@ def _word_vectors(count: int, width: int) -> Tensor:
     other word's in at least two places.
     """
     bits = max(1, (count - 1).bit_length())
+    # No room for the subspace, so the directions are random.
     if bits + 1 > width:
         return nn.functional.normalize(torch.randn(count, width))
     numbers = torch.randperm(2**bits)[:count]
-    signs = 1.0 - 2.0 * (numbers[:, None] >> torch.arange(bits) & 1)
+    signs = 1.0 - 2.0 * (numbers[:, None] >> torch.arange(bits) & 1)  # (count, bits)
     corners = torch.cat([signs, signs.prod(1, keepdim=True)], 1)
     return nn.functional.normalize(corners) @ _orthogonal(bits + 1, width)

@@ -1,4 +1,9 @@
-"""The integer bookkeeping that batching needs. It stays on the CPU, in NumPy."""
+"""The integer bookkeeping that batching needs. It stays on the CPU, in NumPy.
+
+Most arrays hold places in other arrays, where NONE (-1) stands for no place. `groups` and
+`distinct_rows` find what can be computed together or just once, `starts` locates runs that lie end
+to end, and `levels` orders what depends on what. `Ints` is also used for arrays of Booleans.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +32,10 @@ def as_tensor(array: NDArray[Any], beside: Tensor) -> Tensor:
 
 
 def matrix_of(vectors: Sequence[Any], width: int, like: Tensor, owner: str) -> Tensor:
-    """A caller's tensors, arrays or lists of numbers, one below another."""
+    """A caller's tensors, arrays or lists of numbers, one below another.
+
+    The matrix has the device and type of `like`. `owner` is the sort or kind that an error names.
+    """
     try:
         if any(isinstance(vector, Tensor) for vector in vectors):
             matrix = torch.stack([torch.as_tensor(vector).to(like) for vector in vectors])
@@ -52,7 +60,7 @@ def size_class(sizes: Ints) -> Ints:
     >>> size_class(np.array([1, 15, 16, 31, 32])).tolist()
     [0, 0, 1, 1, 2]
     """
-    exponents: Ints = np.frexp(sizes // 16)[1]
+    exponents: Ints = np.frexp(sizes // 16)[1]  # the number of binary digits
     return exponents
 
 
@@ -106,8 +114,10 @@ def distinct_rows(*columns: Ints) -> tuple[Ints, Ints]:
         return places[is_first], (is_first.cumsum() - 1)[firsts]
     order, new = _runs(columns)
     is_first, which = np.empty_like(new), np.empty_like(order)
+    # The sort is stable, so each run starts with the first place of its row.
     is_first[order] = new
-    which[order] = (np.cumsum(is_first) - 1)[order[new]][np.cumsum(new) - 1]
+    which_of_run = (np.cumsum(is_first) - 1)[order[new]]
+    which[order] = which_of_run[np.cumsum(new) - 1]
     return np.flatnonzero(is_first), which
 
 
@@ -115,7 +125,7 @@ def _runs(keys: Sequence[Ints]) -> tuple[Ints, Ints]:
     """The order that sorts by these keys, and whether each place in it starts a run of equals."""
     # NumPy sorts short integers by radix, several times faster.
     keys = [key.astype(np.int16) if np.abs(key).max() < 2**15 else key for key in keys]
-    order = np.lexsort(keys[::-1])
+    order = np.lexsort(keys[::-1])  # lexsort takes its main key last
     new = np.zeros(len(order), bool)
     new[0] = True
     for key in keys:
@@ -125,10 +135,14 @@ def _runs(keys: Sequence[Ints]) -> tuple[Ints, Ints]:
 
 
 def levels(count: int, sources: Ints, targets: Ints) -> Ints:
-    """The length of the longest path to each vertex, or NONE for one on or after a cycle."""
+    """The length of the longest path to each vertex, or NONE for one on or after a cycle.
+
+    The graph has `count` vertices, and an edge from each of `sources` to its match in `targets`.
+    """
     successors: list[list[int]] = [[] for _ in range(count)]
     for source, target in zip(sources.tolist(), targets.tolist(), strict=True):
         successors[source].append(target)
+    # edges in, from vertices that are not yet done
     waiting = np.bincount(targets, minlength=count).tolist()
     level = [NONE if predecessors else 0 for predecessors in waiting]
     ready = [vertex for vertex in range(count) if not waiting[vertex]]

@@ -1,4 +1,10 @@
-"""Terms as arrays. This is their only way into torch, and it leads through the checker."""
+"""Terms as arrays. This is their only way into torch, and it leads through the checker.
+
+The checker has clingo judge each term, and gives a `Flat` for it: packed tables of integers, with a
+row for each node in preorder, and one for each variable. `TermBatch` stacks the tables of many
+terms, and renumbers them so that a node or a variable has one number in the whole batch. NONE (-1)
+stands for no node, or no variable.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +29,10 @@ from qvr_bridge.terms import Term, Word
 
 
 def stacked(parts: Sequence[bytes], columns: int) -> tuple[Ints, Ints]:
-    """Flat tables one below another: the columns of the whole, and the rows in each part."""
+    """Packed int32 tables one below another.
+
+    Returns the whole, transposed to the shape (columns, rows), and the count of rows in each part.
+    """
     rows = np.frombuffer(b"".join(parts), np.int32).reshape(-1, columns)
     counts = np.fromiter(map(len, parts), np.int64, len(parts)) // (columns * rows.itemsize)
     return np.array(rows.T, np.int64, order="C"), counts
@@ -39,6 +48,7 @@ def batch_of(
 ) -> TermBatch:
     """The arrays of these terms, if clingo accepts them all. Nothing may change the arrays."""
     flats = tuple(signature.checker.check(terms, sort, context))
+    # `_latest` remembers one batch, but not of terms that hold vectors in place of words.
     build = TermBatch if any(flat.vectors for flat in flats) else _latest
     return build(signature.checker, flats)
 
@@ -62,7 +72,7 @@ class WordLeaves(NamedTuple):
 class TermBatch:
     """The nodes and variables of some terms, numbered through the batch.
 
-    The attributes are the columns that checking/flat.py describes, and `owner`, a node's term.
+    Each array has an entry for each node, or for each variable, but `roots` and `children`.
     """
 
     def __init__(self, checker: Checker, flats: Sequence[Flat]) -> None:
@@ -75,21 +85,26 @@ class TermBatch:
         shapes, _ = stacked([checker.shapes.tobytes()], len(ShapeColumn))
 
         self._vectors = [vector for flat in flats for vector in flat.vectors]
-        self.roots = starts(sizes)
-        self.owner = np.repeat(np.arange(len(flats)), sizes)
+        self.roots = starts(sizes)  # the first node of each term
+        self.owner = np.repeat(np.arange(len(flats)), sizes)  # the term of each node
+        # A shape is a row in the checker's table of what many nodes have in common.
         shape = nodes[NodeColumn.SHAPE]
+        # A place in `operations`, or a negative mark such as DATA or VECTOR.
         self.symbol = shapes[ShapeColumn.SYMBOL][shape]
-        self.sort = shapes[ShapeColumn.SORT][shape]
-        self.slot = shapes[ShapeColumn.SLOT][shape]
-        self.word = shapes[ShapeColumn.WORD][shape]
-        self.depth = nodes[NodeColumn.DEPTH]
-        self.height = nodes[NodeColumn.HEIGHT]
+        self.sort = shapes[ShapeColumn.SORT][shape]  # a place in `sort_names`
+        self.slot = shapes[ShapeColumn.SLOT][shape]  # which argument of its parent it is
+        self.word = shapes[ShapeColumn.WORD][shape]  # a place in the checker's words of its sort
+        self.depth = nodes[NodeColumn.DEPTH]  # from the root
+        self.height = nodes[NodeColumn.HEIGHT]  # above those of its arguments
         self.parent = _shifted(nodes[NodeColumn.PARENT], self.roots[self.owner])
         first_variable = starts(counts)
+        # The innermost variable in scope at the node, and the variable that the node refers to.
         self.scope, self.link = _shifted(
             nodes[[NodeColumn.SCOPE, NodeColumn.LINK]], first_variable[self.owner]
         )
 
+        # For each variable: its sort; how many variables are outside it; a place in the checker's
+        # `scopes`; the variable one level out; and the node that annotates it, such as its type.
         self.variable_sort = variables[VariableColumn.SORT]
         self.level = variables[VariableColumn.LEVEL]
         self.sorts_in_scope = variables[VariableColumn.SORTS_IN_SCOPE]
@@ -110,7 +125,7 @@ class TermBatch:
         return self.first_child[nodes][:, None] + np.arange(arity)
 
     def of_kind(self, kind: str) -> Ints:
-        """For each node, whether its sort is of this kind."""
+        """For each node, whether its sort is of this kind: "object", "data" or "index"."""
         sorts = self.checker.signature.sorts.values()
         matches: Ints = np.array([sort.kind == kind for sort in sorts])[self.sort]
         return matches
@@ -126,6 +141,7 @@ class TermBatch:
 
     def vectors(self) -> Iterator[tuple[str, Ints, list[Any]]]:
         """For each data sort that has vectors in place of words: those leaves, and the vectors."""
+        # `_vectors` has one for each such leaf, in order. If it is empty, the search is spared.
         leaves = np.flatnonzero(self.symbol == VECTOR) if self._vectors else self.roots[:0]
         for places in groups(np.arange(len(leaves)), self.sort[leaves]):
             sort = self.sort_names[self.sort[leaves[places[0]]]]

@@ -1,4 +1,9 @@
-"""The variables that are free in a term, with their vectors."""
+"""The variables that are free in a term, with their vectors.
+
+A term refers to a variable by its de Bruijn index: `BoundVar(0)` is the innermost in scope,
+`BoundVar(1)` the next one out. A caller passes a `Context` to encode or decode a term whose indices
+reach beyond its own binders.
+"""
 
 from __future__ import annotations
 
@@ -12,9 +17,11 @@ from qvr_bridge.terms import Term
 
 
 class ContextEntry(NamedTuple):
+    """One free variable."""
+
     sort: str
     vector: Tensor
-    annotation: Term | None = None
+    annotation: Term | None = None  # what it was bound with, such as its type
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +51,7 @@ class Context:
 
     @property
     def sorts(self) -> tuple[str, ...]:
+        """The sort of each variable, outermost first."""
         return tuple(entry.sort for entry in self.entries)
 
     def vectors(self, widths: dict[str, int], like: Tensor) -> list[Tensor]:

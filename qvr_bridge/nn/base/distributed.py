@@ -2,6 +2,10 @@
 
 DDP assumes that every step gives every parameter a gradient, and that a row of a table means the
 same on all ranks. But a batch uses only some of the rules, and ranks meet different words.
+
+So `with_every_parameter` sends zeros to the parameters that a step left unused, and
+`agree_on_words` checks once that all ranks (processes) number their words alike, and then stops the
+tables from growing.
 """
 
 from __future__ import annotations

@@ -1,4 +1,11 @@
-"""Learned vectors by word, for closed and open vocabularies."""
+"""Learned vectors by word, for closed and open vocabularies.
+
+A closed vocabulary lists its words at the start. An open one meets them during training, so its
+table must grow while an optimizer holds its parameters, and must be saved with its words.
+
+A word has two names here. Its text, from `show_word`, is what is saved and what seeds its first
+vector. Its key, from `word_key`, is quicker to make, and serves for look-ups.
+"""
 
 from __future__ import annotations
 
@@ -30,6 +37,7 @@ FIRST_BLOCK, SPARE_BLOCKS = 64, 16
 
 @lru_cache(1024)
 def _drawn(seed: int, text: str, scale: float, width: int) -> NDArray[np.float64]:
+    """A random vector that depends only on these arguments, so it is the same in every process."""
     digest = hashlib.sha256(f"{seed} {text}".encode()).digest()
     return np.random.default_rng(list(digest)).normal(0.0, scale, width)
 
@@ -58,7 +66,7 @@ class WordEmbedding(GrowingTable):
         spare = [torch.empty(0, width) for _ in range(0 if words else SPARE_BLOCKS)]
         self.blocks = nn.ParameterList([first, *spare])
         self.numbering = 0  # changes when words may have moved to other rows
-        self._copies = WeakSet([self])
+        self._copies = WeakSet([self])  # this table and its deep copies, which share the set
         self.is_open = not words
         self._set_rows([show_word(word) for word in words or ()])
 
@@ -73,6 +81,7 @@ class WordEmbedding(GrowingTable):
     def forward(self, words: Sequence[Word | None]) -> Tensor:
         """A matrix with the vector of each word."""
         rows, weight = self.rows(words, grow=self.training), self.weight
+        # A word with no row has NONE (-1). It reads row 0 for now, and is replaced below.
         vectors = weight.index_select(0, as_tensor(rows.clip(0), weight))
         if not len(unseen := np.flatnonzero(rows == NONE)):
             return vectors
@@ -109,6 +118,8 @@ class WordEmbedding(GrowingTable):
             block_start += len(block)
 
     def _admit(self, texts: list[str]) -> None:
+        """Give rows to those of these words that lack one, here and in every copy."""
+        # Within torch.func.grad and its like, parameters cannot be changed.
         if transforming():
             hint = "call the model on these words once beforehand, or put it in eval mode"
             raise KanlogError("a new word cannot get a row within torch.func", hint=hint)
@@ -151,6 +162,7 @@ class WordEmbedding(GrowingTable):
         return torch.from_numpy(np.stack(vectors))
 
     def _resize(self, block: Tensor, rows: int) -> None:
+        """Make a block so many rows of zeros. It stays the Parameter that optimizers hold."""
         with torch.inference_mode(False):
             block.data, block.grad = block.new_zeros(rows, self.width), None
 
@@ -185,6 +197,7 @@ class WordEmbedding(GrowingTable):
         super()._load_from_state_dict(state_dict, prefix, *rest)
 
     def __getstate__(self) -> dict[str, Any]:
+        """A pickle leaves the copies behind, whereas `__deepcopy__` joins them."""
         return {name: value for name, value in vars(self).items() if name != "_copies"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -17,10 +17,12 @@ from qvr_bridge.nn.base.transforms import transforming
 #: Below these sizes, the cost of a call outweighs the gain.
 MANY_NUMBERS, MANY_ROWS = 6000, 512
 
+#: Whether the processor has the instructions that make oneDNN the quicker.
 _HAS_WIDE_VECTORS = torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 def _is_ordinary(x: Tensor) -> bool:
+    """Whether this is float32 on a CPU, and outside torch.func, which needs plain operations."""
     return x.is_cpu and x.dtype == torch.float32 and not transforming()
 
 
@@ -32,6 +34,8 @@ def tanh(x: Tensor) -> Tensor:
 
 
 class _Tanh(torch.autograd.Function):
+    """tanh(x) = 2 * sigmoid(2 * x) - 1"""
+
     @staticmethod
     def forward(ctx: Any, x: Tensor) -> Tensor:
         y = (x + x).sigmoid_()
@@ -65,6 +69,8 @@ def linear(
 
 
 class _Linear(torch.autograd.Function):
+    """oneDNN's linear kernel, with a gradient."""
+
     @staticmethod
     def forward(
         ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None, plus: Tensor | None
@@ -72,6 +78,7 @@ class _Linear(torch.autograd.Function):
         ctx.save_for_backward(x, weight)
         x, weight, kernel = x.contiguous(), weight.contiguous(), torch.ops.mkldnn._linear_pointwise
         if plus is None:
+            # The last three say that no activation follows: its name, scalars and algorithm.
             return kernel.default(x, weight, bias, "none", [], "")
         return kernel.binary(x, plus, weight, bias, "add")
 

@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from logic.errors import KanlogError, did_you_mean
 from qvr_bridge.nn.base.kernels import tanh
 
-HIDDEN_WIDTH = 64
-INITIAL_SCALE = 0.1
-LARGEST_ENTRY = 100.0
+HIDDEN_WIDTH = 64  # the least width of a hidden layer
+INITIAL_SCALE = 0.1  # the standard deviation of a new learned vector's entries
+LARGEST_ENTRY = 100.0  # see `BoundedLinear`
 
 M = TypeVar("M", bound=nn.Module)
 
@@ -27,6 +27,7 @@ class Named(nn.Module, Generic[M]):
             self[name] = module
 
     def __setitem__(self, name: str, module: M) -> None:
+        # The brackets keep the name from clashing with an attribute of nn.Module.
         self.add_module(f"[{name}]", module)
 
     def __delitem__(self, name: str) -> None:
@@ -99,6 +100,8 @@ def has_hooks(module: nn.Module) -> bool:
 
 
 def bounded(x: Tensor) -> Tensor:
+    """Each row of `x`, scaled down if need be so that no entry is beyond `LARGEST_ENTRY`."""
+    # Mostly nothing is too large. On another device, asking would mean waiting for it.
     if x.is_cpu and max(map(abs, map(float, x.detach().aminmax()))) <= LARGEST_ENTRY:
         return x
     return x / (x.abs().amax(-1, keepdim=True) / LARGEST_ENTRY).clamp(min=1.0)
@@ -116,7 +119,11 @@ class LearnedVector(nn.Module):
 
 
 def positions(levels: Tensor, width: int) -> Tensor:
-    """A fixed vector for each de Bruijn level, however high: waves of falling frequency."""
+    """A fixed vector for each de Bruijn level, however high: waves of falling frequency.
+
+    A variable's level is the count of variables outside it. The result is (len(levels), width),
+    with sines in the even columns and cosines in the odd.
+    """
     column = torch.arange(width, dtype=levels.dtype, device=levels.device)
     frequency = 2.0 * 100.0 ** (-column / width)
     return torch.sin(levels[:, None] * frequency + column % 2 * (torch.pi / 2))

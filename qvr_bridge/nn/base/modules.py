@@ -1,4 +1,9 @@
-"""What torch's tools expect of a module: a device, and a state with no shared tensors."""
+"""What torch's tools expect of a module: a device, and a state with no shared tensors.
+
+`Placed` knows its device. `Declared` drops the second names of shared tensors when its state is
+taken, and puts them back before it is loaded. `Borrowed` lets a decoder use its encoder's weights
+without owning them.
+"""
 
 from __future__ import annotations
 
@@ -46,7 +51,9 @@ class Declared(Placed):
 
 def _second_names(module: nn.Module, prefix: str) -> Iterator[tuple[str, str]]:
     """Each later name that an entry of the module's state has, with its first name."""
+    # By the identity of a tensor, or of a module's extra state.
     first_names: dict[object, str] = {}
+    # A state's prefix ends in a dot, which `named_modules` adds itself.
     for path, part in module.named_modules(prefix=prefix[:-1], remove_duplicate=False):
         tensors = {**part._parameters, **part._buffers}
         entries: dict[str, object] = {n: id(t) for n, t in tensors.items() if t is not None}

@@ -1,5 +1,8 @@
 """Numbered vectors that are written and read in many small steps, with gradients.
 
+A `Store` maps each number to a row of a tape: a growing matrix with all its vectors of one width.
+`put` appends to a tape, and `get` reads rows from it.
+
 Indexing one big tensor would do, but autograd then makes a gradient the size of the whole tensor
 for every read. Here all the reads of a tape form a chain, along which a single gradient
 is handed back and updated in place. What links them is a token: it has the shape of the rows
@@ -34,6 +37,7 @@ def _free_a_large_block() -> None:
 
 
 def _token(rows: int, like: Tensor) -> Tensor:
+    """A stand-in for so many rows of a tape. Its strides are 0, so they take no memory."""
     return like.new_empty_strided((rows, like.shape[1]), (0, 0))
 
 
@@ -44,11 +48,14 @@ class _Read(Function):
     def forward(
         ctx: Any, tape: _Tape, rows: Tensor, token: Tensor, *written: Tensor
     ) -> tuple[Tensor, Tensor]:
+        # `token` stands for the rows up to the last read, and `written` are those added since.
         ctx.rows, ctx.sizes = rows, [part.shape[0] for part in (token, *written)]
         return _token(tape.length, token), tape.values.index_select(0, rows)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor, read: Tensor) -> tuple[Tensor | None, ...]:
+        # `gradient` is the new token's: what later reads owe to each row. `read` is this read's.
+        # Their sum is cut into the old token's part and a part for each write.
         gradient.index_add_(0, ctx.rows, read)
         if len(ctx.sizes) == 1:
             return None, None, gradient
@@ -69,6 +76,7 @@ class _Tape:
         self.chain: list[Tensor] = []  # a token and the writes since, once a gradient is needed
 
     def append(self, vectors: Tensor) -> int:
+        """Write these rows at the end, and return the place of the first."""
         start = self.length
         self.length += vectors.shape[0]
         if self.length > self.values.shape[0]:
@@ -100,15 +108,18 @@ class Store:
 
     def __init__(self, count: int, like: Tensor) -> None:
         _free_a_large_block()
-        self.widths = np.zeros(count, np.int64)
+        self.widths = np.zeros(count, np.int64)  # of each number's vector
         #: Numbers with the same width and row were given one and the same vector.
         self.rows = np.zeros(count, np.int64)
         self._count = count
-        self._like = like
-        self._tapes: dict[int, _Tape] = {}
+        self._like = like  # new tapes take its device and type
+        self._tapes: dict[int, _Tape] = {}  # by width
 
     def put(self, numbers: Ints, vectors: Tensor, which: Ints | int | None = None) -> None:
-        """Give each number its vector: the one in the same place, unless `which` says another."""
+        """Give each number its vector: the one in the same place, unless `which` says another.
+
+        `which` has a row of `vectors` for each number, or is one row for them all.
+        """
         count, width = vectors.shape
         if width not in self._tapes:
             self._tapes[width] = _Tape(self._like.new_empty(len(self.rows), width))

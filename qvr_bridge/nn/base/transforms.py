@@ -1,4 +1,10 @@
-"""Living inside torch.compile, torch.func and gradient checkpointing."""
+"""Living inside torch.compile, torch.func and gradient checkpointing.
+
+Our code branches on terms and has autograd Functions of its own, which these tools cannot always
+follow. `entry_point` keeps the compiler out, and the rest let code ask which tool it is running
+under. Checkpointing here is torch's recomputing of a forward pass during the backward pass. DDP is
+DistributedDataParallel.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +34,7 @@ def entry_point(function: Callable[P, R]) -> Callable[P, R]:
         agree_on_words()
         return function(*arguments, **named)
 
-    chosen = agreed
+    chosen = agreed  # until the compiler has been imported
 
     @wraps(function)
     def call(*arguments: P.args, **named: P.kwargs) -> R:
@@ -63,4 +69,5 @@ def never_recomputed() -> AbstractContextManager[None]:
     """A block whose tensors are kept for the gradient, even inside a checkpointed function."""
     if transforming():
         return nullcontext()
+    # Checkpointing drops tensors through such hooks. The innermost pair wins, and this one keeps.
     return torch.autograd.graph.saved_tensors_hooks(torch.Tensor.detach, lambda tensor: tensor)

@@ -1,4 +1,8 @@
-"""How wide the vectors of each sort are."""
+"""How wide the vectors of each sort are.
+
+A signature may declare a `dim` for each sort of term and each kind of graph vertex. The principal
+sort is that of whole terms. An index sort's leaves only point at variables, and take their vectors.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,14 @@
-"""The operators and built-in functions of expressions. Each takes the frame, then its arguments."""
+"""The operators and built-in functions of expressions. Each takes the frame, then its arguments.
+
+An expression in a .qvr file is written for one node or example, and runs for a batch of them, the
+rows. So axis 0 of every tensor here is the rows, with length 1 if they share the value, and a
+`Column` has a Python value for each row. Raising `RowByRow` has the expression run again for one
+row at a time.
+
+The `Frame` converts values: `tensor` to numbers, `vector` to numbers with a last axis, `aligned` to
+tensors that broadcast, `each_row` to a full axis 0, and `constant` to one Python value.
+`FUNCTIONS`, at the end, has every built-in by name.
+"""
 
 from __future__ import annotations
 
@@ -33,6 +43,7 @@ _ARITHMETIC: dict[str, Builtin] = {
     "&&": torch.logical_and,
     "||": torch.logical_or,
 }
+#: The same for two plain Python numbers.
 _ON_NUMBERS: dict[str, Builtin] = _ARITHMETIC | {
     "%": lambda a, b: math.fmod(a, b) if float in (type(a), type(b)) else int(math.fmod(a, b)),
     "&&": lambda a, b: bool(a and b),
@@ -56,6 +67,7 @@ def unary(frame: Frame, symbol: str, operand: BodyValue) -> BodyValue:
 
 
 def index(frame: Frame, target: BodyValue, place: BodyValue) -> BodyValue:
+    """`target[place]`. In a tensor each row may pick its own place, and in a list all pick one."""
     if isinstance(target, Tensor) and target.dim() > 1:
         places = frame.each_row(_whole(frame.tensor(place)))
         rows = torch.arange(frame.size, device=target.device)
@@ -90,7 +102,10 @@ def _along_axis(function: Builtin) -> Builtin:
 
 
 def _reduction(function: Builtin, of_nothing: float | None = None) -> Builtin:
-    """Along the last axis of a tensor, and across the members of a list."""
+    """Along the last axis of a tensor, and across the members of a list.
+
+    `of_nothing` is the result for an empty list. Without it, that is an error.
+    """
 
     def reduced(frame: Frame, x: BodyValue) -> BodyValue:
         if isinstance(x, Column):
@@ -105,12 +120,14 @@ def _reduction(function: Builtin, of_nothing: float | None = None) -> Builtin:
 
 
 def _reduction_or_across(alone: Builtin, pairwise: Builtin) -> Builtin:
+    """As `max`: `max(x)` reduces x, and `max(x, y)` compares them entry by entry."""
     return lambda frame, x, *more: (
         reduce(pairwise, frame.aligned(x, *more)) if more else alone(frame, x)
     )
 
 
 def _noise(function: Builtin) -> Builtin:
+    """A kind of dropout. Each row gets noise of its own, and only in training."""
     return lambda frame, x, p=0.5: function(
         frame.each_row(frame.tensor(x)), frame.constant(p), frame.training
     )
@@ -183,6 +200,7 @@ def _cross_entropy(frame: Frame, logits: BodyValue, target: BodyValue) -> Tensor
     """As in torch: the target is a class or a distribution, and several are averaged."""
     scores = frame.each_row(frame.vector(logits)).log_softmax(-1)
     target = frame.tensor(target)
+    # One shared target that is as long as the batch was probably meant to be one for each row.
     if frame.doubtful and target.shape[:2] == (1, frame.size):
         raise frame.across_the_batch()
     target = frame.each_row(target)
@@ -204,6 +222,7 @@ def _bce_with_logits(frame: Frame, logits: BodyValue, target: BodyValue) -> Tens
 
 
 def _named(library: Any, names: str, family: Callable[[Builtin], Builtin]) -> dict[str, Builtin]:
+    """These functions of a torch module, each made a built-in by `family`."""
     return {name: family(getattr(library, name)) for name in names.split()}
 
 
@@ -249,6 +268,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "flip": _along_axis(Tensor.flip),
     "real": lambda frame, x: float(x) if isinstance(x, int | float) else frame.tensor(x),
     "int": _int,
+    # A deduction's weights are plain tensors already, so these two convert nothing.
     "weight": lambda frame, x: x,
     "weight_value": lambda frame, x: x,
     "concat": _concat,

@@ -1,4 +1,14 @@
-"""Written bodies: expressions that run for a batch as they would for each of its rows."""
+"""Written bodies: expressions that run for a batch as they would for each of its rows.
+
+A body is an expression in a .qvr file, such as the right side of `op Cons(x, rest) |-> x + rest`.
+`Body` owns the layers that it calls, and `_BodyRun` walks its syntax tree. A row is one of the
+nodes or examples for which it is run, and a `Frame` says how many there are.
+
+In a run, every tensor has a first axis for the rows, and a `Column` holds a Python value for each
+row. `shared` lifts an ordinary value to one for all rows, and `ordinary` takes one row's back. What
+cannot be done for all rows at once raises `RowByRow`, and `Body.batch` then starts again with one
+row at a time.
+"""
 
 from __future__ import annotations
 
@@ -50,11 +60,13 @@ class Scriptable:
 class Namespace:
     """What all the bodies of a file can name. It is no torch module, so it owns no parameter."""
 
+    # the file's encoders, decoders and so on
     declarations: dict[str, Any] = field(default_factory=dict)
-    supplied: dict[str, Any] = field(default_factory=dict)
-    layers: dict[str, Layer] = field(default_factory=dict)
+    supplied: dict[str, Any] = field(default_factory=dict)  # the caller's `layers=`
+    layers: dict[str, Layer] = field(default_factory=dict)  # made by calls, as linear("mix", ...)
 
     def layer(self, call: tree.Call) -> tuple[str, Layer]:
+        """The name and the layer of a call such as `linear("mix", 16, 8, x)`, made on first use."""
         name, sizes = declared_layer(call)
         if name not in self.layers:
             self.layers[name] = Layer(call.function, sizes)
@@ -107,7 +119,7 @@ class Body(Placed):
         self.namespace = namespace
         self.layers = Named[Layer]()
         self.supplied = Named[nn.Module]()
-        self.mentions: set[str] = set()
+        self.mentions: set[str] = set()  # the names that it reads or calls, but for built-ins
         for node in walk(expression):
             if isinstance(node, tree.Variable):
                 self.mentions.add(node.name)
@@ -118,11 +130,13 @@ class Body(Placed):
                 self.supplied[name] = module
 
     def _declare(self, call: tree.Call) -> None:
+        """Note a call: of a learned layer (`KINDS`), of a built-in, or of some other name."""
         if call.function in KINDS:
             name, layer = self.namespace.layer(call)
             self.layers[name] = layer
         elif call.function in FUNCTIONS:
             try:
+                # Only counts the arguments. None stands for the frame.
                 inspect.signature(FUNCTIONS[call.function]).bind(None, *call.arguments)
             except TypeError:
                 cause = f"{call.function} cannot take {len(call.arguments)} arguments"
@@ -145,7 +159,8 @@ class Body(Placed):
     ) -> Tensor:
         """Run for `size` rows. `finish` turns the value into a tensor, or raises ValueError.
 
-        `doubtful` is as for a `Frame`.
+        `doubtful` is a name that all rows share, but that was probably meant to have a value for
+        each. Spreading its entries across the rows is then an error.
         """
         names = {name: names[name] for name in self.mentions if name in names}
 
@@ -180,6 +195,7 @@ def of_width(frame: Frame, value: BodyValue, width: int) -> Tensor:
     return tensor
 
 
+#: What a faulty body can make Python or torch raise. These are reported at its place in the file.
 _FAULTS = (ArithmeticError, IndexError, RuntimeError, TypeError, ValueError)
 
 
@@ -189,6 +205,8 @@ def _located(error: Exception, at: Location) -> BodyError:
 
 @dataclass
 class _BodyRun:
+    """One evaluation of a body, for the rows of one frame."""
+
     body: Body
     frame: Frame
 
@@ -209,6 +227,7 @@ class _BodyRun:
                 return node.value
             case tree.Binary():
                 left = self.value(node.left, names)
+                # `true || x` and `false && x` do not evaluate x.
                 if isinstance(left, bool) and node.operator == ("||" if left else "&&"):
                     return left
                 right = self.value(node.right, names)
@@ -252,13 +271,14 @@ class _BodyRun:
         if call.function in FUNCTIONS:
             return FUNCTIONS[call.function](frame, *arguments)
         if call.function in KINDS:
+            # The arguments are the layer's name, its sizes, and then its inputs.
             layer = self.body.layers[arguments[0]]
             return layer(frame, arguments[1 + len(layer.sizes) :])
         function = self._lookup(call.function, names)
         if isinstance(function, Scriptable):
             return function.call_in_body(frame, "__call__", arguments)
         if isinstance(function, _LocalFunction):
-            for argument in arguments:
+            for argument in arguments:  # a lambda takes one argument at a time
                 function = function(argument)
             return function
         if isinstance(function, nn.Module) and all(isinstance(a, Tensor) for a in arguments):
@@ -275,6 +295,7 @@ class _BodyRun:
         if isinstance(receiver, Scriptable):
             if method in receiver.METHODS:
                 return receiver.call_in_body(self.frame, method, arguments)
+            # The last word of the class's name, such as "encoder".
             noun = re.findall("[A-Z][a-z]*", type(receiver).__name__)[-1].lower()
             cause = f"a {noun} has no method {method}"
             raise BodyError(cause, method.at, did_you_mean(method, receiver.METHODS))
@@ -285,6 +306,8 @@ class _BodyRun:
 
 @dataclass
 class _LocalFunction:
+    """The value of `x -> body`, with the names that were in scope where it was written."""
+
     run: _BodyRun
     function: tree.Lambda
     names: Names

@@ -1,4 +1,9 @@
-"""The learned layers that a body can call, as in `linear("mix", 16, 8, x)`."""
+"""The learned layers that a body can call, as in `linear("mix", 16, 8, x)`.
+
+A body is an expression in a .qvr file. Such a call gives the layer's name, then its sizes, which
+must be literals, and then its inputs. The layer is built when the file is loaded. It runs for a
+batch: the `Frame` says how many rows there are, and axis 0 of each tensor is those rows.
+"""
 
 from __future__ import annotations
 
@@ -15,9 +20,11 @@ from qvr_bridge.syntax import tree
 
 
 class LayerKind(NamedTuple):
-    build: Callable[..., nn.Module]
-    sizes: tuple[str, ...]
-    inputs: tuple[str, ...]
+    """How one kind of layer is built, and how a call of it is written."""
+
+    build: Callable[..., nn.Module]  # takes the sizes
+    sizes: tuple[str, ...]  # their names, as an error shows them
+    inputs: tuple[str, ...]  # likewise
 
 
 KINDS = {
@@ -43,12 +50,15 @@ class Layer(nn.Module):
             words = frame.rows(inputs[0])
             inputs = [[word.item() if isinstance(word, Tensor) else word for word in words]]
         else:
+            # Input n must have size n as its width: x has IN, and a GRU's state has OUT.
             inputs = [_fitted(frame, *pair) for pair in zip(inputs, self.sizes, strict=False)]
         result: Tensor = self.module(*inputs)
+        # `param` has no input, and gives one vector that all rows share.
         return result if inputs else result[None]
 
 
 def _fitted(frame: Frame, value: BodyValue, width: int) -> Tensor:
+    """An input of this width for each row. A number fills a whole vector."""
     tensor = frame.each_row(frame.tensor(value))
     if tensor.dim() == 1:
         return tensor[:, None].expand(-1, width)

@@ -1,4 +1,14 @@
-"""Losses, and the training step within which they fire by themselves."""
+"""Losses, and the training step within which they fire by themselves.
+
+A loss in a .qvr file has two expressions, a weight and a body, and a site: an encoder, a decoder or
+another declaration, a deduction's rule or chart, or none (global). To fire is to evaluate it for
+one input of its site, and add weight times body to the step's total.
+
+Within `with model.step(...)`, a declaration that is called hands `fire` its trace: the names that
+its losses can read, such as `term` and `code`, with a row for each input. Losses also see the
+caller's names. Those in `each` have a value for each example, so the step counts every
+declaration's inputs to know which example each one is.
+"""
 
 from __future__ import annotations
 
@@ -24,6 +34,7 @@ from qvr_bridge.nn.bodies.interpreter import Body, Names, Namespace
 from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame, describe, shared
 from qvr_bridge.resolver.declarations import LossSpec
 
+#: The steps whose `with` blocks are running, innermost last.
 _open_steps: ContextVar[tuple[Step, ...]] = ContextVar("open_steps", default=())
 
 Each = Mapping[str, Any]  # for each name, a tensor or a sequence with a value for each example
@@ -42,12 +53,12 @@ class Loss(Placed):
     def __init__(self, spec: LossSpec, namespace: Namespace) -> None:
         super().__init__()
         self.name = spec.name
-        self.attachment_kind = spec.attachment_kind
-        self.target = spec.target
-        self.rule_deduction = spec.rule_deduction
+        self.attachment_kind = spec.attachment_kind  # the kind of site, such as "encoder"
+        self.target = spec.target  # the name of the declaration, or of the rule
+        self.rule_deduction = spec.rule_deduction  # for a rule, the deduction that it is in
         self.weight = Body(spec.weight, namespace)
         self.body = Body(spec.body, namespace)
-        self.mentions = self.weight.mentions | self.body.mentions
+        self.mentions = self.weight.mentions | self.body.mentions  # the names that they read
 
     @entry_point
     def forward(self, names: Names, fires: int, doubtful: str | None = None) -> Tensor:
@@ -148,6 +159,7 @@ class Step:
         if error is None:
             self._fire_global()
             for declaration, name in self._paired.items():
+                # It may pass over the examples several times, but must not stop partway.
                 if self._taken[declaration] % self._examples:
                     raise self._unpaired(declaration, name)
 
@@ -195,6 +207,7 @@ class Step:
         return total
 
     def _value(self, loss: Loss, trace: Names, examples: Examples) -> Tensor:
+        """One loss's sum over some fires. The trace's names hide the caller's."""
         count = len(examples.numbers)
         from_caller = sorted(loss.mentions - trace.keys())
         per_example = {
@@ -215,6 +228,7 @@ class Step:
         return max(map(len, self._each.values()), default=1)
 
     def _rows(self, name: str, examples: Examples) -> BodyValue:
+        """The values that a name in `each` has for these examples."""
         declaration, numbers = examples
         if numbers[-1] >= self._examples:
             raise self._unpaired(declaration, name)
@@ -238,6 +252,7 @@ class Step:
 
 
 def _length(shared_value: BodyValue) -> int | None:
+    """The length of a list or tensor that all rows share. A tensor's axis 0 is for the rows."""
     if isinstance(shared_value, Tensor):
         return shared_value.shape[1] if shared_value.dim() > 1 else None
     return len(shared_value) if isinstance(shared_value, list | tuple) else None

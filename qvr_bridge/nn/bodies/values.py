@@ -51,6 +51,7 @@ def ordinary(value: BodyValue, row: int) -> Any:
 
 
 def describe(value: BodyValue) -> str:
+    """A value in words for an error, as one row sees it."""
     if isinstance(value, Tensor):
         shape = tuple(value.shape[1:])
         if len(shape) > 1:
@@ -66,9 +67,10 @@ class Frame:
     """One run of an expression: how many rows, on which device, and whether for training."""
 
     size: int
-    like: Tensor
+    like: Tensor  # new tensors take its device and type
     training: bool
-    #: A name that all rows share, although it has as many entries as there are rows.
+    #: A name that all rows share, although it has as many entries as there are rows. The caller
+    #: probably meant one entry for each row, so spreading them across the rows is an error.
     doubtful: str | None = None
 
     def tensor(self, value: BodyValue) -> Tensor:
@@ -99,9 +101,11 @@ class Frame:
         """Tensors that broadcast against each other as they would within one row."""
         tensors = [self.tensor(value) for value in values]
         rank = max(tensor.dim() for tensor in tensors)
+        # Missing axes are added just after the rows' axis.
         tensors = [
             t if t.dim() == rank else t[(slice(None), *[None] * (rank - t.dim()))] for t in tensors
         ]
+        # One tensor has the batch's length within a shared row, and another across the rows.
         if self.doubtful and {(1, self.size), (self.size, 1)} <= {t.shape[:2] for t in tensors}:
             raise self.across_the_batch()
         return tensors
@@ -116,6 +120,7 @@ class Frame:
         return list(torch.broadcast_tensors(*self.aligned(*values)))  # type: ignore[no-untyped-call]
 
     def each_row(self, tensor: Tensor) -> Tensor:
+        """The tensor with an entry for each row, even if all rows shared one."""
         return tensor if len(tensor) == self.size else tensor.expand(self.size, *tensor.shape[1:])
 
     def rows(self, value: BodyValue) -> list[Any]:

@@ -1,4 +1,14 @@
-"""Encoders: a fold over terms, and message passing over graphs."""
+"""Encoders: a fold over terms, and message passing over graphs.
+
+A signature lists sorts, and operations (constructors) over them. An encoder has a rule for each
+operation, which makes a node's vector from those of its arguments. A word's vector is looked up,
+and a bound variable's is made from its annotation, such as its type. The root's vector is the
+term's code.
+
+A batch is folded in few steps, each of which applies one rule to many nodes. `FoldPlan` orders the
+steps, and a `Store` holds the vectors by number. Graphs are handed to `MessagePassing`. Within a
+training step, the calls that give whole codes also fire (evaluate) the losses on this encoder.
+"""
 
 from __future__ import annotations
 
@@ -57,7 +67,7 @@ class Encoder(Declared, Scriptable):
     is a module that takes a matrix for each argument, with a row for each node.
     """
 
-    METHODS = ("forward_graph",)
+    METHODS = ("forward_graph",)  # what an expression in a .qvr file may call
 
     def __init__(
         self,
@@ -126,12 +136,14 @@ class Encoder(Declared, Scriptable):
         if self.graph is not None and (not self.signature.sorts or _are_graphs(listed)):
             return self.forward_graphs(listed)
         context, root = ctx or Context(), self.signature.sort(sort).name
+        # Checks the terms, and lays their nodes out as arrays.
         batch = batch_of(self.signature, listed, root, context.sorts)
         if listed:
             store, source = self._fold(batch, context)
             codes = store.get(source[batch.roots])
         else:
             codes = self.like.new_zeros(0, self.widths[root])
+        # Changes no value: DistributedDataParallel needs a gradient for every parameter.
         codes = with_every_parameter(self, codes)
         self._fire(listed, codes)
         return codes[0] if is_lone(terms) else codes
@@ -166,6 +178,7 @@ class Encoder(Declared, Scriptable):
             codes = with_every_parameter(self, store.get(source[kept]))
         else:
             codes = self.like.new_zeros(0, self.widths[of or ""])
+        # The batch numbers its nodes in this same order, and `owner` gives each node's term.
         nodes = [node for term in listed for node in _preorder(term)]
         kept_nodes = (nodes[number] for number in kept.tolist())
         sizes = np.bincount(batch.owner[kept], minlength=len(listed)).tolist()
@@ -203,6 +216,7 @@ class Encoder(Declared, Scriptable):
         return self.forward_graphs([(vertices, edges)])[0]
 
     def call_in_body(self, frame: Frame, method: str, arguments: list[BodyValue]) -> BodyValue:
+        """Serve `E(x)` in a written expression for all the frame's rows at once, if possible."""
         if method == "__call__" and len(arguments) == 1:
             if not self.signature.sorts:
                 return self.forward_graphs(frame.rows(arguments[0]))
@@ -212,6 +226,7 @@ class Encoder(Declared, Scriptable):
         return super().call_in_body(frame, method, arguments)
 
     def _fire(self, inputs: list[BodyValue], codes: Tensor) -> None:
+        """Evaluate this encoder's losses, if a step is open. They can read the trace's names."""
         trace = {"term": Column(inputs), "input": Column(inputs), "code": codes}
         fire("encoder", self, trace, len(inputs))
 
@@ -224,9 +239,12 @@ class Encoder(Declared, Scriptable):
         """The vectors, and the number that each node's has among them."""
         rules = dict(self.rules.items())
         modes = (rules[operation.name].mode for operation in batch.operations)
+        # The places in the signature of the operations whose rules have `attention`.
         attending = [number for number, mode in enumerate(modes) if mode == "attention"]
         plan = FoldPlan(batch, context.depth(), attending)
         store = Store(plan.count, self.like)
+        # The context's variables are the outermost of every term. Their numbers follow the nodes'.
+        # The last argument of `put` picks the row that each number gets: here the only one.
         for level, vector in enumerate(context.vectors(self.widths, self.like)):
             store.put(plan.node_count + np.flatnonzero(batch.level == level), vector, 0)
         for sort, leaves, words, places in batch.words():
@@ -234,10 +252,12 @@ class Encoder(Declared, Scriptable):
         for sort, leaves, given in batch.vectors():
             store.put(leaves, matrix_of(given, self.widths[sort], self.like, sort))
         for step in plan.steps():
+            # A step's rule is named by an operation, or else by a kind of variable.
             rule = (
                 rules[step.rule] if isinstance(step.rule, str) else self.variables[str(step.rule)]
             )
             arguments, which = Arguments(store, plan, step), None
+            # Equal arguments then give equal vectors, so each is computed once.
             if rule.is_pure:
                 arguments, which = _without_repeats(arguments)
             vectors, width = rule(arguments), self.widths[step.sort]
@@ -256,6 +276,7 @@ class Encoder(Declared, Scriptable):
 def _without_repeats(arguments: Arguments) -> tuple[Arguments, Ints | None]:
     """A step's distinct arguments, and which of them each of its nodes has; None if all differ."""
     store, plan, step = arguments
+    # Inputs that share a row of the store are one vector. Variables must agree in level too.
     if not isinstance(step.rule, str):
         kept, which = distinct_rows(*store.rows[step.inputs].T, arguments.levels())
     elif 0 < plan.batch.height[step.numbers[0]] <= SHARED_HEIGHT:

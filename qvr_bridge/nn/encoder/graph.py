@@ -1,4 +1,13 @@
-"""Message passing over a batch of typed graphs, taken as one graph."""
+"""Message passing over a batch of typed graphs, taken as one graph.
+
+Each vertex and edge has a kind, and may carry a payload: a word or a vector. A vertex's first state
+comes from its payload. In each round every edge sends a message, and every vertex updates its state
+from its inbox: the mean, sum or max of the messages to it. A readout then turns the final states of
+a graph into one vector, its code.
+
+States are kept as one matrix for each kind of vertex. Messages go a route at a time: all those
+along one kind of edge, from one kind of vertex to one kind.
+"""
 
 from __future__ import annotations
 
@@ -42,7 +51,7 @@ class _Delivery(NamedTuple):
     senders: Tensor  # places among those graphs' vertices of the kind
     receivers: Tensor
     counts: Tensor  # a column: how many of these messages each vertex of the receiving kind gets
-    payloads: States | None
+    payloads: States | None  # a row for each message, if the edge kind has payloads
 
     def inputs(self, states: Mapping[str, States]) -> MessageInputs:
         parts = [
@@ -86,9 +95,10 @@ class MessagePassing(Placed):
             self.init[name] = rules.get(("init", name)) or Payloads(name, widths[name], kind.vocab)
             self.update[name] = rules.get(("update", name)) or GatedUpdate(widths[name])
         for name, edge in signature.edge_kinds.items():
+            # `dim` is the width of the edge kind's payloads, if it has any.
             if edge.dim:
                 self.edge_payloads[name] = Payloads(name, edge.dim, edge.vocab)
-            ways = [(edge.source, edge.target)]
+            ways = [(edge.source, edge.target)]  # (sender's kind, receiver's kind)
             if not edge.directed and edge.source != edge.target:
                 ways.append((edge.target, edge.source))
             written = rules.get(("message", name))
@@ -120,6 +130,7 @@ class MessagePassing(Placed):
         for by_kind, kind, _ in self._final_states(batch):
             if (is_wanted := np.isin(kind, wanted)).any():
                 rows = torch.cat([by_kind[number] for number in wanted if number in by_kind])
+                # `rows` go kind after kind. Inverting that sort restores the vertices' order.
                 row_of_vertex = kind[is_wanted].argsort(kind="stable").argsort()
                 parts.append(rows[as_tensor(row_of_vertex, rows)])
         graph_of_vertex = np.repeat(np.arange(len(batch.sizes)), batch.sizes)
@@ -136,10 +147,12 @@ class MessagePassing(Placed):
             name: self.edge_payloads[name](given) for name, given in batch.edge_payloads.items()
         }
         first_vertex, filled = starts(batch.sizes), np.flatnonzero(batch.sizes)
+        # Graphs with the same `part` run together. Off the CPU, all do.
         part = first_vertex[filled] // CPU_VERTICES if self.like.is_cpu else np.zeros_like(filled)
         done = dict.fromkeys(names, 0)  # how many vertices of each kind the earlier graphs have
         for graphs in groups(filled, part):
             sizes = batch.sizes[graphs]
+            # The kind of each vertex of these graphs, as a place in `names`.
             kind = batch.kind[first_vertex[graphs[0]] :][: sizes.sum()]
             counts = dict(zip(names, np.bincount(kind, minlength=len(names)).tolist(), strict=True))
             states = {
@@ -169,7 +182,10 @@ class MessagePassing(Placed):
         counts: Mapping[str, int],
         payloads: Mapping[str, States],
     ) -> _Delivery | None:
-        """The part of a route that lies in a run of graphs, if any does."""
+        """The part of a route that lies in a run of graphs, if any does.
+
+        For each vertex kind, the run has `counts` vertices, which start at `first_of_kind`.
+        """
         start, end = np.searchsorted(route.graphs, [graphs[0], graphs[-1] + 1])
         if start == end:
             return None

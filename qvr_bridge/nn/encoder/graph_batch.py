@@ -73,7 +73,7 @@ class Route(NamedTuple):
     senders: Ints  # places among the vertices of that kind
     receivers: Ints
     edges: Ints  # places among the edges of this kind
-    graphs: Ints
+    graphs: Ints  # the graph that each message is in
 
 
 class GraphBatch(NamedTuple):
@@ -82,7 +82,7 @@ class GraphBatch(NamedTuple):
     sizes: Ints  # the number of vertices in each graph
     kind: Ints  # of each vertex: a place in the signature's vertex kinds
     vertex_payloads: dict[str, PayloadColumn]  # for each kind that has vertices
-    edge_payloads: dict[str, PayloadColumn]
+    edge_payloads: dict[str, PayloadColumn]  # for each kind that has edges and a `dim`
     routes: list[Route]
 
 
@@ -102,6 +102,7 @@ def _routes(
     if not len(edges):
         return []
     if not edge.directed and source_kind == target_kind:
+        # Each edge's two messages are adjacent, so that they stay in the order of the graphs.
         senders = np.stack([sources, targets], 1).ravel()
         receivers = np.stack([targets, sources], 1).ravel()
         return [Route(edge.name, *ends, senders, receivers, edges.repeat(2), graphs.repeat(2))]
@@ -115,6 +116,7 @@ def _routes(
 
 
 def _from_flat(signature: Signature, graphs: Sequence[FlatGraph]) -> GraphBatch:
+    """The batch of checked graphs. Their fields are packed integers, which count within a graph."""
     names, edge_kinds = list(signature.vertex_kinds), list(signature.edge_kinds.values())
     # `kind` has a number for each vertex of the batch, and `edge_kind` one for each edge.
     kind, sizes = _end_to_end([graph.vertex_kinds for graph in graphs])
@@ -127,11 +129,11 @@ def _from_flat(signature: Signature, graphs: Sequence[FlatGraph]) -> GraphBatch:
 
     edge_kind, edge_counts = _end_to_end([graph.edge_kinds for graph in graphs])
     graph_of_edge = np.repeat(np.arange(len(graphs)), edge_counts)
-    first_vertex = starts(sizes)[graph_of_edge]
+    first_vertex = starts(sizes)[graph_of_edge]  # of each edge's graph
     source, _ = _end_to_end([graph.sources for graph in graphs])
     target, _ = _end_to_end([graph.targets for graph in graphs])
     source, target = source + first_vertex, target + first_vertex
-    carried: list[Any] = []
+    carried: list[Any] = []  # the payload of each edge of the batch, or None
     if any(edge.dim for edge in edge_kinds):
         for graph, count in zip(graphs, edge_counts, strict=True):
             carried += graph.edge_payloads or [None] * count
@@ -170,6 +172,7 @@ def _column(payloads: list[Any], members: Ints) -> PayloadColumn:
 
 
 def _from_arrays(signature: Signature, parts: list[GraphArrays]) -> GraphBatch:
+    """The batch of a list of `GraphArrays`: a graph each, or a single one that has `batch`."""
     vertices = _by_kind([part.vertices for part in parts], "vertices")
     edges = _by_kind([part.edges for part in parts], "edges", axis=1)
     carried = _by_kind([part.edge_payloads for part in parts], "edge_payloads")
@@ -177,6 +180,7 @@ def _from_arrays(signature: Signature, parts: list[GraphArrays]) -> GraphBatch:
     graph_of, graph_count = _graph_numbers(parts, vertices)
 
     names = [name for name in signature.vertex_kinds if name in vertices]
+    # These two go kind after kind. Sorting by graph then gives the order of the batch.
     every_graph = np.concatenate([np.zeros(0, np.int64), *(graph_of[name] for name in names)])
     kind = np.repeat(
         np.array([list(signature.vertex_kinds).index(name) for name in names], np.int64),
@@ -192,6 +196,7 @@ def _from_arrays(signature: Signature, parts: list[GraphArrays]) -> GraphBatch:
         sources = _ends(edge, pairs, 0, vertices.get(edge.source))
         targets = _ends(edge, pairs, 1, vertices.get(edge.target))
         graphs = graph_of[edge.source][sources]
+        # Both ends of an edge must lie in one graph.
         if len(crossing := np.flatnonzero(graphs != graph_of[edge.target][targets])):
             raise KanlogError(
                 f"edge {crossing[0]} of the kind {name} joins two graphs of the batch"
@@ -289,6 +294,7 @@ def _graph_numbers(
 
 
 def _integers(given: Tensor) -> Ints | None:
+    """The tensor as an array of integers, or None if its type is floating-point."""
     return None if given.is_floating_point() else given.cpu().numpy().astype(np.int64, copy=False)
 
 
@@ -298,6 +304,7 @@ def _ends(edge: EdgeKind, pairs: _Joined, row: int, vertices: _Joined | None) ->
     numbers = _integers(pairs.whole)
     if numbers is None or numbers.ndim != 2 or len(numbers) != 2:
         raise KanlogError(f"edges[{edge.name!r}] must be integers of shape (2, edges)")
+    # An edge's limit is the number of vertices of this kind in its own GraphArrays.
     ends, limits = numbers[row], vertices.counts.repeat(pairs.counts)
     if len(missing := np.flatnonzero((ends < 0) | (ends >= limits))):
         place = int(missing[0])
@@ -319,6 +326,7 @@ def _ends(edge: EdgeKind, pairs: _Joined, row: int, vertices: _Joined | None) ->
 
 
 def _payloads(kind: Sort | EdgeKind, given: Tensor) -> PayloadColumn:
+    """One kind's payloads: a matrix as it is, and integers as the words that they stand for."""
     if given.dim() == 2:
         return given
     numbers = _integers(given)

@@ -1,5 +1,8 @@
 """The learned rules of a graph encoder, which stand in wherever none is written.
 
+A payload is the word or vector that a vertex or edge carries, a state is a vertex's vector in one
+round of message passing, and a code is the vector of a whole graph.
+
 init        `Payloads` gives each vertex its first state
 message     `LearnedMessage` turns an edge's two ends, and its payload, into a vector
 update      `GatedUpdate` turns a state and the aggregate of its messages into the next state
@@ -45,6 +48,7 @@ class States:
 
     @property
     def has_many_repeats(self) -> bool:
+        """Whether fewer rows are stored than are stood for."""
         return len(self) > len(self.vectors)
 
     def at(self, rows: Tensor) -> States:
@@ -114,10 +118,12 @@ class Payloads(nn.Module):
                 raise KanlogError(
                     f"{self.kind} takes words, or vectors of width {self.table.width}"
                 )
+            # The table's first block of weights serves only for its device and type.
             return States(payloads.to(self.table.blocks[0]))
         return self._words_and_vectors(payloads)
 
     def _words_and_vectors(self, payloads: list[Any]) -> States:
+        # The payloads are a mixture. Lists, tuples and arrays are vectors, and the rest words.
         is_vector = [isinstance(p, list | tuple) or getattr(p, "ndim", 0) > 0 for p in payloads]
         words = [payload for n, payload in enumerate(payloads) if not is_vector[n]]
         vectors = [payload for n, payload in enumerate(payloads) if is_vector[n]]
@@ -156,6 +162,7 @@ class LearnedMessage(Message):
         return messages
 
     def added_to(self, inbox: Tensor, inputs: MessageInputs) -> Tensor:
+        # `is_plain`: the layer is a bare nn.Linear with no hook, so its weights may be used apart.
         if len(inputs.receivers) < len(inbox) or not is_plain(self.output):
             return super().added_to(inbox, inputs)
         sums = pooled(self._activations(inputs.parts), inputs.receivers, len(inbox))
@@ -193,6 +200,7 @@ class GatedUpdate(nn.Module):
         if not inbox.is_cpu or has_hooks(cell):
             result: Tensor = cell(inbox, state)
             return result
+        # torch stacks the three gates: the Ws in `weight_ih`, and the Us in `weight_hh`.
         w_reset, w_keep, w_candidate = cell.weight_ih.chunk(3)
         u_reset, u_keep, u_candidate = cell.weight_hh.chunk(3)
         reset_bias, keep_bias, _ = (cell.bias_ih + cell.bias_hh).chunk(3)
@@ -219,6 +227,7 @@ class Pool(nn.Module):
     def forward(self, final: FinalStates) -> Tensor:
         by_kind, kind, sizes = final
         rows = torch.cat([self.projections[number](by_kind[number]) for number in sorted(by_kind)])
+        # `rows` go kind after kind, so the vertices' graphs are put in that order too.
         graph_of_row = np.repeat(np.arange(len(sizes)), sizes)[np.argsort(kind, kind="stable")]
         total = pooled(rows, as_tensor(graph_of_row, rows), len(sizes), self.mode)
         return total / as_tensor(sizes, rows)[:, None] if self.mode == "mean" else total

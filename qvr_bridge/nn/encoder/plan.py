@@ -3,6 +3,14 @@
 A node's level is above those of its arguments, so all the nodes of one level that have one
 operation make one step. A variable gets its vector in a step of its own, after its annotation and
 before any node in its scope. Each vector has a number: the nodes come first, then the variables.
+
+`FoldPlan` only does arithmetic on these numbers, over the arrays of a `TermBatch`. There `symbol`
+is a node's operation (negative for a word, vector, variable or index), `link` is the variable that
+a node refers to, and `annotation` is the node, such as a type, that a variable was bound with.
+`batch.level` has an entry for each variable: its de Bruijn level, the count of variables outside
+it. That is unrelated to a node's level.
+
+A rule with `attention` reads a list from the outside in, so `_Chains` turns such lists round.
 """
 
 from __future__ import annotations
@@ -43,6 +51,7 @@ class FoldPlan:
         self.source = np.arange(self.node_count)
         if len(batch.level):
             self.source = np.where(batch.link == NONE, self.source, self.node_count + batch.link)
+        # The outermost `context_size` variables of each term come from the caller, with vectors.
         self._bound = np.flatnonzero(batch.level >= context_size)  # the variables that binders make
         self._chains = _Chains(batch, attending) if attending else None
         if self._chains is None:
@@ -60,6 +69,7 @@ class FoldPlan:
                 yield from self._variable_steps(numbers)
                 continue
             operation = batch.operations[batch.symbol[numbers[0]]]
+            # (nodes, arity): where each node's arguments are in `batch.children`.
             places = batch.first_child[numbers, None] + np.arange(len(operation.arguments))
             step = FoldStep(operation.name, operation.result, numbers, self._inputs[places], {})
             if has_indices:
@@ -85,6 +95,7 @@ class FoldPlan:
         """The numbers of each step. They agree on a turn, a rule, and what else a rule sees."""
         batch = self.batch
         nodes = np.flatnonzero(batch.symbol >= 0)
+        # `groups` sorts by the first key, the turn, so the steps come in an order that can be run.
         keys = [2 * self._level[nodes] + 1, batch.symbol[nodes]]
         if self._chains is None and not len(self._bound):
             return groups(nodes, *keys)
@@ -102,10 +113,12 @@ class FoldPlan:
         return groups(numbers, *map(np.concatenate, zip(keys, variable_keys, strict=True)))
 
     def _variable_steps(self, numbers: Ints) -> Iterator[FoldStep]:
+        """The steps for variables that agree on their sort, and on their annotation's."""
         batch, variables = self.batch, numbers - self.node_count
         sort = batch.sort_names[batch.variable_sort[variables[0]]]
-        annotations = batch.annotation[variables, None]
+        annotations = batch.annotation[variables, None]  # a column of nodes, or of NONE
         if annotations[0, 0] == NONE:
+            # They read nothing, so their inputs have no column.
             yield FoldStep(VariableKind(sort, None), sort, numbers, annotations[:, :0], {})
         else:
             kind = VariableKind(sort, batch.sort_names[batch.sort[annotations[0, 0]]])
@@ -123,6 +136,7 @@ class FoldPlan:
         if not places:
             yield step
             return
+        # (rows of the step, index arguments): the sort of the variable that each points at.
         pointed_at = batch.variable_sort[batch.link[arguments[:, places]]]
         for rows in groups(np.arange(len(arguments)), *pointed_at.T):
             names = [batch.sort_names[sort] for sort in pointed_at[rows[0]]]
@@ -155,9 +169,11 @@ class _Chains:
         node_count = len(batch.symbol)
         self.links = links = np.flatnonzero(np.isin(batch.symbol, attending))
         arities = np.array([len(operation.arguments) for operation in batch.operations])
+        # For each link, where its last argument is in `batch.children`.
         self._last_place = batch.first_child[links] + arities[batch.symbol[links]] - 1
         tails = batch.children[self._last_place]
         continues = batch.symbol[tails] == batch.symbol[links]
+        # A head is a link that continues no other.
         self._heads = np.setdiff1d(links, tails[continues])
 
         # Each link points at the next, and the pointers jump until all reach their innermost link.

@@ -1,4 +1,14 @@
-"""The rules of an encoder: each turns the arguments of many like nodes into their vectors."""
+"""The rules of an encoder: each turns the arguments of many like nodes into their vectors.
+
+A step is one call of one rule, for nodes that have the same operation, or for variables of one
+kind. Its `Arguments` fetch the vectors that earlier steps have stored, as matrices with a row for
+each node. A rule is a learned default, a caller's torch module, or written: an expression (a body)
+in the .qvr file.
+
+A written rule has a mode. Under `recurrent NAME`, NAME is the vector of the last argument. Under
+`attention NAME`, a chain such as Cons(a, Cons(b, Nil)) is walked from the outside in, and NAME
+lists the members met so far. A variable's de Bruijn level is the count of variables outside it.
+"""
 
 from __future__ import annotations
 
@@ -20,9 +30,9 @@ from qvr_bridge.syntax import tree
 class Arguments(NamedTuple):
     """What a rule may read about the nodes, or the variables, of one step."""
 
-    store: Store
+    store: Store  # the vectors so far, by number
     plan: FoldPlan
-    step: FoldStep
+    step: FoldStep  # the numbers to make, and for each a row with the `inputs` to read
 
     @property
     def size(self) -> int:
@@ -81,7 +91,10 @@ class ModuleRule(Rule):
 
 
 class DefaultRule(Rule):
-    """A learned vector if there is no argument, and otherwise a network over them all."""
+    """A learned vector if there is no argument, and otherwise a network over them all.
+
+    `sorts` are those of the arguments, and `result` is the sort of what it gives.
+    """
 
     def __init__(
         self, signature: Signature, widths: Mapping[str, int], sorts: Sequence[str], result: str
@@ -102,6 +115,7 @@ class DefaultRule(Rule):
 
     def forward(self, arguments: Arguments) -> Tensor:
         network: Callable[..., Tensor] = self.network
+        # Index arguments, by place: each has its variable's vector, and needs its own width.
         if arguments.step.variable_sorts:
             parts = list(arguments.each())
             for place, sort in arguments.step.variable_sorts.items():
@@ -116,6 +130,7 @@ class DefaultVariable(DefaultRule):
     def forward(self, arguments: Arguments) -> Tensor:
         vectors = super().forward(arguments)
         levels = as_tensor(arguments.levels(), vectors).to(vectors.dtype)
+        # `positions` gives each level a fixed vector of sine waves.
         return vectors + positions(levels, vectors.shape[-1])
 
 
@@ -134,13 +149,17 @@ class WrittenRule(Rule):
     def forward(self, arguments: Arguments) -> Tensor:
         rule, matrices = self.rule, arguments.each()
         names: dict[str, object] = dict(zip(rule.parameters, matrices, strict=False))
+        # `state` is the NAME after the mode. It is fetched only if the body reads it.
         if rule.state is not None and rule.state in self.body.mentions:
             names[rule.state] = arguments.earlier() if self.prefix_var else matrices[-1]
         return self.body.vectors(names, arguments.size, self.width)
 
 
 class WrittenVariable(Rule):
-    """`var_init Expr from Ty as t |-> body`"""
+    """`var_init Expr from Ty as t |-> body`: the vector of a new variable of the sort Expr.
+
+    The body sees the vector of the variable's annotation, a Ty, as `t`, and sees its `level`.
+    """
 
     def __init__(self, rule: tree.VarInitRule, width: int, namespace: Namespace) -> None:
         super().__init__()

@@ -1,4 +1,15 @@
-"""The graph rules that an encoder's declaration writes out: init, message, update and readout."""
+"""The graph rules that an encoder's declaration writes out: init, message, update and readout.
+
+A graph is encoded in four stages. `init` gives each vertex a state, from its payload: the word or
+vector that it carries. In each round, `message` makes a vector for each edge, and `update` makes a
+vertex's next state from its inbox: the aggregate of the messages to it. Last, `readout` turns the
+final states of a graph into one vector, its code.
+
+A rule's body is the expression after `|->`. It is written for one vertex, edge or graph, and `Body`
+runs it for a batch of them, a matrix row each. The first three stages have a rule for each kind of
+vertex or edge. The examples below are from a railway, with the vertex kind Station and the edge
+kind track.
+"""
 
 from __future__ import annotations
 
@@ -26,6 +37,10 @@ class _Written(nn.Module):
         self.body = Body(rule.body, namespace)
 
     def run(self, arguments: list[Any], size: int, width: int) -> Tensor:
+        """The body's values as a (size, width) matrix. Each argument has `size` rows.
+
+        A rule may name fewer parameters than there are arguments, and then ignores the last.
+        """
         return self.body.vectors(dict(zip(self.names, arguments, strict=False)), size, width)
 
 
@@ -37,10 +52,13 @@ class WrittenInit(_Written):
         self.width = width
 
     def forward(self, payloads: PayloadColumn) -> States:
+        # Vectors, a row each. `like` is an empty tensor with the body's device and type.
         if isinstance(payloads, Tensor):
             return States(self.run([payloads.to(self.body.like)], len(payloads), self.width))
+        # The distinct `words`, and for each vertex the place of its word among them.
         if isinstance(payloads, NumberedWords):
             payloads = [payloads.words[number] for number in payloads.which.tolist()]
+        # A Column gives each row a Python value of its own.
         return States(self.run([Column(payloads)], len(payloads), self.width))
 
 
@@ -48,6 +66,7 @@ class WrittenMessage(_Written, Message):
     """`message[track](sender, receiver) |-> body`, which gives a vector of the receiver's width."""
 
     def forward(self, parts: list[States]) -> Tensor:
+        # The senders' states, the receivers', and any payloads of the edges: a row a message.
         matrices = [part.matrix() for part in parts]
         count, receiver_width = matrices[1].shape
         return self.run(matrices, count, receiver_width)
@@ -62,24 +81,37 @@ class WrittenUpdate(_Written):
 
 
 class WrittenReadout(nn.Module):
-    """`readout |-> body`. It runs for all the graphs together whose `embeds` have equal widths."""
+    """`readout |-> body`, in which `embeds` is the list of one graph's final vertex states.
+
+    Kinds may differ in width, and the rows of a batch must agree in shape. So the body runs once
+    for each set of graphs that have as many vertices, of the same widths in the same order.
+    """
 
     def __init__(self, readout: tree.Readout, namespace: Namespace) -> None:
         super().__init__()
         self.body = Body(readout.body, namespace)
 
     def forward(self, final: FinalStates) -> Tensor:
-        by_kind, kind, sizes = final
-        states = Store(len(kind), self.body.like)
-        for number, matrix in by_kind.items():
-            states.put(np.flatnonzero(kind == number), matrix)
-        codes = Store(len(sizes), self.body.like)
-        first_vertex = starts(sizes)
-        for graphs in groups(np.arange(len(sizes)), sizes):
-            vertices = first_vertex[graphs, None] + np.arange(sizes[graphs[0]])
+        """A matrix with the code of each graph."""
+        # The vertices are numbered graph after graph, and the kinds as in the signature.
+        states_by_kind, kind_of_vertex, vertex_counts = final
+        graph_count = len(vertex_counts)
+        # A Store holds numbered vectors of any widths: here one for each vertex.
+        states = Store(len(kind_of_vertex), self.body.like)
+        for kind, matrix in states_by_kind.items():
+            states.put(np.flatnonzero(kind_of_vertex == kind), matrix)
+        codes = Store(graph_count, self.body.like)  # and here one for each graph
+        first_vertex = starts(vertex_counts)
+        # `groups(members, *keys)` splits the members into those that agree on every key.
+        for graphs in groups(np.arange(graph_count), vertex_counts):
+            # Row n has the numbers of the vertices of graphs[n].
+            vertices = first_vertex[graphs, None] + np.arange(vertex_counts[graphs[0]])
+            # The keys are the width of each graph's first vertex, that of its second, and so on.
             for rows in groups(np.arange(len(graphs)), *states.widths[vertices].T):
+                # Member i of `embeds` is a matrix with the state of each graph's vertex i.
                 names = {"embeds": list(states.columns(vertices[rows]))}
+                # `Frame.vector` makes the body's value a tensor, and a number a vector of one.
                 codes.put(graphs[rows], self.body.batch(names, len(rows), Frame.vector))
         if len(set(codes.widths)) > 1:
             raise KanlogError("the readout gives these graphs codes of different widths")
-        return codes.get(np.arange(len(sizes)))
+        return codes.get(np.arange(graph_count))
