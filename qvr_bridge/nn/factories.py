@@ -1,4 +1,10 @@
-"""Ready-made encoders, decoders and signatures, and the registry that `factory=NAME` reads."""
+"""Ready-made encoders, decoders and signatures, and the registry that `factory=NAME` reads.
+
+A signature lists the sorts and constructors of terms, or the kinds in graphs. An encoder turns a
+term or a graph into a vector, its code, and a decoder turns a code into a term. A factory is a
+function from a signature to an encoder, which a .qvr file can name in place of writing rules. Those
+for lists and trees find the constructors by their shape, whatever they are called.
+"""
 
 from __future__ import annotations
 
@@ -42,7 +48,11 @@ def _widths(signature: Signature, dim: int | None) -> dict[str, int]:
 
 
 def _shaped(signature: Signature, shape: str, *recursive: tuple[bool, ...]) -> list[Operation]:
-    """The principal sort's constructors, matched by which of their arguments are of that sort."""
+    """The principal sort's constructors, matched by which of their arguments are of that sort.
+
+    Each pattern in `recursive` picks one: (False, True) is Cons(member, list), and () is Nil.
+    `shape` says the same in words, for the error.
+    """
     sort = signature.sort().name
     productions = signature.productions(sort)
     found = {
@@ -61,6 +71,10 @@ def _shaped(signature: Signature, shape: str, *recursive: tuple[bool, ...]) -> l
 def _list_encoder(
     signature: Signature | None, dim: int | None, step: Callable[[int, int], nn.Module]
 ) -> Encoder:
+    """An encoder of lists. `step` builds the rule for Cons, from the head's and tail's widths.
+
+    The code of Nil is learned, and starts at zero.
+    """
     signature = signature or seq_signature()
     nil, cons = _shaped(signature, "Nil : -> Seq and Cons : A, Seq -> Seq", (), (False, True))
     widths = _widths(signature, dim)
@@ -95,6 +109,8 @@ class _Add(nn.Module):
 
 
 class _GatedNode(nn.Module):
+    """A tree's node: a learned gate between the mean of its children and a new vector."""
+
     def __init__(self, label: int, width: int) -> None:
         super().__init__()
         self.label = nn.Linear(label, width)
@@ -152,7 +168,7 @@ def gnn_encoder(
     if not signature.vertex_kinds:
         raise KanlogError(f"this factory is for graphs, and {signature.name} has no vertex kinds")
     widths = all_widths(signature, otherwise=dim)
-    graph = MessagePassing(signature, widths, iterations, None, readout, aggregate)
+    graph = MessagePassing(signature, widths, iterations, readout=readout, aggregate=aggregate)
     return Encoder(signature, widths, graph=graph)
 
 
@@ -166,6 +182,7 @@ def role_binding(signature: Signature, dim: int | None = None) -> Encoder:
 
 
 def _signature(name: str, dim: int, root: str, constructors: Mapping[str, list[str]]) -> Signature:
+    """A signature whose constructors all give `root`. Any other sort that they take has words."""
     data = [sort for sorts in constructors.values() for sort in sorts if sort != root]
     return Signature(
         name,
@@ -237,6 +254,7 @@ def term_to_list(term: Term) -> list[Argument]:
 def _decoder(
     signature: Signature, dim: int | None, depth: int, *vocabularies: Iterable[Word] | None
 ) -> Decoder:
+    """A default decoder. The vocabularies are for the data sorts, in the signature's order."""
     data = [name for name, sort in signature.sorts.items() if sort.kind == "data"]
     pairs = zip(data, vocabularies, strict=False)
     given = {sort: words for sort, words in pairs if words is not None}

@@ -1,4 +1,11 @@
-"""A .qvr file as a torch module."""
+"""A .qvr file as a torch module.
+
+The resolver parses and checks a file into `Declarations`, with a spec for each encoder, decoder,
+deduction and loss. `Model` builds a module from each, and from each program. An encoder turns terms
+into vectors (codes) by a rule for each operation, and a decoder turns codes into terms by its
+heads. Rules and heads that the file writes out are expressions (bodies), and the rest are learned
+defaults. All bodies share one `Namespace`, through which they find layers and declarations.
+"""
 
 from __future__ import annotations
 
@@ -113,6 +120,7 @@ class Model(Declared):
         self.encoders = Named({n: _encoder(s, names) for n, s in declarations.encoders.items()})
         self.decoders = Named({n: self._decoder(s) for n, s in declarations.decoders.items()})
         self._pair_defaults(declarations)
+        # Give the caller's words their rows now, rather than when training first meets them.
         for encoder in self.encoders.values():
             for sort in open_sorts(encoder.signature):
                 encoder.embeddings[sort].rows(self.vocabularies.get(sort, []), grow=True)
@@ -161,6 +169,7 @@ class Model(Declared):
                 if decoder.signature is encoder.signature and decoder.widths == encoder.widths
             ]
             if fitting and not (spec.factory or spec.rules):
+                # Sets their weights so that decoding starts out nearly undoing encoding.
                 start_as_inverses(encoder, fitting, has_task=self._has_task(name, declarations))
                 unpaired = [decoder for decoder in unpaired if decoder not in fitting]
 
@@ -198,6 +207,7 @@ def _encoder(spec: EncoderSpec, names: Namespace) -> Encoder:
         for name, rule in spec.rules.items()
     }
     variables = {
+        # `sorts` are the variable's, and its annotation's or None.
         sorts: WrittenVariable(rule, widths[sorts[0]], names)
         for sorts, rule in spec.var_inits.items()
     }
@@ -214,6 +224,7 @@ def _message_passing(spec: EncoderSpec, widths: dict[str, int], names: Namespace
             rules[stage, kind] = written_graph_rules.WrittenMessage(rule, names)
         else:
             rules[stage, kind] = written_graph_rules.WrittenUpdate(rule, names)
+    # A written body, or the name of a pool such as "mean", or neither.
     readout = written_graph_rules.WrittenReadout(spec.readout, names) if spec.readout else spec.pool
     iterations = DEFAULT_ITERATIONS if spec.iterations is None else spec.iterations
     aggregate = spec.aggregate or "mean"
@@ -226,6 +237,7 @@ def _from_factory(spec: EncoderSpec, name: tree.Name) -> Encoder:
         raise CompileError(f"unknown factory `{name}`", name.at, hint)
     signature, options = _with_widths(spec.signature, spec.widths), spec.options
     try:
+        # Only checks that the factory takes these options.
         inspect.signature(FACTORIES[name]).bind(signature, **options)
     except TypeError as error:
         raise CompileError(f"{name}: {error}", name.at) from None
@@ -243,5 +255,5 @@ def _with_widths(signature: Signature, widths: Mapping[str, int]) -> Signature:
         {name: replace(sort, dim=widths.get(name)) for name, sort in group.items()}
         for group in (signature.sorts, signature.vertex_kinds)
     )
-    wider = replace(signature, sorts=sorts, vertex_kinds=kinds)
-    return signature if wider == signature else wider
+    resized = replace(signature, sorts=sorts, vertex_kinds=kinds)
+    return signature if resized == signature else resized

@@ -1,6 +1,9 @@
 """Which declarations of a file one encoder and its decoder need.
 
 `kanlog-qvr train` builds only those, since the weights of a file's other pairs can take a gigabyte.
+
+A declaration is needed if it is in the pair, is exported, is named by a program or a deduction, or
+is named by a loss that names the pair. So is whatever a needed one calls or inverts.
 """
 
 from __future__ import annotations
@@ -15,18 +18,20 @@ from qvr_bridge.syntax import tree
 
 def unused_by(module: Declarations, encoder: str, decoder: str | None) -> list[str]:
     """The encoders and decoders that nothing leads to, from this pair or from its losses."""
+    # The names that each encoder and decoder mentions. None, for "no name", matches nothing.
     uses: dict[str | None, set[str | None]] = {}
-    for name, source in module.encoders.items():
-        graph = [*source.graph_rules.values(), *filter(None, [source.readout])]
-        uses[name] = names_in(*source.rules.values(), *source.var_inits.values(), *graph)
-    for name, target in module.decoders.items():
-        uses[name] = names_in(*target.heads.values()) | {target.inverts}
+    for name, spec in module.encoders.items():
+        graph = [*spec.graph_rules.values(), *filter(None, [spec.readout])]
+        uses[name] = names_in(*spec.rules.values(), *spec.var_inits.values(), *graph)
+    for name, decoder_spec in module.decoders.items():
+        uses[name] = names_in(*decoder_spec.heads.values()) | {decoder_spec.inverts}
     pair = {encoder, decoder} & uses.keys()
     needed = {*pair, *module.exports, *names_in(*module.programs.values())}
     needed |= {deduction.encoder for deduction in module.deductions.values()}
     for loss in module.losses.values():
         if _named_by(loss) & pair:
             needed |= _named_by(loss)
+    # Follow the uses until they lead to nothing new.
     while further := {used for name in needed & uses.keys() for used in uses[name]} - needed:
         needed |= further
     return [name for name in (*module.encoders, *module.decoders) if name not in needed]
@@ -43,6 +48,7 @@ def without(module: Declarations, names: Collection[str]) -> Declarations:
 
 
 def _named_by(loss: LossSpec) -> set[str | None]:
+    """The names in a loss's expressions, and the encoder or decoder that it is attached to."""
     site = loss.target if loss.attachment_kind in ("encoder", "decoder") else None
     return names_in(loss.weight, loss.body) | {site}
 

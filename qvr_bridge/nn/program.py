@@ -1,4 +1,10 @@
-"""Straight-line probabilistic programs."""
+"""Straight-line probabilistic programs.
+
+A `program` in a .qvr file is a list of named steps, and then a result. A `sample` step draws from a
+family of torch.distributions, and an `observe` step takes its value from the caller. Both add their
+log-density to `log_joint`. Any other step evaluates an expression (a `Body`), and a `score` step
+adds that to `log_joint` too. Each step can read the inputs and the steps before it.
+"""
 
 from __future__ import annotations
 
@@ -36,6 +42,7 @@ class _DrawStep(Placed):
         self.arguments = Named({a.key: Body(a.value, namespace) for a in step.arguments if a.value})
         takes = inspect.signature(FAMILIES[step.family])
         try:
+            # Only checks the names of the arguments.
             takes.bind(**dict.fromkeys(self.arguments))
         except TypeError as error:
             known = ", ".join(name for name in takes.parameters if name != "validate_args")
@@ -45,6 +52,8 @@ class _DrawStep(Placed):
         """The step's value, which is drawn unless it is given, and its log-density."""
         frame = Frame(1, self.like, self.training)
         try:
+            # `frame.tensor(shared(x))[0]` makes x a tensor of our device and type, as a batch of
+            # one row that is then taken out.
             parameters: dict[str, Any] = {
                 key: frame.tensor(shared(body(names)))[0] for key, body in self.arguments.items()
             }
@@ -95,6 +104,7 @@ class ProbabilisticProgram(Placed, Scriptable):
                     frame = Frame(1, self.like, self.training)
                     log_joint = log_joint + frame.tensor(shared(names[step.name])).sum()
         names |= {"result": self.result(names), "log_joint": log_joint}
+        # Within a training step, this evaluates the losses on this program, with these names.
         fire("program", self, {name: shared(value) for name, value in names.items()})
         return names
 

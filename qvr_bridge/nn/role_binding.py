@@ -4,6 +4,11 @@ A node's code is its operation's tag plus its children's codes, each under a fix
 permutation of its own. So a term's code is a sum with one vector for each node, permuted by the
 path to it. Undoing a path's permutations leaves that node's vector, and noise from the others:
 for n nodes at width d, about sqrt(n / d) of the signal.
+
+A tag is a learned vector for an operation, and a signed permutation reorders a vector's entries and
+negates some. The decoder's heads have no weights of their own: `factor` undoes the permutations,
+and the others pick an operation, word or variable by dot products with the encoder's tables. They
+hold those as `Borrowed`, so that torch counts each weight once.
 """
 
 from __future__ import annotations
@@ -34,8 +39,8 @@ SHARPNESS = 16.0
 class _Roles(nn.Module):
     """An operation's tag, and a signed permutation for each of its arguments."""
 
-    order: Tensor
-    sign: Tensor
+    order: Tensor  # (arity, width): the entry of the argument that each entry of the result takes
+    sign: Tensor  # (arity, width): +1 or -1, for each entry of the result
 
     def __init__(self, name: str, arity: int, tags: WordEmbedding) -> None:
         super().__init__()
@@ -78,13 +83,14 @@ class _Unbind(nn.Module):
         roles = self.roles.module
         order, sign = roles.order, roles.sign
         forward = torch.arange(order.shape[1], device=order.device).expand_as(order)
-        back = torch.empty_like(order).scatter_(1, order, forward)
+        back = torch.empty_like(order).scatter_(1, order, forward)  # the inverse permutations
         rest = vectors - roles.tag()
+        # (nodes, arity * width): the arguments' vectors, end to end.
         return rest.gather(1, back.flatten().expand(len(rest), -1)) * sign.gather(1, back).flatten()
 
 
 class _VariableRule(Rule):
-    """The tag of BoundVar, plus a vector for the variable's de Bruijn level."""
+    """The tag of BoundVar, plus a vector for the variable's level: how many are outside it."""
 
     def __init__(self, tags: WordEmbedding, levels: WordEmbedding) -> None:
         super().__init__()
@@ -110,6 +116,7 @@ class _Likeness(nn.Module):
         self.rows, self.numbering = table.rows(self.words, grow=True), table.numbering
 
     def forward(self, vectors: Tensor) -> Tensor:
+        # Loading a checkpoint may have moved the words to other rows.
         if self.numbering != self.table.module.numbering:
             self._find_rows()
         every = vectors @ self.table.module.weight.T
@@ -124,6 +131,7 @@ class _TagIsPresent(nn.Module):
         self.likeness = likeness
 
     def forward(self, vectors: Tensor) -> Tensor:
+        # The bare leaf's logit lies halfway between those of an absent and a present tag.
         return nn.functional.pad(self.likeness(vectors), (1, 0), value=SHARPNESS / 2)
 
 
@@ -135,6 +143,7 @@ class _SelectLevel(nn.Module):
         self.levels = Borrowed(levels)
 
     def forward(self, vectors: Tensor, candidates: Ints, variables: Variables) -> Tensor:
+        # `candidates` has the variables on offer at each node, padded with NONE.
         levels = np.where(candidates == NONE, NONE, variables.level[candidates])
         logits = dot_products(vectors, levels, lambda present: self.levels.module(present.tolist()))
         return logits * _scale(vectors)
@@ -152,16 +161,17 @@ class RoleBindingEncoder(Encoder):
     def __init__(self, signature: Signature, width: int = WIDTH) -> None:
         tags = WordEmbedding(width, [*signature.operations, BOUND_VAR], 1.0)
         levels = WordEmbedding(width, scale=1.0)
-        levels.rows(range(FIRST_BLOCK if signature.bound_sorts else 0), grow=True)  # DDP adds none
+        # The first levels get their rows now, since DistributedDataParallel allows no new ones.
+        levels.rows(range(FIRST_BLOCK if signature.bound_sorts else 0), grow=True)
         super().__init__(
             signature,
-            one_width(signature, width),
-            {
+            widths=one_width(signature, width),
+            rules={
                 name: _Bind(_Roles(name, len(operation.arguments), tags))
                 for name, operation in signature.operations.items()
             },
-            dict.fromkeys(signature.variable_kinds, _VariableRule(tags, levels)),
-            {
+            variables=dict.fromkeys(signature.variable_kinds, _VariableRule(tags, levels)),
+            embeddings={
                 name: WordEmbedding(width, sort.vocab, 1.0)
                 for name, sort in signature.sorts.items()
                 if sort.kind == "data"

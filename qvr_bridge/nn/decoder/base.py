@@ -1,4 +1,11 @@
-"""The parts of a decoder: its heads, its words and its depth. decoder.py adds the public calls."""
+"""The parts of a decoder: its heads, its words and its depth. decoder.py adds the public calls.
+
+A decoder grows a term from its root's vector, the code. A head is a module that reads a node's
+vector: `structure` picks the node's operation or a variable, `primitive` picks a word, `select`
+picks which variable, and `factor` makes the vectors of the arguments. An object sort is one with
+operations, and a data sort one with words. With a memory, a source such as a sentence, nodes also
+attend to it and may copy its words.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +29,12 @@ NEVER = np.iinfo(np.int64).max  # the least depth of a choice that leads to no t
 
 
 class DecoderBase(Declared):
-    """Holds a head for each sort and operation. `Decoder` describes the arguments."""
+    """Holds a head for each sort and operation.
+
+    `depth` limits how deep terms nest. `vocabularies` has the words of the data sorts that list
+    none. `memory` is the width of a source's vectors. `structure` and `primitive` are the caller's
+    own heads by sort, and `factor` by operation. `defaults` builds all the others.
+    """
 
     def __init__(
         self,
@@ -45,6 +57,7 @@ class DecoderBase(Declared):
         self.memory_width = memory
         closed = signature.with_vocabularies(vocabularies or {})
         self.vocabularies = {name: sort.vocab for name, sort in closed.sorts.items() if sort.vocab}
+        # For each data sort, the place of each word in its vocabulary, by the word's key.
         self.word_numbers: dict[str, dict[object, int]] = {
             sort: {word_key(word): number for number, word in enumerate(words)}
             for sort, words in self.vocabularies.items()
@@ -90,8 +103,10 @@ class DecoderBase(Declared):
         """
         for scope in scopes:
             if (sort, scope) not in self._least_depths:
+                # By operation, the depth of its shallowest term. One with no term is missing.
                 depths = self.signature.checker.least_depths(scope).operations
                 needed = [depths.get(op.name, NEVER) for op in self.signature.productions(sort)]
+                # The last choice is BoundVar, which needs a variable of this sort in scope.
                 self._least_depths[sort, scope] = np.array([*needed, 0 if sort in scope else NEVER])
         return np.array([self._least_depths[sort, scope] for scope in scopes])
 

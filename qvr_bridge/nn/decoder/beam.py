@@ -1,5 +1,9 @@
 """Beam search for a batch of codes: each step decides the leftmost open node of every draft.
 
+A code is the vector that a term is decoded from. An open node has a vector, and still has a
+question to answer: which operation, word or variable it is. `Growth` gives the logits of the
+answers, and the vectors of the arguments that then open. Each code keeps its `width` best drafts.
+
 A draft is a term in the making. It points at a linked list of its open nodes, and at a linked list
 of the decisions behind it. Drafts that branch from one another share the tails of both lists.
 
@@ -52,14 +56,15 @@ class _NextChoice(IntEnum):
 _OPEN_NODE = np.dtype(
     [
         ("sort", np.int64),  # a place in the signature's sorts
-        ("question", np.int64),
+        ("question", np.int64),  # a _NextChoice
         ("vector", np.int64),  # its number in the search's store
-        ("code", np.int64),
-        ("innermost", np.int64),
+        ("code", np.int64),  # the row of the request's codes that it grows from
+        ("innermost", np.int64),  # the variable that is BoundVar(0) here, or NONE
         ("depth_left", np.int64),
         ("next", np.int64),  # the open node to its right, or NONE
     ]
 )
+#: One decision. `choice` is a column of the logits for that question at that sort.
 _ANSWER = np.dtype([("sort", np.int32), ("question", np.int32), ("choice", np.int32)])
 
 
@@ -84,7 +89,7 @@ class _Drafts(NamedTuple):
     beam: Ints  # which of the search's codes it belongs to
     node: Ints  # the next open node, or NONE if it is finished
     decision: Ints  # the last one, which leads back to all the others; NONE if it is given up
-    size: Ints
+    size: Ints  # the nodes so far, open or not
     score: Reals  # the log-probability so far
     rank: Reals  # the score, with noise if the search is random
 
@@ -95,7 +100,7 @@ class _Drafts(NamedTuple):
 class _Continuations(NamedTuple):
     """Ways in which drafts can go on, a row each."""
 
-    draft: Ints
+    draft: Ints  # a row of the drafts
     choice: Ints  # NONE for a finished draft, which stays as it is
     score: Reals
     rank: Reals
@@ -121,6 +126,7 @@ def search(request: Request, code: Ints, width: int) -> Iterator[Beam]:
         else:
             yield from beams
             return
+    # Too much for one search.
     for half in np.array_split(code, 2):
         yield from search(request, half, width)
 
@@ -143,7 +149,11 @@ class _BeamSearch:
     def run(self, code: Ints) -> list[Beam]:
         count = len(code)
         roots = self._open(
-            self.request.sort, self.growth.roots(code), self.request.decoder.depth, NONE
+            # NONE: no open node follows a root.
+            self.request.sort,
+            self.growth.roots(code),
+            self.request.decoder.depth,
+            NONE,
         )
         drafts = _Drafts(
             beam=np.arange(count),
@@ -174,7 +184,7 @@ class _BeamSearch:
         parts += [self._continuations(drafts, *asked) for asked in self._logits(drafts)]
         ways = _Continuations(*map(np.concatenate, zip(*parts, strict=True)))
         order = np.lexsort((-ways.rank, drafts.beam[ways.draft]))
-        beam = drafts.beam[ways.draft[order]]
+        beam = drafts.beam[ways.draft[order]]  # ascending, with each beam's best ways first
         place_in_beam = np.arange(len(order)) - np.searchsorted(beam, beam)
         best = order[place_in_beam < self.width]
         kept = drafts.subset(ways.draft[best])._replace(
@@ -207,11 +217,12 @@ class _BeamSearch:
 
     def _continuations(self, drafts: _Drafts, rows: Ints, logits: Tensor) -> _Continuations:
         """The ways to go on from some drafts. No more than fill a beam are kept for each."""
+        # (drafts, choices): each draft's score plus the log-softmax of its logits.
         scores = self.request.tempered(logits).double().numpy()
         scores += (drafts.score[rows] - np.log(np.exp(scores).sum(1)))[:, None]
         ranks, random = scores, self.request.random
         if random is not None:
-            ranks = scores - np.log(random.standard_exponential(scores.shape))
+            ranks = scores - np.log(random.standard_exponential(scores.shape))  # adds Gumbel noise
         kept = ranks > -np.inf
         if ranks.shape[1] > self.width:
             best = np.zeros_like(kept)
@@ -235,6 +246,7 @@ class _BeamSearch:
         drafts.node[active] = closed["next"]
 
         asked = closed["question"]
+        # A word, variable or index ends its node. These two questions may open more.
         leads_on = np.flatnonzero(
             (asked == _NextChoice.OPERATION) | (asked == _NextChoice.BARE_OR_VARIABLE)
         )
@@ -247,6 +259,7 @@ class _BeamSearch:
     def _follow_up(self, drafts: _Drafts, rows: Ints, closed: RecordArray, choice: int) -> None:
         """After one `structure` choice at one sort, ask the nodes more or open their arguments."""
         sort, productions = self.sorts[closed["sort"][0]], self.productions[closed["sort"][0]]
+        # No operation was chosen, so the same node opens again with its next question.
         if choice >= len(productions):
             is_bare = sort.kind != "object" and choice == BARE_LEAF
             closed["question"] = _FIRST_QUESTION[sort.kind] if is_bare else _NextChoice.VARIABLE
@@ -254,6 +267,7 @@ class _BeamSearch:
         elif (operation := productions[choice]).arguments:
             children = self.growth.children(operation, self._nodes(closed))
             depth_left = closed["depth_left"] - 1
+            # The last argument is pushed first, which leaves the leftmost at the head.
             for name, nodes in zip(operation.arguments[::-1], children[::-1], strict=True):
                 drafts.node[rows] = self._open(name, nodes, depth_left, drafts.node[rows])
             drafts.size[rows] += len(operation.arguments)
@@ -278,6 +292,7 @@ class _BeamSearch:
         return OpenNodes(self.vectors.get(records["vector"]), records["code"], records["innermost"])
 
     def _beams(self, drafts: _Drafts) -> list[Beam]:
+        """The beam of each code, from its finished drafts. Those given up are left out."""
         histories = self._histories(drafts.decision)
         term_of = cache(partial(_term, self.request, self.productions))  # codes share many terms
         beams = []
@@ -300,6 +315,7 @@ class _BeamSearch:
         return answers.take(np.stack(columns, 1))
 
 
+#: By the kind of a node's sort, unless it must first answer BARE_OR_VARIABLE.
 _FIRST_QUESTION = {
     "object": _NextChoice.OPERATION,
     "data": _NextChoice.WORD,
@@ -329,7 +345,10 @@ def _term(request: Request, productions: list[list[Operation]], history: bytes) 
 
 
 def _capped(ranks: Reals, largest: Reals, cap: Reals) -> Reals:
-    """Gumbel draws, moved so that the `largest` among their siblings is at the `cap`."""
+    """Gumbel draws, moved so that the `largest` among their siblings is at the `cap`.
+
+    This is -log(exp(-cap) - exp(-largest) + exp(-ranks)), in a form that does not overflow.
+    """
     with np.errstate(divide="ignore"):
         below = cap - ranks + np.log(-np.expm1(ranks - largest))
     capped: Reals = cap - np.logaddexp(0.0, below)

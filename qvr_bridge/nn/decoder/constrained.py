@@ -1,5 +1,9 @@
 """Decoding under the user's rules: the decoder proposes, and clingo judges whole batches.
 
+The rules are ASP constraints on terms. A code is the vector that a term is decoded from, and its
+beam is the list of terms, with log-probabilities, that beam search finds for it. The effort is the
+widest beam to try.
+
 A code whose proposals all fail is tried again with a wider beam. The first term to pass among draws
 without replacement is a draw from the decoder's distribution given the rules, and which term it is
 does not depend on how soon it comes. So samples are exact, and no try is spent twice on one term.
@@ -24,7 +28,7 @@ from qvr_bridge.terms import Term
 
 #: The widest beam that is tried, unless the caller says otherwise.
 EFFORT = 1024
-WIDENING = 8
+WIDENING = 8  # each try's beam is this many times as wide as the last
 #: Starting clingo costs about as much as judging this many terms.
 TERMS_AT_ONCE = 16
 #: At most about so many drafts wait to be judged, and so many verdicts are remembered.
@@ -40,14 +44,14 @@ class RuleFilter:
 
     def __init__(self, request: Request, rules: Constraints, effort: int) -> None:
         self.request, self.rules, self.effort = request, rules, effort
-        self._verdicts: dict[Flat, bool] = {}
+        self._verdicts: dict[Flat, bool] = {}  # whether it passes, by the term's packed form
 
     def mended(self, terms: Sequence[Term | None]) -> list[Term | None]:
         """A term for each code: the one proposed if it passes, else the first found, or None."""
         verdicts = iter(self._passes([term for term in terms if term is not None]))
         mended = [term if term is not None and next(verdicts) else None for term in terms]
-        failed = np.flatnonzero([term is None for term in mended])
-        replacements = self.best(failed, min(WIDENING, self.effort), 1)
+        failed = np.flatnonzero([term is None for term in mended])  # rows of the request's codes
+        replacements = self.best(failed, width=min(WIDENING, self.effort), count=1)
         for row, scored in zip(failed.tolist(), replacements, strict=True):
             mended[row] = scored[0][0] if scored else None
         return mended
@@ -59,13 +63,16 @@ class RuleFilter:
         The beam starts with this width, and widens for the codes that still lack terms.
         """
         results: list[list[ScoredTerm]] = [[] for _ in code]
-        lacking = list(range(len(code)))
+        lacking = list(range(len(code)))  # places in `code` and in `results`
         while lacking:
             beams = zip(lacking, search(self.request, code[lacking], width), strict=True)
             still_lacking = []
+            # Some of the beams at a time, by their place.
             while part := dict(islice(beams, max(1, MOST_KEPT // width))):
                 for row, passing in self._first_to_pass(part, count).items():
+                    # A wider beam may lose terms that a narrower one found.
                     results[row] = max(passing, results[row], key=len)
+                    # A beam that `is_all` has every term of the decoder, so widening is no use.
                     if len(results[row]) < count and not part[row].is_all:
                         still_lacking.append(row)
             lacking = still_lacking if width < self.effort else []
@@ -99,6 +106,6 @@ class RuleFilter:
         if len(self._verdicts) > MOST_KEPT:
             self._verdicts.clear()
         new = [flat for flat in dict.fromkeys(flats) if flat not in self._verdicts]
-        broken = self.rules.violations(signature, new)
+        broken = self.rules.violations(signature, new)  # by place in `new`
         self._verdicts |= {flat: place not in broken for place, flat in enumerate(new)}
         return [self._verdicts[flat] for flat in flats]

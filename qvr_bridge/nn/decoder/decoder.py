@@ -1,4 +1,13 @@
-"""Decoders: from a vector, a distribution over the well-formed terms up to a depth."""
+"""Decoders: from a vector, a distribution over the well-formed terms up to a depth.
+
+A code is that vector. A term grows from its root down: at each node, small networks (heads) choose
+an operation, word or variable, and make the vectors of the arguments. `DecoderBase` holds the
+heads, and this file has the public calls. Each checks its arguments and puts them in a `Request`,
+for `Scoring` (given terms), `Unfolding` (sample and greedy) or `search` (beam).
+
+In every call, `ctx` has the free variables, and `sort` is that of the root, by default the
+signature's principal one.
+"""
 
 from __future__ import annotations
 
@@ -53,7 +62,7 @@ class Decoder(DecoderBase, Scriptable):
     search for one ends with a beam as wide as `effort`, and warns if it has found none.
     """
 
-    METHODS = ("log_prob", "sample", "greedy")
+    METHODS = ("log_prob", "sample", "greedy")  # what an expression in a .qvr file may call
 
     @entry_point
     def log_prob(
@@ -74,7 +83,9 @@ class Decoder(DecoderBase, Scriptable):
         listed, matrix = self._paired(terms, codes, sort)
         request = self._request(matrix, ctx, sort, memory, mask, words)
         scores = scoring.log_probs(_choices(request, listed, greedy=False), matrix)
+        # Changes no value: DistributedDataParallel needs a gradient for every parameter.
         scores = with_every_parameter(self, scores)
+        # Within a training step, this evaluates the losses on this decoder, with these names.
         fire("decoder", self, {"term": Column(listed), "code": matrix}, len(listed))
         return scores[0] if is_lone(terms) and codes.dim() == 1 else scores
 
@@ -193,6 +204,7 @@ class Decoder(DecoderBase, Scriptable):
         return best[0] if codes.dim() == 1 else best
 
     def call_in_body(self, frame: Frame, method: str, arguments: list[BodyValue]) -> BodyValue:
+        """Serve a call in a written expression, for all the frame's rows at once if possible."""
         if method == "__call__" and len(arguments) == 1:
             return Distribution(self, arguments[0])
         if method == "log_prob" and len(arguments) == 2:
@@ -232,6 +244,7 @@ class Decoder(DecoderBase, Scriptable):
         return Request(self, codes, ctx or Context(), root, sources, max_nodes)
 
     def _unfold(self, request: Request, rules: RuleSource | None, effort: int) -> list[Term | None]:
+        """Grow a term for each code, and replace those that break the rules."""
         judge = _judge(request, rules, effort)
         with torch.no_grad():
             terms = Unfolding(request).run()
@@ -241,6 +254,7 @@ class Decoder(DecoderBase, Scriptable):
         return terms
 
     def _fire(self, terms: list[Term | None], codes: Tensor) -> None:
+        """Within a training step, evaluate this decoder's losses on the terms that were found."""
         if open_step(self):
             rows = [row for row, term in enumerate(terms) if term is not None]
             trace = {"term": Column([terms[row] for row in rows]), "code": codes[rows]}
@@ -251,6 +265,7 @@ class Decoder(DecoderBase, Scriptable):
         root = self.signature.sort(sort).name
         width = self.widths[root]
         if not isinstance(codes, Tensor) or codes.dim() not in (1, 2) or codes.shape[-1] != width:
+            # `describe` skips a first axis, which it takes for a batch's.
             found = describe(codes[None] if isinstance(codes, Tensor) else codes)
             raise KanlogError(f"a code of sort {root} is a vector of width {width}, not {found}")
         return codes.to(self.like).reshape(-1, width)
@@ -267,11 +282,13 @@ class Decoder(DecoderBase, Scriptable):
 
 
 def _choices(request: Request, terms: list[Term], *, greedy: bool) -> Iterable[scoring.Choices]:
+    """The choices that the decoder faces along these terms, with those that they make."""
     batch = batch_of(request.decoder.signature, terms, request.sort, request.context.sorts)
     return scoring.Scoring(request, batch, greedy=greedy).choices() if terms else []
 
 
 def _judge(request: Request, rules: RuleSource | None, effort: int) -> RuleFilter | None:
+    """What keeps only the terms that pass the rules, or None if there are no rules."""
     _check_counts(effort=effort)
     if not rules:
         return None
@@ -288,7 +305,7 @@ def _check_counts(**counts: object) -> None:
 
 @dataclass
 class Distribution(Scriptable):
-    """What `D(code)` is in a body."""
+    """What `D(code)` is in a written expression: `D(code).log_prob(t)` is `D.log_prob(t, code)`."""
 
     METHODS = Decoder.METHODS
 

@@ -8,6 +8,10 @@ in its scope also see its new variables. So `Fun(Num, BoundVar(0))` grows like t
     open Ty, open Expr that sees x    choose Num, then BoundVar, then x among the variables
 
 `Growth` does each step for many nodes at once. Which choice is made is up to its caller.
+
+The `Request` has the codes, which are the roots' vectors, and gives the heads' outputs. A variable
+is named by its de Bruijn index, the count of variables between it and its use. Each bound variable
+points at the next one out, so a node's whole scope is known from its innermost variable.
 """
 
 from __future__ import annotations
@@ -80,10 +84,12 @@ class Growth:
         self._sort_names = list(decoder.signature.sorts)
         self._variables = np.zeros(0, _VARIABLE)
         self._variable_count = 0
+        # For each variable, what choosing it is based on: its annotation's vector, or zeros.
         self._entries = Store(0, decoder.like)
         self._sets_of_sorts: list[frozenset[str]] = [frozenset()]
 
         self._check_inhabited()
+        # The caller's free variables are bound once, and all the terms share them.
         self._innermost_at_root = np.array([NONE])
         vectors = request.context.vectors(decoder.widths, decoder.like)
         for sort, vector in zip(request.context.sorts, vectors, strict=True):
@@ -103,6 +109,7 @@ class Growth:
             if variable.annotation is None:
                 entries = vectors[0].new_zeros(len(in_scope), self.decoder.widths[variable.sort])
             else:
+                # `annotation` is the slot of the argument that annotates it, such as its type.
                 entries = vectors[variable.annotation]
             in_scope = self._bind(variable.sort, entries, in_scope)
         children = []
@@ -117,6 +124,7 @@ class Growth:
 
         A choice that cannot finish within `depth_left`, which is a number or a column, has -inf.
         """
+        # (sets of sorts, choices): the least depth in which each choice can finish.
         needed = self.decoder.least_depths(sort, self._sets_of_sorts)
         too_deep = needed.take(self._sorts_in_scope(nodes.innermost), 0) > depth_left
         logits = self.request.structure_logits(sort, nodes.vectors)
@@ -124,6 +132,7 @@ class Growth:
 
     def may_be_variable(self, sort: str, nodes: OpenNodes) -> Ints:
         """For each node of a data or index sort, whether BoundVar is on offer there."""
+        # For each set of sorts. Decoders from old checkpoints have no `structure` at such a sort.
         is_offered = [
             sort in sorts and sort in self.decoder.structure for sorts in self._sets_of_sorts
         ]
@@ -161,6 +170,7 @@ class Growth:
 
     def _bind(self, sort: str, entries: Tensor, outer: Ints) -> Ints:
         """Bind a new variable just inside each of the `outer` ones, and return their numbers."""
+        # The distinct sets of sorts in scope, and which of them each new variable adds to.
         outer_sets, which = distinct(self._sorts_in_scope(outer))
         wider_sets = [
             self._number_of(self._sets_of_sorts[number] | {sort}) for number in outer_sets

@@ -1,5 +1,10 @@
 """The default heads of a decoder. Each takes a matrix with a row for each node.
 
+A decoder grows a term from its root down. A head reads a node's vector, and decides something about
+the node. An object sort has operations, a data sort has words, and an index sort's leaves point at
+variables. BoundVar is the use of a variable, and `bound_sorts` are those whose variables some
+operation binds.
+
 structure      logits for a sort's operations, and last for BoundVar
 primitive      logits for a data sort's words
 factor         the vectors of an operation's arguments, end to end
@@ -57,7 +62,11 @@ class Heads:
         return ContextSelect()
 
     def learned_select(self, sort: str) -> LearnedSelect:
-        """A head with a key for each kind of entry that a node of this sort may meet."""
+        """A head with a key for each kind of entry that a node of this sort may meet.
+
+        A variable's entry is the vector of its annotation, such as its type, or else has the width
+        of its own sort.
+        """
         signature, widths = self.signature, self.widths
         kinds = {EntryKind(name, widths[name]) for name in signature.sorts}
         for bound, annotation in signature.variable_kinds:
@@ -75,4 +84,5 @@ class _LeafOrContext(nn.Module):
     """
 
     def forward(self, vectors: Tensor) -> Tensor:
+        # The bare leaf's logit is 0.
         return functional.pad(vectors[:, :1], (1, 0))

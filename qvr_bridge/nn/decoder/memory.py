@@ -2,6 +2,11 @@
 
 A source is a matrix with a vector for each position. Whenever a node gets its vector, from the code
 or from `factor`, the node attends to its term's source, and every head reads the result.
+
+A code is the vector that a term is decoded from, `factor` makes arguments' vectors from their
+parent's, and the heads choose operations and words. `Attention`, `Pointer` and `Recurrence` are a
+decoder's learned parts. `Memory` lasts for one call: it shows each node its source, and merges the
+logits for copying a position with those of the vocabulary.
 """
 
 from __future__ import annotations
@@ -36,6 +41,10 @@ class Pointer(nn.Module):
         self.query = nn.Linear(width, memory_width, bias=False)
 
     def forward(self, vectors: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
+        """Logits (sources, nodes, length), from vectors (sources, nodes, width).
+
+        `memory` is (sources, length, memory_width), and `mask` is (sources, length).
+        """
         logits = torch.bmm(self.query(vectors) / memory.shape[2] ** 0.5, memory.transpose(1, 2))
         return logits.masked_fill(~mask[:, None], -torch.inf)
 
@@ -64,6 +73,7 @@ class Recurrence(nn.Module):
     def __init__(self, signature: Signature, width: int) -> None:
         super().__init__()
         arities = np.array([len(op.arguments) for op in signature.operations.values()], np.int64)
+        # `slots` has a row for each argument of each operation, operation after operation.
         self._first_slot = starts(arities)
         self.slots = nn.Embedding(int(arities.sum()), width)
         self.cell = nn.GRUCell(width, width)
@@ -118,9 +128,11 @@ class Memory:
         source = self._source_of_code[code]
         nodes_of_source = np.bincount(source)
         results, order = [], []
+        # Sources with about as many nodes go together, which keeps the padding small.
         for rows in groups(np.arange(len(source)), size_class(nodes_of_source)[source]):
             rows = rows[np.argsort(source[rows], kind="stable")]
             present, counts = np.unique(source[rows], return_counts=True)
+            # This and `grid` are (present sources, most nodes). `grid` has rows of `vectors`.
             is_node = np.arange(counts.max()) < counts[:, None]
             grid = np.zeros(is_node.shape, np.int64)  # padded with row 0, whose result is dropped
             grid[is_node] = rows
@@ -131,6 +143,7 @@ class Memory:
             padded = vectors.index_select(0, as_tensor(grid.ravel(), vectors))
             results.append(reader(padded.view(*grid.shape, -1), memory, mask).flatten(0, 1))
             order.append(np.where(is_node, grid, len(source)).ravel())
+        # `order` has the node of each result. Padding has a number past them all, and is cut off.
         place_of_row = np.argsort(np.concatenate(order), kind="stable")[: len(source)]
         return torch.cat(results).index_select(0, as_tensor(place_of_row, vectors))
 
@@ -144,6 +157,7 @@ class Memory:
             new_keys = [key for key in source_words if key not in numbers]
             numbers.update(zip(new_keys, itertools.count(len(words))))
             words += [source_words[key] for key in new_keys]
+        # The final NONE is for the positions with no word, whose NONE (-1) picks it.
         places = np.array([*(numbers.get(key, NONE) for key in source_words), NONE])
         return CopyTable(words, numbers, places[word_at])
 
@@ -166,7 +180,8 @@ class Memory:
     def with_copies(self, listed: Tensor, pointed: Tensor, table: CopyTable, code: Ints) -> Tensor:
         """A logit for each word of the table, from those of the vocabulary and of the positions.
 
-        A word's probability is the sum over all the ways to write it.
+        A word's probability is the sum over all the ways to write it. `listed` is (nodes,
+        vocabulary), and `pointed` is (nodes, length).
         """
         count = len(table.words)
         word_at = table.at_position[self._source_of_code[code]]
@@ -174,6 +189,7 @@ class Memory:
         columns = as_tensor(np.where(word_at == NONE, count, word_at), listed)
         listed = functional.pad(listed, (0, count + 1 - listed.shape[1]), value=-torch.inf)
         pointed = pointed.to(listed.dtype)
+        # A logsumexp for each word, over its own logit and those of the positions that have it.
         peak = listed.detach().scatter_reduce(1, columns, pointed.detach(), "amax")
         is_absent = peak == -torch.inf
         peak = peak.masked_fill(is_absent, 0.0)

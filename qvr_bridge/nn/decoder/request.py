@@ -1,4 +1,10 @@
-"""One call of a decoder. Scoring, sampling and beam search all ask it for vectors and logits."""
+"""One call of a decoder. Scoring, sampling and beam search all ask it for vectors and logits.
+
+A `Request` joins a decoder's heads to the inputs of one call. A head reads a node's vector:
+`structure` gives logits for its operation, `primitive` for its word, and `factor` gives its
+arguments' vectors. The request checks what they give. If there is a memory, sources such as
+sentences, it also adds attention to them and the copying of their words.
+"""
 
 from __future__ import annotations
 
@@ -27,14 +33,14 @@ class Request:
     """
 
     decoder: DecoderBase
-    codes: Tensor
-    context: Context
-    sort: str
+    codes: Tensor  # (terms, width): the vector that each term grows from
+    context: Context  # the free variables, the same for all the terms
+    sort: str  # of the roots
     memory: Memory | None
-    max_nodes: int | None = None
+    max_nodes: int | None = None  # a term that grows larger is given up
     random: np.random.Generator | None = None
     temperature: float = 1.0
-    _copy_tables: dict[str, CopyTable] = field(default_factory=dict)
+    _copy_tables: dict[str, CopyTable] = field(default_factory=dict)  # by data sort
 
     def attended(self, vectors: Tensor, code: Ints) -> Tensor:
         """What the heads read of new nodes: their vectors, after attention if there is a memory."""
@@ -50,6 +56,7 @@ class Request:
             widths = [decoder.widths[sort] for sort in operation.arguments]
             children = list(self.factor(operation, vectors).split_with_sizes(widths, 1))
         else:
+            # A decoder with memory has one recurrent cell for the operations that have no head.
             numbers = np.full(len(code), list(decoder.signature.operations).index(operation.name))
             children = [
                 decoder.recurrence(vectors, numbers, np.full(len(code), slot))
@@ -64,6 +71,10 @@ class Request:
         return _of_width(children, width, f"the factor of {operation.name}")
 
     def structure_logits(self, sort: str, vectors: Tensor) -> Tensor:
+        """A logit for each operation of the sort, and last for BoundVar, the use of a variable.
+
+        A data or index sort has two: for a bare word or index, and for BoundVar.
+        """
         signature = self.decoder.signature
         count = (
             len(signature.productions(sort)) + 1 if signature.sorts[sort].kind == "object" else 2
@@ -76,6 +87,7 @@ class Request:
         listed = _of_width(self.decoder.primitive[sort](vectors), count, f"the primitive of {sort}")
         if self.memory is None or not self.copies:
             return listed
+        # A logit for each position of each node's source.
         pointed = self.memory.read(self.decoder.copy[sort], vectors, code)
         return self.memory.with_copies(listed, pointed, self._copy_table(sort), code)
 
@@ -107,6 +119,7 @@ class Request:
         assert self.memory is not None
         if sort not in self._copy_tables:
             decoder = self.decoder
+            # A sort that declares no vocabulary may copy any word.
             is_open = decoder.signature.sorts[sort].vocab is None
             self._copy_tables[sort] = self.memory.copy_table(
                 decoder.vocabularies[sort], decoder.word_numbers[sort], is_open

@@ -1,4 +1,12 @@
-"""`sample` and `greedy`: growing a batch of terms, all the nodes of one depth at a time."""
+"""`sample` and `greedy`: growing a batch of terms, all the nodes of one depth at a time.
+
+Each term grows from a code, its root's vector. An open node has a vector but no operation yet.
+`Growth` gives the logits of its choices, and the open nodes of its arguments once it has chosen. A
+leaf is a word, a BoundVar (the use of a variable), or a bare index that points at a variable.
+
+Every node gets a number as it opens, the roots first. Choices are recorded by those numbers, and
+the terms are built only at the end, from the leaves up.
+"""
 
 from __future__ import annotations
 
@@ -50,7 +58,7 @@ class _Application(NamedTuple):
 
     operation: Operation
     numbers: Ints
-    first_argument: int
+    first_argument: int  # the number of the first node's first argument
 
 
 class Unfolding:
@@ -72,7 +80,7 @@ class Unfolding:
         # These by their sort, and by whether they are bare indices rather than BoundVars.
         self.variable_leaves: dict[tuple[str, bool], list[_Numbered]] = defaultdict(list)
         # What has been decided.
-        self.words: list[tuple[Ints, list[Word]]] = []
+        self.words: list[tuple[Ints, list[Word]]] = []  # the numbers of leaves, and their words
         self.applications: list[_Application] = []
 
     def run(self) -> list[Term | None]:
@@ -99,11 +107,13 @@ class Unfolding:
         if random is None:
             likeliest: Ints = scores.numpy().argmax(1)
             return likeliest
+        # Draw a point in (0, total], and take the first column whose running sum reaches it.
         sums = scores.exp_().cumsum(1)
         points = torch.from_numpy(1 - random.random((len(sums), 1))).to(sums.dtype)
         return torch.searchsorted(sums, points * sums[:, -1:]).numpy()[:, 0]
 
     def _not_given_up(self, waiting: _Numbered) -> _Numbered:
+        """The nodes whose terms are still within `max_nodes`."""
         if self.request.max_nodes is None:
             return waiting
         is_small = self.term_sizes[waiting.nodes.code] <= self.request.max_nodes
@@ -141,7 +151,7 @@ class Unfolding:
         chosen = self._choose(self.growth.operation_logits(sort, level.nodes, depth_left))
         for choice in np.bincount(chosen).nonzero()[0].tolist():
             rows = (chosen == choice).nonzero()[0]
-            if choice == len(productions):
+            if choice == len(productions):  # the column after the operations' is BoundVar
                 self.variable_leaves[sort, False].append(level.subset(rows))
                 continue
             operation = productions[choice]
@@ -181,6 +191,7 @@ class Unfolding:
     def _choose_words_by_block(
         self, words: Sequence[Word], blocks: Blocks, leaves: _Numbered
     ) -> None:
+        """For a large vocabulary: choose a block of words for each leaf, then a word in it."""
         greedy = self.request.random is None
         chosen = self._choose(blocks.logits(leaves.nodes.vectors, greedy))
         for same_block in groups(np.arange(len(chosen)), chosen):
@@ -223,8 +234,9 @@ class Unfolding:
                 built[first + slot * count : first + (slot + 1) * count]
                 for slot in range(len(operation.arguments))
             ]
+            # `arguments` has a list for each slot. The decoder's terms need no checking.
             place(numbers, map(unchecked_term, [operation.name] * count, *arguments))
         if self.request.max_nodes is not None:
             too_large = np.flatnonzero(self.term_sizes > self.request.max_nodes)
             place(too_large, [None] * len(too_large))
-        return built[: len(self.term_sizes)]
+        return built[: len(self.term_sizes)]  # the roots

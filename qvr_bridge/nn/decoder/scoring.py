@@ -1,4 +1,15 @@
-"""Following a decoder along given terms: every choice that it faces, and the one that was made."""
+"""Following a decoder along given terms: every choice that it faces, and the one that was made.
+
+Each term comes with a code, its root's vector. `Scoring` first hands vectors down the term, by each
+operation's `factor` head. It then yields `Choices`, for many nodes at once: of an operation (the
+`structure` head), a word (`primitive`) or a variable (`select`). `log_probs` and `all_greedy`
+reduce those to one result for each term.
+
+The terms are a `TermBatch`, with arrays by node. `symbol` is the node's operation, or is negative
+at a word, vector, variable or index. `owner` is its term, `slot` its place among its parent's
+arguments, `scope` the innermost variable that it sees, and `link` the variable that it refers to.
+`level` is by variable, and counts the variables outside it. NONE is -1.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +39,7 @@ class Choices(NamedTuple):
 
     owner: Ints  # the term in which it is made
     logits: Tensor  # -inf for what is not on offer
-    chosen: Ints  # NONE if the term does something that is not on offer
+    chosen: Ints  # a column of the logits, or NONE if the term does what is not on offer
 
 
 def log_probs(every: Iterable[Choices], codes: Tensor) -> Tensor:
@@ -85,6 +96,7 @@ class Scoring:
             numbers = self.request.word_numbers(name)
             chosen = np.array([numbers.get(word_key(word), NONE) for word in words])[which]
             yield from self._words(name, leaves, chosen)
+        # A decoder cannot give a vector in place of a word.
         for _, leaves, _ in batch.vectors():
             yield from self._impossible(leaves)
         occurrences = np.flatnonzero(batch.link != NONE)
@@ -102,6 +114,7 @@ class Scoring:
             if symbol not in self.factors:
                 self.factors[symbol] = Factor(self.request, batch.operations[symbol])
             factor = self.factors[symbol]
+            # The arguments that need vectors. The others are words, scored from their parents.
             if factor.slots:
                 children = batch.children[np.add.outer(batch.first_child[nodes], factor.slots)]
                 vectors = factor.children(self.vectors.get(nodes))
@@ -114,11 +127,13 @@ class Scoring:
         for level in groups(batch.children, batch.depth[batch.children]):
             nodes, vectors = [], []
             symbols = batch.symbol[batch.parent[level]]
+            # The children of operations with no head of their own share one recurrent cell.
             is_shared = ~has_own_factor[symbols]
             if is_shared.any():
                 nodes.append(shared := level[is_shared])
                 above = self.vectors.get(batch.parent[shared])
                 vectors.append(decoder.recurrence(above, symbols[is_shared], batch.slot[shared]))
+            # Each remaining parent once, by way of its first argument.
             others = batch.parent[level[~is_shared & (batch.slot[level] == 0)]]
             for parents in groups(others, batch.symbol[others]):
                 operation = batch.operations[batch.symbol[parents[0]]]
@@ -129,6 +144,7 @@ class Scoring:
             self.vectors.put(level, self.request.attended(torch.cat(vectors), batch.owner[level]))
 
     def _impossible(self, nodes: Ints) -> Iterator[Choices]:
+        """Choices that give the terms of these nodes the probability 0."""
         if len(nodes):
             logits = self.decoder.like.new_zeros(len(nodes), 1)
             yield Choices(self.batch.owner[nodes], logits, np.full(len(nodes), NONE))
@@ -151,6 +167,7 @@ class Scoring:
         symbol = batch.symbol[nodes]
         chosen = np.where(symbol == VARIABLE, column[-1], column[symbol.clip(0)])
         scopes, which = self._scopes(nodes)
+        # (scopes, choices): the least depth in which each choice can finish.
         needed = decoder.least_depths(sort, scopes)
         depth_left = decoder.depth - batch.depth[nodes]
         impossible = needed[which, chosen] > depth_left
@@ -180,6 +197,7 @@ class Scoring:
                 yield Choices(batch.owner[leaves], logits, chosen)
 
     def _words(self, sort: str, leaves: Ints, chosen: Ints) -> Iterator[Choices]:
+        """The `primitive` choices at a data sort. `chosen` are places among the request's words."""
         owner, head = self.batch.owner[leaves], self.decoder.primitive[sort]
         count = len(self.request.words(sort))
         if count == 1:
@@ -199,7 +217,10 @@ class Scoring:
                 yield Choices(owner[part], logits, chosen[part])
 
     def _by_shortcut(self, leaves: Ints) -> Iterator[tuple[Factor | None, Ints]]:
-        """Split the rows of leaves by the factor that skipped their vectors. None skipped none."""
+        """Split the rows of leaves by the factor that skipped their vectors.
+
+        The factor is None for leaves that do have vectors.
+        """
         batch, every_row = self.batch, np.arange(len(leaves))
         if not self.factors:
             yield None, every_row
@@ -210,6 +231,7 @@ class Scoring:
             yield (None if slots[rows[0]] in factor.slots else factor), rows
 
     def _words_by_block(self, blocks: Blocks, leaves: Ints, chosen: Ints) -> Iterator[Choices]:
+        """For a large vocabulary, two choices for each leaf: a block of words, and a word in it."""
         owner = self.batch.owner[leaves]
         block, place = np.divmod(chosen, blocks.size)  # the block of NONE is NONE
         yield Choices(owner, blocks.logits(self.vectors.get(leaves), self.greedy), block)
@@ -220,6 +242,10 @@ class Scoring:
                 yield Choices(owner[part], logits, place[part])
 
     def _variables(self) -> Variables:
+        """The batch's variables, each with its entry, by which `select` knows it.
+
+        That is its vector in the caller's context, or else its annotation's, or else zeros.
+        """
         batch, decoder, context = self.batch, self.decoder, self.request.context
         entries = Store(len(batch.level), decoder.like)
         for level, vector in enumerate(context.vectors(decoder.widths, decoder.like)):
@@ -246,7 +272,7 @@ class Scoring:
         if not len(nodes):
             return
         innermost = batch.scope[nodes]
-        index = batch.level[innermost] - batch.level[batch.link[nodes]]
+        index = batch.level[innermost] - batch.level[batch.link[nodes]]  # the de Bruijn index
         select, vectors = self.decoder.select[sort], self.vectors.get(nodes)
         for rows, logits in variables.logits(select, of_sort, vectors, innermost):
             yield Choices(batch.owner[nodes[rows]], logits, index[rows])

@@ -1,5 +1,8 @@
 """Two faster ways to the logits of words, which give the same distribution.
 
+The plain way has two heads. `factor` turns a node's vector into those of its arguments, end to end,
+and `primitive` turns an argument's vector into a logit for each word of its sort.
+
 `Blocks` takes a large vocabulary a block at a time, so that its logits stay in the cache. To choose
 a word is to choose a block, and then a word in it. If a block's logit is the logsumexp of its
 words', the distribution is the same. If it is their maximum, the likeliest word is the same.
@@ -46,7 +49,7 @@ class Blocks:
         ]
 
     def logits(self, vectors: Tensor, greedy: bool) -> Tensor:
-        """A logit for each block."""
+        """A logit for each block: its words' maximum if `greedy`, and else their logsumexp."""
         recompute = torch.is_grad_enabled() and not transforming()
         of_block = _maximum if greedy else _recomputed if recompute else _logsumexp
         parts = []
@@ -89,7 +92,10 @@ class Factor:
         self._words: dict[int, Any] = {}  # the `primitive` head of each slot that is left out
         for slot, sort in enumerate(operation.arguments):
             words = decoder.primitive.get(sort)
+            # `is_plain`: exactly that class of layer, with no hook. Only data sorts have `words`.
             is_linear = is_plain(head, BoundedLinear) and is_plain(words) and not is_large(words)
+            # A slot before `first_scoped` annotates a variable, which is known by that vector. And
+            # where a variable may stand for a word, the vector decides between them.
             vector_is_read = slot < operation.first_scoped or sort in may_be_variables
             if is_linear and not vector_is_read:
                 self._words[slot] = words
@@ -106,6 +112,7 @@ class Factor:
     def word_logits(self, vectors: Tensor, slot: int) -> Tensor:
         """The logits of the words in a slot that is left out, from their parents' vectors."""
         words = self._words[slot]
+        # words(W x + b) = x W' words.weight' + words(b), with ' for the transpose.
         product = torch.linalg.multi_dot([bounded(vectors), self._weights[slot].T, words.weight.T])
         logits: Tensor = product + words(self._biases[slot])
         return logits

@@ -1,5 +1,8 @@
 """Choosing one of the variables in scope, which is the job of the `binder_select` head.
 
+A term names a variable by its de Bruijn index: `BoundVar(0)` is the innermost in scope. A
+variable's level counts from the other end, so it is the same at every use. NONE is -1.
+
 Such a head is called as `select(vectors, candidates, variables)`. Row n of `vectors` is a node, and
 `candidates[n, i]` is the number in `variables` of that node's `BoundVar(i)`, or NONE if it may
 not be chosen. The head gives a logit for each candidate, and any number for NONE.
@@ -59,6 +62,7 @@ class Variables:
         scope_sizes = self.level[innermost] + 1
         outer = np.append(self.outer, NONE)  # NONE is -1, so it now leads to itself
         for rows in groups(np.arange(len(innermost)), size_class(scope_sizes)):
+            # Column i has each node's BoundVar(i), found by going outwards i times.
             columns = [innermost[rows]]
             for _ in range(scope_sizes[rows].max() - 1):
                 columns.append(outer[columns[-1]])
@@ -84,6 +88,7 @@ class LearnedSelect(nn.Module):
             for kind, alike in variables.by_kind(numbers):
                 by_entry.put(alike, self.entry_keys[str(kind)](variables.entries.get(alike)))
             levels, which = distinct(variables.level[numbers])
+            # A fixed vector of sine waves for each distinct level.
             codes = positions(vectors.new_tensor(levels), vectors.shape[1])
             by_level: Tensor = self.level_key(codes).index_select(0, as_tensor(which, vectors))
             return by_entry.get(numbers) + by_level
@@ -107,10 +112,15 @@ class ContextSelect(nn.Module):
 
 
 def dot_products(queries: Tensor, candidates: Ints, keys_of: Callable[[Ints], Tensor]) -> Tensor:
-    """The dot product of each query with the key of every candidate in its row that is not NONE."""
+    """The dot product of each query with the key of every candidate in its row that is not NONE.
+
+    `keys_of` is called once, with the distinct candidates. The result has the shape of
+    `candidates`.
+    """
     places = np.flatnonzero(candidates != NONE)
     numbers, key_rows = distinct(candidates.ravel()[places])
     keys, query_rows = keys_of(np.array(numbers)), places // candidates.shape[1]
+    # Either multiply every query by every key and pick, or copy out just the pairs wanted.
     all_pairs_are_smaller = len(queries) * len(keys) < len(places) * keys.shape[1] // 8
     if all_pairs_are_smaller:
         products = (queries @ keys.T).take(as_tensor(query_rows * len(keys) + key_rows, keys))

@@ -1,4 +1,13 @@
-"""The heads that a decoder's declaration writes out, as in `structure(v) |-> [0, sum(v)]`."""
+"""The heads that a decoder's declaration writes out, as in `structure(v) |-> [0, sum(v)]`.
+
+A head reads a node's vector while a term is decoded. `structure` gives logits for the node's
+operation, and last for BoundVar, the use of a variable. `primitive` gives logits for its word,
+`binder_select` for the variables in scope, and `factor` gives its arguments' vectors.
+
+A head may be written for one sort or for all, and `factor` also for one operation. Its body, the
+expression after `|->`, is written for one node, and `Body.batch` runs it for a matrix of them. The
+modules here check the body's value, and fit it to the shape that the decoder needs.
+"""
 
 from __future__ import annotations
 
@@ -91,6 +100,7 @@ class _HeadBody(nn.Module):
         finish: Callable[[Frame, BodyValue], Tensor],
         **other_names: BodyValue,
     ) -> Tensor:
+        """Run the body for each row of `vectors`. `finish` makes its value a tensor, or raises."""
         return self.body.batch({**other_names, self.parameter: vectors}, len(vectors), finish)
 
 
@@ -109,15 +119,20 @@ class _WrittenLogits(nn.Module):
 
     def _fitted(self, frame: Frame, value: BodyValue) -> Tensor:
         logits = frame.tensor(value)
+        # One number for each node, which then stands for all its logits.
         if logits.dim() == 1:
             return of_width(frame, logits, self.count)
         if logits.dim() > 2 or logits.shape[1] < self.needed:
             raise ValueError(f"expected at least {self.needed} logits, found {describe(logits)}")
+        # adds zeros, or cuts if negative
         return functional.pad(logits, (0, self.count - logits.shape[1]))
 
 
 class _WrittenFactor(nn.Module):
-    """Joins the list of vectors that the body gives. `widths` are those of the arguments."""
+    """Joins the list of vectors that the body gives. `widths` are those of the arguments.
+
+    The body sees the number of arguments as `n`.
+    """
 
     def __init__(self, head: _HeadBody, widths: list[int]) -> None:
         super().__init__()
@@ -141,13 +156,18 @@ class _WrittenFactor(nn.Module):
 
 
 class _WrittenSelect(nn.Module):
-    """Runs the body for all the nodes together whose lists `embeds` have the same widths."""
+    """Runs the body for all the nodes together whose lists `embeds` have the same widths.
+
+    `embeds` has the entry of each variable on offer, innermost first: its annotation's vector, if
+    it has one. `levels` has the count of variables outside each. The body gives a logit for each.
+    """
 
     def __init__(self, head: _HeadBody) -> None:
         super().__init__()
         self.head = head
 
     def forward(self, vectors: Tensor, candidates: Ints, variables: Variables) -> Tensor:
+        """Logits shaped like `candidates`, whose [n, i] is node n's BoundVar(i), or NONE."""
         # The body sees only the real candidates, so those of each row are moved to its front.
         columns = np.argsort(candidates == NONE, axis=1, kind="stable")
         packed = np.take_along_axis(candidates, columns, 1)
@@ -163,5 +183,6 @@ class _WrittenSelect(nn.Module):
                 levels=list(as_tensor(variables.level[offered.T], vectors).to(vectors.dtype)),
             )
             logits.append(written.flatten())
+            # Where these logits belong in the flattened `candidates`.
             places.append((rows[:, None] * packed.shape[1] + columns[rows, :count]).ravel())
         return scattered(torch.cat(logits), np.concatenate(places), packed.shape)

@@ -1,4 +1,14 @@
-"""Weighted deductions and their charts."""
+"""Weighted deductions and their charts.
+
+A deduction is a set of inference rules over items, as in chart parsing. An item is a nested tuple,
+such as ("span", 0, 2, ("atom", "S")). The axioms are the items that the input gives, directly or
+through a lexicon, and a firing is one use of a rule on some premises. The chart has every item that
+follows, and its goals are those that count as a result.
+
+A call has two halves. The `Grounder` has clingo derive a `Forest`: the items and firings, with no
+weights. `item_weights` then computes in torch each item's sum, over its derivations, of the product
+of their weights. The semiring says what sum and product are.
+"""
 
 from __future__ import annotations
 
@@ -59,15 +69,18 @@ class Deduction(Declared, Scriptable):
         spec = self.spec
         forest, weights = self._parse(given) if spec.lexicon else self._assume(given)
         no_premises = np.zeros((len(forest.axioms), 0), np.int64)
+        # A way to derive an item is its place, its premises' places, and a weight of its own.
         ways = [Ways(forest.axioms, no_premises, weights)]
         for name, (conclusions, premises, bindings) in forest.firings.items():
             learned = self.like.new_zeros(len(bindings))
             if name in self.rule_weights:
+                # A table of width 1, whose words are the bindings as text.
                 learned = self.rule_weights[name](list(map(repr, bindings)))[:, 0]
             ways.append(Ways(conclusions, premises, self.semiring.from_log(learned)))
         limits = spec.tolerance, spec.max_iterations
         weights = item_weights(self.semiring, len(forest.items), ways, self.like, *limits)
         chart = Chart(self, forest, with_every_parameter(self, weights))
+        # Within a training step, evaluate the losses on the rules, the chart and the deduction.
         if step_and_name := open_step(self):
             step, name = step_and_name
             example = step.take(name, 1)
@@ -81,7 +94,7 @@ class Deduction(Declared, Scriptable):
         if isinstance(words, str) or not all(isinstance(word, str) for word in words):
             raise KanlogError(f"{self.spec.name} has a lexicon, so it takes a list of words")
         forest = self.grounder.from_words(list(map(str, words)))
-        entries = forest.origins
+        entries = forest.origins  # for each axiom, its place in the lexicon
         learned = self.lexicon_weights[as_tensor(entries, self.like)]
         return forest, self.semiring.from_log(
             learned * as_tensor(self._learnable[entries], learned)
@@ -97,12 +110,14 @@ class Deduction(Declared, Scriptable):
             raise KanlogError(cause) from None
         forest = self.grounder.from_items(items)
         ordered = [weights[place].to(self.like) for place in forest.origins]
+        # `like` is an empty tensor.
         return forest, torch.stack(ordered) if ordered else self.like
 
 
 class Chart(Scriptable):
     """The items that a deduction derives from one input, with their weights."""
 
+    # What an expression in a .qvr file may call.
     METHODS = ("goal_weight", "weight", "try_weight", "enumerate", "embedding")
 
     def __init__(self, deduction: Deduction, forest: Forest, weights: Tensor) -> None:
@@ -119,6 +134,7 @@ class Chart(Scriptable):
     def goal_weight(self) -> Tensor:
         """The sum of the goals' weights: the semiring's zero if there is none."""
         goals = as_tensor(np.array(self.forest.goals, np.int64), self.weights)
+        # `total` sums values into places. Here they all go to the only one.
         return self.deduction.semiring.total(self.weights[goals], torch.zeros_like(goals), 1)[0]
 
     def try_weight(self, item: ChartItem, default: Any = None) -> Any:
@@ -142,6 +158,7 @@ class Chart(Scriptable):
         encoder: Encoder = self.deduction.namespace.declarations[spec.encoder]
         term = _as_term(item, encoder)
         root = encoder.signature.operations.get(term.op) if isinstance(term, Term) else None
+        # The sort is that of the term's operation, or else the principal one.
         code: Tensor = encoder([term], sort=root and root.result)[0]
         return code
 
@@ -159,6 +176,7 @@ class Chart(Scriptable):
             variables = self.deduction.grounder.variables[rule]
             values = [Column(list(column)) for column in zip(*bindings, strict=True)]
             conclusion, weight = self._pair(conclusions)
+            # The names that the losses can read, with a row for each firing.
             trace = dict(zip(variables, values, strict=False)) | {
                 "rule": rule,
                 "deduction": name,
@@ -166,6 +184,7 @@ class Chart(Scriptable):
                 "conclusion": conclusion,
                 "weight": weight,
             }
+            # Every firing belongs to this call's one example.
             firings = Examples(name, [*example.numbers] * len(bindings))
             total = total + step.fire(losses, trace, firings)
         whole = {"deduction": name, "chart": self, "goal_items": shared(self.goal_items)}
@@ -184,6 +203,7 @@ def _matches(pattern: ChartItem, item: ChartItem) -> bool:
 
 
 def _as_term(item: ChartItem, encoder: Encoder) -> Any:
+    """An item as a term. An atom is a constant if the signature has it, and otherwise a word."""
     match item:
         case tuple(["atom", name]):
             return make_term(name) if name in encoder.signature.operations else name

@@ -1,4 +1,13 @@
-"""A deduction as a logic program: clingo derives the items, the rule firings and the goals."""
+"""A deduction as a logic program: clingo derives the items, the rule firings and the goals.
+
+A deduction has inference rules over items, such as the spans of a chart parser. Its axioms are the
+items that the input gives, directly or through a lexicon. A firing is one use of a rule, and the
+chart is all that follows.
+
+`Grounder` writes each rule as ASP text once. For each input it adds facts, grounds them in a worker
+process with rules/deduction/chart.lp, and reads the atoms back into a `Forest`. chart.lp defines
+`item`, `kept` (within the depth limit), `goal`, `lexical` and `runaway` (nested too deep).
+"""
 
 from __future__ import annotations
 
@@ -27,7 +36,7 @@ MAX_NESTING = 100
 REMEMBERED_SIZE = 2_000_000
 _RULE_FILES = ("deduction/chart.lp", "deduction/nesting.lp")
 _worker = Worker()  # users' rules may never finish
-_turn = Lock()
+_turn = Lock()  # threads share the one worker
 
 
 class Firings(NamedTuple):
@@ -45,11 +54,13 @@ class Forest:
     items: list[ChartItem]
     axioms: Ints  # a place in the items for each axiom
     origins: Ints  # and the lexicon entry, or the place in the input, that it comes from
-    firings: dict[str, Firings]
-    goals: list[int]
+    firings: dict[str, Firings]  # by the rule's name
+    goals: list[int]  # places in the items
 
 
 class LexicalEntry(NamedTuple):
+    """One reading of a word: its category, and its logical form."""
+
     word: str
     category: ChartItem
     form: ChartItem
@@ -71,7 +82,7 @@ class Grounder:
         self._writer.functors.add(("span", 3))
         self._remembered: dict[str, Forest] = {}  # by the facts of the input
         self._room = REMEMBERED_SIZE
-        self._by_word: dict[str, list[int]] = {}
+        self._by_word: dict[str, list[int]] = {}  # places in the lexicon
         for number, entry in enumerate(self.lexicon):
             self._by_word.setdefault(entry.word, []).append(number)
 
@@ -108,6 +119,7 @@ class Grounder:
         writer = self._writer.copy()
         text = facts("words", [(len(words),)])
         text += facts("word", ((n, writer.value(word)) for n, word in enumerate(words)))
+        # Positions come back in spans, and the writer can read only the leaves that it has met.
         for position in range(len(words) + 1):
             writer.value(position)
         for word in dict.fromkeys(words):
@@ -134,6 +146,7 @@ class Grounder:
 
     def _solve(self, text: str, axioms: str, writer: _Writer) -> Forest:
         spec = self.spec
+        # Predicates, by name and arity.
         wanted = [("runaway", 0), ("item", 1), ("goal", 1), (axioms, 2), *self._firing_predicates]
         try:
             program = self._program + text + writer.vocabulary()
@@ -155,6 +168,7 @@ class Grounder:
         number = {value: n for n, value in enumerate(ordered)}
         firings = {}
         for (name, rule), rows in zip(spec.rules.items(), fired, strict=True):
+            # A row is the conclusion, the premises, and then the values of the variables.
             end = 1 + len(rule.premises)
             places = np.array([[number[v] for v in row[:end]] for row in rows], np.int64)
             places = places.reshape(-1, end)
@@ -169,6 +183,7 @@ class Grounder:
         )
 
     def _entries(self) -> Iterator[LexicalEntry]:
+        """The lexicon, with an entry for each word and each category that it may have."""
         for entry in self.spec.lexicon:
             if isinstance(entry.category, tree.AnyAtom):
                 categories = [("atom", str(a)) for a in entry.category.names or self.spec.atoms]
@@ -180,10 +195,12 @@ class Grounder:
                     yield LexicalEntry(word, category, self._item(entry.form, {}), learnable)
 
     def _variables(self, rule: tree.DeductionRule) -> list[str]:
+        """The names in a rule's premises that are not declared atoms."""
         names = {str(node.name) for node in walk(*rule.premises) if isinstance(node, tree.Variable)}
         return sorted(names - set(self.spec.atoms))
 
     def _item(self, pattern: tree.Pattern, variables: dict[str, _PatternVariable]) -> ChartItem:
+        """A pattern as an item. A name that is not among the `variables` is an atom."""
         match pattern:
             case tree.Constant():
                 return pattern.value
@@ -203,7 +220,7 @@ class _Writer:
 
     def __init__(self) -> None:
         self.leaves: dict[Value, ChartItem] = {}
-        self.functors: set[tuple[str, int]] = set()
+        self.functors: set[tuple[str, int]] = set()  # names with their arities
 
     def copy(self) -> _Writer:
         twin = _Writer()
@@ -211,6 +228,7 @@ class _Writer:
         return twin
 
     def value(self, item: ChartItem, room: int = MAX_NESTING) -> Value:
+        """An item as a clingo term. `room` is how much deeper it may nest."""
         leaf: Value
         match item:
             case _PatternVariable(name):
@@ -221,6 +239,7 @@ class _Writer:
                 if not room:
                     raise LimitError(f"an item nests deeper than {MAX_NESTING}")
                 self.functors.add((functor, len(arguments)))
+                # A compound with no name is a tuple.
                 return Compound("", (functor, *(self.value(a, room - 1) for a in arguments)))
             case str():
                 leaf = item
@@ -254,6 +273,7 @@ class _Writer:
 
 
 def _ground(program: str, predicates: list[tuple[str, int]]) -> list[list[Row]]:
+    """For each of these predicates, the arguments of its atoms once the program is grounded."""
     with _turn:
         _worker.on_engine(Engine.reset)
         _worker.on_engine(Engine.ground, program, _RULE_FILES)

@@ -1,4 +1,10 @@
-"""The four semirings, and the weights of a derivation's items in one of them."""
+"""The four semirings, and the weights of a derivation's items in one of them.
+
+A deduction derives items, such as the spans of a parse, from other items by weighted rules. An
+item's weight is the sum over its derivations of the product of their weights, and a semiring says
+what sum and product are. Under LogProb, for one, they are logsumexp and +. Items are known here
+only by their numbers.
+"""
 
 from __future__ import annotations
 
@@ -59,9 +65,9 @@ SEMIRINGS = {
 class Ways(NamedTuple):
     """Ways to derive items, all from the same number of premises. An axiom has none."""
 
-    conclusions: Ints
-    premises: Ints
-    weights: Tensor
+    conclusions: Ints  # (ways,): the item that each derives
+    premises: Ints  # (ways, premises): items
+    weights: Tensor  # (ways,): each way's own, from its rule or axiom
 
 
 def item_weights(
@@ -91,6 +97,7 @@ def item_weights(
     store.put(np.array([padding]), like.new_full((1, 1), semiring.one))
     store.put(way_weights, torch.cat([way.weights for way in ways])[:, None])
 
+    # For each way, the longest path of premises to its conclusion, or NONE on or after a cycle.
     level = levels(count + 1, premises.ravel(), conclusions.repeat(longest))[conclusions]
     for rows in groups(np.arange(len(conclusions)), np.where(level == NONE, count + 1, level)):
         items, item_of_way = np.unique(conclusions[rows], return_inverse=True)
@@ -98,6 +105,8 @@ def item_weights(
         if level[rows[0]] != NONE:
             store.put(items, combine(store.joined(factors[rows]))[:, None])
             continue
+        # The last group. Factors that are among its own items are read from `weights` at `index` in
+        # each round, and the others are `settled`.
         is_unsettled = np.isin(factors[rows], items)
         settled = store.joined(np.where(is_unsettled, padding, factors[rows]))
         mask = as_tensor(is_unsettled, like)

@@ -1,5 +1,8 @@
 """Checkpoints: a folder with `checkpoint.json` and the safetensors file that it names.
 
+The JSON file is the index. It has the recipe from which the model is built again (its .qvr source
+and vocabularies), the trainer's state, and a checksum of itself and of the weights.
+
 Each save writes a weights file of a new name, then replaces the JSON file, and only then removes
 the old weights. So a kill at any moment leaves one whole checkpoint. Writers take turns by a lock.
 
@@ -37,18 +40,18 @@ from qvr_bridge.terms import Word
 
 FORMAT_VERSION = 3
 INDEX = "checkpoint.json"
-_WEIGHTS = f"weights-{'[0-9a-f]' * 8}.safetensors"
-_OPTIMIZER = "optimizer/"
+_WEIGHTS = f"weights-{'[0-9a-f]' * 8}.safetensors"  # a glob pattern
+_OPTIMIZER = "optimizer/"  # starts the names of the optimizer's tensors in the weights file
 _LOCK = ".checkpoint.lock"
-SECONDS_FOR_A_SAVE = 60.0
+SECONDS_FOR_A_SAVE = 60.0  # how long a save waits for another writer
 
 
 class Checkpoint(NamedTuple):
     """A model, and what a trainer needs in order to go on with it."""
 
     model: Any  # a Model, unless the caller gave another module
-    training: Mapping[str, Any] = {}
-    optimizer: Mapping[str, Tensor] = {}
+    training: Mapping[str, Any] = {}  # JSON: settings, step, log and so on
+    optimizer: Mapping[str, Tensor] = {}  # its state, by name
 
     def save(self, folder: StrPath) -> None:
         parts = set(self.model.modules())
@@ -56,6 +59,8 @@ class Checkpoint(NamedTuple):
             cause = "a decoder with `inverts=` has no weights but its encoder's"
             raise KanlogError(cause, hint="save a module that holds both, such as the model")
         tensors = {_OPTIMIZER + name: tensor for name, tensor in self.optimizer.items()}
+        # `tables` is the state that is no tensor. `tied` maps each later name of a tensor to its
+        # first, since safetensors refuses to store one tensor twice.
         tables, tied = {}, {}
         first_name: dict[int, str] = {}
         for name, value in self.model.state_dict(keep_vars=True).items():
@@ -92,19 +97,25 @@ class Checkpoint(NamedTuple):
         layers: Mapping[str, object] | None = None,
         into: nn.Module | None = None,
     ) -> Checkpoint:
+        """The checkpoint in a folder. Its weights go `into` a module, or else into a new model.
+
+        `layers` are the caller's values that the model's source names.
+        """
         index, tensors = _verified(Path(folder, INDEX))
         model = _built(index, folder, layers) if into is None else into
         is_old = index["format_version"] < 3
         with torch.random.fork_rng([]):  # the weights drawn here are thrown away
+            # None means all parts. A newer checkpoint names those that came from an old one.
             restore_old_networks(model, None if is_old else index["old_networks"])
         optimizer = {
             name.removeprefix(_OPTIMIZER): tensors.pop(name)
             for name in list(tensors)
             if name.startswith(_OPTIMIZER)
         }
-        kinds = {tensor.dtype for tensor in tensors.values() if tensor.is_floating_point()}
-        if len(kinds) == 1 and into is None:
-            model.to(kinds.pop())
+        # A model that was saved in one floating-point type comes back in it.
+        dtypes = {tensor.dtype for tensor in tensors.values() if tensor.is_floating_point()}
+        if len(dtypes) == 1 and into is None:
+            model.to(dtypes.pop())
         tied = {name: tensors[first] for name, first in index["tied"].items()}
         if index["format_version"] == 1:
             for name, parameter in model.named_parameters(remove_duplicate=False):
@@ -123,6 +134,7 @@ class Checkpoint(NamedTuple):
 
 
 def _recipe(model: Model) -> dict[str, Any]:
+    """What `_built` needs in order to make this model again."""
     vocabularies = {sort: _as_json(words) for sort, words in model.vocabularies.items()}
     return {"source": model.source, "left_out": model.left_out, "vocabularies": vocabularies}
 
@@ -142,7 +154,7 @@ def _verified(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
     if not path.is_file():
         hint = "give a folder that `kanlog-qvr train -o` has written"
         raise KanlogError(f"there is no {INDEX} here", file=str(path.parent), hint=hint)
-    text, faulty = read_text(path), path
+    text, faulty = read_text(path), path  # `faulty` is the file that an error would blame
     try:
         index = json.loads(text)
         if index["format_version"] > FORMAT_VERSION:
@@ -186,7 +198,10 @@ def load_checkpoint(
 
 @contextmanager
 def claimed(folder: StrPath, seconds: float = 0.0) -> Iterator[Path]:
-    """Make a folder, and keep other writers out of it. Wait so long for one that is at work."""
+    """Make a folder, and keep other writers out of it. Wait so long for one that is at work.
+
+    The lock is re-entrant, so a run that has claimed its folder can still save there.
+    """
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -211,6 +226,7 @@ def remove_checkpoint(folder: Path) -> None:
 
 
 def _remove_files(folder: Path, but: str = "") -> None:
+    """Delete the weights files `but` one, and the scratch files that killed saves have left."""
     for pattern in (_WEIGHTS, f".{_WEIGHTS}.*.part", f".{INDEX}.*.part"):
         for old in set(folder.glob(pattern)) - {folder / but}:
             with suppress(OSError):  # Windows keeps a file that is being read; the next save tries

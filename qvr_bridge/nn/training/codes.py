@@ -1,5 +1,7 @@
 """Codes in bulk: encoded and decoded in parts that keep the memory small, and kept in files.
 
+A code is the vector that an encoder gives a term, and from which a decoder makes one.
+
 A file has a JSON list of numbers a line, or a NumPy matrix if its name ends in .npy.
 """
 
@@ -27,7 +29,7 @@ from qvr_bridge.terms import Term
 NODE_NUMBERS = 2**23
 CODE_NUMBERS = 2**18
 
-DecodedTerms = list[Term | None]
+DecodedTerms = list[Term | None]  # None where a term grew too large, or none passed the rules
 
 
 @torch.no_grad()
@@ -53,7 +55,7 @@ def decoded(
         beams = decoder.beam(some, beam or 1, count=1, **search)
         return [scored[0][0] if scored else None for scored in beams]
 
-    return _unfolded(best if beam else partial(decoder.greedy, **search), codes, 1)
+    return _unfolded(best if beam else partial(decoder.greedy, **search), codes, copies=1)
 
 
 def sampled(
@@ -72,7 +74,10 @@ def sampled(
 def _unfolded(
     unfold: Callable[[Tensor], DecodedTerms], codes: Tensor, copies: int
 ) -> Iterator[DecodedTerms]:
-    """How large the terms grow is not known beforehand, so the parts shrink when they must."""
+    """Decode each code `copies` times by `unfold`, and yield the terms a part at a time.
+
+    How large the terms grow is not known beforehand, so the parts shrink when they must.
+    """
     done, total, size = 0, len(codes) * copies, max(1, CODE_NUMBERS // codes.shape[1])
     while done < total:
         rows = torch.arange(done, min(done + size, total)) // copies
@@ -100,6 +105,7 @@ def code_lines(parts: Iterable[Tensor]) -> Iterator[str]:
 
 
 def write_codes(path: StrPath, parts: Iterable[Tensor], inputs: Iterable[StrPath]) -> None:
+    """Write matrices of codes as one file, which must not be one of the command's `inputs`."""
     if _is_numpy(path):
         with replacing(path, inputs) as scratch, open(scratch, "wb") as binary:
             np.save(binary, np.concatenate([part.cpu().numpy() for part in parts]))
@@ -118,7 +124,7 @@ def read_codes(path: StrPath, width: int) -> Tensor:
         except Exception as error:  # a damaged header fails anywhere in Python's own parser
             reason = getattr(error, "strerror", None) or "not a whole NumPy matrix of numbers"
             raise KanlogError(f"cannot read: {reason}", file=file) from None
-        _check(codes, 2, width, file, None)
+        _check(codes, axes=2, width=width, file=file, line=None)
     else:
         lines = enumerate(read_text(path, or_stdin=True).split("\n"), start=1)
         codes = np.array([_row(text, width, file, line) for line, text in lines if text.strip()])
@@ -133,7 +139,7 @@ def _row(text: str, width: int, file: str, line: int) -> np.ndarray:
     except (ValueError, RecursionError):
         hint = "write each code on one line, as in [0.5, -1.25]"
         raise KanlogError("not a JSON list of numbers", file=file, line=line, hint=hint) from None
-    _check(row, 1, width, file, line)
+    _check(row, axes=1, width=width, file=file, line=line)
     return row
 
 

@@ -6,6 +6,10 @@ They differ from today's defaults in these ways:
 - A decoder never gave a variable of a data or index sort.
 - It had a learned `binder_select` for every other sort, whether or not a binder binds it.
 - A decoder with `inverts=` stored its encoder's tables again, under its own names.
+
+To load one, a model is built with today's defaults, and these parts are then swapped back so that
+the old weights fit. Among a decoder's heads, `primitive` picks words, `structure` picks an
+operation or a variable, and `select` (`binder_select`) picks which variable.
 """
 
 from __future__ import annotations
@@ -45,6 +49,7 @@ def _restore_encoder(encoder: Encoder) -> None:
     for rule in encoder.rules.values():
         if isinstance(rule, DefaultRule):
             for layer in rule.network.modules():
+                # Today's linear rule, which an encoder has when it is paired with a decoder.
                 if isinstance(layer, BoundedLinear):
                     rule.network = Network(layer.in_features, layer.out_features).to(encoder.like)
 
@@ -62,7 +67,10 @@ def _restore_decoder(decoder: Decoder) -> None:
 
 
 def load_borrowed(module: nn.Module, state: dict[str, Any]) -> None:
-    """Take out of an old state what is stored under a borrower's name, and load it."""
+    """Take out of an old state what is stored under a borrower's name, and load it.
+
+    A borrower is a part that uses a module which another owns, as a decoder with `inverts=` does.
+    """
     for path, borrowed in borrowed_modules(module):
         names = [name for name in state if name.startswith(f"{path}.")]
         if names:

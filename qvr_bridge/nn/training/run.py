@@ -1,4 +1,10 @@
-"""A training run in its folder: the latest checkpoint, the best one, and the log."""
+"""A training run in its folder: the latest checkpoint, the best one, and the log.
+
+The folder holds the latest checkpoint and `log.jsonl`. Its subfolder `best` holds the checkpoint
+with the least validation loss. A line of the log has the step, the learning rate, the mean loss
+since the line before, and any validation scores. Each checkpoint keeps the log too, so that a
+resumed run goes on as if it had never stopped.
+"""
 
 from __future__ import annotations
 
@@ -37,8 +43,8 @@ class Run:
         self.folder = folder
         self.log: list[LogLine] = list(state.get("log", ()))
         self._state = state
-        self._replaces = not trainer.step  # whatever run was in the folder
-        self._unlogged: list[float] = list(state.get("unlogged", ()))
+        self._replaces = not trainer.step  # a new run replaces whatever run was in the folder
+        self._unlogged: list[float] = list(state.get("unlogged", ()))  # losses since the last line
         self._recent = deque[float](state.get("recent", ()), RECENT_STEPS)
 
     @property
@@ -63,6 +69,7 @@ class Run:
         trainer, settings = self.trainer, self.trainer.settings
         self._unlogged.append(trainer.advance())
         self._recent.append(self._unlogged[-1])
+        # A line is due every so many steps, and after the last.
         if trainer.step % settings.every and trainer.step < settings.steps:
             return None
         rate = trainer.optimizer.param_groups[0]["lr"]
@@ -86,6 +93,7 @@ class Run:
         return exact_share(trainer.encoder, trainer.decoder, self.validation)
 
     def save(self) -> None:
+        """Write the latest checkpoint and the log, and remove an earlier run's `best`."""
         self._checkpoint().save(self.folder)
         if self._replaces and self.best is None:
             remove_checkpoint(self.folder / BEST)

@@ -1,4 +1,10 @@
-"""Training an encoder and a decoder on a list of terms, in steps that can be resumed exactly."""
+"""Training an encoder and a decoder on a list of terms, in steps that can be resumed exactly.
+
+The encoder turns each term into a vector, and the decoder should give the term back. A step's
+batch, random seed and learning rate all follow from the step's number, so the weights, the
+optimizer's state and that number suffice to resume. The functions at the end prepare and inspect
+the terms. An open data sort is one whose words the signature does not list.
+"""
 
 from __future__ import annotations
 
@@ -22,27 +28,28 @@ from qvr_bridge.nn.model import Model, open_sorts
 from qvr_bridge.nn.role_binding import RoleBindingEncoder
 from qvr_bridge.terms import Term, Word, word_key
 
+#: The learning rate rises over this share of the steps, but over no fewer steps than this.
 WARM_UP_SHARE, SHORTEST_WARM_UP = 0.03, 10
-LARGEST_GRADIENT = 1.0
-NODES_AT_ONCE = 2**17
-LOG_EVERY = 100
+LARGEST_GRADIENT = 1.0  # the norm to which a gradient is clipped
+NODES_AT_ONCE = 2**17  # when terms are only inspected
+LOG_EVERY = 100  # steps
 
 
 @dataclass
 class Settings:
     """How to train. `names` are given to the losses. The last three are for a `Run`."""
 
-    encoder: str
+    encoder: str  # its name in the file
     decoder: str | None
     steps: int
     batch_size: int
     learning_rate: float
     seed: int
-    held_out: float
+    held_out: float  # the share of the distinct terms that is not trained on
     names: dict[str, float] = field(default_factory=dict)
-    every: int = LOG_EVERY
-    validation: str | None = None
-    patience: int | None = None
+    every: int = LOG_EVERY  # steps between lines of the log
+    validation: str | None = None  # a file of terms
+    patience: int | None = None  # stop after so many validation scores with no new best
 
 
 def default_learning_rate(encoder: Encoder) -> float:
@@ -80,7 +87,7 @@ class Trainer:
             raise KanlogError("nothing to train: the file has no learned part")
         fused = parameters[0].device.type in ("cpu", "cuda")
         self.optimizer = torch.optim.Adam(parameters, fused=fused)
-        self._epoch, self._order = -1, np.arange(0)
+        self._epoch, self._order = -1, np.arange(0)  # the last epoch, and its shuffle of the terms
 
     def advance(self) -> float:
         """Take one step, and return its loss. It depends only on the weights and its number."""
@@ -117,6 +124,7 @@ class Trainer:
         return sum(self._loss(batch).item() * len(batch) for batch in batches) / len(terms)
 
     def optimizer_state(self) -> dict[str, Tensor]:
+        """Adam's tensors, under names of the form PARAMETER/KEY."""
         return {
             f"{name}/{key}": value
             for name, parameter in self.model.named_parameters()
@@ -132,6 +140,7 @@ class Trainer:
             )
 
     def _batch(self) -> list[Term]:
+        """This step's terms. Those left over at the end of an epoch's shuffle are skipped."""
         size = min(self.settings.batch_size, len(self.terms))
         epoch, place = divmod(self.step, len(self.terms) // size)
         if epoch != self._epoch:
@@ -140,6 +149,7 @@ class Trainer:
         return [self.terms[n] for n in self._order[place * size : (place + 1) * size].tolist()]
 
     def _loss(self, terms: list[Term]) -> Tensor:
+        """The mean loss of a batch. Within a `Step`, each call adds the losses attached to it."""
         extra: Tensor | float = 0.0
         each = {"term": terms, "input": terms}
         with Step(self.model.all_losses, self.settings.names, each) as step:
@@ -192,6 +202,7 @@ def depths(signature: Signature, terms: Sequence[Term]) -> list[int]:
     return [
         depth
         for batch in _batches(signature, terms)
+        # Each term's deepest node of an object sort. Words and indices do not count.
         for depth in np.maximum.reduceat(
             batch.depth * batch.of_kind("object"), batch.roots
         ).tolist()
