@@ -39,7 +39,7 @@ class _Written(nn.Module):
     def run(self, arguments: list[Any], size: int, width: int) -> Tensor:
         """The body's values as a (size, width) matrix. Each argument has `size` rows.
 
-        A rule may name fewer parameters than there are arguments, and then ignores the last.
+        The counts of names and arguments differ only if a message rule ignores its edge's payload.
         """
         return self.body.vectors(dict(zip(self.names, arguments, strict=False)), size, width)
 
