@@ -1,5 +1,9 @@
 """QVR's structural compression layer: clingo checks the terms, and torch computes their codes.
 
+QVR is a language for declaring typed trees and networks over them. A *signature* says which trees,
+or *terms*, are well formed. An encoder gives a term's vector, its *code*, and a decoder undoes
+that.
+
 >>> nat = resolve("signature Nat { sorts { N : object } constructors { Z : -> N, S : N -> N } }")
 >>> one, odd = parse_term("S(Z)"), parse_term("S(Z, Z)")
 >>> [error and error.rule for error in nat.signatures["Nat"].checker.errors([one, odd])]
@@ -37,6 +41,7 @@ __all__ = [
     "resolve",
 ]
 
+#: Names of nn/ that `__getattr__` serves from here, so that torch loads only if one is used.
 _NEURAL_NAMES = (
     *("load", "loads", "Context", "register_factory", "ar_decoder", "tree_decoder"),
     *("seq_signature", "tree_signature", "graph_signature", "list_to_term", "term_to_list"),

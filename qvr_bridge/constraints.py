@@ -1,5 +1,8 @@
 """Users' own constraints on terms: a rule file that derives `violation(Node, Name)`.
 
+A *term* is a tree, well formed if it has the types that its *signature* asks for. A *worker* is a
+process that runs clingo, and is stopped at the limits of time and memory.
+
 A user writes the rules as if there were only one term. They are run on its flat form, the table of
 its nodes that the checker made, which node_facts.py turns into facts such as `op(Node, "Fun")`.
 
@@ -66,6 +69,7 @@ class Constraints:
             raise RuleError(
                 f"no rule derives {VIOLATION}", file=str(paths[0]), hint=f"for example: {EXAMPLE}"
             )
+        # The constants that the rules write, to be checked against each signature.
         self._names = self._worker.call(written_names, statements) if statements else None
         self._fitting_signature: Signature | None = None  # the last one that has all those names
 
@@ -117,6 +121,7 @@ class Constraints:
         return violations
 
     def _first_violations(self, facts: NodeFacts, batch: dict[int, Flat]) -> dict[int, Violation]:
+        # Each term's nodes count from 0.
         terms = [NumberedTerm(number, flat) for number, flat in batch.items()]
         self._worker.on_engine(Engine.reset)
         if len(terms) > 1:

@@ -1,5 +1,10 @@
 """Corpora as QVR terms, and back.
 
+A *term* is a tree whose constructors have fixed arities, so a node's attributes and children become
+a linked list, its `Parts`. `corpus_source` writes the .qvr file for such terms from the templates
+below: their *signature* (the types), and two pairs of networks that turn terms into vectors and
+back.
+
 Two examples get the same term exactly when they have the same tree in the sense of
 `logic.corpus.tree_key`: marks and attributes count, and the order of children does not.
 
@@ -22,8 +27,8 @@ from qvr_bridge.checking.faults import brief
 from qvr_bridge.terms import Term, show_word, unchecked_term
 
 END = unchecked_term("End")
-DIM = 128
-BINDING_DIM = 4096
+DIM = 128  # the width of the default networks' vectors
+BINDING_DIM = 4096  # that of Bind and Unbind
 
 SIGNATURE = """\
 # A corpus's trees. A mark is what a form says beyond the word, such as * for a definite noun.
@@ -73,7 +78,7 @@ TERMS_AT_ONCE = 2000
 
 def example_term(example: Example) -> Term:
     """An example's tree as a term of the signature that `corpus_source` writes."""
-    key: Any = tree_key(example)
+    key: Any = tree_key(example)  # (word, mark, attributes, *children), in a canonical order
     return _node(*key)
 
 
@@ -101,6 +106,7 @@ def _tree(term: object, depth: int) -> Tree:
             attributes: dict[str, str] = {}
         case _:
             raise _not_a_tree(term, "Node(mark, word, parts)")
+    # Each case binds `parts` anew, to the rest of the list.
     while True:
         match parts:
             case Term(op="End", args=()):
@@ -139,6 +145,7 @@ def corpus_source(terms: Iterable[Term], dim: int = DIM, binding_dim: int = BIND
     depth = 0
     for edges, level in levels_of(terms):
         depth = max(depth, edges)
+        # Each distinct constructor of this level, with its leading arguments, the words.
         for op, its_words in {(t._op, t._args[: len(WORD_SORTS[t._op])]) for t in level}:
             for sort, word in zip(WORD_SORTS[op], its_words, strict=True):
                 words[sort].add(word)
@@ -153,6 +160,7 @@ def corpus_source(terms: Iterable[Term], dim: int = DIM, binding_dim: int = BIND
 
 
 def _data_sort(name: str, words: Iterable[str], dim: int) -> str:
+    """The declaration of a sort with these words as its vocabulary, wrapped into lines."""
     lines = [""]
     for word in map(show_word, sorted(words)):
         if lines[-1] and len(lines[-1]) + len(word) > 86:

@@ -1,4 +1,8 @@
-"""What can be wrong with a .qvr file, a term or a graph."""
+"""What can be wrong with a .qvr file, a term or a graph.
+
+A .qvr file declares a signature, which says what trees (*terms*) or graphs are well formed. Faults
+in a text have a line and a column; faults in a term or a graph have a path to the part at fault.
+"""
 
 from __future__ import annotations
 
@@ -12,16 +16,17 @@ EXCERPT_WIDTH = 76
 class Location(NamedTuple):
     """A place in a source text. Lines and columns count from 1."""
 
-    file: str | None
+    file: str | None  # None for a text that came from no file
     line: int
     column: int
-    line_text: str
+    line_text: str  # the whole of that line
 
     def __repr__(self) -> str:
         return f"{self.file or '<text>'}:{self.line}:{self.column}"
 
     def excerpt(self) -> str:
         """The line, cut to fit a terminal, above a caret that points at the column."""
+        # In a long line, start so that the caret is three quarters of the way across.
         start = max(0, self.column - 1 - EXCERPT_WIDTH * 3 // 4)
         shown = self.line_text[start : start + EXCERPT_WIDTH]
         shown = "".join(character if character.isprintable() else " " for character in shown)

@@ -1,5 +1,9 @@
 """A signature induced from training examples: a constructor for each function, at its arity.
 
+A *signature* lists the *sorts* (types) and constructors of well-formed terms. A *function* here is
+a tree's node that has children, and a *slot* is one argument of one function, or the root. A data
+sort holds bare words, and is *open* if it takes any word.
+
 Constants get open data sorts, one for each kind. rules/typing/induce.lp decides which arguments
 those are. Every other argument has the one object sort, `Expr`.
 
@@ -42,9 +46,9 @@ class Symbol(NamedTuple):
 
     word: str
     category: str
-    mark: str
+    mark: str  # what the form says beyond the word, such as * for a definite noun
     attributes: tuple[tuple[str, str], ...]
-    labels: tuple[str, ...]
+    labels: tuple[str, ...]  # of the edges to its children, in the order of `_ordered_children`
 
     @classmethod
     def of(cls, tree: Tree) -> Symbol:
@@ -134,10 +138,12 @@ class InducedSignature:
 
     @cached_property
     def _names(self) -> dict[Symbol, str]:
+        """The constructor of each symbol."""
         return {function.symbol: name for name, function in self.functions.items()}
 
     @cached_property
     def _usual_styles(self) -> dict[str, Symbol]:
+        """The commonest style among each data sort's words."""
         return {
             sort: Counter(leaf.style for leaf in words.values()).most_common(1)[0][0]
             for sort, words in self.constants.items()
@@ -148,6 +154,7 @@ class InducedSignature:
         return self.constants[sort].get(word) or self._usual_styles[sort]._replace(word=word)
 
     def _term(self, tree: Tree, sort: str) -> Any:
+        """What a tree is where this sort belongs: a bare word for a data sort, and else a term."""
         symbol = Symbol.of(tree)
         if sort != EXPRESSION:
             if self._constant(sort, tree.word) == symbol:
@@ -155,7 +162,7 @@ class InducedSignature:
         elif name := self._names.get(symbol):
             children = [child for _, child in _ordered_children(tree)]
             return unchecked_term(name, *map(self._term, children, self.functions[name].sorts))
-        elif name := self._names.get(symbol.style):
+        elif name := self._names.get(symbol.style):  # a constant, wrapped as an expression
             return unchecked_term(name, tree.word)
         return unchecked_term(UNKNOWN, tree.word)
 
@@ -191,6 +198,7 @@ def induce(examples: Iterable[Example]) -> InducedSignature:
     functions = sorted(symbol for symbol in symbols if symbol.labels)
     function_names = [names.new(function.word) for function in functions]
 
+    # Slots that share a data sort name it after the first of them: Stateid, or Cityid2.
     sort_names: dict[_FunctionArgument, str] = {}
     for slot, first in first_slot_of_sort.items():
         if first not in sort_names:
@@ -254,7 +262,7 @@ def _constant_slots(
 ) -> dict[_FunctionArgument, _FunctionArgument]:
     """The slots that hold only constants, each with the first slot that has the same sort."""
     slots = list(fillers)
-    leaves: dict[Symbol, int] = {}
+    leaves: dict[Symbol, int] = {}  # the rules know slots, leaves and words by number
     words: dict[str, int] = {}
     rows: FactRows = {"holds_function": [], "holds": []}
     for number, slot in enumerate(slots):
@@ -266,7 +274,7 @@ def _constant_slots(
     rows["spelling"] = [
         (number, words.setdefault(leaf.word, len(words))) for leaf, number in leaves.items()
     ]
-    pairs = sorted(grounded(rows, "induce").rows("sort_of", 2))
+    pairs = sorted(grounded(rows, "induce").rows("sort_of", 2))  # runs induce.lp over the facts
     return {slots[slot]: slots[first] for slot, first in pairs}
 
 

@@ -1,4 +1,11 @@
-"""Signatures whose names are resolved and whose parameters are substituted."""
+"""Signatures whose names are resolved and whose parameters are substituted.
+
+A *signature* says which trees, or *terms*, are well formed. It has *sorts*, which are types, and
+*operations*, such as `Call : Expr, Expr -> Expr`. A *binder* is an operation that also introduces
+variables, which its *scoped* arguments may use. A variable may have an *annotation*, an argument
+such as its type: in `Fun(Num, BoundVar(0))`, `Num` annotates the variable, and `BoundVar(0)` refers
+to it by its index, counted from the innermost. A signature of graphs has vertex and edge kinds.
+"""
 
 from __future__ import annotations
 
@@ -14,11 +21,15 @@ from qvr_bridge.terms import Word, show_word, word_key
 
 @dataclass(frozen=True)
 class Sort:
-    """A sort, or a kind of vertex. Only a closed data sort has a `vocab`, in logit order."""
+    """A sort, or a kind of vertex.
+
+    A data sort is *closed* if it has a `vocab`, in the order of a decoder's logits. An *open* one
+    takes any word.
+    """
 
     name: str
-    kind: SortKind
-    dim: int | None = None
+    kind: SortKind  # "object" holds terms, "data" words, and "index" bare indices of variables
+    dim: int | None = None  # the width of its vectors, if the signature gives one
     vocab: tuple[Word, ...] | None = None
 
     @property
@@ -27,7 +38,7 @@ class Sort:
 
     @cached_property
     def spellings(self) -> tuple[list[str], list[str]]:
-        """The vocabulary as it is written, and as it is written backwards, each sorted."""
+        """The words as written, and written backwards, each sorted: for finding near misses."""
         written = list(map(show_word, self.vocab or ()))
         return sorted(written), sorted(word[::-1] for word in written)
 
@@ -37,7 +48,7 @@ class BoundVariable:
     """A variable that a binder introduces. `annotation` is the argument that annotates it."""
 
     sort: str
-    annotation: int | None = None
+    annotation: int | None = None  # a place among the binder's arguments
     name: str = field(default="", compare=False)
 
 
@@ -50,9 +61,9 @@ class Operation:
 
     name: str
     arguments: tuple[str, ...]
-    result: str
+    result: str  # a sort
     variables: tuple[BoundVariable, ...] = ()
-    scoped_names: tuple[str, ...] = field(default=(), compare=False)
+    scoped_names: tuple[str, ...] = field(default=(), compare=False)  # as the file names them
 
     @cached_property
     def first_scoped(self) -> int:
@@ -78,14 +89,15 @@ class EdgeKind:
     """With a `dim`, each edge has a payload: a vector or a word, of the `vocab` if any."""
 
     name: str
-    source: str
+    source: str  # a vertex kind, as is the target
     target: str
     directed: bool
     dim: int | None = None
     vocab: tuple[Word, ...] | None = None
 
 
-# Operations as QVR's original implementation names their parts.
+# Read-only views of operations, with the names that QVR's original implementation gives their
+# parts: `domain` is the arguments' sorts, and `codomain` the result's.
 
 
 class Constructor(NamedTuple):

@@ -1,4 +1,10 @@
-"""Reading terms as they print: `Fun(Num, Call(BoundVar(0), Builtin("zero")))`."""
+"""Reading terms as they print: `Fun(Num, Call(BoundVar(0), Builtin("zero")))`.
+
+A term is an operation with its arguments, which are terms or *words*: strings, numbers, bytes, or
+`<True>` and the like. One regular expression cuts the text into tokens, and one loop builds the
+term with a stack, so any depth will do. Tokens keep no positions: on an error the text is scanned
+again.
+"""
 
 from __future__ import annotations
 
@@ -27,6 +33,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _NAME = re.compile(r"[^\W\d]\w*")
+#: The tokens that add no node to a term. `BoundVar(0)` is one node, counted at its index.
 _NO_NODES = (",", ")", f"{BOUND_VAR}(")
 _NAMED_WORDS: dict[str, Word] = {
     show_word(word): word for word in (True, False, math.inf, -math.inf, math.nan)
@@ -37,8 +44,9 @@ def parse_term(text: str, file: str | None = None, line: int = 1) -> Term:
     """The term that a text spells. `file` and `line` say where the text starts, for errors."""
     if len(text) > MAX_CHARACTERS:
         raise too_large()
+    # For each open bracket: its operation, and the arguments read so far of the term around it.
     open_terms: list[tuple[str, list[Term | Word]]] = []
-    arguments: list[Term | Word] = []
+    arguments: list[Term | Word] = []  # those of the innermost open bracket
     complete = False  # whether the last token ended an argument
     tokens: list[str] = _TOKEN.findall(text)
     if len(tokens) > MAX_NODES and len(tokens) - sum(map(tokens.count, _NO_NODES)) > MAX_NODES:
@@ -97,7 +105,7 @@ def read_terms(path: StrPath) -> list[tuple[int, Term]]:
 
 def _leaf(token: str) -> Term | Word | None:
     """The operation without arguments, or the word other than a string, that a token spells."""
-    if token[-1] == '"':
+    if token[-1] == '"':  # bytes, as in b"cat"
         text = unquote(token[1:])
         return text.encode("latin-1") if max(text, default="") <= "\xff" else None
     if _NAME.fullmatch(token):
@@ -112,7 +120,10 @@ def _leaf(token: str) -> Term | Word | None:
 def _error(
     text: str, file: str | None, line: int, number: int, complete: bool, inside: bool
 ) -> ParseError:
-    """The error for the token with this number, which may be one past the last."""
+    """The error for the token with this number, which may be one past the last.
+
+    `complete` is whether an argument has just ended, and `inside` whether a bracket is open.
+    """
     match = next(islice(_TOKEN.finditer(text), number, None), None)
     at = _position(text, file, line, match.start() if match else len(text.rstrip()))
     if complete:

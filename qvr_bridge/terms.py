@@ -1,5 +1,9 @@
 """Terms: immutable trees of operations, words and de Bruijn indices.
 
+A *word* is a bare value at a leaf. A de Bruijn index names a bound variable by counting outwards
+from the innermost, as in `BoundVar(0)`. A term knows no types: a signature's checker judges it
+later.
+
 Nothing here recurses, so a term may be as deep as it is large.
 
 >>> term = make_term("Fun", make_term("Num"), make_term("Call", bound_var(0), "zero"))
@@ -49,7 +53,8 @@ class Term:
 
     _op: str
     _args: tuple[Argument, ...]
-    _checked: dict[object, Flat] | None  # the flat form, for each place where it was accepted
+    # The checker's cache: the term's table of nodes, by each sort and context that accepted it.
+    _checked: dict[object, Flat] | None
 
     def __init__(self, op: str, args: Iterable[Argument] = ()) -> None:
         self._op = op
@@ -80,6 +85,7 @@ class Term:
     def to_tuple(self) -> tuple[Any, ...]:
         """The term as nested tuples `(op, *args)`."""
         built: list[Any] = []
+        # In reverse preorder, a node's arguments are on top of the stack, the first uppermost.
         for node in reversed(list(self.walk())):
             if isinstance(node, Term):
                 node = (node._op, *[built.pop() for _ in node._args])  # type: ignore[assignment]
@@ -138,9 +144,11 @@ class Term:
 
     def spelling(self) -> Iterator[str]:
         """The term's text, piece by piece."""
+        # For each open bracket, the arguments that are left outside it. `break` goes down into a
+        # node, and `else` comes back up when its arguments are used up.
         ancestors: list[Iterator[Argument]] = []
         arguments: Iterator[Argument] = iter((self,))
-        comma, steps = "", 1
+        comma, steps = "", 1  # what goes before the next piece, and the nodes met so far
         while steps <= 2 * MAX_NODES:
             for node in arguments:
                 if not isinstance(node, Term):
@@ -178,7 +186,7 @@ def make_term(op: str, *args: Argument) -> Term:
 
 
 def unchecked_term(op: str, *args: Argument) -> Term:
-    """The same, for arguments that are known to be terms and words."""
+    """`make_term`, for arguments that are known to be terms and words."""
     term = _new(Term)
     term._op = op
     term._args = args
@@ -217,6 +225,7 @@ def is_vector(value: object) -> TypeGuard[Vector]:
 
 
 def _leaf_key(leaf: object) -> Hashable:
+    """What a word or a vector is compared and hashed by."""
     return (
         ("vector", *leaf.tolist()) if type(leaf) is not str and is_vector(leaf) else word_key(leaf)
     )
@@ -227,7 +236,7 @@ def plain_word(value: object) -> Word | None:
     if isinstance(value, bool):
         return value
     if isinstance(value, str):
-        return str.__str__(value)
+        return str.__str__(value)  # the plain text, whatever a subclass makes of `str`
     if isinstance(value, Integral):
         return int(value)
     if isinstance(value, float):
@@ -249,6 +258,7 @@ def word_key(word: object) -> Hashable:
         )
     if isinstance(plain, str):
         return plain
+    # As hex, NaN equals itself and -0.0 differs from 0.0.
     return type(plain).__name__, plain.hex() if isinstance(plain, float) else plain
 
 

@@ -1,5 +1,8 @@
 """The Python side of rules/typing: terms become facts, and faults become messages.
 
+A *term* is a tree that a signature's types should allow. A node's *shape* is what it is, together
+with the argument place where it stands.
+
 >>> from qvr_bridge import parse_term, resolve
 >>> nat = resolve("signature Nat { sorts { N : object } constructors { Z : -> N, S : N -> N } }")
 >>> checker = nat.signatures["Nat"].checker

@@ -1,4 +1,11 @@
-"""The bridge between terms and clingo: terms are flattened, and the rules judge their shapes."""
+"""The bridge between terms and clingo: terms are flattened, and the rules judge their shapes.
+
+A *term* is a tree, and its *signature* gives the *sort* (type) of each operation's arguments and
+result. A term's *flat form* is a table with a row for each node. Each row names the node's *shape*:
+what the node is, and which argument of which operation. The rules of rules/typing/terms.lp see no
+more of a node than that, so each shape is judged once, and a term is well formed if all its shapes
+are.
+"""
 
 from __future__ import annotations
 
@@ -49,14 +56,15 @@ class Checker:
     def __init__(self, signature: SignatureData) -> None:
         self.signature = signature
         self.table = ShapeTable(signature)
-        self.shapes = self.table.rows
-        self.words = self.table.words
-        self.scopes = self.table.scopes
+        self.shapes = self.table.rows  # a row of integers for each judged shape
+        self.words = self.table.words  # each data sort's words, in the order of their numbers
+        self.scopes = self.table.scopes  # each set of sorts that has been in scope together
         self._faults: dict[int, str] = {}  # the rule that each rejected shape breaks
+        # The place of a whole term of each sort: no operation is above it.
         self._roots = {sort: ArgumentPlace(signature, sort, None) for sort in signature.sorts}
         self._flatteners: dict[tuple[str | None, tuple[str, ...]], Flattener] = {}
         self._graphs = GraphChecker(signature)
-        self._depths: dict[frozenset[str], Depths] = {}
+        self._depths: dict[frozenset[str], Depths] = {}  # by the sorts in scope
         self._lock = RLock()
 
     def check(
@@ -105,6 +113,7 @@ class Checker:
             return self._flatteners[key]
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle only the signature, which makes its checker anew."""
         return getattr, (self.signature, "checker")
 
     def _flatten(self, terms: list[Term], flattener: Flattener) -> tuple[list[Flat], list[int]]:
@@ -114,6 +123,7 @@ class Checker:
         rejected: list[int] = []
         with self._lock, collector_paused():
             for term in terms:
+                # A term keeps its flat forms, by the flattener under which it was accepted.
                 checked = term._checked if isinstance(term, Term) else None
                 flat = checked.get(flattener) if checked else None
                 if flat is None:
@@ -139,12 +149,14 @@ class Checker:
         Two words at one place differ to the rules only in which vocabularies list them. So of the
         words that agree on that, one speaks for all, and a large vocabulary costs no more.
         """
+        # By place and vocabularies: the first such shape.
         speakers: dict[tuple[object, ...], int] = {}
+        # The shape whose verdict each one takes.
         judged_as = {number: number for number in self.table.unjudged()}
         rows: FactRows = defaultdict(list, signature_rows(self.signature))
         for number in judged_as:
             shape = self.table.shapes[number]
-            if shape.form == DATA and shape.subject is not None:
+            if shape.form == DATA and shape.subject is not None:  # the subject is a word
                 sorts = self.table.vocabularies_with(shape.subject)
                 judged_as[number] = speakers.setdefault((shape.place, *sorts), number)
                 if judged_as[number] != number:
@@ -152,6 +164,7 @@ class Checker:
                 rows["vocabulary"] += [(sort, word_value(shape.subject)) for sort in sorts]
             for predicate, rest in shape.atoms():
                 rows[predicate].append((number, *rest))
+            # The subject is the sort of the variable that it reaches.
             if shape.form in (VARIABLE, INDEX) and shape.subject is not None:
                 rows["refers"].append((number, number))  # a variable of its own, numbered alike
                 rows["variable"].append((number, str(shape.subject)))
@@ -162,6 +175,7 @@ class Checker:
             self.table.record(number, accepted=judged not in faults)
 
     def _error(self, term: object, flat: Flat, item: int) -> IllFormedError:
+        """The error for a term's first rejected node. `item` is the term's place in its batch."""
         shapes = column(flat.nodes, NodeColumn.SHAPE)
         node = next(node for node, shape in enumerate(shapes) if shape in self._faults)
         return term_error(self.table, term, flat, node, self._faults[shapes[node]], item)

@@ -1,4 +1,10 @@
-"""Listing well-formed terms: each is an answer set of rules/typing/enumerate.lp."""
+"""Listing well-formed terms: each is an answer set of rules/typing/enumerate.lp.
+
+A *signature* gives the *sort* (type) of each operation's arguments and result. For each depth in
+turn, clingo chooses what stands at every node, and the typing rules keep the choices that fit. A
+node is named by its path: `top`, `(top, 0)`, `((top, 0), 1)`. Sorting an answer's atoms by path
+gives the term in preorder. The search runs in a worker process, so that limits can stop it.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +28,9 @@ from qvr_bridge.signature import SignatureData
 from qvr_bridge.terms import BOUND_VAR, Preorder, Term, from_preorder
 
 MAX_DEPTH = 100
-CHUNK = 1000
+CHUNK = 1000  # the terms that the worker sends at a time
+#: The predicates that spell a term, with their arities: apply(Node, Operation, Arity), word(Node,
+#: Word), bound_var(Node) and de_bruijn(Node, Index), which says what variable is meant.
 CHOICES = [("apply", 3), ("word", 2), ("bound_var", 1), ("de_bruijn", 2)]
 
 
@@ -42,6 +50,8 @@ def enumerate_terms(
         raise KanlogError(f"{root.name} is not an object sort")
     if depth > MAX_DEPTH:
         raise LimitError(f"terms can be listed to a depth of at most {MAX_DEPTH}")
+    # `context` has the sorts of the free variables, outermost first. The search wants index 0
+    # first.
     sorts = [signature.sort(name).name for name in reversed(context)]
     worker = Worker(limits)
     try:
@@ -59,13 +69,14 @@ def enumerate_terms(
 def _search(
     signature: SignatureData, deepest: int, sort: str, context: list[str]
 ) -> Iterator[list[Preorder]]:
+    """The terms of each depth in turn, a chunk at a time, each as its nodes in preorder."""
     top = Compound("top")
     rows: FactRows = {
         **signature_rows(signature),
         "vocabulary": vocabulary_rows(signature),
         "root": [(top, sort)],
         "variable": list(enumerate(context)),
-        "sees": [(top, index, index) for index in range(len(context))],
+        "sees": [(top, index, index) for index in range(len(context))],  # (node, index, variable)
     }
     words = {word_value(w): w for sort in signature.sorts.values() for w in sort.vocab or ()}
 
@@ -77,14 +88,16 @@ def _search(
             slots.append(slot)
         slots.reverse()
         if predicate == "de_bruijn":
-            return [*slots, 0], row[1]
+            return [*slots, 0], row[1]  # as the argument of its BoundVar, if there is one
         if predicate == "bound_var":
             return slots, (BOUND_VAR, 1)
+        # An operation stands as (name, arity), and a word as its Python value.
         return slots, row[1:] if predicate == "apply" else words[row[1]]
 
     for depth in range(deepest + 1):
         engine = grounded({**rows, "depth": [(depth,)]}, "signature", "terms", "enumerate")
-        for (name,) in engine.rows("wants_words", 1):
+        if open_sorts := engine.rows("wants_words", 1):
+            (name,) = open_sorts[0]
             raise KanlogError(
                 f"{name} has an open vocabulary, so there is no end to its words",
                 hint=f"give it a vocab, or pass --vocab {name}=WORD,WORD",

@@ -1,5 +1,10 @@
 """Signatures and words as the facts that rules/typing/signature.lp describes.
 
+A *signature* lists *sorts* (types) and the operations that build terms of them. A data sort holds
+*words*: those of its vocabulary if it is *closed*, and any if it is *open*. Names become clingo
+strings, so capitals are safe; a `Compound` is a clingo constant or function term, and `term` writes
+any value.
+
 Facts are kept as rows: for each predicate's name, a tuple of arguments for each fact. So the
 constructor `S : N -> N` is `{"operation": [("S", 1, "N")], "argument": [("S", 0, "N")]}`.
 """

@@ -1,4 +1,10 @@
-"""Putting into words what the typing rules found wrong with a term."""
+"""Putting into words what the typing rules found wrong with a term.
+
+The rules give only a node's number and the name of the rule that it breaks. This finds the node in
+the term's *flat form* (a table with a row for each node), and its *shape* in the `ShapeTable`: what
+the node is, and the argument place where it stands, which says what *sort* (type) belongs there.
+The result reads `wrong sort at Fun[1].Call[0]: expected ..., found ...`.
+"""
 
 from __future__ import annotations
 
@@ -12,12 +18,12 @@ from qvr_bridge.errors import IllFormedError
 from qvr_bridge.signature import SignatureData
 from qvr_bridge.terms import BOUND_VAR, Term, is_vector, plain_word, show_word
 
-TermPath = tuple[tuple[str, int], ...]
+TermPath = tuple[tuple[str, int], ...]  # (operation, argument number), from the root down
 
 SHOWN_STEPS = 8
 SHOWN_CHARACTERS = 48
 SHOWN_WORDS = 8
-NEIGHBOURS = 3
+NEIGHBOURS = 3  # the words on each side, in sorted order, that are tried as a hint
 
 
 def path_to(table: ShapeTable, flat: Flat, node: int) -> TermPath:
@@ -48,6 +54,7 @@ def subterm(term: object, path: TermPath) -> object:
 
 def brief(value: object) -> str:
     """A term or a bare value, cut short if it is long."""
+
     if isinstance(value, Term):
         text = "".join(islice(value.spelling(), SHOWN_CHARACTERS + 1))
     else:
@@ -58,9 +65,10 @@ def brief(value: object) -> str:
 def term_error(
     table: ShapeTable, term: object, flat: Flat, node: int, rule: str, item: int
 ) -> IllFormedError:
-    """The error for a node that breaks a rule of rules/typing/terms.lp."""
+    """The error for a node that breaks a typing rule. `item` is the term's place in its batch."""
     path = path_to(table, flat, node)
     shape = table.shapes[column(flat.nodes, NodeColumn.SHAPE)[node]]
+    # The innermost variable in scope. Its level is the number of those outside it.
     scope = column(flat.nodes, NodeColumn.SCOPE)[node]
     in_scope = 0 if scope == NONE else column(flat.variables, VariableColumn.LEVEL)[scope] + 1
     expected, found, hint = _describe(table.signature, shape, rule, subterm(term, path), in_scope)
@@ -82,7 +90,7 @@ def _describe(
     sort = signature.sort(shape.place.sort)
     noun = {"object": "a term", "data": "a word", "index": "an index"}[sort.kind]
     expected, found = f"{noun} of sort {sort.name}", brief(value)
-    name = str(shape.subject)
+    name = str(shape.subject)  # the operation, the word, or the sort of the variable reached
     match rule:
         case "unknown_operation" if sort.kind == "data":
             return expected, found, f'a word is written bare and in quotes, as in "{name[:20]}"'

@@ -1,5 +1,11 @@
 """The flat forms of accepted terms and graphs: tables that become arrays without a walk.
 
+A term is a tree of operations, words and variables. A node's *shape* is what it is, with the
+argument place where it stands; many nodes share one. A *binder* is an operation that introduces
+variables, and a variable's *annotation* is an argument of the binder, such as its type.
+`BoundVar(i)` is the variable i steps out from the innermost. A *sort* is a type, and the *context*
+holds a term's free variables.
+
 Every table is bytes of native 32-bit integers, row after row, with the columns of one of the
 classes below. So a batch is `numpy.frombuffer(b"".join(...), "i").reshape(-1, columns)`. Row
 numbers count within one term or graph, and `NONE` stands for no row.
@@ -47,7 +53,7 @@ class VariableColumn(IntEnum):
 class ShapeColumn(IntEnum):
     """What nodes of one shape share. The table belongs to the checker, and only ever grows."""
 
-    SYMBOL = 0
+    SYMBOL = 0  # an operation's number, or a leaf's symbol from above
     SORT = 1  # a place in `Signature.sorts`
     PARENT_SYMBOL = 2  # NONE at a root
     SLOT = 3  # which argument of the parent; 0 at a root
@@ -60,8 +66,8 @@ _NODE_BYTES = 4 * len(NodeColumn)
 class Flat(NamedTuple):
     """An accepted term."""
 
-    nodes: bytes
-    variables: bytes
+    nodes: bytes  # rows of `NodeColumn`
+    variables: bytes  # rows of `VariableColumn`
     vectors: tuple[Any, ...] = ()  # those of its VECTOR nodes, in order
 
     @property
@@ -77,13 +83,14 @@ class FlatGraph(NamedTuple):
     """
 
     vertex_kinds: bytes
-    payloads: tuple[Any, ...]
+    payloads: tuple[Any, ...]  # each vertex's word or vector
     edge_kinds: bytes
-    sources: bytes
+    sources: bytes  # vertex numbers, as are the targets
     targets: bytes
     edge_payloads: tuple[Any, ...] = ()  # empty if no edge has one
 
 
 def column(table: bytes, which: NodeColumn | VariableColumn) -> memoryview:
     """One column of a term's nodes or variables."""
+    # The stride is the number of columns, which is the size of the enum.
     return memoryview(table).cast("i")[which :: len(type(which))]

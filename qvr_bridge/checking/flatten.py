@@ -1,5 +1,10 @@
 """The one walk over a term: it finds each node's shape and links each variable to its binder.
 
+A node's *shape* is what it is, with the *place* where it stands: one argument of one operation. The
+`ShapeTable` numbers shapes, and each place caches those met there. A *binder*, such as `Fun`,
+introduces variables. Its first arguments are their *annotations*, such as types, and the rest are
+in their scope. `BoundVar(i)` counts from the innermost variable, and a *level* from the outermost.
+
 It judges nothing, and takes any term, however ill formed. `Fun(Num, BoundVar(0))` gives these rows,
 whose columns flat.py describes:
 
@@ -20,22 +25,22 @@ from qvr_bridge.checking.shapes import ArgumentPlace, ShapeTable
 from qvr_bridge.signature import Operation
 from qvr_bridge.terms import BOUND_VAR, MAX_NODES, Term, is_vector, plain_word, too_large
 
-_NODE = len(NodeColumn)
+_NODE = len(NodeColumn)  # tables are flat lists, so a cell is at row * _NODE + column
 _HEIGHT = int(NodeColumn.HEIGHT)
 _VARIABLE = len(VariableColumn)
 _SORTS_IN_SCOPE = int(VariableColumn.SORTS_IN_SCOPE)
 
 
 class Flattener:
-    """Flattens the terms that are to have one sort in one context."""
+    """Flattens the terms that are to have one sort, in one context: the sorts of free variables."""
 
     def __init__(self, table: ShapeTable, root: ArgumentPlace, context: Sequence[str]) -> None:
         self.table = table
         self.root = root
-        self._context_rows: list[int] = []
+        self._context_rows: list[int] = []  # the free variables, as rows of `VariableColumn`
         # By level: a variable's row, its sort, and the least height of a node that refers to it.
         self._context: list[tuple[int, int, int]] = []
-        sorts_in_scope = 0
+        sorts_in_scope = 0  # the number of a set of sorts; 0 is the empty one
         for level, name in enumerate(context):
             sort, sorts_in_scope = table.sort_numbers[name], table.wider_scope(sorts_in_scope, name)
             self._context_rows += sort, NONE, NONE, level, level - 1, sorts_in_scope
@@ -50,20 +55,20 @@ class Flattener:
         common cases make no calls.
         """
         table = self.table
-        rows: list[int] = []
+        rows: list[int] = []  # the nodes: shape, parent, depth, scope, link, height
         vectors: list[Any] = []
         variables = self._context_rows[:]
-        in_scope = self._context[:]
+        in_scope = self._context[:]  # laid out like `_context`; stale from `level` on
         annotations: list[int] = []  # those of the binders whose scopes are yet to open
         # For each open ancestor: its own `arguments`, `parent`, `scope`, `level` and `height`.
         ancestors: list[tuple[Iterator[tuple[ArgumentPlace, Any]], int, int, int, int]] = []
         arguments: Iterator[tuple[ArgumentPlace, Any]] = iter([(self.root, term)])
-        level = len(in_scope)
+        level = len(in_scope)  # how many variables are in scope
         node, parent, depth, scope, height = -1, NONE, 0, level - 1, 0  # the height is the parent's
         while True:
             for place, argument in arguments:
                 node += 1
-                if place.binder is not None:
+                if place.binder is not None:  # an annotation, or the first argument in scope
                     if place.opens:
                         del in_scope[level:]
                         scope = self._open(
@@ -84,7 +89,7 @@ class Flattener:
                     op, below = argument._op, argument._args
                     index = _index(below[0]) if op == BOUND_VAR and len(below) == 1 else None
                     if index is None:
-                        known = place.applications.get(op)
+                        known = place.applications.get(op)  # (shape, the places of its arguments)
                         if known is None or len(known[1]) != len(below):
                             known = table.application(place, op, len(below))
                         rows += known[0], parent, depth, scope, NONE, 0
@@ -108,6 +113,7 @@ class Flattener:
                         continue
                     form = INDEX
 
+                # What is left is a BoundVar or a bare index: find the variable that it reaches.
                 link, sort, least = in_scope[level - 1 - index] if 0 <= index < level else _UNBOUND
                 shape = place.variables.get(sort) if form == VARIABLE else None
                 if shape is None:
@@ -120,6 +126,7 @@ class Flattener:
                     return Flat(
                         _packed(rows), _packed(variables) if variables else b"", (*vectors,)
                     )
+                # The parent's arguments are done, so its height is known.
                 rows[parent * _NODE + _HEIGHT] = finished = height + 1
                 arguments, parent, scope, level, height = ancestors.pop()
                 depth -= 1
@@ -136,7 +143,11 @@ class Flattener:
         in_scope: list[tuple[int, int, int]],
         annotations: list[int],
     ) -> int:
-        """Bring a binder's variables into scope, and return the innermost."""
+        """Bring the variables of the binder at `node` into scope, and return the innermost's row.
+
+        The lists are those of `flatten`. This adds to `variables` and `in_scope`, and takes the
+        binder's own annotations off the end of `annotations`.
+        """
         first = len(annotations) - binder.first_scoped
         for variable in binder.variables:
             annotation, least = NONE, 0
@@ -154,10 +165,11 @@ class Flattener:
         return scope
 
 
-_UNBOUND = NONE, NONE, 0
+_UNBOUND = NONE, NONE, 0  # an entry of `in_scope`, for an index that reaches no variable
 
 
 def _index(value: object) -> int | None:
+    """The value if it is an integer and not a Boolean, or else None."""
     word = value if type(value) is int else plain_word(value)
     return word if type(word) is int else None
 

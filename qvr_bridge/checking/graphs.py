@@ -1,4 +1,10 @@
-"""Checking typed graphs: rules/typing/graphs.lp judges each distinct shape of vertex and edge."""
+"""Checking typed graphs: rules/typing/graphs.lp judges each distinct shape of vertex and edge.
+
+A signature declares *kinds* of vertex and edge, and which vertices each kind of edge joins. A
+*part* is a vertex or an edge, and its *payload* is the word or vector that it carries. A kind with
+a vocabulary is *closed*. A part's *shape* is all that matters to the rules, so accepted shapes are
+remembered. An accepted graph is returned as a `FlatGraph`: its columns, packed as integers.
+"""
 
 from __future__ import annotations
 
@@ -19,6 +25,7 @@ from qvr_bridge.errors import IllFormedError
 from qvr_bridge.signature import EdgeKind, SignatureData, Sort
 from qvr_bridge.terms import plain_word, show_word
 
+#: Vertices as (kind, payload), and edges as (kind, source number, target number, payload if any).
 TupleGraph: TypeAlias = tuple[Sequence[tuple[str, Any]], Sequence[tuple[Any, ...]]]
 
 _ABSENT = object()  # the payload of an edge that has none
@@ -66,12 +73,13 @@ class GraphChecker:
         return flats
 
     def _check(self, graph: TupleGraph, item: int) -> FlatGraph:
+        """Check and pack one graph. `item` is its place in the batch, for errors."""
         vertices, edges = graph
         kinds, payloads = zip(*vertices, strict=True) if len(vertices) else ((), ())
         columns: list[Any] = [*zip_longest(*edges, fillvalue=_ABSENT)] or [(), (), ()]
         if len(columns) == 3:  # no edge has a payload
             columns.append(())
-        edge_kinds, sources, targets, carried = columns
+        edge_kinds, sources, targets, carried = columns  # `carried` are the edges' payloads
         if not self._is_known_by_kinds(kinds, edge_kinds, sources, targets, carried):
             self._judge(self._shapes(graph), graph, item)
         return FlatGraph(
@@ -98,7 +106,7 @@ class GraphChecker:
         vertex_kinds = set(kinds)
         if carried or not vertex_kinds.isdisjoint(self._vertex_words):
             return False
-        if not set(range(len(kinds))).issuperset((*sources, *targets)):
+        if not set(range(len(kinds))).issuperset((*sources, *targets)):  # some end is no vertex
             return False
         if len(vertex_kinds) == 1:
             joins = {(kind, kinds[0], kinds[0]) for kind in set(edge_kinds)}
@@ -137,10 +145,12 @@ class GraphChecker:
             if payload is not None:
                 rows["payload"].append((number, payload))
             if payload is not None and kind in words:
+                # Vertex(Kind) or edge(Kind), since the two may share a name.
                 owner = Compound(noun, (kind,))
                 rows["closed"].append((owner,))
                 if payload in words[kind]:  # the rules need only the words that occur
                     rows["lists"].append((owner, payload))
+        # Run the rules over the facts. They derive graph_fault(number in `new`, rule).
         if faults := grounded(rows, "graphs").rows("graph_fault", 2):
             number, rule = min(faults, key=itemgetter(0))
             raise self._error(rule.name, new[number], shapes.index(new[number]), graph, item)
@@ -149,6 +159,7 @@ class GraphChecker:
     def _error(
         self, rule: str, shape: PartShape, part: int, graph: TupleGraph, item: int
     ) -> IllFormedError:
+        """Put a broken rule into words. `part` counts the vertices and then the edges."""
         vertices, edges = graph
         kind, ends = shape.label.kind, shape.ends
         noun, number = ("edge", part - len(vertices)) if ends else ("vertex", part)

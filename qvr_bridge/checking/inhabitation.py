@@ -1,4 +1,10 @@
-"""How shallow a term of each sort can be, as rules/typing/inhabitation.lp derives it."""
+"""How shallow a term of each sort can be, as rules/typing/inhabitation.lp derives it.
+
+A *sort* is a type of tree, or *term*. A decoder with a limit on depth needs these figures, to offer
+only operations that it can finish. A variable in scope is itself a term, so they depend on which
+sorts have one. The rules look only as deep as a *horizon*, which is doubled until they report
+nothing unsettled.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +28,7 @@ class Depths(NamedTuple):
 
 def least_depths(signature: SignatureData, scope: Iterable[str]) -> Depths:
     """The least depths in a context whose variables have these sorts."""
-    bound = sorted(signature.bound_sorts)
+    bound = sorted(signature.bound_sorts)  # the sorts of which some operation binds a variable
     if len(bound) > MAX_VARIABLE_SORTS:
         raise LimitError(
             f"the binders of {signature.name} bind variables of {len(bound)} sorts; "
@@ -30,9 +36,11 @@ def least_depths(signature: SignatureData, scope: Iterable[str]) -> Depths:
         )
     rows = signature_rows(signature)
     rows["given"] = [(signature.sort(name).name,) for name in scope]
+    # The rules write a set of those sorts as a sum of bits.
     rows["bit"] = [(name, 1 << number) for number, name in enumerate(bound)]
     horizon = FIRST_HORIZON
     while True:
+        # Run the rules over the facts. `rows(name, arity)` gives the arguments of what they derive.
         engine = grounded({**rows, "horizon": [(horizon,)]}, "inhabitation")
         if not engine.rows("unsettled", 0):
             return Depths(

@@ -1,4 +1,11 @@
-"""Terms with a fact for every node, as rules/typing/nodes.lp describes them."""
+"""Terms with a fact for every node, as rules/typing/nodes.lp describes them.
+
+The checker judges only distinct *shapes* of node (what a node is, and where it stands), but users'
+rules and the REPL need whole trees. This reads a term's *flat form*, its tables of nodes and of
+variables, and writes facts such as `child(0, 1, 2)`: node 2 is argument 1 of node 0. A fact is kept
+as the text of its arguments, "0,1,2". Rows count from 0 in each term, so offsets keep several terms
+apart.
+"""
 
 from __future__ import annotations
 
@@ -17,8 +24,8 @@ from qvr_bridge.checking.flat import NONE, Flat, NodeColumn, VariableColumn
 from qvr_bridge.checking.per_term import per_term
 from qvr_bridge.checking.shapes import ShapeTable
 
-VIOLATION = Predicate("violation", 2)
-_NODE_ROW, _VARIABLE_ROW = f"{len(NodeColumn)}i", f"{len(VariableColumn)}i"
+VIOLATION = Predicate("violation", 2)  # violation(Node, Name), which users' rules derive
+_NODE_ROW, _VARIABLE_ROW = f"{len(NodeColumn)}i", f"{len(VariableColumn)}i"  # struct formats
 
 
 def node_rules() -> list[RuleFile]:
@@ -41,6 +48,7 @@ class NumberedTerm(NamedTuple):
     first_variable: int = 0
 
     def followed_by(self, number: int, flat: Flat) -> NumberedTerm:
+        """The next term, whose nodes and variables are numbered on from this one's."""
         variables = len(self.flat.variables) // calcsize(_VARIABLE_ROW)
         return NumberedTerm(
             number, flat, self.root + self.flat.size, self.first_variable + variables
@@ -54,14 +62,15 @@ class NodeFacts:
         self.table = table
 
     def of(self, terms: Iterable[NumberedTerm], *, apart: bool = False) -> Facts:
-        """For a `Database`, which loads only the predicates that its rules read.
+        """For each predicate a function that gives its facts, so that only those read are written.
 
-        With `apart`, each fact of a term has the term's number first, for `isolated` rules.
+        With `apart`, each fact of a term has the term's number first, for rules that per_term.py
+        has rewritten to judge many terms at once.
         """
         terms = list(terms)
         written = cache(lambda: self._write(terms, apart))
         base: dict[Predicate, Callable[[], list[str]]] = {}
-        for predicate in node_rules()[0].declared:
+        for predicate in node_rules()[0].declared:  # those of signature.lp
             base[predicate] = partial(lambda name: self._signature[name], predicate.name)
         for predicate in node_predicates():
             key = per_term(predicate) if apart else predicate
@@ -77,10 +86,11 @@ class NodeFacts:
     def _write(self, terms: list[NumberedTerm], apart: bool) -> dict[str, list[str]]:
         """For each predicate, the text of each fact's arguments."""
         found: dict[str, list[str]] = defaultdict(list)
-        sorts = list(map(term, self.table.sort_names))
+        sorts = list(map(term, self.table.sort_names))  # as clingo strings
 
         @cache
         def atoms(shape: int) -> list[tuple[list[str], str]]:
+            """For each fact of a shape: the list that it goes to, and its text after the node."""
             return [
                 (found[name], f",{arguments(rest)}" if rest else "")
                 for name, rest in self.table.shapes[shape].atoms()
@@ -91,7 +101,7 @@ class NodeFacts:
             found["term"].append(f"{lead}{number},{root}")
             variables = list(iter_unpack(_VARIABLE_ROW, flat.variables))
             levels = [row[VariableColumn.LEVEL] for row in variables]
-            opened_at: dict[int, int] = {}
+            opened_at: dict[int, int] = {}  # each binder's first variable
             for variable, (sort, binder, annotation, *_) in enumerate(variables, first_variable):
                 found["variable"].append(f"{lead}{variable},{sorts[sort]}")
                 if binder != NONE:
@@ -99,8 +109,9 @@ class NodeFacts:
                     found["bound_by"].append(f"{lead}{variable},{root + binder},{position}")
                 if annotation != NONE:
                     found["annotation"].append(f"{lead}{variable},{root + annotation}")
-            children: dict[int, int] = {}
+            children: dict[int, int] = {}  # the last argument number given out under each parent
             nodes = iter_unpack(_NODE_ROW, flat.nodes)
+            # `scope` is the innermost variable at a node, and `link` the one that it refers to.
             for node, (shape, parent, _, scope, link, _) in enumerate(nodes, root):
                 for rows, rest in atoms(shape):
                     rows.append(f"{lead}{node}{rest}")

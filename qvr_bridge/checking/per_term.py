@@ -1,5 +1,8 @@
 """Rules that judge many terms in one grounding, and each as if it were the only one.
 
+A *term* is a tree, given to clingo as facts about its nodes. A rule's `pattern` is its text in
+pieces: strings, with a `Predicate` in place of each predicate's name.
+
 Whatever depends on a term's nodes gets that term's number as a new first argument. So no rule can
 count or miss the nodes of another term, however it is written. For example,
 
@@ -18,8 +21,8 @@ from logic.solver.database import Program
 from logic.solver.parse import bare
 from logic.solver.statement import Predicate, Statement, render
 
-TERM = Predicate("term", 2)
-_NUMBER = "Term'of'rule"
+TERM = Predicate("term", 2)  # term(Number, Root)
+_NUMBER = "Term'of'rule"  # the variable T above, under a name that no user would choose
 
 
 def per_term(predicate: Predicate) -> Predicate:
@@ -28,15 +31,21 @@ def per_term(predicate: Predicate) -> Predicate:
 
 
 def isolated(rules: Program, seeds: frozenset[Predicate]) -> Program:
-    """The rules, with a term's number put first in the seeds and in all that depends on one."""
+    """The rules, with a term's number put first in the seeds and in all that depends on one.
+
+    The `seeds` are the predicates that speak of one term's nodes.
+    """
     local = {p: per_term(p) for p in (*seeds, *rules.definitions) if rules.needs(p) & seeds}
     return Program(_rewritten(statement, local) for statement in rules.statements)
 
 
 def _rewritten(rule: Statement, local: Mapping[Predicate, Predicate]) -> Statement:
+    """One rule, with each predicate in `local` replaced by its numbered version."""
     if rule.heads.isdisjoint(local):
         return rule
     if (rule.reads - rule.tests).isdisjoint(local):  # no atom would give the number a value
+        # So add `term(_,_)` to the body. (`tests` are read under negation or in aggregates, and
+        # `bare` drops strings and comments.)
         joint = "; " if ":-" in bare(render(rule.pattern)) else " :- "
         ending = str(rule.pattern[-1]).removesuffix(".") + joint
         pattern = (*rule.pattern[:-1], ending, TERM, "(_,_).")
@@ -44,6 +53,6 @@ def _rewritten(rule: Statement, local: Mapping[Predicate, Predicate]) -> Stateme
     pieces = list(rule.pattern)
     for place, piece in enumerate(rule.pattern):
         if isinstance(piece, Predicate) and piece in local:
-            rest = str(pieces[place + 1])
+            rest = str(pieces[place + 1])  # the text after the name: "(arguments)..." if it has any
             pieces[place + 1] = f"({_NUMBER},{rest[1:]}" if piece.arity else f"({_NUMBER}){rest}"
     return rule._replace(pattern=tuple(pieces)).renamed(local)

@@ -1,5 +1,10 @@
 """Finding misspelt names in users' rule files. rules/typing/names.lp judges them.
 
+A user's rules constrain trees, naming the operations, sorts and words of their *signature*. A
+misspelt name, as in `op(N, "call")` for "Call", would match nothing and so forbid nothing. Each
+occurrence of a constant is a numbered *use*, and a *column* is one argument of one predicate. From
+the variables that join columns, names.lp works out which uses must be names of the signature.
+
 This module only says where each constant and each variable of a file is written.
 """
 
@@ -28,7 +33,7 @@ class Use(NamedTuple):
 class WrittenNames(NamedTuple):
     """The facts of names.lp that describe some rules, and the uses that they number."""
 
-    rows: FactRows
+    rows: FactRows  # by predicate, the arguments of each fact
     uses: list[Use]
 
     def check(self, signature: SignatureData) -> None:
@@ -37,7 +42,7 @@ class WrittenNames(NamedTuple):
             return
         words = vocabulary_rows(signature)
         engine = grounded({**signature_rows(signature), "vocabulary": words, **self.rows}, "names")
-        known: dict[str, list[str]] = {
+        known: dict[str, list[str]] = {  # as a rule would write them
             "operation": list(map(term, signature.operations)),
             "sort": list(map(term, signature.sorts)),
             "word": [term(word) for _, word in words],
@@ -72,17 +77,20 @@ def written_names(statements: Sequence[Statement]) -> WrittenNames:
             if atom.name == EQUALITY:
                 _add_equality(names, rule, statement, atom)
             else:
+                # A Compound with no name is a clingo tuple; this one identifies the atom.
                 _add_atom(names, rule, statement, atom, Compound("", (rule, number)))
                 _add_sort_of_node(names, rule, atom)
     return names
 
 
 def _new_use(names: WrittenNames, statement: Statement, value: Value) -> int:
+    """Note an occurrence of a constant, and return its number."""
     names.uses.append(Use(value, statement.file, statement.line))
     return len(names.uses) - 1
 
 
 def _add_equality(names: WrittenNames, rule: int, statement: Statement, atom: WrittenAtom) -> None:
+    """Note the constants that a variable is compared with, on either side."""
     for one, other in (atom.arguments, atom.arguments[::-1]):
         if one.variable:
             for value in other.constants:
@@ -93,6 +101,7 @@ def _add_equality(names: WrittenNames, rule: int, statement: Statement, atom: Wr
 def _add_atom(
     names: WrittenNames, rule: int, statement: Statement, atom: WrittenAtom, identity: Compound
 ) -> None:
+    """Note the column in which each variable and each constant of an atom stands."""
     for place, argument in enumerate(atom.arguments):
         column = Compound("", (atom.name, len(atom.arguments), place))
         if argument.variable:
@@ -111,6 +120,8 @@ def _add_sort_of_node(names: WrittenNames, rule: int, atom: WrittenAtom) -> None
     if atom.is_negated:
         return
     match atom.name, atom.arguments:
+        # An argument is (variable, constants): `(str(node), _)` is a variable, and `(_, [sort])` is
+        # one constant.
         case "has_sort" | "expected", [(str(node), _), (_, [sort])]:
             names.rows["said"].append((rule, node, sort))
         case "op", [(str(node), _), (_, [operation])]:

@@ -1,4 +1,11 @@
-"""A REPL session over the typing rules, with terms that come as the user enters them."""
+"""A REPL session over the typing rules, with terms that come as the user enters them.
+
+A *term* is a tree whose nodes should have the *sorts* (types) that its signature asks for. Each
+term is flattened to a table of nodes, which become facts for clingo; node numbers run on from one
+term to the next. The base class answers queries and keeps the rules that the user adds. This one
+adds terms, and draws a *derivation*: a tree with a *judgement* for each node, such as
+`Expr ⊢ BoundVar(0) : Expr`.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +28,7 @@ from qvr_bridge.checking.node_facts import NodeFacts, NumberedTerm, node_predica
 from qvr_bridge.checking.rule_names import written_names
 from qvr_bridge.terms import Term
 
-MOST_JUDGEMENTS = 200
+MOST_JUDGEMENTS = 200  # the nodes that a derivation shows
 SHOWN_VARIABLES = 4
 NODES_PER_MEGABYTE = 400  # in the solver, with all that the typing rules derive
 
@@ -46,6 +53,7 @@ class TermSession(Session):
         self._table = signature.checker.table
         self._flatten = signature.checker.flattener(sort, context).flatten
         self._facts = NodeFacts(self._table)
+        # Each term's table, and where its nodes' numbers start.
         self._numbered: dict[int, NumberedTerm] = {}
         self._second_solver = Worker(limits)
         self._second_solver.start()
@@ -55,7 +63,7 @@ class TermSession(Session):
         super().__init__(Database(self._facts_of_all(), Worker(limits)), node_rules())
 
     def check(self, assembly: Assembly) -> None:
-        """Look for misspelt names in new rules, and try them on the latest term."""
+        """Look for misspelt names in the session's new rules, and try them on the latest term."""
         users_rules = [rule for rule in assembly.program.statements if not rule.trusted]
         written_names(users_rules).check(self.signature)
         self._alone(islice(reversed(self.terms), 1)).check(assembly)
@@ -85,6 +93,7 @@ class TermSession(Session):
         count = min(flat.size, MOST_JUDGEMENTS)
 
         def about_nodes(predicate: str) -> dict[int, list[str]]:
+            """Each X of `predicate(Node, X)`, by the node's place in this term."""
             found = defaultdict(list)
             answers = alone.query(f"Node = {root}..{root + count - 1}, {predicate}(Node, X)")
             for answer in answers.to_json():
@@ -100,11 +109,13 @@ class TermSession(Session):
         for node in range(count):
             value: object = self.terms[number]
             if node:
+                # Nodes come in preorder, so the premises so far count the earlier siblings.
                 above = judgements[parents[node]].premises
                 value = subterms[parents[node]].args[len(above)]  # type: ignore[attr-defined]
             text = f"{self._scope(flat, node)}⊢ {brief(value)} : {''.join(expected[node]) or '?'}"
             rules = [rule.replace("_", " ") for rule in fits[node] + faults[node]]
             rules += [f"breaks {name}" for name in violations[node]]
+            # None, for unknown, where a fault above leaves no sort to expect.
             holds = (node in typed and not violations[node]) if expected[node] else None
             judgements.append(
                 ProofTree(text, holds, remark=", ".join([*rules, f"node {root + node}"]))
@@ -127,7 +138,10 @@ class TermSession(Session):
         self.terms[number], self._numbered[number] = term, numbered
 
     def _facts_of_all(self) -> Facts:
-        """No limit watches the loading of facts, so too many are refused before it starts."""
+        """The facts of all terms, as a function for each predicate, called when a query needs it.
+
+        No limit watches the loading of facts, so too many are refused before it starts.
+        """
         base = self._facts.of(self._numbered.values())
         nodes = sum(numbered.flat.size for numbered in self._numbered.values())
         megabytes = nodes // NODES_PER_MEGABYTE

@@ -1,5 +1,10 @@
 """The distinct shapes of nodes: what a node is, and the place where it stands.
 
+A *place* is one argument of one operation, or the root, and asks for a *sort* (type). So in
+`S(S(S(Z)))` the two inner `S` have one shape: `S` of one argument, as argument 0 of `S`. A *binder*
+is an operation that introduces variables; its first arguments annotate them, and the rest are in
+their scope.
+
 The typing rules see nothing else of a node, so each shape needs judging only once. Shapes are
 numbered as they are met, whether or not they make sense.
 """
@@ -16,6 +21,8 @@ from qvr_bridge.checking.flat import DATA, NONE, REJECTED, VARIABLE, VECTOR, Sha
 from qvr_bridge.signature import Operation, SignatureData
 from qvr_bridge.terms import Word, plain_word, word_key
 
+#: The form of a node that applies an operation. Those of leaves, from flat.py, are negative: a word
+#: (DATA), a VECTOR, a BoundVar (VARIABLE) and a bare INDEX of a variable.
 APPLICATION = 0
 
 
@@ -31,17 +38,18 @@ class ArgumentPlace:
         self, signature: SignatureData, sort: str | None, operation: Operation | None, slot: int = 0
     ) -> None:
         self.sort = sort  # None below an operation that is itself at fault
-        self.operation = operation
-        self.slot = slot
+        self.operation = operation  # None at a root
+        self.slot = slot  # which of its arguments, from 0
         self.is_index = sort is not None and signature.sorts[sort].kind == "index"
         # Set at a binder's annotations, and at its first scoped argument, which `opens` its scope.
         reaches = operation is not None and operation.variables and slot <= operation.first_scoped
         self.binder = operation if reaches else None
         self.opens = operation is not None and slot == operation.first_scoped
+        # The shapes met here, as numbers. The first two are shortcuts for flatten.py.
         # By operation: the shape, and the places of the arguments.
         self.applications: dict[str, tuple[int, tuple[ArgumentPlace, ...]]] = {}
         self.variables: dict[int, int] = {}  # BoundVars, by the number of the variable's sort
-        self.numbers: dict[Hashable, int] = {}  # every shape, and a string by itself
+        self.numbers: dict[Hashable, int] = {}  # every shape; a string word is its own key
 
 
 class NodeShape(NamedTuple):
@@ -72,14 +80,16 @@ class ShapeTable:
     def __init__(self, signature: SignatureData) -> None:
         self.signature = signature
         self.shapes: list[NodeShape] = []
-        self.rows = array("i")
+        self.rows = array("i")  # for each judged shape, the integers of `ShapeColumn`
         self.sort_names = list(signature.sorts)
         self.sort_numbers = {name: number for number, name in enumerate(signature.sorts)}
+        # Each data sort's words. A sort with no vocabulary gains them as they are accepted.
         self.words: dict[str, list[Word]] = {
             sort.name: list(sort.vocab or ())
             for sort in signature.sorts.values()
             if sort.kind == "data"
         }
+        # Each set of sorts whose variables have been in scope together. Its place is its number.
         self.scopes: list[frozenset[str]] = [frozenset()]
         self._wider_scopes: dict[tuple[int, str], int] = {}
         self._word_numbers = {
@@ -87,6 +97,7 @@ class ShapeTable:
             for sort, words in self.words.items()
         }
         self._symbols = {name: number for number, name in enumerate(signature.operations)}
+        # The place of a faulty operation's arguments.
         self._nowhere = ArgumentPlace(signature, None, None)
         self._places = {
             op.name: tuple(
@@ -126,7 +137,7 @@ class ShapeTable:
         return shape
 
     def wider_scope(self, scope: int, sort: str) -> int:
-        """The number of the set of sorts that has one more in it."""
+        """The number of the set of sorts that is `scopes[scope]` with this sort added."""
         wider = self._wider_scopes.get((scope, sort))
         if wider is None:
             sorts = self.scopes[scope] | {sort}
@@ -147,7 +158,7 @@ class ShapeTable:
         return range(len(self.rows) // len(ShapeColumn), len(self.shapes))
 
     def record(self, number: int, accepted: bool) -> None:
-        """Give the first unjudged shape its row."""
+        """Give the first unjudged shape its row: symbol, sort, parent's symbol, slot and word."""
         place, form, subject, _ = self.shapes[number]
         if not accepted or place.sort is None:
             self.rows.extend((REJECTED, NONE, NONE, 0, NONE))
@@ -165,6 +176,7 @@ class ShapeTable:
         return number
 
     def _number(self, key: Hashable, shape: NodeShape) -> int:
+        """A shape's number, which is new if its place has not met this key."""
         number = shape.place.numbers.get(key)
         if number is None:
             self.shapes.append(shape)

@@ -1,4 +1,9 @@
-"""The kanlog-qvr command."""
+"""The kanlog-qvr command.
+
+Each subcommand is the `command` of a module in commands/. `App` gets that module's name and a
+summary, and imports the module only when it is needed, so that the list of commands prints without
+torch.
+"""
 
 from __future__ import annotations
 

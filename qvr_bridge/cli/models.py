@@ -1,4 +1,9 @@
-"""What train, encode, decode and sample share: finding a model, its parts, and their input."""
+"""What train, encode, decode and sample share: finding a model, its parts, and their input.
+
+A *model* holds the networks of a .qvr file. An encoder turns a *term*, a typed tree, into a vector,
+its *code*, and a decoder turns a code into a term. A *checkpoint* is a folder that `train` wrote.
+nn/ is imported inside functions, after `neural()` has checked that torch is installed.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +37,7 @@ if TYPE_CHECKING:
     from qvr_bridge.terms import Term
 
 SEED = click.IntRange(0, 2**32 - 1)
-GIVEN_UP = "?"
+GIVEN_UP = "?"  # printed where a decoder found no term
 
 model_argument = click.argument("place", metavar="DIR|FILE.qvr")
 encoder_option = click.option(
@@ -99,6 +104,7 @@ def chosen_pair(
     module: Declarations, encoder: str | None, decoder: str | None
 ) -> dict[str, str | None]:
     """An encoder and a decoder for its codes, if it has one. Either or both may be named."""
+    # A decoder that `inverts` an encoder undoes its steps, and reads no other codes.
     inverted = {target.inverts for target in module.decoders.values()}
 
     def fits(encoder: str, decoder: str, *, named: bool = False) -> bool:
@@ -144,8 +150,8 @@ class Opened:
     """A model ready for use, the pair that was trained in it, and the files that it came from."""
 
     model: Model
-    trained: dict[str, Any]
-    files: list[Path]
+    trained: dict[str, Any]  # the run's settings, with "encoder" and "decoder"; empty if untrained
+    files: list[Path]  # the first is the checkpoint's index, or the .qvr file
 
     @classmethod
     def at(cls, place: str, device: str) -> Opened:
@@ -170,7 +176,8 @@ class Opened:
         return self.model.decoders[self._name("decoder", name, self.model.decoders)]
 
     def _name(self, noun: str, name: str | None, declared: Collection[str]) -> str:
-        if name in self.model.left_out:
+        """The encoder or decoder to use: the one named, else the trained one, else the first."""
+        if name in self.model.left_out:  # declared, but not built for this run
             hint = f"train it into another folder, with --{noun} {name}"
             raise KanlogError(
                 f"{name} is not in this checkpoint", file=str(self.files[0]), hint=hint
@@ -188,7 +195,11 @@ def write_terms(
     inputs: Iterable[Path | str],
     options: dict[str, Any],
 ) -> None:
-    """One term a line, so that line N answers code N. `options` are the `search_options`."""
+    """One term a line, so that line N answers code N.
+
+    `parts` are batches, with None where no term was found. The output may replace none of the
+    `inputs`. `options` are the values of `search_options`.
+    """
     from qvr_bridge.nn import NoTermWarning
 
     given_up = 0

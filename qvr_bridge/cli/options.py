@@ -1,4 +1,9 @@
-"""The options by which check, enumerate and repl say which terms they mean."""
+"""The options by which check, enumerate and repl say which terms they mean.
+
+A *term* is a tree, and a *signature* of the .qvr file gives its types, or *sorts*. The options
+choose the signature, the sort of a whole term, the sorts of its free variables, and any rule files
+that constrain it further, with limits on the solver that runs those.
+"""
 
 from __future__ import annotations
 
@@ -56,10 +61,12 @@ _RULE_OPTIONS = [
 
 
 def term_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add all the options above to a command. They go on last first, as decorators do."""
     return reduce(lambda inner, option: option(inner), reversed(_OPTIONS), rule_options(command))
 
 
 def rule_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --rules and its limits to a command."""
     return reduce(lambda inner, option: option(inner), reversed(_RULE_OPTIONS), command)
 
 
@@ -69,15 +76,15 @@ class TermOptions(NamedTuple):
     declarations: Declarations
     signature_name: str | None
     sort: str | None
-    context: list[str]
-    rules: tuple[str, ...]
+    context: list[str]  # the sorts of the free variables, outermost first
+    rules: tuple[str, ...]  # paths
     limits: Limits
 
     @classmethod
     def read(cls, path: str, options: dict[str, Any]) -> TermOptions:
         declarations = read_declarations(path)
         for encoder in declarations.encoders.values():
-            if encoder.factory:  # only Python can register another
+            if encoder.factory:  # it must be a shipped one: only Python can register another
                 one_of(encoder.factory, FACTORY_OPTIONS, "factory")
         return cls(
             declarations,
@@ -91,15 +98,18 @@ class TermOptions(NamedTuple):
     def signature(self) -> Signature:
         """The one named, or else the only one that could be meant."""
         module = self.declarations
+        # The signatures that networks are over. They include instances, such as `Stack(Colour)`.
         used = {encoder.signature.name: encoder.signature for encoder in module.encoders.values()}
         used |= {decoder.signature.name: decoder.signature for decoder in module.decoders.values()}
         everything = module.signatures | used
         if self.signature_name is not None:
+            # Space it as an instance's name is spaced: `Pair(A, B)`.
             name = self.signature_name.replace(" ", "").replace(",", ", ")
             if name not in everything:
                 hint = did_you_mean(name, everything) or f"there are {', '.join(everything)}"
                 raise KanlogError(f"no signature is called {name}", file=module.file, hint=hint)
             return everything[name]
+        # Prefer a used one. It fits if it has the --sort, or by default any sort of terms.
         for group in (used, everything):
             fitting = [s for s in group.values() if (self.sort or s.principal_sort) in s.sorts]
             if len(fitting) == 1:

@@ -1,5 +1,10 @@
 """Resolving the names of a .qvr file and checking its declarations, without torch.
 
+One pass goes down the parsed file, so a name must be declared above its use. A *signature* says
+which trees are well formed; encoders and decoders map those to vectors and back. A *body* is an
+expression that a declaration computes. The *callables* are the declarations that a body may call:
+encoders, decoders, deductions and programs.
+
 >>> text = "signature S { sorts { T : object dim 8 } constructors { Z : -> T } } encoder E over S"
 >>> resolve(text).encoders["E"].widths
 {'T': 8}
@@ -41,7 +46,7 @@ def resolve(text: str, file: str | None = None, *, names: Iterable[str] = ()) ->
     """
     declarations = parse(text, file)
     module = Declarations(text, file)
-    signatures = DeclaredSignatures(module.signatures)
+    signatures = DeclaredSignatures(module.signatures)  # `declare` fills that dictionary
     bodies = BodyChecker(names, everything={declaration.name for declaration in declarations})
     callables: dict[str, tree.Declaration] = {}
     losses: dict[str, tree.LossDeclaration] = {}
@@ -51,6 +56,7 @@ def resolve(text: str, file: str | None = None, *, names: Iterable[str] = ()) ->
             case tree.SignatureDeclaration():
                 signatures.declare(declaration)
             case tree.ObjectDeclaration():
+                # The noun is for errors.
                 add_once(module.objects, declaration.name, declaration, "object")
                 if 0 in declaration.sizes:
                     raise CompileError("an object's sizes must be at least 1", declaration.at)
@@ -75,6 +81,7 @@ def _resolve_callable(
     signatures: DeclaredSignatures,
     bodies: BodyChecker,
 ) -> None:
+    """Check an encoder, decoder, deduction or program, and add it to the module."""
     name = str(declaration.name)
     match declaration:
         case tree.EncoderDeclaration():

@@ -1,4 +1,9 @@
-"""Checking that every name in a body means something."""
+"""Checking that every name in a body means something.
+
+A *body* is an expression in a .qvr file, such as the right side of `op Plus(a, b) |-> a + b`. It
+may use its local names, the built-in functions, and the declarations above it. Nothing is evaluated
+here: the first name that is none of those raises a `CompileError`.
+"""
 
 from __future__ import annotations
 
@@ -36,7 +41,11 @@ class BodyChecker:
         self.everything = everything
 
     def check(self, body: tree.Node, local: Iterable[str], *, open_ended: bool = False) -> None:
-        """In an open-ended body, any variable may come from the caller."""
+        """Check a body that sees the `local` names.
+
+        In an open-ended body only the functions are checked, as any variable may come from the
+        caller.
+        """
         local = frozenset(local)
         match body:
             case tree.Lambda(parameter):
@@ -49,21 +58,24 @@ class BodyChecker:
             self.check(child, local, open_ended=open_ended)
 
     def check_loss(self, loss: tree.LossDeclaration) -> None:
+        """A loss and its weight are open-ended: their variables get values during training."""
         weights = [given(option) for option in loss.options if option.key == "weight"]
         for body in (*weights, loss.body):
             self.check(body, (), open_ended=True)
 
     def check_program(self, program: tree.ProgramDeclaration) -> None:
+        """Each step sees the inputs, or `input` if none is listed, and the steps before it."""
         distinct([*program.inputs, *(step.name for step in program.steps)], "variable")
         local: set[str] = set(program.inputs) or {"input"}
         for step in program.steps:
             if isinstance(step, tree.Draw):
-                by_key(step.arguments, None)
+                by_key(step.arguments, None)  # refuses a repeated keyword; None allows any key
             self.check(step, local)
             local.add(step.name)
         self.check(program.result, local)
 
     def _require(self, name: tree.Name, local: frozenset[str], noun: str) -> None:
+        """Raise unless the name is in scope. `noun` is "function" for a call, and else "name"."""
         if name in local or name in self.declared:
             return
         if noun == "function" and name in UNSUPPORTED_BUILTINS:

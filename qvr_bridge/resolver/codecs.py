@@ -1,4 +1,15 @@
-"""Encoder and decoder declarations."""
+"""Checking encoder and decoder declarations against their signatures, and making their specs.
+
+A *signature* lists *sorts* (types) and the *operations* that build terms of them. Object sorts hold
+terms, data sorts words, and index sorts integers that point at bound variables. An encoder computes
+a term's vector bottom up, by a *rule* for each operation; or else a *factory*, a Python function,
+builds all of it. A decoder grows a term top down by *heads*: `structure` chooses an operation,
+`primitive` a word and `binder_select` a variable, and `factor` gives the arguments' vectors.
+
+`signatures.use` gives an *instance*: the signature with its parameters filled, as in
+`Stack(Colour)`. The helpers from entries.py raise a `CompileError`, and their strings are the nouns
+for its message. `bodies.check(body, names)` raises if an expression uses a name that it lacks.
+"""
 
 from __future__ import annotations
 
@@ -26,12 +37,15 @@ Codec = tree.EncoderDeclaration | tree.DecoderDeclaration
 
 DEFAULT_DEPTH = 8
 POOLS = ("mean", "sum", "max")
+#: The kinds of sort for which each head may be written.
 HEAD_SORTS = {
     "structure": ("object", "data", "index"),
     "primitive": ("data",),
     "factor": ("object",),
     "binder_select": ("object", "data", "index"),
 }
+#: What a head's body sees besides the node's vector: the number of arguments, or the vectors and
+#: levels of the variables in scope.
 HEADS_ALSO_SEE = {"factor": ["n"], "binder_select": ["embeds", "levels"]}
 # The names that each shipped factory's options may be, or `int` for a positive whole number.
 FACTORY_OPTIONS: dict[str, dict[str, type[int] | tuple[str, ...]]] = {
@@ -86,6 +100,7 @@ def resolve_decoder(
         raise CompileError(
             f"`{signature.name}` has no object sort to decode", declaration.signature.at
         )
+    # Only a sort that has some finite term has a least depth.
     if root not in signature.checker.least_depths().sorts:
         raise CompileError(
             f"the sort `{root}` has no terms to decode",
@@ -154,7 +169,7 @@ def _factory(
     """The factory, if there is one, and the options that go to it."""
     options = by_key(declaration.options, None)
     if "factory" not in options:
-        by_key(declaration.options, ["factory"])
+        by_key(declaration.options, ["factory"])  # refuses any option, since none applies
         return None, {}
     factory = name_in(given(options.pop("factory")), "a factory")
     _refuse_body(declaration, f"factory={factory}")
@@ -164,11 +179,12 @@ def _factory(
             if isinstance(choices, tuple):
                 one_of(tree.name_at(str(_value(option)), given(option).at), choices, key)
             else:
-                count(given(option), f"`{key}`", least=int(key != "iterations"))
+                count(given(option), f"`{key}`", least=0 if key == "iterations" else 1)
     return factory, {option.key: _value(option) for option in options.values()}
 
 
 def _refuse_body(declaration: Codec, option: str) -> None:
+    """Refuse any entry but a width, in a declaration that this option defines whole."""
     for entry in declaration.entries:
         if not isinstance(entry, tree.Width):
             raise CompileError(
@@ -179,12 +195,17 @@ def _refuse_body(declaration: Codec, option: str) -> None:
 
 
 def _value(option: tree.Option) -> object:
+    """An option's value as Python data. A bare flag is True."""
     return True if option.value is None else plain_value(option.value)
 
 
 def _widths(
     declaration: Codec, instance: SignatureInstance, sorts: dict[str, Sort], *, required: bool
 ) -> dict[str, int]:
+    """Each sort's vector length: from a `dim` line here, or else from the signature.
+
+    If `required`, every sort but an index sort must have one.
+    """
     written: dict[str, int] = {}
     for entry in declaration.entries:
         if isinstance(entry, tree.Width):
@@ -204,6 +225,7 @@ def _widths(
 
 
 def _substituted(name: tree.Name, instance: SignatureInstance) -> tree.Name:
+    """A sort's name in the instance: in `Stack(Colour)`, the parameter `Elem` is `Colour`."""
     return tree.name_at(instance.substitution.get(name, name), name.at)
 
 
@@ -220,6 +242,8 @@ def _add_operation_rule(
             rule.at,
             "name all of the arguments or none",
         )
+    # `recurrent` and `attention` rules treat the last argument as the rest of a chain, and name
+    # what they get from it `rule.state`.
     if rule.mode == "recurrent" and not arguments:
         raise CompileError("`recurrent` needs an operation with an argument", rule.at)
     if rule.mode == "attention" and (operation.variables or arguments[-1:] != (operation.result,)):
@@ -233,6 +257,7 @@ def _add_operation_rule(
 def _add_var_init(
     encoder: EncoderSpec, rule: tree.VarInitRule, instance: SignatureInstance, bodies: BodyChecker
 ) -> None:
+    """Add the rule that gives a bound variable its vector, perhaps from its annotation's."""
     sorts = encoder.signature.sorts
     sort = look_up(sorts, _substituted(rule.sort, instance), "sort").name
     annotation = None
@@ -252,6 +277,7 @@ def _add_graph_entry(
     entry: tree.Iterations | tree.Aggregate | tree.Readout | tree.GraphRule,
     bodies: BodyChecker,
 ) -> None:
+    """Add a part of a message-passing network: its rounds, pooling, readout or a stage's rule."""
     signature = encoder.signature
     if not signature.vertex_kinds:
         raise CompileError(
@@ -278,6 +304,7 @@ def _add_graph_entry(
         case tree.GraphRule(stage):
             if stage == "message":
                 kind = one_of(entry.kind, signature.edge_kinds, "edge kind")
+                # A message's parameters are the sender, the receiver and perhaps a payload.
                 if len(entry.parameters) > 2 and not signature.edge_kinds[kind].dim:
                     cause, hint = f"`{kind}` has no payload", "give the edge kind a dim"
                     raise CompileError(cause, entry.parameters[2].at, hint)

@@ -1,4 +1,11 @@
-"""Deduction declarations."""
+"""Checking a deduction declaration, and making its spec.
+
+A *deduction* is a weighted chart parser. Its *lexicon* gives words their categories, and each rule
+derives a conclusion from premises, as in `rule apply : X/Y, Y |- X`. All of those are *patterns*. A
+bare name in a pattern is a constant if it is listed under `atoms`, and else a variable.
+
+The helpers from entries.py raise a `CompileError`, and their strings are the nouns for its message.
+"""
 
 from __future__ import annotations
 
@@ -19,6 +26,7 @@ from qvr_bridge.resolver.entries import (
 from qvr_bridge.syntax import tree
 
 SEMIRINGS = ("LogProb", "Viterbi", "Boolean", "Counting")
+#: Each sets the field of `DeductionSpec` that has its name.
 OPTIONS = ("semiring", "start", "signature", "encoder", "depth", "tolerance", "max_iterations")
 UNSUPPORTED_OPTIONS = ("axioms", "binders", "bounded", "parent")
 
@@ -32,6 +40,7 @@ def resolve_deduction(
     ]
     atoms = tuple(distinct(listed, "atom"))
     lexicon = tuple(entry for entry in entries if isinstance(entry, tree.LexiconEntry))
+    # No rules yet.
     deduction = DeductionSpec(str(declaration.name), declaration.at, atoms, {}, lexicon)
     for entry in entries:
         if isinstance(entry, tree.DeductionRule):
@@ -52,6 +61,7 @@ def resolve_deduction(
 
 
 def _supported(options: tuple[tree.Option, ...], keys: tuple[str, ...]) -> dict[str, tree.Option]:
+    """The options by key, if all are among these keys."""
     for option in options:
         if option.key in UNSUPPORTED_OPTIONS:
             raise CompileError(f"the option `{option.key}` is not supported", option.at)
@@ -59,6 +69,7 @@ def _supported(options: tuple[tree.Option, ...], keys: tuple[str, ...]) -> dict[
 
 
 def _setting(key: str, value: tree.Expression, module: Declarations) -> object:
+    """The checked value of one of the `OPTIONS`."""
     match key:
         case "semiring":
             return one_of(name_in(value, "a semiring"), SEMIRINGS, key)
@@ -77,6 +88,7 @@ def _setting(key: str, value: tree.Expression, module: Declarations) -> object:
 
 
 def _check_rule(rule: tree.DeductionRule, atoms: tuple[str, ...]) -> None:
+    """Refuse a conclusion with a variable that no premise binds."""
     bound = {*atoms, *(name for premise in rule.premises for name in _names(premise))}
     for name in _names(rule.conclusion):
         if name not in bound:
@@ -98,6 +110,7 @@ def _heads(deduction: DeductionSpec) -> list[str]:
 
 
 def _names(pattern: tree.Node) -> Iterator[tree.Name]:
+    """The atoms and variables in a pattern, but not its functors."""
     if isinstance(pattern, tree.Variable):
         yield pattern.name
     elif isinstance(pattern, tree.AnyAtom):

@@ -1,4 +1,9 @@
-"""What every declaration needs: names declared once, names looked up, and option values."""
+"""What every declaration needs: names declared once, names looked up, and option values.
+
+Each helper gives a checked value, or raises a `CompileError` at the place in the .qvr file. A
+`tree.Name` is a string that knows that place, as `at`. An *option* is one `key=value` or bare flag
+in square brackets, as in `[dim=8]`. `noun` says in the message what the name or value should be.
+"""
 
 from __future__ import annotations
 
@@ -11,10 +16,11 @@ from qvr_bridge.syntax import tree
 
 T = TypeVar("T")
 
-MAX_COUNT = 1_000_000
+MAX_COUNT = 1_000_000  # the largest width, depth or other count that a file may give
 
 
 def unknown(name: tree.Name, noun: str, known: Collection[str]) -> CompileError:
+    """The error for a name that is not known, with a near miss or a short list as its hint."""
     listed = f"expected {', '.join(known)}" if 0 < len(known) <= 8 else None
     return CompileError(f"unknown {noun} `{name}`", name.at, did_you_mean(name, known) or listed)
 
@@ -32,6 +38,7 @@ def add_once(table: dict[str, T], name: tree.Name, value: T, noun: str) -> None:
 
 
 def distinct(names: Iterable[tree.Name], noun: str) -> list[str]:
+    """The names as plain strings, unless one is repeated."""
     table: dict[str, None] = {}
     for name in names:
         add_once(table, name, None, noun)
@@ -72,6 +79,7 @@ def plain_value(expression: tree.Expression) -> object:
 
 
 def count(expression: tree.Expression, noun: str, least: int = 1) -> int:
+    """The whole number that an expression spells, from `least` to `MAX_COUNT`."""
     value = plain_value(expression)
     if type(value) is not int or not least <= value <= MAX_COUNT:
         raise CompileError(
@@ -81,6 +89,7 @@ def count(expression: tree.Expression, noun: str, least: int = 1) -> int:
 
 
 def name_in(expression: tree.Expression, noun: str) -> tree.Name:
+    """The name that an expression consists of."""
     if not isinstance(expression, tree.Variable):
         raise CompileError(f"expected the name of {noun}", expression.at)
     return expression.name

@@ -1,4 +1,9 @@
-"""Loss declarations, and the sites that they attach to."""
+"""Loss declarations, and the sites that they attach to.
+
+In `loss L [weight=0.5, on=encoder(E)]`, the *site* is `encoder(E)`: the loss is computed whenever E
+runs. A loss without `on` is global. The syntax tree has a site as a call, which is checked here
+against the file's declarations. The loss's expression is checked in bodies.py.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +19,7 @@ SITES = "program(P), deduction(G), encoder(E), decoder(D), rule(R, G) or chart(G
 
 
 def resolve_loss(declaration: tree.LossDeclaration, module: Declarations) -> LossSpec:
-    options = by_key(declaration.options, ("weight", "on", "global"))
+    options = by_key(declaration.options, ("weight", "on", "global"))  # refuses any other key
     weight = (
         given(options["weight"]) if "weight" in options else tree.Constant(1, at=declaration.at)
     )
@@ -27,10 +32,11 @@ def resolve_loss(declaration: tree.LossDeclaration, module: Declarations) -> Los
 
 
 def _attach(loss: LossSpec, site: tree.Expression, module: Declarations) -> None:
+    """Record on the loss the kind of its site and its target, which must be declared."""
     targets: dict[str, Collection[str]] = {
         "program": module.programs,
         "deduction": module.deductions,
-        "chart": module.deductions,
+        "chart": module.deductions,  # a chart is what a deduction computes
         "encoder": module.encoders,
         "decoder": module.decoders,
     }
@@ -38,6 +44,7 @@ def _attach(loss: LossSpec, site: tree.Expression, module: Declarations) -> None
         case tree.Variable("global"):
             return
         case tree.Call("rule", (rule, within)):
+            # These helpers raise a `CompileError`; the strings are nouns for its message.
             deduction = look_up(module.deductions, name_in(within, "a deduction"), "deduction")
             loss.rule_deduction = deduction.name
             loss.target = one_of(name_in(rule, "a rule"), deduction.rules, "rule")

@@ -1,4 +1,10 @@
-"""Substituting sorts of other signatures for a signature's parameters."""
+"""Substituting sorts of other signatures for a signature's parameters.
+
+A signature lists *sorts* (types) and the *operations* that build their terms.
+`signature Stack(Elem)` is *generic*: `Elem` is a placeholder sort. The use `Stack(Colour)` looks
+`Colour` up in the *concrete* signatures, those with no parameters. It replaces `Elem` throughout,
+and brings with it all the sorts and operations that its terms are made of.
+"""
 
 from __future__ import annotations
 
@@ -42,7 +48,9 @@ def instantiate(
     if not use.arguments:
         return SignatureInstance(generic, {})
 
+    # The names under the generic signature's own `sorts`. A parameter there has a stated kind.
     listed = {entry.name for entry in source.entries if isinstance(entry, tree.SortEntry)}
+    # Each parameter with the sort that replaces it.
     pairs = [
         (str(parameter), name)
         for parameter, name in zip(source.parameters, use.arguments, strict=True)
@@ -55,6 +63,7 @@ def instantiate(
     for parameter, name in pairs:
         argument = _find(name, concrete)
         placeholder, kind = generic.sorts[parameter], argument.sorts[name].kind
+        # An unlisted parameter takes any kind, unless some operation gives it as a result.
         if kind != placeholder.kind and (parameter in listed or placeholder.kind == "object"):
             raise CompileError(
                 f"`{parameter}` stands for a sort of the kind {placeholder.kind}, "
@@ -63,14 +72,16 @@ def instantiate(
             )
         _merge(sorts, argument.sorts, name, "sort")
         _merge(operations, argument.operations, name, "operation")
-    for parameter, sort in substitution.items():
+    for parameter, sort in substitution.items():  # a sort with no width takes its placeholder's
         sorts[sort] = replace(sorts[sort], dim=sorts[sort].dim or generic.sorts[parameter].dim)
 
+    # The generic signature's sorts stay first, so the principal sort keeps its place.
     order = [substitution.get(name, name) for name in generic.sorts]
     signature = replace(
         generic,
         name=f"{generic.name}({', '.join(use.arguments)})",
         sorts={name: sorts[name] for name in (*order, *sorts)},
+        # Constructors before binders, which are the operations that have variables.
         operations=dict(sorted(operations.items(), key=lambda item: bool(item[1].variables))),
     )
     return SignatureInstance(signature, substitution)
@@ -86,6 +97,7 @@ def _renamed(operation: Operation, names: Mapping[str, str]) -> Operation:
 
 
 def _find(name: tree.Name, concrete: list[Signature]) -> _SortWithParts:
+    """The sort of this name, on which all the signatures that declare it must agree."""
     homes = [signature for signature in concrete if name in signature.sorts]
     if not homes:
         raise unknown(name, "sort", [sort for signature in concrete for sort in signature.sorts])
@@ -97,6 +109,7 @@ def _find(name: tree.Name, concrete: list[Signature]) -> _SortWithParts:
 
 
 def _closure(signature: Signature, root: str) -> _SortWithParts:
+    """A sort, the operations that give it, the sorts that those use, and so on."""
     needed, pending = set(), [root]
     while pending:
         if (sort := pending.pop()) not in needed:
@@ -110,6 +123,7 @@ def _closure(signature: Signature, root: str) -> _SortWithParts:
 
 
 def _merge(own: dict[str, T], brought: dict[str, T], argument: tree.Name, noun: str) -> None:
+    """Add the sorts or operations that an argument brings, unless a name means something else."""
     for name, value in brought.items():
         if own.setdefault(name, value) != value:
             raise CompileError(

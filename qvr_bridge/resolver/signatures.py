@@ -1,4 +1,14 @@
-"""Signature declarations: rules/typing/declarations.lp judges them."""
+"""Turning signature declarations into `Signature`s, once rules/typing/declarations.lp passes them.
+
+A signature lists *sorts* (types), and the *operations* that build terms: constructors, and binders,
+which also introduce variables. One of graphs lists kinds of vertex and of edge.
+
+While a declaration is read, each mention of a name is noted as a fact, such as
+`declares(3, sort, "Expr")` or `mentions(7, sort, "Exp")`. The number is the mention's, and `sort`
+is its *space*: the set of names that it belongs to. The rules derive `flaw(7, undeclared)`, and the
+first flaw becomes an error at that mention's position. A `Compound` is a clingo constant or
+function term.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +42,7 @@ class DeclaredSignatures:
     """The signatures of one file, and their instances."""
 
     def __init__(self, declared: dict[str, Signature]) -> None:
-        self._declared = declared
+        self._declared = declared  # the caller's dictionary, which `declare` fills
         self._sources: dict[str, tree.SignatureDeclaration] = {}
         self._instances: dict[tree.SignatureUse, SignatureInstance] = {}
 
@@ -59,6 +69,7 @@ class _SignatureReader:
         self.binders: dict[str, Operation] = {}
         self.vertex_kinds: dict[str, Sort] = {}
         self.edge_kinds: dict[str, EdgeKind] = {}
+        # A fact's predicate, its arguments after the mention's number, and its position.
         self.mentions: list[tuple[str, tuple[Value, ...], Location]] = []
 
     def signature(self) -> Signature:
@@ -69,6 +80,7 @@ class _SignatureReader:
         self._judge()
         operations = self.constructors | self.binders
         results = {operation.result for operation in operations.values()}
+        # A parameter that is not listed as a sort holds terms if an operation gives it, else words.
         for name in map(str, self.declaration.parameters):
             self.sorts.setdefault(name, Sort(name, "object" if name in results else "data"))
         name = str(self.declaration.name)
@@ -85,6 +97,7 @@ class _SignatureReader:
             case tree.ConstructorEntry():
                 self.constructors[str(entry.name)] = self._operation(entry, entry.arguments, ())
             case tree.BinderEntry():
+                # A binder's arguments are its variables' annotations, then those in its scope.
                 annotations: list[tree.Name] = []
                 variables = []
                 for binding in entry.variables:
@@ -150,10 +163,12 @@ class _SignatureReader:
         return Operation(name, sorts, result, variables)
 
     def _note(self, predicate: str, space: Compound, name: tree.Name) -> str:
+        """Note that a name is declared or mentioned here, and return it as a plain string."""
         self.mentions.append((predicate, (space, str(name)), name.at))
         return str(name)
 
     def _judge(self) -> None:
+        """Run the rules over the mentions, and raise for the earliest flaw."""
         rows: FactRows = {
             "sort": [(sort.name, Compound(sort.kind)) for sort in self.sorts.values()]
         }
@@ -162,13 +177,16 @@ class _SignatureReader:
         engine = grounded(rows, "declarations")
         if flaws := engine.rows("flaw", 2):
             entry, rule = min(flaws, key=itemgetter(0))
-            raise self._error(rule.name, *self.mentions[entry][1:])
+            _, arguments, at = self.mentions[entry]
+            raise self._error(rule.name, arguments, at)
 
     def _error(self, rule: str, arguments: tuple[Value, ...], at: Location) -> CompileError:
+        # The arguments are (space, name), or only (sort,) for `gives` and `closes`.
         space, name = arguments[0], arguments[-1]
         noun = space.name.replace("_", " ") if isinstance(space, Compound) else "sort"
         match rule:
             case "repeated" if noun == "vocabulary":
+                # A word that clingo cannot hold is wrapped with its spelling, as in float("0.5").
                 word = name.arguments[0] if isinstance(name, Compound) else show_word(name)
                 return CompileError(f"repeated word {word}", at)
             case "repeated":

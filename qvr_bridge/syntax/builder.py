@@ -1,4 +1,11 @@
-"""Building the syntax tree: a method for each rule of the grammars."""
+"""Building the syntax tree: a method for each rule of the grammars.
+
+Lark calls the method that has the name of a rule or alias in common.lark, brace.lark or
+indented.lark, as soon as it has parsed one. The arguments are the rule's parts in order, already
+built. Keywords and punctuation are dropped unless the rule starts with `!`, and a missing
+`[optional]` part is None. A `Name` is a string that knows its position, `at`. tree.py shows the
+syntax that each node stands for.
+"""
 
 from __future__ import annotations
 
@@ -29,6 +36,7 @@ def constant(text: str, at: Location) -> tree.Constant:
 
 
 def _with_names(method: Callable[..., Any], _rule: str, children: list[Any], _meta: Any) -> Any:
+    """Call a rule's method with each of Lark's tokens replaced by the `Name` that it carries."""
     return method(*[child.value if isinstance(child, Token) else child for child in children])
 
 
@@ -39,6 +47,7 @@ class TreeBuilder(Transformer[Token, Any]):
     def names(self, *items: Any) -> tuple[Any, ...]:
         return items
 
+    # These rules, too, are plain lists of their parts.
     options = bound = scoped = patterns = words = marks = space = steps = names
 
     def option(self, key: Name, value: Expression | None = None) -> Option:
@@ -49,6 +58,7 @@ class TreeBuilder(Transformer[Token, Any]):
     # Expressions
 
     def arguments(self, literals: Expressions | None, *others: Expression) -> Expressions:
+        """`literals` is a leading run of constants, which the parser hands over as one token."""
         return (*(literals or ()), *others)
 
     def literal(self, text: Name) -> tree.Constant:
@@ -123,6 +133,7 @@ class TreeBuilder(Transformer[Token, Any]):
         return tree.EncoderDeclaration(name, signature, options or (), entries, at=name.at)
 
     def factory(self, name: Name, options: Options | None) -> Options:
+        """`using F [options]`, as the indented form's `[factory=F, options]`."""
         return (
             self.option(tree.name_at("factory", name.at), self.variable(name)),
             *(options or ()),
@@ -156,7 +167,8 @@ class TreeBuilder(Transformer[Token, Any]):
         return tree.Aggregate(mode, at=mode.at)
 
     def message(self, kind: Name, *rest: Any) -> tree.GraphRule:
-        return tree.GraphRule("message", kind, tuple(filter(None, rest[:-1])), rest[-1], at=kind.at)
+        *parameters, body = rest  # the sender, the receiver, and the payload or None
+        return tree.GraphRule("message", kind, tuple(filter(None, parameters)), body, at=kind.at)
 
     def update(self, kind: Name, state: Name, inbox: Name, body: Expression) -> tree.GraphRule:
         return tree.GraphRule("update", kind, (state, inbox), body, at=kind.at)
@@ -179,7 +191,7 @@ class TreeBuilder(Transformer[Token, Any]):
 
     def site(self, kind: Name, *words: Name) -> Expression:
         """`rule R in G`, `chart of G` or `encoder E`, as the indented form's call."""
-        targets = {"rule": words[::2], "chart": words[1:]}.get(kind, words)
+        targets = {"rule": words[::2], "chart": words[1:]}.get(kind, words)  # drops "in" and "of"
         return self.call(kind, tuple(map(self.variable, targets))) if words else self.variable(kind)
 
     # Deductions
@@ -187,6 +199,7 @@ class TreeBuilder(Transformer[Token, Any]):
     def deduction(
         self, name: Name, domain: Name, codomain: Name, options: Options | None, *parts: Any
     ) -> tree.Declaration:
+        # The brace form writes options among the entries, as in `semiring Viterbi`.
         settings = tuple(part for part in parts if isinstance(part, tree.Option))
         entries = tuple(part for part in parts if not isinstance(part, tree.Option))
         return tree.DeductionDeclaration(
@@ -214,6 +227,7 @@ class TreeBuilder(Transformer[Token, Any]):
     def any_atom(
         self, first: Name, names: NameTuple = (), _close: Name | None = None
     ) -> tree.AnyAtom:
+        """`*`, or `{names}`. `first` is the star or the opening brace."""
         return tree.AnyAtom(names, at=first.at)
 
     def pattern_name(self, name: Name) -> Pattern:
@@ -223,6 +237,7 @@ class TreeBuilder(Transformer[Token, Any]):
         return tree.CompoundPattern(str(functor), arguments, at=functor.at)
 
     def slashed(self, result: Pattern, slash: Name, argument: Pattern) -> Pattern:
+        """The category `X/Y`, or its like with a backslash."""
         return self.compound(slash, (result, argument))
 
     # Programs
@@ -234,6 +249,7 @@ class TreeBuilder(Transformer[Token, Any]):
         return tree.ObjectDeclaration(name, space, counts, at=name.at)
 
     def program(self, name: Name, inputs: NameTuple | None, *parts: Any) -> tree.Declaration:
+        """`parts` are the domain, the codomain, the steps and the result."""
         return tree.ProgramDeclaration(name, inputs or (), *parts, at=name.at)
 
     def draw(self, kind: Name, name: Name, family: Name, *arguments: Option) -> tree.Draw:

@@ -1,4 +1,9 @@
-"""Parsing a .qvr file. Each declaration may be in either surface form."""
+"""Parsing a .qvr file. Each declaration may be in either surface form.
+
+The forms are braces and indentation, and each has a Lark grammar. tokens.py cuts the text into
+declarations and tells their forms. Their tokens are then fed to Lark by hand, so that a word is a
+keyword only where the parser awaits that keyword. `TreeBuilder` makes the nodes as the parser goes.
+"""
 
 from __future__ import annotations
 
@@ -24,6 +29,7 @@ from qvr_bridge.syntax.tokens import (
 
 MAX_SOURCE_CHARACTERS = 20_000_000
 
+#: How errors speak of the kinds of token that have no fixed text.
 DESCRIPTIONS = {
     "NAME": "a name",
     "STRING": "a string",
@@ -65,16 +71,19 @@ class _Form:
             (grammars / f"{part}.lark").read_text(encoding="utf-8") for part in (name, "common")
         )
         self.lark = lark.Lark(grammar, parser="lalr", lexer="basic", transformer=TreeBuilder())
+        # Lark's name for each keyword and symbol, by its text.
         self.terminals = {terminal.pattern.value: terminal.name for terminal in self.lark.terminals}
 
     def parse(self, tokens: list[Token]) -> tree.Declaration:
         parser = self.lark.parse_interactive("")
+        # A stack: the next is last.
         pending = [Token("$END", "", end_of(tokens[-1])), *reversed(tokens)]
         while True:
+            # A run of literals goes in as one token, since a vocabulary may have very many.
             if "LITERALS" in parser.choices() and (literals := _take_literals(pending)):  # type: ignore[no-untyped-call]
                 parser.feed_token(lark.Token("LITERALS", literals))
             token = pending.pop()
-            refuse_stray(token)
+            refuse_stray(token)  # raises for a character that belongs to no token
             kind = self.terminals.get(token.text, token.kind)
             awaited = kind in parser.choices()  # type: ignore[no-untyped-call]
             if token.kind == "NAME" and (not awaited or pending[-1].text == ":"):
@@ -93,6 +102,7 @@ class _Form:
                 return declaration
 
     def _error(self, tokens: list[Token], token: Token, kinds: Collection[str]) -> ParseError:
+        """The error for a token that came where one of these `kinds` was awaited."""
         keyword = tokens[0].text
         previous = next((before for before, after in pairwise(tokens) if after is token), token)
         for word in (token, previous):
@@ -102,10 +112,12 @@ class _Form:
             return ParseError("`factor ... in` is not supported", previous.at)
         if token.text == "#[":
             return unsupported_pragma(token)
+        # As in `sample x : Plate <- ...`, which the rest of QVR has.
         if token.text == ":" and self.terminals.get("<-") in kinds:
             return ParseError("a draw over a plate is not supported", token.at)
         texts = {name: text for text, name in self.terminals.items()}
         expected = sorted({DESCRIPTIONS.get(kind) or f"`{texts[kind]}`" for kind in kinds})
+        # Sum up the long lists: `not` starts only expressions, and `*` with `+` only continue one.
         if "`not`" in expected:
             expected = ["an expression"]
         elif "`*`" in expected and "`+`" in expected:
@@ -114,6 +126,7 @@ class _Form:
         choices = " or ".join(filter(None, [", ".join(expected[:-1]), expected[-1]]))
         keywords = [text.strip("`") for text in expected if text.strip("`").isidentifier()]
         hint = did_you_mean(token.text, set(keywords) - {"op"})
+        # `encoder E over S` is the brace form's header, so an indented block mixes the forms.
         if [other.text for other in tokens[2:3]] == ["over"] and _has_indented_block(tokens):
             hint = (
                 f"an indented block follows `{keyword} {tokens[1].text} : SIGNATURE [options]`,\n"
@@ -124,7 +137,7 @@ class _Form:
         return ParseError(f"got {found}, expected {choices}", token.at, hint)
 
 
-_form = cache(_Form)
+_form = cache(_Form)  # each grammar is compiled once
 
 
 def _take_literals(pending: list[Token]) -> tuple[tree.Constant, ...]:

@@ -1,4 +1,10 @@
-"""Cutting source text into tokens, and tokens into declarations."""
+"""Cutting source text into tokens, and tokens into declarations.
+
+A declaration of a .qvr file is in the *brace form*, `encoder E over S { ... }`, where line breaks
+mean nothing, or in the *indented form*, `encoder E : S` above an indented block. Each form has its
+own grammar, so the file is split first. A declaration ends at its closing brace, or else before the
+next line that starts at the *margin*, the indentation of the file's first token.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +43,7 @@ _TOKEN = re.compile(
 class Token(NamedTuple):
     """`indent` is the width of the margin if the token is the first on its line, else None."""
 
-    kind: str
+    kind: str  # a group's name in `_TOKEN`, or a mark of layout such as "_INDENT"
     text: str
     at: Location
     indent: int | None = None
@@ -47,7 +53,7 @@ def tokenize(text: str, file: str | None) -> Iterator[Token]:
     """The tokens of a text, without comments and blanks."""
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     lines = text.split("\n")
-    line, line_start, first = 0, 0, True
+    line, line_start, first = 0, 0, True  # `first`: this line has had no token yet
     for match in _TOKEN.finditer(text):
         kind, lexeme = match.lastgroup or "", match.group()
         if kind in ("skip", "break"):
@@ -81,6 +87,7 @@ def split_declarations(tokens: list[Token]) -> Iterator[tuple[bool, list[Token]]
 
 
 def unsupported_pragma(token: Token) -> ParseError:
+    """The error for a `#[...]` where none may stand."""
     return ParseError(
         "a pragma is not supported here",
         token.at,
@@ -103,15 +110,18 @@ def _refuse_unsupported(first: Token) -> None:
 
 def _extent(tokens: list[Token], start: int, margin: int) -> tuple[bool, int]:
     """Whether the declaration that starts here is in the brace form, and where it ends."""
+    # The longest header has seven tokens: `deduction G : A -> B {`.
     braces = _has_brace_header(tokens[start : start + 7], margin)
+    # `encoder E over S` needs no braces.
     body_is_optional = braces and tokens[start + 2].text == "over"
-    opened: list[Token] = []
+    opened: list[Token] = []  # the brackets that are still open
     for place in range(start + 1, len(tokens)):
         token = tokens[place]
         if not opened:
             at_margin = token.indent is not None and token.indent <= margin
             if at_margin and not braces and token.text != "{":
                 return False, place
+            # Past `encoder E over S`, a new declaration starts, and not more of this header.
             if (
                 body_is_optional
                 and place > start + 3
@@ -121,6 +131,7 @@ def _extent(tokens: list[Token], start: int, margin: int) -> tuple[bool, int]:
             ):
                 return True, place
         if token.text in CLOSERS:
+            # An outermost `{` shows the brace form, except in a lexicon's `"word" : {A, B}`.
             braces = braces or (token.text == "{" and not opened and tokens[place - 1].text != ":")
             opened.append(token)
         elif token.text in CLOSERS.values() and opened:
@@ -132,11 +143,14 @@ def _extent(tokens: list[Token], start: int, margin: int) -> tuple[bool, int]:
     else:
         if not opened:
             return braces, len(tokens)
+    # A bracket was closed by the wrong kind, or not at all, perhaps since a stray character ended
+    # the tokens.
     refuse_stray(tokens[place])
     raise ParseError(f"this `{opened[-1].text}` is never closed", opened[-1].at)
 
 
 def _has_brace_header(header: list[Token], margin: int) -> bool:
+    """Whether a declaration's first tokens already show the brace form."""
     match [token.text for token in header]:
         case [_, _, "over" | "{", *_] | ["signature", _, "[", *_] | ["deduction", *_, "{"]:
             return True
@@ -157,6 +171,7 @@ def refuse_stray(token: Token) -> None:
 
 
 def _with_layout(tokens: list[Token]) -> Iterator[Token]:
+    """The tokens with _NEWLINE, _INDENT and _DEDENT among them, as Python's tokenizer has them."""
     margins = [tokens[0].indent or 0]
     brackets = 0
     previous = tokens[0]

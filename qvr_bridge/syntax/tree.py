@@ -1,5 +1,10 @@
 """The syntax tree of a .qvr file.
 
+A file declares *signatures*, which give the *sorts* (types) and operations of well-formed trees;
+*encoders* and *decoders*, networks from those trees to vectors and back; *losses*; *deductions*,
+which are weighted chart parsers; and probabilistic *programs*. An *entry* is one line within a
+declaration. Nothing here is checked yet: the resolver does that.
+
 Every node has a position `at`, which takes no part in comparisons: a declaration written in the
 brace form equals the same one in the indented form. Expressions and patterns nest at most
 `MAX_NESTING` deep, so code may recurse over them.
@@ -15,7 +20,9 @@ from qvr_bridge.errors import Location
 
 MAX_NESTING = 100
 
+#: What a sort holds: trees, words, or integers that point at bound variables.
 SortKind: TypeAlias = Literal["object", "data", "index"]
+#: What a loss may be attached to.
 SiteKind: TypeAlias = Literal[
     "global", "program", "deduction", "encoder", "decoder", "rule", "chart"
 ]
@@ -139,6 +146,8 @@ class Option(Node):
 
 @dataclass(frozen=True)
 class SortEntry(Node):
+    """`name : kind [options]`, as in `Expr : object [dim=32]`."""
+
     name: Name
     kind: Name
     options: tuple[Option, ...]
@@ -146,6 +155,8 @@ class SortEntry(Node):
 
 @dataclass(frozen=True)
 class VertexKindEntry(Node):
+    """A type of a graph's vertices, written like a sort."""
+
     name: Name
     kind: Name
     options: tuple[Option, ...]
@@ -153,6 +164,8 @@ class VertexKindEntry(Node):
 
 @dataclass(frozen=True)
 class ConstructorEntry(Node):
+    """`name : arguments -> result`, where the arguments and the result are sorts."""
+
     name: Name
     arguments: tuple[Name, ...]
     result: Name
@@ -170,6 +183,8 @@ class Binding(Node):
 
 @dataclass(frozen=True)
 class BinderEntry(Node):
+    """`name : binds (variables) in (scoped) -> result`. The scoped arguments see the variables."""
+
     name: Name
     variables: tuple[Binding, ...]
     scoped: tuple[Binding, ...]
@@ -178,6 +193,8 @@ class BinderEntry(Node):
 
 @dataclass(frozen=True)
 class EdgeKindEntry(Node):
+    """`name : source -> target [options]`, or with `--` if it is not directed."""
+
     name: Name
     source: Name
     target: Name
@@ -187,6 +204,8 @@ class EdgeKindEntry(Node):
 
 @dataclass(frozen=True)
 class SignatureDeclaration(Node):
+    """`signature name(parameters)`. A parameter stands for a sort of another signature."""
+
     name: Name
     parameters: tuple[Name, ...]
     entries: tuple[
@@ -219,8 +238,8 @@ class OperationRule(Node):
 
     operation: Name
     parameters: tuple[Name, ...]
-    mode: Literal["plain", "recurrent", "attention"]
-    state: Name | None
+    mode: Literal["plain", "recurrent", "attention"]  # the last two treat the term as a chain
+    state: Name | None  # in those modes, the body's name for what the rest of the chain gives
     body: Expression
 
 
@@ -236,11 +255,15 @@ class VarInitRule(Node):
 
 @dataclass(frozen=True)
 class Iterations(Node):
+    """`iterations count`: the rounds of messages in a graph encoder."""
+
     count: Constant
 
 
 @dataclass(frozen=True)
 class Aggregate(Node):
+    """`aggregate mode`: how a vertex pools its messages, such as `mean`."""
+
     mode: Name
 
 
@@ -256,7 +279,7 @@ class GraphRule(Node):
 
 @dataclass(frozen=True)
 class Readout(Node):
-    """`readout |-> body`. The body sees `embeds`."""
+    """`readout |-> body` gives a graph's vector. The body sees the vertices' as `embeds`."""
 
     body: Expression
 
@@ -273,7 +296,10 @@ class EncoderDeclaration(Node):
 
 @dataclass(frozen=True)
 class Head(Node):
-    """`kind[target](parameter) |-> body`. The target is a sort or an operation, if there is one."""
+    """`kind[target](parameter) |-> body`: one step of a decoder, such as choosing an operation.
+
+    The target is the sort or the operation that it is for, if it is not for all.
+    """
 
     kind: Name
     target: Name | None
@@ -313,6 +339,8 @@ Pattern: TypeAlias = Variable | Constant | CompoundPattern
 
 @dataclass(frozen=True)
 class AtomsEntry(Node):
+    """`atoms names`: the constants of a deduction's patterns."""
+
     names: tuple[Name, ...]
 
 

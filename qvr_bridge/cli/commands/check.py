@@ -1,4 +1,8 @@
-"""kanlog-qvr check"""
+"""kanlog-qvr check: whether a .qvr file is sound, and which terms of a file are well formed.
+
+A *term* is a tree, such as `S(S(Z))`, and the file's *signature* gives the types that it must have.
+A term fails if it does not parse, breaks those types, or breaks a constraint of the user's --rules.
+"""
 
 from __future__ import annotations
 
@@ -32,10 +36,10 @@ def command(source: str, terms_file: str | None, as_json: bool, **options: Any) 
     The exit status is 1 if a term fails or TERMS has no terms, and 2 if the .qvr file or a rule
     file is at fault.
     """
-    term_spec = TermOptions.read(source, options)
+    term_spec = TermOptions.read(source, options)  # raises if the .qvr file is at fault
     constraints = Constraints(*term_spec.rules, limits=term_spec.limits)
     if term_spec.rules:
-        constraints.check_names(term_spec.signature())
+        constraints.check_names(term_spec.signature())  # refuses a name that the signature lacks
     if terms_file is None:
         echo("[]" if as_json else f"{source}: {_summary(term_spec.declarations)}")
         return
@@ -66,7 +70,7 @@ def _verdicts(
     """For each line that has a term, why it fails, or None if it passes."""
     signature = term_spec.signature()
     verdicts: dict[int, KanlogError | None] = {}
-    lines = term_lines(path)
+    lines = term_lines(path)  # (line number, its term or its parse error)
     while batch := dict(islice(lines, LINES_AT_ONCE)):
         terms = {line: term for line, term in batch.items() if isinstance(term, Term)}
         errors = constraints.errors(signature, terms.values(), term_spec.sort, term_spec.context)

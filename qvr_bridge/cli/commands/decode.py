@@ -1,4 +1,8 @@
-"""kanlog-qvr decode"""
+"""kanlog-qvr decode: turn vectors, or *codes*, back into the trees, or *terms*, that they encode.
+
+The decoder takes the likeliest choice at each node, or searches with a beam. `place` is the path of
+the model, and `options` are the limits and rules that `models.search_options` adds.
+"""
 
 from __future__ import annotations
 
@@ -38,9 +42,11 @@ def command(
     terms that pass are printed.
     """
     search = models.search_settings(options)
+    # Also checks that torch is installed, so import after it.
     opened = models.Opened.at(place, device)
     from qvr_bridge.nn.training.codes import decoded, read_codes
 
     decode = opened.decoder(decoder)
-    terms = decoded(decode, read_codes(codes, decode.width), beam, **search)
+    terms = decoded(decode, read_codes(codes, decode.width), beam, **search)  # lazily, in batches
+    # The list is of inputs, which the output must not replace.
     models.write_terms(terms, output, [*opened.files, codes], options)

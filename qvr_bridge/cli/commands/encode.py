@@ -1,4 +1,8 @@
-"""kanlog-qvr encode"""
+"""kanlog-qvr encode: turn trees, or *terms*, into vectors, their *codes*.
+
+All the terms are first checked against the encoder's signature, which gives their types. Then they
+are encoded and written a batch at a time. `place` is the path of the model.
+"""
 
 from __future__ import annotations
 
@@ -24,16 +28,17 @@ def command(place: str, terms: str, output: str | None, encoder: str | None, dev
 
     DIR is a checkpoint from `train`. A .qvr file gives its untrained model.
     """
+    # Also checks that torch is installed, so import after it.
     opened = models.Opened.at(place, device)
     from qvr_bridge.nn.training.codes import code_lines, encoded, write_codes
     from qvr_bridge.nn.training.trainer import unseen_words
 
     encode = opened.encoder(encoder)
-    _, listed = models.checked_terms(terms, encode.signature)
-    parts = (codes for _, codes in encoded(encode, listed))
+    _, listed = models.checked_terms(terms, encode.signature)  # without their line numbers
+    parts = (codes for _, codes in encoded(encode, listed))  # a matrix for each batch
     if output is None:
         sys.stdout.writelines(code_lines(parts))
     else:
-        write_codes(output, parts, [*opened.files, terms])
+        write_codes(output, parts, [*opened.files, terms])  # never over one of these inputs
     if opened.trained and (unseen := unseen_words(encode, listed)):
         note(f"random vectors stand for {counted(unseen, 'word')} not seen in training")

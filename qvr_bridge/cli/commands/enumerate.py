@@ -1,4 +1,9 @@
-"""kanlog-qvr enumerate"""
+"""kanlog-qvr enumerate: list every tree, or *term*, that a .qvr file's signature allows.
+
+clingo finds the terms of one *sort* (type), depth by depth, and the user's --rules then filter
+them. A sort of words is *open* if the file lists none. It has endless terms, so --vocab must close
+it.
+"""
 
 from __future__ import annotations
 
@@ -47,14 +52,14 @@ def command(
     vocabularies: dict[str, list[str]] = defaultdict(list)
     for sort, words in map(_vocabulary, vocab):
         vocabularies[sort] += words
-    terms = islice(_accepted(term_spec, vocabularies, depth), limit)
+    terms = islice(_accepted(term_spec, vocabularies, depth), limit)  # a limit of None takes all
     count = 0
     if output is None:
         for term in terms:
             echo(str(term))
             count += 1
     else:
-        with writing(output, [source, *term_spec.rules]) as out:
+        with writing(output, [source, *term_spec.rules]) as out:  # never over one of these inputs
             for term in terms:
                 print(term, file=out)
                 count += 1
@@ -79,7 +84,7 @@ def _accepted(
     constraints = Constraints(*term_spec.rules, limits=term_spec.limits)
     terms = enumerate_terms(closed, depth, term_spec.sort, term_spec.context, term_spec.limits)
     if not term_spec.rules:
-        yield from terms
+        yield from terms  # which leaves none for the loop below
     while batch := list(islice(terms, CHUNK)):
         errors = constraints.errors(signature, batch, term_spec.sort, term_spec.context)
         yield from (term for term, error in zip(batch, errors, strict=True) if error is None)

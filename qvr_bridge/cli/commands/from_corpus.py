@@ -1,4 +1,10 @@
-"""kanlog-qvr from-corpus"""
+"""kanlog-qvr from-corpus: write a corpus's trees as terms, with a .qvr file that can train on them.
+
+A *term* is a tree in QVR's notation, and a *signature* gives the constructors and types that terms
+may use. By default it is generic, and any word takes any children. With --induce, each function of
+the training set is a constructor of its own arity. The file also gets two pairs of encoder and
+decoder. All the files are opened together, and appear only once they are complete.
+"""
 
 from __future__ import annotations
 
@@ -69,11 +75,13 @@ def command(
     names = ["corpus.qvr", *(f"{name}.terms" for name in sources)]
     if induces:
         names.append(CONSTRUCTORS_FILE)
+    # `stale` files of an earlier run would be taken for this run's, so --force removes them.
     folder = OutputFolder(output, names, stale=["test.terms", CONSTRUCTORS_FILE], force=force)
-    folder.check()
+    folder.check()  # before the slow reading
 
     with progress("rows read:") as advance:
         corpora = [read_corpus(s, read_options, progress=advance) for s in sources.values()]
+    # What each corpus has: its files, counts and skipped rows.
     inventories = [corpus.inventory for corpus in corpora]
     report_skipped(*inventories)
     if len(inventories) == 2:
@@ -82,6 +90,7 @@ def command(
 
     inputs = [file.path for inventory in inventories for file in inventory.files]
     paths = folder.paths
+    # The open files come in the order of `names`. None may replace an input.
     with folder._replace(inputs=inputs).writing() as (qvr, *others):
         if induces:
             *term_files, constructors = others
@@ -89,6 +98,7 @@ def command(
             qvr.write(signature + NETWORKS.format(depth=depth, binding_dim=binding_dim))
         else:
             terms = (map(example_term, corpus.examples) for corpus in corpora)
+            # Lazy: the term files are written as `corpus_source` gathers their words and depth.
             written = chain.from_iterable(map(_written, terms, others))
             qvr.write(corpus_source(written, dim, binding_dim))
     echo(f"{paths[0]}: encoders Read and Bind, decoders Write and Unbind")
@@ -103,7 +113,7 @@ def _write_induced(
     induced = induce(corpora[0].examples)
     json.dump(induced.to_json(), constructors, ensure_ascii=False)
     training = _written(map(induced.term, corpora[0].examples), term_files[0])
-    deepest = max(depth for depth, _ in levels_of(training))
+    deepest = max(depth for depth, _ in levels_of(training))  # also drives the writing
     for corpus, out in zip(corpora[1:], term_files[1:], strict=True):
         tests = _written(map(induced.term, corpus.examples), out)
         lacking = sum(

@@ -1,4 +1,9 @@
-"""kanlog-qvr repl"""
+"""kanlog-qvr repl: a prompt for checking terms, and for querying the rules that type them.
+
+A *term* is a tree, such as `S(S(Z))`, whose types a .qvr file's *signature* gives. `Shell` runs
+queries and rules, and makes each method `do_NAME` a command, with its docstring as the help. This
+adds terms: the session numbers each one, and gives its nodes to clingo as facts.
+"""
 
 from __future__ import annotations
 
@@ -33,24 +38,29 @@ class TermShell(Shell):
         )
 
     def strings(self) -> Sequence[str]:
+        """The quoted names that completion offers."""
         signature = self.session.signature
         words = (word for sort in signature.sorts.values() for word in sort.vocab or ())
         return [*signature.sorts, *signature.operations, *(w for w in words if isinstance(w, str))]
 
     def run(self, text: str) -> None:
-        self.do_term(text) if self._as_term(text) else super().run(text)
+        if self._as_term(text):
+            self.do_term(text)
+        else:
+            super().run(text)
 
     def do_term(self, text: str) -> None:
         """term TERM: check a term and add its facts; the word `term` may be left out"""
         session, term = self.session, _parsed(text)
-        number = session.number(term)
+        number = session.number(term)  # adds the term, if it is new
         (error,) = session.signature.checker.errors([term], session.sort, session.context)
-        names = ", ".join(session.violations(number))
+        names = ", ".join(session.violations(number))  # the user's constraints that it breaks
         output.echo(f"term {number}: {error or (f'breaks {names}' if names else 'well formed')}")
 
     def do_terms(self, text: str) -> None:
         """terms: list the terms"""
         terms = self.session.terms
+        # A table: its header, its items, the cells of an item, and the noun for counting them.
         self.page(["number", "term"], list(terms), lambda n: [str(n), brief(terms[n])], "term")
 
     def do_why(self, text: str) -> None:
@@ -115,4 +125,4 @@ def command(source: str, terms: str | None, **options: Any) -> None:
     )
     for path in term_spec.rules:
         session.load(path)
-    converse(TermShell(session))
+    converse(TermShell(session))  # reads and runs lines until the user leaves

@@ -1,4 +1,8 @@
-"""kanlog-qvr sample"""
+"""kanlog-qvr sample: draw trees, or *terms*, at random from a decoder.
+
+A decoder gives a distribution over terms for each vector, or *code*. `place` is the path of the
+model, and `options` are the limits and rules that `models.search_options` adds.
+"""
 
 from __future__ import annotations
 
@@ -49,10 +53,12 @@ def command(
     terms are drawn from those that pass, in proportion to their probabilities.
     """
     search = models.search_settings(options) | {"temperature": temperature}
+    # Also checks that torch is installed, so import after it.
     opened = models.Opened.at(place, device)
     from qvr_bridge.nn.training.codes import read_codes, sampled
 
     decode = opened.decoder(decoder)
     matrix = None if codes is None else read_codes(codes, decode.width)
     terms = sampled(decode, matrix, count or (1 if codes else 10), seed, **search)
+    # The list is of inputs, which the output must not replace.
     models.write_terms(terms, output, [*opened.files, *filter(None, [codes])], options)

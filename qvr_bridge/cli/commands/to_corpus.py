@@ -1,4 +1,8 @@
-"""kanlog-qvr to-corpus"""
+"""kanlog-qvr to-corpus: turn terms, such as a decoder's output, back into a corpus's trees.
+
+A *term* is a tree in QVR's notation, as in `Node("", "cat", End)`. This undoes from-corpus. If that
+induced a constructor for each function, its constructors.json says what each one stands for.
+"""
 
 from __future__ import annotations
 
@@ -32,16 +36,16 @@ def command(terms: str, output: str | None, constructors: str | None) -> None:
     """
     tree_of = InducedSignature.read(constructors).tree if constructors else term_tree
     rows, faults = [], []
-    for line, term in term_lines(terms):
+    for line, term in term_lines(terms):  # a line that does not parse gives its error
         try:
             if isinstance(term, KanlogError):
                 raise term
-            rows.append(write_form(tree_of(term).example()))
+            rows.append(write_form(tree_of(term).example()))  # one line of JSON
         except KanlogError as error:
             error.file, error.line = terms, line
             faults.append(error)
             rows.append(json.dumps({"tree": {"word": ""}}))
-    if len(faults) == len(rows):
+    if len(faults) == len(rows):  # no line gave a tree
         raise faults[0] if faults else KanlogError("this file has no terms", file=terms)
     if faults:
         first = faults[0]
@@ -49,5 +53,6 @@ def command(terms: str, output: str | None, constructors: str | None) -> None:
     if output is None:
         click.echo("\n".join(rows))
     else:
+        # Never over one of these inputs.
         with writing(output, [terms, *filter(None, [constructors])]) as out:
             out.writelines(f"{row}\n" for row in rows)

@@ -1,5 +1,8 @@
 """kanlog-qvr train: the options, the checks before a run, and its loop. nn/training does the steps.
 
+An encoder turns a *term*, a typed tree, into a vector, and a decoder learns to get the term back.
+The .qvr file declares both, and the losses. nn/ is imported inside functions, since it needs torch.
+
 Beside the weights, a checkpoint keeps the run's state, so that --resume can go on from it:
 
     settings              the options, as the fields of `Settings`
@@ -47,6 +50,7 @@ OWN_NAMES = {"term", "input", "code"}
 
 
 def _names(ctx: click.Context, param: click.Parameter, pairs: Sequence[str]) -> dict[str, float]:
+    """The values of --set, by name."""
     with suppress(ValueError):
         names = {name.strip(): float(value) for name, value in (pair.split("=") for pair in pairs)}
         if all(map(math.isfinite, names.values())):
@@ -129,7 +133,7 @@ def command(
     if settings["validation"] and _is_given("held_out") and settings["held_out"]:
         raise click.UsageError("choose either --validation or --held-out")
     declarations = read_declarations(source)
-    neural()
+    neural()  # raises a clear error if torch is missing
     from qvr_bridge.nn.base.layers import usable_device
     from qvr_bridge.nn.training import checkpoint
     from qvr_bridge.nn.training import trainer as training
@@ -142,9 +146,10 @@ def command(
             hint = "go on with --resume, or replace it with --force"
             raise KanlogError("there is a checkpoint here already", file=output, hint=hint)
         inputs = [source, terms, *filter(None, [settings["validation"]])]
+        # The log will be written, an earlier best would be stale, and no input may be replaced.
         OutputFolder(output, [LOG], [f"{BEST}/{checkpoint.INDEX}"], inputs, force).check()
 
-    with ExitStack() as claim:
+    with ExitStack() as claim:  # holds the folder's lock, against a second run
         if folder.is_dir():  # a new folder is made only once the input is known to be good
             claim.enter_context(checkpoint.claimed(output))
         if resume:
@@ -156,6 +161,7 @@ def command(
         settings |= models.chosen_pair(declarations, settings["encoder"], settings["decoder"])
         signature = declarations.encoders[settings["encoder"]].signature
         files = {"terms": terms, "validation": settings["validation"]}
+        # The terms, under "terms" and "validation".
         read = {k: _read(declarations, settings, file) for k, file in files.items() if file}
         digests = {k: _digest(its_terms) for k, its_terms in read.items()}
         if saved:
@@ -185,6 +191,7 @@ def command(
 
 
 def _is_given(option: str) -> bool:
+    """Whether the user gave this option, rather than leaving its default."""
     return click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT
 
 
@@ -219,6 +226,7 @@ def _check_new_files(saved: Checkpoint, settings: dict[str, Any], folder: Path) 
     if settings["patience"] and not kept_a_best:
         new_outputs.append(BEST)
     for name in new_outputs:
+        # A folder with visible files, or a file.
         if any((folder / name).glob("[!.]*")) or (folder / name).is_file():
             cause = "the run would replace this, and did not write it"
             raise KanlogError(cause, file=str(folder / name), hint="move it away")
@@ -269,7 +277,9 @@ def _new_model(
     from qvr_bridge.nn.training.trainer import default_learning_rate, open_vocabularies
 
     encoder, every = settings["encoder"], [term for terms in read.values() for term in terms]
+    # The words of sorts that list none.
     vocabularies = open_vocabularies(declarations.encoders[encoder].signature, every)
+    # Declarations that are not built.
     left_out = unused_by(declarations, encoder, settings["decoder"])
     model = seeded(declarations, settings["seed"], vocabularies, left_out)
     if not settings["learning_rate"]:
@@ -278,6 +288,7 @@ def _new_model(
 
 
 def _check_names(model: Model, names: dict[str, float]) -> None:
+    """Refuse a --set name that no loss reads, or that has a value already."""
     read = {str(name) for loss in model.all_losses.entries for name in loss.mentions}
     settable = sorted(read - OWN_NAMES - model.namespace.declarations.keys())
     for name in names:
@@ -288,6 +299,7 @@ def _check_names(model: Model, names: dict[str, float]) -> None:
 
 
 def _check_apart(training: list[Term], validation: list[Term], file: str) -> None:
+    """Refuse validation terms that are all trained on, and warn if some are."""
     shared = sum(map(set(map(str, training)).__contains__, map(str, validation)))
     if shared == len(validation):
         hint = "give terms that are not trained on, or use --held-out"
@@ -316,9 +328,9 @@ def _train(run: Run, seconds: float) -> None:
         ) as bar,
     ):
         task = bar.add_task("training", total=steps, completed=trainer.step)
-        stop = trainer.step >= steps or run.has_stalled
+        stop = trainer.step >= steps or run.has_stalled  # stalled: --patience has run out
         while not stop:
-            line = run.advance()
+            line = run.advance()  # one step; gives a line of the log if one is due
             bar.update(task, advance=1, description=f"loss {run.loss:8.4f}")
             if line and "validation_loss" in line:
                 bar.console.out(_scores(line), highlight=False)
