@@ -1,4 +1,8 @@
-"""Results as text: tables for papers, spreadsheets and notebooks, and shared turns of phrase."""
+"""Results as text: tables for papers, spreadsheets and notebooks, and shared turns of phrase.
+
+Each result of an analysis gives its `Table`s, and a table writes itself as Markdown, LaTeX, CSV or
+HTML. A corpus's text stays text in each: it is escaped, and its control characters are written out.
+"""
 
 from __future__ import annotations
 
@@ -27,6 +31,7 @@ _FIGURE = re.compile(
     rf"(?: of (?P<total>{_NUMBER})| \((?P<low>{_NUMBER}) to (?P<high>{_NUMBER})\))?"
 )
 _NO_FIGURE = ("–", "none")
+#: The start of a cell that a spreadsheet would take for a formula.
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 #: Control characters in corpus text are shown, so that they cannot steer the terminal.
 _VISIBLE = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), *range(127, 160))}
@@ -75,7 +80,7 @@ class Table(NamedTuple):
         rows = [list(row[: self.left]) for row in self.rows]
         for column, name in enumerate(self.header[self.left :], self.left):
             cells = [_figures_in(row[column]) for row in self.rows]
-            for figure in _FIGURE.groupindex:
+            for figure in _FIGURE.groupindex:  # value, total, low and high
                 if figure == "value" or any(figure in cell for cell in cells):
                     header.append(name if figure == "value" else f"{name}: {figure}")
                     for row, cell in zip(rows, cells, strict=True):
@@ -185,12 +190,12 @@ def json_text(data: object, indent: int | None = None) -> str:
 
 
 def place(address: str) -> str:
-    """An address as it is shown."""
+    """An address, which is the path to a node of a tree, as it is shown. The root's is empty."""
     return address or "ROOT"
 
 
 def marked(collapse: str, control: bool) -> str:
-    """A collapse's name, which says so if the collapse is a control."""
+    """A collapse's name, which says so if it is a control: one that is too coarse on purpose."""
     return f"{collapse} (control)" if control else collapse
 
 

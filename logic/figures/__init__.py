@@ -1,5 +1,8 @@
 """Figures for a paper, drawn by matplotlib and written as SVG and PDF.
 
+A `Report` of one split gives three: coverage by type of example, coverage against cost, and
+verdicts. `Splits`, from `compare`, gives one that sets several splits side by side.
+
 >>> from logic import Study, demo_paths
 >>> from logic.figures.charts import cost_chart, render
 >>> render(cost_chart(Study(*demo_paths()).coverage(["id", "arg"]).results), "pdf")[:4]
@@ -27,6 +30,7 @@ _FORMATS = ("svg", "pdf")
 
 
 def figure_folder(path: StrPath, names: Iterable[str], force: bool) -> OutputFolder:
+    """The folder for NAME.svg and NAME.pdf of each name. Only `force` replaces a file there."""
     return OutputFolder(path, [f"{n}.{kind}" for n in names for kind in _FORMATS], force=force)
 
 
@@ -41,8 +45,9 @@ def write_figures(result: Report | Splits, path: StrPath, *, force: bool = False
         folder = figure_folder(path, REPORT_FIGURES, force)
         by_name = charts.report_charts(result.with_short_names())
         figures = [by_name[name] for name in REPORT_FIGURES]
+    # In the order of the folder's names.
     contents = [charts.render(figure, kind) for figure in figures for kind in _FORMATS]
     with folder.writing() as files:
         for file, content in zip(files, contents, strict=True):
-            file.buffer.write(content)
+            file.buffer.write(content)  # the files are opened as text, and these are bytes
     return folder.paths

@@ -1,4 +1,11 @@
-"""The charts. They use no pyplot, and leave matplotlib's settings as they were."""
+"""The charts. They use no pyplot, and leave matplotlib's settings as they were.
+
+They show *coverage*, the share of test examples that a training set licenses, under each *collapse*
+(a choice of what counts as the same). An example's *verdict* is "admissible", or the gate, G1 to
+G4, that stops it. A collapse's *cost* is the number of trees that it admits, and a *control* is a
+collapse that is too coarse on purpose. Each function returns a `Figure`, which `render` turns into
+bytes.
+"""
 
 from __future__ import annotations
 
@@ -43,9 +50,9 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a corpus's dollar signs stay text
     "text.usetex": False,
     "text.color": COLOURS["ink"],
-    "svg.fonttype": "none",
-    "svg.hashsalt": "kanlog",
-    "pdf.fonttype": 42,
+    "svg.fonttype": "none",  # text stays text
+    "svg.hashsalt": "kanlog",  # the same ids in every run
+    "pdf.fonttype": 42,  # TrueType
     "axes.facecolor": "none",
     "grid.color": COLOURS["rule"],
     **{f"{part}.labelcolor": COLOURS["quiet"] for part in ("axes", "xtick", "ytick")},
@@ -53,7 +60,7 @@ _STYLE: dict[Any, Any] = {
     **{f"{axis}tick.major.size": 0 for axis in "xy"},
 }
 _NO_LINE = Path([(0, 0), (0, 0)])
-_LONGEST = 60
+_LONGEST = 60  # characters in a label
 #: About how wide a character of a label is, and how high, in points.
 _CHARACTER_WIDTH, _LABEL_HEIGHT = 5.4, 10
 
@@ -80,6 +87,7 @@ _LABEL_SPOTS = [
 def render(figure: Figure, kind: str, *, crop: bool = True) -> bytes:
     """The figure as "svg" or "pdf", on white. Equal figures give equal bytes."""
     data = io.BytesIO()
+    # None leaves each out.
     metadata = dict.fromkeys(["Creator", "Date", "Type"] if kind == "svg" else ["CreationDate"])
     box = "tight" if crop else None
     figure.savefig(data, format=kind, metadata=metadata, facecolor="white", bbox_inches=box)
@@ -136,10 +144,14 @@ def heat_map(report: Report) -> Figure:
 @rc_context(_STYLE)
 def splits_chart(splits: Splits) -> Figure:
     """Each split's divergences beside its coverage."""
+    # The columns: every collapse of any split.
     labels = {r.collapse: r.label for split in splits for r in split.coverage}
+    # A row for each split.
     found = [{r.collapse: r.coverage for r in split.coverage} for split in splits]
     width = 0.55 * len(labels)
     figure = Figure((2.4 + width, 0.4 * len(found)))
+    # Two inches of bars, a gap of 0.4, and then the grid. The bars say how far a test set's words
+    # (atoms) and their combinations (compounds) are from training's.
     left = figure.add_axes((0, 0, 2 / (2.4 + width), 1))
     right = figure.add_axes((2.4 / (2.4 + width), 0, width / (2.4 + width), 1))
     for side, (name, colour) in enumerate([("atoms", "#9aa7a7"), ("compounds", COLOURS["ink"])]):
@@ -164,6 +176,7 @@ def splits_chart(splits: Splits) -> Figure:
 @rc_context(_STYLE)
 def cost_chart(results: Sequence[CollapseResult], inches_wide: float = 5.4) -> Figure:
     """Coverage against cost. A line joins the collapses that no other beats on both."""
+    # At 72 dpi a pixel is a point, as `_name_points` needs.
     figure = Figure((inches_wide, 3.2), dpi=72)
     margin = 0.65 / inches_wide  # for the labels of the coverage axis
     axes = figure.add_axes((margin, 0.15, 0.98 - margin, 0.81))
@@ -172,6 +185,7 @@ def cost_chart(results: Sequence[CollapseResult], inches_wide: float = 5.4) -> F
         for result in results
         if (cost := result.cost.log10_admitted) is not None
     ]
+    # Cheapest first, so each of the best must cover more than the last.
     points.sort(key=lambda point: (point[0], -point[1]))
     best: list[tuple[float, float]] = []
     for x, y, result in points:
@@ -195,6 +209,7 @@ def cost_chart(results: Sequence[CollapseResult], inches_wide: float = 5.4) -> F
 def _grid(
     axes: Axes, shares: Sequence[Sequence[float | None]], rows: list[str], columns: list[str]
 ) -> None:
+    """Shaded cells with their percentages, and a dash for None."""
     values = [[float("nan") if share is None else share for share in row] for row in shares]
     axes.pcolormesh(values, cmap=_SHADES, vmin=0, vmax=1, edgecolors="white", linewidth=1)
     for y, row in enumerate(shares):
@@ -211,8 +226,10 @@ def _grid(
 
 def _name_points(axes: Axes, points: Sequence[tuple[float, float, str]]) -> None:
     """Label each (x, y, name), on the side where its label covers least."""
+    # The line of the best, in pixels.
     line = axes.transData.transform_path(axes.lines[-1].get_path()) if axes.lines else _NO_LINE
     centres = [axes.transData.transform((x, y)) for x, y, _ in points]
+    # The markers, and later the labels.
     taken = [Bbox.from_bounds(x - 4, y - 4, 8, 8) for x, y in centres]
 
     def trouble(box: Bbox) -> float:

@@ -1,5 +1,9 @@
 """A report as one HTML page that fetches nothing.
 
+A *report* says which test examples a training set licenses, under each of several *collapses*
+(choices of what counts as the same). A Jinja template writes the text and the tables. The examples
+go in as compressed data, for a script that lets the reader browse them.
+
 >>> from logic import Study, demo_paths, report_html
 >>> report_html(Study(*demo_paths()).report("arg"))[:15]
 '<!DOCTYPE html>'
@@ -56,6 +60,7 @@ def report_html(report: Report) -> str:
         "basename": os.path.basename,
     }
     script = _joined("script/{}.js", _SCRIPTS)
+    # `opening` is the index of the example that is shown first.
     tables, opening = PageTables(report), opening_example(report)
     page = environment.get_template("page.jinja").render(
         report=report,
@@ -70,10 +75,12 @@ def report_html(report: Report) -> str:
         version=version("kanlog"),
         style=_joined("style/{}.css", _STYLES),
         script=script,
+        # For the page's content security policy, which lets only this script run.
         script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
         # The template calls this last, when it has numbered all its tables.
         data=lambda: packed(report, opening, tables.numbered, chart_files(report)),
     )
+    # Write out control characters and lone surrogates, which a corpus may hold.
     return visible(page).encode(errors="backslashreplace").decode()
 
 

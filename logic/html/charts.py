@@ -1,4 +1,9 @@
-"""The report's charts as SVG: drawn into the page, and as files that a reader saves."""
+"""The report's charts as SVG: drawn into the page, and as files that a reader saves.
+
+figures/charts.py draws them with matplotlib. The *cost chart* plots each *collapse* (a choice of
+what counts as the same) by its coverage of the test set, against its cost: how many trees it
+admits. In the page its fixed colours become CSS variables, so that it follows the page's theme.
+"""
 
 from __future__ import annotations
 
@@ -31,7 +36,7 @@ def inline_cost_charts(report: Report) -> dict[str, Markup]:
     charts = {}
     for css_class, width in _WIDTHS.items():
         svg = _svg(cost_chart(report.coverage.results, width), crop=False)
-        svg = svg[svg.index("<svg") :]
+        svg = svg[svg.index("<svg") :]  # without the XML prologue
         for name, colour in COLOURS.items():
             svg = svg.replace(f": {colour}", f": var(--{name})")
         # Both charts stand in one page, so each needs ids of its own.

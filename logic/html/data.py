@@ -1,5 +1,13 @@
 """What the page's script is given: JSON, compressed, as base64. script/data.js reads it.
 
+The page shows why each test example passes or fails under each *collapse*, a choice of what counts
+as the same. An example's *verdict* is "admissible", or the first of four *gates* (checks) that
+stops it. Its tree is given as *pairs* of a word and an *address*, the path to that word from the
+root.
+
+To keep the page small, what repeats is listed once and referred to by its place in the list.
+`report.held` has the page's test examples in that form, and a `Numbering` makes such a list.
+
 A named tuple becomes a JSON array, so the script takes its fields in the order of their definition.
 """
 
@@ -30,6 +38,7 @@ _IDEAL_SIZE, _LARGEST_SIZE = 3, 12
 
 def opening_example(report: Report) -> int:
     """The index of the example that opens the page: a short one whose verdict can be changed."""
+    # The examples' verdicts under each collapse, but for the controls, too coarse on purpose.
     columns = [
         findings.verdicts
         for findings, result in zip(report.findings, report.coverage, strict=True)
@@ -37,7 +46,7 @@ def opening_example(report: Report) -> int:
     ] or [report.findings[0].verdicts]
 
     def drawbacks(index: int) -> tuple[int, ...]:
-        """The weightiest first."""
+        """What speaks against an example, the weightiest first."""
         verdicts = [column[index] for column in columns]
         size = len(report.held.pairs_of[index])
         admitting = verdicts.count("admissible")
@@ -66,11 +75,12 @@ def packed(
         for example in examples
         for address, label in zip(example.shape.addresses, example.shape.labels, strict=True)
     }
+    # Each example's right answer, from the first model that has it.
     golds: list[str | None] = [None] * len(examples)
     for outcomes in report.outcomes:
         for index, outcome in enumerate(outcomes):
             golds[index] = golds[index] or (outcome.gold if outcome else None)
-    shapes: Numbering[tuple[int, ...]] = Numbering()
+    shapes: Numbering[tuple[int, ...]] = Numbering()  # trees, as the parent of each node
     training_rows: Numbering[TrainingRow] = Numbering()
     # A numbering grows as it is used, so each is listed below all that uses it.
     data = {
@@ -78,8 +88,8 @@ def packed(
         "criteria": vars(report.coverage.criteria),
         "gateNames": GATE_NAMES,
         "isSample": len(examples) < report.coverage.test.examples,
-        "rows": [row.name for row in report.rows],
-        "examples": {
+        "rows": [row.name for row in report.rows],  # of the heat map: the types of example
+        "examples": {  # by column: each list has an entry for each example
             "line": [example.line for example in examples],
             "sentence": [example.sentence or example.form for example in examples],
             "row": report.row_of,
@@ -94,6 +104,7 @@ def packed(
         "words": list(held.words),
         "whereabouts": held.whereabouts,
         "primitives": held.primitives,
+        # Quotations from training: (address, word, count, number in "sources").
         "witnesses": held.quoted_witnesses(),
         "sources": [
             (os.path.basename(source.file or "training"), source.line, source.sentence)
@@ -142,6 +153,7 @@ def _table(page_table: PageTable, training_rows: Numbering[TrainingRow]) -> dict
         "left": table.left,
         "exported": None if exported.rows == rows else exported._asdict(),
         "links": [
+            # None, or the test line with the number of the training row shown beside it.
             link and (link.test_line, link.beside and training_rows.add(link.beside))
             for link in page_table.links
         ],

@@ -1,4 +1,11 @@
-"""The page's tables as data, which is what a reader copies or downloads."""
+"""The page's tables as data, which is what a reader copies or downloads.
+
+The page shows which test examples a training set licenses, or *admits*, under each *collapse* (a
+choice of what counts as the same). *Coverage* is the share admitted, and a *verdict* is
+"admissible" or the gate (check) that stops an example. `report.coverage` has a result for each
+collapse, and `report.models` the graded outputs of any models. The template calls `number` for each
+table that it shows, and the script finds the table's data by that number.
+"""
 
 from __future__ import annotations
 
@@ -36,10 +43,12 @@ class PageTables:
         return len(self.numbered) - 1
 
     def heat_map(self) -> Table:
+        """For each type of example, its coverage under each collapse and each model's accuracy."""
         report = self._report
         header = ["type", "examples", *(result.label for result in report.coverage)]
         for model in report.models:
             header += [f"{model.model} accuracy", f"{model.model} examples"]
+        # (type, a tally for each collapse, a score for each model).
         groups = [(row.name, [cell.tally for cell in row.cells], row.scores) for row in report.rows]
         if len(groups) > 1:
             groups.append(("all", [*report.coverage], [model.overall for model in report.models]))
@@ -52,6 +61,7 @@ class PageTables:
         return Table("Coverage by type", header, rows)
 
     def verdicts(self) -> Table:
+        """For each collapse, how many examples are admissible, and how many each gate stops."""
         coverage = self._report.coverage
         verdicts = ["admissible", *coverage.gates]
         rows = [
@@ -61,7 +71,10 @@ class PageTables:
         return Table("Verdicts by collapse", ["collapse", "coverage", *verdicts], rows)
 
     def costs(self) -> Table:
-        """The two figures of the chart come first, so that a phone shows them."""
+        """Each collapse's coverage and its cost, the number of trees that it admits.
+
+        Those are the two figures of the chart, and come first so that a phone shows them.
+        """
         rows = []
         for result in self._report.coverage:
             cost = result.cost
@@ -73,6 +86,7 @@ class PageTables:
         return Table("Coverage against cost", header, rows)
 
     def side_by_side(self) -> Table:
+        """Each model's accuracy, and how well an example's ease or length predicts success."""
         rows = []
         for model in self._report.models:
             right, total = model.overall

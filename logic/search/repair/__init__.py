@@ -1,5 +1,8 @@
 """The fewest rows that make the test set admissible.
 
+A test example is *admissible* if training has all its parts, such as each word in its role. The
+rows to add are chosen from a pool, greedily and then by the solver.
+
 >>> from logic import Study, demo_paths
 >>> Study(*demo_paths()).repair("arg", budget=1).optimal
 True

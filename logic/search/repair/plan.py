@@ -1,5 +1,7 @@
 """The rows to add under a collapse that is held fixed: a greedy proposal, then the solver.
 
+A *collapse* says which words and which *addresses* (paths from a tree's root) count as the same.
+
 A *part* is one thing that training must have for an example to be admissible, such as a word in a
 class of addresses. The *pool* is the rows that may be added, so this is a set-cover problem.
 
@@ -43,7 +45,7 @@ class RepairPlan(NamedTuple):
     needed_by: Mapping[int, int]
     #: How many examples are admissible with them, if adding them leaves the collapse as it is.
     admissible: int
-    gaps: Sequence[Gap]
+    gaps: Sequence[Gap]  # the needed parts that no row of the pool offers
 
 
 def plan_repair(
@@ -68,13 +70,14 @@ def plan_repair(
             first_row.setdefault(useful, row)
 
     added, needed_by = [], {}
-    examples_needing = holders_of(needs)
+    examples_needing = holders_of(needs)  # for each part, the indices of the examples
     supplied: set[PartNumber] = set()
     for offer in _choose(list(first_row), can_be_met, parts.terms, budget, search):
         row, new = first_row[offer], offer - supplied
         added.append(Addition(row, sorted(parts.describe(part, row) for part in new)))
         needed_by[row.line] = len({index for part in new for index in examples_needing[part]})
         supplied |= offer
+    # For each part that is not on offer, the examples that need it.
     unmet = Counter(part for need in needs for part in need - offered)
     gaps = [
         Gap(parts.describe(part, examples[min(examples_needing[part])]), count)
@@ -96,6 +99,7 @@ def _choose(
     search: Search,
 ) -> list[PartSet]:
     """The offers to take, in the pool's order."""
+    # First a greedy cover of every needed part, as indices into `offers`.
     chosen = list(_most_valuable(offers, dict.fromkeys(chain.from_iterable(needs), 1.0)))
     if budget is not None and budget < len(chosen):
         chosen = _propose_within(budget, offers, needs)
@@ -103,6 +107,7 @@ def _choose(
         budget = None  # it holds nothing back
 
     def remember(choices: list[Choice]) -> None:
+        """Take each better answer of the solver, whose choices are ("trained", (index,))."""
         chosen[:] = [index for _, (index,) in choices]
         supplied = _union(offers[index] for index in chosen)
         gain = sum(examples for need, examples in needs.items() if need <= supplied)
@@ -115,7 +120,7 @@ def _choose(
         choices=[("trained", 1)],
         proposal=[("trained", (index,)) for index in chosen],
     )
-    with search:
+    with search:  # at the time limit this leaves the block, and `chosen` has the best so far
         search.solve(problem, remember)
     return [offers[index] for index in sorted(chosen)]
 
@@ -147,6 +152,7 @@ def _propose_within(budget: int, offers: Sequence[PartSet], needs: Needs) -> lis
         chosen += islice(_most_valuable(offers, worth), step)
         supplied = _union(offers[index] for index in chosen)
         remaining = ((need - supplied, examples) for need, examples in needs.items())
+        # Needs that have become equal add up their examples.
         needs = summed((need, examples) for need, examples in remaining if need)
     return chosen
 

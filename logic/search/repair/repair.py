@@ -42,13 +42,18 @@ def repair(
     time_limit: float,
     progress: Progress | None,
 ) -> Repair:
-    """See `Study.repair`."""
+    """The rows to add, so that the test examples of these `types` pass.
+
+    With no types, all are aimed at. `budget` is the most rows to add; with None, as many as help.
+    At the `time_limit`, in seconds, the best rows so far are returned.
+    """
     refuse_counting(criteria, "repair")
     if budget is not None and budget < 1:
         raise KanlogError("the budget must be at least 1")
     search = Search(corpora, time_limit, progress)
     types, examples = aimed_at(corpora, types)
     collapse = collapse or corpora.defaults.repair
+    # The rules, grounded over both sets under this collapse.
     theory = corpora.theory(collapse, criteria)
     source = corpora.test if pool is None else corpus_of(corpora, pool)
     repairer = _Repairer(corpora, theory, examples, source)
@@ -56,8 +61,8 @@ def repair(
     before = count_admissible(theory, examples)
     best: list[Addition] = []
     most_admitted = before
-    tried: list[Addition] = []
-    needed_by: dict[int, int] = {}
+    tried: list[Addition] = []  # the rows of all the plans so far
+    needed_by: dict[int, int] = {}  # by a row's line, the examples that need what it first supplies
     while True:
         plan = repairer.plan(tried, None if budget is None else budget - len(tried), search)
         tried = [*tried, *plan.added]
@@ -69,6 +74,7 @@ def repair(
             break
 
     # A proof holds only if adding rows cannot change the collapse.
+    # An inventory: the counts of words and categories.
     staying = corpora.train + corpora.test.inventory
     is_as_planned = not search.stopped and most_admitted == plan.admissible
     is_proved = is_as_planned and is_steady(theory, staying, staying + source.inventory)

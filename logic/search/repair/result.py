@@ -44,9 +44,9 @@ class Repair(Tabular):
     collapse: str
     #: Whether the collapse is too coarse on purpose.
     control: bool
-    signature: SignatureKind
-    types: Sequence[str]
-    budget: int | None
+    signature: SignatureKind  # how gate G2 compared a tree's structure with training's
+    types: Sequence[str]  # the types of test example that were aimed at
+    budget: int | None  # the most rows that were allowed
     examples: int
     admissible_before: int
     admissible_after: int
@@ -56,14 +56,15 @@ class Repair(Tabular):
     gaps: Sequence[Gap] = field(repr=False)
     #: Whether it is proved that no rows within the budget admit more, and no fewer admit as many.
     optimal: bool
-    stopped: Stop | None
+    stopped: Stop | None  # why the search ended early, if it did
     #: Without a pool, the rows are test examples. They measure what is missing, and no more.
     has_pool: bool
     #: How many of the added rows are test examples: all, if the pool is the test set, else none.
     from_test_set: int
     #: How many rows of the pool were passed over, because they are test examples too.
     passed_over: int
-    pool: Corpus = field(repr=False)
+    pool: Corpus = field(repr=False)  # the rows chosen from: the test set, if no pool was given
+    # The files that were read, which `write` never replaces.
     inputs: Sequence[StrPath] = field(repr=False)
 
     @property

@@ -1,5 +1,8 @@
 """A test set that fails under one collapse and passes under another.
 
+A *collapse* says which words and positions count as the same, and so which examples training
+licenses. Such a test set asks for exactly the generalization that lies between the two.
+
 >>> from logic import Study, demo_paths
 >>> len(Study(demo_paths()[0]).split(10).test)
 10

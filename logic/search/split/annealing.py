@@ -24,7 +24,7 @@ from logic.search.split.task import Division, RowPlace, SetSizes, Task, dropped_
 
 # Energy is measured in test rows: 1 is what a row adds to the divergence if all of it is new.
 # The values were tuned on GeoQuery, and tried on the corpora of benchmarks/splits.py.
-_FIRST_HEAT, _LAST_HEAT = 3.0, 0.05
+_FIRST_HEAT, _LAST_HEAT = 3.0, 0.05  # the temperature falls geometrically over a run
 #: The price of each dropped row, and what it rises by for those beyond `Aim.may_drop`.
 _DROP_PRICE, _EXCESS_DROP_PRICE = 0.2, 3.0
 #: How sharply a set of the wrong size, and too high an atom divergence, are punished.
@@ -68,6 +68,7 @@ def anneal(
     counted in work and never in seconds, so that a seed gives the same result on any machine.
     """
     held_out, most_dropped = sum(aim.sizes), max(dropped_in(start), aim.may_drop)
+    # Those rare enough to withhold.
     parts = [part for part, rows in corpus.holders.items() if len(rows) <= held_out + most_dropped]
     places = list(aim.sizes.by_place())
     run_length = min(max(_WORK_PER_ROW * held_out, _LEAST_WORK), _MOST_WORK)
@@ -79,7 +80,7 @@ def anneal(
         energy = _Energy(sets, aim)
         done = 0.0  # the share of this run
         for step in count():
-            is_perfect = not any(best_standing)
+            is_perfect = not any(best_standing)  # all the fields are 0
             if done >= 1 or is_perfect:
                 break
             if step % _STEPS_BETWEEN_REPORTS == 0:

@@ -39,6 +39,7 @@ class Withholding:
 
     def __init__(self, rows: Sequence[Demands]) -> None:
         # To withhold a part is futile if its holders are the only suppliers of some known part.
+
         futile = set(map(tuple, holders_of(row.known for row in rows).values()))
         holders = sorted(holders_of(row.new for row in rows).items())
         tied = holders_of(row.ties for row in rows).items()
@@ -81,6 +82,7 @@ class Withholding:
 
     def supplied_by(self, rows: Iterable[int]) -> Counter[int]:
         """How many of these rows have each part and each tie."""
+        # A row is its three sets of numbers, and no part has the number of a tie.
         return Counter(chain.from_iterable(numbers for row in rows for numbers in self.rows[row]))
 
     def lost_with(self, leaving: Iterable[int], supply: Counter[int]) -> set[int]:
@@ -122,7 +124,7 @@ class _Proposal:
     def __init__(self, corpus: Withholding, start: Division, chance: random.Random) -> None:
         self._corpus = corpus
         self._chance = chance
-        self.places = [RowPlace.TRAIN] * len(corpus.rows)
+        self.places = [RowPlace.TRAIN] * len(corpus.rows)  # the division so far: each row's set
         #: How many training rows have each part and each tie.
         self._supply = corpus.supply.copy()
         #: The known parts of the rows that are held out so far.
@@ -155,6 +157,7 @@ class _Proposal:
             return (leaving - held + overflow) / held
 
         # A part waits in the queue with the waste that it had when it was last looked at.
+        # (waste, random rank, part).
         queue = sorted((0.0, self._chance.random(), part) for part in parts)
         while queue and room:
             old_waste, rank, part = heapq.heappop(queue)
@@ -190,6 +193,7 @@ class _Proposal:
         return [row for row in leaving if can_be_held_out(self._corpus.rows[row])]
 
     def _take_out(self, leaving: Collection[int], held: Iterable[int], place: RowPlace) -> None:
+        """Take rows out of training. The `held` ones go to `place`, and the rest are dropped."""
         self._supply.subtract(self._corpus.supplied_by(leaving))
         for row in leaving:
             self.places[row] = RowPlace.DROPPED

@@ -33,7 +33,7 @@ def groups_of(
         )
     # The reader gives the column's cells if it is told that they are the sentences.
     options = replace(options, sentence_column=str(group_by), type_column="none")
-    cells: dict[int, str] = {}
+    cells: dict[int, str] = {}  # by line, counted through all the files, as `example.line` is
     lines_before = 0
     for info, original in zip(corpus.inventory.files, corpus.originals, strict=True):
         for batch in read_records(_KeptText(original.file), options).batches:
@@ -51,4 +51,5 @@ class _KeptText(TextFile):
         self._lines = file.written()
 
     def blocks(self) -> Iterator[Block]:
+        # All of it, from line 1.
         yield Block(1, [normal(line).rstrip("\r\n") for line in self._lines])

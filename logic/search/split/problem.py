@@ -1,5 +1,8 @@
 """A task as a problem for the solver, which can prove that no split drops fewer rows.
 
+A *collapse* says what counts as the same, and a *division* puts each row in training, dev or test,
+or drops it. The solver chooses held(Row, Set) and dropped(Row).
+
 A split holds out rows that fail under one collapse and pass under another. The `Task` has each
 row's *parts* under both, as numbers: an example passes if training has all its parts. So each row
 *supplies* its parts if it is trained on, and is asked about as two examples, fails(Row) and
@@ -36,6 +39,8 @@ def split_problem(
     rounds: int,
 ) -> Problem:
     """The facts that rules/search/split.lp reads, with a division from which to begin."""
+    # `scope.testable` are the rows that could be held out, and `scope.movable` all that could leave
+    # training. `of` gives an example's parts, and `terms` each part as a clingo term.
     supplies: dict[Value, set[PartNumber]] = defaultdict(set)
     asks: dict[Value, frozenset[PartNumber]] = {}
     for row, example in enumerate(task.examples):

@@ -44,7 +44,7 @@ class Referee(NamedTuple):
     gates: Collection[Gate]
 
     def judge(self, division: Division) -> Ruling:
-        train, dev, test, _ = (rows_in(division, place) for place in RowPlace)
+        train, dev, test, _ = (rows_in(division, place) for place in RowPlace)  # row numbers
         verdicts, refuted = self._judge(train, test)
         if dev:
             of_dev = self._judge(train, dev)
@@ -53,6 +53,7 @@ class Referee(NamedTuple):
         return Ruling(verdicts, refuted)
 
     def divergence(self, division: Division) -> Divergence:
+        """How far the test set's frequencies of words and of word pairs are from training's."""
         train = self.examples(rows_in(division, RowPlace.TRAIN))
         test = self.examples(rows_in(division, RowPlace.TEST))
         inventories = Inventory.of(train), Inventory.of(test)
@@ -65,6 +66,8 @@ class Referee(NamedTuple):
 
     def _judge(self, training_rows: Sequence[int], held_rows: Sequence[int]) -> Ruling:
         train, held = self.examples(training_rows), self.examples(held_rows)
+        # An inventory counts a set's words and categories. `under` gives a collapse's theory over
+        # the two sets, and a verdict is "admissible" or the first gate (check) that a row fails.
         inventories = self._with_primitives(Inventory.of(train)), Inventory.of(held)
         with theories_over(self.corpora, *inventories, self.criteria, train.copy, held) as under:
             failing = Judgement(under(self.fails_under)).verdicts

@@ -37,7 +37,7 @@ class Sets:
         self._rows = corpus.rows
         #: Each row's parts and ties.
         self._numbers = [tuple(chain(*row)) for row in corpus.rows]
-        self.places = [TRAIN] * len(start)
+        self.places = [TRAIN] * len(start)  # the place of each row
         #: How many rows each place has.
         self.sizes = [len(start), 0, 0, 0]
         #: A measure of time that no machine changes: about one unit for each count updated.
@@ -49,6 +49,7 @@ class Sets:
         self._counts = [[0] * (max(corpus.supply) + 1) for _ in RowPlace]
         for number, rows in corpus.supply.items():
             self._counts[TRAIN][number] = rows
+        # Words, and compounds (words together), for the divergences between training and test.
         self.atoms = _Frequencies((example.words for example in task.examples), ATOM_ALPHA)
         self.compounds = _Frequencies(task.compounds(), COMPOUND_ALPHA)
         #: Where the rows that the latest step moved were before it.
@@ -81,6 +82,7 @@ class Sets:
         for row in leaving:
             if not self._can_stay(row):
                 self._move(row, DROPPED)
+        # Sound unless training lost its last supply of a known part that a held-out row has.
         trained, dev, test, _ = self._counts
         known = (part for row in leaving for part in self._rows[row].known)
         return not any(dev[part] or test[part] for part in known if not trained[part])
@@ -163,7 +165,9 @@ class Sets:
 class _Frequencies:
     """How often training and the test set have each unit, and how alike that makes them.
 
-    It follows `compare.divergence_under` as rows move. All rows begin in training.
+    The similarity is the sum over units of p ** alpha * q ** (1 - alpha), where p and q are a
+    unit's shares in the two sets. It follows `compare.divergence_under` as rows move. All rows
+    begin in training.
     """
 
     def __init__(self, rows: Iterable[Iterable[Hashable]], alpha: float) -> None:
@@ -175,7 +179,7 @@ class _Frequencies:
         self._train_size, self._test_size = totals.total(), 0
         self._alpha = alpha
         counts = range(max(self._train, default=0) + 1)
-        self._train_weight = [times**alpha for times in counts]
+        self._train_weight = [times**alpha for times in counts]  # the powers, by count
         self._test_weight = [times ** (1 - alpha) for times in counts]
         #: The sum, over all units, of the product of the two weights.
         self._shared = 0.0

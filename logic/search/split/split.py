@@ -49,17 +49,17 @@ _MOST_REPLACEMENTS = 8
 class SplitRequest:
     """The options of `Study.split` that decide its result."""
 
-    test_size: int
+    test_size: int  # in rows, as is dev_size
     dev_size: int
     fails_under: CollapseSpec
     passes_under: CollapseSpec
-    criteria: Criteria
-    gate: str | None
-    group_by: GroupBy | None
-    atom_divergence: float | None
-    may_drop: int
+    criteria: Criteria  # the options of the judgement, such as the kind of signature
+    gate: str | None  # the one gate (check) that held-out rows must fail, or None for any
+    group_by: GroupBy | None  # a column or a function; the rows of one group are never in two sets
+    atom_divergence: float | None  # the most by which the two sets' word frequencies may differ
+    may_drop: int  # so many dropped rows count as none
     seed: int
-    effort: int
+    effort: int  # multiplies the steps of the solver and of the annealing
 
     def __post_init__(self) -> None:
         refuse_counting(self.criteria, "split")
@@ -85,11 +85,11 @@ class SplitRequest:
 def split(
     corpora: Corpora, request: SplitRequest, time_limit: float | None, progress: Progress | None
 ) -> Split:
-    """See `Study.split`."""
+    """Search for a split of the training set. If there is none, suggest options that have one."""
     search = Search(corpora, time_limit, progress)
     groups = groups_of(corpora.training, request.group_by, corpora.options)
     splitter = _Splitter(corpora, request, groups)
-    with search:
+    with search:  # at the time limit or Ctrl-C, leaves the block and sets `search.stopped`
         splitter.search(search)
     result = splitter.result()
     alternatives: list[Alternative] = []
@@ -112,7 +112,7 @@ def _alternatives(
     pair = failed.referee.fails_under.name, failed.referee.passes_under.name
     size = min(request.test_size, len(corpora.training.examples))
     while size := size // 2:
-        search.seconds_left()
+        search.seconds_left()  # raises once the time is up
         if failed.has_proposal(SetSizes(size, request.dev_size)):
             yield Alternative(*pair, size)
             break
@@ -142,6 +142,7 @@ class _Splitter:
             failing, passing = theories = [under(collapse) for collapse in collapses]
             has_dev = request.dev_size > 0
             self._task = Task(rows, groups, failing, passing, request.gates, has_dev=has_dev)
+        # Steady: no choice of rows can change the collapses, so a proof that fixes them holds.
         self._is_steady = all(is_steady(theory, Inventory(), whole) for theory in theories)
         self._withholding = Withholding(self._task.rows)
         self._best: Division | None = None
@@ -167,6 +168,7 @@ class _Splitter:
         if not self._is_proved:
             aim = Aim(request.sizes, diverges=False, atom_bound=None, may_drop=request.may_drop)
             self._anneal(aim, chance, search)
+        # Only a collapse with compounds has them to push apart.
         diverges = bool(self.referee.fails_under.compound_files)
         if diverges or request.atom_divergence is not None:
             aim = Aim(request.sizes, diverges, request.atom_divergence, request.may_drop)
@@ -181,7 +183,7 @@ class _Splitter:
         if self.is_too_large(sizes):
             return False
         proposals = self._withholding.proposals(sizes, random.Random(self._request.seed))
-        first = next(filter(None, proposals), None)
+        first = next(filter(None, proposals), None)  # the first that succeeds
         return first is not None and self._confirmed(first, sizes) is not None
 
     def result(self) -> Split:

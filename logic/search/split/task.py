@@ -1,5 +1,7 @@
 """What a split must meet, with each row reduced to numbers.
 
+Each part belongs to a *gate*, one of the ordered checks G1 to G4 that an example must pass.
+
 Suppose that "the cat ran" is to be a test row, because "cat" is never an agent in training. Then
 the part ("cat" as an agent) is *withheld*: every row that has it must leave the training set.
 Each of those is *held out* too, as a test row, or else it is *dropped*.
@@ -82,7 +84,7 @@ class Task:
         *,
         has_dev: bool,
     ) -> None:
-        numbers = count()
+        numbers = count()  # one series, for all parts and ties
         #: The parts under each collapse. No two of these objects share a number.
         self.failing = Parts(failing, numbers)
         self.passing = Parts(passing, numbers)
@@ -93,6 +95,7 @@ class Task:
         gate = gates[0] if len(gates) == 1 else None
         tie_numbers: dict[Hashable, Tie] = defaultdict(numbers.__next__)
         self.rows: list[Demands] = []
+        # A key has the row's form and sentence, as leaks compare them.
         for example, key, group in zip(examples, row_keys(examples), groups, strict=True):
             shared = {"form": key.form, "sentence": key.sentence or None, "group": group}
             ties = [tie_numbers[what, value] for what, value in shared.items() if value is not None]
