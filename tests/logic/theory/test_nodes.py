@@ -175,3 +175,10 @@ def test_learned_tokens_give_the_verdicts_of_stated_ones_on_cogs(shared):
         pytest.raises(CorpusError, match="one notation"),
     ):
         mixed.coverage("across")
+
+
+def test_deep_has_one_class_for_all_that_is_too_deep():
+    with Study(["f(a, b)"], ["f(g(a), g(a, b))"]) as study:
+        classes = {path: str(class_) for path, class_ in study.theory("deep").rows("sigma", 2)}
+    too_deep = dict.fromkeys(["1.1", "2.1", "2.2"], "too_deep")
+    assert classes == {"": "root", "1": "1", "2": "2", **too_deep}
