@@ -221,3 +221,10 @@ def test_training_decides_a_category_whatever_the_other_test_rows():
     for test in [row("fish", "verb")], [row("fish", "verb")] * 5:
         with Study(train, test) as study:
             assert study.coverage("last+tau")["last+tau"].verdicts[0] == "admissible"
+
+
+def test_two_words_that_were_never_siblings_fail_under_sibling_alone():
+    with Study(examples(["f(a, b)", "f(c, d)"]), examples(["f(a, d)", "f(c, d)"])) as study:
+        parent, sibling = study.coverage(["parent", "sibling"])
+    assert parent.verdicts == ("admissible", "admissible")
+    assert sibling.verdicts == ("G4", "admissible")
