@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from logic.corpus import Example, tree_key
 from logic.corpus.example import VARIABLE
+from logic.corpus.inventory import sentence_hash, sentence_key
 from logic.errors import CorpusError
 from logic.theory.corpora import Corpora
 
@@ -29,11 +30,6 @@ class RowKey(NamedTuple):
     #: Empty if the row has no sentence.
     sentence: str
     form: Hashable
-
-
-def sentence_key(sentence: str) -> str:
-    """Letter case and spacing do not make another sentence."""
-    return "".join(sentence.casefold().split())
 
 
 def row_keys(examples: Sequence[Example]) -> list[RowKey]:
@@ -121,6 +117,12 @@ def _count_leaks(corpora: Corpora) -> int | None:
     if not suspects:
         return 0
     sentences = {sentence_key(example.sentence) for example in suspects}
+
+    if train.sentence_hashes and "" not in sentences:
+        # A training row without a sentence may be the twin of any example.
+        hashes = {sentence_hash(""), *(sentence_hash(example.sentence) for example in suspects)}
+        if hashes.isdisjoint(train.sentence_hashes):
+            return 0
 
     def may_be_a_twin(sentence: str) -> bool:
         key = sentence_key(sentence)

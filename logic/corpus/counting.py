@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from logic.corpus.example import PRIMITIVE, Parsed
-from logic.corpus.inventory import Inventory, Skipped
+from logic.corpus.inventory import Inventory, Skipped, sentence_hash
 from logic.corpus.layouts.records import Batch
 from logic.corpus.notations import parser
 from logic.errors import CorpusError, KanlogError
@@ -59,12 +59,18 @@ def count_batch(batch: Batch, skip_bad: bool, inventory: Inventory) -> list[Pars
     return results
 
 
+def count_streamed(batch: Batch, skip_bad: bool, inventory: Inventory) -> None:
+    """As `count_batch`, for rows that will not be kept."""
+    count_batch(batch, skip_bad, inventory)
+    inventory.sentence_hashes.extend(map(sentence_hash, batch.sentences))
+
+
 def count_shard(shard: Iterable[Batch], skip_bad: bool) -> Inventory:
     """The inventory of some batches. This is the task that an executor runs."""
     inventory = Inventory()
     with collector_paused():
         for batch in shard:
-            count_batch(batch, skip_bad, inventory)
+            count_streamed(batch, skip_bad, inventory)
     return inventory
 
 

@@ -7,11 +7,13 @@ is a row with one bare word, which gives that word's category and is no example.
 
 from __future__ import annotations
 
+from array import array
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import chain, compress
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
 
 from logic.corpus.notations import properties
 from logic.errors import CorpusError
@@ -64,6 +66,9 @@ class Inventory:
     skipped: list[Skipped] = field(default_factory=list)
     files: list[FileInfo] = field(default_factory=list)
     notation: str = NEUTRAL
+    #: If the rows were streamed and not kept, the `sentence_hash` of each. It spares reading them
+    #: again to learn that no test sentence is among them, which is a fifteenth of a run on COGS.
+    sentence_hashes: array[int] = field(default_factory=lambda: array("I"), compare=False)
 
     @classmethod
     def of(cls, examples: Iterable[Example]) -> Inventory:
@@ -111,6 +116,7 @@ class Inventory:
         self.examples += other.examples
         self.primitives += other.primitives
         self.skipped += other.skipped
+        self.sentence_hashes += other.sentence_hashes
         self.files += other.files
         if self.notation == NEUTRAL:
             self.notation = other.notation
@@ -126,6 +132,16 @@ class Inventory:
             f"<Inventory of {self.examples:,} examples: "
             f"{len(self.templates):,} templates, {len(self.pairs):,} pairs>"
         )
+
+
+def sentence_key(sentence: str) -> str:
+    """Letter case and spacing do not make another sentence."""
+    return "".join(sentence.casefold().split())
+
+
+def sentence_hash(sentence: str) -> int:
+    """A number that sentences with one key share, in every process."""
+    return crc32(sentence_key(sentence).encode(errors="surrogatepass"))
 
 
 def check_comparable(first: Inventory, second: Inventory) -> None:

@@ -19,7 +19,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from logic.corpus.corpus import Corpus, Original
-from logic.corpus.counting import count_batch, count_shard
+from logic.corpus.counting import count_batch, count_shard, count_streamed
 from logic.corpus.example import PRIMITIVE, Example, Parsed
 from logic.corpus.inventory import NEUTRAL, FileInfo, Inventory, check_comparable
 from logic.corpus.layouts.columns import are_few, flat_trees
@@ -55,7 +55,7 @@ def read_inventory(
     executor: Executor | None = None,
     progress: RowCounter | None = None,
 ) -> Inventory:
-    """Count a corpus as it streams by, in memory that follows what is distinct in it.
+    """Count a corpus as it streams by, keeping what is distinct in it and four bytes for each row.
 
     With `jobs` above 1, that many processes parse and count shards of it. So does an `executor`,
     on any machines: it is sent text, not paths, and `jobs` then says how many workers to keep busy.
@@ -184,7 +184,7 @@ class _Counter:
         last_row = 0
         for batch in records.batches:
             with collector_paused():
-                count_batch(batch, self._options.skip_bad, self._total)
+                count_streamed(batch, self._options.skip_bad, self._total)
             last_row = _last_row(batch) or last_row
             self._progress(len(batch.lines) + len(batch.faults))
         self._end_file(_file_info(file, records, last_row))

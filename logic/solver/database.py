@@ -147,6 +147,19 @@ class Database:
                 _SHIPPED[name] = self.worker.call(shipped, name)
         return _SHIPPED[name]
 
+    @contextmanager
+    def parsing_meanwhile(self, names: Iterable[str]) -> Iterator[None]:
+        """Have the worker parse some of kanlog's rule files while a block does without it."""
+        with self.lock, self.worker.unlimited():
+            missing = [name for name in names if name not in _SHIPPED]
+            await_files = self.worker.begin(_parse_shipped, missing)
+            try:
+                yield
+            except BaseException:
+                self.worker.stop()  # or its answer would be taken for that of the next request
+                raise
+            _SHIPPED.update(await_files())
+
     def rows(self, program: Program, predicate: Predicate, limit: int | None = None) -> list[Row]:
         """The arguments of the predicate's atoms."""
         with self.lock:
@@ -376,6 +389,10 @@ def _copies(program: Program, predicates: Iterable[Predicate]) -> dict[Predicate
         if source and predicate not in program.needs(source):
             sources[predicate] = source
     return sources
+
+
+def _parse_shipped(names: Iterable[str]) -> dict[str, RuleFile]:
+    return {name: shipped(name) for name in names}
 
 
 def _derive(facts: Mapping[Predicate, str | list[str]], rules: str, goal: Predicate) -> list[str]:

@@ -21,7 +21,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress, filterfalse
+from operator import not_
 from typing import Any, NamedTuple
 
 from logic.corpus import Example
@@ -92,18 +93,18 @@ class Judgement:
             turn = self.round(gate, passing)
             yield turn
             if turn.stopped:
-                passing = sorted(set(passing).difference(turn.stopped))
+                passing = list(filterfalse(set(turn.stopped).__contains__, passing))
 
     def round(self, gate: Gate, examples: Sequence[int]) -> Round:
         """Ask one gate about the test examples with these indices."""
         sort = self.gates[gate]
-        carriers = sort.carriers
-        # From examples to carriers to parts, and back. `map` keeps a treebank's loop in C.
-        in_play = set(chain.from_iterable(map(carriers.__getitem__, examples)))
-        parts = sort.carried_by(in_play)
-        failing_parts = self.failing(sort, set(chain.from_iterable(parts.values()))).keys()
+        # From examples to carriers to parts, and back. `map` keeps the loops over examples in C.
+        carriers = list(map(sort.carriers.__getitem__, examples))
+        parts = sort.carried_by(set().union(*carriers))
+        failing_parts = self.failing(sort, set().union(*parts.values())).keys()
         failing = {carrier for carrier in parts if not failing_parts.isdisjoint(parts[carrier])}
-        stopped = [n for n in examples if not failing.isdisjoint(carriers[n])] if failing else []
+        has_failing_carrier = map(not_, map(failing.isdisjoint, carriers))
+        stopped = list(compress(examples, has_failing_carrier)) if failing else []
         return Round(gate, sort, examples, failing, stopped)
 
     def asked(self, sort: PartSort[Key]) -> set[Key]:

@@ -128,7 +128,11 @@ def coverage(
     with_cost: bool = True,
 ) -> Coverage:
     """See `Study.coverage`."""
-    linked, criteria = map(corpora.collapse, corpora.named(collapses)), corpora.settled(criteria)
+    criteria = corpora.settled(criteria)
+    linked = [corpora.collapse(collapse) for collapse in corpora.named(collapses)]
+    # Each of these takes about 20 ms on COGS, so they are done side by side.
+    with corpora.database.parsing_meanwhile([*criteria.rule_files, "fast/cost.lp"]):
+        leaks = count_leaks(corpora)
     theories = [Theory(corpora.database, corpora.encoding, each, criteria) for each in linked]
     examples = corpora.test.examples
     if not theories:
@@ -136,13 +140,9 @@ def coverage(
     if not examples:
         raise CorpusError("the test set has no example")
 
-    types = [example.type for example in examples]
     results: list[CollapseResult] = []
     for theory, judged in zip(theories, _judge(corpora, theories, with_cost), strict=True):
-        verdicts, gates, its_cost = judged
-        by_type: dict[str, dict[str, int]] = defaultdict(dict)
-        for (name, verdict), count in Counter(zip(types, verdicts, strict=True)).items():
-            by_type[name][verdict] = count
+        verdicts, gates, its_cost, by_type = judged
         alike = (r.collapse for r in results if (r.verdicts, r._cost) == (verdicts, its_cost))
         results.append(
             CollapseResult(
@@ -152,12 +152,12 @@ def coverage(
                 gates=gates,
                 same_as=next(alike, None),
                 _cost=its_cost,
-                by_type={name: Tally(**by_type[name]) for name in sorted(by_type)},
+                by_type=by_type,
                 verdicts=verdicts,
             )
         )
     inventories = corpora.train, corpora.test.inventory
-    return Coverage(criteria, results, *inventories, examples, count_leaks(corpora), with_cost)
+    return Coverage(criteria, results, *inventories, examples, leaks, with_cost)
 
 
 class _Judged(NamedTuple):
@@ -166,10 +166,12 @@ class _Judged(NamedTuple):
     verdicts: tuple[Verdict, ...]
     gates: tuple[Gate, ...]
     cost: Cost | None
+    by_type: dict[str, Tally]
 
 
 def _judge(corpora: Corpora, theories: Sequence[Theory], with_cost: bool) -> list[_Judged]:
     """Judge each theory. Those with one collapse of addresses share work, and so one solver."""
+    types = [example.type for example in corpora.test.examples]
     groups = defaultdict(list)
     for theory in theories:
         files = theory.collapse.address_files
@@ -180,7 +182,8 @@ def _judge(corpora: Corpora, theories: Sequence[Theory], with_cost: bool) -> lis
         judgement = Judgement(theory)
         in_use = {*judgement.gates, *judgement.verdicts}
         gates = tuple(gate for gate in GATES if gate in in_use)
-        return _Judged(judgement.verdicts, gates, cost(judgement) if with_cost else None)
+        its_cost = cost(judgement) if with_cost else None
+        return _Judged(judgement.verdicts, gates, its_cost, _by_type(types, judgement.verdicts))
 
     def judge_group(database: Database, group: Sequence[Theory]) -> list[tuple[Theory, _Judged]]:
         database.tidy()
@@ -190,3 +193,10 @@ def _judge(corpora: Corpora, theories: Sequence[Theory], with_cost: bool) -> lis
     tasks = sorted(groups.values(), key=lambda group: group[0].sees_last_labels_only)
     judged = dict(chain.from_iterable(share_out(corpora.databases, judge_group, tasks)))
     return [judged[theory] for theory in theories]
+
+
+def _by_type(types: Sequence[str], verdicts: Sequence[Verdict]) -> dict[str, Tally]:
+    counts: dict[str, dict[str, int]] = defaultdict(dict)
+    for (name, verdict), count in Counter(zip(types, verdicts, strict=True)).items():
+        counts[name][verdict] = count
+    return {name: Tally(**counts[name]) for name in sorted(counts)}
