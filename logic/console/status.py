@@ -22,18 +22,22 @@ _QUIET_SECONDS = 1.0
 @contextmanager
 def status(text: str, *, shown: bool = True) -> Iterator[Callable[[str], None]]:
     """Show a text while the block runs, and yield a function that replaces the text."""
+    if not shown:
+        yield lambda text: None
+        return
     depth = len(_LINE.texts)
     _LINE.texts.append(text)
 
     def say(text: str) -> None:
         _LINE.texts[depth] = text
 
-    if shown and sys.stderr.isatty():
+    if sys.stderr.isatty():
         _LINE.show_soon()
     try:
         yield say
     finally:
-        _LINE.hide()
+        if depth == 0:  # or else the line goes on, with the outer block's text
+            _LINE.hide()
         _LINE.texts.pop()
 
 
@@ -52,7 +56,7 @@ def progress(description: str, *, shown: bool = True) -> Iterator[Callable[[int]
 
 
 def hide_status() -> None:
-    """Make way for something that is printed while the work goes on."""
+    """Make way for something that is printed. The line stays away until another block opens."""
     _LINE.hide()
 
 
@@ -86,7 +90,8 @@ class _Line:
         from rich.text import Text
 
         def text() -> Text:
-            return Text(f"[{time.monotonic() - start:.0f} s] {visible(self.texts[-1])}")
+            innermost = visible(self.texts[-1])  # with its control characters written out
+            return Text(f"[{time.monotonic() - start:.0f} s] {innermost}")
 
         with Live(
             console=Console(stderr=True),

@@ -187,12 +187,12 @@ def _in_step(file: ModelFile, test: Corpus) -> Join | None:
 def _test_rows(test: Corpus) -> list[Example | str]:
     """Each row of the test files: its example, or why it has none."""
     slots: dict[int, Example | str] = {example.line: example for example in test.examples}
-    slots |= dict.fromkeys(test.primitive_lines, "its test row is a primitive")
-    offset = 0
+    slots |= dict.fromkeys(test.primitive_lines, "its test row is a primitive")  # a bare word
+    offset = 0  # an example's line counts through all the files, a skipped row's through its own
     for file in test.inventory.files:
         skipped = (row.line + offset for row in test.inventory.skipped if row.file == file.path)
         slots |= dict.fromkeys(skipped, "its test row was skipped")
-        offset += file.lines
+        offset += file.lines  # how many it has
     return [slots[line] for line in sorted(slots)]
 
 
@@ -200,6 +200,7 @@ def _exactly(count: int, file: ModelFile) -> list[TableRow] | None:
     """The file as so many rows, if need be with blank lines as empty outputs, or else None."""
     if len(file.rows) == count:
         return file.rows
+    # These are line numbers. Only a file of one column has any, so a blank row is one cell.
     lines = file.lines[:count]
     if len(lines) < count:
         return None
@@ -220,10 +221,12 @@ def _gold_in_another_order(file: ModelFile, test: Corpus) -> int | None:
     in_step = _in_step(file, test)
     for column in columns:
         cells = {row.line: _loose(row.cells[column]) for row in file.rows}
+        # Unless most of its cells are the test set's forms, the column is something else.
         if 2 * sum(cell in known for cell in cells.values()) <= len(cells):
             continue
+        # A row that `in_step` made of a blank line is not in `cells`.
         if in_step is None or any(
-            cells[row.line] in known and cells[row.line] != golds[example.line]
+            cells.get(row.line) in known and cells[row.line] != golds[example.line]
             for row, example in in_step.pairs
         ):
             return column

@@ -34,15 +34,17 @@ def match_by_tokens(rows: Sequence[TableRow], examples: Sequence[Example]) -> To
     example_of = _with_same_words(parses, examples)  # rows and examples go by their indices
     free = set(range(len(examples))).difference(example_of.values())
     by_sentence = {examples[index].sentence: index for index in free if examples[index].sentence}
-    cut_otherwise = set()
+    cut_otherwise: set[int] = set()
 
     for gap, between in list(_gaps(example_of, len(rows), len(examples))):
         gold_letters = {index: _letters(examples[index].form) for index in between if index in free}
         parser_letters = "".join(_letters(parses[row]) for row in gap)
-        cut_otherwise |= {index for index, text in gold_letters.items() if text in parser_letters}
         if parser_letters == "".join(gold_letters.values()):
+            cut_otherwise.update(gold_letters)
             continue
+        cut_otherwise.update(_contained(gold_letters, parser_letters))
         # Text was lost, so some parse failed. It belongs to its sentence, or else to its place.
+        # Places tell only if the gap has as many rows as examples: the first goes with the first.
         by_place = (
             dict(zip(gap, gold_letters, strict=True)) if len(gap) == len(gold_letters) else {}
         )
@@ -57,6 +59,18 @@ def match_by_tokens(rows: Sequence[TableRow], examples: Sequence[Example]) -> To
         [(rows[row], examples[index]) for row, index in example_of.items()],
         [examples[index] for index in sorted(free & cut_otherwise)],
     )
+
+
+def _contained(gold_letters: dict[int, str], parser_letters: str) -> Iterator[int]:
+    """The examples whose letters the parser has.
+
+    A letter serves one example, and the longest choose first. So a lost "No" is not found again
+    in "Not now".
+    """
+    for index in sorted(gold_letters, key=lambda index: -len(gold_letters[index])):
+        if gold_letters[index] in parser_letters:
+            parser_letters = parser_letters.replace(gold_letters[index], " ", 1)
+            yield index
 
 
 def _with_same_words(parses: Sequence[str], examples: Sequence[Example]) -> dict[int, int]:
@@ -74,10 +88,15 @@ def _with_same_words(parses: Sequence[str], examples: Sequence[Example]) -> dict
     return example_of
 
 
-def _gaps(example_of: dict[int, int], rows: int, examples: int) -> Iterator[tuple[range, range]]:
-    """Each run of rows without a match, and the examples between its neighbours' matches."""
+def _gaps(
+    example_of: dict[int, int], row_count: int, example_count: int
+) -> Iterator[tuple[range, range]]:
+    """Each run of rows without a match, and the examples between its neighbours' matches.
+
+    If those matches are out of the test set's order, no example is between them.
+    """
     # Each match as (row, example), with one more before the first row and after the last.
-    anchors = [(-1, -1), *example_of.items(), (rows, examples)]
+    anchors = [(-1, -1), *example_of.items(), (row_count, example_count)]
     for (row_above, example_above), (row_below, example_below) in pairwise(anchors):
         if row_below > row_above + 1:
             yield range(row_above + 1, row_below), range(example_above + 1, example_below)

@@ -38,6 +38,7 @@ class JsonLines(Layout):
             with suppress(KanlogError):  # `_rows` reports it
                 keys |= self._cells(line)
         self.header, self.width = tuple(keys), len(keys)
+        #: The head's rows, from which a caller tells what each column holds.
         self.sample = self._rows(head)
 
     def add_late_column(self, names: Sequence[str]) -> int:
@@ -49,10 +50,14 @@ class JsonLines(Layout):
         return map(self._rows, blocks)
 
     def edited(self, text: str, edit: Edit) -> str:
-        """A line with some cells replaced. A late key is changed where it is, but never added."""
+        """A line with some cells replaced. `edit` has the new text of each, by its column.
+
+        A late key is changed where it is, but never added.
+        """
         record = load_object(text)
         if self._is_tree(record) and "tree" in self.header:
             return edit.get(self.header.index("tree"), text.strip()) + line_end(text)
+        # The header's keys are `normal`: in Unicode's composed form. A record's may not be.
         as_written = {normal(key): key for key in record}
         for column, cell in edit.items():
             key: str | None
@@ -76,7 +81,7 @@ class JsonLines(Layout):
                 by_key = self._cells(text)
             except KanlogError as error:
                 error.file, error.line = self._name, line
-                faults.append(error.with_traceback(None))
+                faults.append(error.with_traceback(None))  # or it would keep the block in memory
                 continue
             cells = [by_key.get(key, "") for key in self.header]
             has_new_keys = not header.issuperset(by_key)
@@ -89,6 +94,7 @@ class JsonLines(Layout):
     def _late_key(self, keys: Iterable[str], names: Sequence[str]) -> str | None:
         """The first of a record's keys that the head lacks and that has one of these names."""
         new_keys = (key for key in keys if key not in self.header)
+        # `plain_name` is in lower case, with underscores between the words.
         return next((key for key in new_keys if plain_name(key) in names), None)
 
     def _cells(self, line: str) -> dict[str, str]:
@@ -118,8 +124,6 @@ def value_like(old: object, cell: str) -> object:
         return cell
     if not cell:
         return None
-    if isinstance(old, dict):
-        return load_object(cell)
     with suppress(ValueError, RecursionError):
         if old is not None and type(value := json.loads(cell)) is type(old):
             return value

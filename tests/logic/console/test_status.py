@@ -20,3 +20,22 @@ def test_long_work_shows_on_a_terminal_and_makes_way_for_a_note():
     child.sendline()
     child.expect("note: two rows were skipped")
     assert "rows read" not in child.read()
+
+
+NESTED = """
+from logic.console import status
+status._QUIET_SECONDS = 0
+with status.status("solving") as say:
+    with status.status("reading"):
+        pass
+    with status.status("secret", shown=False):
+        say("still solving")
+        input()
+"""
+
+
+def test_the_outer_text_outlasts_an_inner_block_and_an_unshown_one():
+    child = pexpect.spawn(sys.executable, ["-c", NESTED], encoding="utf-8")
+    child.expect(r"\[\d+ s\] still solving")
+    child.sendline()
+    assert "secret" not in child.before + child.read()

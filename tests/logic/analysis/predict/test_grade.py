@@ -283,6 +283,18 @@ def test_only_a_sentence_that_was_cut_otherwise_is_left_out(marked):
     assert (wrong, len(result.outcomes), len(result.unjoined)) == (["g h i", "k l"], 7, 2)
 
 
+def test_a_lost_sentence_is_not_found_in_the_letters_of_another(marked):
+    test = conllu("yes", "No", "Not now", "m", text=True)
+    result = marked(conllu("yes", "No t now", "m"), test)
+    sentence = dict(enumerate(test.replace("# text = ", "").split("\n"), 1))
+    assert [sentence[line] for line in result.cut_otherwise] == ["Not now"]
+
+
+def test_a_blank_line_is_an_output_in_a_lone_column_that_is_named_like_the_gold(marked):
+    outputs = f"gold\n{GOLD[0]}\n\n{GOLD[2]}\n"
+    assert results(marked(outputs, column="gold")) == [True, False, True]
+
+
 def test_a_sentence_without_its_parse_is_wrong(marked):
     outputs = "# text = a b\n\n" + conllu("c", text=True)
     assert results(marked(outputs, conllu("z", "a b", "c", text=True))) == [False, True]

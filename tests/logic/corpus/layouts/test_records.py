@@ -112,7 +112,14 @@ def test_a_new_sentence_never_replaces_a_form_under_a_sentences_name(save):
 
 @pytest.mark.parametrize(
     ("old", "cell", "new"),
-    [(3, "4", 4), (3, "new", "new"), (["a"], '["b"]', ["b"]), ("3", "4", "4")],
+    [
+        (3, "4", 4),
+        (3, "new", "new"),
+        (["a"], '["b"]', ["b"]),
+        ("3", "4", "4"),
+        ({"a": 1}, '{"b": 2}', {"b": 2}),
+        ({"a": 1}, "new", "new"),
+    ],
 )
 def test_an_edited_json_value_keeps_its_type_if_it_can(save, old, cell, new):
     corpus = read_corpus(save(json.dumps({"form": "f(a)", "type": old})))
