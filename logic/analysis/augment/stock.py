@@ -1,11 +1,19 @@
-"""The hosts, loops and donors that a training set offers, and drawing chains from them.
+"""The parts that grafts are made of: collected from a training set, and drawn at random.
 
-A *loop* is a subtree with a hole for another of its own head, such as "the cat on [a noun phrase]"
-or "Bo said that [a clause]". Any number of loops can stand between a host and a donor.
+A *graft* is a new row made as a *chain* of *links*. Each link is a part of a training row, and
+fills the hole in the link before it:
 
-Links are not drawn as often as training has them. Those of one construction form a pile, and a
-pile's chance grows only with the square root of its size. So a rare construction has a larger share
-of the new rows than of the old.
+    host    a whole row, with a hole where one subtree was     "[ ] slept ."
+    loop    a subtree with a hole for another of its own head  "the cat on [ ]"
+    donor   a whole subtree                                    "a mat"
+
+A chain has one host, any number of loops, and one donor. A node's *head* is what recursion repeats,
+usually its word's category. Holes are sorted into *sockets* by what surrounds them, subtrees onto
+*shelves* by what they look like from outside, and the rules say which shelves fit which sockets.
+
+Links are not drawn as often as training has them. Those that are built alike form a *pile*, whose
+chance grows only with the square root of its size. So a rare construction has a larger share of the
+new rows than of the old.
 """
 
 from __future__ import annotations
@@ -32,8 +40,11 @@ NodeFrame = tuple[str, ...]
 
 
 class LoopKind(NamedTuple):
+    """What the loops of one sort of recursion share, such as noun under noun, on the right."""
+
     #: The heads from the top down to the hole.
     heads: tuple[str, ...]
+    #: Where the hole is among the loop's tokens.
     side: Literal["left", "centre", "right"]
 
 
@@ -48,7 +59,7 @@ class Offer(NamedTuple):
 
 
 class Piles:
-    """Some piles of offers, to draw from. By default, a pile weighs the root of its size."""
+    """Some piles of offers, to draw from. By default, a pile weighs the square root of its size."""
 
     def __init__(self, piles: Sequence[Sequence[Offer]], weights: Sequence[float] = ()) -> None:
         self.piles = piles
@@ -59,7 +70,7 @@ class Piles:
         return pile[int(random.random() * len(pile))]
 
 
-#: The offers on each shelf, by construction.
+#: The offers on each shelf, piled by the frame of their top node.
 Shelves = dict[Shelf, dict[Hashable, list[Offer]]]
 
 
@@ -68,24 +79,31 @@ def _new_shelves() -> Shelves:
 
 
 class Stock:
+    """The links of `family`'s training rows, and which of them `rules` lets follow which."""
+
     def __init__(self, family: NotationFamily, rules: Quotient) -> None:
         self._family = family
+        #: For each address (a path of labels), the number of its class under the collapse.
         self._class_of = dict(zip(rules.theory.encoding.paths, rules.maps.classes, strict=True))
         #: The frames of each training row.
         self.patterns: set[tuple[NodeFrame, ...]] = set()
         #: The deepest recursion in training.
         self.depth = 0
-        #: The rows with a hole, by the construction at their root and by the hole's socket.
+        #: The rows with a hole, by their construction and by the hole's socket. A row's
+        #: construction is its root's frame and function words, such as the "did" of a question.
         self._hosts: dict[Hashable, dict[Socket, list[Offer]]] = defaultdict(
             lambda: defaultdict(list)
         )
+        #: How many training rows have each construction.
         self._rows_of: Counter[Hashable] = Counter()
         self._donors = _new_shelves()
         self._loops: dict[LoopKind, Shelves] = defaultdict(_new_shelves)
-        self._seen: dict[tuple[Socket, Shelf], None] = {}  # an ordered set
+        #: Each socket with each shelf that fills it in training. The rules generalize from these.
+        self._attested: dict[tuple[Socket, Shelf], None] = {}  # an ordered set
         for row in family.rows:
             self._add(row)
-        self._fitting = fitting_shelves(rules, self._seen) if self._seen else {}
+        self._fitting = fitting_shelves(rules, self._attested) if self._attested else {}
+        #: What `fillers` has given so far.
         self._piles: dict[tuple[LoopKind | None, Socket | None], Piles] = {}
 
     def loop_kinds(self) -> list[LoopKind]:
@@ -100,7 +118,8 @@ class Stock:
     def hosts(self, kind: LoopKind | None) -> Piles:
         """The rows with a hole for a loop of this kind, or with None for a donor.
 
-        A construction's weight does not grow with its holes, or "What did Bo eat ?" would drown.
+        A construction's weight is shared among its holes. If it grew with them, one with few holes,
+        such as "What did Bo eat ?", would hardly ever be drawn.
         """
         piles: list[list[Offer]] = []
         weights: list[float] = []
@@ -124,10 +143,12 @@ class Stock:
         return self._piles[kind, socket]
 
     def _add(self, row: AlignedRow) -> None:
+        """Each subtree that can move gives a host without it, a donor, and perhaps a loop."""
         family, shape = self._family, row.example.shape
         frames = tuple([frame_of(row, position, family) for position in range(len(shape.parents))])
         heads = [frame[0] for frame in frames]
         self.patterns.add(frames)
+        # `row.cuts` has the tokens of each subtree that can be cut out, by its top position.
         cut_heads = [head if top in row.cuts else None for top, head in enumerate(heads)]
         repeated = repeated_ancestors(shape.parents, cut_heads)
         self.depth = max(self.depth, recursion_depth(repeated))
@@ -141,13 +162,15 @@ class Stock:
             class_ = self._class_of[shape.addresses[top]]
             socket = Socket(class_, family.context(row, top))
             shelf_of[top] = shelf = Shelf(class_, family.face(row, top))
-            self._seen[socket, shelf] = None
-            self._hosts[construction][socket].append(Offer(Link(row, 0, top), socket, frames))
-            self._donors[shelf][frames[top]].append(Offer(Link(row, top), None, frames))
-            if (above := repeated.get(top, 0)) in shelf_of:
+            self._attested[socket, shelf] = None
+            host, donor = Link(row, top=0, hole=top), Link(row, top, hole=None)
+            self._hosts[construction][socket].append(Offer(host, socket, frames))
+            self._donors[shelf][frames[top]].append(Offer(donor, None, frames))
+            above = repeated.get(top)
+            if above is not None and above in shelf_of:  # a movable ancestor has the same head
                 way = tuple([heads[position] for position in path(shape.parents, above, top)])
                 kind = LoopKind(way, _side(row.cuts[above], row.cuts[top]))
-                loop = Offer(Link(row, above, top), socket, frames)
+                loop = Offer(Link(row, top=above, hole=top), socket, frames)
                 self._loops[kind][shelf_of[above]][frames[above]].append(loop)
 
 

@@ -44,7 +44,7 @@ Item = TypeVar("Item")
 class JudgedPiece(NamedTuple):
     """A template, or with local signatures one of its families, as gate G2 sees it."""
 
-    #: None for a whole template.
+    #: The numbers of an address and then of its children. None for a whole template.
     family: Family | None
     support: int
     fails: bool
@@ -64,8 +64,11 @@ class Explainer:
     def __init__(self, theory: Theory, training: TrainingIndex) -> None:
         self.encoding = theory.encoding
         self.criteria = theory.criteria
+        #: Finds training's pairs and rows, to quote them.
         self.training = training
+        #: The rules' verdicts, and the gate that each failing part fails.
         self.judgement = judgement = Judgement(theory)
+        #: The corpora's parts as the collapse sees them: classes, signatures and pairs.
         self.quotient = quotient = judgement.quotient
         #: The number of each address's class, by the address's number.
         self.class_numbers = quotient.maps.classes
@@ -74,6 +77,7 @@ class Explainer:
         self._maps = quotient.maps
         self._failures = judgement.failures
         pairs, signatures = quotient.pairs, quotient.signatures
+        # `asked` gives those that the test set has. Only their support is fetched.
         self._pair_support = judgement.support(pairs, judgement.asked(pairs))
         self._signature_support = judgement.support(signatures, judgement.asked(signatures))
 
@@ -98,11 +102,12 @@ class Explainer:
             sentence=example.sentence,
             type=example.type,
             collapse=self._collapse.name,
-            control=self._collapse.control,
+            control=self._collapse.control,  # whether it is too coarse on purpose
             criteria=self.criteria,
             verdict=self.judgement.verdict(example),
             positions=positions,
             compounds=tuple(self.compounds.of(example, gates)),
+            # The failing compounds of whole nodes, such as a new order of words.
             arrangements=tuple(self.compounds.arrangements_of(example)),
             unsupported=findings.unsupported,
             signature_support=findings.least_support,
@@ -132,12 +137,14 @@ class Explainer:
     def address_class(self, address: str) -> str | None:
         """The name of an address's class, or None if the address stands for itself."""
         class_ = self._class(address)
+        # An address that is merged with nothing has its own clingo term as its class.
         is_itself = self._maps.class_texts[class_] == str(self.encoding.address(address))
         return None if is_itself else self.class_name(class_)
 
     def word_class(self, word: str) -> str | None:
         """The name of a word's kind, or None if the word stands for itself."""
         kind = self._maps.kinds[word]
+        # A word that is merged with nothing has the kind `word(W)`.
         is_itself = self._maps.kind_texts[kind] == f"word({self.encoding.quote(word)})"
         return None if is_itself else self._kind_name(kind)
 
@@ -156,7 +163,7 @@ class Explainer:
             pairs=evidence.distinct_pairs,
             witnesses=self.training.witnesses(evidence.first_few(address, word)),
             elsewhere=self.training.witnesses_of(word) if gate else (),
-            only_primitive=word in self.training.primitives,
+            only_primitive=word in self.training.primitives,  # seen only as a bare word
             in_words=in_words(example, [index]),
         )
 
@@ -165,6 +172,7 @@ class Explainer:
 
     def _gather_evidence(self, pair: Pair) -> Evidence:
         class_, kind = pair
+        # Under ordered criteria, a word seen in a class also speaks for the classes after it.
         classes = self.quotient.classes.leading_to([class_]) if self.criteria.ordered else {class_}
         pairs_in = self._pairs_by_class(kind)
         pairs = (seen for source in classes for seen in pairs_in.get(source, ()))
@@ -182,14 +190,15 @@ class Explainer:
 
     def pieces(self, template: Template) -> list[JudgedPiece]:
         """What has a signature in a test template: all of it, or each of its families."""
-        pieces, is_local = self.quotient.signatures.pieces, self.criteria.signature == "local"
+        pieces = self.quotient.signatures.pieces  # tables that know each piece by its number
+        is_local = self.criteria.signature == "local"
         return [
             JudgedPiece(
-                family=self.encoding.families[piece] if is_local else None,
-                support=self._signature_support.get(pieces.signature[piece], 0),
-                fails=Part("signature", pieces.signature[piece]) in self._failures,
+                family=self.encoding.families[number] if is_local else None,
+                support=self._signature_support.get(pieces.signature[number], 0),
+                fails=Part("signature", pieces.signature[number]) in self._failures,
             )
-            for piece in pieces.of_template[self.encoding.template_number[template]]
+            for number in pieces.of_template[self.encoding.template_number[template]]
         ]
 
     @cached_property
@@ -202,8 +211,8 @@ class Explainer:
     def families(self) -> dict[int, ObservedPieces]:
         """The children in each family of the training set, by the class of their parent."""
         counts: dict[int, Counter[Addresses]] = defaultdict(Counter)
-        for family, count in self.encoding.family_counts.items():
-            parent, *children = self.encoding.families[family]
+        for number, count in self.encoding.family_counts.items():
+            parent, *children = self.encoding.families[number]
             counts[self.class_numbers[parent]][tuple(children)] += count
         observed = {class_: self._observed(children) for class_, children in counts.items()}
         return defaultdict(lambda: self._observed({}), observed)
@@ -213,6 +222,7 @@ class Explainer:
         return self.encoding.template_addresses[self.encoding.template_number[template]]
 
     def class_difference(self, piece: Addresses, observed: Addresses) -> ShapeDifference:
+        """The classes that a test piece has beyond an observed one, and those that it lacks."""
         classes = self.templates.classes
         return _difference(classes(piece), classes(observed), self.class_name)
 
@@ -229,6 +239,7 @@ class Explainer:
         )
 
     def _unsupported(self, template: Template, piece: JudgedPiece) -> Unsupported:
+        """A piece that fails G2, and how it differs from the most similar one in training."""
         if piece.family:
             parent, *children = piece.family
             members = tuple(children)
@@ -242,6 +253,7 @@ class Explainer:
         return Unsupported(address, classes, piece.support, difference)
 
     def _nearest(self, template: Template) -> Nearest:
+        """The most similar training template, with a row that has it and the differences."""
         numbers = self.templates.nearest(self.numbered(template))
         assert numbers is not None  # a training set is never empty
         observed = tuple(self.encoding.paths[number] for number in numbers)

@@ -1,9 +1,14 @@
-"""Sharing out the mentions of a word that has several positions, or several mentions.
+"""Which mention of a word goes with which of its positions, where it has several of either.
 
-In "Emma said that Emma wanted to run", two tokens must serve three positions. The best choice
-leaves no word with dependents silent, then breaks the fewest subtrees' spans, then gives a token to
-each word's shallowest position, and then keeps words nearest to their heads. A position that gets
-no token is a copy of the nearest one that does.
+A *position* is a node of an example's tree, numbered in preorder, and a *mention* is the range of
+tokens that spell a word in the sentence. The mention that a position gets is its *anchor*. A
+position without one is *silent*.
+
+The tree of "Emma said that Emma wanted to run" has Emma three times: as the agent of say, of want
+and of run. So two mentions must serve three positions. The best choice leaves no word with
+dependents silent, then breaks the fewest subtrees' spans, then gives a token to each word's
+shallowest position, and then keeps words nearest to their parents. A silent position is a *copy* of
+the anchored one that is fewest edges away, its *original*.
 """
 
 from __future__ import annotations
@@ -33,11 +38,13 @@ def share_out(parents: Sequence[int], claims: Sequence[Claim]) -> list[range]:
     for claim in claims:
         for position, mention in zip(claim.positions, claim.mentions, strict=False):
             anchors[position] = mention
+    # The words that leave a choice: they have a mention, and several positions or mentions.
     repeated = [claim for claim in claims if len(claim.positions) * len(claim.mentions) > 1]
     if not repeated or len(parents) > _LARGEST_SEARCHED:
         return anchors
     cost = _cost(parents, anchors, repeated)
     for claim in repeated:
+        # With a mention for each position, the plain order stands unless a span is broken.
         if len(claim.positions) == len(claim.mentions) and not cost.broken_spans:
             continue
         for choice in islice(_choices(claim), _MOST_CHOICES):
@@ -50,7 +57,7 @@ def share_out(parents: Sequence[int], claims: Sequence[Claim]) -> list[range]:
 def copied_from(parents: Sequence[int], anchors: Anchors, claims: Sequence[Claim]) -> list[int]:
     """The original of each position: a silent subtree copies the nearest mentions of its words."""
     originals = list(range(len(parents)))
-    has_tokens = [bool(anchor) for anchor in anchors]
+    has_tokens = [bool(anchor) for anchor in anchors]  # anywhere in its subtree, after this loop
     for position in range(len(parents) - 1, 0, -1):
         has_tokens[parents[position]] |= has_tokens[position]
     for claim in claims:
@@ -73,6 +80,9 @@ def _choices(claim: Claim) -> Iterator[dict[int, range]]:
 
 
 class _Disorder(NamedTuple):
+    """The cost of a choice. Less is better, and an earlier field outweighs all later ones."""
+
+    #: The silent positions that have an anchored one below them.
     silent_heads: int
     #: The subtrees between whose words stands a word from outside.
     broken_spans: int
@@ -84,6 +94,7 @@ class _Disorder(NamedTuple):
 
 def _cost(parents: Sequence[int], anchors: Anchors, claims: Sequence[Claim]) -> _Disorder:
     starts = sorted(anchor.start for anchor in anchors if anchor)
+    # A word's rank is its number among the anchored words, in the sentence's order.
     rank = {start: number for number, start in enumerate(starts)}
     # For each subtree: the least and the greatest rank of its words, and how many it has.
     least = [rank[anchor.start] if anchor else len(starts) for anchor in anchors]
@@ -94,6 +105,7 @@ def _cost(parents: Sequence[int], anchors: Anchors, claims: Sequence[Claim]) -> 
         parent = parents[position]
         if not count[position]:
             continue
+        # If its ranks spread wider than it has words, a word from outside stands among them.
         broken_spans += greatest[position] - least[position] >= count[position]
         least[parent] = min(least[parent], least[position])
         greatest[parent] = max(greatest[parent], greatest[position])

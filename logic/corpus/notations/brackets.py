@@ -1,7 +1,16 @@
 """Constituency brackets: `(S (NP (N Emma)) (VP (V ran)))`.
 
-Each constituent is a position, whose label and category are its tag. Its word is its token if it
-holds just one, and otherwise its tag. An index, as in `NP-SBJ-1` and `*T*-1`, is only a mark.
+Each constituent becomes a *position*, a node of the tree, numbered in preorder. Its tag is both its
+*label*, the name of the edge from its parent, and its *category*. Its word is its token if it holds
+just one, and otherwise its tag again:
+
+    position   0   1    2      3    4
+    parent     -1  0    1      0    3
+    category   S   NP   N      VP   V
+    word       S   NP   Emma   VP   ran
+
+An index, as in `NP-SBJ-1` and `*T*-1`, is cut off and kept as a *mark*. Marks count when two trees
+are compared, but not when an example is judged against training.
 """
 
 from __future__ import annotations
@@ -17,21 +26,24 @@ TOKEN = "token"
 
 _NO_BREAK = "\xa0\u2007\u202f"
 _UNUSUAL = re.compile(rf"[{_NO_BREAK}\\]")
-# A tag with its bracket, a bracket, or a token. Only a token may hold a no-break space.
-_TOKEN = r"(\()\s*({0})?|(\))|({0}(?:[" + _NO_BREAK + r"]+{0})*)"
-_ESCAPED_TOKEN = re.compile(_TOKEN.format(r"(?:\\[()]|[^\s()])++"))
-_PLAIN_TOKEN = re.compile(_TOKEN.format(r"[^\s()]++"))
+# A template for two patterns, in which {0} is a run of a token's characters. The four groups are an
+# opening bracket, its tag, a closing bracket and a token. Only a token may hold a no-break space.
+_LEXEME = r"(\()\s*({0})?|(\))|({0}(?:[" + _NO_BREAK + r"]+{0})*)"
+# In the first, a bracket after a backslash is part of a token.
+_ESCAPED_TOKEN = re.compile(_LEXEME.format(r"(?:\\[()]|[^\s()])++"))
+_PLAIN_TOKEN = re.compile(_LEXEME.format(r"[^\s()]++"))
 _ANY_INDEX = re.compile(r"[-=]\d")
-_TAG_INDICES = re.compile(r"(.*?[^\W\d].*?)((?:[-=]\d+)+)")
-_TRACE_INDICES = re.compile(r"(\*(?:[^*]+\*)?)(-\d+)")
+_TAG_INDICES = re.compile(r"(.*?[^\W\d].*?)((?:[-=]\d+)+)")  # NP-SBJ and -1, or NP and =2-1
+_TRACE_INDICES = re.compile(r"(\*(?:[^*]+\*)?)(-\d+)")  # *T* and -1
 
 
 def parse(form: str) -> Parsed:
+    """A form's shape, and for each position its word, category and mark. It has no attributes."""
     tree = _nested(form)
     if len(tree) == 1 and isinstance(tree[0], list):
         tree = tree[0]  # the Penn Treebank wraps each tree in a bracket with no tag
     if tree and isinstance(tree[0], list):
-        tree = [TOP, *tree]
+        tree = [TOP, *tree]  # several trees hang from one added root
     rows: list[tuple[int, str, str]] = []  # each position's parent, tag and word
     stack: list[tuple[int, str | Nested]] = [(-1, tree)]
     while stack:
@@ -49,6 +61,7 @@ def parse(form: str) -> Parsed:
     marks: tuple[str, ...] = ()
     if _ANY_INDEX.search(form):
         tags, words, marks = _without_indices(parents, tags, words)
+    # `SHAPES` gives the shape with these parents and labels. The root has no label.
     return SHAPES[parents, ("", *tags[1:])], words, tags, marks, ()
 
 
@@ -67,7 +80,7 @@ def _without_indices(
 ) -> tuple[tuple[str, ...], ...]:
     """The tags, the words, and the indices as marks, numbered in the order of their first use."""
     numbers: dict[str, int] = {}
-    inner = set(parents)
+    inner = set(parents)  # the positions that have children
     rows = []
     for position, (tag, word) in enumerate(zip(tags, words, strict=True)):
         indices = ""

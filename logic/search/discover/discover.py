@@ -22,6 +22,7 @@ from logic.theory.collapses import EXPORTS, SIGMA, CollapseSpec, CollapseText
 from logic.theory.corpora import Corpora
 from logic.theory.theory import Criteria, Theory
 
+#: The most merges, if the user gives no number and no target that can be reached.
 MERGES = 3
 
 
@@ -38,14 +39,20 @@ def discover(
     time_limit: float,
     progress: Progress | None,
 ) -> Discovery:
-    """See `Study.discover`."""
+    """The best merges of `collapse`'s classes, for each number of them up to `merges`.
+
+    The search ends early once the coverage, the share of examples admitted, reaches `target`. It
+    counts only the test examples of `types`, or all if none is named. No two classes in one entry
+    of `keep_apart` are merged, and no example of `reject` is admitted. `time_limit` is in seconds.
+    """
+    # The search assumes that one training row is enough to supply a word or a shape.
     refuse_counting(criteria, "discover")
     if merges is not None and merges < 1:
         raise KanlogError("the number of merges must be at least 1")
     if target is not None and not 0 <= target <= 1:
         raise KanlogError("the target must be a coverage from 0 to 1")
     search = Search(corpora, time_limit, progress)
-    types, examples = aimed_at(corpora, types)
+    types, examples = aimed_at(corpora, types)  # the test examples of those types
     theory = corpora.theory(collapse, criteria)
     theory.refuse_compounds("discover merges classes")
     rejects = None if reject is None else corpus_of(corpora, reject)
@@ -53,12 +60,14 @@ def discover(
 
     ceiling = None if target is None else _ceiling(corpora, theory, examples)
     can_reach_target = target is not None and ceiling is not None and target <= ceiling
-    possible = len(reduction.names) - 1
-    most = min(merges or (possible if can_reach_target else MERGES), possible)
+    possible = len(reduction.names) - 1  # so many merges would leave one of its classes
+    if merges is None:
+        merges = possible if can_reach_target else MERGES
+    most = min(merges, possible)
     unmerged, *frontier = Frontier(corpora, theory, examples, reduction, search, target).find(most)
     return Discovery(
         collapse=theory.collapse.name,
-        control=theory.collapse.control,
+        control=theory.collapse.control,  # whether it is too coarse on purpose
         signature=theory.signature,
         types=types,
         examples=len(examples),
@@ -72,9 +81,14 @@ def discover(
 
 
 def _ceiling(corpora: Corpora, start: Theory, examples: Sequence[Example]) -> float:
-    """The coverage with all addresses in one class, and the start's kinds of words."""
+    """The coverage with all addresses in one class, and words merged as in `start`.
+
+    A collapse is rules for two predicates: `sigma` gives an address its class, and `tau` gives a
+    word its kind. This builds one from a new `sigma` and the `tau` of `start`.
+    """
     one = corpora.collapse(CollapseText("one class", "sigma(Address, all) :- address(Address)."))
-    # The start's own sigma gets a private name, so that only its tau counts.
+    # `EXPORTS` has the name under which the gates read sigma. In the start's rules that name is
+    # changed to one in a scope that no gate reads, so that only their tau counts.
     hidden = {EXPORTS[SIGMA]: SIGMA._replace(scope="start")}
     rules = (*one.statements, *(rule.renamed(hidden) for rule in start.collapse.statements))
     theory = Theory(start.database, start.encoding, one._replace(statements=rules), start.criteria)

@@ -39,7 +39,9 @@ class Split(Tabular):
     passes_under: str
     #: Those of the two collapses that are too coarse on purpose.
     controls: Sequence[str]
+    #: How gate G2 compares a tree's structure with training's.
     signature: SignatureKind
+    #: The gate that was asked to stop every held-out example, or None if any may.
     gate: str | None
     seed: int
     #: Whether it is proved that no split drops fewer rows or, if none was found, that none exists.
@@ -49,9 +51,12 @@ class Split(Tabular):
     is_provable: bool
     #: What cut the search short. Only then can the same seed give another result.
     stopped: Stop | None
+    #: The corpus that was split.
     corpus: Corpus = field(repr=False)
+    #: The files that were read, which `write` never replaces.
     inputs: Sequence[StrPath] = field(repr=False)
     train: Sequence[Example] = field(default=(), repr=False)
+    #: Held out like `test`, if a development set was asked for.
     dev: Sequence[Example] = field(default=(), repr=False)
     test: Sequence[Example] = field(default=(), repr=False)
     #: Rows that could be neither held out nor trained on.
@@ -95,6 +100,7 @@ class Split(Tabular):
         lines["train"] += corpus.primitive_lines
         contents: list[bytes] = []
         for name in _file_names(has_dev=bool(self.dev)):
+            # A set may take several files, as with parallel text. They are in the folder's order.
             contents += corpus.contents(lines[name], name + corpus.suffix).values()
         with split_folder(corpus, folder, bool(self.dev), self.inputs, force).writing() as files:
             for file, content in zip(files, contents, strict=True):
@@ -161,7 +167,8 @@ def split_folder(
 ) -> OutputFolder:
     """The files that `Split.write` makes. An earlier `dev` must not stay beside them."""
     names = [path for name in _file_names(has_dev) for path in corpus.paths(name + corpus.suffix)]
-    return OutputFolder(folder, names, corpus.paths("dev" + corpus.suffix), inputs, force)
+    stale = corpus.paths("dev" + corpus.suffix)
+    return OutputFolder(folder, names, stale, inputs, force)
 
 
 def _file_names(has_dev: bool) -> list[str]:
