@@ -1,4 +1,10 @@
-"""What every reader gives: an example, unfolded into positions."""
+"""What every reader gives: an example, unfolded into positions.
+
+A row's *form*, such as `eat ( agent = Emma )`, denotes a tree. Each node is a *position*, with a
+word and a category. The edge from its parent has a *label*, and its *address* is the labels from
+the root down to it, such as `agent.nmod_in`. A graph is *unfolded* into a tree by repeating a
+shared node under each of its parents.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +19,7 @@ from logic.errors import CorpusError, LimitError
 
 
 def _child_address(edge: tuple[str, str]) -> str:
+    """The address under an edge, which is given as the parent's address and the label."""
     address, label = edge
     if not label:
         raise CorpusError("an edge has no label")
@@ -21,6 +28,7 @@ def _child_address(edge: tuple[str, str]) -> str:
     return extend(address, label)
 
 
+#: Indexing a `Memo` calls its function, once for each distinct key.
 _ADDRESSES = Memo(_child_address, size=500_000)
 
 
@@ -47,7 +55,7 @@ class Shape:
             #: The addresses, sorted, once for each position.
             self.template: tuple[str, ...] = tree.template
             return
-        if len(parents) > MAX_DEPTH:
+        if len(parents) > MAX_DEPTH:  # or else it is within both limits
             _check_size(parents)
         addresses: list[str] = []
         for parent, label in zip(parents, labels, strict=True):
@@ -77,7 +85,7 @@ def _check_size(parents: tuple[int, ...]) -> None:
         raise too_deep()
 
 
-#: Shapes by their arguments, so that equal ones are built once.
+#: `SHAPES[parents, labels]`, perhaps with `nodes` too, is that shape. Equal ones are built once.
 SHAPES: Memo[tuple[Any, ...], Shape] = Memo(lambda tree: Shape(*tree), size=20_000)
 
 #: The shape of a primitive, a row that only gives one word's category.
@@ -100,8 +108,11 @@ class Example(NamedTuple):
     """One row of a corpus. `words` and `categories` have one entry for each position.
 
     So have `marks` and `attributes`, unless they are empty. A mark is what the form says at a
-    position beyond its word, such as `*` for a definite noun: no gate sees it, but `tree_key` does.
-    `form` is the text that was parsed. `sentence` and `type` are "" where the file has none.
+    position beyond its word, such as `*` for a definite noun. It counts when two trees are
+    compared, but not when an example is judged against training.
+
+    `line` is where the row starts, and `form` is the text that was parsed. `type` is the
+    benchmark's name for what the row tests. It and `sentence` are "" where the file has none.
     """
 
     line: int

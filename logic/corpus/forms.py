@@ -1,4 +1,8 @@
-"""One form at a time: from text to an example, and back."""
+"""One form at a time: from text to an example, and back.
+
+A *form* is a tree written as text in some *notation*, such as COGS's or SQL. A *primitive* is a
+form that only gives one word's category, and so has no tree.
+"""
 
 from __future__ import annotations
 
@@ -23,9 +27,10 @@ def parse_form(text: str, notation: str | None = None) -> Example:
     if notation is None:
         raise CorpusError("this is not a form in any known notation")
     parsed = parser(notation)(form)
-    if parsed[0] is PRIMITIVE:
+    example = Example(0, "", "", *parsed, form)  # with no line, sentence or type
+    if example.shape is PRIMITIVE:
         raise CorpusError("this is a primitive, which has no positions")
-    return Example(0, "", "", *parsed, form)
+    return example
 
 
 def write_form(example: Example, notation: str = "json") -> str:

@@ -1,4 +1,8 @@
-"""Examples as nested trees: to build them in Python, and to write them."""
+"""Examples as nested trees: to build them in Python, and to write them.
+
+An `Example` holds its tree flat: a *shape* (each node's parent and label) and a column each of
+words, categories, marks and attributes, in preorder. `Tree.of` and `Tree.example` convert.
+"""
 
 from __future__ import annotations
 
@@ -25,6 +29,7 @@ class Tree:
     word: str
     children: Sequence[tuple[str, Tree]] = ()
     category: str = DEFAULT_CATEGORY
+    #: What a form says beyond the word, such as `*` for a definite noun.
     mark: str = ""
     attributes: Mapping[str, str] = field(default_factory=dict)
 
@@ -35,8 +40,10 @@ class Tree:
         marks = example.marks or [""] * len(children)
         attributes = example.attributes or [()] * len(children)
         nodes = zip(example.words, children, example.categories, marks, attributes, strict=True)
+        # Each tree holds its list of children, which the loop below fills.
         trees = [
-            cls(word, below, kind, mark, dict(pairs)) for word, below, kind, mark, pairs in nodes
+            cls(word, below, category, mark, dict(pairs))
+            for word, below, category, mark, pairs in nodes
         ]
         for position, parent in enumerate(example.shape.parents):
             if parent >= 0:
@@ -49,6 +56,7 @@ class Tree:
 
     def flattened(self) -> Parsed:
         """The shape and the columns of the positions, in preorder."""
+        # Each position's parent, label, word, category, mark and attributes.
         rows: list[tuple[int, str, str, str, str, Attributes]] = []
         stack = [(-1, "", self)]
         while stack:
@@ -68,6 +76,7 @@ class Tree:
 
 
 def _text(value: object) -> str:
+    """A string in Unicode's composed form. An error names no line, since there is no file."""
     if not isinstance(value, str):
         raise CorpusError(f"words, labels and attributes must be strings, not {value!r:.40}")
     try:

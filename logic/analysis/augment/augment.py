@@ -1,4 +1,12 @@
-"""From a training set and a collapse to new rows: swaps of words, and grafts of subtrees."""
+"""From a training set and a collapse to new rows: swaps of words, and grafts of subtrees.
+
+A *collapse* says which addresses (paths of labels in a tree) and which words count as the same. It
+admits (address, word) pairs that training lacks. A *swap* supplies such a pair by replacing one
+word of a training row, its *host*. A *graft* puts a subtree of one row in the place of another's.
+
+Swaps get half the budget, then grafts are made, and swaps take what is left. Python only proposes
+rows: the *gates*, the rules' tests of whether training licenses an example, must admit each.
+"""
 
 from __future__ import annotations
 
@@ -45,7 +53,12 @@ def augment(
     seed: int,
     progress: Callable[[str], object] | None,
 ) -> Augmented:
-    """See `Study.augment`."""
+    """At most `budget` new rows that `collapse` admits. None has a test sentence.
+
+    Each newly admitted pair is to be in `times` rows, and a word without dependents is to occur
+    `least_uses` times in all. `depth` bounds a graft's recursion, and 0 means no grafts. An option
+    that is None is chosen from the training set.
+    """
     _check(depth, times, budget)
     most_grafts = budget or 2 * corpora.train.examples
     budget = budget or min(max(USUAL_BUDGET, 2 * corpora.train.examples), MAX_ROWS)
@@ -53,9 +66,10 @@ def augment(
     with collector_paused(), _training_theory(corpora, collapse) as theory:
         say("aligning the sentences with their trees")
         training, notation = _with_forms(corpora.training)
+        # `family` reads and edits this notation. `rules` has the collapse's classes and kinds.
         family, rules = family_of(training, notation), Quotient(theory)
-        hosts = Hosts(family, rules)
-        screen = Screen(corpora, theory.collapse, family, say)
+        hosts = Hosts(family, rules)  # which words may replace which
+        screen = Screen(corpora, theory.collapse, family, say)  # checks every new row
         swaps = Swaps(family, hosts, screen, times, least_uses, seed)
 
         obstacle = _obstacle(family, theory, depth)
@@ -65,13 +79,15 @@ def augment(
         grafted: list[Made] = []
         if not obstacle:
             say("cutting the rows into subtrees")
-            stock = Stock(family, rules)
+            stock = Stock(family, rules)  # the subtrees, and where each fits
             depth = depth or min(stock.depth + 1, MAX_RECURSION)
             grafts = Grafts(family, stock, hosts, screen, depth, seed)
             grafted = _graft(grafts, screen, min(most_grafts, budget - len(swaps.made)))
+            # The swaps used up their half, and the grafts left some of the rest.
             if first_budget <= len(swaps.made) < budget - len(grafted):
                 _swap(swaps, rules, budget - len(grafted))
 
+        # Counts of pairs: those that some row could host, and those sought without success.
         hostable = sum(len(hosts.wanted(address)) for address in swaps.addresses)
         in_vain = len(swaps.sought - swaps.supplied.keys())
         return Augmented(
@@ -115,11 +131,13 @@ def _obstacle(family: NotationFamily, theory: Theory, depth: int | None) -> str 
 
 
 def _swap(swaps: Swaps, rules: Quotient, budget: int) -> None:
-    """Under compounds, first propose the words that training has in the same company.
+    """Make swaps until there are `budget` of them, or no more can be made.
 
-    A user's compounds may ask for more than that, or for less, so other hosts get their turn too.
+    A collapse may have *compounds*, which ask that training has a word next to its neighbours. Then
+    the words that training has in the same company are proposed first. A user's own compounds may
+    ask for more than that, or for less, so other hosts get their turn too.
     """
-    if not rules.theory.site_kinds:
+    if not rules.theory.site_kinds:  # no compounds
         swaps.fill(budget, _whole)
         return
     neighbours, files = SeenCompany(rules), rules.theory.collapse.compound_files
@@ -131,6 +149,7 @@ def _swap(swaps: Swaps, rules: Quotient, budget: int) -> None:
 
 
 def _whole(slot: Slot) -> list[Slot]:
+    """A slot is some hosts that the same words may replace. This leaves it unnarrowed."""
     return [slot]
 
 
@@ -153,6 +172,7 @@ def _training_theory(corpora: Corpora, collapse: CollapseSpec) -> Iterator[Theor
     if not corpora.test.examples:
         yield corpora.theory(collapse)
         return
+    # The same training set, with an empty test set.
     sets = corpora.train, Inventory()
     with theories_over(corpora, *sets, Criteria(), corpora.training_trees, ()) as under:
         theory = under(corpora.collapse(collapse))
@@ -164,10 +184,12 @@ def _with_forms(corpus: Corpus) -> tuple[Corpus, str]:
     """A corpus whose examples all have a form's text to edit, and the notation of that."""
     if len({file.notation for file in corpus.inventory.files}) > 1:
         raise CorpusError("the files are in different notations", hint="pass one at a time")
+    # `originals` are the files that it was read from. Examples made in Python have none.
     if corpus.originals:
         return corpus, corpus.inventory.notation
     forms = [example.form for example in corpus.examples]
     if all(forms) and (notation := recognise(forms[:1000])):
         return corpus, notation
+    # Otherwise each is written as a JSON tree, in the notation that fits any tree.
     trees = [example._replace(form=json_tree.write_tree(example)) for example in corpus.examples]
     return replace(corpus, examples=trees), NEUTRAL

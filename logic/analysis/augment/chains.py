@@ -5,6 +5,10 @@
     donor   a mat                    mat
 
 gives "the cat on a mat slept ." `draft_of` puts the tree and the sentence together.
+
+A *position* is a node of a tree, numbered in preorder. Where a form has one node in two places, as
+"Bo wanted to sleep" has Bo, the later or unspoken one is a *copy* of its *original*. A copy of one
+of its own ancestors, as in a relative clause, is a *gap*, and has no children.
 """
 
 from __future__ import annotations
@@ -33,7 +37,8 @@ class Branches(NamedTuple):
 
 @lru_cache(maxsize=20_000)
 def branches(parents: tuple[int, ...]) -> Branches:
-    """
+    """From each position's parent, its children and the end of its subtree.
+
     >>> branches((-1, 0, 1, 0))
     Branches(children=((1, 3), (2,), (), ()), ends=(4, 3, 3, 4))
     """
@@ -57,11 +62,13 @@ class AlignedRow:
         is_capitalised: bool,
     ) -> None:
         self.example: Example = alignment.example
+        #: For each position: its token, and its original.
         self.places: Sequence[Place] = alignment.places
-        #: The first token is written as it would be inside a sentence.
+        #: The tokens, and the space before each. The first is written as inside a sentence.
         self.tokens, self.spaces = tokens, spaces
         #: Whether the token that comes to stand first needs a capital.
         self.is_capitalised = is_capitalised
+        #: For each token, the position that it belongs to.
         self.owners = spans.owners
         #: The tokens of each subtree that can be cut out, by its top position.
         self.cuts = {top: cut for top, cut in enumerate(spans.cuts) if cut is not None}
@@ -117,7 +124,7 @@ class Draft:
     sources: list[tuple[AlignedRow, int]]
     #: The index of the first token that spells the word, if any does.
     anchors: list[int | None]
-    #: As `Place.original`.
+    #: The position that each is a copy of, or else its own.
     originals: list[int]
 
     def example(self) -> Example:
@@ -135,7 +142,10 @@ class Draft:
 
 
 def draft_of(chain: Sequence[Link]) -> Draft:
-    """A copy, such as the subject of "to sleep", repeats whatever its original has become."""
+    """The tokens and the tree of a chain.
+
+    A copy, such as the subject of "to sleep", repeats whatever its original has become.
+    """
     tokens: list[str] = []
     spaces: list[str] = []
     # For each stretch, what to add to a token's old index to get its new one.
@@ -150,14 +160,17 @@ def draft_of(chain: Sequence[Link]) -> Draft:
             start = row.cuts[hole].start
             spaces[start + shifts[level]] = row.spaces[start]
 
-    draft = Draft(chain, tokens, spaces, [], [], [], [], [], [])
+    draft = Draft(
+        chain, tokens, spaces, parents=[], labels=[], words=[], sources=[], anchors=[], originals=[]
+    )
+    # For a link's index and a position in its row, the first new position made from it.
     first_positions: dict[tuple[int, int], int] = {}
 
     def add(level: int, position: int, parent: int, label: str) -> None:
         """Add the subtree at a position of the row of `chain[level]`, under a new position."""
         row, _, hole = chain[level]
         place = row.places[position]
-        if place.original == hole and not place.is_gap:
+        if place.original == hole and not place.is_gap:  # the next link fills it
             add(level + 1, chain[level + 1].top, parent, label)
             return
         position, new_position, token = place.original, len(draft.words), place.token
@@ -177,5 +190,5 @@ def draft_of(chain: Sequence[Link]) -> Draft:
             for child in row.children[position]:
                 add(level, child, new_position, row.example.shape.labels[child])
 
-    add(0, 0, -1, "")
+    add(level=0, position=0, parent=-1, label="")
     return draft

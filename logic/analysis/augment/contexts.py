@@ -4,6 +4,9 @@ A *context* is what surrounds a hole, such as "the argument of `population_1`". 
 surroundings can tell of the filler, such as its top word, `city`. Each family of notations says
 what they are. This module numbers them, gives the rules the pairs that training has, and reads back
 which faces fit which contexts.
+
+An *address* is a path of labels from the root of a tree, and a *class* is some addresses that the
+collapse in use counts as one. A subtree needs both a fitting face and a fitting class.
 """
 
 from __future__ import annotations
@@ -44,6 +47,7 @@ def fitting_words(
         contexts, words = _numbered(c for c, _ in seen), _numbered(word for _, word in seen)
         pairs = [(contexts[context], words[word]) for context, word in seen]
         context_by_number, word_by_number = list(contexts), list(words)
+        # `terms` gives the arguments of each atom `fits/2` that the rules derive.
         for context, word in _with_contexts(theory, pairs).terms("fits", 2):
             fitting[context_by_number[context]].add(word_by_number[word])
     return fitting
@@ -62,6 +66,7 @@ def fitting_shelves(
     address = {s.class_: encoding.address(encoding.paths[s.class_]) for s in sockets}
     theory = _with_contexts(rules.theory, pairs).extended(
         "queries/grafts.lp",
+        # Each keyword is a predicate, with the arguments of its facts.
         socket=[(n, address[s.class_], contexts[s.context]) for s, n in sockets.items()],
         shelf=[(n, address[s.class_], faces[s.face]) for s, n in shelves.items()],
     )
@@ -73,6 +78,7 @@ def fitting_shelves(
 
 
 def _with_contexts(theory: Theory, pairs: Sequence[tuple[int, int]]) -> Theory:
+    """The theory with the rules on contexts, and training's (context, face) pairs as facts."""
     distinct = sorted(set(pairs))
     commonest = Counter(context for context, _ in distinct).most_common(_COMPARED_CONTEXTS)
     compared = [(context,) for context, _ in commonest]

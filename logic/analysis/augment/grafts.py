@@ -1,9 +1,13 @@
 """Proposing grafts: rows in which a subtree of training stands in a new place.
 
-A chain of a host, some loops and a donor (see chains.py) is drawn at random from the stock. It is
-dropped if training has its *pattern*, which is its tree without the words. It is dropped too if it
-is too deep, or if the tokens that meet at a *seam*, where two of its parts join, never meet in
-training. Otherwise it is written, and goes to the screen.
+A graft is a *chain* of parts of training rows, each of which fills a hole in the one before: a
+*host* ("[ ] slept ."), any number of *loops* ("the cat on [ ]") and a *donor* ("a mat"). The
+*stock* has these parts, and chains are drawn from it at random.
+
+A chain is dropped if training has its *pattern*, which is its tree without the words: for each node
+a *frame*, its category and its children's labels. It is dropped too if its recursion is too deep,
+or if the tokens that meet at a *seam*, where two of its parts join, never meet in training.
+Otherwise it is written, and the *screen* checks that it is new and reads back as meant.
 """
 
 from __future__ import annotations
@@ -30,7 +34,7 @@ from logic.errors import LimitError
 
 #: The share of the grafts that is kept for those without a loop.
 _PLAIN_SHARE = 1 / 3
-#: A kind of graft is given up once its proposals outnumber its rows by this factor.
+#: A kind of graft gets `_FIRST_TRIES` draws, and so many more for each row that it has made.
 _TRIES_FOR_A_ROW = 60
 _FIRST_TRIES = 2000
 #: How often a word without dependents gives way to another of its kind.
@@ -58,7 +62,7 @@ class Grafts:
         kinds, made = self._stock.loop_kinds(), list[Made]()
         for kind in kinds:
             made += self._of_kind(kind, int(count * (1 - _PLAIN_SHARE) / len(kinds)))
-        return made + self._of_kind(None, count - len(made))
+        return made + self._of_kind(None, count - len(made))  # None means no loop
 
     def _of_kind(self, kind: LoopKind | None, count: int) -> list[Made]:
         hosts, made, tries = self._stock.hosts(kind), list[Made](), 0
@@ -66,9 +70,9 @@ class Grafts:
             if (tries := tries + 1) > _FIRST_TRIES + _TRIES_FOR_A_ROW * len(made):
                 break
             offers = self._draw(hosts, kind)
-            if _pattern(offers) not in self._stock.patterns and (
-                row := self._row([offer.link for offer in offers])
-            ):
+            if _pattern(offers) in self._stock.patterns:
+                continue
+            if row := self._row([offer.link for offer in offers]):
                 made.append(row)
         return made
 
@@ -76,6 +80,7 @@ class Grafts:
         """A host, from one to `depth` loops if a kind is given, and a donor."""
         offers = [hosts.draw(self._random)]
         for _ in range(self._random.randint(1, self._depth) if kind else 0):
+            # A socket says what the last part's hole takes, and the fillers are what fits it.
             loops = self._stock.fillers(kind, offers[-1].socket)
             if not loops.piles:
                 break
@@ -83,6 +88,7 @@ class Grafts:
         return [*offers, self._stock.fillers(None, offers[-1].socket).draw(self._random)]
 
     def _row(self, chain: Sequence[Link]) -> Made | None:
+        """The row of a chain, or None if it is dropped."""
         if not self._seams.are_known(chain):
             self._screen.refused["seams"] += 1
             return None
@@ -98,6 +104,7 @@ class Grafts:
             return None
 
     def _is_new_and_shallow(self, draft: Draft) -> bool:
+        """Recursion is counted by *heads*, usually categories, that repeat along a path."""
         head = self._family.head
         heads = [head(row, top) if top in row.cuts else None for row, top in draft.sources]
         copies = [n for n, original in enumerate(draft.originals) if original != n]
@@ -110,7 +117,7 @@ class Grafts:
     def _vary(self, draft: Draft) -> None:
         """Swap some words for others of their kind, which no gate can tell from them."""
         for position, (row, source) in enumerate(draft.sources):
-            if (original := draft.originals[position]) != position:
+            if (original := draft.originals[position]) != position:  # a copy
                 draft.words[position] = draft.words[original]
             elif (others := self._hosts.peers(row.example, source)) and (
                 self._random.random() < _VARIED_SHARE
@@ -125,6 +132,7 @@ def _pattern(offers: Sequence[Offer]) -> tuple[NodeFrame, ...]:
     """The frames of a chain's tree, in preorder."""
     before: tuple[NodeFrame, ...] = ()
     after: tuple[NodeFrame, ...] = ()
+    # A part is the positions from `top` to `row.ends[top]`, less those under `hole`.
     for (row, top, hole), _, frames in offers:
         if hole is None:
             before += frames[top : row.ends[top]]
@@ -139,7 +147,11 @@ def _frames(draft: Draft, family: NotationFamily) -> tuple[NodeFrame, ...]:
 
 
 class Seams:
-    """Where cuts are unsure, each few adjacent tokens of a new sentence must be so in training."""
+    """Checks the joins of a chain that has a row whose cuts are unsure.
+
+    Each three adjacent tokens of the new sentence must be adjacent in training too. Tokens are
+    compared *masked*: most content words are replaced by their category.
+    """
 
     def __init__(self, family: NotationFamily) -> None:
         self._family = family

@@ -4,6 +4,9 @@ An *address* is a path of labels from the root, such as `theme.nmod_in`. A *host
 of a word in a training row that another word could replace. Hosts that have the same addresses and
 ask the same of the new word form a *slot*. The collapse sorts addresses into classes and words into
 kinds, and the rules say which kinds each slot takes.
+
+What a host asks of the new word is its *setting*: a category, dependents and an inflection. In a
+program it has a *context* too, such as the function whose argument it is.
 """
 
 from __future__ import annotations
@@ -26,6 +29,7 @@ class Slot(NamedTuple):
     """Occurrences at the same addresses, which the same words may replace."""
 
     addresses: tuple[str, ...]
+    #: The words that may stand here.
     spellings: Spellings
     hosts: Sequence[Occurrence]
 
@@ -42,27 +46,31 @@ class Hosts:
     """The slots at each address, as rules/queries/augment.lp fills them."""
 
     def __init__(self, family: NotationFamily, rules: Quotient) -> None:
+        #: The number of each word's kind.
         self._kinds = rules.maps.kinds
         self._occurrences: dict[_Site, list[Occurrence]] = defaultdict(list)
         #: The words that have dependents somewhere.
         self.heads: set[str] = set()
         for alignment in family.aligner.training:
             shape = alignment.example.shape
-            for each in family.occurrences(alignment):
-                addresses = tuple(sorted([shape.addresses[n] for n in each.positions]))
-                self._occurrences[_Site(each.setting, each.context, addresses)].append(each)
+            for host in family.occurrences(alignment):
+                addresses = tuple(sorted([shape.addresses[n] for n in host.positions]))
+                self._occurrences[_Site(host.setting, host.context, addresses)].append(host)
             self.heads.update([alignment.example.words[parent] for parent in shape.parents[1:]])
         self._spellings = _spellings(self._occurrences)
         for setting, spellings in self._spellings.items():
+            # Add the words that training has only as primitives, rows with a bare word.
             spellings |= {word: word for word in family.primitives_in(setting, spellings)}
         #: The words that no sentence shows in a way that could be copied.
         self.unshown = sorted(set(self._kinds).difference(*self._spellings.values()))
 
+        #: The words that training has at each address.
         self._seen = grouped(family.corpus.inventory.pairs)
         self._slots: dict[str, list[Slot]] = defaultdict(list)
         kinds, admitted = self._ask(rules)
         #: The pairs that the collapse admits and training lacks.
         self.newly_admitted = admitted - len(family.corpus.inventory.pairs)
+        # The words that fit each context.
         words_in = fitting_words(rules.theory, family.contexts_of_words())
         fitting: dict[Hashable, Spellings] = {}  # many slots share theirs
         for site, hosts in self._occurrences.items():
@@ -86,11 +94,15 @@ class Hosts:
         return words.difference(self._seen[address])
 
     def peers(self, example: Example, position: int) -> Sequence[tuple[str, str]]:
-        """The words of one kind and setting with a word that governs nothing, with spellings."""
+        """What may replace the word at a position, as (word, spelling): its kind in its setting.
+
+        There is nothing for a word that has dependents, or is spelled by several tokens.
+        """
         return self._peers.get((example.line, position), ())
 
     @cached_property
     def _peers(self) -> dict[tuple[int, int], list[tuple[str, str]]]:
+        """`peers`, by an example's line and a position."""
         by_kind = grouped(
             ((setting, self._kinds[word]), (word, spelling))
             for setting, spellings in self._spellings.items()
@@ -98,13 +110,13 @@ class Hosts:
             if not setting.dependents and " " not in spelling
         )
         return {
-            (each.alignment.example.line, position): peers
+            (host.alignment.example.line, position): peers
             for site, occurrences in self._occurrences.items()
             if not site.setting.dependents
-            for each in occurrences
-            if " " not in each.spelling
-            and len(peers := by_kind[site.setting, self._kinds[each.word]]) > 1
-            for position in each.positions
+            for host in occurrences
+            if " " not in host.spelling
+            and len(peers := by_kind[site.setting, self._kinds[host.word]]) > 1
+            for position in host.positions
         }
 
     def _ask(self, rules: Quotient) -> tuple[dict[_Site, frozenset[int]], int]:
@@ -119,6 +131,7 @@ class Hosts:
                 for site in self._occurrences
             ).values()
         )
+        # Each keyword is a predicate, with the arguments of its facts.
         theory = rules.theory.extended(
             "queries/augment.lp",
             slot=[(number, settings[sites[0].setting]) for number, sites in enumerate(alike)],
@@ -133,6 +146,7 @@ class Hosts:
                 for word in spellings
             ],
         )
+        # The rules name a kind by its term. They derive `hosts(Slot, Kind)`.
         kind_number = {maps.kind_value(kind): kind for kind in set(maps.kinds.values())}
         hosted = grouped((slot, kind_number[kind]) for slot, kind in theory.terms("hosts", 2))
         kinds: dict[_Site, frozenset[int]] = {}

@@ -1,7 +1,13 @@
-"""Which kinds of word training has next to which.
+"""Which kinds of word training has next to which, so that fewer swaps are proposed in vain.
 
-Under `parent` or `sibling`, most swaps would fail gate G4. This narrows a slot to the words that
-are worth proposing. It judges none: the gates do that afterwards.
+A swap replaces a word of a training row, its *host*. A *slot* is some hosts with the words that may
+replace them. The collapse in use sorts words into *kinds*, and addresses (paths of labels) into
+*classes*. Both are known by number here.
+
+A collapse with `parent` or `sibling` also asks, at gate G4, that training has a word in the same
+*company*: under such a parent, over such a child, or beside such a sibling. Most swaps would fail
+that. This file narrows a slot to the words that are worth proposing. It judges none: the gates do
+that afterwards.
 """
 
 from __future__ import annotations
@@ -16,6 +22,7 @@ from logic.theory.quotient import Quotient
 from logic.theory.sites import BESIDE, UNDER
 
 
+# `relation` only keeps a `_Below` from being equal, as a tuple, to an `_Above`.
 class _Below(NamedTuple):
     """At an address of this class, under a parent of this kind."""
 
@@ -44,6 +51,8 @@ _Company = _Below | _Above | _Beside
 
 
 class SeenCompany:
+    """The companies of the training set, as far as the collapse looks at them."""
+
     def __init__(self, rules: Quotient) -> None:
         theory = rules.theory
         self._kind = kind = rules.maps.kinds
@@ -60,11 +69,13 @@ class SeenCompany:
             for _, address, word, other, sibling in theory.encoding.sites[BESIDE].train:
                 self._seen[_Beside(class_[address], class_[other], kind[sibling])].add(kind[word])
                 self._seen[_Beside(class_[other], class_[address], kind[word])].add(kind[sibling])
+        #: What `narrowed` has given, by the `id` of the slot.
         self._narrowed: dict[int, list[Slot]] = {}
 
     def narrowed(self, slot: Slot) -> list[Slot]:
         """A slot's hosts by their neighbours, each with the words that training has there too."""
         if id(slot) not in self._narrowed:
+            # The slot's words by their kind.
             words = grouped((self._kind[word], word) for word in slot.spellings)
             parts = self._narrowed[id(slot)] = []
             alike = grouped((frozenset(self._companies(host)), host) for host in slot.hosts)
@@ -75,6 +86,7 @@ class SeenCompany:
         return self._narrowed[id(slot)]
 
     def _companies(self, host: Occurrence) -> Iterator[_Company]:
+        """One for each neighbour of the host, other than itself in another position."""
         example = host.alignment.example
         parents, addresses = example.shape.parents, example.shape.addresses
         for position in host.positions:

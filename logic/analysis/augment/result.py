@@ -1,4 +1,9 @@
-"""What `augment` made, and what it could not."""
+"""What `augment` made, and what it could not.
+
+A *collapse* says which addresses (paths of labels) and words count as the same, and so admits
+(address, word) *pairs* that training lacks. A *swap* supplies such a pair by replacing a word of a
+training row, its *host*. A *graft* replaces a whole subtree of the host.
+"""
 
 from __future__ import annotations
 
@@ -31,10 +36,13 @@ class Augmented(Tabular):
     collapse: str
     #: Whether the collapse is too coarse on purpose.
     control: bool
+    #: How many rows each pair was to have.
     times: int
+    #: The most rows that were allowed.
     budget: int
     #: The deepest recursion that a graft may have.
     depth: int
+    #: Some new row has the pair.
     supplied: int
     #: Of the pairs supplied, those in fewer than `times` rows.
     supplied_less_often: int
@@ -42,6 +50,7 @@ class Augmented(Tabular):
     without_host: int
     #: Each host was used up, gave an old or a test sentence, or failed a gate.
     without_sound_row: int
+    #: The budget ran out before a row was sought.
     beyond_budget: int
     #: Why no graft was tried, if none was.
     without_grafts: str | None
@@ -54,6 +63,7 @@ class Augmented(Tabular):
     swapped: Sequence[Swap] = field(repr=False)
     grafted: Sequence[Made] = field(repr=False)
     training: Corpus = field(repr=False)
+    #: The files that were read, which `write` never replaces.
     inputs: Sequence[StrPath] = field(repr=False)
 
     def __iter__(self) -> Iterator[Example]:
@@ -81,7 +91,7 @@ class Augmented(Tabular):
 
     @property
     def emptied_columns(self) -> list[str]:
-        """The columns of the training file that a new row leaves empty."""
+        """The training file's columns that a new row leaves empty, since they might be false."""
         return [
             original.layout.header[column] if original.layout.header else str(column + 1)
             for original in self.training.originals[:1]
@@ -90,6 +100,7 @@ class Augmented(Tabular):
 
     def write(self, path: StrPath, *, with_training: bool = False) -> None:
         """Write the new rows as the training file is written, and if asked its own rows too."""
+        # `copy_rows` copies a row that is given by its line, and edits one for a `NewRow`.
         old = [*(e.line for e in self.training.examples), *self.training.primitive_lines]
         self.training.copy_rows(
             [*old, *self.rows] if with_training else self.rows, path, self.inputs

@@ -1,5 +1,9 @@
 """The checks that every new row must pass, and the count of those that did not.
 
+A new row is a *swap*, a training row (its *host*) with one word replaced, or a *graft*, whose
+*draft* is a tree joined from several rows. A *form* is the text of a tree, and the *gates* test
+whether training licenses an example under the collapse in use.
+
 As each row is made, its form is parsed again and must give the intended tree, and its sentence must
 be in neither corpus. Later, `admissible` has the rules' gates judge many rows at once.
 """
@@ -25,6 +29,7 @@ from logic.theory.theory import Criteria
 #: The type of a grafted row. That of its host, such as `pp_4`, would no longer be true.
 GRAFT = "graft"
 
+#: Why a graft was refused. Its maker counts all but "unreadable" into `Screen.refused`.
 Refusal = Literal["seams", "size", "unreadable", "gates"]
 
 
@@ -36,6 +41,8 @@ class Made(NamedTuple):
 
 
 class Screen:
+    """Checks the rows of one run, and remembers their sentences so that none is made twice."""
+
     def __init__(
         self,
         corpora: Corpora,
@@ -49,6 +56,7 @@ class Screen:
         self._taken = set(map(text_key, family.corpus.examples))
         self._in_test = set(map(text_key, corpora.test.examples))
         self._proposed = 0
+        # A type that names a domain, and not a structure, stays true of a graft.
         self._keeps_types = family.corpus.types_are_domains
         #: The test sentences that were made, and left out.
         self.left_out: set[str] = set()
@@ -84,6 +92,7 @@ class Screen:
         corpora, examples = self._corpora, [each.example for each in made]
         inventory = Inventory.of(examples)
         inventory.notation = corpora.train.notation
+        # Local signatures judge each node with its children, so a graft's whole shape may be new.
         sets, criteria = (corpora.train, inventory), Criteria(signature="local")
         with theories_over(corpora, *sets, criteria, corpora.training_trees, examples) as under:
             verdicts = Judgement(under(self._collapse)).verdicts
@@ -111,7 +120,10 @@ class Screen:
 
 
 def _is_tree_of(draft: Draft, parsed: Parsed) -> bool:
-    """Letter case aside, for a word that is a token may have moved to or from the start."""
+    """Whether a form that was read has the draft's shape and words.
+
+    Letter case is ignored, for a word that is a token may have moved to or from the start.
+    """
     shape, words, *_ = parsed
     has_shape = list(shape.parents) == draft.parents and list(shape.labels) == draft.labels
     return has_shape and "\t".join(words).lower() == "\t".join(draft.words).lower()

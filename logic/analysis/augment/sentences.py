@@ -1,4 +1,9 @@
-"""A sentence as tokens with the spaces between them, so that an edit keeps its look."""
+"""A sentence as tokens with the spaces between them, so that an edit keeps its look.
+
+New training rows are made by replacing tokens of old sentences. These helpers keep the spacing, the
+final punctuation and the first capital right. An `Alignment` is an example with its tokens, and a
+*place* for each word of its tree, which says which token spells that word.
+"""
 
 from __future__ import annotations
 
@@ -52,8 +57,10 @@ class Capitals:
     """Tells a capital that only starts a sentence, as in "The", from that of a name."""
 
     def __init__(self, training: Sequence[Alignment]) -> None:
+        #: How often each token occurs after a sentence's start.
         self._inner = Counter([token for row in training for token in row.tokens[1:]])
         capitals = sum(row.tokens[0][0].isupper() for row in training if row.tokens)
+        #: Whether most sentences start with a capital.
         self._are_usual = 2 * capitals > len(training)
 
     def starts_with_one(self, tokens: Sequence[str]) -> bool:
@@ -67,6 +74,7 @@ class Capitals:
         if not alignment.tokens or not alignment.tokens[0].istitle():
             return alignment.tokens
         first, lowered = alignment.tokens[0], alignment.tokens[0].lower()
+        # A guess from other sentences, which holds unless the tree has the token's word.
         is_lower = self._inner[lowered] > self._inner[first]
         for word, place in zip(alignment.example.words, alignment.places, strict=True):
             if place.token == 0 and word != first:  # its lemma tells, unless it is its own lemma
@@ -83,6 +91,7 @@ def replace_word(text: str, old: str, new: str) -> str:
     "hull's new-york yorkshire hull."
     """
     pieces: list[str] = []
+    # The text before `copied` is dealt with. `start` is where `old` next occurs.
     copied, start = 0, text.find(old)
     while start >= 0:
         end = start + len(old)
@@ -93,6 +102,7 @@ def replace_word(text: str, old: str, new: str) -> str:
     return new.join([*pieces, text[copied:]])
 
 
+#: Matches at any index that is not inside a word.
 _WORD_EDGE = re.compile(
     r"""(?! (?<=[\w-])[\w-]                       # not between two letters
           | (?<=\d)[.,:]\d | (?<=\d[.,:])\d       # nor inside a number such as 3.5

@@ -1,4 +1,13 @@
-"""Choosing a host for each wanted (address, word) pair, so that few rows supply them all."""
+"""Choosing a host for each wanted (address, word) pair, so that few rows supply them all.
+
+An *address* is a path of labels in a tree, such as `theme.nmod_in`. A pair is *wanted* if the
+collapse admits it and training lacks it. A *swap* makes a new row by putting the word in place of
+another in a training row, at the *host*. Hosts that take the same words form a *slot*. A host may
+stand at several addresses, and so supply several pairs at once.
+
+The pairs take turns, one row each. The *screen* checks each row as it is made, and at the end has
+the rules' *gates* judge them all.
+"""
 
 from __future__ import annotations
 
@@ -25,6 +34,8 @@ class WordAt(NamedTuple):
 
 
 class Swap(NamedTuple):
+    """A new row, in which `word` stands where `replaced` stood."""
+
     made: Made
     replaced: str
     word: str
@@ -60,9 +71,11 @@ class Swaps:
         self._family, self._hosts, self._screen = family, hosts, screen
         self._times, self._least_uses, self._random = times, least_uses, Random(seed)
         inventory = family.corpus.inventory
+        #: How often training has each (address, word) pair.
         self._seen = inventory.pairs
         #: The swaps that each training row has hosted, by its line.
         self._hosted: Counter[int] = Counter()
+        #: How often each word occurs, in training and in the swaps so far.
         self._uses = {word: 0 for word, _ in inventory.categories}
         address_uses: Counter[str] = Counter()
         for (address, word), uses in self._seen.items():
@@ -92,6 +105,7 @@ class Swaps:
         self, turn: int, budget: int, narrowed: Narrowing, given_up: set[WordAt]
     ) -> bool:
         """Bring each pair that needs it up to `turn` rows. Return whether more may be needed."""
+        # The turns after the first `times` are only for rare words that never have dependents.
         is_extra = turn > self._times
         if is_extra and self._least_uses is None:
             self._least_uses = min(median_low(self._uses.values()), _ENOUGH_USES)
@@ -134,6 +148,7 @@ class Swaps:
         return [(word, slots[word]) for word in words]
 
     def _add(self, word: str, slots: Sequence[Slot], turn: int) -> bool:
+        """Make one row with the word in one of the slots. Return whether that succeeded."""
         for slot, host in islice(self._candidates(word, slots, turn), _MOST_TRIES):
             row = self._family.swapped(host, word, slot.spellings[word])
             if made := self._screen.swap(row, host, word):
@@ -161,6 +176,7 @@ class Swaps:
 
         for slot in sorted(slots, key=rank) if len(slots) > 1 else slots:
             start = int(self._random.random() * len(slot.hosts))
+            # Every host once, backwards from a random one. Negative indices wrap around.
             for index in range(start, start - len(slot.hosts), -1):
                 host = slot.hosts[index]
                 example = host.alignment.example

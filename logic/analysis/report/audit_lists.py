@@ -1,6 +1,9 @@
 """The audit's tables, with the test example that each row opens and the training row beside it.
 
 The audit finds what a test set shares with training, and what hangs on a single training row.
+
+A report's page shows these tables. It *holds* only some test examples, and a row can open only one
+of those. Examples are known by their lines.
 """
 
 from __future__ import annotations
@@ -16,6 +19,8 @@ from logic.presentation import Table
 #: The rows that a page holds of each list.
 MOST_ROWS = 5_000
 
+# A test row that training has too, a row repeated in one corpus, a word that training lacks, and an
+# (address, word) pair that rests on one training row.
 _AuditFinding = Match | Duplicate | UnseenWord | SingleWitness
 
 
@@ -28,6 +33,8 @@ class TrainingRow(NamedTuple):
 
 
 class AuditLink(NamedTuple):
+    """What a row of a table opens: a test example, and perhaps a training row beside it."""
+
     test_line: int
     beside: TrainingRow | None = None
 
@@ -41,6 +48,7 @@ class AuditList(NamedTuple):
 def audit_lists(audit: Audit, training: Corpus, held: Sequence[Example]) -> list[AuditList]:
     """The tables that have rows. `held` are the test examples that the page can open."""
     linker = _Linker(training, held)
+    # In the order of `audit.tables`.
     findings_of_tables: list[Sequence[_AuditFinding]] = [
         audit.leaks,
         audit.recurring_forms,

@@ -88,8 +88,9 @@ class HeldExamples:
         self.address_and_word = [
             (self.addresses.add(address), self.words.add(word)) for address, word in self.pairs
         ]
+        #: For each word, where training has it.
         self.whereabouts = [self._whereabouts(word) for word in self.words]
-        #: The numbers of the words that training has only as primitives.
+        #: The numbers of the words that training has only as primitives, rows with a bare word.
         self.primitives = [
             number for word, number in self.words.items() if word in training.primitives
         ]

@@ -32,9 +32,10 @@ def shown_outcomes(
     model: Comparison, examples: Sequence[Example], test: Corpus
 ) -> list[ShownOutcome | None]:
     """One for each example, or None where the model has no result of that example's own."""
-    if model.holds == "accuracies":
+    if model.holds == "accuracies":  # only a figure for each type
         return [None] * len(examples)
     outcome_of = {outcome.line: outcome for outcome in model.outcomes}
+    # `golds` has one for each outcome, in the same order.
     gold_of = dict(zip(outcome_of, model.golds, strict=True))
     return [
         _shown(outcome_of[example.line], gold_of[example.line], example, model, test)
@@ -56,8 +57,9 @@ def _shown(
 
     differences = []
     if not (is_right or outcome.malformed):
-        form = read_output(output, model.notation, example)
+        form = read_output(output, model.notation, example)  # the output, parsed
         differences = marked_lines(example, form, notation, strict=model.strict)
+    # Dependency parses are long, so only what is graded is shown.
     if are_parses(example, example._replace(form=output), notation):
         gold = _graded_text(gold, model.strict)
         if outcome.malformed:

@@ -2,6 +2,11 @@
 
 `report` judges the test set under each collapse, which is a choice of addresses and words to treat
 alike. It tallies the verdicts by the examples' types, and gathers the reasons for each verdict.
+
+A *verdict* is "admissible", or the first of the gates G1 to G4 that an example fails, and
+*coverage* is the share that is admissible. The *heat map* has a row for each type and a column for
+each collapse. The *held* examples are those that the page can open: all, or a sample of a large
+test set. The *audit* lists what the test set shares with training.
 """
 
 from __future__ import annotations
@@ -92,13 +97,14 @@ class Report(Tabular):
     rows: Sequence[TypeRow]
     audit: Audit
     models: Sequence[Comparison]
+    #: The searches for the collapse that best explains a model's results.
     fits: Mapping[str, FitResult]
 
     # The rest is what the page needs to open an example.
     held: HeldExamples
     #: For each held example, the number of its row.
     row_of: Sequence[int]
-    #: One for each collapse.
+    #: For each collapse, why each held example passes or fails.
     findings: Sequence[Findings]
     #: For each model, its outcome on each held example.
     outcomes: Sequence[Sequence[ShownOutcome | None]]
@@ -112,6 +118,7 @@ class Report(Tabular):
     @property
     def disputed_lines(self) -> set[int]:
         """The lines of the test examples that one model gets right and another wrong."""
+        # A file of accuracies by type says nothing of single examples.
         graded = [model for model in self.models if model.holds != "accuracies"]
         outcomes = [outcome for model in graded for outcome in model.outcomes]
         right = {outcome.line for outcome in outcomes if outcome.right}
@@ -169,7 +176,11 @@ def report(
     models: Mapping[str, Marked],
     fits: Mapping[str, FitResult],
 ) -> Report:
-    """See `Study.report`."""
+    """The report under these collapses, or else under the defaults that add something.
+
+    Each cell of the heat map explains up to `explained_per_cell` examples. `models` has graded
+    predictions, and `fits` the collapses that were fitted to them, both by name.
+    """
     specs = {spec_name(spec): spec for spec in corpora.named(collapses or None)}
     coverage = judge_coverage(corpora, list(specs.values()), criteria)
     under_defaults, left_out = None, {}
@@ -185,6 +196,7 @@ def report(
     groups = _groups_by_type(test)
     row_of = {index: row for row, group in enumerate(groups.values()) for index in group}
     rows_in_order = [row_of[index] for index in range(len(test))]
+    # At least one example of each row with each verdict, under each collapse.
     held_indices = sample(
         test, [zip(rows_in_order, result.verdicts, strict=True) for result in coverage]
     )
@@ -211,7 +223,7 @@ def report(
         )
         columns.append(column(theory, result.verdicts))
         forget_explainers(corpora)  # on a treebank, each is as large as the corpus
-        gc.collect(0)
+        gc.collect(0)  # the collector is paused, so free it now
 
     right_by_line = [{each.line: each.right for each in model.outcomes} for model in comparisons]
     rows = []
@@ -287,5 +299,6 @@ def _most_telling(group: Sequence[int], verdicts: Sequence[Verdict], most: int) 
 
 
 def _score(right_by_line: Mapping[int, float], lines: Iterable[int]) -> Score:
+    """How many of these examples a model gets right, and for how many it has a result."""
     results = [right_by_line[line] for line in lines if line in right_by_line]
     return Score(sum(results), len(results))

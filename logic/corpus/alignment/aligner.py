@@ -1,4 +1,12 @@
-"""Aligning any example, of the training set or not, by what the training set shows."""
+"""Aligning any example, of the training set or not, by what the training set shows.
+
+An example is a sentence and a tree, whose nodes, in preorder, are its *positions*. To align it is
+to give each position a *place*: its *anchor*, the tokens that spell its word, and its *original*,
+the position that it repeats if one node stands in two places.
+
+Some notations *state* the anchors, as COGS does with `x _ 3`. For the others they are *learned*: a
+glossary finds each word's *mentions* in the sentence, and those are shared among its positions.
+"""
 
 from __future__ import annotations
 
@@ -23,6 +31,7 @@ class Aligner:
         self._training = training
         self._read_stated = READERS.get(notation)
         about = properties(notation)
+        # True also of the notations that have COGS's addresses, such as ReCOGS.
         self._is_cogs = "cogs" in (notation, about.addresses_of)
         self._forms_are_sentences = about.is_sentence
         # In a program, two equal constants are no more one thing than two equal numbers are.
@@ -33,8 +42,10 @@ class Aligner:
         stated = self._stated(example)
         if stated is None:
             return self._learned(example)
+        # Indexing calls `_stated_places`, once for each distinct key.
         places = _STATED_PLACES[example.shape.parents, example.shape.nodes, stated.anchors]
         doubtful = _NO_WORDS
+        # A word is doubtful if the sentence has it once more, outside the anchors.
         if stated.owners is None:
             mentions = {place.token for place in places}
             others = (token for index, token in enumerate(stated.tokens) if index not in mentions)
@@ -44,6 +55,7 @@ class Aligner:
     def spans(self, alignment: Alignment) -> Spans:
         """The owner of each token, and the subtrees that can be cut out."""
         if not alignment.tokens:
+            # With no sentence, any subtree can be cut that would not part a copy from its original.
             tied = tied_positions(alignment.places)
             positions = range(len(alignment.places))
             return Spans((), tuple([None if n in tied else range(0) for n in positions]))
@@ -73,8 +85,9 @@ class Aligner:
         tokens = tokenize(example.form if self._forms_are_sentences else example.sentence)
         mentions = self._glossary.mentions(words, tokens) if tokens else {}
         if self._is_cogs and tokens and "?" in words:
-            mentions["?"] = [range(1)]
+            mentions["?"] = [range(1)]  # it stands for the first token, "who" or "what"
 
+        # The positions that want a mention. A shared node wants one only at its first position.
         positions: dict[str, list[int]] = {word: [] for word in mentions}
         for position, word in enumerate(words):
             if word in positions and (not nodes or nodes[position] in (position, -1)):
@@ -87,7 +100,7 @@ class Aligner:
         if VARIABLE in words and example.marks:
             nodes = _variables_as_nodes(example)
         sharing = _Sharing(example.shape, nodes, tuple(claims), self._may_have_copies)
-        places = _LEARNED_PLACES[sharing]
+        places = _LEARNED_PLACES[sharing]  # `_learned_places`, remembered
         return Alignment(example, tokens, places, frozenset(doubtful) or _NO_WORDS)
 
 
@@ -98,7 +111,7 @@ class _Sharing(NamedTuple):
     """All that decides an example's places. It names no word, so that many examples share it."""
 
     shape: Shape
-    #: As `Shape.nodes`.
+    #: For each position, the first that is the same node, or -1 for a constant. Empty if unknown.
     nodes: tuple[int, ...]
     #: For each word that is mentioned: its positions, and the start and stop of each mention.
     claims: tuple[tuple[tuple[int, ...], tuple[tuple[int, int], ...]], ...]
@@ -137,7 +150,7 @@ def _stated_places(
 
 
 def _variables_as_nodes(example: Example) -> tuple[int, ...]:
-    """As `Shape.nodes`, where the positions of one variable are one node."""
+    """For each position, the first with the same variable, which its mark names, or itself."""
     first_with_mark: dict[str, int] = {}
     return tuple(
         first_with_mark.setdefault(mark, position) if word == VARIABLE else position

@@ -3,6 +3,8 @@
 A word is mentioned by the tokens that spell it. Failing that, it takes a token that seldom occurs
 without it, as "ate" seldom occurs without `eat`. Failing that too, it takes a token that begins as
 it does, so that "crawled" is found even if training has only "to crawl".
+
+A *mention* is a range of token indices. A token is *free* until it is part of a mention.
 """
 
 from __future__ import annotations
@@ -22,6 +24,7 @@ Mentions = dict[str, list[range]]
 _LEAST_SHARE = 0.8
 #: The evidence for that counts as chance if luck would give it this often.
 _CHANCE = 0.05
+#: The most letters that a token may have after a word's stem.
 _LONGEST_ENDING = 4
 
 # Punctuation is a token of its own, except inside a word such as 3.5.
@@ -72,13 +75,14 @@ class Glossary:
             if tokens:
                 words = frozenset(example.words).difference(mentions, (TOP, VARIABLE))
                 leftovers[words, frozenset(free.values())] += 1
+        # How many rows leave both a word and a token unexplained.
         together: Counter[tuple[str, str]] = Counter()
         for (words, free_tokens), rows in leftovers.items():
             rows_with_word.update(dict.fromkeys(words, rows))
             rows_with_token.update(dict.fromkeys(free_tokens, rows))
             together.update(dict.fromkeys(product(words, free_tokens), rows))
 
-        #: For each token, its words with their Dice coefficients.
+        #: For each token, its words with a score: Dice's coefficient of their rows.
         self._proven: dict[str, dict[str, float]] = defaultdict(dict)
         #: For each token, the words that it may accompany by chance, as in a very small corpus.
         self._possible: dict[str, set[str]] = defaultdict(set)
@@ -87,21 +91,25 @@ class Glossary:
             if rows < _LEAST_SHARE * rows_with_token[token] or not is_wordlike(token):
                 continue
             frequency = rows_with_word[word] / all_rows
+            # The chance that the word would be in all these rows by luck.
             if frequency**rows < _CHANCE:
                 dice = 2 * rows / (rows_with_word[word] + rows_with_token[token])
-                self._proven[token][word] = dice + _has_stem(token, word)
+                self._proven[token][word] = dice + _has_stem(token, word)  # a shared stem adds 1
             elif frequency <= 0.5:
                 self._possible[token].add(word)
 
     def mentions(self, words: Sequence[str], tokens: Sequence[str]) -> Mentions:
         """The mentions of a tree's words. No token is part of two."""
         mentions, free = _spelled_out(words, tokens)
+        # For each word, by how many its uses in the tree outnumber its mentions.
         lacking: dict[str, int] = {}
         for word in words:
             lacking[word] = lacking.get(word, -len(mentions.get(word, ()))) + 1
         lacking = {word: count for word, count in lacking.items() if count > 0}
         for propose in self._proven_links, _stem_links, self._only_possible_links:
-            for index, word in propose(lacking, free) if lacking else ():
+            if not lacking:
+                break
+            for index, word in propose(lacking, free):
                 if index in free and word in lacking:
                     mentions.setdefault(word, []).append(range(index, index + 1))
                     del free[index]
@@ -141,8 +149,8 @@ def _spelled_out(words: Sequence[str], tokens: Sequence[str]) -> tuple[Mentions,
     """The mentions that spell their word, and the other tokens by index, in lower case."""
     mentions: Mentions = {}
     free = {index: token.lower() for index, token in enumerate(tokens)}
-    by_token: dict[str, str] = {}
-    phrases = set()
+    by_token: dict[str, str] = {}  # the words of one token, by that token
+    phrases = set()  # the longer words, which choose first
     for word in words:
         spelling = SPELLINGS[word]
         if len(spelling) == 1:

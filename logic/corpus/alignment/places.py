@@ -1,4 +1,10 @@
-"""An example with the place of each of its positions in the sentence."""
+"""An example with the place of each of its positions in the sentence.
+
+A *position* is a node of the example's tree, numbered in preorder, and `parents` has each one's
+parent. Its *anchor* is the range of tokens that spell its word. If there are none, it is *silent*.
+In "Bo wanted to run", Bo is the agent of both verbs: the second position is a *copy* of the first,
+its *original*.
+"""
 
 from __future__ import annotations
 

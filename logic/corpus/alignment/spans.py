@@ -5,6 +5,10 @@ cause: a node's category with its mark ("a"), an edge to a child ("by"), being t
 stop), or a node's word. Training shows how well each cause goes with each token, by Dice's
 coefficient. The tokens between two anchored words then go, in order, to the nodes on the tree's
 path between those words. An edge's tokens go to the parent, so "by" stays when "Emma" is cut out.
+
+A *position* is a node of the tree, in preorder. Its *place* has its *anchor*, the tokens that spell
+its word, and its *original*, which is another position if it is only a copy. A *mark* is what the
+form says beyond a word, such as the `*` of a definite noun.
 """
 
 from __future__ import annotations
@@ -27,7 +31,8 @@ _NEARLY_ALWAYS = 0.95
 
 BEFORE, NOWHERE, AFTER = -1, 0, 1
 
-#: What may give off a function word, such as ("edge", "agent", AFTER).
+#: What may give off a function word: ("mark", category, mark), ("word", word), ("root",), or
+#: ("edge", label, the side on which the child stands).
 Cause = tuple[str | int, ...]
 
 
@@ -56,6 +61,7 @@ class FunctionWords:
 
     def __init__(self, training: Sequence[Alignment]) -> None:
         self._anchored_categories = anchored_categories(training)
+        # How often training has each cause, each token, and each (cause, token, side of the word).
         uses: Counter[Cause] = Counter()
         occurrences: Counter[str] = Counter()
         together: Counter[tuple[Cause, str, int]] = Counter()
@@ -71,8 +77,9 @@ class FunctionWords:
                     meetings.update([(cause, token, side) for token, side in sided])
             for token, count in in_row.items():
                 occurrences[token] += rows * count
-            for meeting, count in meetings.items():
-                together[meeting] += rows * min(count, in_row[meeting[1]])
+            # A cause cannot meet a token more often than the row has that token.
+            for (cause, token, side), count in meetings.items():
+                together[cause, token, side] += rows * min(count, in_row[token])
         self._dice = {
             (cause, token, side): 2 * count / (uses[cause] + occurrences[token])
             for (cause, token, side), count in together.items()
@@ -100,15 +107,18 @@ class FunctionWords:
         places, causes = outline.places, _causes(outline)
         parents = [place.parent for place in places]
         owners = [0] * len(outline.tokens)
+        # (first token, position) of the words that have tokens, in the sentence's order.
         anchored = sorted(
             (places[node].anchor.start, node) for node in causes if places[node].anchor
         )
+        # With no anchor, or one beyond the sentence, only the whole row is a cut.
         if not anchored or anchored[-1][0] >= len(owners):
             return Spans(tuple(owners), (range(len(owners)), *[None] * (len(places) - 1)))
         for _, node in anchored:
             for index in places[node].anchor:
                 owners[index] = node
 
+        # The tokens between each two anchored words. None is an end of the sentence.
         for left, right in pairwise([None, *(node for _, node in anchored), None]):
             start = 0 if left is None else places[left].anchor.stop
             stop = len(owners) if right is None else places[right].anchor.start
@@ -129,7 +139,7 @@ class FunctionWords:
         places, token = outline.places, outline.tokens[index]
         possible = {node: {c for c in causes[node] if c[0] != "edge"} for node in causes}
         for child, place in enumerate(places):
-            # An edge's tokens lie between its two ends.
+            # An edge's tokens lie between its two ends, so not on the same side of both.
             if (
                 place.parent in causes
                 and _side(place, index) * _side(places[place.parent], index) < 1
@@ -149,6 +159,7 @@ def spans_of(places: Sequence[Place], owners: Sequence[int]) -> Spans:
     part a copy from its original, but the original may be cut out, and the copy then follows it.
     """
     parents = [place.parent for place in places]
+    # The tokens of each position. Going backwards, the loop adds those of its subtree.
     indices: list[list[int]] = [[] for _ in places]
     for index, owner in enumerate(owners):
         indices[owner].append(index)
@@ -173,7 +184,7 @@ def tied_positions(places: Sequence[Place]) -> set[int]:
             tied.add(position)
             if places[place.parent].original == place.parent:  # or else it follows its parent
                 way = path(parents, position, place.original)
-                tied.update(set(way) - {min(way), place.original})
+                tied.update(set(way) - {min(way), place.original})  # the least is their ancestor
     return tied
 
 
@@ -205,6 +216,7 @@ def _causes(outline: _Outline) -> dict[int, set[Cause]]:
 
 
 def _edge(outline: _Outline, child: int) -> Cause:
+    """The cause that the edge to a child is: its label, and the side on which the child stands."""
     place = outline.places[child]
     if place.token is None or place.original != child:
         return "edge", outline.labels[child], NOWHERE

@@ -1,4 +1,8 @@
-"""The tokens of the notations that state them: COGS's indices, CoNLL-U, brackets and TOP."""
+"""The tokens of the notations that state them: COGS's indices, CoNLL-U, brackets and TOP.
+
+Each reader gives an example's tokens, and an *anchor* for each *position* (each node of its tree,
+in preorder): the range of tokens that spell its word. It is `SILENT`, or empty, if none do.
+"""
 
 from __future__ import annotations
 
@@ -38,12 +42,14 @@ def _cogs(example: Example) -> Stated:
 def _conllu(example: Example) -> Stated:
     from logic.corpus.notations.conllu import tokens_and_ids
 
+    # `ids` has each position's ID, which is its token's index plus 1. An added root has 0.
     tokens, ids = tokens_and_ids(example.form)
     owners = sorted((position for position, id_ in enumerate(ids) if id_), key=ids.__getitem__)
     return Stated(tokens, tuple([range(max(id_ - 1, 0), id_) for id_ in ids]), tuple(owners))
 
 
 def _brackets(example: Example) -> Stated:
+    """The tokens are the leaves, other than traces. Each belongs to its own position."""
     inner = set(example.shape.parents)
     anchors, leaves = [], list[int]()
     for position, tag in enumerate(example.categories):
@@ -55,20 +61,31 @@ def _brackets(example: Example) -> Stated:
     return Stated(tuple([example.words[leaf] for leaf in leaves]), tuple(anchors), tuple(leaves))
 
 
+class _OpenBracket(NamedTuple):
+    is_slot: bool
+    #: The position of the intent that it is, or that it is a slot of.
+    intent: int
+    tokens_before: int
+    positions_before: int
+
+
 def _top(example: Example) -> Stated | None:
-    """A slot's text spells its value. A form that omits part of its sentence states nothing."""
+    """In `[IN:GET_WEATHER rain [SL:DATE today ] ]`, the intent and the slot's value are positions.
+
+    A slot's text spells its value, and other tokens belong to the intent around them. A form that
+    omits part of its sentence states nothing.
+    """
     pieces = example.form.replace("[", " [ ").replace("]", " ] ").split()
     tokens: list[str] = []
     anchors: list[range] = []
     owners: list[int] = []
-    # For each open bracket: whether it is a slot, its intent, and the tokens and positions so far.
-    unclosed: list[tuple[bool, int, int, int]] = []
+    unclosed: list[_OpenBracket] = []
     remaining = iter(pieces)
     for piece in remaining:
         if piece == "[":
             is_slot = next(remaining).upper().startswith("SL:")
-            intent = unclosed[-1][1] if is_slot else len(anchors)
-            unclosed.append((is_slot, intent, len(tokens), len(anchors)))
+            intent = unclosed[-1].intent if is_slot else len(anchors)
+            unclosed.append(_OpenBracket(is_slot, intent, len(tokens), len(anchors)))
             if not is_slot:
                 anchors.append(SILENT)
         elif piece == "]":
@@ -78,7 +95,7 @@ def _top(example: Example) -> Stated | None:
                 anchors.append(range(start, len(tokens)))
         else:
             tokens.append(piece)
-            owners.append(unclosed[-1][1])
+            owners.append(unclosed[-1].intent)
     if example.sentence and "".join(example.sentence.split()).lower() != "".join(tokens).lower():
         return None
     return Stated(tuple(tokens), tuple(anchors), tuple(owners))

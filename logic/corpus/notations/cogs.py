@@ -1,5 +1,9 @@
 """COGS and SLOG forms with variables: `* cake ( x _ 3 ) ; eat . theme ( x _ 1 , x _ 3 ) AND …`.
 
+The conjuncts make a graph, whose *nodes* are variables and names. It is *unfolded* into a tree, in
+which a shared node stands under each of its parents. The tree's nodes, in preorder, are its
+*positions*. A *mark* is what the form says beyond a word, such as the `*` of a definite noun.
+
 A form is cut at its brackets into predicates and argument lists. Few of these pieces are distinct,
 so each is read once, into its word and the rest. A form's rests are its skeleton. Few skeletons
 are distinct either, so each is unfolded once, into a plan that picks the words in position order.
@@ -62,9 +66,10 @@ class _Plan(NamedTuple):
 
 
 def parse(form: str) -> Parsed:
+    """A form's shape, and each position's word, category and mark. It has no attributes."""
     *pieces, after_last = _cut(form)
     if after_last or form.startswith("LAMBDA"):
-        return parse_primitive(form)
+        return parse_primitive(form)  # a bare word or a LAMBDA term, which has no tree
     if len(pieces) % 2:
         raise CorpusError(_UNMATCHED)
     try:
@@ -73,7 +78,9 @@ def parse(form: str) -> Parsed:
         if names := _names_with_dependents(form):
             return _parse_with_variables_for(names, form)
         raise
+    # Indexing calls `_plan`, once for each distinct skeleton.
     shape, pick_words, categories, marks, pick_heads, _ = _PLANS[skeleton]
+    # Pieces alternate, so these are the words of the conjuncts. Those of one variable must agree.
     predicates = words[::2]
     if pick_heads(words) != predicates:
         pairs = zip(pick_heads(words), predicates, strict=True)
@@ -133,6 +140,7 @@ def _with_variables_for(names: list[str], form: str) -> str:
 
 
 def _parse_with_variables_for(names: list[str], form: str) -> Parsed:
+    """The names are read as nouns, and then get their own category back."""
     shape, words, categories, marks, _ = parse(_with_variables_for(names, form))
     pairs = zip(words, categories, strict=True)
     categories = tuple("name" if word in names else category for word, category in pairs)
@@ -184,10 +192,12 @@ def _conjunct(parts: tuple[str, str]) -> _Conjunct:
 
 
 def _plan(skeleton: tuple[str, ...]) -> _Plan:
+    """Build its graph and unfold it. A piece is known by its index in the skeleton."""
     word_pieces: dict[str, int] = {}  # for each node, the piece that has its word
     categories: dict[str, str] = {}  # for each node but the nouns
     marks: dict[str, str] = {}
     edges: Edges = {}
+    # `head_pieces` has, for each conjunct, the first piece that gives its variable a word.
     head_pieces, dependents, constants = [], set(), set()
     for piece in range(0, len(skeleton), 2):  # a predicate, and then its arguments
         predicate, head, dependent = _CONJUNCTS[skeleton[piece], skeleton[piece + 1]]
@@ -203,7 +213,7 @@ def _plan(skeleton: tuple[str, ...]) -> _Plan:
             constants.add(dependent)
         edges.setdefault(head, []).append((predicate, dependent))
         dependents.add(dependent)
-        if is_role(predicate):
+        if is_role(predicate):  # such as agent, and unlike nmod
             categories[head] = "verb"
     shape, nodes = unfold_conjuncts(word_pieces.keys(), dependents, edges, constants)
     for node in edges.keys() - categories.keys() - marks.keys():
@@ -218,6 +228,7 @@ def _plan(skeleton: tuple[str, ...]) -> _Plan:
     )
 
 
+# All remember their results. `_read_pieces` gives the pieces' parts, and their words.
 _read_pieces = PairMemo(_piece).columns
 _PLANS = Memo(_plan, size=20_000)
 _CONJUNCTS = Memo(_conjunct)

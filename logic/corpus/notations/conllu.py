@@ -31,6 +31,11 @@ Entry = TypeVar("Entry")
 
 
 def parse(form: str) -> Parsed:
+    """A sentence's shape, and each position's word, category, mark and attributes.
+
+    The positions are the tree's nodes in preorder. An error's line counts from the sentence's
+    first.
+    """
     # These lists are indexed by ID. The ID 0 is no word: it stands above the roots.
     labels, words, categories = [""], [TOP], [TOP]
     features: list[Attributes] = [()]

@@ -1,6 +1,10 @@
 """Functional notation, as in FunQL and COVR: `answer(cityid('des moines', _))`.
 
-The word is the symbol, and the label is the argument's position, from "1".
+The word is the symbol, and the label is the argument's number, from "1".
+
+A form is split into its symbols and the punctuation between them. The punctuation, its *skeleton*,
+decides the tree, and is read once for all forms that share it. A *mark* keeps what the word does
+not: `QUOTED` for a string, and `NULLARY` for `f()` as against `f`.
 """
 
 from __future__ import annotations
@@ -14,11 +18,13 @@ from logic.corpus.notations._terms import NULLARY, QUOTED, STRING, term_shape, u
 from logic.corpus.tree import Tree
 from logic.errors import CorpusError
 
+# A symbol without quotes. It may have spaces inside it, as in `new york`.
 _BARE = r"""[^\s(),;'"](?:[^(),;]*[^\s(),;])?"""
 SYMBOL = re.compile(f"({STRING}|{_BARE})")
 
 
 def parse(form: str) -> Parsed:
+    """A form's shape, and each node's word, category and mark. It has no attributes."""
     pieces = SYMBOL.split(form)
     punctuation, words = pieces[::2], pieces[1::2]
     shape, categories, marks = _PLANS[tuple(punctuation)]  # few forms differ in their punctuation
@@ -28,6 +34,7 @@ def parse(form: str) -> Parsed:
             for word, mark in zip(words, marks, strict=True)
         )
         return shape, tuple(map(unquote, words)), categories, marks, ()
+    # Runs of spaces inside a symbol become one.
     return shape, tuple(map(" ".join, map(str.split, words))), categories, marks, ()
 
 
@@ -39,6 +46,7 @@ def _written(tree: Tree) -> str:
     symbol = tree.word
     if QUOTED in tree.mark or not re.fullmatch(_BARE, symbol) or symbol != " ".join(symbol.split()):
         symbol = "'" + re.sub(r"['\\]", r"\\\g<0>", symbol) + "'"
+    # By length first, so that "10" follows "9".
     arguments = sorted(tree.children, key=lambda child: (len(child[0]), child[0]))
     labels = [label for label, _ in arguments]
     if labels != [str(number + 1) for number in range(len(labels))]:
@@ -49,12 +57,12 @@ def _written(tree: Tree) -> str:
 
 
 def _plan(skeleton: tuple[str, ...]) -> tuple[Shape, tuple[str, ...], tuple[str, ...]]:
-    """Read the punctuation before the first symbol, and after each."""
+    """The shape, categories and marks, from the punctuation before and after each symbol."""
     before, *gaps = ["".join(gap.split()) for gap in skeleton]
     if before or not gaps:
         raise CorpusError(f"expected a symbol, found {quote(before)}")
     parents, marks = [], []
-    unclosed = [-1]
+    unclosed = [-1]  # the symbols whose ( is open, after the root's parent
     for position, gap in enumerate(gaps):
         parents.append(unclosed[-1])
         marks.append(NULLARY if gap.startswith("()") else "")
@@ -76,6 +84,7 @@ def _plan(skeleton: tuple[str, ...]) -> tuple[Shape, tuple[str, ...], tuple[str,
             raise CorpusError(f"expected a comma and an argument, or ), found {quote(rest or '…')}")
     if len(unclosed) > 1:
         raise CorpusError("a ( is not closed")
+    # `term_shape` numbers the arguments, and gives the shape and the categories.
     return *term_shape(parents), tuple(marks)
 
 

@@ -1,4 +1,9 @@
-"""The JSON tree: `{"word": "eat", "children": [{"label": "agent", "word": "Emma"}]}`."""
+"""The JSON tree: `{"word": "eat", "children": [{"label": "agent", "word": "Emma"}]}`.
+
+This notation can write any example's tree. A node needs only its word and, below the root, the
+*label* of the edge from its parent. It may have a category, attributes, and a *mark*: what a form
+says beyond the word, such as `*` for a definite noun.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +15,7 @@ from logic.corpus.limits import MAX_DEPTH, too_deep
 from logic.corpus.tree import DEFAULT_CATEGORY, Tree
 from logic.errors import CorpusError, did_you_mean
 
+#: The keys that a node may have, with the type of each value.
 NODE_KEYS = {
     "word": str,
     "label": str,
@@ -22,10 +28,12 @@ _JSON_NAMES = {str: "a string", dict: "an object", list: "an array"}
 
 
 def parse(form: str) -> Parsed:
+    """A form's shape, and each node's word, category, mark and attributes, in preorder."""
     return _tree(load_object(form), 0).flattened()
 
 
 def write(example: Example) -> str:
+    """A whole row of a corpus: the tree, with the sentence and the type if there are any."""
     row = {"sentence": example.sentence, "type": example.type, "tree": _node(Tree.of(example))}
     return json.dumps({key: value for key, value in row.items() if value}, ensure_ascii=False)
 
@@ -67,10 +75,11 @@ def _tree(node: Any, depth: int) -> Tree:
 
 
 def _node(tree: Tree, label: str = "") -> dict[str, Any]:
+    """A tree as JSON, without the keys that are empty or have their default."""
     node = {
         "label": label,
         "word": tree.word,
-        "category": tree.category != DEFAULT_CATEGORY and tree.category,
+        "category": "" if tree.category == DEFAULT_CATEGORY else tree.category,
         "mark": tree.mark,
         "attributes": tree.attributes,
         "children": [_node(child, label) for label, child in tree.children],

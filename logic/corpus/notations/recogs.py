@@ -2,6 +2,9 @@
 
 A conjunct with one number gives that variable its word, and a conjunct with two is an edge. The
 numbers are arbitrary, so unlike in COGS, few forms are alike, and each is unfolded on its own.
+
+To *unfold* is to make a tree of the graph, with a shared variable under each of its parents. The
+tree's nodes, in preorder, are its *positions*. The `*` of a definite noun is kept as a *mark*.
 """
 
 from __future__ import annotations
@@ -56,18 +59,19 @@ class _EdgeConjunct(NamedTuple):
 
 
 def parse(form: str) -> Parsed:
+    """A form's shape, and each position's word, category and mark. It has no attributes."""
     *conjuncts, after_last = f";{form}".split(")")
     if after_last or form.startswith("LAMBDA"):
-        return parse_primitive(form)
+        return parse_primitive(form)  # a bare word or a LAMBDA term, which has no tree
     declared: dict[str, _WordConjunct] = {}
     edges: Edges = {}
     dependents, verbs = set(), set()
     for text in conjuncts:
-        conjunct = _CONJUNCTS[text]
+        conjunct = _CONJUNCTS[text]  # `_conjunct`, remembered
         if isinstance(conjunct, _EdgeConjunct):
             edges.setdefault(conjunct.head, []).append((conjunct.label, conjunct.dependent))
             dependents.add(conjunct.dependent)
-            if is_role(conjunct.label):
+            if is_role(conjunct.label):  # such as agent, and unlike nmod
                 verbs.add(conjunct.head)
         elif conjunct.variable in declared:
             raise CorpusError(f"the variable {conjunct.variable} is introduced twice")
@@ -76,10 +80,12 @@ def parse(form: str) -> Parsed:
 
     main_verbs = sorted(verbs - dependents)
     if len(main_verbs) > 1:  # ReCOGS joins sentences to make longer examples
+        # They hang from one added root.
         declared[TOP] = _WordConjunct(TOP, TOP, "")
         edges[TOP] = [("root", verb) for verb in main_verbs]
         dependents.update(main_verbs)
 
+    # `variables` has the variable at each position.
     shape, variables = unfold_conjuncts(declared.keys(), dependents, edges)
     _, words, marks = zip(*[declared[variable] for variable in variables], strict=True)
     categories = [

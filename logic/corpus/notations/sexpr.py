@@ -1,4 +1,9 @@
-"""S-expressions: `(answer (cityid "des moines" _))`, with the addresses of functional notation."""
+"""S-expressions: `(answer (cityid "des moines" _))`.
+
+A list is a node whose word is its first symbol. The other items are its children, with the labels
+"1", "2" and so on, as in functional notation. A *mark* keeps what the word does not: `QUOTED` for a
+string, and `NULLARY` for `(f)` as against `f`.
+"""
 
 from __future__ import annotations
 
@@ -17,8 +22,10 @@ TOKEN = re.compile(r"""[()]|"(?:[^"\\]|\\.)*+"|'(?:[^'\\()]|\\.)*+'(?![^\s)])|[^
 
 
 def parse(form: str) -> Parsed:
+    """A form's shape, and each node's word, category and mark in preorder. It has no attributes."""
     tokens = TOKEN.findall(form)
     is_atom = len(tokens) == 1 and form not in "()"
+    # Terms to visit, each with its parent's number. `nest` turns brackets into Python lists.
     stack: list[tuple[int, str | Nested]] = [(-1, form if is_atom else nest(tokens))]
     parents: list[int] = []
     words, marks = [], []
@@ -39,5 +46,6 @@ def parse(form: str) -> Parsed:
         parents.append(parent)
         words.append(term)
         marks.append(mark)
+    # `term_shape` numbers the arguments, and gives each node a category.
     shape, categories = term_shape(parents)
     return shape, tuple(words), categories, tuple(marks), ()

@@ -1,6 +1,8 @@
-"""What `augment` must know of each family of notations.
+"""What `augment` must know of each family of notations, to swap words and graft subtrees.
 
-`family.py` says what that is, with general answers. The other modules say what differs.
+A *notation* is a way to write a tree as text, its *form*. A *family* is a class that says what may
+be replaced in a notation's rows, and writes the new ones. `family.py` has the base class, which
+gives general answers. The other modules say what differs.
 """
 
 from __future__ import annotations
@@ -35,7 +37,8 @@ _FAMILIES: dict[str, type[NotationFamily]] = {
 
 
 def family_of(corpus: Corpus, notation: str) -> NotationFamily:
-    """If only some rows have a sentence, the others are not used."""
+    """The family for a training set. If only some rows have a sentence, the others are not used."""
+    # `outputs` are what a model should write where the form is its input, as SCAN's actions are.
     if corpus.outputs and notation != "scan":
         raise CorpusError(
             "these forms are inputs, and there is no telling how their outputs would change",

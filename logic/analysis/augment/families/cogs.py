@@ -1,6 +1,11 @@
 """The notations of COGS, where each word is the lemma of one token of the sentence.
 
 A verb's roles and the function word before it tell its inflection: "ate", "was eaten", "to eat".
+
+This tells `augment` how to make new rows from COGS's. For a swap, it lists the *occurrences* of
+words that can be replaced, each with its *setting*: what the new word must share with the old. For
+a graft, it writes the *draft*, a tree joined from several rows, as a form. A *position* is a node
+of a tree, and its *place* says which token spells it.
 """
 
 from __future__ import annotations
@@ -29,7 +34,7 @@ class Cogs(NotationFamily):
             first = positions[0]
             word, category = example.words[first], example.categories[first]
             setting = _uninflected_setting(example.shape, example.categories, positions)
-            if not alignment.tokens:
+            if not alignment.tokens:  # a form without a sentence
                 yield Occurrence(alignment, word, positions, setting, word)
                 continue
             tokens = {places[position].token for position in positions}
@@ -39,12 +44,14 @@ class Cogs(NotationFamily):
                 if len(tokens) > 1:  # each may be inflected in its own way
                     continue
                 token = places[first].token
+                # Only a function word, which spells no word of the tree, tells the inflection.
                 follows_word = token and any(place.token == token - 1 for place in places)
                 before = "" if follows_word else token_before(alignment, first)
                 setting = Setting(category, setting.dependents, before)
             yield Occurrence(alignment, word, positions, setting, self.spelling(alignment, first))
 
     def primitives_in(self, setting: Setting, spellings: Mapping[str, str]) -> Sequence[str]:
+        """The words seen only as bare lemmas, if the setting's other words are uninflected too."""
         # One or two words prove nothing, for a past tense may look like its lemma.
         uninflected = sum(word == spelling for word, spelling in spellings.items())
         if setting.category in self._inflecting and uninflected < max(3, 0.9 * len(spellings)):
@@ -53,9 +60,11 @@ class Cogs(NotationFamily):
 
     @property
     def obstacle(self) -> None:
+        """Nothing prevents grafts."""
         return None
 
     def mask(self, row: AlignedRow, position: int) -> str | None:
+        """Where a graft's joins are compared with training, every word is seen as its category."""
         return row.example.categories[position]
 
     def form(self, draft: Draft) -> str:
@@ -88,6 +97,7 @@ class Cogs(NotationFamily):
         A bare word is read as a noun. If some such word proves to be a verb, as in SLOG without
         variables, then the others may be verbs too, and none is used.
         """
+        # By (word, category). A primitive row adds its key with the count 0.
         counts = self.corpus.inventory.categories
         used = {word for (word, _), count in counts.items() if count}
         primitives: dict[str, list[str]] = {}

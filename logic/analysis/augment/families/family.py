@@ -1,11 +1,16 @@
 """What swapping and grafting ask about a notation, with the most general answers.
 
+A *swap* makes a new row by replacing one word of a training row, and a *graft* by replacing a
+subtree, which leaves a *hole*. A *position* is a node of a tree, numbered in preorder. An
+*alignment* gives each position a *place*: the tokens that spell its word, and its *original* if it
+is only a copy of another position. *Function words* are the tokens that spell no word.
+
 For swaps: which words of a row can be replaced (`occurrences`), what the new word must share with
 the old (`Setting`), and how the row then reads (`swapped`).
 
 For grafts: which rows and subtrees can be cut (`can_be_cut`, `can_move`), what decides whether a
-subtree fits a hole (`face`, `context`), when and how to check the joins (`has_unsure_seams`,
-`masked_tokens`), and how to write the result (`grafted`).
+subtree fits a hole (`face`, `context`), when and how to check the joins, or *seams*, against
+training (`has_unsure_seams`, `masked_tokens`), and how to write the result (`grafted`).
 """
 
 from __future__ import annotations
@@ -86,8 +91,10 @@ class NotationFamily:
                     continue
             children = branches(example.shape.parents).children
             labels = {example.shape.labels[child] for n in positions for child in children[n]}
+            # What the form says of the word besides, if this notation has marks or attributes.
             stated = [column[first] for column in (example.marks, example.attributes) if column]
-            inflection = (word == unquoted(word), *filter(None, stated))
+            is_bare = word == unquoted(word)
+            inflection = (is_bare, *filter(None, stated))
             setting = Setting(example.categories[first], frozenset(labels), inflection)
             yield Occurrence(alignment, word, positions, setting, unquoted(word))
 
@@ -115,6 +122,7 @@ class NotationFamily:
         if not example.sentence:
             return NewRow(example.line, None, form)
         spaces = spaces_before(tokens, example.sentence)
+        # If deleting the new word changes the sentence, then the sentence has it.
         if spaces is None or replace_word(example.sentence, spelling, "") != example.sentence:
             return None
         end = ending(example.sentence, tokens, spaces)
@@ -122,7 +130,7 @@ class NotationFamily:
         for position in old.positions:
             if anchor := old.alignment.places[position].anchor:
                 tokens[anchor.start] = spelling
-                for index in anchor[1:]:
+                for index in anchor[1:]:  # the old word had several tokens
                     tokens[index] = spaces[index] = ""
         if needs_capital:
             tokens[0] = capitalised(tokens[0])
@@ -147,7 +155,11 @@ class NotationFamily:
         return rows
 
     def can_be_cut(self, alignment: Alignment) -> bool:
-        """A graft repeats the whole of a copy's original, so training must do so too."""
+        """Whether every word's tokens are sure, and every copy is as large as its original.
+
+        A graft repeats the whole of a copy's original, so training must do so too.
+        """
+        # A subtree has the positions from its top to before `ends[top]`.
         ends = branches(alignment.example.shape.parents).ends
         return not alignment.doubtful and all(
             place.is_gap or ends[position] - position == ends[place.original] - place.original
@@ -156,9 +168,11 @@ class NotationFamily:
         )
 
     def spaces(self, alignment: Alignment) -> list[str] | None:
+        """The space before each token, or None if the tokens do not make up the sentence."""
         return spaces_before(alignment.tokens, alignment.example.sentence)
 
     def inner_tokens(self, alignment: Alignment) -> Sequence[str]:
+        """The tokens, with the first as it would be written inside a sentence."""
         return self.capitals.inner_tokens(alignment, words_are_tokens=self.words_are_tokens)
 
     def is_capitalised(self, alignment: Alignment) -> bool:
@@ -228,6 +242,7 @@ class NotationFamily:
         return NewRow(line, sentence if old_sentence else None, self.form(draft))
 
     def form(self, draft: Draft) -> str:
+        """The text of a graft's tree in this notation."""
         return json_tree.write_tree(draft.example())
 
 
@@ -255,6 +270,10 @@ def positions_by_word(alignment: Alignment) -> list[tuple[int, ...]]:
 def _equal_words(
     categories: tuple[str, ...], first_with_word: tuple[int, ...]
 ) -> list[tuple[int, ...]]:
+    """The positions of each word that has one category.
+
+    A word is given as its first position, so that rows with other words share a result.
+    """
     groups = defaultdict(list)
     for position, first in enumerate(first_with_word):
         groups[first].append(position)

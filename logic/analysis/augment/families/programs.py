@@ -1,6 +1,12 @@
-"""Programs, where a word is its own type: `cityid` takes cities, and `population_1` gives numbers.
+"""What `augment` may change in programs, such as `population_1(cityid('austin', _))`, SQL and TOP.
 
-So a subtree's face is its top word, and its context is the function that it is an argument of.
+A *swap* replaces a word of a training row. In a program, only *values* are swapped: leaves that the
+sentence spells. A *graft* replaces a subtree, and training must show that the new subtree's *face*,
+what it looks like from outside, fits the *context* of the hole.
+
+In a program a word is its own type: `cityid` takes cities, and `population_1` gives numbers. So a
+subtree's face is its top word, and its context is the function that it is an argument of. The
+*seams*, where the parts of a new sentence join, must look like something in training too.
 """
 
 from __future__ import annotations
@@ -18,6 +24,7 @@ _MOST_OPERANDS = 4
 
 
 class Programs(NotationFamily):
+    # A graft's form is spliced from the old texts, so its words must stay as they are.
     varies_grafts = False
 
     def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
@@ -42,9 +49,11 @@ class Programs(NotationFamily):
 
     @property
     def obstacle(self) -> str | None:
+        """Grafts are possible in the notations whose text can be spliced."""
         return None if self.notation in EXTENTS else super().obstacle
 
     def head(self, row: AlignedRow, position: int) -> str:
+        """What stands for a word in a tree's pattern: a value's category, or a function itself."""
         is_value = not row.children[position] and row.places[position].token is not None
         return (row.example.categories if is_value else row.example.words)[position]
 
@@ -110,6 +119,7 @@ def context_of_word(example: Example, position: int) -> tuple[str, ...]:
     parent = shape.parents[position]
     if parent < 0:
         return ()
+    # A subtree has the positions from its top to before `ends[top]`.
     children, ends = branches(shape.parents)
     if children[position] or len(children[parent]) > _MOST_OPERANDS:
         return example.words[parent], shape.labels[position]
@@ -122,7 +132,7 @@ def context_of_word(example: Example, position: int) -> tuple[str, ...]:
 
 
 def _with_mentions_shared(alignment: Alignment) -> Alignment:
-    """An alignment in which a silent position has the tokens of another with its word."""
+    """An alignment in which a position without tokens has those of another with its word."""
     positions = list(zip(alignment.example.words, alignment.places, strict=True))
     mentioned = {word: place for word, place in positions if place.length}
     places = [place if place.length else mentioned.get(word, place) for word, place in positions]

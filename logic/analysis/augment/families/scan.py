@@ -3,6 +3,10 @@
 Both are learned from training. A leaf's action is the one that occurs in just its rows. Each other
 word has a *recipe*, the order in which it repeats its children's actions: "twice" is (0, 0), and
 "after" is (1, 0).
+
+`augment` makes a new command by a *swap*, which replaces one word, or by a *graft*, whose *draft*
+is a tree joined from several rows. `corpus.outputs` has each row's actions by its line, and is
+empty if the file has commands alone. A command is both a row's sentence and its form.
 """
 
 from __future__ import annotations
@@ -25,6 +29,7 @@ Recipe = tuple[int, ...]
 class Scan(Programs):
     def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
         """The grammar keeps each category in its place, so a word needs no context."""
+        # This skips the method of `Programs`, which would add contexts.
         for occurrence in super(Programs, self).occurrences(alignment):
             if occurrence.word in self._action_of or not self.corpus.outputs:
                 yield occurrence._replace(setting=occurrence.setting._replace(inflection=()))
@@ -40,11 +45,13 @@ class Scan(Programs):
 
     @property
     def obstacle(self) -> str | None:
+        """Why no graft can be made, if that is so."""
         if self.corpus.outputs and not self._recipes:
             return "training does not show how a command's actions follow from those of its parts"
         return None
 
     def has_unsure_seams(self, row: AlignedRow) -> bool:
+        """The command is its own parse, so its cuts need no check against training's sentences."""
         return False
 
     def grafted(self, draft: Draft) -> NewRow | None:
@@ -63,6 +70,7 @@ class Scan(Programs):
                 lines_with_word[word].append(example.line)
             for action in set(self.corpus.outputs.get(example.line, "").split()):
                 lines_with_action[action].append(example.line)
+        # A word and an action that occur in the very same rows. Each must have one such partner.
         pairs = [
             (word, action)
             for word, lines in lines_with_word.items()
@@ -83,6 +91,7 @@ class Scan(Programs):
             if children and example.words[0] not in recipes:
                 parts = [self._actions(example, child, recipes) for child in children]
                 known = [part for part in parts if part]
+                # Every child's actions must be known and distinct, or the recipe would be a guess.
                 if len(set(known)) == len(parts) and (
                     recipe := _recipe(outputs[example.line], known)
                 ):

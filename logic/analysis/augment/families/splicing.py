@@ -1,6 +1,10 @@
 """Grafting the text of forms in which each subtree is one stretch of text.
 
 The new form is made of the old ones' characters, so it keeps their spacing and their quotes.
+
+A graft is a *chain* of links. A link is the subtree of a training row at the position `top`, less
+the one at `hole`, which the next link fills. Positions are numbered in preorder, from the root's 0.
+So `f(_, b)`, `g(_)` and `a` give `f(g(a), b)`.
 """
 
 from __future__ import annotations
@@ -50,16 +54,19 @@ def _closings(tokens: Iterable[re.Match[str]], opening: str, closing: str) -> di
 
 
 def _functional(form: str) -> list[range]:
+    """From each symbol to the bracket that closes its arguments, or to its own end."""
     tokens = list(re.finditer(f"{functional.SYMBOL.pattern}|[()]", form))
     closings = _closings(tokens, "(", ")")
     return [
         range(token.start(), closings.get(following.start(), token.end()))
+        # The last token is paired with the first, which is never a bracket.
         for token, following in zip(tokens, [*tokens[1:], tokens[0]], strict=True)
         if token[0] not in "()"
     ]
 
 
 def _sexpr(form: str) -> list[range]:
+    """One for each list, and for each symbol that is an argument."""
     tokens = list(sexpr.TOKEN.finditer(form))
     closings, subtrees, previous = _closings(tokens, "(", ")"), [], ""
     for token in tokens:
@@ -82,12 +89,14 @@ def _top(form: str) -> list[range]:
     """An intent is its bracket, and a value is the text of its slot."""
     closings = _closings(re.finditer(r"[\[\]]", form), "[", "]")
     return [
-        range(*found.span("value")) if found["slot"] else range(start, closings[start])
+        range(*found.span("value"))
+        if found["slot"]
+        else range(found.start(), closings[found.start()])
         for found in _INTENT_OR_VALUE.finditer(form)
-        for start in [found.start()]
     ]
 
 
+# In TOP, the start of `[IN:GET_WEATHER …]`, or a whole slot of plain text, `[SL:DATE today ]`.
 _INTENT_OR_VALUE = re.compile(
     r"\[\s*IN:|\[\s*(?P<slot>SL:[^\s\[\]]*+)\s*(?P<value>[^\[\]]*?)\s*\]", re.IGNORECASE
 )

@@ -1,6 +1,11 @@
-"""Constituency brackets and AMR: analyses of natural text that state no inflection.
+"""What `augment` may change in constituency brackets and AMR, which state no inflection.
 
-A word is swapped only for one that training has between the same neighbours.
+A *swap* replaces an *occurrence* of a word by another word that training has in the same *setting*.
+With no inflection to go by, the setting here is the word's neighbours.
+
+Only brackets can be *grafted*: a subtree replaces one with the same *face*, which is its tag and
+perhaps its first word. The *seams*, where the parts of the new sentence join, are always checked
+against training.
 """
 
 from __future__ import annotations
@@ -13,10 +18,13 @@ from logic.analysis.augment.families.family import NotationFamily, Occurrence, t
 from logic.analysis.augment.families.splicing import extents, spliced
 from logic.corpus.alignment import Alignment
 
+# The token before a closing bracket.
 _LEAF = re.compile(r"[^\s()]+(?=\s*\))")
 
 
 class Graphs(NotationFamily):
+    """AMR in PENMAN notation. A new word must have been seen between the same two tokens."""
+
     most_swaps_in_a_row = 3
 
     def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
@@ -31,6 +39,8 @@ class Graphs(NotationFamily):
 
 
 class Constituents(NotationFamily):
+    """Constituency brackets, whose leaves are the sentence's tokens."""
+
     words_are_tokens = True
     varies_grafts = False
 
@@ -46,12 +56,14 @@ class Constituents(NotationFamily):
             tags = tuple([example.categories[sibling] for sibling in siblings])
             before = token_before(alignment, position)
             follows_sibling = position - 1 in siblings
+            # After a one-word sibling, that token must match. Otherwise only whether it is first.
             inflection = before if follows_sibling else not before
             setting = occurrence.setting._replace(dependents=tags, inflection=inflection)
             yield occurrence._replace(setting=setting)
 
     @property
     def obstacle(self) -> None:
+        """Nothing prevents grafts."""
         return None
 
     def can_be_cut(self, alignment: Alignment) -> bool:
@@ -66,7 +78,7 @@ class Constituents(NotationFamily):
         if not row.children[top]:
             return row.example.categories[top], row.example.words[top]
         # Where a phrase starts with a word, as with "was" or "by", that word tells what it is for.
-        starts_with_word = not row.children[top + 1]
+        starts_with_word = not row.children[top + 1]  # in preorder, its first child
         is_noun_phrase = row.example.categories[top].startswith("NP")
         first = row.tokens[row.cuts[top].start] if starts_with_word and not is_noun_phrase else ""
         return row.example.categories[top], first

@@ -1,4 +1,13 @@
-"""CoNLL-U, where each token gives its lemma, its inflection and its spelling."""
+"""CoNLL-U, where each token gives its lemma, its inflection and its spelling.
+
+This tells `augment` how to make new sentences from a treebank's. A *swap* replaces an *occurrence*
+of a word by one that training has in the same *setting*, and edits that one line. A *graft*
+replaces a noun phrase by one with the same *face*, and builds the lines anew. Its *seams*, where
+the parts join, must look like something in training.
+
+A *position* is a node of the tree, in preorder. A *token* is a word's index in the sentence, which
+is its ID less 1. A *contraction* is a line such as `3-4 du`, and an *empty node* one such as `5.1`.
+"""
 
 from __future__ import annotations
 
@@ -45,6 +54,7 @@ class Treebank(NotationFamily):
         example, lines = alignment.example, _lines(alignment.example)
         words = [cells for cells in lines if cells[ID].isdecimal()]
         uncontracted = {cells[ID] for cells in _surface(lines)}
+        # The words that an enhanced dependency names, as `4:obl:in` names "in". They must stay.
         in_relations = {part for cells in lines for part in re.split("[:|]", cells[DEPS])[2:]}
         for position, *others in positions_by_word(alignment):
             word, token = example.words[position], alignment.places[position].token or 0
@@ -63,6 +73,7 @@ class Treebank(NotationFamily):
         spaces = spaces_before([cells[FORM] for cells in surface], example.sentence)
         if spaces is None:
             return None
+        # The word's tokens stop at its index plus 1, which is its ID.
         id_ = str(old.alignment.places[old.positions[0]].anchor.stop)
         cells = next(cells for cells in surface if cells[ID] == id_)
         is_capital = cells[FORM][0].isupper() and (id_ == "1" or old.word.islower())
@@ -74,6 +85,7 @@ class Treebank(NotationFamily):
 
     @property
     def obstacle(self) -> None:
+        """Nothing prevents grafts."""
         return None
 
     def can_be_cut(self, alignment: Alignment) -> bool:
@@ -110,6 +122,7 @@ class Treebank(NotationFamily):
         return True
 
     def mask(self, row: AlignedRow, position: int) -> str | None:
+        """What the seams see in place of a word, or None if they see the word itself."""
         category = row.example.categories[position]
         return category if category in _OPEN_CLASSES else None
 
@@ -118,6 +131,7 @@ class Treebank(NotationFamily):
         host = draft.chain[0].row.example
         words: list[TokenLine] = []
         contractions: dict[int, TokenLine] = {}  # by the index of their first word
+        # The runs of old tokens that make up the new sentence, in order.
         for row, start, stop in stretches(draft.chain):
             shift, lines = len(words) - start, _lines(row.example)
             words += [cells for cells in lines if cells[ID].isdecimal()][start:stop]
@@ -130,6 +144,7 @@ class Treebank(NotationFamily):
                     is_recased = first == 1 and row.tokens[0].islower()
                     cells[FORM] = cells[FORM].lower() if is_recased else cells[FORM]
                     contractions[first + shift - 1] = cells
+        # Give each word its new ID, head and relation. `anchors` has each position's token.
         for position, token in enumerate(draft.anchors):
             if token is not None:
                 head = draft.anchors[draft.parents[position]] if position else None
@@ -141,6 +156,7 @@ class Treebank(NotationFamily):
             for cells in words[0], contractions.get(0, words[0]):
                 cells[FORM] = capitalised(cells[FORM])
 
+        # Put each contraction before its words, and note where no space follows.
         lines = []
         for index, cells in enumerate(words):
             cells[MISC] = "_"
@@ -165,12 +181,13 @@ class Treebank(NotationFamily):
 
 
 def _lines(example: Example) -> list[TokenLine]:
+    """The cells of every line but the comments, in new lists that may be edited."""
     return [line.split("\t") for line in example.form.split("\n") if line[0] != "#"]
 
 
 def _surface(lines: list[TokenLine]) -> Iterator[TokenLine]:
     """The tokens of the text: a contraction stands for its words, and an empty node for nothing."""
-    covered = 0
+    covered = 0  # the last ID of the latest contraction
     for cells in lines:
         if "-" in cells[ID]:
             covered = int(cells[ID].partition("-")[2])
