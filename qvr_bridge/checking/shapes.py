@@ -5,6 +5,10 @@ A *place* is one argument of one operation, or the root, and asks for a *sort* (
 is an operation that introduces variables; its first arguments annotate them, and the rest are in
 their scope.
 
+A term refers to a variable by counting outwards from the innermost, in one of two ways. The term
+`BoundVar(0)` stands for the variable, so its place must ask for the variable's sort. A bare *index*
+`0` only points at it: its place asks for a sort of the kind "index", and any variable will do.
+
 The typing rules see nothing else of a node, so each shape needs judging only once. Shapes are
 numbered as they are met, whether or not they make sense.
 """
@@ -41,9 +45,14 @@ class ArgumentPlace:
         self.operation = operation  # None at a root
         self.slot = slot  # which of its arguments, from 0
         self.is_index = sort is not None and signature.sorts[sort].kind == "index"
-        # Set at a binder's annotations, and at its first scoped argument, which `opens` its scope.
-        reaches = operation is not None and operation.variables and slot <= operation.first_scoped
-        self.binder = operation if reaches else None
+        # These two tell the walk in flatten.py what to do on coming to a binder's argument. It
+        # notes each annotation, and at the first scoped argument, which `opens` the scope, it
+        # declares the variables. Later arguments need nothing, so their `binder` is None too.
+        # In `Fun(type, body)` both places have the `binder` Fun, and only the body's `opens`.
+        prepares_scope = (
+            operation is not None and operation.variables and slot <= operation.first_scoped
+        )
+        self.binder = operation if prepares_scope else None
         self.opens = operation is not None and slot == operation.first_scoped
         # The shapes met here, as numbers. The first two are shortcuts for flatten.py.
         # By operation: the shape, and the places of the arguments.
@@ -59,7 +68,11 @@ class NodeShape(NamedTuple):
     arity: int = 0
 
     def atoms(self) -> Iterator[tuple[str, tuple[Value, ...]]]:
-        """What rules/typing/terms.lp is told of such a node: predicates, and arguments after it."""
+        """The facts that rules/typing/terms.lp is told of such a node, as (predicate, arguments).
+
+        The caller puts the node first: ("apply", ("S", 1)) becomes `apply(Node, "S", 1)`. One fact
+        says where the node stands, and one what it is.
+        """
         if self.place.operation is not None:
             yield "place", (self.place.operation.name, self.place.slot)
         elif self.place.sort is not None:
@@ -69,8 +82,10 @@ class NodeShape(NamedTuple):
         elif self.form == VECTOR:
             yield "vector", ()
         elif self.form != DATA:
+            # The variable's sort is left out: the rules are told which variable the node `refers`
+            # to, and find its sort there. It is in the shape because the verdict depends on it.
             yield "bound_var" if self.form == VARIABLE else "index", ()
-        elif self.subject is not None:
+        elif self.subject is not None:  # a bare value that is no word gets no such fact
             yield "word", (word_value(self.subject),)
 
 
@@ -89,9 +104,11 @@ class ShapeTable:
             for sort in signature.sorts.values()
             if sort.kind == "data"
         }
-        # Each set of sorts whose variables have been in scope together. Its place is its number.
+        # Each set of sorts whose variables have been in scope together, numbered by its index in
+        # this list. Shapes do not depend on them. A flattened term stores such a number with each
+        # variable, which tells a decoder at once which sorts of variable a node could have used.
         self.scopes: list[frozenset[str]] = [frozenset()]
-        self._wider_scopes: dict[tuple[int, str], int] = {}
+        self._wider_scopes: dict[tuple[int, str], int] = {}  # the results of `wider_scope`
         self._word_numbers = {
             sort: {word_key(word): number for number, word in enumerate(words)}
             for sort, words in self.words.items()
@@ -137,7 +154,10 @@ class ShapeTable:
         return shape
 
     def wider_scope(self, scope: int, sort: str) -> int:
-        """The number of the set of sorts that is `scopes[scope]` with this sort added."""
+        """The index in `scopes` of the sorts in scope once a variable of this sort is bound.
+
+        `scope` is the index of those that were in scope before.
+        """
         wider = self._wider_scopes.get((scope, sort))
         if wider is None:
             sorts = self.scopes[scope] | {sort}
@@ -176,7 +196,16 @@ class ShapeTable:
         return number
 
     def _number(self, key: Hashable, shape: NodeShape) -> int:
-        """A shape's number, which is new if its place has not met this key."""
+        """A shape's number, which is new if its place has not met this key.
+
+        A key tells apart the shapes of one place. A word's is its `word_key`, and the others start
+        with the form:
+
+            (APPLICATION, name, arity)
+            (VARIABLE or INDEX, the number of the variable's sort, or NONE if it is unbound)
+            (VECTOR,)    every vector
+            (DATA,)      every bare value that cannot be a word
+        """
         number = shape.place.numbers.get(key)
         if number is None:
             self.shapes.append(shape)

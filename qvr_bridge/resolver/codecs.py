@@ -139,6 +139,7 @@ def _add_head(
     target = _head_target(decoder, head, instance)
     if target in decoder.heads:
         raise CompileError(f"repeated head `{head.kind}`", head.at)
+    # The names need not be `distinct`: a parameter called `n`, say, shadows the supplied `n`.
     bodies.check(head.body, [head.parameter, *HEADS_ALSO_SEE.get(head.kind, [])])
     decoder.heads[target] = head
 
@@ -268,6 +269,7 @@ def _add_var_init(
         raise CompileError(f"repeated var_init for {described}", rule.at)
     if (sort, annotation) not in encoder.signature.variable_kinds:
         raise CompileError(f"no binder binds a variable of sort {described}", rule.at)
+    # The names need not be `distinct`: a parameter called `level` shadows the supplied one.
     bodies.check(rule.body, filter(None, ["level", rule.parameter]))
     encoder.var_inits[sort, annotation] = rule
 

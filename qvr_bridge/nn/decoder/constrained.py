@@ -4,9 +4,15 @@ The rules are ASP constraints on terms. A code is the vector that a term is deco
 beam is the list of terms, with log-probabilities, that beam search finds for it. The effort is the
 widest beam to try.
 
-A code whose proposals all fail is tried again with a wider beam. The first term to pass among draws
-without replacement is a draw from the decoder's distribution given the rules, and which term it is
-does not depend on how soon it comes. So samples are exact, and no try is spent twice on one term.
+A code whose proposals all fail is tried again with a wider beam. Without a random generator in the
+request, a beam lists the likeliest terms first. With one, `search` ranks terms by log-probability
+plus Gumbel noise (stochastic beam search, in beam.py), and the order of those ranks is that of
+draws without replacement.
+
+Samples are then exact: they follow the decoder's distribution, given that the rules pass. The first
+term to pass has the highest rank of all that would pass, which makes it a draw from among those.
+Which term has that rank is independent of how high the rank is, and so of whether it got into the
+beam. Dropping a beam in which all fail, to draw a wider one afresh, therefore adds no bias.
 """
 
 from __future__ import annotations
@@ -31,7 +37,7 @@ EFFORT = 1024
 WIDENING = 8  # each try's beam is this many times as wide as the last
 #: Starting clingo costs about as much as judging this many terms.
 TERMS_AT_ONCE = 16
-#: At most about so many drafts wait to be judged, and so many verdicts are remembered.
+#: At most about so many terms wait in beams to be judged, and so many verdicts are remembered.
 MOST_KEPT = 2**17
 
 
@@ -57,24 +63,24 @@ class RuleFilter:
         return mended
 
     @collector_paused()
-    def best(self, code: Ints, width: int, count: int) -> list[list[ScoredTerm]]:
+    def best(self, code_rows: Ints, width: int, count: int) -> list[list[ScoredTerm]]:
         """For each of these rows of the request's codes, the first `count` terms that pass.
 
         The beam starts with this width, and widens for the codes that still lack terms.
         """
-        results: list[list[ScoredTerm]] = [[] for _ in code]
-        lacking = list(range(len(code)))  # places in `code` and in `results`
+        results: list[list[ScoredTerm]] = [[] for _ in code_rows]
+        lacking = list(range(len(code_rows)))  # indices into `code_rows` and `results`
         while lacking:
-            beams = zip(lacking, search(self.request, code[lacking], width), strict=True)
+            beams = zip(lacking, search(self.request, code_rows[lacking], width), strict=True)
             still_lacking = []
-            # Some of the beams at a time, by their place.
+            # As many beams at a time as hold MOST_KEPT terms, each under its index.
             while part := dict(islice(beams, max(1, MOST_KEPT // width))):
-                for row, passing in self._first_to_pass(part, count).items():
+                for index, passing in self._first_to_pass(part, count).items():
                     # A wider beam may lose terms that a narrower one found.
-                    results[row] = max(passing, results[row], key=len)
+                    results[index] = max(passing, results[index], key=len)
                     # A beam that `is_all` has every term of the decoder, so widening is no use.
-                    if len(results[row]) < count and not part[row].is_all:
-                        still_lacking.append(row)
+                    if len(results[index]) < count and not part[index].is_all:
+                        still_lacking.append(index)
             lacking = still_lacking if width < self.effort else []
             width = min(WIDENING * width, self.effort)
         if missing := results.count([]):
@@ -89,7 +95,10 @@ class RuleFilter:
         passing: dict[int, list[ScoredTerm]] = {row: [] for row in beams}
         lacking, rounds = list(beams), 0
         while lacking:
-            rounds += 1  # a beam that keeps failing gives more terms to each round
+            rounds += 1
+            # A round is one call of clingo. Each beam gives it the terms that are wanted, or its
+            # share of a worthwhile call, or, if it keeps failing, one more every second round. That
+            # gets through n terms in about 2 * sqrt(n) calls. The 2 affects only the speed.
             per_beam = max(count, TERMS_AT_ONCE // len(lacking), rounds // 2)
             taken = [(row, pair) for row in lacking for pair in islice(beams[row].terms, per_beam)]
             verdicts = self._passes([term for _, (term, _) in taken])
@@ -101,11 +110,14 @@ class RuleFilter:
         return passing
 
     def _passes(self, terms: list[Term]) -> list[bool]:
-        signature, context = self.request.decoder.signature, self.request.context.sorts
-        flats = signature.checker.check(terms, self.request.sort, context)  # quicker to compare
+        """Whether each term passes the rules. Only those not yet judged go to clingo."""
+        signature = self.request.decoder.signature
+        free_variable_sorts = self.request.context.sorts  # the terms may use these variables
+        # Checking packs each term into a `Flat`, which is quicker to hash and compare.
+        flats = signature.checker.check(terms, self.request.sort, free_variable_sorts)
         if len(self._verdicts) > MOST_KEPT:
             self._verdicts.clear()
         new = [flat for flat in dict.fromkeys(flats) if flat not in self._verdicts]
-        broken = self.rules.violations(signature, new)  # by place in `new`
-        self._verdicts |= {flat: place not in broken for place, flat in enumerate(new)}
+        broken = self.rules.violations(signature, new)  # by index in `new`
+        self._verdicts |= {flat: index not in broken for index, flat in enumerate(new)}
         return [self._verdicts[flat] for flat in flats]

@@ -159,6 +159,7 @@ class WrittenVariable(Rule):
     """`var_init Expr from Ty as t |-> body`: the vector of a new variable of the sort Expr.
 
     The body sees the vector of the variable's annotation, a Ty, as `t`, and sees its `level`.
+    An annotation that is itself named `level` shadows that.
     """
 
     def __init__(self, rule: tree.VarInitRule, width: int, namespace: Namespace) -> None:

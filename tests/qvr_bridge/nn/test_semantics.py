@@ -166,6 +166,14 @@ def test_a_binder_decodes_its_annotation_and_then_its_scope_with_that_vector_in_
     close(kernel.log_prob(terms, ZERO).diff(), [5.0])
 
 
+@pytest.mark.parametrize("name", ["n", "embeds", "levels"])
+def test_a_heads_parameter_shadows_a_supplied_name(name):
+    heads = "factor[Fun]({0}) |-> [{0} + 1, {0} + 5]", "binder_select({0}) |-> {0}"
+    kernel = decoder(*(head.format(name) for head in heads))
+    terms = [T(f"Fun(Base, Fun(Base, BoundVar({i})))") for i in (1, 0)]
+    close(kernel.log_prob(terms, torch.tensor([0.0, 3.0])).diff().abs(), [3.0])
+
+
 def test_at_depth_0_only_terminating_productions_are_left():
     kernel, context = decoder(depth=0), context_of("E")
     terms = [T('Say("a")'), T('Say("b")'), T("Ref(0)"), T("BoundVar(0)")]

@@ -3,7 +3,13 @@
 A *swap* makes a new row by replacing one word of a training row, and a *graft* by replacing a
 subtree, which leaves a *hole*. A *position* is a node of a tree, numbered in preorder. An
 *alignment* gives each position a *place*: the tokens that spell its word, and its *original* if it
-is only a copy of another position. *Function words* are the tokens that spell no word.
+is only a copy of another position. The indices of those tokens are the place's *anchor*. A copy of
+one of its own ancestors, as in a relative clause, is a *gap*. *Function words* are the tokens that
+spell no word. A position's *address* is the path of edge labels to it, such as `theme.nmod_in`.
+
+Some notations say more at a position than its word: a *mark*, such as `*` for a definite noun, or
+*attributes*, which are (key, value) pairs such as ("Number", "Sing"). In the others, an example's
+`marks` and `attributes` are empty.
 
 For swaps: which words of a row can be replaced (`occurrences`), what the new word must share with
 the old (`Setting`), and how the row then reads (`swapped`).
@@ -91,10 +97,11 @@ class NotationFamily:
                     continue
             children = branches(example.shape.parents).children
             labels = {example.shape.labels[child] for n in positions for child in children[n]}
-            # What the form says of the word besides, if this notation has marks or attributes.
             stated = [column[first] for column in (example.marks, example.attributes) if column]
-            is_bare = word == unquoted(word)
-            inflection = (is_bare, *filter(None, stated))
+            is_unquoted = word == unquoted(word)
+            # The word's mark and attributes follow only if it has them: (True,) or (True, "*").
+            # The length may vary, since inflections are only compared whole.
+            inflection = (is_unquoted, *filter(None, stated))
             setting = Setting(example.categories[first], frozenset(labels), inflection)
             yield Occurrence(alignment, word, positions, setting, unquoted(word))
 
@@ -112,7 +119,10 @@ class NotationFamily:
         return set()
 
     def primitives_in(self, setting: Setting, spellings: Mapping[str, str]) -> Sequence[str]:
-        """The words known only from primitive rows that may stand in a setting, as they are."""
+        """The words known only from primitive rows that may stand in a setting, as they are.
+
+        A primitive row is a bare word, such as "wombat". It gives the word's category and no use.
+        """
         return ()
 
     def swapped(self, old: Occurrence, word: str, spelling: str) -> NewRow | None:
@@ -157,7 +167,8 @@ class NotationFamily:
     def can_be_cut(self, alignment: Alignment) -> bool:
         """Whether every word's tokens are sure, and every copy is as large as its original.
 
-        A graft repeats the whole of a copy's original, so training must do so too.
+        A graft repeats the whole of a copy's original, so training must do so too. A gap is exempt,
+        since it lies inside its original and is written without children.
         """
         # A subtree has the positions from its top to before `ends[top]`.
         ends = branches(alignment.example.shape.parents).ends
@@ -183,7 +194,10 @@ class NotationFamily:
         return True
 
     def head(self, row: AlignedRow, position: int) -> str:
-        """What stands for a word in a tree's pattern. A path that repeats it is recursive."""
+        """What stands for a position's word when grafts compare trees: here, its category.
+
+        A path down a tree that meets the same head twice is recursive.
+        """
         return row.example.categories[position]
 
     def face(self, row: AlignedRow, top: int) -> Hashable:
@@ -197,17 +211,29 @@ class NotationFamily:
         The theme of "What did Bo eat ?" and that of "Bo ate it ." differ in their parent's function
         words, and in where they stand.
         """
-        parent, cut = row.places[hole].parent, row.cuts[hole]
+        # `row.cuts` maps the top of each subtree that can be cut out to its range of tokens. The
+        # root, position 0, is always there, and stands in for a parent that cannot be cut out.
+        parent = row.places[hole].parent
+        hole_range, whole_sentence = row.cuts[hole], row.cuts[0]
+        parent_range = row.cuts.get(parent, whole_sentence)
         parent_token = row.places[parent].token
-        precedes = parent_token is not None and cut.start < parent_token
-        comes_first = cut.start == row.cuts.get(parent, row.cuts[0]).start
-        label = row.example.shape.labels[hole]
-        return self.head(row, parent), label, row.function_words[parent], precedes, comes_first
+        precedes_parents_word = parent_token is not None and hole_range.start < parent_token
+        starts_parents_phrase = hole_range.start == parent_range.start
+        # A key, only ever compared whole: two holes are alike if they agree in all five parts.
+        return (
+            self.head(row, parent),
+            row.example.shape.labels[hole],  # the edge from the parent, such as `theme`
+            row.function_words[parent],
+            precedes_parents_word,
+            starts_parents_phrase,
+        )
 
     def has_unsure_seams(self, row: AlignedRow) -> bool:
-        """Cuts are sure if each word has its token, and function words that it often has.
+        """Whether the row may be cut at the wrong tokens, so that its grafts' seams need checking.
 
-        In a corpus of two rows, the full stop may well be taken for part of the last name.
+        That is so if some word has no token, or if the row has function words and training seldom
+        has one of its categories with the function words that it has here. In a corpus of two rows,
+        the full stop may well be taken for part of the last name.
         """
         has_silent_word = any(place.token is None for place in row.places)
         is_rare = any(self._phrasings[each] < _SURE_PHRASINGS for each in _phrasings(row))
@@ -231,7 +257,11 @@ class NotationFamily:
         return None if row.children[position] else row.example.categories[position]
 
     def grafted(self, draft: Draft) -> NewRow | None:
-        """The draft's sentence and form."""
+        """The sentence and form of a draft, which is a graft's tokens and tree.
+
+        Its `chain` lists the pieces of training rows that it is made of, from the outside in. Each
+        fills the hole of the one before, so the first is from the host.
+        """
         host = draft.chain[0].row
         line, old_sentence = host.example.line, host.example.sentence
         if host.is_capitalised:
@@ -259,6 +289,7 @@ def positions_by_word(alignment: Alignment) -> list[tuple[int, ...]]:
     example = alignment.example
     words = example.words
     groups = _equal_words(example.categories, tuple(map(words.index, words)))
+    # `SPELLINGS[word]` is the tokens that would spell it. Punctuation and variables have none.
     return [
         positions
         for positions in groups
