@@ -1,7 +1,7 @@
 """Printing: results on standard output, and notes on standard error.
 
-So a result can be piped while the notes stay on the terminal. All text passes through `visible`,
-which keeps the control characters of a user's data from acting on the terminal.
+So a result can be piped while the notes stay on the terminal. All text but JSON passes through
+`visible`, which keeps the control characters of a user's data from acting on the terminal.
 """
 
 from __future__ import annotations

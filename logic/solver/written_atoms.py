@@ -42,10 +42,13 @@ def written_atoms(statement: Statement) -> Iterator[WrittenAtom]:
                 for atom in parse.atoms(literal):
                     yield WrittenAtom(atom.name, list(map(_argument, atom.arguments)), is_negated)
                 continue
-            guard = literal.atom.guards[0]
-            if guard.comparison in (ComparisonOperator.Equal, ComparisonOperator.NotEqual):
-                sides = [_argument(literal.atom.term), _argument(guard.term)]
-                yield WrittenAtom(EQUALITY, sides, is_negated)
+            left = literal.atom.term
+            for guard in literal.atom.guards:  # a chain such as 1 < X != 3 has several
+                if guard.comparison in (ComparisonOperator.Equal, ComparisonOperator.NotEqual):
+                    yield WrittenAtom(
+                        EQUALITY, [_argument(left), _argument(guard.term)], is_negated
+                    )
+                left = guard.term
 
 
 def _argument(node: AST) -> WrittenArgument:

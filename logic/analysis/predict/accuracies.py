@@ -84,7 +84,8 @@ def type_table(file: ModelFile, test: Sequence[Example]) -> TypeTable | None:
     if len(file.rows) > len(types) + _MOST_STRAY_ROWS or sentence_column(file, test) is not None:
         return None
     # Each type by its exact name, and by its name without case or punctuation.
-    by_spelling = {spelling: name for name in types - {""} for spelling in (_loose(name), name)}
+    names = sorted(types - {""})
+    by_spelling = {_loose(name): name for name in names} | {name: name for name in names}
     file = _headed(file)
     types_in_header = sum(_loose(name) in by_spelling for name in file.header[1:])
     if types_in_header > max(1, len(file.header) / 3):
@@ -125,7 +126,7 @@ def _headed(file: ModelFile) -> ModelFile:
     if file.header or first == 0:
         return file
     above = file.rows[first - 1].cells
-    is_title = all(cell in BLANK for cell in above[1:])
+    is_title = all(cell.casefold() in BLANK for cell in above[1:])
     return file if is_title else ModelFile(file.name, tuple(above), file.rows[first:])
 
 

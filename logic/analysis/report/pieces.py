@@ -1,9 +1,13 @@
 """Why an example's structure passes or fails gate G2, with a similar structure from training.
 
-G2 judges pieces. A piece is a whole template, which is all addresses of an example, or with local
-signatures a family, which is one address with its children. It passes if training has a piece whose
-addresses fall in the same classes. The rules have decided that. This file adds what a reader needs:
-a similar piece from training, how the two differ, and which addresses to mark in the tree.
+An *address* is the path of labels to a place in a tree, and a *collapse* sorts addresses into
+*classes* that count as the same. Gate G1 stops an example that has a class which training lacks.
+Gate G2 then judges its *pieces*. A piece is the example's whole template, which is all its
+addresses. Under "local" signatures it is instead a family: one address with its children.
+
+A piece passes if training has one with the same classes, as often as the user demands, which by
+default is once. The rules have decided that. This file adds what a reader needs: a similar piece
+from training, how the two differ, and which addresses to mark in the tree.
 
 An address goes by three names here. Its path is text, such as "agent.nmod_in". The theory has a
 number for it, which everything in `_PieceAddresses` uses. The page has another, which findings use.
@@ -68,7 +72,8 @@ class PieceFindings:
 
         There are none if one of its addresses already fails G1.
         """
-        if any(self._explainer.class_gate(path) for path in template):
+        has_unknown_class = any(self._explainer.class_gate(path) is not None for path in template)
+        if has_unknown_class:
             return []
         pieces = self._explainer.pieces(template)
         failing = [piece for piece in pieces if piece.fails]
@@ -134,7 +139,11 @@ class PieceFindings:
         return self._held.sources.add(training.row(training.example_with(template)))
 
     def _family_key(self, shape: _PieceAddresses) -> tuple[int, tuple[int, ...]]:
-        """A family by its parent's class and its children: training's parent may be another."""
+        """A family by its parent's class and its children.
+
+        The parent's own address is left out, since a similar family from training is only known to
+        have a parent of the same class.
+        """
         assert shape.parent is not None
         return self._class_of[shape.parent], shape.members
 

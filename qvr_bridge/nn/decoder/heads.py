@@ -12,6 +12,12 @@ select         logits for the variables in scope: see variables.py
 
 A data or index sort has no operations. Its `structure` has two logits, for a bare word or index
 and for BoundVar, and is asked only where a variable of that sort is in scope.
+
+A variable is in scope because an operation above binds it, or because the caller passed it in a
+*context*, to decode a term with free variables. Each variable has an *entry*, a vector that stands
+for it. `select` makes a *key* from each variable's entry, and scores the variable by how well that
+key matches the node's vector. Most models never use a context, so a head that only a context could
+call for has no weights.
 """
 
 from __future__ import annotations
@@ -53,7 +59,11 @@ class Heads:
         return BoundedLinear(self.widths[operation.result], children)
 
     def replaces_factor(self, operation: Operation) -> bool:
-        """Whether `factor` is other than the default. With memory, only those are built."""
+        """Whether a subclass gives this operation a `factor` of its own.
+
+        A decoder that attends to a sentence makes children's vectors in another way, and asks for
+        `factor` only where this is true.
+        """
         return False
 
     def select(self, sort: str) -> nn.Module:
@@ -69,7 +79,7 @@ class Heads:
         """
         signature, widths = self.signature, self.widths
         kinds = {EntryKind(name, widths[name]) for name in signature.sorts}
-        for bound, annotation in signature.variable_kinds:
+        for bound, annotation in signature.variable_kinds:  # the sorts of what binders introduce
             if annotation is not None:
                 kinds.add(EntryKind(bound, widths[annotation]))
         if signature.sorts[sort].kind != "index":  # an index may point at a variable of any sort
@@ -80,7 +90,8 @@ class Heads:
 class _LeafOrContext(nn.Module):
     """`structure` without weights, for a data or index sort that no binder binds.
 
-    The vector's first entry is the logit of choosing a variable of the caller's context.
+    For want of weights, the vector's first number serves as the logit of choosing a variable of the
+    caller's context.
     """
 
     def forward(self, vectors: Tensor) -> Tensor:

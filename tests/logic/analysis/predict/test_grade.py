@@ -214,6 +214,12 @@ def test_a_table_of_accuracies_by_type(marked, text):
     assert (result.holds, len(result.unjoined)) == ("accuracies", 1)
 
 
+def test_a_type_goes_by_its_exact_name_before_a_like_one(marked):
+    test = table(SENTENCES, GOLD, ["a_b", "ab", "c"])
+    result = marked("type\tT5\nab\t0.2\na_b\t0.1\nc\t0.3\n", test)
+    assert results(result) == pytest.approx([0.1, 0.2, 0.3])
+
+
 def test_sentences_with_their_types_are_no_table_of_accuracies(marked):
     result = marked(table(SENTENCES[:1], ["cp_recursion"], [1], header=["q", "type", "em"]), TYPED)
     assert (result.joined_by, result.holds) == ("sentence", "right_or_wrong")
