@@ -80,6 +80,7 @@ class Program:
 
     def source_of_copy(self, predicate: Predicate) -> Predicate | None:
         """`q`, if the predicate's only rule is like `p(A, B) :- q(A, B).` Otherwise None."""
+        # A pattern is a rule's text, cut at its predicates: "", p, "(A,B) :- ", q, "(A,B).".
         match [rule.pattern for rule in self.definitions.get(predicate, ())]:
             case [("", _, str(after_head), Predicate() as source, str(after_source))]:
                 arguments = after_source.removesuffix(".")
@@ -93,7 +94,7 @@ class Program:
         """Whether grounding alone may leave a statement undecided.
 
         That is so for a choice, a disjunction or a constraint, and for recursion through `not` or
-        through an aggregate.
+        through an aggregate. `tests` are the predicates that a statement reads in those two ways.
         """
         return not statement.normal or any(
             statement.heads & self.needs(tested) for tested in statement.tests
@@ -120,7 +121,8 @@ class Question(NamedTuple):
     def text(self, head: str, name: Callable[[Predicate], str]) -> str:
         """A rule that derives an atom of `head` for each answer.
 
-        The goal's values go in as a fact of `head'`, so that clingo can use its indexes again.
+        The goal's values go in as a fact of `head'`. The body's literals then read the same in
+        every such question, and clingo uses again the indexes that it has built for them.
         """
         terms, values = ",".join(self.goal.terms), ",".join(map(term, self.goal.values))
         body = [f"{head}'({terms})", *(render(pattern, name) for pattern in self.body)]

@@ -5,7 +5,14 @@ misspelt name, as in `op(N, "call")` for "Call", would match nothing and so forb
 occurrence of a constant is a numbered *use*, and a *column* is one argument of one predicate. From
 the variables that join columns, names.lp works out which uses must be names of the signature.
 
-This module only says where each constant and each variable of a file is written.
+This module writes the facts that say where each constant and each variable stands, and words the
+error. A word can be checked only if its node's sort has a closed vocabulary. So in
+
+    violation(N, no) :- op(P, "Play"), child(P, 0, N), word(N, "do").
+
+further facts let names.lp find that sort. `applies` says that P is a Play, `below` that N is its
+first argument, `word_of` that the last atom is about N, and `in_atom` that "do" stands in that
+atom. `said` is for a rule that names the sort outright.
 """
 
 from __future__ import annotations
@@ -48,7 +55,8 @@ class WrittenNames(NamedTuple):
             "word": [term(word) for _, word in words],
         }
         unknown = [(number, noun.name) for number, noun in engine.rows("unknown", 2)]
-        # In a list of the user's own, only a word that differs in case or quotes is surely a slip.
+        # A user's list, such as banned("Do"; "re"), may hold words that the signature lacks. There,
+        # only one that differs from a known word in its case or its quotes is surely a slip.
         loose_words = set(map(_loosely, known["word"]))
         for number, value in engine.rows("listed_word", 2):
             if _loosely(term(value)) in loose_words:
@@ -121,7 +129,7 @@ def _add_sort_of_node(names: WrittenNames, rule: int, atom: WrittenAtom) -> None
         return
     match atom.name, atom.arguments:
         # An argument is (variable, constants): `(str(node), _)` is a variable, and `(_, [sort])` is
-        # one constant.
+        # one constant. expected/2 gives the sort that a node's place demands.
         case "has_sort" | "expected", [(str(node), _), (_, [sort])]:
             names.rows["said"].append((rule, node, sort))
         case "op", [(str(node), _), (_, [operation])]:

@@ -3,7 +3,8 @@
 An *address* is a path of labels from the root, such as `theme.nmod_in`. A *host* is an occurrence
 of a word in a training row that another word could replace. Hosts that have the same addresses and
 ask the same of the new word form a *slot*. The collapse sorts addresses into classes and words into
-kinds, and the rules say which kinds each slot takes.
+kinds. The rules say which kinds each slot takes: those that the collapse admits at all the slot's
+addresses, mostly because training has a word of that kind at another address of the same class.
 
 What a host asks of the new word is its *setting*: a category, dependents and an inflection. In a
 program it has a *context* too, such as the function whose argument it is.
@@ -61,16 +62,16 @@ class Hosts:
         for setting, spellings in self._spellings.items():
             # Add the words that training has only as primitives, rows with a bare word.
             spellings |= {word: word for word in family.primitives_in(setting, spellings)}
-        #: The words that no sentence shows in a way that could be copied.
+        #: The words that cannot be swapped in, since no training sentence shows how to write them.
         self.unshown = sorted(set(self._kinds).difference(*self._spellings.values()))
 
         #: The words that training has at each address.
         self._seen = grouped(family.corpus.inventory.pairs)
         self._slots: dict[str, list[Slot]] = defaultdict(list)
         kinds, admitted = self._ask(rules)
-        #: The pairs that the collapse admits and training lacks.
+        #: The number of (address, word) pairs that the collapse admits and training lacks.
         self.newly_admitted = admitted - len(family.corpus.inventory.pairs)
-        # The words that fit each context.
+        # For each context, the words that training has in it or in a like one.
         words_in = fitting_words(rules.theory, family.contexts_of_words())
         fitting: dict[Hashable, Spellings] = {}  # many slots share theirs
         for site, hosts in self._occurrences.items():
@@ -120,7 +121,11 @@ class Hosts:
         }
 
     def _ask(self, rules: Quotient) -> tuple[dict[_Site, frozenset[int]], int]:
-        """The kinds of word that each site may host, and how many pairs the collapse admits."""
+        """The kinds of word that each site may host, and how many pairs the collapse admits.
+
+        `encoding` numbers the addresses, and `maps` has each address's class and each word's kind,
+        as numbers. The rules' admitted_words/2 counts the words that each address admits.
+        """
         encoding, maps = rules.theory.encoding, rules.maps
         settings = {setting: number for number, setting in enumerate(self._spellings)}
         class_of = dict(zip(encoding.paths, maps.classes, strict=True))

@@ -3,6 +3,7 @@
 A *collapse* says which addresses and words count as the same. Under it each test example gets a
 *verdict*: "admissible" if training has all that it needs, and else the first of the four *gates*,
 G1 to G4, that it fails. A *type* is the benchmark's own name for what an example tests.
+theory/verdicts.py says what each gate tests.
 """
 
 from __future__ import annotations

@@ -206,6 +206,11 @@ def _cross_entropy(frame: Frame, logits: BodyValue, target: BodyValue) -> Tensor
     target = frame.each_row(target)
     if target.dim() < scores.dim():
         return -_mean_in_row(scores.gather(-1, _whole(target)[..., None]))
+    if target.shape[-1] != scores.shape[-1]:  # or a class in a list of one would be broadcast
+        raise ValueError(
+            f"there are {scores.shape[-1]} logits, and the target is {describe(target)}: "
+            "give a class, or a probability for each logit"
+        )
     return -_mean_in_row((target * scores.masked_fill(target == 0, 0.0)).sum(-1))
 
 

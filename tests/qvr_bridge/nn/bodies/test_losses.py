@@ -248,3 +248,11 @@ def test_a_shared_vector_as_wide_as_the_batch_is_no_accident():
     with model.step(centre=torch.ones(4)) as step:
         codes = model.encoders["Count"]([*NUMBERS, NUMBERS[0]])
     close(step.parts["own"], (codes - 1).square().sum())
+
+
+def test_a_class_in_a_list_of_one_is_no_distribution():
+    body = "cross_entropy([code[0], code[1], code[2]], y)"
+    model = extended("seven_sites", f"loss own [on=encoder(Count)]\n {body}")
+    with pytest.raises(BodyError, match="give a class"), model.step() as step:
+        step.bind(each={"y": torch.tensor([[0], [2], [1]])})
+        model.encoders["Count"](NUMBERS)
