@@ -70,8 +70,11 @@ class Capitals:
     def inner_tokens(
         self, alignment: Alignment, *, words_are_tokens: bool = False
     ) -> tuple[str, ...]:
-        """The tokens, with the first as it would be written inside a sentence."""
-        if not alignment.tokens or not alignment.tokens[0].istitle():
+        """The tokens, with the first as it would be written inside a sentence.
+
+        `words_are_tokens` says that the tree has each token as it stands, capital and all.
+        """
+        if not alignment.tokens or alignment.tokens[0] != alignment.tokens[0].capitalize():
             return alignment.tokens
         first, lowered = alignment.tokens[0], alignment.tokens[0].lower()
         # A guess from other sentences, which holds unless the tree has the token's word.

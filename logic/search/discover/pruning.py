@@ -1,9 +1,16 @@
 """What a few merges cannot achieve, found by counting, so that the solver need not try it.
 
-Merging *classes* of addresses admits more test examples. A *lack* is what some examples have and
-training does not: words in certain classes, which are then *needy*, and *signatures*, or sets of
-classes. n merges touch at most 2n classes, so `within_reach` drops the lacks that need more, and
-`Bound` drops those that cannot be part of a good enough answer.
+A *class* is a set of places in trees that count as the same, and merging classes admits more test
+examples. A *lack* is what some examples have and training does not. It consists of:
+
+- *demands*: each is a word in a class, which is then *needy*. Its *suppliers* are the classes in
+  which training has that word.
+- *signatures*: each is a tree's set of classes or, for one node, its class as the `parent` and its
+  children's as the `members`.
+
+A problem's `wanted` lacks should be made good, and its `rejected` ones must not be. NOTHING is the
+lack of an example that is admitted already. n merges touch at most 2n classes, so `within_reach`
+drops the lacks that need more, and `Bound` drops those that cannot be part of a good enough answer.
 
 Nothing here admits an example. It leaves out only what certainly cannot be the best, and
 tests/logic/search/test_discover.py holds that to brute force.
@@ -71,7 +78,8 @@ class Bound:
                 del needy[lack]
         #: Such merges admit the examples of no other lacks than these.
         self.hopeful = needy.keys()
-        #: The shortfalls of the classes that they group add up to no more than this.
+        #: The shortfalls of the classes that they group add up to no more than this. The solver is
+        #: told so, and need not try groups of classes that are too poor to reach the gain.
         self.leeway = sum(self._shares[class_] for class_ in richest) - needed
         self._least_of_richest = self._shares[richest[-1]] if len(richest) == most_grouped else 0
 

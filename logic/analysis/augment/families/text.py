@@ -42,7 +42,7 @@ class Constituents(NotationFamily):
     """Constituency brackets, whose leaves are the sentence's tokens."""
 
     words_are_tokens = True
-    varies_grafts = False
+    varies_grafts = False  # a grafted phrase keeps its own words
 
     def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
         """A word's setting has the tags of its siblings, which tell "slept" from "saw"."""
@@ -70,11 +70,16 @@ class Constituents(NotationFamily):
         """A trace or an index may point out of its subtree. Each token needs a tag of its own."""
         example = alignment.example
         has_traces = len(_LEAF.findall(example.form)) != len(alignment.tokens)
+        # `extents` has one entry for each pair of brackets. A token without a tag has none.
         is_tagged = len(extents(example.form, self.notation)) == len(example.words)
-        return is_tagged and not has_traces and not any(example.marks)
+        has_indices = any(example.marks)  # such as the 1 of NP-SBJ-1
+        return is_tagged and not has_traces and not has_indices
 
     def face(self, row: AlignedRow, top: int) -> Hashable:
-        """A lone word moves only with its phrase, for it selects its siblings."""
+        """What a subtree must share with the one that it replaces: its tag, and perhaps a word.
+
+        A lone word selects its siblings, so it replaces only itself and moves with its phrase.
+        """
         if not row.children[top]:
             return row.example.categories[top], row.example.words[top]
         # Where a phrase starts with a word, as with "was" or "by", that word tells what it is for.
@@ -84,6 +89,7 @@ class Constituents(NotationFamily):
         return row.example.categories[top], first
 
     def context(self, row: AlignedRow, hole: int) -> Hashable:
+        """What a hole asks of a subtree: the same face as that of the one that was cut out."""
         return self.face(row, hole)
 
     def has_unsure_seams(self, row: AlignedRow) -> bool:
@@ -92,4 +98,5 @@ class Constituents(NotationFamily):
     def form(self, draft: Draft) -> str:
         """The leaves take the draft's tokens, of which some have gained or lost a capital."""
         tokens = iter(draft.tokens)
+        # A draft's chain is the pieces of training rows that it nests, from the outermost in.
         return _LEAF.sub(lambda _: next(tokens), spliced(draft.chain, self.notation))
