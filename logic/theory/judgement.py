@@ -41,9 +41,7 @@ class Round(NamedTuple):
 
     gate: Gate
     sort: PartSort[Any]
-    #: The indices of the examples that have come this far.
-    entered: Sequence[int]
-    #: Those of their carriers that have a failing part.
+    #: The carriers that have a failing part, among those of the examples that were asked about.
     failing: set[int]
     #: The indices of the examples that stop here.
     stopped: list[int]
@@ -105,7 +103,7 @@ class Judgement:
         failing = {carrier for carrier in parts if not failing_parts.isdisjoint(parts[carrier])}
         has_failing_carrier = map(not_, map(failing.isdisjoint, carriers))
         stopped = list(compress(examples, has_failing_carrier)) if failing else []
-        return Round(gate, sort, examples, failing, stopped)
+        return Round(gate, sort, failing, stopped)
 
     def asked(self, sort: PartSort[Key]) -> set[Key]:
         """All the test set's parts of one sort."""
