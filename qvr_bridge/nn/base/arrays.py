@@ -50,7 +50,7 @@ def matrix_of(vectors: Sequence[Any], width: int, like: Tensor, owner: str) -> T
 
 def starts(counts: Ints) -> Ints:
     """Where each run begins, when runs of these lengths are laid end to end."""
-    ends: Ints = np.cumsum(counts)
+    ends: Ints = counts.cumsum()
     return ends - counts
 
 
@@ -77,24 +77,27 @@ def in_parts(rows: Ints, columns: int) -> Iterator[Ints]:
     return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
-def groups(members: Ints, *keys: Ints) -> Iterator[Ints]:
+def groups(members: Ints, *keys: Ints) -> list[Ints]:
     """Split members into those that agree on every key, in ascending order of the keys.
 
     >>> [group.tolist() for group in groups(np.array([7, 8, 9]), np.array([2, 1, 2]))]
     [[8], [7, 9]]
     """
     if not len(members):
-        return
-    order, new = _runs(keys)
+        return []
+    order, is_start = _runs(keys)
     members = members[order]
-    for start, end in pairwise([*np.flatnonzero(new).tolist(), len(members)]):
-        yield members[start:end]
+    bounds = [*is_start.nonzero()[0].tolist(), len(members)]
+    return [members[start:end] for start, end in pairwise(bounds)]
 
 
 def distinct(numbers: Ints) -> tuple[list[int], Ints]:
     """The distinct values among small natural numbers, and the place of each number in them."""
     present = np.bincount(numbers) > 0
-    return np.flatnonzero(present).tolist(), (np.cumsum(present) - 1)[numbers]
+    values = present.nonzero()[0]
+    place_of_value = np.empty(len(present), np.int64)
+    place_of_value[values] = np.arange(len(values))
+    return values.tolist(), place_of_value[numbers]
 
 
 def distinct_rows(*columns: Ints) -> tuple[Ints, Ints]:

@@ -9,7 +9,7 @@ stands for no node, or no variable.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,14 +28,21 @@ from qvr_bridge.nn.base.arrays import Ints, distinct, groups, starts
 from qvr_bridge.terms import Term, Word
 
 
-def stacked(parts: Sequence[bytes], columns: int) -> tuple[Ints, Ints]:
-    """Packed int32 tables one below another.
+def _unpacked(table: bytes, columns: int) -> Ints:
+    """A packed table of 32-bit integers as a matrix."""
+    return np.frombuffer(table, np.int32).reshape(-1, columns)
 
-    Returns the whole, transposed to the shape (columns, rows), and the count of rows in each part.
-    """
-    rows = np.frombuffer(b"".join(parts), np.int32).reshape(-1, columns)
-    counts = np.fromiter(map(len, parts), np.int64, len(parts)) // (columns * rows.itemsize)
-    return np.array(rows.T, np.int64, order="C"), counts
+
+def _by_column(matrix: Ints) -> Ints:
+    """The columns of a matrix, each contiguous and of the type that NumPy indexes with."""
+    return matrix.T.astype(np.int64, order="C")
+
+
+def stacked(tables: Sequence[bytes], columns: int) -> tuple[Ints, Ints]:
+    """Packed tables one below another: the columns of the whole, and each table's count of rows."""
+    rows = _unpacked(b"".join(tables), columns)
+    row_bytes = columns * rows.itemsize
+    return _by_column(rows), np.array([len(table) // row_bytes for table in tables], np.int64)
 
 
 def _shifted(rows: Ints, offsets: Ints) -> Ints:
@@ -46,11 +53,8 @@ def _shifted(rows: Ints, offsets: Ints) -> Ints:
 def batch_of(
     signature: Signature, terms: Sequence[Term], sort: str, context: tuple[str, ...] = ()
 ) -> TermBatch:
-    """The arrays of these terms, if clingo accepts them all. Nothing may change the arrays."""
-    flats = tuple(signature.checker.check(terms, sort, context))
-    # `_latest` remembers one batch, but not of terms that hold vectors in place of words.
-    build = TermBatch if any(flat.vectors for flat in flats) else _latest
-    return build(signature.checker, flats)
+    """The arrays of these terms, if clingo accepts them all."""
+    return TermBatch(signature.checker, signature.checker.check(terms, sort, context))
 
 
 def in_runs(signature: Signature, terms: Sequence[Term], nodes: int) -> Iterator[list[Term]]:
@@ -69,55 +73,79 @@ class WordLeaves(NamedTuple):
     which: Ints  # for each node, its word's place among those
 
 
-class TermBatch:
-    """The nodes and variables of some terms, numbered through the batch.
+class BatchVariables(NamedTuple):
+    """The variables of a batch: those of the caller's context, and those that binders make."""
 
-    Each array has an entry for each node, or for each variable, but `roots` and `children`.
+    # These have an entry for each variable.
+    sort: Ints  # a place in `sort_names`
+    level: Ints  # its de Bruijn level: how many variables are in scope outside it
+    sorts_in_scope: Ints  # with it and all outside it: a place in the checker's `scopes`
+    outer: Ints  # the variable one level out
+    annotation: Ints  # the node that it was bound with, such as its type
+    # These have an entry for each node.
+    scope: Ints  # the innermost variable in scope at the node
+    link: Ints  # the variable that the node refers to
+
+
+class TermBatch:
+    """The nodes of some terms, numbered through the batch in preorder.
+
+    Each array has an entry for each node, but `roots` and `children`. For `[F("a", G), G]`:
+
+        node            0 F   1 "a"   2 G   3 G
+        parent          NONE  0       0     NONE
+        slot            0     0       1     0
+        first_child     0     2       2     2        roots = [0, 3], children = [1, 2]
+
+    What only some callers read is made on first use, as benchmarks/qvr_tree_lstm.py repays.
     """
 
     def __init__(self, checker: Checker, flats: Sequence[Flat]) -> None:
         self.checker = checker
-        signature = checker.signature
-        self.sort_names = list(signature.sorts)
-        self.operations = list(signature.operations.values())
-        nodes, sizes = stacked([flat.nodes for flat in flats], len(NodeColumn))
-        variables, counts = stacked([flat.variables for flat in flats], len(VariableColumn))
-        shapes, _ = stacked([checker.shapes.tobytes()], len(ShapeColumn))
+        self.sort_names = list(checker.signature.sorts)
+        self.operations = list(checker.signature.operations.values())
+        self.has_variables = any(flat.variables for flat in flats)
+        self._flats = flats
+        self._columns, self._sizes = stacked([flat.nodes for flat in flats], len(NodeColumn))
+        self.roots = starts(self._sizes)  # the first node of each term
+        self.depth = self._columns[NodeColumn.DEPTH]  # from the root
+        self.height = self._columns[NodeColumn.HEIGHT]  # above those of its arguments
+        self.parent = self._columns[NodeColumn.PARENT] + self.roots.repeat(self._sizes)
+        self.parent[self.roots] = NONE
 
-        self._vectors = [vector for flat in flats for vector in flat.vectors]
-        self.roots = starts(sizes)  # the first node of each term
-        self.owner = np.repeat(np.arange(len(flats)), sizes)  # the term of each node
         # A shape is a row in the checker's table of what many nodes have in common.
-        shape = nodes[NodeColumn.SHAPE]
-        # A place in `operations`, or a negative mark such as DATA or VECTOR.
-        self.symbol = shapes[ShapeColumn.SYMBOL][shape]
-        self.sort = shapes[ShapeColumn.SORT][shape]  # a place in `sort_names`
-        self.slot = shapes[ShapeColumn.SLOT][shape]  # which argument of its parent it is
-        self.word = shapes[ShapeColumn.WORD][shape]  # a place in the checker's words of its sort
-        self.depth = nodes[NodeColumn.DEPTH]  # from the root
-        self.height = nodes[NodeColumn.HEIGHT]  # above those of its arguments
-        self.parent = _shifted(nodes[NodeColumn.PARENT], self.roots[self.owner])
-        first_variable = starts(counts)
-        # The innermost variable in scope at the node, and the variable that the node refers to.
-        self.scope, self.link = _shifted(
-            nodes[[NodeColumn.SCOPE, NodeColumn.LINK]], first_variable[self.owner]
-        )
-
-        # For each variable: its sort; how many variables are outside it; a place in the checker's
-        # `scopes`; the variable one level out; and the node that annotates it, such as its type.
-        self.variable_sort = variables[VariableColumn.SORT]
-        self.level = variables[VariableColumn.LEVEL]
-        self.sorts_in_scope = variables[VariableColumn.SORTS_IN_SCOPE]
-        self.outer = _shifted(variables[VariableColumn.OUTER], np.repeat(first_variable, counts))
-        self.annotation = _shifted(
-            variables[VariableColumn.ANNOTATION], np.repeat(self.roots, counts)
-        )
+        shape_table = _unpacked(checker.shapes.tobytes(), len(ShapeColumn))
+        shapes = _by_column(shape_table.take(self._columns[NodeColumn.SHAPE], axis=0))
+        self.symbol = shapes[ShapeColumn.SYMBOL]  # a place in `operations`, or a mark such as DATA
+        self.sort = shapes[ShapeColumn.SORT]  # a place in `sort_names`
+        self.slot = shapes[ShapeColumn.SLOT]  # which argument of its parent it is
+        self.word = shapes[ShapeColumn.WORD]  # a place in the checker's words of its sort
 
         # The arguments of node n are children[first_child[n]:], as many as its arity.
-        below = np.flatnonzero(self.parent != NONE)
-        self.first_child = starts(np.bincount(self.parent[below], minlength=len(shape)))
-        self.children = np.empty(len(below), np.int64)
-        self.children[self.first_child[self.parent[below]] + self.slot[below]] = below
+        arguments = self.depth.nonzero()[0]
+        parents = self.parent[arguments]
+        self.first_child = starts(np.bincount(parents, minlength=len(self.parent)))
+        self.children = np.empty_like(arguments)
+        self.children[self.first_child[parents] + self.slot[arguments]] = arguments
+
+    @cached_property
+    def owner(self) -> Ints:
+        """For each node, the place of its term in the batch."""
+        return np.arange(len(self._flats)).repeat(self._sizes)
+
+    @cached_property
+    def variables(self) -> BatchVariables:
+        columns, counts = stacked([flat.variables for flat in self._flats], len(VariableColumn))
+        first_variable = starts(counts)  # of each term
+        return BatchVariables(
+            sort=columns[VariableColumn.SORT],
+            level=columns[VariableColumn.LEVEL],
+            sorts_in_scope=columns[VariableColumn.SORTS_IN_SCOPE],
+            outer=_shifted(columns[VariableColumn.OUTER], first_variable.repeat(counts)),
+            annotation=_shifted(columns[VariableColumn.ANNOTATION], self.roots.repeat(counts)),
+            scope=_shifted(self._columns[NodeColumn.SCOPE], first_variable[self.owner]),
+            link=_shifted(self._columns[NodeColumn.LINK], first_variable[self.owner]),
+        )
 
     def argument_places(self, nodes: Ints) -> Ints:
         """Where in `children` the arguments are, with a row for each node of one operation."""
@@ -132,7 +160,7 @@ class TermBatch:
 
     def words(self) -> Iterator[WordLeaves]:
         """The leaves that are words, for each data sort that has any."""
-        leaves = np.flatnonzero(self.symbol == DATA)
+        leaves = (self.symbol == DATA).nonzero()[0]
         for nodes in groups(leaves, self.sort[leaves]):
             sort = self.sort_names[self.sort[nodes[0]]]
             numbers, which = distinct(self.word[nodes])
@@ -141,11 +169,10 @@ class TermBatch:
 
     def vectors(self) -> Iterator[tuple[str, Ints, list[Any]]]:
         """For each data sort that has vectors in place of words: those leaves, and the vectors."""
-        # `_vectors` has one for each such leaf, in order. If it is empty, the search is spared.
-        leaves = np.flatnonzero(self.symbol == VECTOR) if self._vectors else self.roots[:0]
+        given = [vector for flat in self._flats for vector in flat.vectors]  # in the leaves' order
+        if not given:
+            return
+        leaves = np.flatnonzero(self.symbol == VECTOR)
         for places in groups(np.arange(len(leaves)), self.sort[leaves]):
             sort = self.sort_names[self.sort[leaves[places[0]]]]
-            yield sort, leaves[places], [self._vectors[place] for place in places.tolist()]
-
-
-_latest = lru_cache(1)(TermBatch)  # a decoder mostly scores the terms that were just encoded
+            yield sort, leaves[places], [given[place] for place in places.tolist()]

@@ -90,7 +90,7 @@ class Scoring:
         for number, sort in enumerate(self.decoder.signature.sorts.values()):
             if sort.kind == "object":
                 yield from self._operations(sort.name, np.flatnonzero(batch.sort == number))
-            elif len(batch.level):  # the batch has variables
+            elif batch.has_variables:
                 yield from self._bare_or_variable(sort.name, np.flatnonzero(batch.sort == number))
         for name, leaves, words, which in batch.words():
             numbers = self.request.word_numbers(name)
@@ -99,7 +99,7 @@ class Scoring:
         # A decoder cannot give a vector in place of a word.
         for _, leaves, _ in batch.vectors():
             yield from self._impossible(leaves)
-        occurrences = np.flatnonzero(batch.link != NONE)
+        occurrences = np.flatnonzero(batch.variables.link != NONE)
         if len(occurrences):
             variables = self._variables()
             for nodes in groups(occurrences, batch.sort[occurrences], batch.symbol[occurrences]):
@@ -151,9 +151,9 @@ class Scoring:
 
     def _scopes(self, nodes: Ints) -> tuple[list[frozenset[str]], Ints]:
         """The distinct sets of sorts in scope at these nodes, and which of them each node has."""
-        batch = self.batch
-        of_variable = np.append(batch.sorts_in_scope, 0)  # NONE, the last, has the empty set
-        numbers, which = distinct(of_variable[batch.scope[nodes]])
+        batch, variables = self.batch, self.batch.variables
+        of_variable = np.append(variables.sorts_in_scope, 0)  # NONE, the last, has the empty set
+        numbers, which = distinct(of_variable[variables.scope[nodes]])
         return [batch.checker.scopes[number] for number in numbers], which
 
     def _operations(self, sort: str, nodes: Ints) -> Iterator[Choices]:
@@ -247,19 +247,22 @@ class Scoring:
         That is its vector in the caller's context, or else its annotation's, or else zeros.
         """
         batch, decoder, context = self.batch, self.decoder, self.request.context
-        entries = Store(len(batch.level), decoder.like)
+        variables = batch.variables
+        entries = Store(len(variables.level), decoder.like)
         for level, vector in enumerate(context.vectors(decoder.widths, decoder.like)):
-            entries.put(np.flatnonzero(batch.level == level), vector, 0)
-        bound = np.flatnonzero(batch.level >= context.depth())
-        annotation = batch.annotation[bound]
+            entries.put(np.flatnonzero(variables.level == level), vector, 0)
+        bound = np.flatnonzero(variables.level >= context.depth())
+        annotation = variables.annotation[bound]
         annotation_sort = np.where(annotation == NONE, NONE, batch.sort[annotation])
-        for alike in groups(bound, batch.variable_sort[bound], annotation_sort):
-            if batch.annotation[alike[0]] == NONE:
-                width = decoder.widths[batch.sort_names[batch.variable_sort[alike[0]]]]
+        for alike in groups(bound, variables.sort[bound], annotation_sort):
+            if variables.annotation[alike[0]] == NONE:
+                width = decoder.widths[batch.sort_names[variables.sort[alike[0]]]]
                 entries.put(alike, decoder.like.new_zeros(1, width), 0)
             else:
-                entries.put(alike, self.vectors.get(batch.annotation[alike]))
-        return Variables(batch.sort_names, batch.variable_sort, batch.level, batch.outer, entries)
+                entries.put(alike, self.vectors.get(variables.annotation[alike]))
+        return Variables(
+            batch.sort_names, variables.sort, variables.level, variables.outer, entries
+        )
 
     def _selection(self, variables: Variables, nodes: Ints) -> Iterator[Choices]:
         """Which variable each node refers to. The nodes are all BoundVars, or all bare indices."""
@@ -268,11 +271,12 @@ class Scoring:
         of_sort = None if batch.symbol[nodes[0]] == INDEX else sort
         if of_sort is not None and sort not in self.decoder.structure:  # found impossible already
             return
-        nodes = nodes[batch.level[batch.scope[nodes]] > 0]  # the others have one variable in scope
+        level, scope, link = batch.variables.level, batch.variables.scope, batch.variables.link
+        nodes = nodes[level[scope[nodes]] > 0]  # the others have one variable in scope
         if not len(nodes):
             return
-        innermost = batch.scope[nodes]
-        index = batch.level[innermost] - batch.level[batch.link[nodes]]  # the de Bruijn index
+        innermost = scope[nodes]
+        index = level[innermost] - level[link[nodes]]  # the de Bruijn index
         select, vectors = self.decoder.select[sort], self.vectors.get(nodes)
         for rows, logits in variables.logits(select, of_sort, vectors, innermost):
             yield Choices(batch.owner[nodes[rows]], logits, index[rows])

@@ -246,7 +246,7 @@ class Encoder(Declared, Scriptable):
         # The context's variables are the outermost of every term. Their numbers follow the nodes'.
         # The last argument of `put` picks the row that each number gets: here the only one.
         for level, vector in enumerate(context.vectors(self.widths, self.like)):
-            store.put(plan.node_count + np.flatnonzero(batch.level == level), vector, 0)
+            store.put(plan.node_count + np.flatnonzero(batch.variables.level == level), vector, 0)
         for sort, leaves, words, places in batch.words():
             store.put(leaves, self.embeddings[sort](words), places)
         for sort, leaves, given in batch.vectors():

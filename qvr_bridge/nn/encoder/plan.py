@@ -1,21 +1,23 @@
 """The order in which an encoder folds a batch: few steps, each applying one rule to many nodes.
 
-A node's level is above those of its arguments, so all the nodes of one level that have one
-operation make one step. A variable gets its vector in a step of its own, after its annotation and
-before any node in its scope. Each vector has a number: the nodes come first, then the variables.
+Every vector that the fold makes has a number: the batch's nodes come first, then its variables. A
+node's *stage* is above those of the vectors that it reads, and the nodes of one stage that have one
+operation make one step. A variable gets its vector in a step of its own, just after its
+*annotation*: the node, such as a type, that it was bound with.
 
-`FoldPlan` only does arithmetic on these numbers, over the arrays of a `TermBatch`. There `symbol`
-is a node's operation (negative for a word, vector, variable or index), `link` is the variable that
-a node refers to, and `annotation` is the node, such as a type, that a variable was bound with.
-`batch.level` has an entry for each variable: its de Bruijn level, the count of variables outside
-it. That is unrelated to a node's level.
+For `Fun(Num, BoundVar(0))`, the nodes are 0, 1 and 2, and the variable is 3. The steps are:
 
-A rule with `attention` reads a list from the outside in, so `_Chains` turns such lists round.
+    rule              numbers   inputs
+    Num               [1]       [[]]
+    Expr from Ty      [3]       [[1]]       the variable, from its annotation
+    Fun               [0]       [[1, 3]]    node 2 has no step: the variable's vector stands for it
+
+`FoldPlan` only does arithmetic on these numbers, over the arrays of a `TermBatch`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +25,7 @@ import numpy as np
 from qvr_bridge.checking.flat import NONE
 from qvr_bridge.nn.base.arrays import Ints, groups, levels
 from qvr_bridge.nn.base.batch import TermBatch
+from qvr_bridge.nn.encoder.chains import Chains
 from qvr_bridge.signature import VariableKind
 
 
@@ -33,54 +36,59 @@ class FoldStep(NamedTuple):
     sort: str  # of its results
     numbers: Ints  # of the vectors that it gives
     inputs: Ints  # for each of those, a row with the numbers of the vectors that it reads
-    #: For each index argument, by its place, the sort of the variable that it points at.
+    #: For each argument that is a bare index, by its place, the sort of the variable it points at.
     variable_sorts: Mapping[int, str]
 
 
 class FoldPlan:
-    """The steps for a batch. `attending` lists the operations whose rules have `attention`.
+    """The steps for a batch.
 
-    `source` gives the number of each node's vector. That is the node's own, except at an occurrence
-    of a variable, and at the head of an attention chain, whose parent reads the chain's last step.
+    The outermost `context_size` variables of each term come from the caller, with their vectors.
+    `attending` lists the operations whose rules have `attention`: see chains.py.
     """
 
     def __init__(self, batch: TermBatch, context_size: int, attending: list[int]) -> None:
         self.batch = batch
-        self.node_count = len(batch.symbol)
-        self.count = self.node_count + len(batch.level)
+        self.count = self.node_count = len(batch.symbol)  # of all the vectors, and of the nodes
+        #: The number of each node's vector. That is the node's own, except at an occurrence of a
+        #: variable, and at the head of a chain, for which the chain's last step stands.
         self.source = np.arange(self.node_count)
-        if len(batch.level):
-            self.source = np.where(batch.link == NONE, self.source, self.node_count + batch.link)
-        # The outermost `context_size` variables of each term come from the caller, with vectors.
-        self._bound = np.flatnonzero(batch.level >= context_size)  # the variables that binders make
-        self._chains = _Chains(batch, attending) if attending else None
+        self._context_size = context_size
+        if batch.has_variables:
+            link = batch.variables.link
+            self.count += len(batch.variables.sort)
+            self.source = np.where(link == NONE, self.source, self.node_count + link)
+        self._chains = Chains(batch, attending) if attending else None
         if self._chains is None:
-            self._inputs = self.source[batch.children]  # parallel to `batch.children`
-            self._level = batch.height
+            self._inputs = self.source[batch.children]  # the vector that each argument reads
+            self._stage = batch.height
         else:
             self._inputs = self._chains.rewire(self.source)
-            self._level = self._levels_by_inputs()
+            self._stage = self._stages_by_inputs()
 
-    def steps(self) -> Iterator[FoldStep]:
+    def steps(self) -> list[FoldStep]:
+        """The steps, each after those whose vectors it reads."""
         batch = self.batch
         has_indices = any(sort.kind == "index" for sort in batch.checker.signature.sorts.values())
+        steps: list[FoldStep] = []
         for numbers in self._groups():
-            if numbers[0] >= self.node_count:
-                yield from self._variable_steps(numbers)
+            first = numbers.item(0)
+            if first >= self.node_count:
+                steps += self._variable_steps(numbers)
                 continue
-            operation = batch.operations[batch.symbol[numbers[0]]]
-            # (nodes, arity): where each node's arguments are in `batch.children`.
-            places = batch.first_child[numbers, None] + np.arange(len(operation.arguments))
+            operation = batch.operations[batch.symbol.item(first)]
+            places = batch.argument_places(numbers)
             step = FoldStep(operation.name, operation.result, numbers, self._inputs[places], {})
             if has_indices:
-                yield from self._by_variable_sorts(step, batch.children[places])
+                steps += self._by_variable_sorts(step, batch.children[places])
             else:
-                yield step
+                steps.append(step)
+        return steps
 
     def variable_levels(self, numbers: Ints) -> Ints:
-        """The de Bruijn levels of the variables with these numbers."""
-        levels_of_variables: Ints = self.batch.level[numbers - self.node_count]
-        return levels_of_variables
+        """For the variables with these numbers, how many variables are in scope outside each."""
+        de_bruijn_levels: Ints = self.batch.variables.level[numbers - self.node_count]
+        return de_bruijn_levels
 
     def earlier_arguments(self, links: Ints) -> Ints:
         """For links at one place in their chains: each earlier link's arguments, but its last."""
@@ -91,42 +99,50 @@ class FoldPlan:
         places = self.batch.argument_places(earlier.ravel())[:, :-1]
         return self._inputs[places].reshape(len(links), -1)
 
-    def _groups(self) -> Iterator[Ints]:
-        """The numbers of each step. They agree on a turn, a rule, and what else a rule sees."""
+    def _groups(self) -> list[Ints]:
+        """The numbers of each step. They agree on a turn, a rule, and what else a rule sees.
+
+        `groups` sorts by its first key, the turn. Nodes have the odd turns, in order of stage, and
+        a variable has the even turn after its annotation's.
+        """
         batch = self.batch
-        nodes = np.flatnonzero(batch.symbol >= 0)
-        # `groups` sorts by the first key, the turn, so the steps come in an order that can be run.
-        keys = [2 * self._level[nodes] + 1, batch.symbol[nodes]]
-        if self._chains is None and not len(self._bound):
-            return groups(nodes, *keys)
-        keys.append(np.zeros_like(nodes) if self._chains is None else self._chains.position[nodes])
-        # Nodes have the odd turns, and variables the even one after their annotation's.
-        annotation = batch.annotation[self._bound]
+        nodes = (batch.symbol >= 0).nonzero()[0]  # those that have an operation
+        if self._chains is None and not batch.has_variables:
+            return groups(nodes, (self._stage * len(batch.operations) + batch.symbol)[nodes])
+        position = np.zeros_like(nodes) if self._chains is None else self._chains.position[nodes]
+        node_keys = [2 * self._stage[nodes] + 1, batch.symbol[nodes], position]
+
+        bound = np.flatnonzero(batch.variables.level >= self._context_size)  # made by binders
+        annotation = batch.variables.annotation[bound]
         is_annotated = annotation != NONE
-        ready = self._level if self._chains is None else self._level[self.source]
+        # Without chains, an occurrence of a variable has a height that is right for it already.
+        ready_at = self._stage if self._chains is None else self._stage[self.source]
         variable_keys = [
-            np.where(is_annotated, 2 * ready[annotation] + 2, 0),
-            batch.variable_sort[self._bound],
+            np.where(is_annotated, 2 * ready_at[annotation] + 2, 0),
+            batch.variables.sort[bound],
             np.where(is_annotated, batch.sort[annotation], NONE),
         ]
-        numbers = np.concatenate([nodes, self.node_count + self._bound])
-        return groups(numbers, *map(np.concatenate, zip(keys, variable_keys, strict=True)))
+        keys = [np.concatenate(pair) for pair in zip(node_keys, variable_keys, strict=True)]
+        return groups(np.concatenate([nodes, self.node_count + bound]), *keys)
 
-    def _variable_steps(self, numbers: Ints) -> Iterator[FoldStep]:
+    def _variable_steps(self, numbers: Ints) -> list[FoldStep]:
         """The steps for variables that agree on their sort, and on their annotation's."""
         batch, variables = self.batch, numbers - self.node_count
-        sort = batch.sort_names[batch.variable_sort[variables[0]]]
-        annotations = batch.annotation[variables, None]  # a column of nodes, or of NONE
+        sort = batch.sort_names[batch.variables.sort[variables[0]]]
+        annotations = batch.variables.annotation[variables, None]  # a column of nodes, or of NONE
         if annotations[0, 0] == NONE:
-            # They read nothing, so their inputs have no column.
-            yield FoldStep(VariableKind(sort, None), sort, numbers, annotations[:, :0], {})
-        else:
-            kind = VariableKind(sort, batch.sort_names[batch.sort[annotations[0, 0]]])
-            step = FoldStep(kind, sort, numbers, self.source[annotations], {})
-            yield from self._by_variable_sorts(step, annotations)
+            no_inputs = annotations[:, :0]
+            return [FoldStep(VariableKind(sort, None), sort, numbers, no_inputs, {})]
+        kind = VariableKind(sort, batch.sort_names[batch.sort[annotations[0, 0]]])
+        step = FoldStep(kind, sort, numbers, self.source[annotations], {})
+        return self._by_variable_sorts(step, annotations)
 
-    def _by_variable_sorts(self, step: FoldStep, arguments: Ints) -> Iterator[FoldStep]:
-        """Split a step so that each index argument points at variables of one sort."""
+    def _by_variable_sorts(self, step: FoldStep, arguments: Ints) -> list[FoldStep]:
+        """Split a step so that each index argument points at variables of one sort.
+
+        An argument of an index sort is a bare number, which may point at a variable of any sort.
+        `arguments` has the step's argument nodes, laid out like its inputs.
+        """
         batch, sorts = self.batch, self.batch.checker.signature.sorts
         places = [
             place
@@ -134,77 +150,22 @@ class FoldPlan:
             if sorts[batch.sort_names[sort]].kind == "index"
         ]
         if not places:
-            yield step
-            return
+            return [step]
         # (rows of the step, index arguments): the sort of the variable that each points at.
-        pointed_at = batch.variable_sort[batch.link[arguments[:, places]]]
+        pointed_at = batch.variables.sort[batch.variables.link[arguments[:, places]]]
+        steps = []
         for rows in groups(np.arange(len(arguments)), *pointed_at.T):
             names = [batch.sort_names[sort] for sort in pointed_at[rows[0]]]
-            yield step._replace(
-                numbers=step.numbers[rows],
-                inputs=step.inputs[rows],
-                variable_sorts=dict(zip(places, names, strict=True)),
+            sort_by_place = dict(zip(places, names, strict=True))
+            steps.append(
+                FoldStep(step.rule, step.sort, step.numbers[rows], step.inputs[rows], sort_by_place)
             )
+        return steps
 
-    def _levels_by_inputs(self) -> Ints:
-        """A level for each number, above those of all the vectors that it reads."""
-        batch = self.batch
-        annotated = np.flatnonzero(batch.annotation != NONE)
-        return levels(
-            self.count,
-            np.concatenate([self._inputs, self.source[batch.annotation[annotated]]]),
-            np.concatenate([batch.parent[batch.children], self.node_count + annotated]),
-        )
-
-
-class _Chains:
-    """The attention chains of a batch: runs of links, each the last argument of the one before.
-
-    In `More("a", More("b", Stop))` the links are the two More nodes, the head is the outer one,
-    and the end is Stop.
-    """
-
-    def __init__(self, batch: TermBatch, attending: list[int]) -> None:
-        self.batch = batch
-        node_count = len(batch.symbol)
-        self.links = links = np.flatnonzero(np.isin(batch.symbol, attending))
-        arities = np.array([len(operation.arguments) for operation in batch.operations])
-        # For each link, where its last argument is in `batch.children`.
-        self._last_place = batch.first_child[links] + arities[batch.symbol[links]] - 1
-        tails = batch.children[self._last_place]
-        continues = batch.symbol[tails] == batch.symbol[links]
-        # A head is a link that continues no other.
-        self._heads = np.setdiff1d(links, tails[continues])
-
-        # Each link points at the next, and the pointers jump until all reach their innermost link.
-        innermost = np.arange(node_count)
-        innermost[links[continues]] = tails[continues]
-        while ((further := innermost[innermost]) != innermost).any():
-            innermost = further
-        self._innermost = innermost
-
-        head_by_innermost = np.zeros(node_count, np.int64)
-        head_by_innermost[innermost[self._heads]] = self._heads
-        #: For each link, how many come before it in its chain.
-        self.position = np.zeros(node_count, np.int64)
-        self.position[links] = batch.depth[links] - batch.depth[head_by_innermost[innermost[links]]]
-        self._in_order = links[np.lexsort((links, innermost[links]))]  # chain after chain
-        self._place_in_order = np.zeros(node_count, np.int64)
-        self._place_in_order[self._in_order] = np.arange(len(links))
-
-    def rewire(self, source: Ints) -> Ints:
-        """Turn each chain round, changing `source`, and return what each argument then reads.
-
-        The head's last argument reads the chain's end, and each later link's reads the link before.
-        """
-        batch, links = self.batch, self.links
-        source[self._heads] = self._innermost[self._heads]
-        inputs: Ints = source[batch.children]
-        ends = inputs[self._last_place[np.searchsorted(links, self._innermost[links])]]
-        inputs[self._last_place] = np.where(self.position[links] > 0, batch.parent[links], ends)
-        return inputs
-
-    def before(self, links: Ints) -> Ints:
-        """For links at one position, a row with the links before each in its chain."""
-        position = self.position[links[0]]
-        return self._in_order[self._place_in_order[links, None] + np.arange(-position, 0)]
+    def _stages_by_inputs(self) -> Ints:
+        """A stage for each number, above those of all the vectors that it reads."""
+        batch, annotation = self.batch, self.batch.variables.annotation
+        annotated = np.flatnonzero(annotation != NONE)
+        read = np.concatenate([self._inputs, self.source[annotation[annotated]]])
+        readers = np.concatenate([batch.parent[batch.children], self.node_count + annotated])
+        return levels(self.count, read, readers)

@@ -1,0 +1,73 @@
+"""Lists that an encoder reads from the outside in, as a rule with `attention` does.
+
+A *chain* is a run of nodes of one such operation, its *links*, each the last argument of the one
+before. Its *head* is the outermost link, and its *end* is the innermost link's last argument. In
+
+    Say(More("a", More("b", Stop)))
+
+the links are the two More nodes, and the end is Stop. A fold goes from the leaves up, so the chain
+is turned round: each node is made to read other vectors than those of its own arguments.
+
+    node          as a last argument, it reads
+    outer More    Stop
+    inner More    outer More
+    Say           inner More
+
+Nodes are known by their numbers in a `TermBatch`, whose `children` lists all their arguments.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from qvr_bridge.nn.base.arrays import Ints
+from qvr_bridge.nn.base.batch import TermBatch
+
+
+class Chains:
+    """The chains of a batch. `attending` lists the operations whose rules have `attention`."""
+
+    def __init__(self, batch: TermBatch, attending: list[int]) -> None:
+        self.batch = batch
+        node_count = len(batch.symbol)
+        self.links = links = np.flatnonzero(np.isin(batch.symbol, attending))
+        arities = np.array([len(operation.arguments) for operation in batch.operations])
+        # For each link, where its last argument is in `batch.children`.
+        self._last_place = batch.first_child[links] + arities[batch.symbol[links]] - 1
+        tails = batch.children[self._last_place]
+        continues = batch.symbol[tails] == batch.symbol[links]
+        # A head is a link that continues no other.
+        self._heads = np.setdiff1d(links, tails[continues])
+
+        # Each link points at the next, and the pointers jump until all reach their innermost link.
+        innermost = np.arange(node_count)
+        innermost[links[continues]] = tails[continues]
+        while ((further := innermost[innermost]) != innermost).any():
+            innermost = further
+        self._innermost = innermost
+
+        head_by_innermost = np.zeros(node_count, np.int64)
+        head_by_innermost[innermost[self._heads]] = self._heads
+        #: For each link, how many come before it in its chain.
+        self.position = np.zeros(node_count, np.int64)
+        self.position[links] = batch.depth[links] - batch.depth[head_by_innermost[innermost[links]]]
+        self._in_order = links[np.lexsort((links, innermost[links]))]  # chain after chain
+        self._place_in_order = np.zeros(node_count, np.int64)
+        self._place_in_order[self._in_order] = np.arange(len(links))
+
+    def rewire(self, source: Ints) -> Ints:
+        """Turn each chain round, changing `source`, and return what each argument then reads.
+
+        The head's last argument reads the chain's end, and each later link's reads the link before.
+        """
+        batch, links = self.batch, self.links
+        source[self._heads] = self._innermost[self._heads]
+        inputs: Ints = source[batch.children]
+        ends = inputs[self._last_place[np.searchsorted(links, self._innermost[links])]]
+        inputs[self._last_place] = np.where(self.position[links] > 0, batch.parent[links], ends)
+        return inputs
+
+    def before(self, links: Ints) -> Ints:
+        """For links at one position, a row with the links before each in its chain."""
+        position = self.position[links[0]]
+        return self._in_order[self._place_in_order[links, None] + np.arange(-position, 0)]
