@@ -1,10 +1,14 @@
 """What the searches take from the gates, and when that lets them claim a proof.
 
 The *gates* are the rules that judge an example: each asks whether training has one sort of its
-*parts*, such as its words in their classes. A search that moves rows (`repair`, `split`) numbers
-the parts once, under a fixed *collapse*, and gives the solver the gates' own rules over those
-numbers. But a collapse may itself depend on the rows, and then a proof about the numbers proves
-nothing.
+*parts*, such as "cat as an agent". What the parts are depends on the *collapse*: rule files that
+say which words and which *addresses* (paths of labels in a tree) count as the same.
+
+A search that moves rows (`repair`, `split`) numbers the parts once, and gives the solver the gates'
+own rules over those numbers. But a collapse reads facts about the corpora, and moving rows may
+change those. If it merges the words of one category, say, then adding rows can give a word another
+most frequent category, and so give an example other parts. A proof about the old numbers then
+proves nothing. `is_steady` says whether that is ruled out.
 """
 
 from __future__ import annotations
@@ -16,17 +20,25 @@ from logic.errors import KanlogError
 from logic.solver.database import Program
 from logic.solver.parse import shipped
 from logic.solver.statement import Predicate, render
+from logic.theory.collapses import GIVEN
 from logic.theory.judgement import Judgement
 from logic.theory.theory import Criteria, SignatureKind, Theory
 from logic.theory.unedited import is_unedited
 
 _GATE_FILES = ("kan.lp", "gates.lp", "verdicts.lp", "extensions/plain.lp")
 
+# Predicates that a collapse may read, by what they describe. Each of their facts holds for as long
+# as its address, word or tree is in either corpus, whichever rows are trained on.
+_ABOUT_ADDRESSES = {"address", "root", "child", "last", "path", "depth", "prefix", "subtype"}
+_ABOUT_WORDS = {"word"}
+_ABOUT_TREES = {"under", "beside", "node", "head", "top"}
+
 
 def gate_rules(signature: SignatureKind | None = None) -> str:
     """The shipped rules from the quotient to verdict/2.
 
-    With a kind of signature, also those that derive the quotient, and each piece's features.
+    The *quotient* is the atoms that say which parts the examples have, and which training has. With
+    a kind of `signature`, the rules that derive those atoms from a corpus's facts are included.
     """
     files = [*_GATE_FILES, *(["quotient.lp", f"signatures/{signature}.lp"] if signature else [])]
     program = Program(rule for name in files for rule in shipped(name).statements)
@@ -38,33 +50,54 @@ def count_admissible(theory: Theory, examples: Sequence[Example]) -> int:
     return Judgement(theory).admissible(examples)
 
 
-def is_steady(theory: Theory, staying: Inventory, every: Inventory) -> bool:
+def is_steady(theory: Theory, staying: Inventory, every: Inventory, *, same_trees: bool) -> bool:
     """Whether the parts that a search has numbered decide the verdicts, wherever it puts the rows.
 
-    Only then is the solver's proof one about the real task. The rules must be those that the parts
-    were written for, and moving rows must change no class, kind or compound. `every` counts all
-    the rows, and `staying` those that are in the corpora in any case.
+    `every` counts all the rows, and `staying` those that are in one of the corpora in any case.
+    `same_trees` says that no row can join the corpora or leave both.
+
+    Only the predicates that are named here are trusted. That leaves out `train_address`, and also
+    `token`, `gap` and `corefers`, which may be learned from the training rows.
     """
-    collapse = theory.collapse
-    reads = {read.name for rule in collapse.statements for read in rule.reads}
-    # Where a form does not give its words' tokens, they are learned from the training rows.
-    if not theory.is_unedited or "train_address" in reads or "token" in reads:
+    if not theory.is_unedited:  # the parts were numbered as the shipped gates judge them
         return False
 
-    # A word's category is its most frequent one, and its features come from the rows that have it.
+    about_words = set(_ABOUT_WORDS)
+    if _has_fixed_attributes(staying, every):
+        about_words.add("attr")
+
+    # A shipped file looks only at the address, word or tree that it is deriving something for.
+    safe_in_shipped_file = _ABOUT_ADDRESSES | about_words | _ABOUT_TREES | {"sigma", "tau"}
+    # A user's file may look at any other, as in "the deepest address". So none may come or go.
+    safe_in_users_file: set[str] = set()
+    if _addresses(staying) == _addresses(every):
+        safe_in_users_file |= _ABOUT_ADDRESSES | {"sigma"}
+    if _words(staying) == _words(every):
+        safe_in_users_file |= about_words | {"tau"}
+    if same_trees:
+        safe_in_users_file |= _ABOUT_TREES
+
+    shipped_files = {file.name for file in theory.collapse.files if is_unedited(file)}
+    for rule in theory.collapse.statements:
+        safe = safe_in_shipped_file if rule.file in shipped_files else safe_in_users_file
+        # `GIVEN` is all that a file can read beside its own predicates.
+        if any(predicate.name not in safe for predicate in rule.reads & GIVEN):
+            return False
+    return True
+
+
+def _has_fixed_attributes(staying: Inventory, every: Inventory) -> bool:
+    """A word's category is its most frequent one, and its features come from the rows with it."""
     has_ambiguous_word = len({word for word, _ in every.categories}) < len(every.categories)
-    if "attr" in reads and (has_ambiguous_word or every.attributes != staying.attributes):
-        return False
-
-    # A user's rule may class an address by those below it. The shipped collapses never do.
-    users_files = [file for file in collapse.files if not is_unedited(file)]
-    users_rules = [rule for file in users_files for rule in file.statements]
-    users_reads = {read.name for rule in users_rules for read in rule.reads}
-    return users_reads.isdisjoint({"child", "prefix"}) or _addresses(every) == _addresses(staying)
+    return not has_ambiguous_word and every.attributes == staying.attributes
 
 
 def _addresses(inventory: Inventory) -> set[str]:
     return {address for address, _ in inventory.pairs}
+
+
+def _words(inventory: Inventory) -> set[str]:
+    return {word for word, _ in inventory.categories}
 
 
 def refuse_counting(criteria: Criteria, command: str) -> None:

@@ -77,7 +77,9 @@ def repair(
     # An inventory: the counts of words and categories.
     staying = corpora.train + corpora.test.inventory
     is_as_planned = not search.stopped and most_admitted == plan.admissible
-    is_proved = is_as_planned and is_steady(theory, staying, staying + source.inventory)
+    is_proved = is_as_planned and is_steady(
+        theory, staying, staying + source.inventory, same_trees=repairer.is_from_test_set
+    )
     return Repair(
         collapse=theory.collapse.name,
         control=theory.collapse.control,

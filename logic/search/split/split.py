@@ -143,7 +143,9 @@ class _Splitter:
             has_dev = request.dev_size > 0
             self._task = Task(rows, groups, failing, passing, request.gates, has_dev=has_dev)
         # Steady: no choice of rows can change the collapses, so a proof that fixes them holds.
-        self._is_steady = all(is_steady(theory, Inventory(), whole) for theory in theories)
+        self._is_steady = all(
+            is_steady(theory, Inventory(), whole, same_trees=False) for theory in theories
+        )
         self._withholding = Withholding(self._task.rows)
         self._best: Division | None = None
         #: The fewest rows that the first two stages dropped, or None if they found no split.
