@@ -1,10 +1,17 @@
-"""The bridge between terms and clingo: terms are flattened, and the rules judge their shapes.
+"""Checking terms against a signature: they are flattened, and clingo judges their shapes.
 
 A *term* is a tree, and its *signature* gives the *sort* (type) of each operation's arguments and
 result. A term's *flat form* is a table with a row for each node. Each row names the node's *shape*:
-what the node is, and which argument of which operation. The rules of rules/typing/terms.lp see no
-more of a node than that, so each shape is judged once, and a term is well formed if all its shapes
-are.
+what the node is, and its *place*, which is one argument of one operation. The rules of
+rules/typing/terms.lp see no more of a node than that. So each shape is judged once, and a term is
+well formed if all its shapes are.
+
+>>> from qvr_bridge import parse_term, resolve
+>>> nat = resolve("signature Nat { sorts { N : object } constructors { Z : -> N, S : N -> N } }")
+>>> checker = nat.signatures["Nat"].checker
+>>> good, bad = checker.errors([parse_term("S(S(Z))"), parse_term("S(S(Z, Z))")])
+>>> good, bad.rule, bad.path
+(None, 'wrong_arity', (('S', 0),))
 """
 
 from __future__ import annotations
@@ -19,7 +26,7 @@ from logic.errors import KanlogError
 from logic.gc_pause import collector_paused
 from qvr_bridge.checking.facts import FactRows, grounded, signature_rows, word_value
 from qvr_bridge.checking.faults import term_error
-from qvr_bridge.checking.flat import DATA, INDEX, VARIABLE, Flat, FlatGraph, NodeColumn, column
+from qvr_bridge.checking.flat import Flat, FlatGraph, NodeColumn, column
 from qvr_bridge.checking.flatten import Flattener
 from qvr_bridge.checking.graphs import GraphChecker, TupleGraph
 from qvr_bridge.checking.inhabitation import Depths, least_depths
@@ -38,9 +45,10 @@ class Signature(SignatureData):
         return Checker(self)
 
     def __deepcopy__(self, memo: object) -> Signature:
-        return self
+        return self  # a signature never changes, and a copied network should share its checker
 
     def __getstate__(self) -> dict[str, Any]:
+        """Leave the checker out of a pickle: it is a cache, and holds a lock."""
         return {name: value for name, value in vars(self).items() if name != "checker"}
 
 
@@ -50,33 +58,36 @@ class Checker:
     A term keeps its flat form once it is accepted, and is not looked at again. clingo runs only
     when a batch has a shape that it has not judged before.
 
-    Flat forms refer to `shapes`, `words` and `scopes`, which only ever grow: see `flat.py`.
+    `table` numbers every shape that has been met. Each judged shape has a row in `shapes`, and a
+    rejected one also has an entry in `_faults`. The numbers in flat forms index `shapes`, `words`
+    and `scopes`, so these only ever grow.
     """
 
     def __init__(self, signature: SignatureData) -> None:
         self.signature = signature
         self.table = ShapeTable(signature)
-        self.shapes = self.table.rows  # a row of integers for each judged shape
+        self.shapes = self.table.rows  # the columns of `ShapeColumn`, row after row
         self.words = self.table.words  # each data sort's words, in the order of their numbers
         self.scopes = self.table.scopes  # each set of sorts that has been in scope together
         self._faults: dict[int, str] = {}  # the rule that each rejected shape breaks
+        self._lock = RLock()  # guards `table` and `_faults`, as threads may share a checker
         # The place of a whole term of each sort: no operation is above it.
         self._roots = {sort: ArgumentPlace(signature, sort, None) for sort in signature.sorts}
-        self._flatteners: dict[tuple[str | None, tuple[str, ...]], Flattener] = {}
         self._graphs = GraphChecker(signature)
-        self._depths: dict[frozenset[str], Depths] = {}  # by the sorts in scope
-        self._lock = RLock()
+        # The results of `flattener`, by sort and context, and of `least_depths`, by scope.
+        self._flatteners: dict[tuple[str, tuple[str, ...]], Flattener] = {}
+        self._depths: dict[frozenset[str], Depths] = {}
 
     def check(
         self, terms: Iterable[Term], sort: str | None = None, context: Sequence[str] = ()
     ) -> list[Flat]:
         """The flat forms of terms, or an `IllFormedError` for the first that is ill formed.
 
-        `sort` is the principal one by default. `context` has the sorts of the free variables,
-        outermost first, so that its last is index 0.
+        `sort` is what the terms should have, by default the signature's first sort of trees.
+        `context` has the sorts of the free variables, outermost first: its last is `BoundVar(0)`.
         """
         terms = _listed(terms)
-        flats, rejected = self._flatten(terms, self.flattener(sort, context))
+        flats, rejected = self._judge(terms, self.flattener(sort, context))
         if rejected:
             raise self._error(terms[rejected[0]], flats[rejected[0]], rejected[0])
         return flats
@@ -86,7 +97,7 @@ class Checker:
     ) -> list[IllFormedError | None]:
         """For each term, its first fault, or None if it is well formed."""
         terms = _listed(terms)
-        flats, rejected = self._flatten(terms, self.flattener(sort, context))
+        flats, rejected = self._judge(terms, self.flattener(sort, context))
         errors: list[IllFormedError | None] = [None] * len(terms)
         for item in rejected:
             errors[item] = self._error(terms[item], flats[item], item)
@@ -104,22 +115,23 @@ class Checker:
         return self._depths[sorts]
 
     def flattener(self, sort: str | None = None, context: Sequence[str] = ()) -> Flattener:
-        """What flattens, without judging them, the terms of a sort in a context."""
-        key = self.signature.sort(sort).name, tuple(context)
+        """The object that flattens, without judging them, the terms of a sort in a context."""
+        sort = self.signature.sort(sort).name
+        key = sort, tuple(context)
         with self._lock:
             if key not in self._flatteners:
-                names = [self.signature.sort(name).name for name in context]
-                self._flatteners[key] = Flattener(self.table, self._roots[key[0]], names)
+                free_sorts = [self.signature.sort(name).name for name in context]
+                self._flatteners[key] = Flattener(self.table, self._roots[sort], free_sorts)
             return self._flatteners[key]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle only the signature, which makes its checker anew."""
         return getattr, (self.signature, "checker")
 
-    def _flatten(self, terms: list[Term], flattener: Flattener) -> tuple[list[Flat], list[int]]:
-        """Every term's flat form, and the places in the list of those that are ill formed."""
+    def _judge(self, terms: list[Term], flattener: Flattener) -> tuple[list[Flat], list[int]]:
+        """Every term's flat form, and the indices in `terms` of those that are ill formed."""
         flats: list[Flat] = []
-        fresh: list[int] = []  # the places of the terms that have not been accepted before
+        fresh: list[int] = []  # the indices of the terms that have not been accepted before
         rejected: list[int] = []
         with self._lock, collector_paused():
             for term in terms:
@@ -144,41 +156,57 @@ class Checker:
         return flats, rejected
 
     def _judge_new_shapes(self) -> None:
-        """Have the rules accept or reject each shape that has been met since the last time.
-
-        Two words at one place differ to the rules only in which vocabularies list them. So of the
-        words that agree on that, one speaks for all, and a large vocabulary costs no more.
-        """
-        # By place and vocabularies: the first such shape.
-        speakers: dict[tuple[object, ...], int] = {}
-        # The shape whose verdict each one takes.
-        judged_as = {number: number for number in self.table.unjudged()}
-        rows: FactRows = defaultdict(list, signature_rows(self.signature))
-        for number in judged_as:
-            shape = self.table.shapes[number]
-            if shape.form == DATA and shape.subject is not None:  # the subject is a word
-                sorts = self.table.vocabularies_with(shape.subject)
-                judged_as[number] = speakers.setdefault((shape.place, *sorts), number)
-                if judged_as[number] != number:
-                    continue
-                rows["vocabulary"] += [(sort, word_value(shape.subject)) for sort in sorts]
-            for predicate, rest in shape.atoms():
-                rows[predicate].append((number, *rest))
-            # The subject is the sort of the variable that it reaches.
-            if shape.form in (VARIABLE, INDEX) and shape.subject is not None:
-                rows["refers"].append((number, number))  # a variable of its own, numbered alike
-                rows["variable"].append((number, str(shape.subject)))
-        faults = {number: rule.name for number, rule in grounded(rows, "terms").rows("fault", 2)}
-        for number, judged in judged_as.items():
-            if judged in faults:
-                self._faults[number] = faults[judged]
-            self.table.record(number, accepted=judged not in faults)
+        """Have the rules accept or reject each shape that has been met since the last time."""
+        representatives = _representatives(self.table)
+        facts = _shape_facts(self.table, dict.fromkeys(representatives.values()))
+        faults = {shape: rule.name for shape, rule in grounded(facts, "terms").rows("fault", 2)}
+        for shape, representative in representatives.items():
+            if representative in faults:
+                self._faults[shape] = faults[representative]
+            self.table.record(shape, accepted=representative not in faults)
 
     def _error(self, term: object, flat: Flat, item: int) -> IllFormedError:
-        """The error for a term's first rejected node. `item` is the term's place in its batch."""
+        """The error for a term's first rejected node. `item` is the term's index in its batch."""
         shapes = column(flat.nodes, NodeColumn.SHAPE)
         node = next(node for node, shape in enumerate(shapes) if shape in self._faults)
         return term_error(self.table, term, flat, node, self._faults[shapes[node]], item)
+
+
+def _representatives(table: ShapeTable) -> dict[int, int]:
+    """For each unjudged shape, the shape whose verdict it takes. Most take their own.
+
+    To the rules, two words at one place differ only in which vocabularies list them. So the first
+    of the words that agree on that stands for them all, and a large vocabulary costs no more.
+    """
+    representatives = {}
+    first_words: dict[tuple[object, ...], int] = {}  # by place and vocabularies
+    for number in table.unjudged():
+        shape = table.shapes[number]
+        if shape.is_word:
+            vocabularies = table.vocabularies_with(shape.subject)
+            representatives[number] = first_words.setdefault((shape.place, *vocabularies), number)
+        else:
+            representatives[number] = number
+    return representatives
+
+
+def _shape_facts(table: ShapeTable, numbers: Iterable[int]) -> FactRows:
+    """The facts of the signature, and of one node for each of these shapes, numbered as it is."""
+    facts: FactRows = defaultdict(list, signature_rows(table.signature))
+    for node in numbers:
+        shape = table.shapes[node]
+        for predicate, arguments in shape.atoms():
+            facts[predicate].append((node, *arguments))
+        if shape.is_word:
+            word = shape.subject
+            facts["vocabulary"] += [
+                (sort, word_value(word)) for sort in table.vocabularies_with(word)
+            ]
+        elif shape.variable_sort is not None:
+            variable = node  # only its sort matters, so each node gets a variable of its own
+            facts["refers"].append((node, variable))
+            facts["variable"].append((variable, shape.variable_sort))
+    return facts
 
 
 def _listed(terms: Iterable[Term]) -> list[Term]:

@@ -1,14 +1,24 @@
 """The flat forms of accepted terms and graphs: tables that become arrays without a walk.
 
-A term is a tree of operations, words and variables. A node's *shape* is what it is, with the
-argument place where it stands; many nodes share one. A *binder* is an operation that introduces
-variables, and a variable's *annotation* is an argument of the binder, such as its type.
-`BoundVar(i)` is the variable i steps out from the innermost. A *sort* is a type, and the *context*
-holds a term's free variables.
+A *term* is a tree of operations, words and variables, and a *sort* is a type. A node's *shape* is
+what it is, with the argument place where it stands; many nodes share one. A *binder* is an
+operation that introduces variables, and a variable's *annotation* is an argument of the binder,
+such as its type. `BoundVar(i)` is the variable i steps out from the innermost. The *context* holds
+a term's free variables.
 
 Every table is bytes of native 32-bit integers, row after row, with the columns of one of the
 classes below. So a batch is `numpy.frombuffer(b"".join(...), "i").reshape(-1, columns)`. Row
 numbers count within one term or graph, and `NONE` stands for no row.
+
+The binder `Fun(Num, BoundVar(0))` has one variable, which `Num` annotates:
+
+    node            parent  depth  scope  link  height
+    0  Fun          NONE    0      NONE   NONE  2
+    1  Num          0       1      NONE   NONE  0
+    2  BoundVar(0)  0       1      0      0     1
+
+    variable        binder  annotation  level  outer
+    0               0       1           0      NONE
 """
 
 from __future__ import annotations
@@ -18,10 +28,11 @@ from typing import Any, NamedTuple
 
 NONE = -1
 
-# The symbols of leaves. Any other symbol is an operation's place in `Signature.operations`.
+# A *symbol* says what a node is. These are the leaves', and an operation's is its index in
+# `Signature.operations`.
 DATA = -1  # a word
 VARIABLE = -2  # BoundVar(i), which is one node
-INDEX = -3  # a bare index
+INDEX = -3  # a bare integer that points at a variable, counting as BoundVar does
 VECTOR = -4  # a vector in place of a word
 REJECTED = -5  # marks a row of the shapes that no accepted term uses
 
@@ -30,7 +41,7 @@ class NodeColumn(IntEnum):
     """A row for every operation, word, variable and index, in left-to-right preorder."""
 
     SHAPE = 0  # a row of `Checker.shapes`
-    PARENT = 1
+    PARENT = 1  # a node, or NONE at the root
     DEPTH = 2  # edges from the root
     SCOPE = 3  # the innermost variable in scope here, a row of the term's variables
     LINK = 4  # the variable that a VARIABLE or INDEX node stands for
@@ -42,22 +53,22 @@ class NodeColumn(IntEnum):
 class VariableColumn(IntEnum):
     """A row for every variable: the caller's context first, then the binders' as they open."""
 
-    SORT = 0  # a place in `Signature.sorts`
+    SORT = 0  # an index of `Signature.sorts`
     BINDER = 1  # the node that binds it
     ANNOTATION = 2  # the node that annotates it
     LEVEL = 3  # its de Bruijn level: how many variables are in scope outside it
     OUTER = 4  # the variable one level out
-    SORTS_IN_SCOPE = 5  # with it and all outside it: a place in `Checker.scopes`
+    SORTS_IN_SCOPE = 5  # the sorts of it and of all outside it: an index of `Checker.scopes`
 
 
 class ShapeColumn(IntEnum):
     """What nodes of one shape share. The table belongs to the checker, and only ever grows."""
 
     SYMBOL = 0  # an operation's number, or a leaf's symbol from above
-    SORT = 1  # a place in `Signature.sorts`
+    SORT = 1  # an index of `Signature.sorts`
     PARENT_SYMBOL = 2  # NONE at a root
     SLOT = 3  # which argument of the parent; 0 at a root
-    WORD = 4  # for DATA, a place in `Checker.words[sort]`, which is a closed sort's vocabulary
+    WORD = 4  # for DATA, an index of `Checker.words[sort]`
 
 
 _NODE_BYTES = 4 * len(NodeColumn)
@@ -77,7 +88,7 @@ class Flat(NamedTuple):
 
 
 class FlatGraph(NamedTuple):
-    """An accepted graph. Kinds are places in the signature's `vertex_kinds` and `edge_kinds`.
+    """An accepted graph. Kinds are indices of the signature's `vertex_kinds` and `edge_kinds`.
 
     Each field has one entry for every vertex, or for every edge.
     """

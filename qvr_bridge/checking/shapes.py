@@ -17,12 +17,13 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from logic.solver.terms import Value
 from qvr_bridge.checking.facts import word_value
-from qvr_bridge.checking.flat import DATA, NONE, REJECTED, VARIABLE, VECTOR, ShapeColumn
-from qvr_bridge.signature import Operation, SignatureData
+from qvr_bridge.checking.flat import DATA, INDEX, NONE, REJECTED, VARIABLE, VECTOR, ShapeColumn
+from qvr_bridge.signature import BoundVariable, Operation, SignatureData
 from qvr_bridge.terms import Word, plain_word, word_key
 
 #: The form of a node that applies an operation. Those of leaves, from flat.py, are negative: a word
@@ -33,11 +34,6 @@ APPLICATION = 0
 class ArgumentPlace:
     """One argument of one operation, or a root, with the shapes met there."""
 
-    __slots__ = (
-        *("applications", "binder", "is_index", "numbers"),
-        *("operation", "opens", "slot", "sort", "variables"),
-    )
-
     def __init__(
         self, signature: SignatureData, sort: str | None, operation: Operation | None, slot: int = 0
     ) -> None:
@@ -45,20 +41,24 @@ class ArgumentPlace:
         self.operation = operation  # None at a root
         self.slot = slot  # which of its arguments, from 0
         self.is_index = sort is not None and signature.sorts[sort].kind == "index"
-        # These two tell the walk in flatten.py what to do on coming to a binder's argument. It
-        # notes each annotation, and at the first scoped argument, which `opens` the scope, it
-        # declares the variables. Later arguments need nothing, so their `binder` is None too.
-        # In `Fun(type, body)` both places have the `binder` Fun, and only the body's `opens`.
-        prepares_scope = (
-            operation is not None and operation.variables and slot <= operation.first_scoped
-        )
-        self.binder = operation if prepares_scope else None
-        self.opens = operation is not None and slot == operation.first_scoped
-        # The shapes met here, as numbers. The first two are shortcuts for flatten.py.
-        # By operation: the shape, and the places of the arguments.
-        self.applications: dict[str, tuple[int, tuple[ArgumentPlace, ...]]] = {}
-        self.variables: dict[int, int] = {}  # BoundVars, by the number of the variable's sort
-        self.numbers: dict[Hashable, int] = {}  # every shape; a string word is its own key
+        # In `Fun(type, body)` the first place is an annotation, and the second has a new variable.
+        self.is_annotation = operation is not None and slot < operation.first_scoped
+        self.new_variables: tuple[BoundVariable, ...] = ()  # those whose scope starts here
+        if operation is not None and slot == operation.first_scoped:
+            self.new_variables = operation.variables
+        # The number of each shape met here, by the keys that `ShapeTable._number` lists.
+        self.shapes: dict[Hashable, int] = {}
+        # The known operations among them, by name: a shortcut for the walk in flatten.py.
+        self.applications: dict[str, AppliedOperation] = {}
+
+
+@dataclass(frozen=True, slots=True)
+class AppliedOperation:
+    """The shape of an operation with so many arguments at one place, and the places of those."""
+
+    shape: int
+    arity: int
+    places: tuple[ArgumentPlace, ...]
 
 
 class NodeShape(NamedTuple):
@@ -66,6 +66,16 @@ class NodeShape(NamedTuple):
     form: int  # APPLICATION, DATA, VECTOR, VARIABLE or INDEX
     subject: object  # the operation's name, the word or the variable's sort, if there is one
     arity: int = 0
+
+    @property
+    def is_word(self) -> bool:
+        return self.form == DATA and self.subject is not None
+
+    @property
+    def variable_sort(self) -> str | None:
+        """The sort of the variable that the node reaches, if it reaches one."""
+        reaches_variable = self.form in (VARIABLE, INDEX) and self.subject is not None
+        return str(self.subject) if reaches_variable else None
 
     def atoms(self) -> Iterator[tuple[str, tuple[Value, ...]]]:
         """The facts that rules/typing/terms.lp is told of such a node, as (predicate, arguments).
@@ -123,17 +133,14 @@ class ShapeTable:
             for op in signature.operations.values()
         }
 
-    def application(
-        self, place: ArgumentPlace, op: object, arity: int
-    ) -> tuple[int, tuple[ArgumentPlace, ...]]:
-        """The shape of an operation with so many arguments, and the places of those."""
+    def application(self, place: ArgumentPlace, op: object, arity: int) -> AppliedOperation:
         name = op if isinstance(op, str) else repr(op)
         shape = self._number((APPLICATION, name, arity), NodeShape(place, APPLICATION, name, arity))
         places = self._places.get(name)
         if places is None or len(places) != arity:
-            return shape, (self._nowhere,) * arity
-        place.applications[name] = shape, places
-        return shape, places
+            return AppliedOperation(shape, arity, (self._nowhere,) * arity)
+        place.applications[name] = AppliedOperation(shape, arity, places)
+        return place.applications[name]
 
     def word(self, place: ArgumentPlace, value: object) -> int:
         """The shape of a bare value that is no index."""
@@ -148,10 +155,7 @@ class ShapeTable:
     def reference(self, place: ArgumentPlace, form: int, sort: int) -> int:
         """The shape of a BoundVar or an index that reaches a variable of this sort, or NONE."""
         subject = None if sort == NONE else self.sort_names[sort]
-        shape = self._number((form, sort), NodeShape(place, form, subject))
-        if form == VARIABLE:
-            place.variables[sort] = shape
-        return shape
+        return self._number((form, sort), NodeShape(place, form, subject))
 
     def wider_scope(self, scope: int, sort: str) -> int:
         """The index in `scopes` of the sorts in scope once a variable of this sort is bound.
@@ -206,8 +210,8 @@ class ShapeTable:
             (VECTOR,)    every vector
             (DATA,)      every bare value that cannot be a word
         """
-        number = shape.place.numbers.get(key)
+        number = shape.place.shapes.get(key)
         if number is None:
             self.shapes.append(shape)
-            number = shape.place.numbers[key] = len(self.shapes) - 1
+            number = shape.place.shapes[key] = len(self.shapes) - 1
         return number
