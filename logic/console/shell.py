@@ -19,7 +19,7 @@ from logic.errors import KanlogError, RuleError, did_you_mean
 from logic.presentation import visible
 from logic.solver.interactive.proof_tree import ProofTree
 from logic.solver.interactive.session import TYPED, Session
-from logic.solver.parse import bare
+from logic.solver.source_text import bare
 from logic.solver.statement import Help, Predicate, Statement, render
 from logic.solver.terms import term
 

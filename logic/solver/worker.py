@@ -15,7 +15,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any, Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
 
@@ -107,6 +107,10 @@ class Worker:
             yield
         finally:
             self.limits = limits
+
+    def limited_if(self, is_limited: bool) -> AbstractContextManager[None]:
+        """Keep the limits for a block, or lift them."""
+        return nullcontext() if is_limited else self.unlimited()
 
     def interrupt(self) -> None:
         """Make a request that another thread is waiting for fail at once."""

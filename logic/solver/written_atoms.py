@@ -12,8 +12,8 @@ from typing import NamedTuple
 from clingo import SymbolType
 from clingo.ast import AST, ASTSequence, ASTType, ComparisonOperator, Sign
 
-from logic.solver import parse
 from logic.solver.statement import Statement, render
+from logic.solver.syntax_tree import atoms, user_trees
 from logic.solver.terms import Compound, Value
 
 #: The name under which `X = "a"` and `X != "a"` are listed, as if they were atoms.
@@ -35,11 +35,11 @@ class WrittenAtom(NamedTuple):
 
 def written_atoms(statement: Statement) -> Iterator[WrittenAtom]:
     """The atoms and the equalities in the head and the body of a rule."""
-    for rule in parse.syntax(render(statement.pattern), statement.file):
+    for rule in user_trees(render(statement.pattern), statement.file):
         for literal in _literals(rule):
             is_negated = literal.sign != Sign.NoSign
             if literal.atom.ast_type == ASTType.SymbolicAtom:
-                for atom in parse.atoms(literal):
+                for atom in atoms(literal):
                     yield WrittenAtom(atom.name, list(map(_argument, atom.arguments)), is_negated)
                 continue
             left = literal.atom.term

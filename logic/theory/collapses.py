@@ -21,9 +21,9 @@ from typing import NamedTuple
 
 from logic.errors import RuleError, did_you_mean
 from logic.files import StrPath
-from logic.solver.database import Program
 from logic.solver.library import read_rules, rule_path
 from logic.solver.parse import check_defined
+from logic.solver.program import Program
 from logic.solver.statement import Predicate, RuleFile, Statement, copy_rule, render
 from logic.solver.terms import quote
 from logic.theory.sites import NODE_FACTS, SITES

@@ -21,7 +21,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from logic.corpus import Example
-from logic.solver.database import Facts
+from logic.solver.program import Facts
 from logic.solver.statement import Predicate
 from logic.solver.terms import term as term_text
 from logic.solver.terms import value_of

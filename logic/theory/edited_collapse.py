@@ -15,8 +15,8 @@ from itertools import groupby
 
 from logic.errors import RuleError
 from logic.solver import parse
-from logic.solver.database import Program
 from logic.solver.interactive.session import TYPED
+from logic.solver.program import Program
 from logic.solver.statement import CONSTRAINT, Predicate, RuleFile, Statement
 from logic.theory.collapses import (
     COMPOUND,

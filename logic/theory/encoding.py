@@ -26,7 +26,7 @@ from typing import Any, NamedTuple, TypeVar
 from logic.corpus.address import split
 from logic.corpus.example import Example
 from logic.corpus.inventory import Inventory
-from logic.solver.database import Facts
+from logic.solver.program import Facts
 from logic.solver.statement import Predicate
 from logic.solver.terms import Compound, Value, quote
 from logic.theory.sites import (

@@ -10,7 +10,7 @@ from __future__ import annotations
 from itertools import groupby
 
 from logic.errors import KanlogError
-from logic.solver.database import Program
+from logic.solver.program import Program
 from logic.solver.statement import Predicate, render
 from logic.theory.rule_text import comment
 from logic.theory.theory import Criteria, Theory

@@ -20,7 +20,7 @@ from functools import partial
 from typing import Any
 
 from logic.corpus.example import Example, siblings
-from logic.solver.database import Facts
+from logic.solver.program import Facts
 from logic.solver.statement import Predicate
 from logic.solver.terms import quote
 from logic.theory.encoding import Encoding, Template

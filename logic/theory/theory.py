@@ -17,7 +17,8 @@ from functools import cached_property
 from typing import get_args
 
 from logic.errors import KanlogError, RuleError
-from logic.solver.database import Database, Program
+from logic.solver.database import Database
+from logic.solver.program import Program
 from logic.solver.statement import Predicate, RuleFile, Statement, given
 from logic.solver.terms import Row, Value, term
 from logic.theory.collapses import COMPOUND, EXPORTS, SIGMA, TAU, Collapse

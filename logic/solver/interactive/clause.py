@@ -16,8 +16,9 @@ from typing import NamedTuple
 from clingo import ast
 from clingo.ast import AST, ASTType, Sign
 
-from logic.solver import parse
+from logic.solver.marking import mark, marked
 from logic.solver.statement import Predicate, RulePattern, Statement, render
+from logic.solver.syntax_tree import is_positive_atom, transform, user_trees
 from logic.solver.terms import Value, term
 
 _STRING_OR_NAME = re.compile(r""""(?:[^"\\]|\\.)*"|#?[\w']+""")
@@ -96,7 +97,7 @@ def clause(statement: Statement) -> Clause:
     pieces = dict.fromkeys(statement.pattern)
     predicates = [piece for piece in pieces if isinstance(piece, Predicate)]
     text = render(statement.pattern, lambda predicate: f"p{predicates.index(predicate)}")
-    (rule,) = parse.syntax(text, statement.file)
+    (rule,) = user_trees(text, statement.file)
     fresh = (f"{HIDDEN}{number}" for number in count())
     nodes = [named for node in rule.body for named in _with_terms_named(node, fresh)]
     shared = {name for node in nodes for name in _global_variables(node)}
@@ -109,10 +110,10 @@ def _literal(node: AST, shared: set[str], predicates: list[Predicate]) -> Litera
     variables = tuple(name for name in variables_in(str(node)) if name in shared)
     is_atom = node.ast_type == ASTType.Literal and node.atom.ast_type == ASTType.SymbolicAtom
     arguments = tuple(map(str, node.atom.symbol.arguments)) if is_atom else ()
-    parse.mark(node)  # tags the predicates' names, so that `marked` can cut the text at them
+    mark(node)  # tags the predicates' names, so that `marked` can cut the text at them
     pattern = tuple(
         piece if isinstance(piece, str) else predicates[int(piece.name.removeprefix("p"))]
-        for piece in parse.marked(node)
+        for piece in marked(node)
     )
     if not is_atom or node.sign == Sign.DoubleNegation:
         return Literal(pattern, variables)
@@ -123,7 +124,7 @@ def _literal(node: AST, shared: set[str], predicates: list[Predicate]) -> Litera
 
 def _with_terms_named(literal: AST, fresh: Iterator[str]) -> list[AST]:
     """The literal with a variable for each `_` and interval, and the intervals' equations."""
-    if not parse.is_positive_atom(literal) or not re.search(r"\b_\b|\.\.", str(literal)):
+    if not is_positive_atom(literal) or not re.search(r"\b_\b|\.\.", str(literal)):
         return [literal]
     equations = []
 
@@ -136,7 +137,7 @@ def _with_terms_named(literal: AST, fresh: Iterator[str]) -> list[AST]:
             equations.append(ast.Literal(node.location, Sign.NoSign, equation))
         return variable
 
-    return [parse.transform(literal, name), *equations]
+    return [transform(literal, name), *equations]
 
 
 def _global_variables(literal: AST) -> tuple[str, ...]:

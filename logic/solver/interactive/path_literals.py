@@ -14,10 +14,10 @@ from clingo import ast
 from clingo.ast import AST, ASTType
 from clingo.ast import ComparisonOperator as Operator
 
-from logic.solver import parse
-from logic.solver.database import Program
 from logic.solver.interactive.clause import clause
+from logic.solver.program import Program
 from logic.solver.statement import Help, Predicate
+from logic.solver.syntax_tree import atoms, transform, user_trees
 from logic.solver.terms import Value, values
 
 #: Given an argument's name, such as "Address", and a string there: is the string a path?
@@ -60,7 +60,7 @@ def with_paths_looked_up(
     text: str, file: str, names_of: NamesOf, is_path: IsPath, check: Check
 ) -> str:
     """The same rules, with path/2 consulted for each string that stands for an address."""
-    nodes = parse.syntax(text, file)
+    nodes = user_trees(text, file)
     rewritten = [
         _rewritten(node, names_of, is_path, check) if node.ast_type == ASTType.Rule else node
         for node in nodes
@@ -82,7 +82,7 @@ def _rewritten(rule: AST, names_of: NamesOf, is_path: IsPath, check: Check) -> A
     name_of_variable = {
         argument.name: name
         for literal in reversed([rule.head, *rule.body])
-        for atom in parse.atoms(literal)
+        for atom in atoms(literal)
         for name, argument in named_arguments(atom)
         if name and argument.ast_type == ASTType.Variable
     }
@@ -123,7 +123,7 @@ def _rewritten(rule: AST, names_of: NamesOf, is_path: IsPath, check: Check) -> A
             return node.update(term=left, guards=[right])
         return None
 
-    changed = parse.transform(rule, replace)
+    changed = transform(rule, replace)
     return changed.update(body=[*changed.body, *lookups])
 
 

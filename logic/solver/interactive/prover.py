@@ -21,10 +21,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from logic.solver.database import Database, GoalMatch, Program, Question
+from logic.solver.database import Database, GoalMatch, Question
 from logic.solver.interactive.clause import Atom, Literal, clause, variables_in
-from logic.solver.parse import is_safe
+from logic.solver.program import Program
 from logic.solver.statement import Predicate, RulePattern, Statement
+from logic.solver.syntax_tree import is_safe
 from logic.solver.terms import Row, Value, term
 
 #: A proof is cut off once it has explained this many atoms.

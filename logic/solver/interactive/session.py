@@ -22,13 +22,15 @@ from logic.errors import LimitError, RuleError
 from logic.files import StrPath
 from logic.presentation import Table, Tabular, listed
 from logic.solver import parse
-from logic.solver.database import Database, Program, Question
+from logic.solver.database import Database, Question
 from logic.solver.interactive import path_literals
 from logic.solver.interactive.clause import Atom, Clause, clause
 from logic.solver.interactive.path_literals import LOOKED_UP
 from logic.solver.interactive.proof_tree import Narrator, ProofTree
 from logic.solver.interactive.prover import Prover
 from logic.solver.library import read_rules
+from logic.solver.program import Program
+from logic.solver.source_text import bare, uncommented
 from logic.solver.statement import CONSTRAINT, Help, Predicate, RuleFile, Statement, render
 from logic.solver.terms import Compound, Row, Value, term
 
@@ -363,10 +365,10 @@ class Session:
 
     def _clauses(self, text: str) -> list[Clause]:
         """A query as clauses without heads: several, if it has a pool."""
-        body = re.sub(r"^\s*\?-|[.?]?\s*$", "", parse.uncommented(text))
+        body = re.sub(r"^\s*\?-|[.?]?\s*$", "", uncommented(text))
         if not body.strip():
             raise RuleError("the query is empty")
-        if re.search(r"(?<!\.)\.(?!\.)", parse.bare(body)):  # a full stop, and not the .. of 1..3
+        if re.search(r"(?<!\.)\.(?!\.)", bare(body)):  # a full stop, and not the .. of 1..3
             raise RuleError(
                 "ask one query at a time",
                 hint="join its parts with commas; to add facts, put `add` first",
@@ -399,7 +401,7 @@ class Session:
 
 def _ended(text: str) -> str:
     """Typed rules with a full stop at their end, which the user may leave out."""
-    return parse.uncommented(text).rstrip().removesuffix(".") + "."
+    return uncommented(text).rstrip().removesuffix(".") + "."
 
 
 def _meant(typed: str, known: Iterable[str]) -> str | None:

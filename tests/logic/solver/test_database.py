@@ -1,7 +1,8 @@
 import pytest
 
-from logic.solver.database import Database, Program
+from logic.solver.database import Database
 from logic.solver.parse import parse
+from logic.solver.program import Program
 from logic.solver.statement import Predicate
 from logic.solver.worker import Worker
 
