@@ -19,9 +19,10 @@ from typing import NamedTuple
 from logic.errors import RuleError
 from logic.files import StrPath
 from logic.solver import parse
-from logic.solver.database import Database, Program
+from logic.solver.database import Database
 from logic.solver.engine import Engine
 from logic.solver.library import read_rules
+from logic.solver.program import Program
 from logic.solver.statement import CONSTRAINT, RuleFile
 from logic.solver.worker import Limits, Worker
 from qvr_bridge.checking.checker import Signature

@@ -17,8 +17,8 @@ from collections.abc import Sequence
 
 from logic.corpus import Example, Inventory
 from logic.errors import KanlogError
-from logic.solver.database import Program
 from logic.solver.parse import shipped
+from logic.solver.program import Program
 from logic.solver.statement import Predicate, render
 from logic.theory.collapses import GIVEN
 from logic.theory.judgement import Judgement

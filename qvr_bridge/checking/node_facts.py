@@ -16,7 +16,7 @@ from struct import calcsize, iter_unpack
 from typing import NamedTuple
 
 from logic.solver import parse
-from logic.solver.database import Facts
+from logic.solver.program import Facts
 from logic.solver.statement import Predicate, RuleFile
 from logic.solver.terms import term
 from qvr_bridge.checking.facts import arguments, signature_rows, vocabulary_rows

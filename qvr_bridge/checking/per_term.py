@@ -17,8 +17,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from logic.solver.database import Program
-from logic.solver.parse import bare
+from logic.solver.program import Program
+from logic.solver.source_text import bare
 from logic.solver.statement import Predicate, Statement, render
 
 TERM = Predicate("term", 2)  # term(Number, Root)

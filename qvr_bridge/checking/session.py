@@ -16,10 +16,11 @@ from typing import NoReturn
 
 from logic.errors import KanlogError, LimitError
 from logic.gc_pause import collector_paused
-from logic.solver.database import Database, Facts
+from logic.solver.database import Database
 from logic.solver.engine import Engine
 from logic.solver.interactive.proof_tree import ProofTree
 from logic.solver.interactive.session import Assembly, Session
+from logic.solver.program import Facts
 from logic.solver.worker import Limits, Worker
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.checking.faults import brief

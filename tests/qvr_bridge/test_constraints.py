@@ -4,8 +4,9 @@ import re
 import pytest
 
 from logic.errors import LimitError, RuleError
-from logic.solver.database import Database, Program
+from logic.solver.database import Database
 from logic.solver.engine import Engine
+from logic.solver.program import Program
 from logic.solver.statement import Predicate
 from logic.solver.worker import Limits, Worker
 from qvr_bridge import parse_term, read_declarations, resolve

@@ -25,7 +25,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from logic.solver.database import Facts
+from logic.solver.program import Facts
 from logic.solver.statement import Predicate
 from logic.theory.judgement import Judgement
 from logic.theory.quotient import Quotient
