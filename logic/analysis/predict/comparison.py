@@ -214,10 +214,13 @@ class Comparison(Tabular):
         return Table(f"Accuracy by verdict, with {self.criteria}", header, rows)
 
     def faults(self, shown: int) -> list[Table]:
-        """The malformed outputs, and the rows that did not join."""
+        """The outputs that could not be read, and the rows that did not join."""
         causes = {
             "Malformed outputs, which count as wrong": [
                 (outcome.row, outcome.malformed) for outcome in self.malformed
+            ],
+            "Outputs too large to read, which count as wrong in structure": [
+                (outcome.row, outcome.past_limit) for outcome in self.outcomes if outcome.past_limit
             ],
             "Rows that did not join": self.unjoined,
         }

@@ -5,7 +5,8 @@ if something else in the file points to another order or another column. Each me
 first wrong outputs beside their gold, and names the option that overrules the doubt.
 
 The gold is the output that the test set expects. A join by row assumes that the file's rows are in
-the test set's order. A `Grader` holds the joined file, and grades any of its columns on request.
+the test set's order. A `Grader` holds the joined file, and grades any of its columns on request:
+it gives an `Outcome` for each row. Columns are known by their indices.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from logic.analysis.predict.cells import as_flag, squeezed
 from logic.analysis.predict.columns import holds_flags
@@ -25,100 +27,120 @@ _WIDTH_SHOWN = 100
 _ROWS_TRIED = 200  # of a column that is not being graded
 
 
+class _Attempt(NamedTuple):
+    """An output and its gold, without spaces or letter case: for a rough comparison as text."""
+
+    output: str
+    gold: str
+
+
 def check_stated_gold(grader: Grader) -> None:
     """Refuse a join by row if the file's own gold is mostly not that of the rows' examples."""
     for column in filter(grader.holds_forms, grader.file.named_as("gold")):
         tried = islice(grader.outcomes(column), _ROWS_TRIED)
-        read = [outcome for outcome in tried if not outcome.malformed]
-        if 2 * _count_right(read) < len(read):
+        compared = [outcome for outcome in tried if not outcome.is_unreadable]
+        if _count_right(compared) < len(compared) / 2:
             cause = f"the gold in column {grader.file.title(column)} is not the test set's"
-            raise _doubt(grader, f"{cause}, row for row", read, ORDER_HINT)
+            raise _doubt(grader, f"{cause}, row for row", compared, ORDER_HINT)
 
 
 def check_order(grader: Grader, outcomes: Sequence[Outcome]) -> None:
     """Refuse a join by row if far more outputs would be right in another order."""
     right, total = _count_right(outcomes), len(outcomes)
-    if 2 * right >= total:
+    if right >= total / 2:
         return
-    golds = Counter(squeezed(gold_of(example, grader.test)) for _, example in grader.joined.pairs)
-    outputs = Counter(squeezed(outcome.output or "") for outcome in outcomes)
-    # The outputs that equal their own row's gold as text, and those that equal any row's.
-    in_place = sum(output == gold for output, gold in _squeezed_pairs(grader, outcomes))
-    anywhere = (golds & outputs).total()
-    is_whole_set = anywhere == total and 2 * in_place < total
-    is_far_more = anywhere > 4 * max(right, in_place) and anywhere >= max(2, total / 20)
-    if is_whole_set or is_far_more:
+    attempts = _attempts(grader, outcomes)
+    golds = Counter(attempt.gold for attempt in attempts)
+    outputs = Counter(attempt.output for attempt in attempts)
+    equal_in_place = sum(attempt.output == attempt.gold for attempt in attempts)
+    equal_in_best_order = (golds & outputs).total()
+    is_shuffled_gold = equal_in_best_order == total and equal_in_place < total / 2
+    is_far_more = equal_in_best_order > 4 * max(right, equal_in_place)
+    if is_shuffled_gold or (is_far_more and _is_no_accident(equal_in_best_order, total)):
         cause = (
-            f"row for row, {right:,} of {total:,} outputs are right, but {anywhere:,} are the gold "
-            "of some test example: the rows seem to be in another order"
+            f"row for row, {right:,} of {total:,} outputs are right, but {equal_in_best_order:,} "
+            "are the gold of some test example: the rows seem to be in another order"
         )
         raise _doubt(grader, cause, outcomes, ORDER_HINT)
 
 
 def check_column(
-    grader: Grader, column: int, outcomes: Sequence[Outcome], models: Sequence[int]
+    grader: Grader, column: int, outcomes: Sequence[Outcome], graded_columns: Sequence[int]
 ) -> None:
-    """Refuse a column with no right output, or mostly malformed ones, if there is a likelier one.
+    """Refuse a column with no right output, or mostly malformed ones, if the file suggests why.
 
-    `models` are the columns that are graded anyway.
+    Either a column that is not being graded does far better, or the outputs hold their gold inside
+    other text, as in `<pad> … </s>`.
     """
-    file, total = grader.file, len(outcomes)
-    is_mostly_malformed = 2 * sum(bool(outcome.malformed) for outcome in outcomes) > total
-    if _count_right(outcomes) and not is_mostly_malformed:
+    file, right, total = grader.file, _count_right(outcomes), len(outcomes)
+    malformed = [outcome for outcome in outcomes if outcome.malformed]
+    is_mostly_malformed = len(malformed) > total / 2
+    if right and not is_mostly_malformed:
         return
     title = file.title(column)
-    state = "most outputs are malformed" if is_mostly_malformed else "no output is right"
+    symptom = "most outputs are malformed" if is_mostly_malformed else "no output is right"
     overrule = f"to grade column {title} as it is, name it with --against-column"
 
-    for other in file.columns:
-        if other not in models and _does_better(grader, other, _count_right(outcomes) / total):
-            cause = f"in column {title} {state}, but column {file.title(other)} says otherwise"
-            hint = f"to read column {file.title(other)}, name it with --against-column;\n{overrule}"
+    for rival in file.columns:
+        if rival not in graded_columns and _does_twice_as_well(grader, rival, right / total):
+            cause = f"in column {title} {symptom}, but column {file.title(rival)} says otherwise"
+            hint = f"to read column {file.title(rival)}, name it with --against-column;\n{overrule}"
             raise _doubt(grader, cause, outcomes, hint)
 
-    around_gold = sum(
-        bool(outcome.malformed) and gold in output
-        for outcome, (output, gold) in zip(outcomes, _squeezed_pairs(grader, outcomes), strict=True)
-    )
-    if around_gold >= max(2, total / 20):
-        cause = f"{state}, but {around_gold:,} of {total:,} hold their gold with other text around"
+    wrapped = sum(attempt.gold in attempt.output for attempt in _attempts(grader, malformed))
+    if _is_no_accident(wrapped, total):
+        cause = f"{symptom}, but {wrapped:,} of {total:,} hold their gold with other text around"
         raise _doubt(grader, cause, outcomes, f"remove that text, or,\n{overrule}")
 
 
-def _does_better(grader: Grader, column: int, accuracy: float) -> bool:
-    """Whether a column, which does not claim to be the gold, has or reports more right outputs."""
+def _does_twice_as_well(grader: Grader, column: int, accuracy: float) -> bool:
+    """Whether a column's outputs, or its 1s and 0s, are right at over twice this accuracy."""
     file = grader.file
-    if file.roles[column] == "right" and holds_flags(file, column):
+    role = file.roles[column]  # what its name suggests
+    may_be_gold = role in ("gold", "form")
+    if role == "right" and holds_flags(file, column):
         results = [bool(as_flag(cell)) for cell in file.sample(column)]
-    elif file.roles[column] not in ("gold", "form") and grader.holds_forms(column):
-        results = [bool(each.right) for each in islice(grader.outcomes(column), _ROWS_TRIED)]
+    elif not may_be_gold and grader.holds_forms(column):
+        tried = islice(grader.outcomes(column), _ROWS_TRIED)
+        results = [bool(outcome.right) for outcome in tried]
     else:
         return False
     return sum(results) > 2 * accuracy * len(results)
+
+
+def _is_no_accident(rows: int, total: int) -> bool:
+    """Whether a sign shows in enough rows to be believed: two, and one in twenty."""
+    return rows >= max(2, total / 20)
 
 
 def _count_right(outcomes: Sequence[Outcome]) -> int:
     return sum(bool(outcome.right) for outcome in outcomes)
 
 
-def _squeezed_pairs(grader: Grader, outcomes: Sequence[Outcome]) -> list[tuple[str, str]]:
-    """Each output with its gold."""
+def _golds(grader: Grader, outcomes: Sequence[Outcome]) -> list[str]:
+    example_by_line = {example.line: example for _, example in grader.joined.pairs}
+    return [gold_of(example_by_line[outcome.line], grader.test) for outcome in outcomes]
+
+
+def _attempts(grader: Grader, outcomes: Sequence[Outcome]) -> list[_Attempt]:
     return [
-        (squeezed(outcome.output or ""), squeezed(gold_of(example, grader.test)))
-        for outcome, (_, example) in zip(outcomes, grader.joined.pairs, strict=True)
+        _Attempt(squeezed(outcome.output or ""), squeezed(gold))
+        for outcome, gold in zip(outcomes, _golds(grader, outcomes), strict=True)
     ]
 
 
 def _doubt(grader: Grader, cause: str, outcomes: Sequence[Outcome], hint: str) -> CorpusError:
-    examples = {example.line: example for _, example in grader.joined.pairs}
+    """An error whose hint begins with the first wrong outputs, each above its gold."""
+    wrong = [outcome for outcome in outcomes if not outcome.right]
+    shown = sorted(wrong, key=lambda outcome: outcome.row)[:_ROWS_SHOWN]
     lines = []
-    for outcome in [outcome for outcome in outcomes if not outcome.right][:_ROWS_SHOWN]:
-        gold = gold_of(examples[outcome.line], grader.test)
-        lines.append(f"line {outcome.row}: {_start(outcome.output or '')}")
-        lines.append("gold: ".rjust(len(f"line {outcome.row}: ")) + _start(gold))
+    for outcome, gold in zip(shown, _golds(grader, shown), strict=True):
+        heading = f"line {outcome.row}: "
+        lines.append(heading + _shortened(outcome.output or ""))
+        lines.append("gold: ".rjust(len(heading)) + _shortened(gold))
     return CorpusError(cause, file=grader.file.name, hint="\n".join([*lines, hint]))
 
 
-def _start(text: str) -> str:
+def _shortened(text: str) -> str:
     text = " ".join(text.split())
     return text if len(text) <= _WIDTH_SHOWN else f"{text[:_WIDTH_SHOWN]}…"

@@ -23,7 +23,7 @@ from logic.analysis.predict.join import Join, JoinedBy, JoinKind, Unjoined, join
 from logic.analysis.predict.model_file import ModelFile, Predictions, read_predictions
 from logic.analysis.predict.outputs import Grader, Outcome
 from logic.corpus import Corpus
-from logic.errors import CorpusError
+from logic.errors import CorpusError, LimitError
 
 OneMeans = Literal["right", "wrong"]
 Holds = Literal["outputs", "right_or_wrong", "accuracies"]
@@ -118,17 +118,22 @@ def _mark_rows(file: ModelFile, test: Corpus, grading: Grading) -> list[Marked]:
         if holds_flags(file, column):
             models.append(_mark_flags(file, joined, column, grading))
             continue
-        outcomes = list(grader.outcomes(column))
+        model = _mark_outputs(grader, column)
         if is_order_assumed:
-            doubts.check_order(grader, outcomes)
+            doubts.check_order(grader, model.outcomes)
         if not grading.columns:
-            doubts.check_column(grader, column, outcomes, columns)
-        marked = _marked(file, joined, column, "outputs", outcomes)
-        notation = grader.notation_of(column)
-        models.append(
-            marked._replace(measure=grader.measure, notation=notation, strict=grading.strict)
-        )
+            doubts.check_column(grader, column, model.outcomes, columns)
+        models.append(model)
     return models
+
+
+def _mark_outputs(grader: Grader, column: int) -> Marked:
+    outcomes, undecided = grader.grade(column)
+    if not outcomes:
+        raise LimitError(undecided[0].cause, file=grader.file.name, line=undecided[0].line)
+    model = _marked(grader.file, grader.joined, column, "outputs", outcomes, undecided)
+    notation = grader.notation_of(column)
+    return model._replace(measure=grader.measure, notation=notation, strict=grader.strict)
 
 
 def _mark_flags(file: ModelFile, joined: Join, column: int, grading: Grading) -> Marked:
@@ -150,8 +155,7 @@ def _mark_flags(file: ModelFile, joined: Join, column: int, grading: Grading) ->
                 line=row.line,
                 hint="write 1 or 0, true or false, or right or wrong",
             )
-    marked = _marked(file, joined, column, "right_or_wrong", outcomes)
-    return marked._replace(unjoined=sorted(joined.unjoined + blank))
+    return _marked(file, joined, column, "right_or_wrong", outcomes, blank)
 
 
 def _one_means(file: ModelFile, column: int, grading: Grading) -> OneMeans:
@@ -171,8 +175,14 @@ def _one_means(file: ModelFile, column: int, grading: Grading) -> OneMeans:
 
 
 def _marked(
-    file: ModelFile, joined: Join, column: int, holds: Holds, outcomes: list[Outcome]
+    file: ModelFile,
+    joined: Join,
+    column: int,
+    holds: Holds,
+    outcomes: list[Outcome],
+    without_outcome: list[Unjoined],
 ) -> Marked:
+    """Each joined row is in `outcomes` or in `without_outcome`."""
     return Marked(
         file=file.name,
         joined_by=joined.by,
@@ -180,7 +190,7 @@ def _marked(
         holds=holds,
         rows=len(joined.pairs) + len(joined.unjoined),
         outcomes=sorted(outcomes),
-        unjoined=sorted(joined.unjoined),
+        unjoined=sorted(joined.unjoined + without_outcome),
         cut_otherwise=joined.cut_otherwise,
     )
 

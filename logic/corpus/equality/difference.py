@@ -21,6 +21,7 @@ from logic.corpus.example import TOP, Example
 from logic.corpus.notations import properties
 from logic.corpus.notations.top import tight
 from logic.corpus.tree import Tree
+from logic.errors import LimitError
 
 Difference = Literal["structure", "word", "mark"]
 
@@ -45,7 +46,7 @@ def first_difference(
     "word" means that they have one structure, and "mark" that they also have the same words.
     `notation` is the gold form's. The output may be in any that can be compared with it.
     `strict` asks more of a dependency parse: subtypes of relations, lemmas, UPOS and features.
-    A form that is too symmetric to compare raises `LimitError`.
+    If it takes too long to tell whether they are the same, `LimitError` is raised.
     """
     if are_parses(gold, output, notation):
         return _dependency_difference(gold.form, output.form, strict)
@@ -54,9 +55,20 @@ def first_difference(
         one, other = _in_order(one), _in_order(other)
     if are_isomorphic(one, other, Detail.MARKS):
         return None
-    if are_isomorphic(one, other, Detail.WORDS):
-        return "mark"
-    return "word" if are_isomorphic(one, other, Detail.STRUCTURE) else "structure"
+    if _are_shown_to_differ(one, other, Detail.WORDS):
+        return "structure" if _are_shown_to_differ(one, other, Detail.STRUCTURE) else "word"
+    return "mark"
+
+
+def _are_shown_to_differ(gold: Graph, output: Graph, detail: Detail) -> bool:
+    """With less detail more nodes look alike, so the comparison may pass its limit.
+
+    That must not lose the verdict: the output is wrong, and only the kind of its fault is open.
+    """
+    try:
+        return not are_isomorphic(gold, output, detail)
+    except LimitError:
+        return False
 
 
 def are_parses(gold: Example, output: Example, notation: str) -> bool:

@@ -75,3 +75,13 @@ def test_several_models_stand_side_by_side(tmp_path):
     assert models["published"]["last"].by_verdict["admissible"].right == pytest.approx(expected)
     assert published["examples"] == published["by_collapse"][0]["admissible_but_wrong"] == []
     assert models.tables()[1].header == ("type", "mine", "published")
+
+
+def test_an_output_past_a_limit_is_listed_with_the_limit():
+    forms, outputs = ["f(a)", "f(b)"], ["f(a)", "f(" * 300 + "b" + ")" * 300]
+    with Study(forms, forms) as study:
+        comparison = study.against(outputs)
+        study.report("id", against=outputs, fit=False).to_json()
+    assert comparison.differences == {"structure": 1, "word": 0, "mark": 0, "malformed": 0}
+    [listed] = [table for table in comparison.tables() if "too large" in table.title]
+    assert listed.rows == [("2", "nested more than 200 levels deep, which is the limit")]

@@ -6,7 +6,7 @@ from pathlib import Path
 import penman
 import pytest
 
-from logic import CorpusError
+from logic import CorpusError, LimitError
 from logic.analysis.predict.grade import Grading, mark, mark_each
 from logic.corpus import ReadOptions, parse_form, read_corpus, write_form
 
@@ -132,6 +132,46 @@ def test_a_malformed_output_is_wrong(marked, broken):
         result = marked(text)
         assert results(result) == RIGHT
         assert [bool(each.malformed) for each in result.outcomes] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("gold", "output"),
+    [
+        ("f(a)", "f(" * 300 + "a" + ")" * 300),
+        ("f(a)", f"f({', '.join('a' * 10_001)})"),
+        ("SELECT a FROM t", "SELECT " + "a, " * 20_000 + "a FROM t"),
+    ],
+    ids=["deep", "wide", "long"],
+)
+def test_an_output_past_a_limit_is_wrong_and_not_malformed(marked, gold, output):
+    _, outcome = marked(table([gold, output]), table(SENTENCES[:2], [gold] * 2)).outcomes
+    assert (outcome.right, outcome.difference, outcome.malformed) == (False, "structure", None)
+    assert "limit" in outcome.past_limit
+
+
+def ring(size, *, turned=0, word="n"):
+    """A query that says the same however far its clauses are turned, and is slow to compare."""
+    clauses = [f"?v{n} :p ?v{(n + 1) % size}" for n in range(size)] + [f"M0 :{word} M1"]
+    return f"ASK {{ {' . '.join(clauses[turned:] + clauses[:turned])} }}"
+
+
+@pytest.fixture
+def few_steps(monkeypatch):
+    monkeypatch.setattr("logic.corpus.equality.canonical.MAX_COMPARISON_STEPS", 500)
+
+
+def test_an_output_that_takes_too_long_to_compare_is_left_out(marked, few_steps):
+    test = table(SENTENCES, [ring(41), ring(2), ring(3)])
+    result = marked(table([ring(41, turned=-1), ring(4), ring(5)]), test)
+    assert [(outcome.line, outcome.right) for outcome in result.outcomes] == [(2, 0), (3, 0)]
+    assert [(row.line, "500 steps" in row.cause) for row in result.unjoined] == [(1, True)]
+    with pytest.raises(LimitError, match="model:1: comparing"):
+        marked(ring(41, turned=-1), table(SENTENCES[:1], [ring(41)]))
+
+
+def test_an_output_is_wrong_even_if_its_structure_takes_too_long_to_compare(marked, few_steps):
+    result = marked(ring(41, turned=-1, word="other"), table(SENTENCES[:1], [ring(41)]))
+    assert [outcome.difference for outcome in result.outcomes] == ["word"]
 
 
 def test_an_output_may_hold_the_separator(marked):
