@@ -56,13 +56,13 @@ def _shown(
         return ShownOutcome(is_right, outcome.malformed, differences, output, gold)
 
     differences = []
-    if not (is_right or outcome.malformed):
+    if not (is_right or outcome.is_unreadable):
         form = read_output(output, model.notation, example)  # the output, parsed
         differences = marked_lines(example, form, notation, strict=model.strict)
     # Dependency parses are long, so only what is graded is shown.
     if are_parses(example, example._replace(form=output), notation):
         gold = _graded_text(gold, model.strict)
-        if outcome.malformed:
+        if outcome.is_unreadable:
             output = "\n".join(line for line in output.split("\n") if not line.startswith("#"))
         else:
             output = _graded_text(output, model.strict)
