@@ -100,18 +100,24 @@ def test_an_edited_grammar_is_read_again(save):
     ("grammar", "line", "cause"),
     [
         ('start: a\na: ("x"\n', 2, "the end of the line is not expected"),
-        ('start: a\na "x"\n', 2, '""x"" is not expected'),
-        ('start: a\na: "x" ¬\n', 2, '"¬" is not expected'),
+        ('start: a\na "x"\n', 2, 'this text is not expected here: "x"'),
+        ('start: a\na: "x" ¬\n', 2, "this text is not expected here: ¬"),
         ('// no b here\nstart: a\n\na: b "x"\n', 4, "'b' used but not defined"),
         ("start: a\na: WORD\n", 2, "'WORD' used but not defined"),
         ('start: a\na: "x"\na: "y"\n', 3, "'a' defined more than once"),
         ('begin: "x"\n', 1, "no rule called start"),
         ("", 1, "no rule called start"),
-        ('start: a | b\na: "x"\nb: "x"\n', 2, "between the rules a and b"),
-        ("start: A\nA: /x*/\n", 2, "may match no text"),
+        ('start: a | b\na: "x"\nb: "x"\n', 2, "rules a and b, which fit the same text"),
+        ("start: A\nA: /x*/\n", 2, "can match the empty string"),
         ("start: A\nA: /(x/\n", 2, "cannot be compiled"),
         ('start: _a\n?_a: "x"\n', 2, "cannot use the ?rule"),
         ("start: A\n%import nowhere.A\n", 2, "nowhere.lark"),
+        ("start: A\n%import some.folder.A\n", 2, "there is no grammar some"),
+        ('start: a\na: "a".."z" | "a".."bc"\n', 2, 'range "a".."bc" must be one character'),
+        ('start: a\na: "\\x"\n', 2, "a backslash that begins no valid escape"),
+        ('start: A -> a\nA: "x" -> b\n', 2, "not allowed in terminals"),
+        ('start: a "\\""\na: ""\n', 2, "empty terminals"),
+        ('start: a~2\na: "x"~3..1\n', 2, "3..1 isn't allowed"),
         ("start: A\n%import common.A\n", 1, "'A' used but not defined"),
     ],
 )
@@ -121,6 +127,15 @@ def test_a_faulty_grammar_gets_file_line_and_cause(save, grammar, line, cause):
         ReadOptions(format=path)
     assert cause in caught.value.cause
     assert (caught.value.file, caught.value.line) == (str(path), line)
+
+
+def test_the_hint_for_rules_in_conflict_mends_them(save):
+    grammar = 'start: noun | verb\nnoun: "duck"\nverb: "duck"\n'
+    with pytest.raises(CorpusError) as caught:
+        ReadOptions(format=save(grammar, "my.lark"))
+    assert '"noun.2:" for "noun:"' in caught.value.hint
+    mended = save(grammar.replace("noun:", "noun.2:"), "my.lark")
+    assert parse_form("duck", str(mended)).categories == ("start", "noun")
 
 
 def test_a_missing_grammar_and_a_misspelt_format():
