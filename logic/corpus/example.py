@@ -100,7 +100,9 @@ VARIABLE = "<var>"
 #: The (key, value) pairs of one word.
 Attributes = tuple[tuple[str, str], ...]
 
-#: What a notation reads from a form: an example's shape, words, categories, marks and attributes.
+#: What a notation reads from a form: `(shape, words, categories, marks, attributes)`, which are
+#: those fields of `Example`, in their order. It is a plain tuple because one is made for each row:
+#: as a NamedTuple it takes 2% to 4% more instructions to read COGS.
 Parsed = tuple[Shape, tuple[str, ...], tuple[str, ...], tuple[str, ...], tuple[Attributes, ...]]
 
 
