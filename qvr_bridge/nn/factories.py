@@ -254,10 +254,17 @@ def term_to_list(term: Term) -> list[Argument]:
 def _decoder(
     signature: Signature, dim: int | None, depth: int, *vocabularies: Iterable[Word] | None
 ) -> Decoder:
-    """A default decoder. The vocabularies are for the data sorts, in the signature's order."""
-    data = [name for name, sort in signature.sorts.items() if sort.kind == "data"]
-    pairs = zip(data, vocabularies, strict=False)
-    given = {sort: words for sort, words in pairs if words is not None}
+    """A default decoder, with a vocabulary or None for each argument that is a word.
+
+    Those arguments count from the constructor with the fewest: a tree's leaf, and then its node.
+    """
+    operations = sorted(signature.operations.values(), key=lambda op: len(op.arguments))
+    arguments = [signature.sorts[sort] for op in operations for sort in op.arguments]
+    data_sorts = [sort.name for sort in arguments if sort.kind == "data"]
+    given: dict[str, list[Word]] = {}
+    for sort, words in zip(data_sorts, vocabularies, strict=False):
+        if words is not None:
+            given.setdefault(sort, []).extend(words)  # leaves and labels may be of one sort
     return Decoder(signature, one_width(signature, dim) if dim else None, depth, given)
 
 

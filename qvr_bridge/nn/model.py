@@ -70,7 +70,10 @@ def loads(
     `vocabularies` has the words that decoders may give for each open data sort. `layers` are
     torch modules, or other values, that bodies may use by name.
     """
-    return Model(resolve(text, file, names=layers or ()), vocabularies, layers)
+    declarations = resolve(text, file, names=layers or ())
+    model = Model(declarations, vocabularies, layers)
+    _refuse_ignored_widths(declarations, model)
+    return model
 
 
 def seeded(
@@ -81,7 +84,29 @@ def seeded(
 ) -> Model:
     """The model with the initial weights that a seed gives it."""
     torch.manual_seed(seed)
-    return Model(declarations, vocabularies, left_out=left_out)
+    model = Model(declarations, vocabularies, left_out=left_out)
+    _refuse_ignored_widths(declarations, model)
+    return model
+
+
+def _refuse_ignored_widths(declarations: Declarations, model: Model) -> None:
+    """Refuse a line `dim SORT = WIDTH` that a factory or `inverts=` has overruled.
+
+    `Model` does not check this itself, so that a checkpoint with such a line still loads.
+    """
+    specs: dict[str, EncoderSpec | DecoderSpec] = {**declarations.encoders, **declarations.decoders}
+    for name, module in (*model.encoders.items(), *model.decoders.items()):
+        spec = specs[name]
+        sorts = {**spec.signature.vertex_kinds, **spec.signature.sorts}
+        for sort, width in spec.widths.items():
+            is_from_dim_line = width != sorts[sort].dim
+            if is_from_dim_line and module.widths.get(sort, width) != width:
+                raise CompileError(
+                    f"`dim {sort} = {width}` would be ignored, "
+                    f"since `{name}` gives `{sort}` the width {module.widths[sort]}",
+                    spec.at,
+                    "remove that line, or make the two agree",
+                )
 
 
 def open_sorts(signature: Signature) -> list[str]:
@@ -109,7 +134,7 @@ class Model(Declared):
         declarations = without(declarations, left_out)
         self.source = declarations.text
         self.signatures = declarations.signatures
-        self.exports = declarations.exports
+        self._exported_names = declarations.exports
         self.vocabularies = {sort: list(words) for sort, words in (vocabularies or {}).items()}
         known = [sort for signature in self.signatures.values() for sort in open_sorts(signature)]
         if unknown := self.vocabularies.keys() - known:
@@ -148,11 +173,21 @@ class Model(Declared):
         """
         return Step(self.all_losses, names, each or {})
 
+    @property
+    def exports(self) -> dict[str, nn.Module]:
+        """The declarations on the file's `export` lines, by name."""
+        return {name: self.namespace.declarations[name] for name in self._exported_names}
+
     def forward(self, /, *inputs: object, **named: object) -> Any:
-        """Call the declaration that the file exports."""
-        if not self.exports:
+        """Call the declaration that the file exports, if it exports just one."""
+        exports = self.exports
+        if not exports:
             raise KanlogError("this file exports nothing", hint='call model.encoders["Name"]')
-        return self.namespace.declarations[self.exports[0]](*inputs, **named)
+        if len(exports) > 1:
+            cause = f"this file has several exports: {', '.join(exports)}"
+            raise KanlogError(cause, hint='call model.exports["Name"]')
+        (exported,) = exports.values()
+        return exported(*inputs, **named)
 
     def _pair_defaults(self, declarations: Declarations) -> None:
         """Pair each all-default decoder with the first such encoder of its signature and widths."""
@@ -252,7 +287,7 @@ def _from_factory(spec: EncoderSpec, name: tree.Name) -> Encoder:
 def _with_widths(signature: Signature, widths: Mapping[str, int]) -> Signature:
     """The signature as if it declared these widths, which is how a factory hears of them."""
     sorts, kinds = (
-        {name: replace(sort, dim=widths.get(name)) for name, sort in group.items()}
+        {name: replace(sort, dim=widths.get(name, sort.dim)) for name, sort in group.items()}
         for group in (signature.sorts, signature.vertex_kinds)
     )
     resized = replace(signature, sorts=sorts, vertex_kinds=kinds)

@@ -12,10 +12,11 @@ tensors that broadcast, `each_row` to a full axis 0, and `constant` to one Pytho
 
 from __future__ import annotations
 
+import inspect
 import math
 import operator
 from collections.abc import Callable
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, TypeAlias
 
 import torch
@@ -92,9 +93,9 @@ def _pointwise(function: Builtin) -> Builtin:
     return lambda frame, x: function(frame.tensor(x))
 
 
-def _tuned(function: Builtin) -> Builtin:
-    """A pointwise function with optional settings, whose defaults are torch's."""
-    return lambda frame, x, *settings: function(frame.tensor(x), *map(frame.constant, settings))
+def _with_setting(function: Builtin, default: float) -> Builtin:
+    """A pointwise function with one optional setting, as the slope in `leaky_relu(x, 0.2)`."""
+    return lambda frame, x, setting=default: function(frame.tensor(x), frame.constant(setting))
 
 
 def _along_axis(function: Builtin) -> Builtin:
@@ -137,6 +138,14 @@ _amin, _amax = _reduction(torch.amin), _reduction(torch.amax)
 _logsumexp = _reduction(torch.logsumexp, -math.inf)
 
 # Single functions
+
+
+def _softplus(frame: Frame, x: BodyValue, beta: BodyValue = 1, threshold: BodyValue = 20) -> Tensor:
+    return functional.softplus(frame.tensor(x), frame.constant(beta), frame.constant(threshold))
+
+
+def _hardtanh(frame: Frame, x: BodyValue, low: BodyValue = -1, high: BodyValue = 1) -> Tensor:
+    return functional.hardtanh(frame.tensor(x), frame.constant(low), frame.constant(high))
 
 
 def _rrelu(
@@ -244,12 +253,18 @@ FUNCTIONS: dict[str, Builtin] = {
         "sin cos tan asin acos atan sinh cosh asinh acosh atanh",
         _pointwise,
     ),
-    **_named(functional, "leaky_relu elu celu softplus hardtanh hardshrink softshrink", _tuned),
     **_named(functional, "softmax log_softmax softmin glu", _along_axis),
     **_named(torch, "cumsum cumprod", _along_axis),
     **_named(torch, "var std argmin argmax", _reduction),
     **_named(functional, "dropout alpha_dropout", _noise),
     "swish": _pointwise(functional.silu),
+    "leaky_relu": _with_setting(functional.leaky_relu, 0.01),
+    "elu": _with_setting(functional.elu, 1.0),
+    "celu": _with_setting(functional.celu, 1.0),
+    "hardshrink": _with_setting(functional.hardshrink, 0.5),
+    "softshrink": _with_setting(functional.softshrink, 0.5),
+    "softplus": _softplus,
+    "hardtanh": _hardtanh,
     "rrelu": _rrelu,
     "prelu": _prelu,
     "threshold": _threshold,
@@ -288,3 +303,13 @@ FUNCTIONS: dict[str, Builtin] = {
     "bce_with_logits": _bce_with_logits,
     "parse": lambda frame, deduction, words: frame.call(deduction, [words]),
 }
+
+
+@cache
+def takes(name: str, argument_count: int) -> bool:
+    """Whether the built-in of this name can be called with so many arguments."""
+    try:
+        inspect.signature(FUNCTIONS[name]).bind("the frame", *range(argument_count))
+    except TypeError:
+        return False
+    return True

@@ -12,7 +12,6 @@ row at a time.
 
 from __future__ import annotations
 
-import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -135,12 +134,9 @@ class Body(Placed):
             name, layer = self.namespace.layer(call)
             self.layers[name] = layer
         elif call.function in FUNCTIONS:
-            try:
-                # Only counts the arguments. None stands for the frame.
-                inspect.signature(FUNCTIONS[call.function]).bind(None, *call.arguments)
-            except TypeError:
+            if not functions.takes(call.function, len(call.arguments)):
                 cause = f"{call.function} cannot take {len(call.arguments)} arguments"
-                raise CompileError(cause, call.at) from None
+                raise CompileError(cause, call.at)
         else:
             self.mentions.add(call.function)
 
@@ -297,9 +293,12 @@ class _BodyRun:
                 return receiver.call_in_body(self.frame, method, arguments)
             # The last word of the class's name, such as "encoder".
             noun = re.findall("[A-Z][a-z]*", type(receiver).__name__)[-1].lower()
-            cause = f"a {noun} has no method {method}"
+            cause = f"this {noun} has no method {method}"
             raise BodyError(cause, method.at, did_you_mean(method, receiver.METHODS))
         if isinstance(receiver, Tensor | list) and method in FUNCTIONS:
+            count = 1 + len(arguments)  # `x.f(y)` is `f(x, y)`
+            if not functions.takes(method, count):
+                raise BodyError(f"{method} cannot take {count} arguments", method.at)
             return FUNCTIONS[method](self.frame, receiver, *arguments)
         raise BodyError(f"{describe(receiver)} has no method {method}", method.at)
 

@@ -27,6 +27,7 @@ from qvr_bridge.nn.encoder.graph_batch import GraphBatch, Route
 from qvr_bridge.nn.encoder.graph_rules import (
     FinalStates,
     GatedUpdate,
+    GraphReadout,
     LearnedMessage,
     Message,
     MessageInputs,
@@ -77,7 +78,7 @@ class MessagePassing(Placed):
         widths: Mapping[str, int],
         iterations: int = DEFAULT_ITERATIONS,
         rules: Mapping[tuple[str, str], Any] | None = None,
-        readout: nn.Module | str = "mean",
+        readout: GraphReadout | str = "mean",
         aggregate: str = "mean",
     ) -> None:
         super().__init__()
@@ -111,7 +112,9 @@ class MessagePassing(Placed):
         """A code for each graph. That of a graph with no vertex is zero."""
         parts = [self.readout(final) for final in self._final_states(batch)]
         if not parts:
-            return self.like.new_zeros(len(batch.sizes), max(self.widths))
+            return self.like.new_zeros(len(batch.sizes), self.readout.code_width(self.widths))
+        if len({part.shape[1] for part in parts}) > 1:
+            raise KanlogError("the readout gives these graphs codes of different widths")
         codes = torch.cat(parts)
         every_code = codes.new_zeros(len(batch.sizes), codes.shape[1])
         return every_code.index_copy(0, as_tensor(np.flatnonzero(batch.sizes), codes), codes)

@@ -213,7 +213,15 @@ class GatedUpdate(nn.Module):
         return torch.lerp(candidate.to(state.dtype), state, keep.sigmoid_().to(state.dtype))
 
 
-class Pool(nn.Module):
+class GraphReadout(nn.Module):
+    """A readout rule. `forward` takes `FinalStates`, and gives a matrix with each graph's code."""
+
+    def code_width(self, state_widths: Sequence[int]) -> int:
+        """The width of a code, given each vertex kind's. A batch with no vertex needs to know."""
+        return max(state_widths)
+
+
+class Pool(GraphReadout):
     """The mean, sum or max of a graph's vertices. Narrower kinds are projected to the widest."""
 
     def __init__(self, mode: str, widths: Sequence[int]) -> None:

@@ -13,19 +13,26 @@ kind track.
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import count, islice, product
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from logic.errors import KanlogError
 from qvr_bridge.nn.base.arrays import groups, starts
 from qvr_bridge.nn.base.store import Store
-from qvr_bridge.nn.bodies.interpreter import Body, Namespace
-from qvr_bridge.nn.bodies.values import Column, Frame
+from qvr_bridge.nn.bodies.interpreter import Body, BodyError, Namespace
+from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame, describe
 from qvr_bridge.nn.encoder.graph_batch import NumberedWords, PayloadColumn
-from qvr_bridge.nn.encoder.graph_rules import FinalStates, Message, States
+from qvr_bridge.nn.encoder.graph_rules import FinalStates, GraphReadout, Message, States
 from qvr_bridge.syntax import tree
+
+#: A readout is tried on at most so many made-up graphs, to learn the width of its codes.
+TRIAL_GRAPHS = 64
 
 
 class _Written(nn.Module):
@@ -68,19 +75,19 @@ class WrittenMessage(_Written, Message):
     def forward(self, parts: list[States]) -> Tensor:
         # The senders' states, the receivers', and any payloads of the edges: a row a message.
         matrices = [part.matrix() for part in parts]
-        count, receiver_width = matrices[1].shape
-        return self.run(matrices, count, receiver_width)
+        message_count, receiver_width = matrices[1].shape
+        return self.run(matrices, message_count, receiver_width)
 
 
 class WrittenUpdate(_Written):
     """`update[Station](state, inbox) |-> body`"""
 
     def forward(self, states: States, inbox: Tensor) -> Tensor:
-        count, width = inbox.shape
-        return self.run([states.matrix(), inbox], count, width)
+        vertex_count, width = inbox.shape
+        return self.run([states.matrix(), inbox], vertex_count, width)
 
 
-class WrittenReadout(nn.Module):
+class WrittenReadout(GraphReadout):
     """`readout |-> body`, in which `embeds` is the list of one graph's final vertex states.
 
     Kinds may differ in width, and the rows of a batch must agree in shape. So the body runs once
@@ -110,8 +117,50 @@ class WrittenReadout(nn.Module):
             for rows in groups(np.arange(len(graphs)), *states.widths[vertices].T):
                 # Member i of `embeds` is a matrix with the state of each graph's vertex i.
                 names = {"embeds": list(states.columns(vertices[rows]))}
-                # `Frame.vector` makes the body's value a tensor, and a number a vector of one.
-                codes.put(graphs[rows], self.body.batch(names, len(rows), Frame.vector))
+                codes.put(graphs[rows], self.body.batch(names, len(rows), _as_code))
         if len(set(codes.widths)) > 1:
             raise KanlogError("the readout gives these graphs codes of different widths")
         return codes.get(np.arange(graph_count))
+
+    def code_width(self, state_widths: Sequence[int]) -> int:
+        """The width of the code of the smallest made-up graph on which the body runs.
+
+        The first graph may not do: `embeds[0] + embeds[1]` needs two vertices of one width.
+        """
+        for widths in islice(_lists_of(state_widths), TRIAL_GRAPHS):
+            embeds = [self.body.like.new_ones(1, width) for width in widths]
+            with suppress(BodyError), _without_effects(self.body):
+                return self.body.batch({"embeds": embeds}, 1, _as_code).shape[1]
+        cause = "no graph here has a vertex, and the width of this readout cannot be told"
+        raise BodyError(cause, self.body.expression.at, "encode them beside a graph with vertices")
+
+
+def _as_code(frame: Frame, value: BodyValue) -> Tensor:
+    """A readout's value as a vector for each graph. A number is a vector of one."""
+    codes = frame.vector(value)
+    if codes.dim() > 2:
+        raise ValueError(f"a readout gives one vector, and this is {describe(codes)}")
+    return codes
+
+
+def _lists_of(widths: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    """Every list of these widths, the shortest first, and among those the widest first.
+
+    >>> list(islice(_lists_of([3, 5, 3]), 5))
+    [(5,), (3,), (5, 5), (5, 3), (3, 5)]
+    """
+    for length in count(1):
+        yield from product(sorted(set(widths), reverse=True), repeat=length)
+
+
+@contextmanager
+def _without_effects(module: nn.Module) -> Iterator[None]:
+    """Evaluation mode for a while, so that a trial draws no noise and updates no statistics."""
+    in_training = [part for part in module.modules() if part.training]
+    module.eval()
+    try:
+        with torch.no_grad():
+            yield
+    finally:
+        for part in in_training:
+            part.training = True

@@ -6,10 +6,15 @@ from logic.errors import KanlogError
 from qvr_bridge import (
     CompileError,
     Encoder,
+    Model,
     ar_decoder,
     bow_encoder,
     list_to_term,
+    load_checkpoint,
+    loads,
     register_factory,
+    resolve,
+    save_checkpoint,
     seq_signature,
     term_to_list,
     tree_decoder,
@@ -69,6 +74,12 @@ def test_factories_match_by_shape_and_keep_declared_widths():
         ("encoder E : Melody [factory=bow_encoder, size=3]", "size"),
         ("encoder E : Melody [factory=bow_encoder]\n dim Note = 3", "width 3"),
         ("encoder E : Melody [factory=role_binding]\n dim Note = 3", "one width"),
+        ("encoder E : Melody [factory=rnn_encoder, dim=5]\n dim Note = 3", "would be ignored"),
+        (
+            "encoder E : Melody [factory=role_binding]\n"
+            "decoder D : Melody [inverts=E]\n dim Tune = 3",
+            "`dim Tune = 3` would be ignored, since `D` gives `Tune` the width 32",
+        ),
         ("decoder D : Melody [inverts=Pack]\n body |-> recursive", "cannot be inverted"),
         ("encoder E : Melody\n op Rest |-> tanh(1, 2)", "cannot take 2"),
         ("encoder E : Melody\n op Rest |-> tahn(1)", "did you mean tan"),
@@ -80,6 +91,28 @@ def test_faults_are_compile_errors_with_a_position(declaration, message):
     with pytest.raises(CompileError, match=message) as error:
         extended("list_autoencoder", declaration)
     assert error.value.line >= 18
+
+
+def test_a_dim_line_leaves_the_other_widths_as_declared():
+    model = extended("list_autoencoder", "encoder E : Melody [factory=rnn_encoder]\n dim Note = 3")
+    assert model.encoders["E"].widths == {"Tune": 32, "Note": 3}
+
+
+def test_a_checkpoint_with_an_ignored_dim_line_still_loads(tmp_path):
+    overruled = "\nencoder E : Melody [factory=rnn_encoder, dim=5]\n dim Note = 3"
+    save_checkpoint(Model(resolve(case("list_autoencoder").source + overruled)), tmp_path)
+    assert load_checkpoint(tmp_path).encoders["E"].widths == {"Tune": 5, "Note": 5}
+
+
+@pytest.mark.parametrize(
+    ("label", "vocabularies"), [("B", {"B": ("+",), "L": (1, 2)}), ("L", {"L": (1, 2, "+")})]
+)
+def test_a_tree_decoder_finds_leaves_and_labels_in_any_order(label, vocabularies):
+    signature = loads(f"""signature S {{
+        sorts {{ Tree : object, B : data, L : data }}
+        constructors {{ Node : {label}, Tree, Tree -> Tree, Leaf : L -> Tree }}
+    }}""").signatures["S"]
+    assert tree_decoder(signature, 4, [1, 2], ["+"]).vocabularies == vocabularies
 
 
 def test_users_add_factories(monkeypatch):

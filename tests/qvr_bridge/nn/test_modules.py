@@ -138,6 +138,15 @@ def test_a_pair_needs_only_what_its_losses_lead_to(more, unused):
     )
 
 
+def test_every_export_can_be_called_and_the_model_does_not_choose_among_several():
+    model, term = extended("list_autoencoder", "export Pack\nexport Pack"), T("Rest")
+    close(model(term), model.encoders["Pack"](term))
+    model = extended("list_autoencoder", "export Pack\nexport Unpack")
+    assert model.exports == {"Pack": model.encoders["Pack"], "Unpack": model.decoders["Unpack"]}
+    with pytest.raises(KanlogError, match="several exports: Pack, Unpack"):
+        model(term)
+
+
 def test_deep_terms_keep_a_finite_score_and_gradient_whatever_the_decoders_gain():
     model = extended("list_autoencoder", "decoder D : Melody [depth=400]\n body |-> recursive")
     decoder, term = model.decoders["D"], list_to_term(["do"] * 400, "Play", "Rest")

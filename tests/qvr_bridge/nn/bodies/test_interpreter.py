@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from qvr_bridge import BodyError, loads
+from qvr_bridge import BodyError, CompileError, loads
 from qvr_bridge.nn.bodies.functions import FUNCTIONS
 from qvr_bridge.nn.bodies.learned import KINDS
 from qvr_bridge.resolver.bodies import BUILTINS
@@ -132,3 +132,23 @@ def test_faults_name_their_place(text, message, column):
         body(text)({"v": torch.ones(4)})
     assert error.value.line == 2
     assert column in (None, error.value.column)
+
+
+SETTINGS = {
+    **dict.fromkeys(["leaky_relu", "elu", "celu", "hardshrink", "softshrink"], (0.3,)),
+    "softplus": (2, 1),
+    "hardtanh": (-0.2, 0.4),
+}
+
+
+@pytest.mark.parametrize(("name", "settings"), SETTINGS.items())
+def test_an_activation_takes_torchs_settings_and_never_changes_its_input(name, settings):
+    v, written = torch.linspace(-2, 2, 9), ", ".join(map(str, settings))
+    close(body(f"{name}(v)")({"v": v}), getattr(functional, name)(v))
+    close(body(f"{name}(v, {written})")({"v": v}), getattr(functional, name)(v, *settings))
+    surplus = f"{name} cannot take {len(settings) + 2} arguments"
+    with pytest.raises(CompileError, match=surplus):
+        body(f"{name}(v, {written}, 1)")
+    with pytest.raises(BodyError, match=surplus):
+        body(f"v.{name}({written}, 1)")({"v": v})
+    assert torch.equal(v, torch.linspace(-2, 2, 9))

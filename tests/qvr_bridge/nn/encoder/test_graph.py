@@ -6,7 +6,7 @@ import torch
 from torch.nn.utils import prune
 
 from logic.errors import KanlogError
-from qvr_bridge import GraphArrays, IllFormedError, gnn_encoder, graph_signature, loads
+from qvr_bridge import BodyError, GraphArrays, IllFormedError, gnn_encoder, graph_signature, loads
 from qvr_bridge.nn.encoder import graph
 from tests.qvr_bridge.nn import equations
 from tests.qvr_bridge.nn.support import assert_same_gradients, case, close, extended
@@ -62,6 +62,46 @@ def test_written_rules_give_the_values_worked_by_hand(name):
 def test_the_code_of_an_empty_graph_is_zero():
     close(gnn_encoder(MIXED).forward_graph([], []), [0.0] * 5)
     assert gnn_encoder(MIXED).forward_graphs([]).shape == (0, 5)
+
+
+TWO_WIDTHS = """signature G
+    vertex_kinds
+        A : data [dim=3]
+        B : data [dim=5]
+encoder E : G
+    readout |-> """
+
+
+@pytest.mark.parametrize(
+    ("readout", "kinds", "width"),
+    [
+        ("concat(mean(embeds), max(embeds))", "BB", 10),
+        ("length(embeds)", "AB", 1),
+        ('dropout(linear("r", 3, 7, sum(embeds)))', "AA", 7),
+        ('linear("a", 3, 2, embeds[0]) + linear("b", 5, 2, embeds[2])', "AAB", 2),
+    ],
+)
+def test_empty_graphs_have_the_width_of_a_written_readout(readout, kinds, width):
+    encoder, empty = loads(TWO_WIDTHS + readout).encoders["E"], ([], [])
+    noise = torch.get_rng_state()
+    close(encoder.forward_graphs([empty, empty]), torch.zeros(2, width))
+    assert encoder.forward_graphs([]).shape == (0, width)
+    assert torch.equal(noise, torch.get_rng_state())
+    assert all(part.training for part in encoder.modules())
+    filled = [(kind, "word") for kind in kinds], []
+    assert encoder.forward_graphs([empty, filled]).shape == (2, width)
+
+
+def test_a_readout_gives_vectors_of_one_width(monkeypatch):
+    graphs = [([(kind, "word")], []) for kind in "AB"]
+    with pytest.raises(BodyError, match="a readout gives one vector"):
+        loads(TWO_WIDTHS + "stack(embeds)").encoders["E"](graphs)
+    with pytest.raises(BodyError, match="cannot be told"):
+        loads(TWO_WIDTHS + "embeds[500]").encoders["E"].forward_graph([], [])
+    for vertices_at_once in (100, 1):
+        monkeypatch.setattr(graph, "CPU_VERTICES", vertices_at_once)
+        with pytest.raises(KanlogError, match="codes of different widths"):
+            loads(TWO_WIDTHS + "embeds[0]").encoders["E"](graphs)
 
 
 def test_rules_left_out_are_learned_and_written_ones_can_embed_tokens():
