@@ -11,8 +11,9 @@ from __future__ import annotations
 
 import random
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
 
 from logic.files import OutputFolder, StrPath
@@ -214,11 +215,20 @@ def _train_rows(grammar: _Grammar, size: int) -> Iterator[str]:
     yield f"{verb}\tLAMBDA a . LAMBDA e . {verb} . agent ( e , a )\tprimitive\n"
 
 
-def _test_rows(grammar: _Grammar, size: int) -> Iterator[str]:
-    types = list(grammar.test_types().items())
-    for index in range(size):
-        name, make = types[index % len(types)]
-        yield _Wording(make()).text(name)
+def _test_rows(
+    grammar: _Grammar, spare: _Grammar, size: int, train_rows: Container[str]
+) -> Iterator[str]:
+    """Rows of each type in turn, none of which training has.
+
+    A row that training has is drawn again from `spare`. That uses none of the random numbers of
+    `grammar`, so the other rows are the same whatever the training set.
+    """
+    types, spare_types = list(grammar.test_types().items()), spare.test_types()
+    for name, draw in islice(cycle(types), size):
+        row = _Wording(draw()).text(name)
+        while row in train_rows:
+            row = _Wording(spare_types[name]()).text(name)
+        yield row
 
 
 def write_corpus(
@@ -236,8 +246,10 @@ def write_corpus(
     """
     output = OutputFolder(folder, ["train.tsv", "test.tsv"], force=force)
     with output.writing() as (train, test):
-        train.writelines(_train_rows(_Grammar(2 * seed, vocabulary), train_size))
-        test.writelines(_test_rows(_Grammar(2 * seed + 1, vocabulary), test_size))
+        train_rows = list(_train_rows(_Grammar(2 * seed, vocabulary), train_size))
+        train.writelines(train_rows)
+        grammar, spare = _Grammar(2 * seed + 1, vocabulary), _Grammar(2**32 + seed, vocabulary)
+        test.writelines(_test_rows(grammar, spare, test_size, set(train_rows)))
     return output.paths[0], output.paths[1]
 
 

@@ -28,6 +28,12 @@ def test_the_demo_shows_every_gate_and_each_collapse_adds_something():
     assert all(a["admissible"] < b["admissible"] for a, b in pairwise(results))
 
 
+def test_no_test_example_is_a_training_row(tmp_path):
+    for paths in demo_paths(), write_corpus(tmp_path, 2000, 500):
+        with Study(*paths) as study:
+            assert study.audit().leaks == []
+
+
 def test_a_data_sets_own_files_are_not_replaced(tmp_path):
     (tmp_path / "test.tsv").write_text("mine")
     with pytest.raises(KanlogError, match="test.tsv exists"):
