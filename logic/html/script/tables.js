@@ -1,16 +1,13 @@
 // The tables: their rows, which of them are unfolded, and the heat map's arrow keys.
 
 const FIRST_SHOWN = 20, MORE_SHOWN = 100;
-/** A list of up to so many rows prints whole. A longer one prints the rows that are shown, and says so. */
-const MOST_PRINTED = 1000;
 const folded = [...document.querySelectorAll("main details")];
 const listings = [...document.querySelectorAll(".listing")];
 let isPrinting = false;
 
 /** Gives a table's body as many rows as `view[name]` asks for. `more` holds the buttons that ask for more. */
 function drawRows(body, more, name, total, drawRow) {
-  const printsWhole = isPrinting && total <= MOST_PRINTED;
-  const count = !more || printsWhole ? total : Math.min(total, Math.max(Number(view[name]) || 0, FIRST_SHOWN));
+  const count = !more || isPrinting ? total : Math.min(total, Math.max(Number(view[name]) || 0, FIRST_SHOWN));
   for (const row of [...body.rows].slice(count)) row.remove();
   for (let place = body.rows.length; place < count; place++) body.append(drawRow(place));
   if (!more) return;

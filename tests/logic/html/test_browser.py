@@ -353,6 +353,18 @@ def test_print_drops_no_row(visit, tmp_path):
     assert page.locator("#list tbody tr").count() == 20 and not page.is_visible("#audit table")
 
 
+def test_print_gives_every_row_of_a_long_list(visit, tmp_path):
+    if not shutil.which("pdftotext"):
+        pytest.skip("needs pdftotext on PATH")
+    test = [example(f"f(w{n}w)", f"s{n}s") for n in range(1100)]
+    page = visit(report_of([example("f(a)")], test))
+    page.pdf(path=tmp_path / "page.pdf", format="A4")
+    text = subprocess.check_output(["pdftotext", "-layout", tmp_path / "page.pdf", "-"], text=True)
+    examples, audit = text.split("Every test example")[1].split("Audit of the split")
+    assert all(f"s{n}s" in examples and f"w{n}w" in audit for n in range(1100))
+    assert page.locator("#list tbody tr").count() == 20
+
+
 # Words and small screens
 
 
