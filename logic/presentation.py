@@ -35,7 +35,8 @@ _NO_FIGURE = ("–", "none")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 #: Control characters in corpus text are shown, so that they cannot steer the terminal.
 _VISIBLE = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), *range(127, 160))}
-_HIGH_CONTROL = re.compile("[\x80-\x9f]")
+#: The control characters that `json.dumps` leaves as they are: DEL, and those that follow it.
+_HIGH_CONTROL = re.compile("[\x7f-\x9f]")
 #: A list in a sentence is cut after this many items. The data keeps them all.
 _MOST_LISTED = 6
 
@@ -186,7 +187,7 @@ def _one_line(text: str) -> str:
 def json_text(data: object, indent: int | None = None) -> str:
     """JSON with letters as they are, and every control character escaped."""
     text = json.dumps(data, indent=indent, ensure_ascii=False)
-    return text if text.isascii() else _HIGH_CONTROL.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
+    return _HIGH_CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def place(address: str) -> str:

@@ -18,7 +18,7 @@ import click
 
 from logic.console import output
 from logic.console.shell import Shell, file_name
-from logic.errors import KanlogError
+from logic.errors import CorpusError, KanlogError
 from logic.presentation import share
 from logic.theory import collapses
 from logic.theory.session import Change, StudySession
@@ -93,9 +93,14 @@ class StudyShell(Shell):
 
     def do_coverage(self, text: str) -> None:
         """coverage: count the verdicts"""
-        counts = Counter(self.session.verdicts().values())
+        examples = self.session.corpora.test.examples
+        if not examples:
+            raise CorpusError("the test set has no example")
+        # Typed rules may leave an example without a verdict, or give one to any other line.
+        verdict_of_line = self.session.verdicts()
+        counts = Counter(verdict_of_line.get(example.line) for example in examples)
         tally = [counts[verdict] for verdict in VERDICTS]
-        coverage = share(counts["admissible"] / counts.total())
+        coverage = share(counts["admissible"] / len(examples))
         header = ["under", "coverage", *VERDICTS]
         output.print_table(header, [[self._in_force(), coverage, *tally]])
 

@@ -21,6 +21,8 @@ from logic.console.shell import Shell, usage
 
 _COMMANDS_ON_FILES = ("load", "save", "collapse")
 _MOST_COMPLETIONS = 200
+#: The mode of a file that its owner alone may read and write.
+_PRIVATE = 0o600
 
 
 def terminal(shell: Shell) -> PromptSession[str]:
@@ -85,11 +87,15 @@ def _matching(start: str, words: Iterable[str]) -> Iterator[Completion]:
 
 
 def _history() -> History:
-    """Earlier entries, in a file that only the user can read."""
+    """Earlier entries, in a file that only the user can read, or else in memory."""
     path = Path(click.get_app_dir("kanlog"), "history")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(mode=0o600)
+        path.touch(mode=_PRIVATE)
+        # `touch` sets the mode of a new file only. A link to /dev/null must leave that as it is.
+        if path.is_file():
+            path.chmod(path.stat().st_mode & _PRIVATE)
+        path.open("a+b").close()  # raises unless the file can be both read and written
     except OSError:
         return InMemoryHistory()  # a read-only home is no reason to refuse a session
     return FileHistory(path)

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import unicodedata
 
 from logic.presentation import Table, json_text, share
 
@@ -57,3 +58,14 @@ def test_terminal_escapes_stay_visible_text():
     for text in table.markdown(), table.latex(), table.csv(), table.html(), json_text(escapes):
         assert text.replace("\n", "").isprintable() and "1b" in text and "2Jé" in text
     assert json.loads(json_text(escapes)) == escapes
+
+
+def test_every_control_character_is_written_out():
+    for character in map(chr, range(256)):
+        if unicodedata.category(character) != "Cc":
+            continue
+        cell = f"a{character}b"
+        table = Table(cell, [cell], [[cell]])
+        for text in table.markdown(), table.latex(), table.html(), json_text(cell):
+            assert text.replace("\n", "").isprintable()
+        assert json.loads(json_text(cell)) == cell

@@ -8,6 +8,7 @@ theory/verdicts.py says what each gate tests.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -34,8 +35,8 @@ class Tally:
 
     @property
     def coverage(self) -> float:
-        """The share of the examples that are admissible."""
-        return self.admissible / self.total
+        """The share of the examples that are admissible. It is nan if there are no examples."""
+        return self.admissible / self.total if self.total else math.nan
 
     @property
     def dominant_gate(self) -> Gate | None:

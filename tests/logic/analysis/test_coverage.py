@@ -1,5 +1,6 @@
 import csv
 import gc
+import math
 import os
 import pickle
 from dataclasses import astuple
@@ -225,3 +226,7 @@ def test_what_fails_at_each_gate_can_be_asked_in_terms_of_the_corpora(seed):
         session = study.session("rec+parent")
         for gate, cause in causes.items():
             assert session.query(cause).rows == session.query(f"fails(Line, {gate})").rows != []
+
+
+def test_a_tally_of_no_examples_has_no_coverage():
+    assert math.isnan(Tally().coverage) and Tally().dominant_gate is None

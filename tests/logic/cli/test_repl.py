@@ -5,6 +5,8 @@ import pexpect
 import psutil
 import pytest
 
+from logic import KanlogError, Study, demo_paths
+from logic.cli.study_shell import StudyShell
 from tests.running import KANLOG, kanlog
 
 
@@ -54,6 +56,16 @@ def test_save_replaces_a_file_only_when_told_to(tmp_path):
     assert "last(A, L)" in (tmp_path / "my.lp").read_text()
 
 
+def test_coverage_needs_test_examples():
+    with Study(demo_paths()[0]) as study, pytest.raises(KanlogError, match="has no example"):
+        StudyShell(study.session()).run("coverage")
+
+
+def test_coverage_is_a_share_of_the_test_examples():
+    done = kanlog("repl", "-c", "last", input="add verdict(999, admissible).\ncoverage")
+    assert done.stdout.split()[-6:] == ["0.5000", "50", "0", "10", "40", "0"]
+
+
 @pytest.fixture
 def terminal(tmp_path):
     def start():
@@ -100,3 +112,26 @@ def test_a_real_terminal(terminal):
     child.expect(pexpect.EOF)
     child.close()
     assert child.exitstatus == 143
+
+
+def ask_and_leave(child):
+    enter(child, "verdict(L, g3)\r", "40 answers")
+    child.send("\x04")
+    child.expect(pexpect.EOF)
+    child.close()
+    assert child.exitstatus == 0
+
+
+@pytest.mark.slow
+def test_the_history_is_private_even_if_its_file_was_not(terminal, tmp_path):
+    ask_and_leave(terminal())
+    (history,) = tmp_path.rglob("history")
+    assert history.stat().st_mode & 0o777 == 0o600
+    history.chmod(0o664)
+    ask_and_leave(terminal())
+    assert history.stat().st_mode & 0o777 == 0o600
+    assert "verdict(L, g3)" in history.read_text()
+
+    history.unlink()
+    history.mkdir()  # a history that cannot be written does not stop the session
+    ask_and_leave(terminal())
