@@ -63,12 +63,9 @@ class Search:
             self.stopped = "interrupt"
         return isinstance(error, _Stopped | KeyboardInterrupt)
 
-    def seconds_left(self) -> float:
-        """The time that remains. If none does, this ends the block."""
-        seconds = self._deadline - time.monotonic()
-        if seconds <= 0:
-            raise _Stopped("time limit")
-        return seconds
+    def check_time(self) -> None:
+        """End the block if the time is up."""
+        self._seconds_left()
 
     def solve(self, problem: Problem, on_better: Callable[[list[Choice]], object]) -> bool:
         """Pass ever better choices to `on_better`, and return whether the solver has a proof.
@@ -76,7 +73,7 @@ class Search:
         A proof says that the last choices are the best or, if there were none, that the problem
         has no solution. Only a problem with a limit on its rounds can return without a proof.
         """
-        self._worker.limits = self._worker.limits._replace(seconds=self.seconds_left())
+        self._worker.limits = self._worker.limits._replace(seconds=self._seconds_left())
         try:
             for choices in self._worker.stream(improve, problem):
                 on_better(choices)
@@ -85,6 +82,12 @@ class Search:
         except CrashError:
             raise _Stopped("crash") from None
         except LimitError:
-            self.seconds_left()  # if the limit was that of time, this ends the block
+            self.check_time()  # if the limit was not that of time, it was that of memory
             raise _Stopped("memory limit") from None
         return True
+
+    def _seconds_left(self) -> float:
+        seconds = self._deadline - time.monotonic()
+        if seconds <= 0:
+            raise _Stopped("time limit")
+        return seconds

@@ -89,7 +89,7 @@ class Frontier:
             self._found.append(_with_groups(made, [merge]))
             self._begun = merges
             self._report("proposed", merges)
-            self._search.seconds_left()  # this ends the search if none are
+            self._search.check_time()
 
     def _solve_one_by_one(self, most: int) -> None:
         """Let the solver add the best merge, again and again. The first is thereby proved."""

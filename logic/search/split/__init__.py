@@ -7,6 +7,7 @@ licenses. Such a test set asks for exactly the generalization that lies between 
 >>> len(Study(demo_paths()[0]).split(10).test)
 10
 
-Read task.py for what a split must meet, and split.py for the order of the search. Its three stages
-are greedy.py, problem.py and annealing.py, and referee.py has the rules judge the outcome.
+Read task.py for what a split must meet, withholding.py for the index that all stages share, and
+splitter.py for the order of the search. Its three stages are greedy.py, problem.py and annealing.py
+(with sets.py and energy.py), and referee.py has the rules judge the outcome.
 """

@@ -1,10 +1,12 @@
 """Quick proposals for a split: withhold one part after another, until the sets are full.
 
-Each row is three sets of numbers (`Demands`). To be *held out*, as a test or dev row, it needs one
-of its *new* parts to be missing from training, all of its *known* parts to be there, and none of
-its *ties* (its sentence, form and group) to be in another set. A *part* is something like a word in
-a role, and its *holders* are the rows that have it. To *withhold* it is to take them all out of
-training. Those that cannot then be held out are *dropped*, which is the waste to be kept low.
+A *part* is something that an example needs training to have, such as "cat as an agent". Its
+*holders* are the rows that have it, and to *withhold* it is to take them all out of training.
+
+A row that leaves can be *held out*, as a test or dev row, if one of its *new* parts is now missing
+from training, all of its *known* parts are still there, and no row that stays shares one of its
+*ties* (its sentence, form and group). Any other row that leaves is *dropped*, which is the waste to
+be kept low. A *division* is the place of each row: train, dev, test or dropped.
 """
 
 from __future__ import annotations
@@ -12,174 +14,134 @@ from __future__ import annotations
 import heapq
 import math
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
-from logic.search.counting import holders_of
 from logic.search.parts import PartNumber
 from logic.search.split.task import Demands, Division, RowPlace, SetSizes, rows_in
+from logic.search.split.withholding import Withholding
 
-#: One proposal is made for each of these. See `Withholding._core`; 0 asks for no core.
-_CORE_PRICES = (0, 0, math.inf, 30, 10, 3, 0, 0, 0, 0)
-
-
-class RowScope(NamedTuple):
-    """The rows that matter to a split. All others stay in training."""
-
-    #: Those that some split might hold out.
-    testable: set[int]
-    #: Those, and the rows that might have to leave training for their sake.
-    movable: set[int]
+#: One proposal is made for each of these: see `_protected_parts`. With 0, no part is protected.
+_PROTECTION_PRICES = (0, 0, math.inf, 30, 10, 3, 0, 0, 0, 0)
 
 
-class Withholding:
-    """The rows of a corpus, by the parts that might be withheld."""
+def proposals(
+    corpus: Withholding, sizes: SetSizes, chance: random.Random
+) -> Iterator[Division | None]:
+    """Several attempts at a split, with None for each that fails."""
+    all_in_training = [RowPlace.TRAIN] * len(corpus.rows)
+    for price in _PROTECTION_PRICES:
+        protected = _protected_parts(corpus, price, chance) if price and corpus.holders else set()
+        parts = [part for part in corpus.holders if part not in protected]
+        yield _Proposal(corpus, all_in_training, chance).completed(sizes, parts)
 
-    def __init__(self, rows: Sequence[Demands]) -> None:
-        # To withhold a part is futile if its holders are the only suppliers of some known part.
 
-        futile = set(map(tuple, holders_of(row.known for row in rows).values()))
-        holders = sorted(holders_of(row.new for row in rows).items())
-        tied = holders_of(row.ties for row in rows).items()
-        #: The rows that have each part that may be worth withholding.
-        self.holders = {part: sharers for part, sharers in holders if tuple(sharers) not in futile}
-        #: The rows that have each tie, if there are several.
-        self.tied = {tie: sharers for tie, sharers in tied if len(sharers) > 1}
-        useful = frozenset([*self.holders, *self.tied])
-        #: The rows, with only those new parts and ties.
-        self.rows = [Demands(row.new & useful, row.known, row.ties & useful) for row in rows]
-        #: How many rows have each part and each tie.
-        self.supply = self.supplied_by(range(len(rows)))
+def refilled(
+    corpus: Withholding, start: Division, sizes: SetSizes, chance: random.Random
+) -> Division | None:
+    """A division whose sets are too small, with more rows held out. None if that fails."""
+    return _Proposal(corpus, start, chance).completed(sizes, list(corpus.holders))
 
-    def proposals(self, sizes: SetSizes, chance: random.Random) -> Iterator[Division | None]:
-        """Several attempts at a split, with None for each that fails."""
-        for price in _CORE_PRICES:
-            core = self._core(price, chance) if price and self.holders else set()
-            parts = [part for part in self.holders if part not in core]
-            yield _Proposal(self, [RowPlace.TRAIN] * len(self.rows), chance).completed(sizes, parts)
 
-    def refilled(self, start: Division, sizes: SetSizes, chance: random.Random) -> Division | None:
-        """A division whose sets are too small, with more rows held out. None if that fails."""
-        return _Proposal(self, start, chance).completed(sizes, list(self.holders))
+def _protected_parts(corpus: Withholding, price: float, chance: random.Random) -> set[PartNumber]:
+    """New parts never to withhold, so that some rows surely stay and supply the known parts.
 
-    def scope(self) -> RowScope:
-        """The rows that could be held out if one part were withheld, and those that would move."""
-        scope = RowScope(testable=set(), movable=set())
-        for holders in self.holders.values():
-            lost = self.lost_with(holders, self.supply)
-            if testable := [row for row in holders if lost.isdisjoint(self.rows[row].known)]:
-                scope.testable.update(testable)
-                scope.movable.update(holders)
-        scope.movable.update(self.tied_to(scope.testable))
-        return scope
+    When most of a corpus is to be held out, early choices would otherwise block later ones. To keep
+    one row that has the known part "cat", all the new parts of that row are protected. Their other
+    holders are then *pinned*: they cannot be held out for those parts. A known part is given such a
+    row if that pins at most `price` rows for each row that needs the known part.
+    """
+    rows_with: dict[PartNumber, list[Demands]] = defaultdict(list)
+    for row in chance.sample(corpus.rows, len(corpus.rows)):
+        for part in row.known:
+            rows_with[part].append(row)
+    supplied: set[PartNumber] = set()
+    protected: set[PartNumber] = set()
 
-    def tied_to(self, rows: Iterable[int]) -> set[int]:
-        """The rows that share a sentence, a form or a group with one of these."""
-        ties = {tie for row in rows for tie in self.rows[row].ties}
-        return {row for tie in ties for row in self.tied[tie]}
+    def pinned_by(row: Demands) -> int:
+        return sum(len(corpus.holders[part]) for part in row.new - protected)
 
-    def supplied_by(self, rows: Iterable[int]) -> Counter[int]:
-        """How many of these rows have each part and each tie."""
-        # A row is its three sets of numbers, and no part has the number of a tie.
-        return Counter(chain.from_iterable(numbers for row in rows for numbers in self.rows[row]))
+    # If all parts are to be supplied, the rare ones leave the least choice and so go first.
+    known_parts = sorted(rows_with, key=lambda part: (len(rows_with[part]), part))
+    if price < math.inf:
+        known_parts.reverse()
+    for part in known_parts:
+        if part not in supplied:
+            row = min(rows_with[part], key=pinned_by)
+            if pinned_by(row) <= price * len(rows_with[part]):
+                supplied |= row.known
+                protected |= row.new
+    return protected
 
-    def lost_with(self, leaving: Iterable[int], supply: Counter[int]) -> set[int]:
-        """The parts and ties of which these rows are the whole supply."""
-        taken = self.supplied_by(leaving)
-        return {number for number, times in taken.items() if times == supply[number]}
 
-    def _core(self, price: float, chance: random.Random) -> set[PartNumber]:
-        """Parts to leave in training, so that some rows surely stay and supply the known parts.
+class _QueuedPart(NamedTuple):
+    """A part that waits to be withheld. The least in this order is next."""
 
-        When most of a corpus is to be held out, early choices would otherwise block later ones.
-        A row that stays ties down all rows that share a new part with it. A known part gets a
-        supplier if that ties down at most `price` rows for each row that needs the part.
-        """
-        suppliers: dict[PartNumber, list[Demands]] = defaultdict(list)
-        for row in chance.sample(self.rows, len(self.rows)):
-            for part in row.known:
-                suppliers[part].append(row)
-        supplied: set[PartNumber] = set()
-        core: set[PartNumber] = set()
-
-        def tied_down(row: Demands) -> int:
-            return sum(len(self.holders[part]) for part in row.new - core)
-
-        # If all parts are to be supplied, the rare ones leave the least choice and so go first.
-        rarest_first = sorted(suppliers, key=lambda part: (len(suppliers[part]), part))
-        for part in rarest_first if price == math.inf else reversed(rarest_first):
-            if part not in supplied:
-                row = min(suppliers[part], key=tied_down)
-                if tied_down(row) <= price * len(suppliers[part]):
-                    supplied |= row.known
-                    core |= row.new
-        return core
+    #: Its waste when it was last looked at, or 0 until then.
+    waste: float
+    random_rank: float
+    part: PartNumber
 
 
 class _Proposal:
-    """One attempt at a split."""
+    """One attempt at a split. Rows only ever leave training, and only through `_take_out`."""
 
     def __init__(self, corpus: Withholding, start: Division, chance: random.Random) -> None:
         self._corpus = corpus
         self._chance = chance
-        self.places = [RowPlace.TRAIN] * len(corpus.rows)  # the division so far: each row's set
+        #: The division so far.
+        self._places = [RowPlace.TRAIN] * len(corpus.rows)
         #: How many training rows have each part and each tie.
         self._supply = corpus.supply.copy()
-        #: The known parts of the rows that are held out so far.
+        #: The known parts of the rows that are held out so far, which training must keep.
         self._required: set[PartNumber] = set()
         self._take_out(rows_in(start, RowPlace.DROPPED), [], RowPlace.DROPPED)
         for place in RowPlace.TEST, RowPlace.DEV:
-            held = rows_in(start, place)
-            self._take_out(held, held, place)
+            held_out = rows_in(start, place)
+            self._take_out(held_out, held_out, place)
 
     def completed(self, sizes: SetSizes, parts: Sequence[PartNumber]) -> Division | None:
         """Fill the sets by withholding some of these parts. The test set goes first."""
         for place, size in sizes.by_place().items():
-            if not self._fill(place, size - self.places.count(place), parts):
+            if not self._fill(place, size - self._places.count(place), parts):
                 return None
-        return self.places
+        return self._places
 
-    def _fill(self, place: RowPlace, size: int, parts: Sequence[PartNumber]) -> bool:
-        """Hold out `size` more rows, and say whether that succeeded.
+    def _fill(self, place: RowPlace, room: int, parts: Sequence[PartNumber]) -> bool:
+        """Hold out `room` more rows, and say whether that succeeded.
 
-        The parts are withheld in random order, but first those that waste the fewest rows.
+        The parts are withheld in random order, but first those that waste the fewest rows. A part's
+        waste is worked out when its turn comes. If it has grown, the part queues again.
         """
-        corpus, room = self._corpus, size
+        corpus = self._corpus
         fewest_holders = min((len(corpus.holders[part]) for part in parts), default=0)
-
-        def waste(leaving: int, testable: int) -> float:
-            """The rows dropped for each row held out."""
-            held = min(testable, room)
-            # If less room remains than any part has holders, the next part will overflow it.
-            overflow = max(fewest_holders - (room - held), 0) if held < room else 0
-            return (leaving - held + overflow) / held
-
-        # A part waits in the queue with the waste that it had when it was last looked at.
-        # (waste, random rank, part).
-        queue = sorted((0.0, self._chance.random(), part) for part in parts)
+        queue = sorted(_QueuedPart(0.0, self._chance.random(), part) for part in parts)
         while queue and room:
             old_waste, rank, part = heapq.heappop(queue)
             holders = self._in_training(corpus.holders[part])
             if not holders:
                 continue
-            if (at_best := waste(len(holders), len(holders))) > old_waste:
-                heapq.heappush(queue, (at_best, rank, part))  # this spares the costly count below
+            # If even the best case has grown, that spares the costly search for testable rows.
+            least_waste = _waste(len(holders), len(holders), room, fewest_holders)
+            if least_waste > old_waste:
+                heapq.heappush(queue, _QueuedPart(least_waste, rank, part))
                 continue
             leaving = self._in_training(corpus.tied_to(holders).union(holders))
-            if not (testable := self._testable(leaving)):
+            testable = self._testable(leaving)
+            if not testable:
                 continue
-            if (new_waste := waste(len(leaving), len(testable))) > old_waste:
-                heapq.heappush(queue, (new_waste, rank, part))
+            waste = _waste(len(leaving), len(testable), room, fewest_holders)
+            if waste > old_waste:
+                heapq.heappush(queue, _QueuedPart(waste, rank, part))
                 continue
-            held = self._chance.sample(testable, min(len(testable), room))
-            self._take_out(leaving, held, place)
-            room -= len(held)
-        return not room
+            held_out = self._chance.sample(testable, min(len(testable), room))
+            self._take_out(leaving, held_out, place)
+            room -= len(held_out)
+        return room == 0
 
     def _in_training(self, rows: Iterable[int]) -> list[int]:
-        return [row for row in sorted(rows) if self.places[row] is RowPlace.TRAIN]
+        return [row for row in sorted(rows) if self._places[row] is RowPlace.TRAIN]
 
     def _testable(self, leaving: Collection[int]) -> list[int]:
         """Those of the rows that could be held out, if all of them left training."""
@@ -192,11 +154,29 @@ class _Proposal:
 
         return [row for row in leaving if can_be_held_out(self._corpus.rows[row])]
 
-    def _take_out(self, leaving: Collection[int], held: Iterable[int], place: RowPlace) -> None:
-        """Take rows out of training. The `held` ones go to `place`, and the rest are dropped."""
+    def _take_out(self, leaving: Collection[int], held_out: Iterable[int], place: RowPlace) -> None:
+        """Take rows out of training. Those `held_out` go to `place`, and the rest are dropped."""
         self._supply.subtract(self._corpus.supplied_by(leaving))
         for row in leaving:
-            self.places[row] = RowPlace.DROPPED
-        for row in held:
-            self.places[row] = place
+            self._places[row] = RowPlace.DROPPED
+        for row in held_out:
+            self._places[row] = place
             self._required |= self._corpus.rows[row].known
+
+
+def _waste(leaving: int, testable: int, room: int, fewest_holders: int) -> float:
+    """The rows dropped for each row held out, if a part is withheld while a set has this `room`.
+
+    >>> _waste(leaving=6, testable=4, room=20, fewest_holders=3)  # 2 dropped for 4 held out
+    0.5
+
+    If some room would remain, but less than any part has holders, the next part will overflow it.
+    Here 1 place would remain, so 2 of the next 3 rows count as dropped too:
+
+    >>> _waste(leaving=6, testable=4, room=5, fewest_holders=3)
+    1.0
+    """
+    held_out = min(testable, room)
+    room_left = room - held_out
+    overflow = max(fewest_holders - room_left, 0) if room_left else 0
+    return (leaving - held_out + overflow) / held_out

@@ -31,16 +31,22 @@ def groups_of(
             f"there is no column {group_by}, as this corpus has no columns",
             hint="in Python, group_by may be a function of an example",
         )
+    cells = _cells_by_line(corpus, str(group_by), options)
+    return [cells[example.line] or None for example in corpus.examples]
+
+
+def _cells_by_line(corpus: Corpus, column: str, options: ReadOptions) -> dict[int, str]:
+    """A column's cells. Lines are counted through all the files, as `example.line` is."""
     # The reader gives the column's cells if it is told that they are the sentences.
-    options = replace(options, sentence_column=str(group_by), type_column="none")
-    cells: dict[int, str] = {}  # by line, counted through all the files, as `example.line` is
+    options = replace(options, sentence_column=column, type_column="none")
+    cells: dict[int, str] = {}
     lines_before = 0
     for info, original in zip(corpus.inventory.files, corpus.originals, strict=True):
         for batch in read_records(_KeptText(original.file), options).batches:
             lines = [lines_before + line for line in batch.lines]
             cells.update(zip(lines, batch.sentences, strict=True))
         lines_before += info.lines
-    return [cells[example.line] or None for example in corpus.examples]
+    return cells
 
 
 class _KeptText(TextFile):

@@ -1,8 +1,9 @@
 """The rules' own judgement of a division, on the sets as they would be written.
 
 A *division* puts each row in training, dev or test, or drops it. It must keep two guarantees: under
-the first *collapse* (a choice of what counts as the same) each held-out row fails a wanted gate,
-and under the second it is admissible. Test rows must keep them against training with dev added too.
+the first *collapse* (a choice of what counts as the same) each dev or test row fails a wanted
+*gate* (one of the checks G1 to G4), and under the second it is admissible. Test rows must also keep
+them if dev is added to training. A *verdict* is "admissible" or the first gate that a row fails.
 
 The search holds both collapses fixed. But moving rows can change a collapse, as when a word gets
 another most frequent category, and a user may have edited the gates. So nothing is given out that
@@ -44,12 +45,12 @@ class Referee(NamedTuple):
     gates: Collection[Gate]
 
     def judge(self, division: Division) -> Ruling:
-        train, dev, test, _ = (rows_in(division, place) for place in RowPlace)  # row numbers
+        train, dev, test, _dropped = (rows_in(division, place) for place in RowPlace)
         verdicts, refuted = self._judge(train, test)
         if dev:
-            of_dev = self._judge(train, dev)
-            verdicts |= of_dev.verdicts
-            refuted |= of_dev.refuted | self._judge(train + dev, test).refuted
+            dev_ruling = self._judge(train, dev)
+            verdicts |= dev_ruling.verdicts
+            refuted |= dev_ruling.refuted | self._judge(train + dev, test).refuted
         return Ruling(verdicts, refuted)
 
     def divergence(self, division: Division) -> Divergence:
@@ -64,19 +65,20 @@ class Referee(NamedTuple):
         examples = self.corpora.training.examples
         return [examples[row] for row in rows]
 
-    def _judge(self, training_rows: Sequence[int], held_rows: Sequence[int]) -> Ruling:
-        train, held = self.examples(training_rows), self.examples(held_rows)
-        # An inventory counts a set's words and categories. `under` gives a collapse's theory over
-        # the two sets, and a verdict is "admissible" or the first gate (check) that a row fails.
-        inventories = self._with_primitives(Inventory.of(train)), Inventory.of(held)
-        with theories_over(self.corpora, *inventories, self.criteria, train.copy, held) as under:
+    def _judge(self, training_rows: Sequence[int], held_out_rows: Sequence[int]) -> Ruling:
+        train, test = self.examples(training_rows), self.examples(held_out_rows)
+        # An inventory counts a set's shapes, words and categories. `under` gives the rules over
+        # the two sets under a collapse.
+        inventories = self._with_primitives(Inventory.of(train)), Inventory.of(test)
+        with theories_over(self.corpora, *inventories, self.criteria, train.copy, test) as under:
             failing = Judgement(under(self.fails_under)).verdicts
             passing = Judgement(under(self.passes_under)).verdicts
-        ruling = Ruling(dict(zip(held_rows, failing, strict=True)), set())
-        for row, first, second in zip(held_rows, failing, passing, strict=True):
-            if first not in self.gates or second != "admissible":
-                ruling.refuted.add(row)
-        return ruling
+        refuted = {
+            row
+            for row, must_fail, must_pass in zip(held_out_rows, failing, passing, strict=True)
+            if must_fail not in self.gates or must_pass != "admissible"
+        }
+        return Ruling(dict(zip(held_out_rows, failing, strict=True)), refuted)
 
     def _with_primitives(self, train: Inventory) -> Inventory:
         """The written training file has the corpus's primitives too, which give categories."""

@@ -67,7 +67,7 @@ class Split(Tabular):
     divergence: Divergence | None = None
     #: If only the bound on the atom divergence stood in the way, the least that was reached.
     least_atom_divergence: float | None = None
-    #: If nothing else was found, other options that have a split.
+    #: If no split was found and no bound was the cause, other options that have one.
     alternatives: Sequence[Alternative] = ()
 
     @property

@@ -1,25 +1,28 @@
 """A split that the annealing changes step by step, with the counts that each move updates.
 
-Each row is three sets of numbers. To be held out, as a dev or test row, it needs one of its *new*
-parts to be missing from the sets before its own, all of its *known* parts to be in training, and
-none of its *ties* (its sentence, form and group) to be in another set. A split is *sound* if that
-is so for every held-out row. Places are ordered: train < dev < test < dropped.
+Each row, known by its index, has a *place*: train < dev < test < dropped. A *part* is something
+that an example needs training to have, such as "cat as an agent", and its *holders* are the rows
+that have it. A dev or test row is *held out*, and demands that
 
-There are two steps, `withhold` and `give_back`. Each may move many rows, and the caller then keeps
-or undoes it. Word and compound frequencies follow each move, so that no step counts them anew.
+- one of its *new* parts is missing from the places before its own;
+- all of its *known* parts are in training;
+- none of its *ties* (its sentence, form and group) is in another set.
+
+A split is *sound* if that is so for every held-out row. There are two steps. `withhold` takes all
+the holders of "cat as an agent" out of training. `give_back` returns one of them, and then those
+others that have no other missing part. The caller keeps or undoes each step before the next.
 """
 
 from __future__ import annotations
 
 import random
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
-from itertools import chain, count
+from itertools import chain
 
 from logic.analysis.compare import ATOM_ALPHA, COMPOUND_ALPHA
 from logic.search.parts import PartNumber
-from logic.search.split.greedy import Withholding
+from logic.search.split.frequencies import RunningSimilarity
 from logic.search.split.task import Division, RowPlace, Task
+from logic.search.split.withholding import Withholding
 
 TRAIN, DEV, TEST, DROPPED = RowPlace
 
@@ -30,30 +33,35 @@ _WORK_PER_STEP = 50
 
 
 class Sets:
-    """A division of the rows that changes step by step. The latest step can be undone."""
+    """A division of the rows that changes step by step. The latest step can be undone.
+
+    `places` is the division. `sizes`, `atoms`, `compounds`, `_supply` and `_outside` all follow
+    from it, and `_put`, through which every row moves, keeps them in step with it.
+    """
 
     def __init__(self, task: Task, corpus: Withholding, start: Division) -> None:
         self._corpus = corpus
         self._rows = corpus.rows
-        #: Each row's parts and ties.
-        self._numbers = [tuple(chain(*row)) for row in corpus.rows]
-        self.places = [TRAIN] * len(start)  # the place of each row
+        self._parts_and_ties = [tuple(chain(row.new, row.known, row.ties)) for row in corpus.rows]
+
+        #: The place of each row. All begin in training, and then move to where `start` has them.
+        self.places = [TRAIN] * len(start)
         #: How many rows each place has.
         self.sizes = [len(start), 0, 0, 0]
-        #: A measure of time that no machine changes: about one unit for each count updated.
-        self.work = 0
-        #: The rows that are not in training, and the index of each in that list.
-        self._outside: list[int] = []
-        self._index: dict[int, int] = {}
-        #: For each place, how many of its rows have each part and each tie.
-        self._counts = [[0] * (max(corpus.supply) + 1) for _ in RowPlace]
+        #: How alike training and the test set are in their words, and in their words together.
+        self.atoms = RunningSimilarity((example.words for example in task.examples), ATOM_ALPHA)
+        self.compounds = RunningSimilarity(task.compounds(), COMPOUND_ALPHA)
+        #: `_supply[place][number]` is how many rows of that place have that part or tie.
+        self._supply = [[0] * (max(corpus.supply) + 1) for _ in RowPlace]
         for number, rows in corpus.supply.items():
-            self._counts[TRAIN][number] = rows
-        # Words, and compounds (words together), for the divergences between training and test.
-        self.atoms = _Frequencies((example.words for example in task.examples), ATOM_ALPHA)
-        self.compounds = _Frequencies(task.compounds(), COMPOUND_ALPHA)
+            self._supply[TRAIN][number] = rows
+        #: The rows that are not in training.
+        self._outside = _RowUrn()
+
         #: Where the rows that the latest step moved were before it.
         self._origins: dict[int, RowPlace] = {}
+        #: A measure of time that no machine changes: about one unit for each count updated.
+        self.work = 0
         self.reset(start)
 
     def reset(self, division: Division) -> None:
@@ -83,25 +91,26 @@ class Sets:
             if not self._can_stay(row):
                 self._move(row, DROPPED)
         # Sound unless training lost its last supply of a known part that a held-out row has.
-        trained, dev, test, _ = self._counts
+        trained, dev, test, _ = self._supply
         known = (part for row in leaving for part in self._rows[row].known)
         return not any(dev[part] or test[part] for part in known if not trained[part])
 
     def give_back(self, chance: random.Random) -> bool:
-        """Return some row to training, and then every held-out row that it gives away.
+        """Return a random row to training, and then every held-out row whose demands that breaks.
 
         Returns whether that was completed, and so whether the split is sound.
         """
         self.work += _WORK_PER_STEP
-        if not self._outside:
+        if not self._outside.rows:
             return False
-        first = chance.choice(self._outside)
-        trained, waiting = self._counts[TRAIN], [first]
+        first = chance.choice(self._outside.rows)
+        trained, waiting = self._supply[TRAIN], [first]
         while waiting and len(self._origins) <= _MOST_MOVED:
             row = waiting.pop()
             self.work += 1
             if self.places[row] is TRAIN or (row != first and self._can_stay(row)):
                 continue
+            # Whatever this row is the first to bring to training may spoil the other rows with it.
             for part in self._rows[row].new:
                 if not trained[part]:
                     waiting += self._corpus.holders[part]
@@ -121,10 +130,11 @@ class Sets:
 
     def _can_stay(self, row: int) -> bool:
         """Whether a row that is outside training has all that its place demands."""
-        place, (new, known, ties) = self.places[row], self._rows[row]
+        place = self.places[row]
         if place is DROPPED:
             return True
-        trained, other_set = self._counts[TRAIN], self._counts[DEV if place is TEST else TEST]
+        new, known, ties = self._rows[row]
+        trained, other_set = self._supply[TRAIN], self._supply[DEV if place is TEST else TEST]
         return (
             any(not self._supply_before(place, part) for part in new)
             and all(trained[part] for part in known)
@@ -133,9 +143,10 @@ class Sets:
 
     def _supply_before(self, place: RowPlace, part: PartNumber) -> int:
         """How many rows of the sets before this one have the part."""
-        return self._counts[TRAIN][part] + (self._counts[DEV][part] if place is TEST else 0)
+        return self._supply[TRAIN][part] + (self._supply[DEV][part] if place is TEST else 0)
 
     def _move(self, row: int, place: RowPlace) -> None:
+        """Move a row as part of a step, so that `undo_step` can put it back."""
         self._origins.setdefault(row, self.places[row])
         self._put(row, place)
 
@@ -143,61 +154,36 @@ class Sets:
         origin, self.places[row] = self.places[row], place
         self.sizes[origin] -= 1
         self.sizes[place] += 1
-        self.work += len(self._numbers[row])
-        fewer, more = self._counts[origin], self._counts[place]
-        for number in self._numbers[row]:
-            fewer[number] -= 1
-            more[number] += 1
+        self.work += len(self._parts_and_ties[row])
+        origin_supply, place_supply = self._supply[origin], self._supply[place]
+        for number in self._parts_and_ties[row]:
+            origin_supply[number] -= 1
+            place_supply[number] += 1
         # 1 if the row enters the set, -1 if it leaves it, and else 0.
-        to_train = (place is TRAIN) - (origin is TRAIN)
-        to_test = (place is TEST) - (origin is TEST)
-        self.atoms.add(row, to_train, to_test)
-        self.compounds.add(row, to_train, to_test)
+        in_train = (place is TRAIN) - (origin is TRAIN)
+        in_test = (place is TEST) - (origin is TEST)
+        self.atoms.count(row, in_train, in_test)
+        self.compounds.count(row, in_train, in_test)
         if origin is TRAIN:
-            self._index[row] = len(self._outside)
-            self._outside.append(row)
-        if place is TRAIN:  # the last row takes its index, so that no others shift
-            index, last = self._index.pop(row), self._outside.pop()
-            if last != row:
-                self._outside[index], self._index[last] = last, index
+            self._outside.add(row)
+        if place is TRAIN:
+            self._outside.remove(row)
 
 
-class _Frequencies:
-    """How often training and the test set have each unit, and how alike that makes them.
+class _RowUrn:
+    """A set of rows that is also a list, so that one can be drawn at random in constant time."""
 
-    The similarity is the sum over units of p ** alpha * q ** (1 - alpha), where p and q are a
-    unit's shares in the two sets. It follows `compare.divergence_under` as rows move. All rows
-    begin in training.
-    """
+    def __init__(self) -> None:
+        self.rows: list[int] = []
+        self._index_of: dict[int, int] = {}
 
-    def __init__(self, rows: Iterable[Iterable[Hashable]], alpha: float) -> None:
-        numbers: dict[Hashable, int] = defaultdict(count().__next__)
-        self._units = [[numbers[unit] for unit in row] for row in rows]
-        totals = Counter(chain.from_iterable(self._units))
-        self._train = [totals[unit] for unit in range(len(totals))]
-        self._test = [0] * len(totals)
-        self._train_size, self._test_size = totals.total(), 0
-        self._alpha = alpha
-        counts = range(max(self._train, default=0) + 1)
-        self._train_weight = [times**alpha for times in counts]  # the powers, by count
-        self._test_weight = [times ** (1 - alpha) for times in counts]
-        #: The sum, over all units, of the product of the two weights.
-        self._shared = 0.0
+    def add(self, row: int) -> None:
+        self._index_of[row] = len(self.rows)
+        self.rows.append(row)
 
-    def similarity(self) -> float:
-        """1 less the divergence."""
-        whole = self._train_size**self._alpha * self._test_size ** (1 - self._alpha)
-        return float(self._shared / whole) if whole else 1.0
-
-    def add(self, row: int, to_train: int, to_test: int) -> None:
-        """Count a row's units once more (1), once less (-1) or as before (0) in each set."""
-        train, test, shared = self._train, self._test, self._shared
-        train_weight, test_weight = self._train_weight, self._test_weight
-        for unit in self._units[row]:
-            shared -= train_weight[train[unit]] * test_weight[test[unit]]
-            train[unit] += to_train
-            test[unit] += to_test
-            shared += train_weight[train[unit]] * test_weight[test[unit]]
-        self._shared = shared
-        self._train_size += to_train * len(self._units[row])
-        self._test_size += to_test * len(self._units[row])
+    def remove(self, row: int) -> None:
+        """The last row takes its index, so that no others shift."""
+        index, last = self._index_of.pop(row), self.rows.pop()
+        if last != row:
+            self.rows[index] = last
+            self._index_of[last] = index

@@ -1,20 +1,22 @@
 """What a split must meet, with each row reduced to numbers.
 
-Each part belongs to a *gate*, one of the ordered checks G1 to G4 that an example must pass.
+A *collapse* says what counts as the same, and so what an example's *parts* are. "The cat ran" has
+the part "cat as an agent" under a fine collapse, and "cat as an argument" under a coarse one. An
+example *passes* if training has all its parts. Each part belongs to one of the *gates* G1 to G4,
+and an example that fails *stops* at the first gate that has a missing part.
 
-Suppose that "the cat ran" is to be a test row, because "cat" is never an agent in training. Then
-the part ("cat" as an agent) is *withheld*: every row that has it must leave the training set.
-Each of those is *held out* too, as a test row, or else it is *dropped*.
+A row that is *held out*, as a test or dev row, must fail under one collapse and pass under another.
+Its parts under the first are called *new*, and those under the second *known*.
 
-A *collapse* says what counts as the same, and so what an example's *parts* are. The example passes
-if training has them all. Held-out rows must fail under one collapse and pass under another: their
-parts under the first are called *new*, and those under the second *known*.
+Suppose that "the cat ran" is to be a test row. Then a new part such as "cat as an agent" is
+*withheld*: every row that has it must leave the training set. Each of those is held out too, or
+else it is *dropped*.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from enum import IntEnum
 from itertools import count
 from typing import NamedTuple
@@ -25,8 +27,10 @@ from logic.search.parts import PartNumber, Parts
 from logic.theory.theory import Theory
 from logic.theory.verdicts import Gate
 
-#: The number of a sentence, a form or a group. No tie has the number of a part.
+#: The number of a sentence, a form or a group. Rows that share one may not be in two sets.
 Tie = int
+#: No tie has the number of a part, so the two can be counted together.
+PartOrTie = int
 
 
 class RowPlace(IntEnum):
@@ -57,7 +61,7 @@ class SetSizes(NamedTuple):
 class Demands(NamedTuple):
     """What a row asks of the other sets if it is to be held out. In them, it supplies the same.
 
-    A part is of the same sort, new or known, in all the rows that have it.
+    A part that is new in one row is never known in another.
     """
 
     #: At least one of these parts must be missing from the sets before the row's own.
@@ -69,9 +73,10 @@ class Demands(NamedTuple):
 
 
 class Task:
-    """The rows of a corpus as their parts under both collapses, which are held as they are.
+    """The rows of a corpus, each as its `Demands`.
 
-    A held-out row must stop at one of `gates` under the failing theory: at a certain one, or any.
+    `failing` and `passing` are the rules under the two collapses, with the whole corpus as their
+    test set. `gates` are those at which a held-out row may stop: a certain one, or all.
     """
 
     def __init__(
@@ -84,31 +89,43 @@ class Task:
         *,
         has_dev: bool,
     ) -> None:
+        self.examples = examples
+        self.gates = gates
         numbers = count()  # one series, for all parts and ties
         #: The parts under each collapse. No two of these objects share a number.
         self.failing = Parts(failing, numbers)
         self.passing = Parts(passing, numbers)
         #: The first again, for the solver to judge test rows against training and dev together.
         self.failing_with_dev = Parts(failing, numbers) if has_dev else None
-        self.examples = examples
-        self.gates = gates
-        gate = gates[0] if len(gates) == 1 else None
-        tie_numbers: dict[Hashable, Tie] = defaultdict(numbers.__next__)
-        self.rows: list[Demands] = []
-        # A key has the row's form and sentence, as leaks compare them.
-        for example, key, group in zip(examples, row_keys(examples), groups, strict=True):
-            shared = {"form": key.form, "sentence": key.sentence or None, "group": group}
-            ties = [tie_numbers[what, value] for what, value in shared.items() if value is not None]
-            new, known = self.failing.of(example), self.passing.of(example)
-            if gate:  # a row stops there if it lacks a part of it, and none of an earlier gate
-                known |= {part for part in new if self.failing.gate(part) < gate}
-                new = frozenset(part for part in new if self.failing.gate(part) == gate)
-            self.rows.append(Demands(new, known, frozenset(ties)))
+        ties = _ties(examples, groups, numbers)
+        self.rows = [self._demands(*row) for row in zip(examples, ties, strict=True)]
 
     def compounds(self) -> list[list[PartNumber]]:
-        """Each row's compounds under the failing theory, whichever compound files that has."""
+        """Each row's parts that are combinations of words, under the failing collapse."""
         failing = self.failing
         return [sorted(failing.of(example) & failing.compounds) for example in self.examples]
+
+    def _demands(self, example: Example, ties: frozenset[Tie]) -> Demands:
+        new, known = self.failing.of(example), self.passing.of(example)
+        if len(self.gates) == 1:
+            # To stop at this gate, a row must lack a part of it, and no part of an earlier gate.
+            (gate,) = self.gates
+            known |= {part for part in new if self.failing.gate(part) < gate}
+            new = frozenset(part for part in new if self.failing.gate(part) == gate)
+        return Demands(new, known, ties)
+
+
+def _ties(
+    examples: Sequence[Example], groups: Sequence[Hashable | None], numbers: Iterator[int]
+) -> Iterator[frozenset[Tie]]:
+    """The ties of each row. Each tie takes the next of the `numbers` when it is first met."""
+    tie_number: dict[Hashable, Tie] = defaultdict(lambda: next(numbers))
+    # A key has the row's form and sentence, without what does not matter, such as letter case.
+    for key, group in zip(row_keys(examples), groups, strict=True):
+        ties = {"form": key.form, "sentence": key.sentence or None, "group": group}
+        yield frozenset(
+            tie_number[what, value] for what, value in ties.items() if value is not None
+        )
 
 
 def rows_in(division: Division, place: RowPlace) -> list[int]:
