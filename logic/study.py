@@ -409,7 +409,8 @@ class Study:
         a function of an example. `atom_divergence` is an upper bound. Up to `may_drop` rows may be
         dropped for a higher compound divergence. `effort` multiplies the steps of the search.
         """
-        from logic.search.split.split import SplitRequest, split
+        from logic.search.split.request import SplitRequest
+        from logic.search.split.split import split
 
         request = SplitRequest(
             test_size=test_size,
