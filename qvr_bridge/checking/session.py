@@ -1,15 +1,15 @@
 """A REPL session over the typing rules, with terms that come as the user enters them.
 
 A *term* is a tree whose nodes should have the *sorts* (types) that its signature asks for. Each
-term is flattened to a table of nodes, which become facts for clingo; node numbers run on from one
-term to the next. The base class answers queries and keeps the rules that the user adds. This one
-adds terms, and draws a *derivation*: a tree with a *judgement* for each node, such as
-`Expr ⊢ BoundVar(0) : Expr`.
+term is flattened to a table of nodes, which become facts for clingo. Node numbers run on from one
+term to the next: if term 1 has the nodes 0 to 4, the root of term 2 is node 5.
+
+The base class, `Session`, answers queries from its `database` of facts, and keeps the rules that
+the user adds. This one adds the terms. A `Worker` is a process that runs clingo under limits.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NoReturn
@@ -23,14 +23,11 @@ from logic.solver.interactive.session import Assembly, Session
 from logic.solver.program import Facts
 from logic.solver.worker import Limits, Worker
 from qvr_bridge.checking.checker import Signature
-from qvr_bridge.checking.faults import brief
-from qvr_bridge.checking.flat import NONE, Flat, NodeColumn, VariableColumn, column
+from qvr_bridge.checking.derivation import TypingDerivation
 from qvr_bridge.checking.node_facts import NodeFacts, NumberedTerm, node_predicates, node_rules
 from qvr_bridge.checking.rule_names import written_names
 from qvr_bridge.terms import Term
 
-MOST_JUDGEMENTS = 200  # the nodes that a derivation shows
-SHOWN_VARIABLES = 4
 NODES_PER_MEGABYTE = 400  # in the solver, with all that the typing rules derive
 
 
@@ -64,10 +61,11 @@ class TermSession(Session):
         super().__init__(Database(self._facts_of_all(), Worker(limits)), node_rules())
 
     def check(self, assembly: Assembly) -> None:
-        """Look for misspelt names in the session's new rules, and try them on the latest term."""
+        """Vet the rules after a change: look for misspelt names, and try them on the last term."""
         users_rules = [rule for rule in assembly.program.statements if not rule.trusted]
         written_names(users_rules).check(self.signature)
-        self._alone(islice(reversed(self.terms), 1)).check(assembly)
+        last_term = islice(reversed(self.terms), 1)  # none, if there are no terms
+        self._alone(last_term).check(assembly)
 
     def number(self, term: Term) -> int:
         """A term's number. If the term is new, its facts are added."""
@@ -85,52 +83,13 @@ class TermSession(Session):
         answers = self._alone([number]).query("violation(_, Name)").to_json()
         return [str(answer["Name"]) for answer in answers]
 
-    def derivation(self, number: int) -> ProofTree:
-        """A term's typing derivation, with a judgement for each node, as the rules made it."""
+    def derivation(self, number: int, *, only_failures: bool = False) -> ProofTree:
+        """A term's typing derivation. `only_failures` leaves out the proofs of sound subterms."""
         if number not in self.terms:
             raise KanlogError(f"there is no term {number}", hint="`terms` lists them")
-        _, flat, root, _ = self._numbered[number]
-        alone = self._alone([number])
-        count = min(flat.size, MOST_JUDGEMENTS)
-
-        def about_nodes(predicate: str) -> dict[int, list[str]]:
-            """Each X of `predicate(Node, X)`, by the node's place in this term."""
-            found = defaultdict(list)
-            answers = alone.query(f"Node = {root}..{root + count - 1}, {predicate}(Node, X)")
-            for answer in answers.to_json():
-                found[int(answer["Node"]) - root].append(str(answer["X"]))
-            return found
-
-        expected, typed, fits, faults, violations = map(
-            about_nodes, ("expected", "has_sort", "fits", "fault", "violation")
-        )
-        parents = column(flat.nodes, NodeColumn.PARENT)
-        judgements: list[ProofTree] = []
-        subterms: list[object] = []
-        for node in range(count):
-            value: object = self.terms[number]
-            if node:
-                # Nodes come in preorder, so the premises so far count the earlier siblings.
-                above = judgements[parents[node]].premises
-                value = subterms[parents[node]].args[len(above)]  # type: ignore[attr-defined]
-            text = f"{self._scope(flat, node)}⊢ {brief(value)} : {''.join(expected[node]) or '?'}"
-            rules = [rule.replace("_", " ") for rule in fits[node] + faults[node]]
-            rules += [f"breaks {name}" for name in violations[node]]
-            # None, for unknown, where a fault above leaves no sort to expect.
-            holds = (node in typed and not violations[node]) if expected[node] else None
-            judgements.append(
-                ProofTree(text, holds, remark=", ".join([*rules, f"node {root + node}"]))
-            )
-            subterms.append(value)
-            if node:
-                above.append(judgements[node])
-        for node in range(count - 1, 0, -1):  # a broken constraint fails all that is above it
-            if judgements[node].holds is False:
-                judgements[parents[node]].holds = False
-        if count < flat.size:
-            rest = ProofTree("...", True, remark=f"{flat.size - count:,} more nodes")
-            judgements[0].premises.append(rest)
-        return judgements[0]
+        term, numbered = self.terms[number], self._numbered[number]
+        derivation = TypingDerivation(term, numbered, self._alone([number]), self._table.sort_names)
+        return derivation.tree(only_failures=only_failures)
 
     def _append(self, number: int, term: Term) -> None:
         flat = self._flatten(term)
@@ -163,16 +122,3 @@ class TermSession(Session):
         self._second_solver.on_engine(Engine.reset)
         base = self._facts.of(self._numbered[number] for number in numbers)
         return Session(Database(base, self._second_solver), self.files, self.workspace)
-
-    def _scope(self, flat: Flat, node: int) -> str:
-        """The sorts of the innermost variables at a node, ending with index 0."""
-        sorts = column(flat.variables, VariableColumn.SORT)
-        outer = column(flat.variables, VariableColumn.OUTER)
-        variable = column(flat.nodes, NodeColumn.SCOPE)[node]
-        names: list[str] = []
-        while variable != NONE and len(names) < SHOWN_VARIABLES:
-            names.append(self._table.sort_names[sorts[variable]])
-            variable = outer[variable]
-        if variable != NONE:
-            names.append("...")
-        return ", ".join(reversed(names)) + " " if names else ""

@@ -23,6 +23,8 @@ from qvr_bridge.errors import ParseError
 from qvr_bridge.term_text import parse_term, read_terms
 from qvr_bridge.terms import Term
 
+MAX_NUMBER_DIGITS = 9  # a term's number must fit in clingo's 32 bits
+
 
 class TermShell(Shell):
     session: TermSession
@@ -54,8 +56,14 @@ class TermShell(Shell):
         session, term = self.session, _parsed(text)
         number = session.number(term)  # adds the term, if it is new
         (error,) = session.signature.checker.errors([term], session.sort, session.context)
-        names = ", ".join(session.violations(number))  # the user's constraints that it breaks
-        output.echo(f"term {number}: {error or (f'breaks {names}' if names else 'well formed')}")
+        broken = session.violations(number)  # the user's constraints that it breaks
+        if error:
+            verdict = str(error)
+        elif broken:
+            verdict = f"breaks {', '.join(broken)}"
+        else:
+            verdict = "well formed"
+        output.echo(f"term {number}: {verdict}")
 
     def do_terms(self, text: str) -> None:
         """terms: list the terms"""
@@ -65,42 +73,43 @@ class TermShell(Shell):
 
     def do_why(self, text: str) -> None:
         """why TERM | N | ATOM: show a term's typing derivation, or prove the atom"""
-        if not self._derive(text):
+        number = self._term_number(text)
+        if number is None:
             super().do_why(text)
+        else:
+            self.print_proof(self.session.derivation(number), expected=True)
 
     def do_whynot(self, text: str) -> None:
         """whynot TERM | N | ATOM: show the premises that fail"""
-        if not self._derive(text):
+        number = self._term_number(text)
+        if number is None:
             super().do_whynot(text)
-
-    def _derive(self, text: str) -> bool:
-        """Print a derivation, if the text is a term or the number of one."""
-        if text.isdecimal() and len(text) < 10:
-            number = int(text)
-        elif term := self._as_term(text):
-            number = self.session.number(term)
         else:
-            return False
-        derivation = self.session.derivation(number)
-        self.print_proof(derivation, expected=bool(derivation.holds))
-        return True
+            self.print_proof(self.session.derivation(number, only_failures=True), expected=False)
+
+    def _term_number(self, text: str) -> int | None:
+        """The number of the term that the text spells or numbers. A new term is added."""
+        if text.isdecimal() and len(text) <= MAX_NUMBER_DIGITS:
+            return int(text)
+        term = self._as_term(text)
+        return self.session.number(term) if term else None
 
     def _as_term(self, text: str) -> Term | None:
         """The term that the text spells, unless it is rather a query or a command."""
-        head, bracket, _ = text.strip().partition("(")
         try:
             term = _parsed(text)
         except ParseError:
+            head, bracket, _ = text.strip().partition("(")
             if bracket and head.isidentifier() and head[0].isupper():  # no query starts so
                 raise
             return None
-        if term.op.lower() in self.commands() and term.op not in self.session.signature.operations:
-            return None
         if Predicate(term.op, len(term.args)) in self.session.predicates():
             return None
-        return (
-            term if term.op in self.session.signature.operations or term.op[0].isupper() else None
-        )
+        if term.op in self.session.signature.operations:
+            return term
+        # A capital suggests a misspelt operation, which the checker will explain.
+        is_command = term.op.lower() in self.commands()
+        return term if term.op[0].isupper() and not is_command else None
 
 
 def _parsed(text: str) -> Term:

@@ -33,3 +33,18 @@ def test_a_query_over_too_many_nodes_is_refused_and_derivations_still_work(monke
         session.query("fault(Node, Rule)")
     assert session.derivation(200).holds
     assert len(session.query("operation(Name, 0, Sort)")) == 1
+
+
+@pytest.mark.parametrize("only_failures", [False, True])
+@pytest.mark.parametrize(
+    ("leaf", "cause"),
+    [('Builtin("succ")', "breaks no_succ"), ("BoundVar(999)", "unbound variable")],
+)
+def test_a_derivation_shows_a_failure_however_late_it_comes(only_failures, leaf, cause):
+    calc = read_declarations(EXAMPLES / "calc.qvr").signatures["Calc"]
+    term = parse_term("Fun(Num, " * 300 + leaf + ")" * 300)
+    session = TermSession(calc, {1: parse_term('Builtin("zero")'), 2: term})
+    session.add('violation(Node, no_succ) :- word(Node, "succ").')
+    derivation = session.derivation(2, only_failures=only_failures)
+    assert derivation.holds is False
+    assert cause in str(derivation).splitlines()[-1]

@@ -135,6 +135,22 @@ def test_repl_shows_derivations():
     assert result.exit_code == 2
 
 
+def test_whynot_follows_only_the_premises_that_fail():
+    def lines(entry):
+        return run("repl", CALC, input=entry).stdout.splitlines()
+
+    term = "Fun(To(Num, Num), BoundVar(1))"
+    assert lines(f"whynot {term}") == [
+        f"✗ ⊢ {term} : Expr  binder, node 0",
+        "├─ ⊢ To(Num, Num) : Ty  constructor, node 1",
+        "└─ ✗ Expr ⊢ BoundVar(1) : Expr  unbound variable, node 4",
+    ]
+    verdict, *derivation = lines(f"why {term}")
+    assert (verdict, len(derivation)) == ("It does not hold:", 5)
+    sound = "Fun(Num, BoundVar(0))"
+    assert lines(f"whynot {sound}") == ["It does hold:", *lines(f"why {sound}")]
+
+
 def test_repl_takes_terms_queries_and_rules():
     entries = [
         "violation(N, variable) :- bound_var(N).",
