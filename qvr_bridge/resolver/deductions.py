@@ -2,7 +2,8 @@
 
 A *deduction* is a weighted chart parser. Its *lexicon* gives words their categories, and each rule
 derives a conclusion from premises, as in `rule apply : X/Y, Y |- X`. All of those are *patterns*. A
-bare name in a pattern is a constant if it is listed under `atoms`, and else a variable.
+bare name in a pattern is a constant if it is listed under `atoms`, and else a variable. In the
+pattern `span(I, J, S)`, the *functor* is `span`.
 
 The helpers from entries.py raise a `CompileError`, and their strings are the nouns for its message.
 """
@@ -19,6 +20,7 @@ from qvr_bridge.resolver.entries import (
     count,
     distinct,
     given,
+    look_up,
     name_in,
     one_of,
     plain_value,
@@ -26,7 +28,6 @@ from qvr_bridge.resolver.entries import (
 from qvr_bridge.syntax import tree
 
 SEMIRINGS = ("LogProb", "Viterbi", "Boolean", "Counting")
-#: Each sets the field of `DeductionSpec` that has its name.
 OPTIONS = ("semiring", "start", "signature", "encoder", "depth", "tolerance", "max_iterations")
 UNSUPPORTED_OPTIONS = ("axioms", "binders", "bounded", "parent")
 
@@ -34,30 +35,40 @@ UNSUPPORTED_OPTIONS = ("axioms", "binders", "bounded", "parent")
 def resolve_deduction(
     declaration: tree.DeductionDeclaration, module: Declarations
 ) -> DeductionSpec:
+    """The spec of a deduction. `module` has the declarations above it."""
     entries = declaration.entries
     listed = [
         name for entry in entries if isinstance(entry, tree.AtomsEntry) for name in entry.names
     ]
     atoms = tuple(distinct(listed, "atom"))
-    lexicon = tuple(entry for entry in entries if isinstance(entry, tree.LexiconEntry))
-    # No rules yet.
-    deduction = DeductionSpec(str(declaration.name), declaration.at, atoms, {}, lexicon)
+    rules: dict[str, tree.DeductionRule] = {}
+    lexicon: list[tree.LexiconEntry] = []
     for entry in entries:
         if isinstance(entry, tree.DeductionRule):
-            add_once(deduction.rules, entry.name, entry, "rule")
+            add_once(rules, entry.name, entry, "rule")
             _check_rule(entry, atoms)
+            _check_flags(entry.options)
         elif isinstance(entry, tree.LexiconEntry):
+            lexicon.append(entry)
             for name in _names(entry.category):
                 one_of(name, atoms, "atom")
-        if not isinstance(entry, tree.AtomsEntry):
-            for flag in _supported(entry.options, ("learnable",)).values():
-                if flag.value is not None:
-                    raise CompileError(f"`{flag.key}` takes no value", flag.at)
+            _check_flags(entry.options)
+    deduction = DeductionSpec(str(declaration.name), declaration.at, atoms, rules, tuple(lexicon))
     for key, option in _supported(declaration.options, OPTIONS).items():
-        setattr(deduction, key, _setting(key, given(option), module))
-        if key == "start" and lexicon:  # without one, the input may bring any item
-            one_of(name_in(given(option), "a category"), _heads(deduction), "category")
+        _set_option(deduction, key, given(option), module)
+    if deduction.signature and deduction.encoder:
+        # `signature=Stack` cannot fill the parameters, so an encoder over `Stack(Colour)` does.
+        encoded = module.encoders[deduction.encoder].signature
+        if encoded.name.startswith(f"{deduction.signature.name}("):
+            deduction.signature = encoded
     return deduction
+
+
+def _check_flags(options: tuple[tree.Option, ...]) -> None:
+    """A rule or a lexicon entry may be marked `learnable`, and nothing else."""
+    for flag in _supported(options, ("learnable",)).values():
+        if flag.value is not None:
+            raise CompileError(f"`{flag.key}` takes no value", flag.at)
 
 
 def _supported(options: tuple[tree.Option, ...], keys: tuple[str, ...]) -> dict[str, tree.Option]:
@@ -68,23 +79,31 @@ def _supported(options: tuple[tree.Option, ...], keys: tuple[str, ...]) -> dict[
     return by_key(options, keys)
 
 
-def _setting(key: str, value: tree.Expression, module: Declarations) -> object:
-    """The checked value of one of the `OPTIONS`."""
+def _set_option(
+    deduction: DeductionSpec, key: str, value: tree.Expression, module: Declarations
+) -> None:
+    """Check the value of one of the `OPTIONS`, and record it."""
     match key:
         case "semiring":
-            return one_of(name_in(value, "a semiring"), SEMIRINGS, key)
+            deduction.semiring = one_of(name_in(value, "a semiring"), SEMIRINGS, key)
         case "start":
-            return str(name_in(value, "a category"))
+            start = name_in(value, "a category")
+            if deduction.lexicon:  # without one, the input may bring any item
+                one_of(start, _heads(deduction), "category")
+            deduction.start = str(start)
         case "signature":
-            return one_of(name_in(value, "a signature"), module.signatures, key)
+            deduction.signature = look_up(module.signatures, name_in(value, "a signature"), key)
         case "encoder":
-            return one_of(name_in(value, "an encoder"), module.encoders, key)
+            deduction.encoder = one_of(name_in(value, "an encoder"), module.encoders, key)
+        case "depth":
+            deduction.depth = count(value, "`depth`", least=0)
         case "tolerance":
             number = plain_value(value)
             if not isinstance(number, int | float) or not 0 <= number < 1e300:
                 raise CompileError("`tolerance` must be a number, at least 0", value.at)
-            return float(number)
-    return count(value, f"`{key}`", least=0 if key == "depth" else 1)
+            deduction.tolerance = float(number)
+        case "max_iterations":
+            deduction.max_iterations = count(value, "`max_iterations`")
 
 
 def _check_rule(rule: tree.DeductionRule, atoms: tuple[str, ...]) -> None:
