@@ -19,7 +19,7 @@ from logic.solver.terms import Row, values
 
 #: `Engine.load` parses this many rows as one term.
 _ROWS_AT_ONCE = 20_000
-#: It packs one more row into each tuple for every so many rows, up to a limit.
+#: It packs several rows into each tuple: one more for every so many rows, up to a limit.
 _ROWS_PER_WIDTH, _MOST_ROWS_IN_A_TUPLE = 500, 8
 
 
@@ -57,14 +57,9 @@ class Engine:
         `p(A,B;C,D) :- (A,B,C,D) = @rows().`
         """
         for start in range(0, len(rows), _ROWS_AT_ONCE):
-            batch = list(rows[start : start + _ROWS_AT_ONCE])
+            batch = rows[start : start + _ROWS_AT_ONCE]
             width = min(1 + len(batch) // _ROWS_PER_WIDTH, _MOST_ROWS_IN_A_TUPLE)
-            batch += batch[-1:] * (-len(batch) % width)  # the last row fills the last tuple
-            # The batch is cut into `width` columns, and each tuple takes one row from each.
-            height = len(batch) // width
-            columns = (batch[top : top + height] for top in range(0, len(batch), height))
-            tuples = "),(".join(map(",".join, zip(*columns, strict=True)))
-            symbols = clingo.parse_term(f"(({tuples}),)").arguments
+            symbols = clingo.parse_term(_packed(batch, width)).arguments
             variables = [",".join(f"X{row}_{n}" for n in range(arity)) for row in range(width)]
             rule = f"{name}({';'.join(variables)}) :- ({','.join(variables)}) = @rows()."
             self._ground([rule], SimpleNamespace(rows=symbols.copy))
@@ -90,7 +85,8 @@ class Engine:
     def texts(self, name: str, arity: int) -> list[str]:
         """For each atom of a predicate, the text between its brackets."""
         atoms = self.control.symbolic_atoms.by_signature(name, arity)
-        return [str(atom.symbol)[len(name) + 1 : -1] for atom in atoms]
+        start = len(f"{name}(")
+        return [str(atom.symbol)[start:-1] for atom in atoms]
 
     def answer_sets(
         self, predicates: Sequence[tuple[str, int]], most: int
@@ -103,6 +99,20 @@ class Engine:
         self.control.configuration.solve.models = most  # type: ignore[union-attr]
         with self.control.solve(yield_=True) as models:
             return [[_rows(filter(model.contains, group)) for group in atoms] for model in models]
+
+
+def _packed(rows: Sequence[str], width: int) -> str:
+    """A clingo tuple of tuples, each with `width` rows end to end. The last row fills any gap.
+
+    >>> _packed(["1,a", "2,b", "3,c"], width=2)
+    '((1,a,3,c),(2,b,3,c),)'
+    """
+    padded = [*rows, *[rows[-1]] * (-len(rows) % width)]
+    height = len(padded) // width
+    # The rows are cut into `width` columns, and each tuple takes one row from each.
+    columns = (padded[top : top + height] for top in range(0, len(padded), height))
+    tuples = "),(".join(map(",".join, zip(*columns, strict=True)))
+    return f"(({tuples}),)"
 
 
 def _rows(atoms: Iterable[clingo.Symbol]) -> list[Row]:

@@ -59,42 +59,57 @@ def improve(problem: Problem) -> Iterator[list[Choice]]:
 
 
 class _Optimizer:
+    """One grounded problem, and the best answer set that has been found for it."""
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         engine = Engine(["--models=0"])
         engine.ground(problem.rules + problem.facts(), problem.files)
         self.control = engine.control
-        atoms = self.control.symbolic_atoms
-        #: For each atom that may be chosen, its solver literal and its plain form.
-        self.choices = {
-            atom.symbol: (atom.literal, (name, values(atom.symbol.arguments)))
-            for name, arity in problem.choices
-            for atom in atoms.by_signature(name, arity)
-        }
+        #: For each atom that may be chosen, its plain form and its solver literal. To assume the
+        #: literal makes the atom true, and to assume its negative makes it false.
+        self.choices: dict[clingo.Symbol, Choice] = {}
+        self.literals: dict[clingo.Symbol, int] = {}
+        for name, arity in problem.choices:
+            for atom in self.control.symbolic_atoms.by_signature(name, arity):
+                symbol = atom.symbol
+                self.choices[symbol] = name, values(symbol.arguments)
+                self.literals[symbol] = atom.literal
+        #: The chosen atoms of the best answer set, and its cost at each level of priority.
         self.best: list[clingo.Symbol] = []
         self.cost: list[int] | None = None
+        self.random = random.Random(problem.seed)
 
     def run(self) -> Iterator[list[Choice]]:
-        shuffle = random.Random(self.problem.seed)
         if self.problem.proposal is not None:
-            proposed = set(self.problem.proposal)
-            fixed = [lit if atom in proposed else -lit for lit, atom in self.choices.values()]
-            yield from self._solve("bb", _FIRST_CONFLICTS, fixed)
-        for doubling in islice(count(), self.problem.rounds):
-            conflicts = min(_FIRST_CONFLICTS << doubling, _MOST_CONFLICTS)
+            yield from self._solve("bb", _FIRST_CONFLICTS, self._exactly(self.problem.proposal))
+        for round_number in islice(count(), self.problem.rounds):
+            effort = 2**round_number
+            conflicts = min(_FIRST_CONFLICTS * effort, _MOST_CONFLICTS)
             for strategy in self.problem.strategies:
                 is_proved = yield from self._solve(strategy, conflicts)
                 if is_proved:
                     return
-            if len(self.best) <= 2:
+            if len(self.best) <= 2:  # it has no small part to choose anew
                 continue
-            # Keep all but a few of the best choices, and choose those afresh.
-            for _ in range(_NEIGHBOURHOODS << doubling):
-                freed = shuffle.randint(1, min(len(self.best), 4 + len(self.best) // 10))
-                kept = shuffle.sample(sorted(self.best), len(self.best) - freed)
-                literals = [self.choices[atom][0] for atom in kept]
-                yield from self._solve("bb,hier", _FIRST_CONFLICTS // _NEIGHBOURHOODS, literals)
+            for _ in range(_NEIGHBOURHOODS * effort):
+                kept = self._most_of_the_best()
+                yield from self._solve("bb,hier", _FIRST_CONFLICTS // _NEIGHBOURHOODS, kept)
         raise OutOfRounds
+
+    def _exactly(self, proposal: Collection[Choice]) -> list[int]:
+        """The literals that make these choices, and no others."""
+        proposed = set(proposal)
+        return [
+            literal if self.choices[atom] in proposed else -literal
+            for atom, literal in self.literals.items()
+        ]
+
+    def _most_of_the_best(self) -> list[int]:
+        """The literals of all but a few of the best choices, at random."""
+        size = len(self.best)
+        freed = self.random.randint(1, min(size, 4 + size // 10))
+        return [self.literals[atom] for atom in self.random.sample(sorted(self.best), size - freed)]
 
     def _solve(
         self, strategy: str, conflicts: int, fixed: Sequence[int] = ()
@@ -109,7 +124,7 @@ class _Optimizer:
             for model in models:
                 if self.cost is None or model.cost < self.cost:
                     self.cost, self.best = model.cost, list(model.symbols(shown=True))
-                    yield [self.choices[atom][1] for atom in self.best]
+                    yield [self.choices[atom] for atom in self.best]
                 if not self.cost:  # there is nothing to optimise
                     return True
             return bool(models.get().exhausted)

@@ -19,7 +19,8 @@ from logic.errors import RuleError, did_you_mean
 from logic.files import StrPath, writing
 from logic.solver.database import Question
 from logic.solver.interactive.clause import Atom
-from logic.solver.interactive.session import TYPED, Assembly, Session, Workspace
+from logic.solver.interactive.session import TYPED, Session
+from logic.solver.interactive.workspace import Assembly, Workspace
 from logic.solver.statement import Predicate, RuleFile, Statement
 from logic.solver.terms import Compound, Value, quote
 from logic.theory import collapses

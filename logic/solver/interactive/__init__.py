@@ -8,6 +8,7 @@
 flies(tweety)  typed:2
 └─ bird(tweety)  typed:1
 
-Start with `session`. It takes each query apart with `clause`, and looks up typed addresses with
-`path_literals`. For `why` and `whynot`, `prover` finds the steps, and `proof_tree` lays them out.
+Start with `session`, whose state is a `workspace`. A query goes through `typed_text`,
+`path_literals` and `clause`, and gives `answers`. An `inference` is one step of a proof: `prover`
+finds them for `why` and `attempts` for `whynot`, and `narrator` strings them into a `proof_tree`.
 """

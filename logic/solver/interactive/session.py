@@ -1,118 +1,65 @@
 """A conversation with some rules: queries, proofs, and rules that come and go.
 
+>>> from logic.solver.worker import Worker
+>>> session = Session(Database({}, Worker()), files=[])
+>>> _ = session.add("bird(tweety). flies(X) :- bird(X).")
+>>> session.query("flies(Who)").to_json()
+[{'Who': 'tweety'}]
+>>> _ = session.retract("bird(tweety)")
+>>> session.query("flies(Who)").to_json()
+[]
+
 All that the user has typed, loaded or retracted is one immutable `Workspace`. A change makes a new
 one, `assemble` joins it with the session's own files into a program, and a `Database` grounds that.
 Queries and proofs are then questions to the database about the current program.
 
 A change takes effect only once it has been grounded without fault, so an error, a limit or Ctrl-C
-leaves the session as it was.
+leaves the session as it was. kanlog's own rules are *trusted*, and the user's are not.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from functools import cache
 from itertools import chain
 
 from logic.errors import LimitError, RuleError
 from logic.files import StrPath
-from logic.presentation import Table, Tabular, listed
+from logic.presentation import listed
 from logic.solver import parse
 from logic.solver.database import Database, Question
 from logic.solver.interactive import path_literals
+from logic.solver.interactive.answers import Answers
 from logic.solver.interactive.clause import Atom, Clause, clause
+from logic.solver.interactive.narrator import Narrator
 from logic.solver.interactive.path_literals import LOOKED_UP
-from logic.solver.interactive.proof_tree import Narrator, ProofTree
+from logic.solver.interactive.proof_tree import ProofTree
 from logic.solver.interactive.prover import Prover
+from logic.solver.interactive.typed_text import closest_hint, query_body, with_full_stop
+from logic.solver.interactive.workspace import Assembly, Workspace
 from logic.solver.library import read_rules
 from logic.solver.program import Program
-from logic.solver.source_text import bare, uncommented
 from logic.solver.statement import CONSTRAINT, Help, Predicate, RuleFile, Statement, render
-from logic.solver.terms import Compound, Row, Value, term
+from logic.solver.terms import Value, term
 
 #: The most characters in one query or typed rule.
 MOST_CHARACTERS = 10_000
 #: The file name of typed rules. They are numbered as its lines.
 TYPED = "typed"
-#: A session's rules have facts for every example, so its solver is replaced sooner than others.
+#: When to replace the solver's process: see `Database.tidy`. A session's rules have facts for every
+#: example, so that is sooner than elsewhere.
 _MOST_CLUTTER = 120_000
 #: A string or a lower-case name, as an argument of a query.
 _CONSTANT = re.compile(r'".*"|[a-z]\w*')
 
 
-@dataclass(frozen=True)
-class Answers(Tabular):
-    """A query's variables, and their values in each answer, sorted.
-
-    A query without variables has one empty row if it holds, and no row if not.
-    """
-
-    variables: tuple[str, ...]
-    rows: Sequence[Row] = field(repr=False)
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __iter__(self) -> Iterator[dict[str, Value]]:
-        return (dict(zip(self.variables, row, strict=True)) for row in self.rows)
-
-    def records(self) -> list[dict[str, int | str]]:
-        """One for each answer."""
-        return self.to_json()
-
-    def to_json(self) -> list[dict[str, int | str]]:
-        """Numbers and strings stay as they are, and any other term becomes its text."""
-        return [
-            {
-                name: str(value) if isinstance(value, Compound) else value
-                for name, value in answer.items()
-            }
-            for answer in self
-        ]
-
-    def table(self, start: int = 0, stop: int | None = None) -> Table:
-        rows = [list(map(term, row)) for row in self.rows[start:stop]]
-        title = f"{len(self):,} answer{'s' * (len(self) != 1)}"
-        return Table(title, self.variables, rows, left=len(self.variables))
-
-    def tables(self) -> list[Table]:
-        return [self.table()]
-
-
-@dataclass(frozen=True)
-class Workspace:
-    """What the user has added to a session, and taken from it."""
-
-    typed: tuple[Statement, ...] = ()
-    loaded: tuple[RuleFile, ...] = ()
-    #: Statements of files that were retracted.
-    retracted: frozenset[Statement] = frozenset()
-    #: Predicates that may be read although no rule is left for them.
-    declared: frozenset[Predicate] = frozenset()
-
-    @property
-    def statements(self) -> list[Statement]:
-        """The user's rules that are in force."""
-        loaded = (statement for file in self.loaded for statement in file.statements)
-        return [*(rule for rule in loaded if rule not in self.retracted), *self.typed]
-
-
-@dataclass(frozen=True)
-class Assembly:
-    """The program that a workspace amounts to."""
-
-    program: Program
-    files: Sequence[RuleFile]
-    #: For a name that a query may use, the private predicate of some file that it stands for.
-    aliases: Mapping[Predicate, Predicate]
-
-
 class Session:
-    """Rule files over a database, with whatever the user adds."""
+    """Rule files over a database, with whatever the user adds.
+
+    `workspace` and `assembly` are the current state, and only `change` replaces them.
+    """
 
     def __init__(
         self, database: Database, files: Sequence[RuleFile], workspace: Workspace | None = None
@@ -124,7 +71,8 @@ class Session:
         self.workspace = workspace or Workspace()
         self.assembly = self.assemble(self.workspace)
 
-    # What a subclass may refine.
+    # What a subclass may refine. A `parameter` is the name that a predicate's comment gives one of
+    # its arguments, such as "Address" in `% seen(Address, Word): ...`.
 
     def assemble(self, workspace: Workspace) -> Assembly:
         """Join the session's files and the user's rules into one program."""
@@ -140,11 +88,11 @@ class Session:
         return ""
 
     def is_path(self, parameter: str, text: str) -> bool:
-        """Whether a string, as an argument of this name, stands for what path/2 maps to it."""
+        """Whether a string, typed for this parameter, is a path to look up: see path_literals."""
         return False
 
     def values_of(self, parameter: str) -> Collection[Value] | None:
-        """All that an argument of this name can be, if that is a short list."""
+        """All the values that this parameter can have, if they make a short list."""
         return None
 
     def warm(self) -> None:
@@ -160,19 +108,14 @@ class Session:
         """The answers to a rule body, such as `verdict(Line, g2), not type(Line, "easy")`."""
         with self._working():
             clauses = self._clauses(text)
-            variables = tuple(
-                name
-                for name in clauses[0].variables
-                if not name.startswith("_") and all(name in other.variables for other in clauses)
-            )
+            variables = _shown_variables(clauses)
             questions = [
                 Question(variables, [literal.pattern for literal in alternative.body])
                 for alternative in clauses
             ]
             answers = chain.from_iterable(self.database.ask(self.assembly.program, questions))
-            show, order = cache(self.show), cache(_order)
-            rows = {tuple(map(show, row)) for row in answers}
-            return Answers(variables, sorted(rows, key=lambda row: tuple(map(order, row))))
+            show = cache(self.show)
+            return Answers.of(variables, (tuple(map(show, row)) for row in answers))
 
     def doubts(self, text: str) -> list[str]:
         """For a query without answers: its constants that seem misspelt, with what was meant."""
@@ -187,7 +130,7 @@ class Session:
             )
             for predicate, index, typed in constants:
                 column = self._column(predicate, index)
-                if typed not in column and (hint := _meant(typed, column)):
+                if typed not in column and (hint := closest_hint(typed, column)):
                     doubts.append(f"{predicate} never has {typed} there; {hint}")
         return doubts
 
@@ -222,30 +165,23 @@ class Session:
 
     def add(self, text: str) -> list[Statement]:
         """Add rules or facts, and return them with their numbers as `line`."""
-        parsed = self._parse(_ended(text))
+        parsed = self._parse(with_full_stop(text))
+        # A rule with a pool, such as p(1;2), is parsed into several statements with one number.
         sources = list(dict.fromkeys(statement.source for statement in parsed.statements))
         new = [
             rule._replace(line=self._typed_so_far + 1 + sources.index(rule.source))
             for rule in parsed.statements
         ]
-        workspace = self.workspace
-        self.change(
-            replace(
-                workspace,
-                typed=(*workspace.typed, *new),
-                declared=workspace.declared | parsed.defines,
-            )
-        )
+        self.change(self.workspace.with_typed(new, parsed.defines))
         self._typed_so_far += len(sources)
         return new
 
     def retract(self, what: str | int) -> list[Statement]:
         """Take back a typed rule by its number, or any rule or fact of the user's by its text."""
-        workspace = self.workspace
         if str(what).strip().isdecimal():
-            gone = [statement for statement in workspace.typed if statement.line == int(what)]
+            gone = [rule for rule in self.workspace.typed if rule.line == int(what)]
         else:
-            written = self._parse(_ended(str(what))).statements
+            written = self._parse(with_full_stop(str(what))).statements
             patterns = {statement.pattern for statement in written}
             gone = [statement for statement in self.retractable() if statement.pattern in patterns]
         if not gone:
@@ -253,13 +189,12 @@ class Session:
                 f"nothing to retract as {what}",
                 hint="`rules` lists what can be retracted; the data and the shipped rules stay",
             )
-        typed = tuple(statement for statement in workspace.typed if statement not in gone)
-        self.change(replace(workspace, typed=typed, retracted=workspace.retracted | set(gone)))
+        self.change(self.workspace.without(gone))
         return gone
 
     def load(self, path: StrPath) -> None:
         """Add a file's rules, in place of those that it had before."""
-        self.change(self._with_file(self.workspace, self._read(path)))
+        self.change(self.workspace.with_file(self._read(path)))
 
     def reload(self) -> None:
         """Read every loaded file again."""
@@ -276,8 +211,9 @@ class Session:
     def check(self, assembly: Assembly) -> None:
         """Ground the user's rules, and so raise if any of them is at fault."""
         program = assembly.program
-        heads = {head for rule in program.statements if not rule.trusted for head in rule.heads}
-        self.database.require(program, heads)
+        users_rules = (rule for rule in program.statements if not rule.trusted)
+        users_heads = {head for rule in users_rules for head in rule.heads}
+        self.database.require(program, users_heads)
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -308,35 +244,27 @@ class Session:
         return sorted(term(self.show(value)) for (value,) in rows)
 
     def _check_constant(self, parameter: str, value: Value) -> None:
-        """Raise if no argument of this name can have the value, and no added rule mentions it."""
+        """Raise if the parameter cannot have this value, and no added rule mentions it."""
         known = self.values_of(parameter)
         if known is None or value in known:
             return
         if not any(term(value) in render(rule.pattern) for rule in self.workspace.statements):
             terms = sorted(map(term, known))
-            hint = _meant(term(value), terms) or f"there are: {listed(terms)}"
+            hint = closest_hint(term(value), terms) or f"there are: {listed(terms)}"
             raise RuleError(f"no {parameter.lower()} is called {term(value)}", hint=hint)
 
     def _read(self, path: StrPath) -> RuleFile:
         with self.database.lock:
             return self.database.worker.call(parse.parse, read_rules(path), str(path))
 
-    def _with_file(self, workspace: Workspace, file: RuleFile) -> Workspace:
-        """The workspace with a file's rules, in place of any earlier version of that file."""
-        return replace(
-            workspace,
-            loaded=(*(other for other in workspace.loaded if other.name != file.name), file),
-            retracted=frozenset(rule for rule in workspace.retracted if rule.file != file.name),
-            declared=workspace.declared | file.defines,
-        )
-
     def _reread(self, workspace: Workspace) -> Workspace:
+        """The workspace with each loaded file as it now is on disk."""
         for file in workspace.loaded:
-            workspace = self._with_file(workspace, self._read(file.name))
+            workspace = workspace.with_file(self._read(file.name))
         return workspace
 
     def _parse(self, text: str) -> RuleFile:
-        """Typed rules, in which addresses may be paths."""
+        """Typed rules, with their paths looked up and their constants checked."""
         if len(text) > MOST_CHARACTERS:
             raise LimitError(
                 f"more than {MOST_CHARACTERS:,} characters were typed at once",
@@ -357,23 +285,15 @@ class Session:
                 if looked_up != text:
                     parsed = self.database.worker.call(parse.parse, looked_up, TYPED)
         except RuleError as error:
-            error.file = error.line = None
+            error.file = error.line = None  # the user has just typed it
             raise
         except RecursionError:
             raise LimitError("a term is nested too deeply") from None
         return parsed
 
     def _clauses(self, text: str) -> list[Clause]:
-        """A query as clauses without heads: several, if it has a pool."""
-        body = re.sub(r"^\s*\?-|[.?]?\s*$", "", uncommented(text))
-        if not body.strip():
-            raise RuleError("the query is empty")
-        if re.search(r"(?<!\.)\.(?!\.)", bare(body)):  # a full stop, and not the .. of 1..3
-            raise RuleError(
-                "ask one query at a time",
-                hint="join its parts with commas; to add facts, put `add` first",
-            )
-        statements = self._parse(f":- {body}.").statements
+        """A query taken apart into literals. With a pool, as in p(1;2), it has several readings."""
+        statements = self._parse(f":- {query_body(text)}.").statements
         unplaced = [statement._replace(file="", line=0) for statement in statements]
         parse.check_defined(unplaced, self._known(self.assembly, self.workspace))
         return [clause(statement.renamed(self.assembly.aliases)) for statement in statements]
@@ -383,11 +303,12 @@ class Session:
         first, *alternatives = self._clauses(text)
         literal, *lookups = first.body  # parsing adds a lookup for each path that was typed
         are_lookups = all(
-            other.arguments and other.arguments[0].startswith(LOOKED_UP) for other in lookups
+            lookup.arguments and lookup.arguments[0].startswith(LOOKED_UP) for lookup in lookups
         )
         if alternatives or not literal.predicate or not are_lookups:
             raise RuleError("give one atom, such as verdict(1, g3)")
         has_variables = any(not name.startswith(LOOKED_UP) for name in literal.variables)
+        # An atom without variables need not hold, so only its paths are looked up.
         conditions = first.body if has_variables else lookups
         question = Question(literal.arguments, [condition.pattern for condition in conditions])
         (rows,) = self.database.ask(self.assembly.program, [question], limit=1)
@@ -399,24 +320,12 @@ class Session:
         return Atom(literal.predicate, rows[0])
 
 
-def _ended(text: str) -> str:
-    """Typed rules with a full stop at their end, which the user may leave out."""
-    return uncommented(text).rstrip().removesuffix(".") + "."
-
-
-def _meant(typed: str, known: Iterable[str]) -> str | None:
-    """A hint at the known term that is closest, whatever its quotes and letter case."""
-    plain = {text.strip('"').casefold(): text for text in known}
-    close = get_close_matches(typed.strip('"').casefold(), plain, n=1, cutoff=0.7)
-    return f"did you mean {plain[close[0]]}?" if close else None
+def _shown_variables(readings: Sequence[Clause]) -> tuple[str, ...]:
+    """The variables that every reading of a query has, but for those that start with `_`."""
+    shared = set.intersection(*(set(reading.variables) for reading in readings))
+    return tuple(name for name in readings[0].variables if name in shared and name[0] != "_")
 
 
 def _documented(files: Iterable[RuleFile]) -> dict[Predicate, Help]:
+    """Each predicate that has a comment in one of the files, with that comment."""
     return {predicate: help for file in files for predicate, help in file.help.items()}
-
-
-def _order(value: Value) -> tuple[int, int | str]:
-    """Numbers are sorted first, then constants and functions, and then strings."""
-    if isinstance(value, int):
-        return 0, value
-    return (1, str(value)) if isinstance(value, Compound) else (2, value)
