@@ -19,7 +19,8 @@ from logic.gc_pause import collector_paused
 from logic.solver.database import Database
 from logic.solver.engine import Engine
 from logic.solver.interactive.proof_tree import ProofTree
-from logic.solver.interactive.session import Assembly, Session
+from logic.solver.interactive.session import Session
+from logic.solver.interactive.workspace import Assembly
 from logic.solver.program import Facts
 from logic.solver.worker import Limits, Worker
 from qvr_bridge.checking.checker import Signature
