@@ -191,8 +191,16 @@ class TreeBuilder(Transformer[Token, Any]):
 
     def site(self, kind: Name, *words: Name) -> Expression:
         """`rule R in G`, `chart of G` or `encoder E`, as the indented form's call."""
-        targets = {"rule": words[::2], "chart": words[1:]}.get(kind, words)  # drops "in" and "of"
-        return self.call(kind, tuple(map(self.variable, targets))) if words else self.variable(kind)
+        match kind, words:
+            case "rule", (rule, "in", deduction):
+                targets: NameTuple = (rule, deduction)
+            case "chart", ("of", deduction):
+                targets = (deduction,)
+            case _:
+                targets = words
+        if not targets:  # `global`
+            return self.variable(kind)
+        return self.call(kind, tuple(map(self.variable, targets)))
 
     # Deductions
 

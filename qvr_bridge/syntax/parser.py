@@ -3,6 +3,9 @@
 The forms are braces and indentation, and each has a Lark grammar. tokens.py cuts the text into
 declarations and tells their forms. Their tokens are then fed to Lark by hand, so that a word is a
 keyword only where the parser awaits that keyword. `TreeBuilder` makes the nodes as the parser goes.
+
+In `dim dim = 8`, for example, the first `dim` is fed as the keyword, and the second as a NAME. A
+token's *kind* is Lark's name for its terminal, and `parser.choices()` has the kinds now awaited.
 """
 
 from __future__ import annotations
@@ -41,7 +44,7 @@ DESCRIPTIONS = {
     "$END": "the end of the declaration",
 }
 
-# The words of QVR beyond its structural layer that start a line inside these declarations.
+#: Parts of QVR that are left out here, by the declaration's keyword and the line's first word.
 UNSUPPORTED = {
     ("deduction", "binders"): "`binders` in a deduction",
     ("deduction", "from"): "a lexicon from a file",
@@ -56,8 +59,8 @@ def parse(text: str, file: str | None = None) -> list[tree.Declaration]:
             f"a .qvr file may have at most {MAX_SOURCE_CHARACTERS:,} characters", file=file
         )
     declarations = []
-    for braces, tokens in split_declarations(list(tokenize(text, file))):
-        declarations.append(_form("brace" if braces else "indented").parse(tokens))
+    for form, tokens in split_declarations(list(tokenize(text, file))):
+        declarations.append(_form(form).parse(tokens))
         _refuse_deep_nesting(declarations[-1])
     return declarations
 
@@ -86,9 +89,10 @@ class _Form:
             refuse_stray(token)  # raises for a character that belongs to no token
             kind = self.terminals.get(token.text, token.kind)
             awaited = kind in parser.choices()  # type: ignore[no-untyped-call]
+            # A word before a colon is being declared, so it is never a keyword.
             if token.kind == "NAME" and (not awaited or pending[-1].text == ":"):
                 kind = "NAME"
-            if token.text in ("--", "<-") and not awaited:  # as in a--1 or a<-1
+            if token.text in ("--", "<-") and not awaited:  # two operators, as in a--1 or a<-1
                 first = token._replace(text=token.text[0])
                 pending += [Token("symbol", "-", end_of(first)), first]
                 continue
@@ -103,41 +107,61 @@ class _Form:
 
     def _error(self, tokens: list[Token], token: Token, kinds: Collection[str]) -> ParseError:
         """The error for a token that came where one of these `kinds` was awaited."""
-        keyword = tokens[0].text
-        previous = next((before for before, after in pairwise(tokens) if after is token), token)
-        for word in (token, previous):
-            if (keyword, word.text) in UNSUPPORTED:
-                return ParseError(f"{UNSUPPORTED[keyword, word.text]} is not supported", word.at)
-        if previous.text == "factor" and token.kind == "NAME":
-            return ParseError("`factor ... in` is not supported", previous.at)
-        if token.text == "#[":
-            return unsupported_pragma(token)
+        if unsupported := _unsupported_error(tokens, token):
+            return unsupported
         # As in `sample x : Plate <- ...`, which the rest of QVR has.
         if token.text == ":" and self.terminals.get("<-") in kinds:
             return ParseError("a draw over a plate is not supported", token.at)
-        texts = {name: text for text, name in self.terminals.items()}
-        expected = sorted({DESCRIPTIONS.get(kind) or f"`{texts[kind]}`" for kind in kinds})
-        # Sum up the long lists: `not` starts only expressions, and `*` with `+` only continue one.
-        if "`not`" in expected:
-            expected = ["an expression"]
-        elif "`*`" in expected and "`+`" in expected:
-            expected = ["an operator", "the end of the expression"]
+        expected = self._describe(kinds)
+        *others, last = expected
+        choices = f"{', '.join(others)} or {last}" if others else last
         found = f"`{token.text[:40]}`" if token.text else DESCRIPTIONS[token.kind]
-        choices = " or ".join(filter(None, [", ".join(expected[:-1]), expected[-1]]))
-        keywords = [text.strip("`") for text in expected if text.strip("`").isidentifier()]
-        hint = did_you_mean(token.text, set(keywords) - {"op"})
-        # `encoder E over S` is the brace form's header, so an indented block mixes the forms.
-        if [other.text for other in tokens[2:3]] == ["over"] and _has_indented_block(tokens):
-            hint = (
-                f"an indented block follows `{keyword} {tokens[1].text} : SIGNATURE [options]`,\n"
-                "and its constructor rules start with `op`; `over` takes braces"
-            )
-        elif hint is None and "op" in keywords and token.kind == "NAME":
-            hint = f"a constructor rule starts with `op`, as in `op {token.text}`"
-        return ParseError(f"got {found}, expected {choices}", token.at, hint)
+        return ParseError(
+            f"got {found}, expected {choices}", token.at, _hint(tokens, token, expected)
+        )
+
+    def _describe(self, kinds: Collection[str]) -> list[str]:
+        """Kinds of token in words, such as "a name" and "`->`"."""
+        texts = {name: text for text, name in self.terminals.items()}
+        described = sorted({DESCRIPTIONS.get(kind) or f"`{texts[kind]}`" for kind in kinds})
+        # Sum up the long lists: `not` starts only expressions, and `*` with `+` only continue one.
+        if "`not`" in described:
+            return ["an expression"]
+        if "`*`" in described and "`+`" in described:
+            return ["an operator", "the end of the expression"]
+        return described
 
 
 _form = cache(_Form)  # each grammar is compiled once
+
+
+def _unsupported_error(tokens: list[Token], token: Token) -> ParseError | None:
+    """The error for an unexpected token of a declaration, if it shows QVR that is left out here."""
+    keyword = tokens[0].text
+    previous = next((before for before, after in pairwise(tokens) if after is token), token)
+    for word in (token, previous):
+        if (keyword, word.text) in UNSUPPORTED:
+            return ParseError(f"{UNSUPPORTED[keyword, word.text]} is not supported", word.at)
+    if previous.text == "factor" and token.kind == "NAME":
+        return ParseError("`factor ... in` is not supported", previous.at)
+    return unsupported_pragma(token) if token.text == "#[" else None
+
+
+def _hint(tokens: list[Token], token: Token, expected: list[str]) -> str | None:
+    """How to mend an unexpected token of a declaration."""
+    # `encoder E over S` is the brace form's header, so an indented block mixes the forms.
+    has_brace_header = len(tokens) > 2 and tokens[2].text == "over"
+    if has_brace_header and all(token.text != "{" for token in tokens):
+        keyword, name = tokens[0].text, tokens[1].text
+        return (
+            f"an indented block follows `{keyword} {name} : SIGNATURE [options]`,\n"
+            "and its constructor rules start with `op`; `over` takes braces"
+        )
+    keywords = {text.strip("`") for text in expected if text.strip("`").isidentifier()}
+    hint = did_you_mean(token.text, keywords - {"op"})
+    if hint is None and "op" in keywords and token.kind == "NAME":
+        return f"a constructor rule starts with `op`, as in `op {token.text}`"
+    return hint
 
 
 def _take_literals(pending: list[Token]) -> tuple[tree.Constant, ...]:
@@ -153,11 +177,8 @@ def _for_lark(kind: str, token: Token) -> lark.Token:
     return lark.Token(kind, tree.name_at(token.text, token.at))
 
 
-def _has_indented_block(tokens: list[Token]) -> bool:
-    return all(token.text != "{" for token in tokens)
-
-
 def _refuse_deep_nesting(declaration: tree.Node) -> None:
+    """Go down the tree a level at a time, so that later code may safely recurse over it."""
     level = [declaration]
     for _ in range(tree.MAX_NESTING):
         parents = (node for node in level if not isinstance(node, tree.Constant))

@@ -4,13 +4,20 @@ A declaration of a .qvr file is in the *brace form*, `encoder E over S { ... }`,
 mean nothing, or in the *indented form*, `encoder E : S` above an indented block. Each form has its
 own grammar, so the file is split first. A declaration ends at its closing brace, or else before the
 next line that starts at the *margin*, the indentation of the file's first token.
+
+>>> tokens = list(tokenize("encoder E over S  loss L { 1 }\\nexport E", None))
+>>> for declaration in split_declarations(tokens):
+...     print(declaration.form, [token.text or token.kind for token in declaration.tokens])
+brace ['encoder', 'E', 'over', 'S']
+brace ['loss', 'L', '{', '1', '}']
+indented ['export', 'E', '_NEWLINE']
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from logic.errors import did_you_mean
 from qvr_bridge.errors import Location, ParseError
@@ -23,6 +30,7 @@ DECLARATION_KEYWORDS = (
 )
 CLOSERS = {"(": ")", "[": "]", "#[": "]", "{": "}"}
 HEADER_WORDS = ("using", "depth", "inverts", "memory")  # what may follow `encoder E over S`
+LONGEST_HEADER = 7  # tokens, in `deduction G : A -> B {`
 
 _TOKEN = re.compile(
     r"""
@@ -49,40 +57,46 @@ class Token(NamedTuple):
     indent: int | None = None
 
 
+class DeclarationTokens(NamedTuple):
+    """One declaration. The indented form has extra tokens, which mark its lines and blocks."""
+
+    form: Literal["brace", "indented"]
+    tokens: list[Token]
+
+
 def tokenize(text: str, file: str | None) -> Iterator[Token]:
     """The tokens of a text, without comments and blanks."""
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     lines = text.split("\n")
-    line, line_start, first = 0, 0, True  # `first`: this line has had no token yet
+    line, line_start = 0, 0  # the current line's number from 0, and its offset in the text
+    first_on_line = True
     for match in _TOKEN.finditer(text):
         kind, lexeme = match.lastgroup or "", match.group()
         if kind in ("skip", "break"):
             if "\n" in lexeme:
                 line += lexeme.count("\n")
                 line_start = match.start() + lexeme.rindex("\n") + 1
-                first = True
+                first_on_line = True
             continue
         column = match.start() - line_start
         at = Location(file, line + 1, column + 1, lines[line])
-        indent = len(lines[line][:column].expandtabs(TAB_WIDTH)) if first else None
-        first = False
+        indent = len(lines[line][:column].expandtabs(TAB_WIDTH)) if first_on_line else None
+        first_on_line = False
         yield Token(kind, lexeme, at, indent)
         if kind == "stray":
             return  # the parser reports it, unless it finds an earlier fault
 
 
-def split_declarations(tokens: list[Token]) -> Iterator[tuple[bool, list[Token]]]:
-    """Each declaration's tokens, and whether it is in the brace form.
-
-    The indented form's come with the tokens that mark its lines and blocks.
-    """
+def split_declarations(tokens: list[Token]) -> Iterator[DeclarationTokens]:
     margin = (tokens[0].indent or 0) if tokens else 0
     start = 0
     while start < len(tokens):
         _refuse_unsupported(tokens[start])
-        braces, end = _extent(tokens, start, margin)
-        declaration = tokens[start:end]
-        yield braces, declaration if braces else list(_with_layout(declaration))
+        has_braces, end = _extent(tokens, start, margin)
+        if has_braces:
+            yield DeclarationTokens("brace", tokens[start:end])
+        else:
+            yield DeclarationTokens("indented", list(_with_layout(tokens[start:end])))
         start = end
 
 
@@ -109,44 +123,45 @@ def _refuse_unsupported(first: Token) -> None:
 
 
 def _extent(tokens: list[Token], start: int, margin: int) -> tuple[bool, int]:
-    """Whether the declaration that starts here is in the brace form, and where it ends."""
-    # The longest header has seven tokens: `deduction G : A -> B {`.
-    braces = _has_brace_header(tokens[start : start + 7], margin)
-    # `encoder E over S` needs no braces.
-    body_is_optional = braces and tokens[start + 2].text == "over"
-    opened: list[Token] = []  # the brackets that are still open
-    for place in range(start + 1, len(tokens)):
-        token = tokens[place]
-        if not opened:
+    """Whether the declaration that starts here is in the brace form, and the index after it."""
+    has_braces = _has_brace_header(tokens[start : start + LONGEST_HEADER], margin)
+    # `encoder E over S` needs no body, so it may end anywhere after those four tokens.
+    body_is_optional = has_braces and tokens[start + 2].text == "over"
+    open_brackets: list[Token] = []
+    for index in range(start + 1, len(tokens)):
+        token, previous = tokens[index], tokens[index - 1]
+        if not open_brackets:
             at_margin = token.indent is not None and token.indent <= margin
-            if at_margin and not braces and token.text != "{":
-                return False, place
-            # Past `encoder E over S`, a new declaration starts, and not more of this header.
-            if (
-                body_is_optional
-                and place > start + 3
-                and (at_margin or token.text in DECLARATION_KEYWORDS)
-                and token.text not in (*HEADER_WORDS, "[", "{")
-                and tokens[place - 1].text not in HEADER_WORDS
-            ):
-                return True, place
-        if token.text in CLOSERS:
+            if at_margin and not has_braces and token.text != "{":
+                return False, index
+            if body_is_optional and index >= start + 4:
+                may_start_another = at_margin or token.text in DECLARATION_KEYWORDS
+                if may_start_another and not _continues_header(token, previous):
+                    return True, index
             # An outermost `{` shows the brace form, except in a lexicon's `"word" : {A, B}`.
-            braces = braces or (token.text == "{" and not opened and tokens[place - 1].text != ":")
-            opened.append(token)
-        elif token.text in CLOSERS.values() and opened:
-            if CLOSERS[opened[-1].text] != token.text:
-                break
-            opened.pop()
-            if braces and token.text == "}" and not opened:
-                return True, place + 1
-    else:
-        if not opened:
-            return braces, len(tokens)
-    # A bracket was closed by the wrong kind, or not at all, perhaps since a stray character ended
-    # the tokens.
-    refuse_stray(tokens[place])
-    raise ParseError(f"this `{opened[-1].text}` is never closed", opened[-1].at)
+            if token.text == "{" and previous.text != ":":
+                has_braces = True
+        if token.text in CLOSERS:
+            open_brackets.append(token)
+        elif token.text in CLOSERS.values() and open_brackets:
+            if CLOSERS[open_brackets[-1].text] != token.text:
+                raise _never_closed(open_brackets[-1])
+            open_brackets.pop()
+            if has_braces and token.text == "}" and not open_brackets:
+                return True, index + 1
+    if open_brackets:
+        refuse_stray(tokens[-1])  # a stray character ends the tokens, and is then the real fault
+        raise _never_closed(open_brackets[-1])
+    return has_braces, len(tokens)
+
+
+def _continues_header(token: Token, previous: Token) -> bool:
+    """Whether a token after `encoder E over S` is an option, an option's value or the body."""
+    return token.text in (*HEADER_WORDS, "[", "{") or previous.text in HEADER_WORDS
+
+
+def _never_closed(bracket: Token) -> ParseError:
+    return ParseError(f"this `{bracket.text}` is never closed", bracket.at)
 
 
 def _has_brace_header(header: list[Token], margin: int) -> bool:
@@ -172,8 +187,8 @@ def refuse_stray(token: Token) -> None:
 
 def _with_layout(tokens: list[Token]) -> Iterator[Token]:
     """The tokens with _NEWLINE, _INDENT and _DEDENT among them, as Python's tokenizer has them."""
-    margins = [tokens[0].indent or 0]
-    brackets = 0
+    margins = [tokens[0].indent or 0]  # the indentation of each open block
+    brackets = 0  # how many are open; inside one, line breaks mean nothing
     previous = tokens[0]
     yield previous
     for token in tokens[1:]:
@@ -187,7 +202,10 @@ def _with_layout(tokens: list[Token]) -> Iterator[Token]:
                 yield Token("_DEDENT", "", token.at)
             if token.indent != margins[-1]:
                 raise ParseError("this line's indentation matches no line above it", token.at)
-        brackets += (token.text in CLOSERS) - (token.text in CLOSERS.values())
+        if token.text in CLOSERS:
+            brackets += 1
+        elif token.text in CLOSERS.values():
+            brackets -= 1
         previous = token
         yield token
     yield Token("_NEWLINE", "", end_of(previous))
