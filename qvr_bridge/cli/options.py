@@ -18,8 +18,8 @@ from logic.errors import KanlogError, did_you_mean
 from logic.solver.worker import Limits
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.resolver import read_declarations
-from qvr_bridge.resolver.codecs import FACTORY_OPTIONS
 from qvr_bridge.resolver.declarations import Declarations
+from qvr_bridge.resolver.encoders import FACTORY_OPTIONS
 from qvr_bridge.resolver.entries import one_of
 
 _OPTIONS = [

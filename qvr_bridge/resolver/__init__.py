@@ -3,14 +3,16 @@
 One pass goes down the parsed file, so a name must be declared above its use. A *signature* says
 which trees are well formed; encoders and decoders map those to vectors and back. A *body* is an
 expression that a declaration computes. The *callables* are the declarations that a body may call:
-encoders, decoders, deductions and programs.
+encoders, decoders, deductions and programs. `add_once` refuses a repeated name and `look_up` an
+unknown one; their last argument is the noun for the message.
 
 >>> text = "signature S { sorts { T : object dim 8 } constructors { Z : -> T } } encoder E over S"
 >>> resolve(text).encoders["E"].widths
 {'T': 8}
 
 Read declarations.py, which is the result, and this file; then one file for each kind of
-declaration: signatures.py with parameters.py, codecs.py, losses.py and deductions.py.
+declaration: signatures.py with parameters.py, encoders.py and decoders.py with widths.py, losses.py
+and deductions.py.
 """
 
 from __future__ import annotations
@@ -21,9 +23,10 @@ from logic.files import StrPath, read_text
 from logic.gc_pause import collector_paused
 from qvr_bridge.errors import CompileError
 from qvr_bridge.resolver.bodies import BodyChecker
-from qvr_bridge.resolver.codecs import resolve_decoder, resolve_encoder
 from qvr_bridge.resolver.declarations import Declarations
+from qvr_bridge.resolver.decoders import resolve_decoder
 from qvr_bridge.resolver.deductions import resolve_deduction
+from qvr_bridge.resolver.encoders import resolve_encoder
 from qvr_bridge.resolver.entries import add_once, look_up
 from qvr_bridge.resolver.losses import resolve_loss
 from qvr_bridge.resolver.signatures import DeclaredSignatures
@@ -56,7 +59,6 @@ def resolve(text: str, file: str | None = None, *, names: Iterable[str] = ()) ->
             case tree.SignatureDeclaration():
                 signatures.declare(declaration)
             case tree.ObjectDeclaration():
-                # The noun is for errors.
                 add_once(module.objects, declaration.name, declaration, "object")
                 if 0 in declaration.sizes:
                     raise CompileError("an object's sizes must be at least 1", declaration.at)

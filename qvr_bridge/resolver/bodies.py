@@ -34,7 +34,11 @@ UNSUPPORTED_BUILTINS = ("compose", "subst", "cholesky_quad_form")  # of QVR's ot
 
 
 class BodyChecker:
-    """`declared` grows as the file is read; `everything` has the names of the whole file."""
+    """Checks the bodies of one file, from the top down.
+
+    `declared` has the names that any body may use so far, and the caller adds each declaration's.
+    `everything` has all that the file declares, to tell a name used too early from an unknown one.
+    """
 
     def __init__(self, names: Iterable[str], everything: Collection[str]) -> None:
         self.declared = {*BUILTINS, *names}

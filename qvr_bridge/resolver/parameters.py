@@ -3,7 +3,15 @@
 A signature lists *sorts* (types) and the *operations* that build their terms.
 `signature Stack(Elem)` is *generic*: `Elem` is a placeholder sort. The use `Stack(Colour)` looks
 `Colour` up in the *concrete* signatures, those with no parameters. It replaces `Elem` throughout,
-and brings with it all the sorts and operations that its terms are made of.
+and brings with it all the sorts and operations that its terms are made of. So with
+
+    signature Stack(Elem)    Push : Elem, Pile -> Pile
+    signature Paint          Mix : Colour, Colour -> Colour
+
+the *instance* `Stack(Colour)` has both `Push : Colour, Pile -> Pile` and `Mix`.
+
+A sort's *kind* says whether it holds terms ("object"), words ("data") or indices. A generic
+signature fixes a parameter's kind if it also *lists* that parameter under its `sorts`.
 """
 
 from __future__ import annotations
@@ -27,6 +35,10 @@ class SignatureInstance(NamedTuple):
     signature: Signature
     substitution: Mapping[str, str]
 
+    def sort_name(self, written: tree.Name) -> tree.Name:
+        """A sort's name here: in `Stack(Colour)`, the parameter `Elem` is `Colour`."""
+        return tree.name_at(self.substitution.get(written, written), written.at)
+
 
 class _SortWithParts(NamedTuple):
     """A sort with all that its terms are made of."""
@@ -48,34 +60,28 @@ def instantiate(
     if not use.arguments:
         return SignatureInstance(generic, {})
 
-    # The names under the generic signature's own `sorts`. A parameter there has a stated kind.
     listed = {entry.name for entry in source.entries if isinstance(entry, tree.SortEntry)}
-    # Each parameter with the sort that replaces it.
-    pairs = [
-        (str(parameter), name)
-        for parameter, name in zip(source.parameters, use.arguments, strict=True)
-        # A placeholder under `sorts` may stand for itself.
-        if name != parameter or name not in listed or any(name in s.sorts for s in concrete)
-    ]
-    substitution = {parameter: str(name) for parameter, name in pairs}
+    arguments: dict[str, tree.Name] = {}  # the sort that replaces each parameter
+    for parameter, argument in zip(map(str, source.parameters), use.arguments, strict=True):
+        is_concrete = any(argument in signature.sorts for signature in concrete)
+        stands_for_itself = argument == parameter and parameter in listed and not is_concrete
+        if not stands_for_itself:
+            arguments[parameter] = argument
+    substitution = {parameter: str(argument) for parameter, argument in arguments.items()}
+
     sorts = {name: sort for name, sort in generic.sorts.items() if name not in substitution}
     operations = {name: _renamed(op, substitution) for name, op in generic.operations.items()}
-    for parameter, name in pairs:
-        argument = _find(name, concrete)
-        placeholder, kind = generic.sorts[parameter], argument.sorts[name].kind
-        # An unlisted parameter takes any kind, unless some operation gives it as a result.
-        if kind != placeholder.kind and (parameter in listed or placeholder.kind == "object"):
-            raise CompileError(
-                f"`{parameter}` stands for a sort of the kind {placeholder.kind}, "
-                f"and `{name}` is of the kind {kind}",
-                name.at,
-            )
-        _merge(sorts, argument.sorts, name, "sort")
-        _merge(operations, argument.operations, name, "operation")
+    for parameter, argument in arguments.items():
+        brought = _find(argument, concrete)
+        _check_kind(
+            generic.sorts[parameter], parameter in listed, brought.sorts[argument], argument
+        )
+        _merge(sorts, brought.sorts, argument, "sort")
+        _merge(operations, brought.operations, argument, "operation")
     for parameter, sort in substitution.items():  # a sort with no width takes its placeholder's
         sorts[sort] = replace(sorts[sort], dim=sorts[sort].dim or generic.sorts[parameter].dim)
 
-    # The generic signature's sorts stay first, so the principal sort keeps its place.
+    # The generic signature's sorts stay first, as the first sort is that of whole terms.
     order = [substitution.get(name, name) for name in generic.sorts]
     signature = replace(
         generic,
@@ -85,6 +91,17 @@ def instantiate(
         operations=dict(sorted(operations.items(), key=lambda item: bool(item[1].variables))),
     )
     return SignatureInstance(signature, substitution)
+
+
+def _check_kind(placeholder: Sort, is_listed: bool, sort: Sort, argument: tree.Name) -> None:
+    # An unlisted parameter is an object sort only if some operation gives it as a result.
+    kind_is_fixed = is_listed or placeholder.kind == "object"
+    if kind_is_fixed and sort.kind != placeholder.kind:
+        raise CompileError(
+            f"`{placeholder.name}` stands for a sort of the kind {placeholder.kind}, "
+            f"and `{argument}` is of the kind {sort.kind}",
+            argument.at,
+        )
 
 
 def _renamed(operation: Operation, names: Mapping[str, str]) -> Operation:
@@ -122,10 +139,10 @@ def _closure(signature: Signature, root: str) -> _SortWithParts:
     )
 
 
-def _merge(own: dict[str, T], brought: dict[str, T], argument: tree.Name, noun: str) -> None:
+def _merge(parts: dict[str, T], brought: dict[str, T], argument: tree.Name, noun: str) -> None:
     """Add the sorts or operations that an argument brings, unless a name means something else."""
     for name, value in brought.items():
-        if own.setdefault(name, value) != value:
+        if parts.setdefault(name, value) != value:
             raise CompileError(
                 f"`{argument}` brings the {noun} `{name}`, and the signature has another",
                 argument.at,

@@ -14,7 +14,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from operator import itemgetter
-from typing import cast, get_args
+from typing import NamedTuple, cast, get_args
 
 from logic.solver.terms import Compound, Value
 from qvr_bridge.checking.checker import Signature
@@ -39,7 +39,7 @@ SORT, VERTEX_KIND, EDGE_KIND = map(Compound, ("sort", "vertex_kind", "edge_kind"
 
 
 class DeclaredSignatures:
-    """The signatures of one file, and their instances."""
+    """The signatures of one file, and their *instances*, whose parameters are filled in."""
 
     def __init__(self, declared: dict[str, Signature]) -> None:
         self._declared = declared  # the caller's dictionary, which `declare` fills
@@ -54,9 +54,24 @@ class DeclaredSignatures:
         """The signature that `Stack(Colour)` stands for: the same object for each such use."""
         if use not in self._instances:
             source = look_up(self._sources, use.name, "signature")
-            concrete = [s for n, s in self._declared.items() if not self._sources[n].parameters]
+            concrete = [
+                signature
+                for name, signature in self._declared.items()
+                if not self._sources[name].parameters
+            ]
             self._instances[use] = instantiate(self._declared[use.name], source, use, concrete)
         return self._instances[use]
+
+
+class _NameMention(NamedTuple):
+    """One occurrence of a name or a word in a declaration, and the fact that it gives."""
+
+    # "declares" or "mentions", which have a space; or, of a sort, "gives" where it is an
+    # operation's result, and "closes" where it gets a vocabulary.
+    predicate: str
+    space: Compound | None
+    name: Value
+    at: Location
 
 
 class _SignatureReader:
@@ -69,8 +84,7 @@ class _SignatureReader:
         self.binders: dict[str, Operation] = {}
         self.vertex_kinds: dict[str, Sort] = {}
         self.edge_kinds: dict[str, EdgeKind] = {}
-        # A fact's predicate, its arguments after the mention's number, and its position.
-        self.mentions: list[tuple[str, tuple[Value, ...], Location]] = []
+        self.mentions: list[_NameMention] = []
 
     def signature(self) -> Signature:
         for parameter in self.declaration.parameters:
@@ -97,19 +111,7 @@ class _SignatureReader:
             case tree.ConstructorEntry():
                 self.constructors[str(entry.name)] = self._operation(entry, entry.arguments, ())
             case tree.BinderEntry():
-                # A binder's arguments are its variables' annotations, then those in its scope.
-                annotations: list[tree.Name] = []
-                variables = []
-                for binding in entry.variables:
-                    slot = len(annotations) if binding.annotation_sort else None
-                    sort = self._note("mentions", SORT, binding.sort)
-                    variables.append(BoundVariable(sort, slot, str(binding.name)))
-                    if binding.annotation_sort:
-                        annotations.append(binding.annotation_sort)
-                arguments = (*annotations, *(binding.sort for binding in entry.scoped))
-                binder = self._operation(entry, arguments, tuple(variables))
-                names = tuple(str(binding.name) for binding in entry.scoped)
-                self.binders[binder.name] = replace(binder, scoped_names=names)
+                self.binders[str(entry.name)] = self._binder(entry)
             case tree.EdgeKindEntry():
                 name = self._note("declares", EDGE_KIND, entry.name)
                 source = self._note("mentions", VERTEX_KIND, entry.source)
@@ -118,6 +120,23 @@ class _SignatureReader:
                 if vocab and not dim:
                     raise CompileError("an edge kind with a vocabulary needs a dim", entry.at)
                 self.edge_kinds[name] = EdgeKind(name, source, target, entry.directed, dim, vocab)
+
+    def _binder(self, entry: tree.BinderEntry) -> Operation:
+        """A binder's arguments are its variables' annotations, then those in its scope.
+
+        So `Fun : binds (x : Expr : t : Ty) in (body : Expr) -> Expr` takes a Ty and an Expr.
+        """
+        annotations: list[tree.Name] = []
+        variables = []
+        for binding in entry.variables:
+            slot = len(annotations) if binding.annotation_sort else None
+            sort = self._note("mentions", SORT, binding.sort)
+            variables.append(BoundVariable(sort, slot, str(binding.name)))
+            if binding.annotation_sort:
+                annotations.append(binding.annotation_sort)
+        arguments = (*annotations, *(binding.sort for binding in entry.scoped))
+        binder = self._operation(entry, arguments, tuple(variables))
+        return replace(binder, scoped_names=tuple(str(binding.name) for binding in entry.scoped))
 
     def _sort(self, entry: tree.SortEntry | tree.VertexKindEntry, space: Compound) -> Sort:
         kind = cast("tree.SortKind", one_of(entry.kind, get_args(tree.SortKind), "kind"))
@@ -132,7 +151,7 @@ class _SignatureReader:
         if "vocab" not in options:
             return dim, None
         if space == SORT:
-            self.mentions.append(("closes", (str(entry.name),), options["vocab"].at))
+            self.mentions.append(_NameMention("closes", None, str(entry.name), options["vocab"].at))
         return dim, self._vocabulary(
             Compound("vocabulary", (space, str(entry.name))), options["vocab"]
         )
@@ -146,7 +165,7 @@ class _SignatureReader:
             word = plain_value(item)
             if isinstance(item, tree.Variable) or not isinstance(word, str | int | float):
                 raise CompileError("a word is a string in double quotes, or a number", item.at)
-            self.mentions.append(("declares", (space, word_value(word)), item.at))
+            self.mentions.append(_NameMention("declares", space, word_value(word), item.at))
             words.append(word)
         return tuple(words)
 
@@ -159,12 +178,12 @@ class _SignatureReader:
         name = self._note("declares", Compound("operation"), entry.name)
         sorts = tuple(self._note("mentions", SORT, argument) for argument in arguments)
         result = self._note("mentions", SORT, entry.result)
-        self.mentions.append(("gives", (result,), entry.result.at))
+        self.mentions.append(_NameMention("gives", None, result, entry.result.at))
         return Operation(name, sorts, result, variables)
 
     def _note(self, predicate: str, space: Compound, name: tree.Name) -> str:
         """Note that a name is declared or mentioned here, and return it as a plain string."""
-        self.mentions.append((predicate, (space, str(name)), name.at))
+        self.mentions.append(_NameMention(predicate, space, str(name), name.at))
         return str(name)
 
     def _judge(self) -> None:
@@ -172,18 +191,16 @@ class _SignatureReader:
         rows: FactRows = {
             "sort": [(sort.name, Compound(sort.kind)) for sort in self.sorts.values()]
         }
-        for entry, (predicate, arguments, _) in enumerate(self.mentions):
-            rows.setdefault(predicate, []).append((entry, *arguments))
-        engine = grounded(rows, "declarations")
-        if flaws := engine.rows("flaw", 2):
-            entry, rule = min(flaws, key=itemgetter(0))
-            _, arguments, at = self.mentions[entry]
-            raise self._error(rule.name, arguments, at)
+        for number, (predicate, space, name, _) in enumerate(self.mentions):
+            arguments = (number, name) if space is None else (number, space, name)
+            rows.setdefault(predicate, []).append(arguments)
+        if flaws := grounded(rows, "declarations").rows("flaw", 2):
+            number, rule = min(flaws, key=itemgetter(0))
+            raise self._error(rule.name, self.mentions[number])
 
-    def _error(self, rule: str, arguments: tuple[Value, ...], at: Location) -> CompileError:
-        # The arguments are (space, name), or only (sort,) for `gives` and `closes`.
-        space, name = arguments[0], arguments[-1]
-        noun = space.name.replace("_", " ") if isinstance(space, Compound) else "sort"
+    def _error(self, rule: str, mention: _NameMention) -> CompileError:
+        _, space, name, at = mention
+        noun = "sort" if space is None else space.name.replace("_", " ")
         match rule:
             case "repeated" if noun == "vocabulary":
                 # A word that clingo cannot hold is wrapped with its spelling, as in float("0.5").

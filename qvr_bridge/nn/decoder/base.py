@@ -22,7 +22,7 @@ from qvr_bridge.nn.base.modules import Declared
 from qvr_bridge.nn.base.widths import all_widths
 from qvr_bridge.nn.decoder.heads import Heads
 from qvr_bridge.nn.decoder.memory import Attention, Pointer, Recurrence
-from qvr_bridge.resolver.codecs import DEFAULT_DEPTH
+from qvr_bridge.resolver.decoders import DEFAULT_DEPTH
 from qvr_bridge.terms import Word, word_key
 
 NEVER = np.iinfo(np.int64).max  # the least depth of a choice that leads to no term

@@ -36,7 +36,7 @@ from qvr_bridge.nn.encoder.graph_rules import (
     States,
     pooled,
 )
-from qvr_bridge.resolver.codecs import POOLS
+from qvr_bridge.resolver.encoders import POOLS
 
 DEFAULT_ITERATIONS = 4
 #: Graphs are taken about this many vertices at a time, so that their states stay in the cache.

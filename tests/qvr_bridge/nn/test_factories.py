@@ -21,7 +21,7 @@ from qvr_bridge import (
     tree_lstm_encoder,
 )
 from qvr_bridge.nn import factories
-from qvr_bridge.resolver.codecs import FACTORY_OPTIONS
+from qvr_bridge.resolver.encoders import FACTORY_OPTIONS
 from tests.qvr_bridge.nn.equations import network
 from tests.qvr_bridge.nn.support import T, case, close, extended, random_codec, well_formed
 
