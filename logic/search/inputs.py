@@ -1,4 +1,9 @@
-"""What a user gives a search beside the study: more corpora, and the names of types."""
+"""What a user gives a search beside the study: more corpora, and the names of types.
+
+`Corpora` is a study's training set and test set. A search may read a third corpus, such as a pool
+of rows to add, and the rule files of some *collapses*. A test example's *type* is the name that the
+benchmark gives to what it tests, such as COGS's `obj_to_subj_common`.
+"""
 
 from __future__ import annotations
 
@@ -40,11 +45,14 @@ def aimed_at(corpora: Corpora, types: str | Iterable[str]) -> tuple[list[str], S
 
 
 def spellings(name: str, known: Collection[str], thing: str) -> list[str]:
-    """The known name that was typed, or else those that differ from it only in letter case."""
+    """The known name that was typed, or else those that differ from it only in letter case.
+
+    `thing` says what the names are names of, for the error if there is no match.
+    """
     name = name.strip()
     if name in known:
         return [name]
-    if matches := [other for other in known if other.casefold() == name.casefold()]:
+    if matches := [spelling for spelling in known if spelling.casefold() == name.casefold()]:
         return matches
     names = ", ".join(sorted(known)[:_MOST_NAMES]) + (", ..." if len(known) > _MOST_NAMES else "")
     hint = did_you_mean(name, known) or f"there are: {names or 'none'}"

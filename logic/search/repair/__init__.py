@@ -7,5 +7,6 @@ rows to add are chosen from a pool, greedily and then by the solver.
 >>> Study(*demo_paths()).repair("arg", budget=1).optimal
 True
 
-Read repair.py for the order of the search, and plan.py for how rows are chosen.
+Read repair.py for the order of the search, and plan.py for how rows are chosen. greedy.py makes the
+first proposal, and wording.py says what each row supplies.
 """

@@ -11,30 +11,21 @@ the pool *offers* some. The example passes once the chosen rows offer all that i
 
 from __future__ import annotations
 
-import heapq
-import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import chain, islice
 from typing import NamedTuple
 
 from logic.corpus import Example
-from logic.search.counting import holders_of, summed
+from logic.search.counting import holders_of
 from logic.search.gates import gate_rules
 from logic.search.parts import PartNumber, Parts, example_facts, row_facts
+from logic.search.repair.greedy import Needs, PartSet, cover_all, cover_most, union
 from logic.search.repair.result import Addition, Gap
+from logic.search.repair.wording import PartWording
 from logic.search.runner import Search
 from logic.solver.optimize import Choice, Problem
 from logic.solver.terms import Compound, facts
-
-#: What an example needs, or what a row offers.
-PartSet = frozenset[PartNumber]
-#: Each distinct need, with the number of test examples that have it.
-Needs = Mapping[PartSet, int]
-
-#: How often a proposal under a budget works out anew what each part is worth.
-_REVALUATIONS = 50
 
 
 class RepairPlan(NamedTuple):
@@ -59,29 +50,30 @@ def plan_repair(
     lacking = parts.lacking
     needs = [parts.of(example) & lacking for example in examples]
     offers = needs if pool is examples else [parts.of(row) & lacking for row in pool]
-    offered = _union(offers)
+    offered = union(offers)
     can_be_met = Counter(need for need in needs if need and need <= offered)
 
     # Rows that offer the same of what is wanted are interchangeable, so the first stands for all.
-    wanted = _union(can_be_met)
+    wanted = union(can_be_met)
     first_row: dict[PartSet, Example] = {}
     for offer, row in zip(offers, pool, strict=True):
         if useful := offer & wanted:
             first_row.setdefault(useful, row)
+    chosen = _choose(list(first_row), can_be_met, parts.terms, budget, search)
 
-    added, needed_by = [], {}
+    wording = PartWording(parts)
     examples_needing = holders_of(needs)  # for each part, the indices of the examples
+    added, needed_by = [], {}
     supplied: set[PartNumber] = set()
-    for offer in _choose(list(first_row), can_be_met, parts.terms, budget, search):
+    for offer in chosen:
         row, new = first_row[offer], offer - supplied
-        added.append(Addition(row, sorted(parts.describe(part, row) for part in new)))
+        added.append(Addition(row, sorted(wording.describe(part, row) for part in new)))
         needed_by[row.line] = len({index for part in new for index in examples_needing[part]})
         supplied |= offer
-    # For each part that is not on offer, the examples that need it.
-    unmet = Counter(part for need in needs for part in need - offered)
     gaps = [
-        Gap(parts.describe(part, examples[min(examples_needing[part])]), count)
-        for part, count in unmet.items()
+        Gap(wording.describe(part, examples[indices[0]]), len(indices))
+        for part, indices in examples_needing.items()
+        if part not in offered
     ]
     return RepairPlan(
         added=added,
@@ -99,17 +91,16 @@ def _choose(
     search: Search,
 ) -> list[PartSet]:
     """The offers to take, in the pool's order."""
-    # First a greedy cover of every needed part, as indices into `offers`.
-    chosen = list(_most_valuable(offers, dict.fromkeys(chain.from_iterable(needs), 1.0)))
+    chosen = cover_all(offers, needs)  # indices into `offers`
     if budget is not None and budget < len(chosen):
-        chosen = _propose_within(budget, offers, needs)
+        chosen = cover_most(offers, needs, budget)
     else:
-        budget = None  # it holds nothing back
+        budget = None  # it is enough for all, and the problem without a budget is easier
 
     def remember(choices: list[Choice]) -> None:
         """Take each better answer of the solver, whose choices are ("trained", (index,))."""
         chosen[:] = [index for _, (index,) in choices]
-        supplied = _union(offers[index] for index in chosen)
+        supplied = union(offers[index] for index in chosen)
         gain = sum(examples for need, examples in needs.items() if need <= supplied)
         search.report(f"{len(chosen):,} rows admit {gain:,} more so far")
 
@@ -131,51 +122,10 @@ def _facts(
     terms: Mapping[PartNumber, Compound],
     budget: int | None,
 ) -> str:
-    """What rules/search/repair.lp reads."""
+    """What rules/search/repair.lp reads. Each offer is one row, and each need one example."""
     pooled = facts("pooled", [(index,) for index in range(len(offers))])
     pool = pooled + row_facts(dict(enumerate(offers)), terms)
     if budget is None:  # all must pass, as one example with all their parts would
-        return pool + example_facts({0: _union(needs)}, terms)
+        return pool + example_facts({0: union(needs)}, terms)
     worth = facts("worth", enumerate(needs.values())) + facts("budget", [(budget,)])
     return pool + worth + example_facts(dict(enumerate(needs)), terms)
-
-
-def _propose_within(budget: int, offers: Sequence[PartSet], needs: Needs) -> list[int]:
-    """So many offers, chosen greedily to meet the needs of the most examples."""
-    chosen: list[int] = []
-    while needs and len(chosen) < budget:
-        worth: dict[PartNumber, float] = defaultdict(float)
-        for need, examples in needs.items():
-            for part in need:  # the nearer an example is to passing, the more its parts are worth
-                worth[part] += examples / len(need) ** 3
-        step = min(math.ceil(budget / _REVALUATIONS), budget - len(chosen))
-        chosen += islice(_most_valuable(offers, worth), step)
-        supplied = _union(offers[index] for index in chosen)
-        remaining = ((need - supplied, examples) for need, examples in needs.items())
-        # Needs that have become equal add up their examples.
-        needs = summed((need, examples) for need, examples in remaining if need)
-    return chosen
-
-
-def _most_valuable(offers: Sequence[PartSet], worth: dict[PartNumber, float]) -> Iterator[int]:
-    """Again and again, the offer whose parts are worth most. Its parts are then worth nothing."""
-
-    def value(index: int) -> float:
-        return sum(worth.get(part, 0) for part in offers[index])
-
-    # An offer's value only falls, so it need be worked out anew only when it is first in the queue.
-    queue = sorted((-value(index), index) for index in range(len(offers)))
-    while queue:
-        negated_old_value, index = heapq.heappop(queue)
-        new_value = value(index)
-        if new_value == 0:
-            continue
-        if new_value == -negated_old_value:
-            yield index
-            worth.update(dict.fromkeys(offers[index], 0))
-        else:
-            heapq.heappush(queue, (-new_value, index))
-
-
-def _union(sets: Iterable[PartSet]) -> PartSet:
-    return frozenset().union(*sets)

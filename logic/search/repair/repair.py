@@ -7,15 +7,19 @@ set is the pool, and the result only measures what is missing.
 A plan holds the collapse fixed, but adding its rows can change the collapse: a word may get another
 most frequent category. So the rules judge the test set again with the rows added, as `coverage`
 would. If they admit fewer examples than were planned, another plan is made on top of the first.
+
+A `Theory` is the rules over a training set and a test set, under one collapse. An `Inventory`
+counts a set's shapes, words and categories, and two of them add up.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 from logic.analysis.overlap import are_among
 from logic.corpus import Corpus, Example, Inventory, Source
@@ -24,7 +28,7 @@ from logic.search.gates import count_admissible, is_steady, refuse_counting
 from logic.search.inputs import aimed_at, corpus_of, inputs_of
 from logic.search.parts import Parts
 from logic.search.repair.plan import RepairPlan, plan_repair
-from logic.search.repair.result import Addition, Repair
+from logic.search.repair.result import Addition, Gap, Repair
 from logic.search.runner import Progress, Search
 from logic.theory.collapses import CollapseSpec
 from logic.theory.corpora import Corpora, theories_over
@@ -53,33 +57,13 @@ def repair(
     search = Search(corpora, time_limit, progress)
     types, examples = aimed_at(corpora, types)
     collapse = collapse or corpora.defaults.repair
-    # The rules, grounded over both sets under this collapse.
     theory = corpora.theory(collapse, criteria)
     source = corpora.test if pool is None else corpus_of(corpora, pool)
     repairer = _Repairer(corpora, theory, examples, source)
 
     before = count_admissible(theory, examples)
-    best: list[Addition] = []
-    most_admitted = before
-    tried: list[Addition] = []  # the rows of all the plans so far
-    needed_by: dict[int, int] = {}  # by a row's line, the examples that need what it first supplies
-    while True:
-        plan = repairer.plan(tried, None if budget is None else budget - len(tried), search)
-        tried = [*tried, *plan.added]
-        needed_by.update(plan.needed_by)
-        admitted = repairer.admitted_with(tried)
-        if admitted > most_admitted:
-            best, most_admitted = tried, admitted
-        if admitted >= plan.admissible or not plan.added or len(tried) == budget or search.stopped:
-            break
-
-    # A proof holds only if adding rows cannot change the collapse.
-    # An inventory: the counts of words and categories.
-    staying = corpora.train + corpora.test.inventory
-    is_as_planned = not search.stopped and most_admitted == plan.admissible
-    is_proved = is_as_planned and is_steady(
-        theory, staying, staying + source.inventory, same_trees=repairer.is_from_test_set
-    )
+    outcome = repairer.best_rows(before, budget, search)
+    is_proved = not search.stopped and outcome.is_as_planned and repairer.is_steady()
     return Repair(
         collapse=theory.collapse.name,
         control=theory.collapse.control,
@@ -88,18 +72,31 @@ def repair(
         budget=budget,
         examples=len(examples),
         admissible_before=before,
-        admissible_after=most_admitted,
-        added=best,
-        needed_by=needed_by,
-        gaps=plan.gaps,
+        admissible_after=outcome.admitted,
+        added=outcome.added,
+        needed_by=outcome.needed_by,
+        gaps=outcome.gaps,
         optimal=is_proved or before == len(examples),
         stopped=search.stopped,
         has_pool=pool is not None,
-        from_test_set=len(best) if repairer.is_from_test_set else 0,
+        from_test_set=len(outcome.added) if repairer.is_from_test_set else 0,
         passed_over=len(source.examples) - len(repairer.candidates),
         pool=source,
         inputs=inputs_of(corpora, [collapse], source),
     )
+
+
+class _BestRows(NamedTuple):
+    """The rows that admit the most examples, as the rules judge them."""
+
+    added: Sequence[Addition]
+    admitted: int
+    #: Whether that is as many as the last plan expected.
+    is_as_planned: bool
+    #: By its line, how many examples need something that each row is the first to supply.
+    needed_by: Mapping[int, int]
+    #: The needed parts that no row of the pool has.
+    gaps: Sequence[Gap]
 
 
 class _Repairer:
@@ -117,7 +114,31 @@ class _Repairer:
             marked = zip(pool.examples, are_among(pool.examples, test.examples), strict=True)
             self.candidates = [row for row, is_test_example in marked if not is_test_example]
 
-    def plan(self, added: Sequence[Addition], budget: int | None, search: Search) -> RepairPlan:
+    def best_rows(self, admitted_before: int, budget: int | None, search: Search) -> _BestRows:
+        """Make one plan on top of another, until the rules admit as many as were planned."""
+        best: list[Addition] = []
+        most_admitted = admitted_before
+        added: list[Addition] = []  # the rows of all the plans so far
+        needed_by: dict[int, int] = {}
+        while True:
+            plan = self._plan(added, None if budget is None else budget - len(added), search)
+            added = [*added, *plan.added]
+            needed_by.update(plan.needed_by)
+            admitted = self._admitted_with(added)
+            if admitted > most_admitted:
+                best, most_admitted = added, admitted
+            can_go_on = plan.added and len(added) != budget and not search.stopped
+            if admitted >= plan.admissible or not can_go_on:
+                is_as_planned = most_admitted == plan.admissible
+                return _BestRows(best, most_admitted, is_as_planned, needed_by, plan.gaps)
+
+    def is_steady(self) -> bool:
+        """Whether no rows of the pool can change the collapse. Only then does a proof hold."""
+        staying = self._corpora.train + self._corpora.test.inventory
+        every = staying + self._pool.inventory
+        return is_steady(self._theory, staying, every, same_trees=self.is_from_test_set)
+
+    def _plan(self, added: Sequence[Addition], budget: int | None, search: Search) -> RepairPlan:
         """The rows to add beside those that are added already."""
         test = self._corpora.test
         if self._pool is test and not added:
@@ -127,7 +148,7 @@ class _Repairer:
         with self._theory_with(added, inventory, [*test.examples, *self.candidates]) as theory:
             return plan_repair(Parts(theory), self._examples, self.candidates, budget, search)
 
-    def admitted_with(self, added: Sequence[Addition]) -> int:
+    def _admitted_with(self, added: Sequence[Addition]) -> int:
         """How many of the examples the rules admit once training has these rows too."""
         test = self._corpora.test
         with self._theory_with(added, test.inventory, test.examples) as theory:

@@ -84,19 +84,19 @@ class Repair(Tabular):
         """The added rows and the gaps. Of each, only the `shown` that most examples need."""
         most_needed = sorted(self.added, key=lambda row: -self.needed_by[row.example.line])[:shown]
         added = [
-            (self.pool.row_name(row.line), excerpt(row), _some(supplies), self.needed_by[row.line])
+            (self.pool.row_name(row.line), excerpt(row), _brief(supplies), self.needed_by[row.line])
             for row, supplies in most_needed
         ]
         rows = "Rows to add" if self.has_pool else "Test rows that have what training lacks"
         title = f"{rows}, under {marked(self.collapse, self.control)} ({self.signature} signatures)"
 
-        def cut(every: Sequence[object]) -> str:
-            return f": the {shown:,} most needed of {len(every):,}" if len(every) > shown else ""
+        def note_if_cut(total: int) -> str:
+            return f": the {shown:,} most needed of {total:,}" if total > shown else ""
 
         header = ["line", "example", "supplies", "needed by"]
-        gaps_title = "What no row of the pool supplies" + cut(self.gaps)
+        gaps_title = "What no row of the pool supplies" + note_if_cut(len(self.gaps))
         tables = [
-            Table(title + cut(self.added), header, added, left=3),
+            Table(title + note_if_cut(len(self.added)), header, added, left=3),
             Table(gaps_title, ["part", "test examples"], self.gaps[:shown]),
         ]
         return [table for table in tables if table.rows]
@@ -145,6 +145,7 @@ class Repair(Tabular):
         }
 
 
-def _some(supplies: Sequence[str]) -> str:
+def _brief(supplies: Sequence[str]) -> str:
+    """The first few parts, and how many more there are."""
     more = len(supplies) - _PARTS_SHOWN
     return "; ".join(supplies[:_PARTS_SHOWN]) + (f"; and {more:,} more" if more > 0 else "")

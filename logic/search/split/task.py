@@ -122,10 +122,12 @@ def _ties(
     tie_number: dict[Hashable, Tie] = defaultdict(lambda: next(numbers))
     # A key has the row's form and sentence, without what does not matter, such as letter case.
     for key, group in zip(row_keys(examples), groups, strict=True):
-        ties = {"form": key.form, "sentence": key.sentence or None, "group": group}
-        yield frozenset(
-            tie_number[what, value] for what, value in ties.items() if value is not None
-        )
+        ties: list[tuple[str, Hashable]] = [("form", key.form)]
+        if key.sentence:
+            ties.append(("sentence", key.sentence))
+        if group is not None:
+            ties.append(("group", group))
+        yield frozenset(tie_number[tie] for tie in ties)
 
 
 def rows_in(division: Division, place: RowPlace) -> list[int]:
