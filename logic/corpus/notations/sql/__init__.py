@@ -7,8 +7,13 @@
 A query becomes a tree. Above, each word is shown with its address: the labels on the way to it.
 The gold is the query that a test set expects, and against which a model's output is graded.
 
-Read `syntax.py`, which checks a query and has sqlglot parse it, then `names.py`, which says what
-each name stands for, and `tree.py`, which builds the tree.
+    syntax       has the library sqlglot parse a query, once `sqlite` has checked it
+    vocabulary   decides whether a word in double quotes is a column or a string
+    tree         builds the tree, and asks these four:
+      names      which table or result does a name stand for?
+      results    which item of the SELECT list does `ORDER BY 2` mean?
+      joins      what does FROM list, and does its order count?
+      operators  what is an operator's word, and which of its sides comes first?
 """
 
 from __future__ import annotations
@@ -24,9 +29,10 @@ try:
 except ImportError:
     raise CorpusError("reading SQL needs sqlglot", hint='pip install "kanlog[sql]"') from None
 
-from logic.corpus.notations.sql.names import Vocabulary, settle_double_quotes
-from logic.corpus.notations.sql.syntax import SQLITE, check_dialect, parse_query, sqlite_parses
+from logic.corpus.notations.sql.sqlite import sqlite_parses
+from logic.corpus.notations.sql.syntax import SQLITE, check_dialect, parse_query
 from logic.corpus.notations.sql.tree import tree_of
+from logic.corpus.notations.sql.vocabulary import Vocabulary, settle_double_quotes
 
 __all__ = ["SQLITE", "check_dialect", "parse", "parse_output"]
 
@@ -51,4 +57,4 @@ def _parse(form: str, dialect: str, known: Vocabulary, *, is_lenient: bool) -> P
     query = parse_query(form, dialect, is_lenient=is_lenient)
     if dialect == SQLITE:
         settle_double_quotes(query, known)
-    return tree_of(query, known).flattened()
+    return tree_of(query, known.columns).flattened()

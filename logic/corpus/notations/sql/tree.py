@@ -8,12 +8,12 @@ becomes
            where=gt(ferry.seats, 90))
 
 A clause is a label, and an operator or a function is a word over numbered arguments. Children that
-may come in any order share a label.
+may come in any order share a label. Each `Tree` has a word, labelled children, a category such as
+`column`, and perhaps a mark: a detail that counts only when two queries are compared.
 
 The input is sqlglot's tree, whose nodes keep their parts in `args`: the first operand under `this`.
-A `Scope` says which table or result each name stands for at that place. Each node that is built has
-a word, labelled children, a category such as `column`, and perhaps a mark: a detail that counts
-only when two queries are compared.
+A query's results are the items of its SELECT list, and its sources are the tables and subqueries
+after FROM. A `Scope` says which source or result each name stands for at one place in the query.
 """
 
 from __future__ import annotations
@@ -26,53 +26,42 @@ from sqlglot import exp
 
 from logic.corpus.example import VARIABLE
 from logic.corpus.limits import MAX_DEPTH, MAX_POSITIONS, too_deep, too_many_positions
-from logic.corpus.notations.sql import names
-from logic.corpus.notations.sql.names import Relation, Scope, Vocabulary
+from logic.corpus.notations.sql import joins, operators, results
+from logic.corpus.notations.sql.joins import JoinChain
+from logic.corpus.notations.sql.names import Relation, Scope
 from logic.corpus.tree import Tree
 
+#: Subtrees, each under its label.
 _Children = list[tuple[str, Tree]]
 
 #: Nodes that only wrap what they hold.
 _WRAPPERS = (exp.Paren, exp.Alias, exp.Subquery, exp.Where, exp.Having, exp.CTE)
 #: The keys under which sqlglot keeps the arguments that are numbered.
 _OPERANDS = ("this", "expression", "expressions")
+#: The keys of a table's name, as in `catalog.db.this`.
+_TABLE_NAME = ("catalog", "db", "this")
 #: The clauses that may call any result by its alias. WHERE may call only those with no aggregate.
 _LATE_CLAUSES = ("group", "having", "order")
-#: The keys that say nothing of the query's own: aliases, and sqlglot's notes on the dialect.
-_UNSAID = {"alias", "nulls_first", "big_int", "safe", "typed", "negate"}
-#: Each comparison, and what it becomes when its sides change places.
-_MIRRORED = {
-    "gt": "lt",
-    "lt": "gt",
-    "gte": "lte",
-    "lte": "gte",
-    **{word: word for word in ("eq", "neq", "is", "nullsafeeq", "nullsafeneq")},
-}
-#: Which side of a comparison comes first, by its category. Other expressions have the rank 1.
-_RANKS = {"column": 0, "query": 2, "clause": 3, "number": 3, "string": 3}
-_CATEGORIES = {
-    "query": exp.Query,
-    "connective": exp.Connector | exp.Not,
-    "comparison": exp.Predicate,
-    "aggregate": exp.AggFunc,
-    "function": exp.Func | exp.Binary,
-}
+_EMPTY_NAME = "``"
 
 
-def tree_of(query: exp.Query, known: Vocabulary) -> Tree:
-    """`known` has names that are sure to be columns, and so are not taken for aliases."""
+def tree_of(query: exp.Query, known_columns: frozenset[str]) -> Tree:
+    """`known_columns` are names that are sure to be columns, and so are not taken for aliases."""
     try:
-        return _Builder(known).tree(query, Scope())
+        return _Builder(known_columns).tree(query, Scope())
     except RecursionError:
         raise too_deep() from None
 
 
 class _Builder:
-    """Builds the tree of one query, within the limits on an example."""
+    """Builds the tree of one query.
 
-    def __init__(self, known: Vocabulary) -> None:
-        self._known = known
-        self._variables = count(1)
+    It counts the nodes as it goes: aliases are written out, so a short query may have a huge tree.
+    """
+
+    def __init__(self, known_columns: frozenset[str]) -> None:
+        self._known_columns = known_columns
+        self._unused_variables = count(1)
         self._size = self._depth = 0
 
     def tree(self, node: exp.Expr, scope: Scope) -> Tree:
@@ -86,6 +75,8 @@ class _Builder:
         self._depth -= 1
         return tree
 
+    # Expressions
+
     def _unwrapped_tree(self, node: exp.Expr, scope: Scope) -> Tree:
         if isinstance(node, exp.Literal):
             if node.is_string:
@@ -93,12 +84,13 @@ class _Builder:
             return Tree(node.name, category="number")
         if isinstance(node, exp.Column):
             return self._column(node, scope)
-        if isinstance(node, exp.Star):
-            return Tree("*", category="column")
+        if isinstance(node, exp.Star):  # it has children in such as BigQuery's `* EXCEPT (id)`
+            return Tree("*", self._children(node, scope), "column")
         if isinstance(node, exp.Identifier):
-            return Tree(node.name.lower() or "``", category="name")
-        if isinstance(node, exp.Table) and node.name:
-            return Tree(scope.table(node).word, category="table")
+            return Tree(node.name.lower() or _EMPTY_NAME, category="name")
+        if isinstance(node, exp.Table) and node.name:  # it has children in such as `t PIVOT (…)`
+            word = operators.word_of(node, scope.table(node).word)
+            return Tree(word, self._children(node, scope, but=_TABLE_NAME), "table")
         if isinstance(node, exp.And | exp.Or):
             members = [(node.key, self.tree(part, scope)) for part in _members(node, type(node))]
             return Tree(node.key, members, "connective")
@@ -106,137 +98,145 @@ class _Builder:
             return self._select(node, scope)
         if isinstance(node, exp.SetOperation):
             return self._compound(node, scope)
+        return self._operation(node, scope)
+
+    def _operation(self, node: exp.Expr, scope: Scope) -> Tree:
+        """An operator, a function, or any other node that needs no special care."""
         if isinstance(node, exp.AggFunc):  # no aggregate stands inside another, even by its alias
-            scope = scope.unaggregated()
-        tree = Tree(_word(node), self._children(node, scope), _category(node))
-        if tree.word in _MIRRORED and len(tree.children) == 2:
-            tree = _oriented(tree)
+            scope = scope.without_aliases_of_aggregates()
+        children = self._children(node, scope)
+        tree = Tree(operators.word_of(node), children, operators.category_of(node))
+        tree = operators.oriented(tree)
         return Tree("not", [("1", tree)], "connective") if node.args.get("negate") else tree
 
     def _children(self, node: exp.Expr, scope: Scope, but: Sequence[str] = ()) -> _Children:
-        """The operands by their numbers, and the other parts by sqlglot's keys for them."""
+        """The trees of a node's parts, except for those under some keys."""
         children: _Children = []
-        numbers = count(1)
-        for key in (*_OPERANDS, *sorted(node.args.keys() - {*_OPERANDS, *_UNSAID})):
-            value = None if key in but else node.args.get(key)
-            for index, part in enumerate(value if isinstance(value, list) else [value], 1):
-                if not isinstance(part, exp.Expr):
-                    continue
-                if key in _OPERANDS:
-                    label = str(next(numbers))
-                elif isinstance(value, list):
-                    label = f"{key.removesuffix('s')}{index}"
-                else:
-                    label = key.removesuffix("_")
-                if isinstance(part, exp.Ordered):
-                    children.append((label, _directed(part, self.tree(part.this, scope))))
-                else:
-                    children.append((label, self.tree(part, scope)))
+        for label, part in _labelled_parts(node, but):
+            if isinstance(part, exp.Ordered):
+                tree = operators.under_direction(part, self.tree(part.this, scope))
+            else:
+                tree = self.tree(part, scope)
+            children.append((label, tree))
         return children
 
     def _column(self, column: exp.Column, scope: Scope) -> Tree:
         """A column as `table.column`. The alias of a result is replaced by that result."""
         name = column.name.lower()
         if not column.table and name in scope.aliases:
-            return self.tree(scope.aliases[name], replace(scope, aliases={}))
+            return self.tree(scope.aliases[name], scope.without_aliases())
+        children = self._children(column.this, scope) if column.is_star else []
         source = scope.source_of(column)
         if source is None and column.table:  # such as a table's name, where it has an alias
-            return Tree(f"{column.table.lower()}.{name}", category="column", mark="no such table")
+            return Tree(f"{column.table.lower()}.{name}", children, "column", mark="no such table")
         if source is None:
-            return Tree(name or "``", category="column")
+            return Tree(name or _EMPTY_NAME, category="column")
+        # A subquery's results go by their numbers, since their names may be aliases.
         word = f"{source.word}.{source.results.get(name, name)}"
-        return Tree(word, _copy_of(source), category="column", mark=str(source.distance or ""))
+        mark = str(source.distance) if source.distance else ""
+        return Tree(word, children + _which_copy(source), "column", mark)
 
-    def _select(self, query: exp.Select, around: Scope) -> Tree:
-        around = replace(around.with_named(query), aliases={})
-        scope = around.inside(query, self._variables)
-        clauses = query.args
-        apart = ("from_", "joins", "with_", "where", *_LATE_CLAUSES)
-        children = self._children(query, scope, but=apart)
-        with_aliases = replace(scope, aliases=names.usable_aliases(query, scope, self._known))
-        if clauses.get("where"):
-            children.append(("where", self.tree(clauses["where"], with_aliases.unaggregated())))
-        if clauses.get("from_"):
-            joins = clauses.get("joins") or []
-            children += self._from_clause(clauses["from_"].this, joins, scope, around)
-        if clauses.get("with_"):
-            children.append(("with", self.tree(clauses["with_"], around)))
+    # Queries
+
+    def _select(self, query: exp.Select, outer: Scope) -> Tree:
+        outer = outer.after_with_clause(query)
+        chain = joins.chain_of(query)
+        sources = list(chain.sources()) if chain else []
+        has_order = len(sources) > 1 and joins.shows_order_of_sources(query)
+        scope = outer.selecting_from(sources, self._unused_variables, has_order=has_order)
+        late_scope = scope.with_aliases_of(query, self._known_columns)
+
+        built_below = ("where", "from_", "joins", "with_", *_LATE_CLAUSES)
+        children = self._children(query, scope, but=built_below)  # the results, LIMIT and the like
+        if where := query.args.get("where"):
+            children.append(("where", self.tree(where, late_scope.without_aliases_of_aggregates())))
+        if chain:
+            children += self._from_clause(chain, scope, outer)
+        if with_clause := query.args.get("with_"):
+            children.append(("with", self.tree(with_clause, outer)))
         for label in _LATE_CLAUSES:
-            if clause := clauses.get(label):
-                children.append((label, self._late_clause(clause, query, with_aliases)))
+            if clause := query.args.get(label):
+                children.append((label, self._late_clause(clause, query, late_scope)))
         # The results stay first. The clauses are put in the order of their labels.
         children.sort(key=lambda child: "" if child[0].isdecimal() else child[0])
-        return Tree(_word(query), children, "query")
+        return Tree(operators.word_of(query), children, "query")
 
     def _late_clause(self, clause: exp.Expr, query: exp.Select, scope: Scope) -> Tree:
         """GROUP BY, HAVING or ORDER BY, with the results in place of their numbers and aliases."""
         if isinstance(clause, exp.Having):
             return self.tree(clause, scope)
-        terms: _Children = []
+        children: _Children = []
         for index, written in enumerate(clause.expressions, 1):
             is_ordered = isinstance(written, exp.Ordered)
             term = written.this if is_ordered else written
-            if number := names.result_number(term, query.selects, by_alias=is_ordered):
-                tree = self.tree(query.selects[number - 1], replace(scope, aliases={}))
+            # Only in ORDER BY does an alias go before a column of the same name.
+            if number := results.result_number(term, query.selects, by_alias=is_ordered):
+                tree = self.tree(query.selects[number - 1], scope.without_aliases())
             else:
                 tree = self.tree(term, scope)
-            terms.append((str(index), _directed(written, tree) if is_ordered else tree))
-        terms += self._children(clause, scope, but=("expressions",))
-        return Tree(_word(clause), terms, "clause")
+            if is_ordered:
+                tree = operators.under_direction(written, tree)
+            children.append((str(index), tree))
+        children += self._children(clause, scope, but=("expressions",))
+        return Tree(operators.word_of(clause), children, "clause")
 
-    def _compound(self, query: exp.SetOperation, around: Scope) -> Tree:
+    def _compound(self, query: exp.SetOperation, outer: Scope) -> Tree:
         """UNION, INTERSECT or EXCEPT. Its ORDER BY knows the results by their numbers alone."""
-        scope = replace(around.with_named(query), aliases={})
+        scope = outer.after_with_clause(query)
         children = self._children(query, scope, but=("order",))
         if order := query.args.get("order"):
             terms: _Children = []
             for index, ordered in enumerate(order.expressions, 1):
-                if number := names.compound_result_number(ordered.this, query):
+                if number := results.compound_result_number(ordered.this, query):
                     term = Tree(f"result.{number}", category="column")
                 else:
                     term = self.tree(ordered.this, scope)
-                terms.append((str(index), _directed(ordered, term)))
+                terms.append((str(index), operators.under_direction(ordered, term)))
             children.append(("order", Tree("order", terms, "clause")))
-        return Tree(_word(query), children, "query")
+        return Tree(operators.word_of(query), children, "query")
 
-    def _from_clause(
-        self, first: exp.Expr, joins: Sequence[exp.Join], scope: Scope, around: Scope
-    ) -> _Children:
-        """Inner joins have no order: each table hangs by `from`, and each condition by `on`.
+    # FROM
 
-        Other joins are numbered. So are inner ones, once a RIGHT or FULL join makes order count.
+    def _from_clause(self, chain: JoinChain, scope: Scope, outer: Scope) -> _Children:
+        """Joins that may come in any order add their sources as `from` and conditions as `on`.
+
+        Each of the others is one child, under `join1`, `join2` and so on.
         """
-        if table := names.bracketed_join(first):
-            first, joins = table, [*(table.args.get("joins") or ()), *joins]
-        children = [("from", self._source(first, scope, around))]
-        has_order = any(join.side in ("RIGHT", "FULL") for join in joins)
+        children = [("from", self._source(chain.first, scope, outer))]
         numbers = count(1)
-        for join in joins:
-            source = self._source(join.this, scope, around)
-            on = join.args.get("on")  # sqlglot writes a missing ON as ON TRUE
-            parts = [part for part in _members(on, exp.And) if part != exp.true()] if on else []
-            conditions = [("on", self.tree(part, scope)) for part in parts]
-            conditions += [
-                ("using", self.tree(name, scope)) for name in join.args.get("using") or ()
-            ]
-            # USING and NATURAL look at the tables before them, so their place counts among several.
-            looks_back = len(joins) > 1 and (join.args.get("using") or join.method)
-            is_inner = not (join.side or join.method) and join.kind in ("", "INNER", "CROSS")
-            if is_inner and not (has_order or looks_back):
+        for join in chain.joins:
+            inner_chain = joins.chain_from(join.this)
+            if inner_chain.joins:  # as in `JOIN (b JOIN c)`
+                source = Tree("join", self._from_clause(inner_chain, scope, outer), "clause")
+            else:
+                source = self._source(inner_chain.first, scope, outer)
+            conditions = self._join_conditions(join, scope)
+            if chain.is_movable(join):
                 children += [("from", source), *conditions]
             else:
-                kind = "" if join.kind in ("INNER", "OUTER", "CROSS") else join.kind
-                word = " ".join(filter(None, ("join", join.method, join.side, kind))).lower()
-                joined = Tree(word, [("1", source), *conditions], "clause")
+                joined = Tree(joins.word_of(join), [("1", source), *conditions], "clause")
                 children.append((f"join{next(numbers)}", joined))
         return children
 
-    def _source(self, node: exp.Expr, scope: Scope, around: Scope) -> Tree:
-        """A subquery in FROM sees the queries around its own, and not its neighbours."""
-        if names.bracketed_join(node):
-            return Tree("join", self._from_clause(node, [], scope, around), "clause")
-        tree = self.tree(node, around if isinstance(node, exp.Subquery) else scope)
-        return replace(tree, children=[*tree.children, *_copy_of(scope.selected_from[id(node)])])
+    def _join_conditions(self, join: exp.Join, scope: Scope) -> _Children:
+        conditions: _Children = []
+        if on := join.args.get("on"):
+            for part in _members(on, exp.And):
+                if part != exp.true():  # sqlglot writes a missing ON as ON TRUE
+                    conditions.append(("on", self.tree(part, scope)))
+        for column in join.args.get("using") or ():
+            conditions.append(("using", self.tree(column, scope)))
+        return conditions
+
+    def _source(self, node: exp.Expr, scope: Scope, outer: Scope) -> Tree:
+        """A table or a subquery. Under `SELECT *`, its mark says where its columns come."""
+        relation = scope.sources_by_node[id(node)]
+        # A subquery in FROM sees the queries around its own, and not its neighbours.
+        tree = self.tree(
+            joins.lone_source(node), outer if isinstance(node, exp.Subquery) else scope
+        )
+        mark = f"source {relation.place} of *" if relation.place else ""
+        return replace(tree, children=[*tree.children, *_which_copy(relation)], mark=mark)
 
 
 def _unwrapped(node: exp.Expr) -> exp.Expr:
@@ -248,6 +248,28 @@ def _unwrapped(node: exp.Expr) -> exp.Expr:
     return node
 
 
+def _labelled_parts(node: exp.Expr, but: Sequence[str]) -> Iterator[tuple[str, exp.Expr]]:
+    """A node's operands under 1, 2, …, and then its other parts under sqlglot's keys for them.
+
+    The parts in a list are numbered too: a CASE's `ifs` are `if1`, `if2` and so on.
+    """
+    operand_numbers = count(1)
+    other_keys = sorted(node.args.keys() - {*_OPERANDS, *operators.IGNORED_KEYS})
+    for key in (*_OPERANDS, *other_keys):
+        if key in but:
+            continue
+        value = node.args.get(key)
+        for index, part in enumerate(value if isinstance(value, list) else [value], 1):
+            if not isinstance(part, exp.Expr):  # a keyword, which goes into the node's word
+                continue
+            if key in _OPERANDS:
+                yield str(next(operand_numbers)), part
+            elif isinstance(value, list):
+                yield f"{key.removesuffix('s')}{index}", part
+            else:
+                yield key.removesuffix("_"), part
+
+
 def _members(node: exp.Expr, connective: type[exp.Expr]) -> Iterator[exp.Expr]:
     """The parts that a chain of AND, or of OR, joins, however it is bracketed."""
     links = connective, exp.Paren
@@ -255,42 +277,8 @@ def _members(node: exp.Expr, connective: type[exp.Expr]) -> Iterator[exp.Expr]:
     return (part for part in below if not isinstance(part, links))
 
 
-def _word(node: exp.Expr) -> str:
-    """An operator's name, with what keywords say of it, as in `union distinct`."""
-    words = [node.key]
-    for key, value in sorted(node.args.items()):
-        if value is True and key not in _UNSAID:
-            words.append(key.rstrip("_"))
-        elif value and not isinstance(value, exp.Expr | list | bool):
-            text = str(getattr(value, "name", value))
-            words.append(text if isinstance(node, exp.JSONPathPart) else text.lower())
-    return " ".join(words)
-
-
-def _category(node: exp.Expr) -> str:
-    return next((name for name, kind in _CATEGORIES.items() if isinstance(node, kind)), "clause")
-
-
-def _directed(ordered: exp.Expr, term: Tree) -> Tree:
-    """A term of ORDER BY under its direction, with a mark if nulls go to the unusual end."""
-    is_descending = bool(ordered.args.get("desc"))
-    mark = "nulls" if bool(ordered.args.get("nulls_first")) == is_descending else ""
-    return Tree("desc" if is_descending else "asc", [("1", term)], "direction", mark)
-
-
-def _oriented(comparison: Tree) -> Tree:
-    """One tree for `90 < seats` and `seats > 90`."""
-    sides = [side for _, side in comparison.children]
-    left, right = (_RANKS.get(side.category, 1) for side in sides)
-    mirrored = _MIRRORED[comparison.word]
-    if left == right and mirrored == comparison.word:
-        return replace(comparison, children=[("side", side) for side in sides])
-    if left > right or (left == right and mirrored.startswith("gt")):
-        return replace(comparison, word=mirrored, children=[("1", sides[1]), ("2", sides[0])])
-    return comparison
-
-
-def _copy_of(source: Relation) -> _Children:
+def _which_copy(source: Relation) -> _Children:
     """In a self-join, a variable ties each column to its own copy of the table."""
-    variable = Tree(VARIABLE, category="variable", mark=source.variable)
-    return [("copy", variable)] if source.variable else []
+    if not source.variable:
+        return []
+    return [("copy", Tree(VARIABLE, category="variable", mark=source.variable))]

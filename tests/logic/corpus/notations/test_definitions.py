@@ -292,7 +292,8 @@ def respelt_sql(gold, rng):
         elif (joins := node.args.get("joins")) and not any(join.side for join in joins):
             sources = [node.args["from_"].this, *(join.this for join in joins)]
             conditions = [join.args["on"] for join in joins if join.args.get("on")]
-            first, *others = rng.sample(sources, len(sources))
+            has_star = any(isinstance(result, exp.Star) for result in node.selects)
+            first, *others = sources if has_star else rng.sample(sources, len(sources))
             node.set("from_", exp.From(this=first))
             node.set("joins", [exp.Join(this=source, kind="INNER") for source in others])
             if conditions:
