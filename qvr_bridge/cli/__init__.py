@@ -5,4 +5,5 @@
 ['check', 'enumerate', 'repl']
 
 Read main.py, then a file of commands/. They share options.py, and models.py if they need torch.
+run_setup.py and resuming.py serve `train`.
 """

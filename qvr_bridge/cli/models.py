@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 SEED = click.IntRange(0, 2**32 - 1)
 GIVEN_UP = "?"  # printed where a decoder found no term
 
-model_argument = click.argument("place", metavar="DIR|FILE.qvr")
+model_argument = click.argument("model_path", metavar="DIR|FILE.qvr")
 encoder_option = click.option(
     "--encoder", metavar="NAME", help="Which encoder, if there are several."
 )
@@ -102,33 +102,37 @@ def chosen(noun: str, name: str | None, declared: Collection[str]) -> str:
 
 def chosen_pair(
     module: Declarations, encoder: str | None, decoder: str | None
-) -> dict[str, str | None]:
-    """An encoder and a decoder for its codes, if it has one. Either or both may be named."""
-    # A decoder that `inverts` an encoder undoes its steps, and reads no other codes.
-    inverted = {target.inverts for target in module.decoders.values()}
-
-    def fits(encoder: str, decoder: str, *, named: bool = False) -> bool:
-        """An encoder that has an inverse goes with no other decoder, unless both are named."""
-        target = module.decoders[decoder]
-        if target.memory:  # it needs a source, which the commands do not have
-            return False
-        if target.inverts or (encoder in inverted and not named):
-            return target.inverts == encoder
-        return target.signature == module.encoders[encoder].signature
-
+) -> tuple[str, str | None]:
+    """An encoder, and a decoder for its codes if it has one. Either or both may be named."""
     if decoder is None:
         encoder = chosen("encoder", encoder, module.encoders)
-        fitting = [name for name in module.decoders if fits(encoder, name)]
-        decoder = chosen("decoder", None, fitting) if fitting else None
-    else:
-        chosen("decoder", decoder, module.decoders)
-        if module.decoders[decoder].memory:
-            raise KanlogError(f"{decoder} attends to a source, so it is trained from Python")
-        fitting = [] if encoder else [name for name in module.encoders if fits(name, decoder)]
-        encoder = chosen("encoder", encoder, fitting or module.encoders)
-        if not fits(encoder, decoder, named=True):
-            raise KanlogError(f"{decoder} does not decode the codes of {encoder}")
-    return {"encoder": encoder, "decoder": decoder}
+        partners = [name for name in module.decoders if _are_partners(module, encoder, name)]
+        return encoder, chosen("decoder", None, partners) if partners else None
+
+    chosen("decoder", decoder, module.decoders)  # refuses an unknown name
+    if module.decoders[decoder].memory:
+        raise KanlogError(f"{decoder} attends to a source, so it is trained from Python")
+    partners = [name for name in module.encoders if _are_partners(module, name, decoder)]
+    candidates = partners if partners and not encoder else module.encoders
+    encoder = chosen("encoder", encoder, candidates)
+    if not _can_decode(module, encoder, decoder):
+        raise KanlogError(f"{decoder} does not decode the codes of {encoder}")
+    return encoder, decoder
+
+
+def _can_decode(module: Declarations, encoder: str, decoder: str) -> bool:
+    spec = module.decoders[decoder]
+    if spec.memory:  # it attends to a source, which the commands do not have
+        return False
+    if spec.inverts:  # it undoes the steps of that encoder, and reads no other codes
+        return spec.inverts == encoder
+    return spec.signature == module.encoders[encoder].signature
+
+
+def _are_partners(module: Declarations, encoder: str, decoder: str) -> bool:
+    """Whether the two go together by default. An encoder with an inverse goes with that alone."""
+    inverses = [name for name, spec in module.decoders.items() if spec.inverts == encoder]
+    return _can_decode(module, encoder, decoder) and (not inverses or decoder in inverses)
 
 
 def checked_terms(path: str, signature: Signature) -> tuple[list[int], list[Term]]:
@@ -146,7 +150,7 @@ def checked_terms(path: str, signature: Signature) -> tuple[list[int], list[Term
 
 
 @dataclass
-class Opened:
+class StoredModel:
     """A model ready for use, the pair that was trained in it, and the files that it came from."""
 
     model: Model
@@ -154,14 +158,14 @@ class Opened:
     files: list[Path]  # the first is the checkpoint's index, or the .qvr file
 
     @classmethod
-    def at(cls, place: str, device: str) -> Opened:
+    def open(cls, model_path: str, device: str) -> StoredModel:
         """A checkpoint, or a .qvr file with the weights that seed 0 gives it."""
         neural()
         from qvr_bridge.nn.base.layers import usable_device
         from qvr_bridge.nn.model import seeded
         from qvr_bridge.nn.training.checkpoint import INDEX, Checkpoint
 
-        path, usable = Path(place), usable_device(device)
+        path, usable = Path(model_path), usable_device(device)
         if path.name == INDEX or os.path.isdir(path):
             folder = path if os.path.isdir(path) else path.parent
             model, training, _ = Checkpoint.read(folder)
@@ -184,20 +188,21 @@ class Opened:
             )
         name = chosen(noun, name or self.trained.get(noun), declared)
         from_source = self.files[0].suffix != ".json"
-        if from_source or self.trained.get(noun, name) != name:
+        trained_another = self.trained.get(noun, name) != name
+        if from_source or trained_another:
             note(f"the {noun} {name} has not been trained")
         return name
 
 
 def write_terms(
-    parts: Iterable[list[Term | None]],
+    batches: Iterable[list[Term | None]],
     output: str | None,
     inputs: Iterable[Path | str],
     options: dict[str, Any],
 ) -> None:
-    """One term a line, so that line N answers code N.
+    """Write one term a line, so that line N answers code N.
 
-    `parts` are batches, with None where no term was found. The output may replace none of the
+    The `batches` have None where no term was found. The output may replace none of the
     `inputs`. `options` are the values of `search_options`.
     """
     from qvr_bridge.nn import NoTermWarning
@@ -208,7 +213,7 @@ def write_terms(
         progress("terms:", shown=bool(output)) as advance,
         warnings.catch_warnings(action="ignore", category=NoTermWarning),
     ):
-        for terms in parts:
+        for terms in batches:
             out.writelines(f"{term or GIVEN_UP}\n" for term in terms)
             given_up += sum(term is None for term in terms)
             advance(len(terms))

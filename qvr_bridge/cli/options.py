@@ -8,7 +8,6 @@ that constrain it further, with limits on the solver that runs those.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
 from typing import Any, NamedTuple
 
 import click
@@ -62,12 +61,17 @@ _RULE_OPTIONS = [
 
 def term_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add all the options above to a command. They go on last first, as decorators do."""
-    return reduce(lambda inner, option: option(inner), reversed(_OPTIONS), rule_options(command))
+    command = rule_options(command)
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
 
 
 def rule_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add --rules and its limits to a command."""
-    return reduce(lambda inner, option: option(inner), reversed(_RULE_OPTIONS), command)
+    for option in reversed(_RULE_OPTIONS):
+        command = option(command)
+    return command
 
 
 class TermOptions(NamedTuple):
@@ -96,7 +100,7 @@ class TermOptions(NamedTuple):
         )
 
     def signature(self) -> Signature:
-        """The one named, or else the only one that could be meant."""
+        """The signature that --signature names, or else the only one that could be meant."""
         module = self.declarations
         # The signatures that networks are over. They include instances, such as `Stack(Colour)`.
         used = {encoder.signature.name: encoder.signature for encoder in module.encoders.values()}
@@ -111,7 +115,11 @@ class TermOptions(NamedTuple):
             return everything[name]
         # Prefer a used one. It fits if it has the --sort, or by default any sort of terms.
         for group in (used, everything):
-            fitting = [s for s in group.values() if (self.sort or s.principal_sort) in s.sorts]
+            fitting = [
+                signature
+                for signature in group.values()
+                if (self.sort or signature.principal_sort) in signature.sorts
+            ]
             if len(fitting) == 1:
                 return fitting[0]
         if len(everything) == 1:

@@ -1,7 +1,7 @@
 """kanlog-qvr decode: turn vectors, or *codes*, back into the trees, or *terms*, that they encode.
 
-The decoder takes the likeliest choice at each node, or searches with a beam. `place` is the path of
-the model, and `options` are the limits and rules that `models.search_options` adds.
+The decoder takes the likeliest choice at each node, or searches with a beam. `options` are
+the limits and rules that `models.search_options` adds.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ from qvr_bridge.resolver.entries import MAX_COUNT
 @models.search_options
 @models.device_option
 def command(
-    place: str,
+    model_path: str,
     codes: str,
     beam: int | None,
     output: str | None,
@@ -43,10 +43,10 @@ def command(
     """
     search = models.search_settings(options)
     # Also checks that torch is installed, so import after it.
-    opened = models.Opened.at(place, device)
+    stored = models.StoredModel.open(model_path, device)
     from qvr_bridge.nn.training.codes import decoded, read_codes
 
-    decode = opened.decoder(decoder)
+    decode = stored.decoder(decoder)
     terms = decoded(decode, read_codes(codes, decode.width), beam, **search)  # lazily, in batches
     # The list is of inputs, which the output must not replace.
-    models.write_terms(terms, output, [*opened.files, codes], options)
+    models.write_terms(terms, output, [*stored.files, codes], options)

@@ -1,7 +1,7 @@
 """kanlog-qvr encode: turn trees, or *terms*, into vectors, their *codes*.
 
 All the terms are first checked against the encoder's signature, which gives their types. Then they
-are encoded and written a batch at a time. `place` is the path of the model.
+are encoded and written a batch at a time.
 """
 
 from __future__ import annotations
@@ -23,22 +23,24 @@ from qvr_bridge.cli import models
 )
 @models.encoder_option
 @models.device_option
-def command(place: str, terms: str, output: str | None, encoder: str | None, device: str) -> None:
+def command(
+    model_path: str, terms: str, output: str | None, encoder: str | None, device: str
+) -> None:
     """Print the code of each of the TERMS, as a JSON list of numbers a line.
 
     DIR is a checkpoint from `train`. A .qvr file gives its untrained model.
     """
     # Also checks that torch is installed, so import after it.
-    opened = models.Opened.at(place, device)
+    stored = models.StoredModel.open(model_path, device)
     from qvr_bridge.nn.training.codes import code_lines, encoded, write_codes
     from qvr_bridge.nn.training.trainer import unseen_words
 
-    encode = opened.encoder(encoder)
+    encode = stored.encoder(encoder)
     _, listed = models.checked_terms(terms, encode.signature)  # without their line numbers
     parts = (codes for _, codes in encoded(encode, listed))  # a matrix for each batch
     if output is None:
         sys.stdout.writelines(code_lines(parts))
     else:
-        write_codes(output, parts, [*opened.files, terms])  # never over one of these inputs
-    if opened.trained and (unseen := unseen_words(encode, listed)):
+        write_codes(output, parts, [*stored.files, terms])  # never over one of these inputs
+    if stored.trained and (unseen := unseen_words(encode, listed)):
         note(f"random vectors stand for {counted(unseen, 'word')} not seen in training")

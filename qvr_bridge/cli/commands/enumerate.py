@@ -78,13 +78,17 @@ def _vocabulary(option: str) -> tuple[str, list[str]]:
 def _accepted(
     term_spec: TermOptions, vocabularies: dict[str, list[str]], depth: int
 ) -> Iterator[Term]:
-    """The terms that pass the rules. Those judge by the declared signature, with its open sorts."""
+    """The terms that pass the rules.
+
+    The rules get the signature as declared, so they may name words that --vocab leaves out.
+    """
     signature = term_spec.signature()
     closed = signature.with_vocabularies(vocabularies)
     constraints = Constraints(*term_spec.rules, limits=term_spec.limits)
     terms = enumerate_terms(closed, depth, term_spec.sort, term_spec.context, term_spec.limits)
     if not term_spec.rules:
-        yield from terms  # which leaves none for the loop below
+        yield from terms
+        return
     while batch := list(islice(terms, CHUNK)):
         errors = constraints.errors(signature, batch, term_spec.sort, term_spec.context)
         yield from (term for term, error in zip(batch, errors, strict=True) if error is None)

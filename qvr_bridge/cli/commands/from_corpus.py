@@ -97,10 +97,12 @@ def command(
             signature, depth = _write_induced(corpora, term_files, constructors, dim)
             qvr.write(signature + NETWORKS.format(depth=depth, binding_dim=binding_dim))
         else:
-            terms = (map(example_term, corpus.examples) for corpus in corpora)
             # Lazy: the term files are written as `corpus_source` gathers their words and depth.
-            written = chain.from_iterable(map(_written, terms, others))
-            qvr.write(corpus_source(written, dim, binding_dim))
+            terms = chain.from_iterable(
+                _written(map(example_term, corpus.examples), term_file)
+                for corpus, term_file in zip(corpora, others, strict=True)
+            )
+            qvr.write(corpus_source(terms, dim, binding_dim))
     echo(f"{paths[0]}: encoders Read and Bind, decoders Write and Unbind")
     for path, corpus in zip(paths[1:], corpora, strict=False):
         echo(f"{path}: {counted(len(corpus.examples), 'term')}")

@@ -1,7 +1,7 @@
 """kanlog-qvr sample: draw trees, or *terms*, at random from a decoder.
 
-A decoder gives a distribution over terms for each vector, or *code*. `place` is the path of the
-model, and `options` are the limits and rules that `models.search_options` adds.
+A decoder gives a distribution over terms for each vector, or *code*. `options` are
+the limits and rules that `models.search_options` adds.
 """
 
 from __future__ import annotations
@@ -37,7 +37,7 @@ from qvr_bridge.cli import models
 @models.search_options
 @models.device_option
 def command(
-    place: str,
+    model_path: str,
     codes: str | None,
     count: int | None,
     seed: int,
@@ -54,11 +54,11 @@ def command(
     """
     search = models.search_settings(options) | {"temperature": temperature}
     # Also checks that torch is installed, so import after it.
-    opened = models.Opened.at(place, device)
+    stored = models.StoredModel.open(model_path, device)
     from qvr_bridge.nn.training.codes import read_codes, sampled
 
-    decode = opened.decoder(decoder)
+    decode = stored.decoder(decoder)
     matrix = None if codes is None else read_codes(codes, decode.width)
     terms = sampled(decode, matrix, count or (1 if codes else 10), seed, **search)
     # The list is of inputs, which the output must not replace.
-    models.write_terms(terms, output, [*opened.files, *filter(None, [codes])], options)
+    models.write_terms(terms, output, [*stored.files, *filter(None, [codes])], options)
