@@ -129,7 +129,10 @@ def _not_a_tree(found: object, expected: str) -> KanlogError:
 
 
 def levels_of(terms: Iterable[Term]) -> Iterator[tuple[int, list[Term]]]:
-    """For some terms at a time, each depth with the subterms at that depth."""
+    """Each depth, with the subterms at that depth. The depths start again for each batch of terms.
+
+    Only one batch is in memory at a time, so the terms may come from a generator.
+    """
     remaining = iter(terms)
     while level := list(islice(remaining, TERMS_AT_ONCE)):
         depth = 0
@@ -146,7 +149,8 @@ def corpus_source(terms: Iterable[Term], dim: int = DIM, binding_dim: int = BIND
     for edges, level in levels_of(terms):
         depth = max(depth, edges)
         # Each distinct constructor of this level, with its leading arguments, the words.
-        for op, its_words in {(t._op, t._args[: len(WORD_SORTS[t._op])]) for t in level}:
+        distinct = {(term._op, term._args[: len(WORD_SORTS[term._op])]) for term in level}
+        for op, its_words in distinct:
             for sort, word in zip(WORD_SORTS[op], its_words, strict=True):
                 words[sort].add(word)
     signature = SIGNATURE.format(

@@ -5,7 +5,9 @@ a tree's node that has children, and a *slot* is one argument of one function, o
 sort holds bare words, and is *open* if it takes any word.
 
 Constants get open data sorts, one for each kind. rules/typing/induce.lp decides which arguments
-those are. Every other argument has the one object sort, `Expr`.
+those are. Every other argument has the one sort of trees, `Expr`. A leaf in such a slot becomes a
+constructor with no arguments, such as `all`. But if leaves of one *style* (category, mark and
+attributes) have many words, they share a constructor that wraps the word, such as `noun("cat")`.
 
 >>> from logic.corpus import Tree
 >>> def state(name):
@@ -182,45 +184,58 @@ class InducedSignature:
         raise KanlogError(f"not a term of the induced signature: {brief(term)} is no {sort}")
 
 
-class _FunctionArgument(NamedTuple):
+class _FunctionSlot(NamedTuple):
     """One argument of one function. The root has the function None."""
 
     function: Symbol | None
     place: int
 
 
+#: For each slot, the distinct symbols that stand there: a dictionary used as an ordered set.
+_Fillers = dict[_FunctionSlot, dict[Symbol, None]]
+
+
 def induce(examples: Iterable[Example]) -> InducedSignature:
     """The signature in which all these examples are well formed, and little else is."""
     fillers = _fillers(examples)
-    first_slot_of_sort = _constant_slots(fillers)
     induced, names = InducedSignature(), _NameMaker()
-    symbols = dict.fromkeys(symbol for found in fillers.values() for symbol in found)
-    functions = sorted(symbol for symbol in symbols if symbol.labels)
-    function_names = [names.new(function.word) for function in functions]
+    symbols = {symbol for slot_fillers in fillers.values() for symbol in slot_fillers}
+    # Functions are named first, so that they keep their own words where names clash.
+    functions = {names.new(symbol.word): symbol for symbol in sorted(symbols) if symbol.labels}
 
-    # Slots that share a data sort name it after the first of them: Stateid, or Cityid2.
-    sort_names: dict[_FunctionArgument, str] = {}
-    for slot, first in first_slot_of_sort.items():
-        if first not in sort_names:
-            assert first.function is not None
-            number = str(first.place + 1) if len(first.function.labels) > 1 else ""
-            sort_names[first] = names.new(first.function.word.strip("_").capitalize() + number)
-        words = induced.constants.setdefault(sort_names[first], {})
-        words.update((leaf.word, leaf) for leaf in fillers[slot])
-    for name, function in zip(function_names, functions, strict=True):
-        slots = [_FunctionArgument(function, place) for place in range(len(function.labels))]
-        sorts = [
-            sort_names[first_slot_of_sort[slot]] if slot in first_slot_of_sort else EXPRESSION
-            for slot in slots
-        ]
-        induced.functions[name] = InducedFunction(function, tuple(sorts))
+    data_sorts = _data_sorts(fillers, names)
+    for slot, sort in data_sorts.items():
+        induced.constants.setdefault(sort, {}).update((leaf.word, leaf) for leaf in fillers[slot])
+    for name, function in functions.items():
+        slots = [_FunctionSlot(function, place) for place in range(len(function.labels))]
+        sorts = tuple(data_sorts.get(slot, EXPRESSION) for slot in slots)
+        induced.functions[name] = InducedFunction(function, sorts)
 
-    # A leaf that is an expression is a function of no arguments, unless its style has many words.
-    by_style: dict[Symbol, dict[str, Symbol]] = defaultdict(dict)
-    for slot in fillers.keys() - first_slot_of_sort.keys():
-        for leaf in fillers[slot]:
-            if not leaf.labels:
-                by_style[leaf.style][leaf.word] = leaf
+    expressions = (symbol for slot in fillers if slot not in data_sorts for symbol in fillers[slot])
+    _add_leaves(induced, [symbol for symbol in expressions if not symbol.labels], names)
+    return induced
+
+
+def _data_sorts(fillers: _Fillers, names: _NameMaker) -> dict[_FunctionSlot, str]:
+    """The sort of each slot that holds only constants.
+
+    Slots that share a sort name it after the first of them: Stateid for the argument of stateid, or
+    Cityid2 for the second of cityid.
+    """
+    first_slots = _constant_slots(fillers)
+    sort_names = {}
+    for first in dict.fromkeys(first_slots.values()):
+        assert first.function is not None
+        number = str(first.place + 1) if len(first.function.labels) > 1 else ""
+        sort_names[first] = names.new(first.function.word.strip("_").capitalize() + number)
+    return {slot: sort_names[first] for slot, first in first_slots.items()}
+
+
+def _add_leaves(induced: InducedSignature, leaves: list[Symbol], names: _NameMaker) -> None:
+    """Add the constructors for the leaves that stand where expressions do."""
+    by_style: dict[Symbol, dict[str, Symbol]] = defaultdict(dict)  # then by word
+    for leaf in leaves:
+        by_style[leaf.style][leaf.word] = leaf
     for style, words in sorted(by_style.items()):
         if len(words) == 1:
             (leaf,) = words.values()
@@ -229,7 +244,6 @@ def induce(examples: Iterable[Example]) -> InducedSignature:
             sort = names.new(style.category.capitalize())
             induced.constants[sort] = dict(sorted(words.items()))
             induced.functions[names.new(style.category)] = InducedFunction(style, (sort,))
-    return induced
 
 
 def _ordered_children(tree: Tree) -> list[tuple[str, Tree]]:
@@ -242,10 +256,9 @@ def _ordered_children(tree: Tree) -> list[tuple[str, Tree]]:
     return sorted(tree.children, key=order)
 
 
-def _fillers(examples: Iterable[Example]) -> dict[_FunctionArgument, dict[Symbol, None]]:
-    """For each slot, the distinct symbols that stand there, in the order met."""
-    fillers: dict[_FunctionArgument, dict[Symbol, None]] = defaultdict(dict)
-    pending = [(_FunctionArgument(None, 0), Tree.of(example)) for example in examples]
+def _fillers(examples: Iterable[Example]) -> _Fillers:
+    fillers: _Fillers = defaultdict(dict)
+    pending = [(_FunctionSlot(None, 0), Tree.of(example)) for example in examples]
     if not pending:
         raise KanlogError("there are no examples to induce a signature from")
     while pending:
@@ -253,13 +266,11 @@ def _fillers(examples: Iterable[Example]) -> dict[_FunctionArgument, dict[Symbol
         symbol = Symbol.of(tree)
         fillers[slot][symbol] = None
         for place, (_, child) in enumerate(_ordered_children(tree)):
-            pending.append((_FunctionArgument(symbol, place), child))
+            pending.append((_FunctionSlot(symbol, place), child))
     return fillers
 
 
-def _constant_slots(
-    fillers: dict[_FunctionArgument, dict[Symbol, None]],
-) -> dict[_FunctionArgument, _FunctionArgument]:
+def _constant_slots(fillers: _Fillers) -> dict[_FunctionSlot, _FunctionSlot]:
     """The slots that hold only constants, each with the first slot that has the same sort."""
     slots = list(fillers)
     leaves: dict[Symbol, int] = {}  # the rules know slots, leaves and words by number
@@ -279,7 +290,7 @@ def _constant_slots(
 
 
 class _NameMaker:
-    """Makes distinct QVR names out of any words."""
+    """Makes distinct QVR names out of any words: `size`, then `size_v2`, and `f0` for "0"."""
 
     def __init__(self) -> None:
         self._taken = {BOUND_VAR, "Data", EXPRESSION, UNKNOWN}

@@ -3,7 +3,12 @@
 A term is an operation with its arguments, which are terms or *words*: strings, numbers, bytes, or
 `<True>` and the like. One regular expression cuts the text into tokens, and one loop builds the
 term with a stack, so any depth will do. Tokens keep no positions: on an error the text is scanned
-again.
+again. A name and its opening bracket are one token:
+
+>>> _TOKEN.findall('Call(Zero, "a")')
+['Call(', 'Zero', ',', '"a"', ')']
+>>> parse_term('Call(Zero, "a")').args
+(Zero, 'a')
 """
 
 from __future__ import annotations
@@ -47,34 +52,35 @@ def parse_term(text: str, file: str | None = None, line: int = 1) -> Term:
     # For each open bracket: its operation, and the arguments read so far of the term around it.
     open_terms: list[tuple[str, list[Term | Word]]] = []
     arguments: list[Term | Word] = []  # those of the innermost open bracket
-    complete = False  # whether the last token ended an argument
+    after_argument = False  # whether the last token ended an argument
     tokens: list[str] = _TOKEN.findall(text)
-    if len(tokens) > MAX_NODES and len(tokens) - sum(map(tokens.count, _NO_NODES)) > MAX_NODES:
+    if len(tokens) > MAX_NODES and _node_count(tokens) > MAX_NODES:
         raise too_large()
     for number, token in enumerate(tokens):
         if token == ")" and open_terms:
             op, outer = open_terms.pop()
             outer.append(unchecked_term(op, *arguments))
-            arguments, complete = outer, True
-        elif complete and token == "," and open_terms:
-            complete = False
-        elif not token or (complete and token[0] != "#"):
-            raise _error(text, file, line, number, complete, bool(open_terms))
+            arguments, after_argument = outer, True
+        elif after_argument and token == "," and open_terms:
+            after_argument = False
+        # A string with no end is wrong anywhere, and only a comment may follow an argument.
+        elif not token or (after_argument and token[0] != "#"):
+            raise _error(text, file, line, number, after_argument, bool(open_terms))
         elif (first := token[0]) == '"':
             arguments.append(intern(unquote(token)))
-            complete = True
+            after_argument = True
         elif first == "#":
             continue
-        elif token[-1] == "(" and first != "(":
+        elif token[-1] == "(" and first != "(":  # an operation with its bracket
             open_terms.append((intern(token[:-1].rstrip()), arguments))
             arguments = []
         elif (leaf := _leaf(token)) is not None:
             arguments.append(leaf)
-            complete = True
+            after_argument = True
         else:
-            raise _error(text, file, line, number, complete, bool(open_terms))
+            raise _error(text, file, line, number, after_argument, bool(open_terms))
     if open_terms or not arguments:
-        raise _error(text, file, line, len(tokens), complete, bool(open_terms))
+        raise _error(text, file, line, len(tokens), after_argument, bool(open_terms))
     if not isinstance(arguments[0], Term):
         raise ParseError("got a bare word, expected a term", _position(text, file, line, 0))
     return arguments[0]
@@ -103,6 +109,10 @@ def read_terms(path: StrPath) -> list[tuple[int, Term]]:
     return terms
 
 
+def _node_count(tokens: list[str]) -> int:
+    return len(tokens) - sum(map(tokens.count, _NO_NODES))
+
+
 def _leaf(token: str) -> Term | Word | None:
     """The operation without arguments, or the word other than a string, that a token spells."""
     if token[-1] == '"':  # bytes, as in b"cat"
@@ -112,21 +122,22 @@ def _leaf(token: str) -> Term | Word | None:
         return unchecked_term(token)
     if not token.isascii():
         return None
-    if token[0] == "<" or len(token) > MAX_DIGITS or not token.strip("-.")[:1].isdigit():
-        return _NAMED_WORDS.get(token)
+    is_number = token.strip("-.")[:1].isdigit() and len(token) <= MAX_DIGITS
+    if not is_number:
+        return _NAMED_WORDS.get(token)  # such as <True>
     return int(token) if token.lstrip("-").isdigit() else float(token)
 
 
 def _error(
-    text: str, file: str | None, line: int, number: int, complete: bool, inside: bool
+    text: str, file: str | None, line: int, number: int, after_argument: bool, inside: bool
 ) -> ParseError:
     """The error for the token with this number, which may be one past the last.
 
-    `complete` is whether an argument has just ended, and `inside` whether a bracket is open.
+    `inside` is whether a bracket is open there.
     """
     match = next(islice(_TOKEN.finditer(text), number, None), None)
     at = _position(text, file, line, match.start() if match else len(text.rstrip()))
-    if complete:
+    if after_argument:
         expected = "`,` or `)`" if inside else "the end of the term"
     else:
         expected = "a term or a word" if inside else "a term"

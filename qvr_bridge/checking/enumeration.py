@@ -4,18 +4,27 @@ A *signature* gives the *sort* (type) of each operation's arguments and result. 
 turn, clingo chooses what stands at every node, and the typing rules keep the choices that fit. A
 node is named by its path: `top`, `(top, 0)`, `((top, 0), 1)`. Sorting an answer's atoms by path
 gives the term in preorder. The search runs in a worker process, so that limits can stop it.
+
+For example, `Fun(Num, BoundVar(0))` is the answer set with these atoms:
+
+    atom                        path      node in preorder
+    apply(top, "Fun", 2)        []        ("Fun", 2), an operation with its arity
+    apply((top, 0), "Num", 0)   [0]       ("Num", 0)
+    bound_var((top, 1))         [1]       ("BoundVar", 1)
+    de_bruijn((top, 1), 0)      [1, 0]    0, the variable's index, counted from the innermost
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from operator import itemgetter
 from typing import Any
 
 from logic.errors import CrashError, KanlogError, LimitError
 from logic.solver.enumeration import each_answer_set
-from logic.solver.terms import Compound, Row
+from logic.solver.terms import Compound, Row, Value
 from logic.solver.worker import Limits, Worker
 from qvr_bridge.checking.facts import (
     FactRows,
@@ -25,8 +34,9 @@ from qvr_bridge.checking.facts import (
     word_value,
 )
 from qvr_bridge.signature import SignatureData
-from qvr_bridge.terms import BOUND_VAR, Preorder, Term, from_preorder
+from qvr_bridge.terms import BOUND_VAR, Preorder, Term, Word, from_preorder
 
+TOP = Compound("top")  # the root node, a clingo constant
 MAX_DEPTH = 100
 CHUNK = 1000  # the terms that the worker sends at a time
 #: The predicates that spell a term, with their arities: apply(Node, Operation, Arity), word(Node,
@@ -41,7 +51,9 @@ def enumerate_terms(
     context: Sequence[str] = (),
     limits: Limits = Limits(),
 ) -> Iterator[Term]:
-    """Every well-formed term of an object sort up to a depth, shallow ones first.
+    """Every well-formed term of a sort of trees up to a depth, shallow ones first.
+
+    `context` has the sorts of the free variables, outermost first.
 
     Their number grows very fast, so the search stops with a `LimitError` at the limits.
     """
@@ -50,14 +62,12 @@ def enumerate_terms(
         raise KanlogError(f"{root.name} is not an object sort")
     if depth > MAX_DEPTH:
         raise LimitError(f"terms can be listed to a depth of at most {MAX_DEPTH}")
-    # `context` has the sorts of the free variables, outermost first. The search wants index 0
-    # first.
-    sorts = [signature.sort(name).name for name in reversed(context)]
+    innermost_first = [signature.sort(name).name for name in reversed(context)]
     worker = Worker(limits)
     try:
-        for chunk in worker.stream(_search, signature, depth, root.name, sorts):
+        for chunk in worker.stream(_search, signature, depth, root.name, innermost_first):
             yield from map(from_preorder, chunk)
-    except CrashError:
+    except CrashError:  # a kind of LimitError, for which the hint below would be wrong
         raise
     except LimitError as error:
         error.hint = "there are too many terms: lower the depth, or take only the first few"
@@ -70,30 +80,15 @@ def _search(
     signature: SignatureData, deepest: int, sort: str, context: list[str]
 ) -> Iterator[list[Preorder]]:
     """The terms of each depth in turn, a chunk at a time, each as its nodes in preorder."""
-    top = Compound("top")
     rows: FactRows = {
         **signature_rows(signature),
         "vocabulary": vocabulary_rows(signature),
-        "root": [(top, sort)],
+        "root": [(TOP, sort)],
         "variable": list(enumerate(context)),
-        "sees": [(top, index, index) for index in range(len(context))],  # (node, index, variable)
+        "sees": [(TOP, index, index) for index in range(len(context))],  # (node, index, variable)
     }
-    words = {word_value(w): w for sort in signature.sorts.values() for w in sort.vocab or ()}
-
-    def read(predicate: str, row: Row) -> tuple[list[int], Any]:
-        """A key that sorts a term's atoms into preorder, and what stands there."""
-        node, slots = row[0], []
-        while node != top:
-            node, slot = node.arguments
-            slots.append(slot)
-        slots.reverse()
-        if predicate == "de_bruijn":
-            return [*slots, 0], row[1]  # as the argument of its BoundVar, if there is one
-        if predicate == "bound_var":
-            return slots, (BOUND_VAR, 1)
-        # An operation stands as (name, arity), and a word as its Python value.
-        return slots, row[1:] if predicate == "apply" else words[row[1]]
-
+    vocabularies = (sort.vocab or () for sort in signature.sorts.values())
+    words = {word_value(word): word for vocabulary in vocabularies for word in vocabulary}
     for depth in range(deepest + 1):
         engine = grounded({**rows, "depth": [(depth,)]}, "signature", "terms", "enumerate")
         if open_sorts := engine.rows("wants_words", 1):
@@ -102,7 +97,24 @@ def _search(
                 f"{name} has an open vocabulary, so there is no end to its words",
                 hint=f"give it a vocab, or pass --vocab {name}=WORD,WORD",
             )
-        answers = each_answer_set(engine, CHOICES, read)
+        answers = each_answer_set(engine, CHOICES, partial(_path_and_node, words))
         terms = ([node for _, node in sorted(atoms, key=itemgetter(0))] for atoms in answers)
         while chunk := list(islice(terms, CHUNK)):
             yield chunk
+
+
+def _path_and_node(words: dict[Value, Word], predicate: str, row: Row) -> tuple[list[int], Any]:
+    """Read an atom, as in the table above. `words` has the Python value of each clingo word."""
+    node, path = row[0], []
+    while node != TOP:
+        node, slot = node.arguments
+        path.append(slot)
+    path.reverse()
+    match predicate:
+        case "apply":
+            return path, row[1:]
+        case "word":
+            return path, words[row[1]]
+        case "bound_var":
+            return path, (BOUND_VAR, 1)
+    return [*path, 0], row[1]  # de_bruijn: just after its BoundVar, if it has one

@@ -54,7 +54,6 @@ def subterm(term: object, path: TermPath) -> object:
 
 def brief(value: object) -> str:
     """A term or a bare value, cut short if it is long."""
-
     if isinstance(value, Term):
         text = "".join(islice(value.spelling(), SHOWN_CHARACTERS + 1))
     else:
@@ -95,9 +94,13 @@ def _describe(
         case "unknown_operation" if sort.kind == "data":
             return expected, found, f'a word is written bare and in quotes, as in "{name[:20]}"'
         case "unknown_operation":
-            own = [operation.name for operation in signature.productions(sort.name)]
+            operations = [operation.name for operation in signature.productions(sort.name)]
             hint = did_you_mean(name, [*signature.operations, BOUND_VAR])
-            return expected, found, hint or (f"{sort.name} has {_some(own)}" if own else None)
+            return (
+                expected,
+                found,
+                hint or (f"{sort.name} has {_some(operations)}" if operations else None),
+            )
         case "wrong_arity":
             wanted = signature.operations[name].arguments
             listed = f" ({', '.join(wanted)})" if wanted else ""
@@ -115,6 +118,7 @@ def _describe(
         case "variable_of_another_sort":
             hint = "indices count the variables of every sort, from the innermost"
             return expected, f"{found} of sort {name}", hint
+    # What is left is `wrong_sort`.
     if isinstance(value, Term):
         return expected, f"{found} of sort {signature.operations[name].result}", None
     if is_vector(value):
@@ -123,7 +127,10 @@ def _describe(
 
 
 def _spelt_like(text: str, spellings: tuple[list[str], list[str]]) -> set[str]:
-    """The few that start or end most like a text, for a vocabulary may be too long to scan."""
+    """The few words that start or end most like a text, as a vocabulary may be too long to scan.
+
+    `spellings` are the words in sorted order, and the same with each word written backwards.
+    """
 
     def around(key: str, ordered: list[str]) -> list[str]:
         place = bisect_left(ordered, key)

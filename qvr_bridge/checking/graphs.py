@@ -4,6 +4,13 @@ A signature declares *kinds* of vertex and edge, and which vertices each kind of
 *part* is a vertex or an edge, and its *payload* is the word or vector that it carries. A kind with
 a vocabulary is *closed*. A part's *shape* is all that matters to the rules, so accepted shapes are
 remembered. An accepted graph is returned as a `FlatGraph`: its columns, packed as integers.
+
+With the edge kind `lies_in : Station -> Zone`, this graph has three parts, each of its own shape:
+
+    vertices  [("Station", "Bank"), ("Zone", 1)]
+    edges     [("lies_in", 0, 1)]                   the shape is lies_in, from Station to Zone
+
+More stations and more such edges add no shape, unless their kind is closed and the word is new.
 """
 
 from __future__ import annotations
@@ -32,20 +39,19 @@ _ABSENT = object()  # the payload of an edge that has none
 _OTHER = Compound("other")
 
 
-class PartLabel(NamedTuple):
-    """All that the rules are told of a vertex, or of an edge apart from its ends."""
-
-    kind: str
-    #: The word, if the kind has a vocabulary; `other` for any other payload that matters; or None.
-    payload: Value | None = None
-
-
 class PartShape(NamedTuple):
     """A vertex or an edge as the rules see it. All the parts of one shape have one verdict."""
 
-    label: PartLabel
+    kind: str
     #: For an edge the kinds of its ends, with None for an end that is no vertex. A vertex has none.
     ends: tuple[str | None, ...] = ()
+    #: The word, if the kind is closed, or else `other`. None for an edge with no payload, and for a
+    #: vertex of a kind that is not closed, whose payload does not matter.
+    payload: Value | None = None
+
+    @property
+    def is_edge(self) -> bool:
+        return bool(self.ends)
 
 
 class GraphChecker:
@@ -55,6 +61,7 @@ class GraphChecker:
         self.signature = signature
         self._vertex_numbers = {name: n for n, name in enumerate(signature.vertex_kinds)}
         self._edge_numbers = {name: n for n, name in enumerate(signature.edge_kinds)}
+        # The words of each closed kind.
         self._vertex_words = _vocabularies(signature.vertex_kinds)
         self._edge_words = _vocabularies(signature.edge_kinds)
         self._accepted: set[PartShape] = set()
@@ -75,12 +82,13 @@ class GraphChecker:
     def _check(self, graph: TupleGraph, item: int) -> FlatGraph:
         """Check and pack one graph. `item` is its place in the batch, for errors."""
         vertices, edges = graph
+        # Turn the rows into columns. Only some edges may have a fourth field, the payload.
         kinds, payloads = zip(*vertices, strict=True) if len(vertices) else ((), ())
         columns: list[Any] = [*zip_longest(*edges, fillvalue=_ABSENT)] or [(), (), ()]
         if len(columns) == 3:  # no edge has a payload
             columns.append(())
-        edge_kinds, sources, targets, carried = columns  # `carried` are the edges' payloads
-        if not self._is_known_by_kinds(kinds, edge_kinds, sources, targets, carried):
+        edge_kinds, sources, targets, edge_payloads = columns
+        if not self._is_known_by_kinds(kinds, edge_kinds, sources, targets, edge_payloads):
             self._judge(self._shapes(graph), graph, item)
         return FlatGraph(
             _numbered(kinds, self._vertex_numbers),
@@ -88,7 +96,7 @@ class GraphChecker:
             _numbered(edge_kinds, self._edge_numbers),
             pack(f"{len(sources)}i", *sources),
             pack(f"{len(targets)}i", *targets),
-            carried,
+            edge_payloads,
         )
 
     def _is_known_by_kinds(
@@ -97,24 +105,24 @@ class GraphChecker:
         edge_kinds: Sequence[str],
         sources: Sequence[int],
         targets: Sequence[int],
-        carried: Sequence[Any],
+        edge_payloads: Sequence[Any],
     ) -> bool:
         """Whether no payload matters, and the rules have accepted all this graph's shapes before.
 
         This makes no shape for each part, which would take as long as the network itself.
         """
         vertex_kinds = set(kinds)
-        if carried or not vertex_kinds.isdisjoint(self._vertex_words):
+        if edge_payloads or not vertex_kinds.isdisjoint(self._vertex_words):
             return False
         if not set(range(len(kinds))).issuperset((*sources, *targets)):  # some end is no vertex
             return False
-        if len(vertex_kinds) == 1:
+        if len(vertex_kinds) == 1:  # then no edge's ends need looking up
             joins = {(kind, kinds[0], kinds[0]) for kind in set(edge_kinds)}
         else:
             edges = zip(edge_kinds, sources, targets, strict=True)
             joins = {(kind, kinds[source], kinds[target]) for kind, source, target in edges}
-        shapes = [PartShape(PartLabel(kind)) for kind in vertex_kinds]
-        shapes += [PartShape(PartLabel(kind), (source, target)) for kind, source, target in joins]
+        shapes = [PartShape(kind) for kind in vertex_kinds]
+        shapes += [PartShape(kind, (source, target)) for kind, source, target in joins]
         return self._accepted.issuperset(shapes)
 
     def _shapes(self, graph: TupleGraph) -> list[PartShape]:
@@ -123,67 +131,80 @@ class GraphChecker:
         kind_of = {number: kind for number, (kind, _) in enumerate(vertices)}
         shapes = []
         for kind, payload in vertices:
-            told = _told(payload, is_closed=True) if kind in self._vertex_words else None
-            shapes.append(PartShape(PartLabel(kind, told)))
-        for kind, source, target, *carried in edges:
-            told = _told(carried[0], kind in self._edge_words) if carried else None
+            is_closed = kind in self._vertex_words
+            word = _payload_value(payload, is_closed) if is_closed else None
+            shapes.append(PartShape(kind, (), word))
+        for kind, source, target, *payloads in edges:
+            word = _payload_value(payloads[0], kind in self._edge_words) if payloads else None
             ends = kind_of.get(index(source)), kind_of.get(index(target))
-            shapes.append(PartShape(PartLabel(kind, told), ends))
+            shapes.append(PartShape(kind, ends, word))
         return shapes
 
     def _judge(self, shapes: list[PartShape], graph: TupleGraph, item: int) -> None:
         """Accept the shapes not met before, or raise for the first part that has a fault."""
-        if not (new := [shape for shape in dict.fromkeys(shapes) if shape not in self._accepted]):
+        new = [shape for shape in dict.fromkeys(shapes) if shape not in self._accepted]
+        if not new:
             return
-        rows: FactRows = defaultdict(list, signature_rows(self.signature))
-        rows["takes_payload"] = [(k.name,) for k in self.signature.edge_kinds.values() if k.dim]
-        for number, ((kind, payload), ends) in enumerate(new):
-            noun, words = ("edge", self._edge_words) if ends else ("vertex", self._vertex_words)
-            rows[noun].append((number, word_value(kind)))
-            if ends and None not in ends:
-                rows["joins"].append((number, *map(word_value, ends)))
-            if payload is not None:
-                rows["payload"].append((number, payload))
-            if payload is not None and kind in words:
-                # Vertex(Kind) or edge(Kind), since the two may share a name.
-                owner = Compound(noun, (kind,))
-                rows["closed"].append((owner,))
-                if payload in words[kind]:  # the rules need only the words that occur
-                    rows["lists"].append((owner, payload))
-        # Run the rules over the facts. They derive graph_fault(number in `new`, rule).
-        if faults := grounded(rows, "graphs").rows("graph_fault", 2):
+        # Run the rules, which derive graph_fault(index in `new`, rule).
+        if faults := grounded(self._facts(new), "graphs").rows("graph_fault", 2):
             number, rule = min(faults, key=itemgetter(0))
             raise self._error(rule.name, new[number], shapes.index(new[number]), graph, item)
         self._accepted.update(new)
+
+    def _facts(self, shapes: list[PartShape]) -> FactRows:
+        """For each predicate its facts: of the signature, and of one part for each shape."""
+        rows: FactRows = defaultdict(list, signature_rows(self.signature))
+        edge_kinds = self.signature.edge_kinds.values()
+        rows["takes_payload"] = [(kind.name,) for kind in edge_kinds if kind.dim]
+        for part, shape in enumerate(shapes):
+            noun = "edge" if shape.is_edge else "vertex"
+            rows[noun].append((part, word_value(shape.kind)))
+            if shape.is_edge and None not in shape.ends:
+                rows["joins"].append((part, *map(word_value, shape.ends)))
+            if shape.payload is None:
+                continue
+            rows["payload"].append((part, shape.payload))
+            vocabularies = self._edge_words if shape.is_edge else self._vertex_words
+            if shape.kind in vocabularies:
+                # vertex(Kind) or edge(Kind), since the two may share a name.
+                owner = Compound(noun, (shape.kind,))
+                rows["closed"].append((owner,))
+                if shape.payload in vocabularies[shape.kind]:  # only words that occur are needed
+                    rows["lists"].append((owner, shape.payload))
+        return rows
 
     def _error(
         self, rule: str, shape: PartShape, part: int, graph: TupleGraph, item: int
     ) -> IllFormedError:
         """Put a broken rule into words. `part` counts the vertices and then the edges."""
         vertices, edges = graph
-        kind, ends = shape.label.kind, shape.ends
-        noun, number = ("edge", part - len(vertices)) if ends else ("vertex", part)
-        hint = None
-        if rule == "missing_vertex":
-            expected = f"ends from 0 to {len(vertices) - 1}" if len(vertices) else "no edge"
-            found = "{} and {}".format(*edges[number][1:])
-        elif rule == "edge_between_wrong_kinds":
-            declared = self.signature.edge_kinds[kind]
-            arrow = "->" if declared.directed else "--"
-            expected = f"{kind} : {declared.source} {arrow} {declared.target}"
-            found = f"{ends[0]} {arrow} {ends[1]}"
-        elif rule == "missing_payload":
-            expected, found = f"({kind}, source, target, payload)", "no payload"
-        elif rule == "unexpected_payload":
-            expected, found = f"no payload, as {kind} has no dim", brief(edges[number][-1])
-        elif rule == "word_outside_vocabulary":
-            own = (self.signature.edge_kinds if ends else self.signature.vertex_kinds)[kind]
-            expected, found = f"a word of {kind}", brief((edges if ends else vertices)[number][-1])
-            hint = did_you_mean(found, list(map(show_word, own.vocab or ())))
+        kinds: Mapping[str, Sort | EdgeKind]
+        if shape.is_edge:
+            noun, number, kinds = "edge", part - len(vertices), self.signature.edge_kinds
+            written = edges[number]
         else:
-            names = self.signature.edge_kinds if ends else self.signature.vertex_kinds
-            expected = f"one of {', '.join(names)}" if names else f"no {noun}"
-            found, hint = str(kind), did_you_mean(str(kind), names)
+            noun, number, kinds = "vertex", part, self.signature.vertex_kinds
+            written = vertices[number]
+        kind, hint = shape.kind, None
+        match rule:
+            case "missing_vertex":
+                expected = f"ends from 0 to {len(vertices) - 1}" if len(vertices) else "no edge"
+                found = f"{written[1]} and {written[2]}"
+            case "edge_between_wrong_kinds":
+                declared = self.signature.edge_kinds[kind]
+                arrow = "->" if declared.directed else "--"
+                expected = f"{kind} : {declared.source} {arrow} {declared.target}"
+                found = f"{shape.ends[0]} {arrow} {shape.ends[1]}"
+            case "missing_payload":
+                expected, found = f"({kind}, source, target, payload)", "no payload"
+            case "unexpected_payload":
+                expected, found = f"no payload, as {kind} has no dim", brief(written[-1])
+            case "word_outside_vocabulary":
+                expected, found = f"a word of {kind}", brief(written[-1])
+                hint = did_you_mean(found, list(map(show_word, kinds[kind].vocab or ())))
+            case _:  # an unknown kind
+                expected = f"one of {', '.join(kinds)}" if kinds else f"no {noun}"
+                found, hint = str(kind), did_you_mean(str(kind), kinds)
         return IllFormedError(
             f"{rule.replace('_', ' ')} at {noun} {number}: expected {expected}, found {found}",
             rule=rule,
@@ -199,10 +220,10 @@ def _vocabularies(kinds: Mapping[str, Sort | EdgeKind]) -> dict[str, set[Value]]
     return {name: set(map(word_value, kind.vocab)) for name, kind in kinds.items() if kind.vocab}
 
 
-def _told(payload: object, is_closed: bool) -> Value:
-    """What the rules hear of a payload."""
+def _payload_value(payload: object, is_closed: bool) -> Value:
+    """A payload as a clingo term. Only the words of a closed kind need telling apart."""
     return word_value(payload) if is_closed and plain_word(payload) is not None else _OTHER
 
 
 def _numbered(kinds: Sequence[str], numbers: dict[str, int]) -> bytes:
-    return pack(f"{len(kinds)}i", *map(numbers.__getitem__, kinds))
+    return pack(f"{len(kinds)}i", *[numbers[kind] for kind in kinds])

@@ -4,7 +4,13 @@ The checker judges only distinct *shapes* of node (what a node is, and where it 
 rules and the REPL need whole trees. This reads a term's *flat form*, its tables of nodes and of
 variables, and writes facts such as `child(0, 1, 2)`: node 2 is argument 1 of node 0. A fact is kept
 as the text of its arguments, "0,1,2". Rows count from 0 in each term, so offsets keep several terms
-apart.
+apart. If its first node and variable are both number 0, `Fun(Num, BoundVar(0))` has, among others:
+
+    apply(0, "Fun", 2).   child(0, 0, 1).   child(0, 1, 2).
+    bound_by(0, 0, 0).    variable 0 is bound at node 0, and is that binder's first
+    annotation(0, 1).     node 1, its type, annotates it
+    refers(2, 0).         node 2 uses it
+    de_bruijn(2, 0).      by the index 0, which counts from the innermost variable in scope
 """
 
 from __future__ import annotations
@@ -20,12 +26,14 @@ from logic.solver.program import Facts
 from logic.solver.statement import Predicate, RuleFile
 from logic.solver.terms import term
 from qvr_bridge.checking.facts import arguments, signature_rows, vocabulary_rows
-from qvr_bridge.checking.flat import NONE, Flat, NodeColumn, VariableColumn
+from qvr_bridge.checking.flat import NONE, Flat, NodeColumn, VariableColumn, column
 from qvr_bridge.checking.per_term import per_term
 from qvr_bridge.checking.shapes import ShapeTable
 
 VIOLATION = Predicate("violation", 2)  # violation(Node, Name), which users' rules derive
 _NODE_ROW, _VARIABLE_ROW = f"{len(NodeColumn)}i", f"{len(VariableColumn)}i"  # struct formats
+
+FactTexts = dict[str, list[str]]  # for each predicate, the text of each fact's arguments
 
 
 def node_rules() -> list[RuleFile]:
@@ -34,7 +42,7 @@ def node_rules() -> list[RuleFile]:
 
 
 def node_predicates() -> frozenset[Predicate]:
-    """Those whose facts come from the terms."""
+    """The predicates whose facts come from the terms."""
     _, terms, nodes = node_rules()
     return (terms.declared | nodes.declared) - {VIOLATION}
 
@@ -78,47 +86,63 @@ class NodeFacts:
         return base
 
     @cached_property
-    def _signature(self) -> dict[str, list[str]]:
+    def _signature(self) -> FactTexts:
         signature = self.table.signature
         rows = signature_rows(signature) | {"vocabulary": vocabulary_rows(signature)}
         return {name: list(map(arguments, table)) for name, table in rows.items()}
 
-    def _write(self, terms: list[NumberedTerm], apart: bool) -> dict[str, list[str]]:
-        """For each predicate, the text of each fact's arguments."""
-        found: dict[str, list[str]] = defaultdict(list)
-        sorts = list(map(term, self.table.sort_names))  # as clingo strings
+    def _write(self, terms: list[NumberedTerm], apart: bool) -> FactTexts:
+        writer = _TermFactWriter(self.table)
+        for numbered in terms:
+            prefix = f"{numbered.number}," if apart else ""
+            writer.facts["term"].append(f"{prefix}{numbered.number},{numbered.root}")
+            writer.add_variables(numbered, prefix)
+            writer.add_nodes(numbered, prefix)
+        return writer.facts
 
-        @cache
-        def atoms(shape: int) -> list[tuple[list[str], str]]:
-            """For each fact of a shape: the list that it goes to, and its text after the node."""
-            return [
-                (found[name], f",{arguments(rest)}" if rest else "")
-                for name, rest in self.table.shapes[shape].atoms()
-            ]
 
-        for number, flat, root, first_variable in terms:
-            lead = f"{number}," if apart else ""
-            found["term"].append(f"{lead}{number},{root}")
-            variables = list(iter_unpack(_VARIABLE_ROW, flat.variables))
-            levels = [row[VariableColumn.LEVEL] for row in variables]
-            opened_at: dict[int, int] = {}  # each binder's first variable
-            for variable, (sort, binder, annotation, *_) in enumerate(variables, first_variable):
-                found["variable"].append(f"{lead}{variable},{sorts[sort]}")
-                if binder != NONE:
-                    position = variable - opened_at.setdefault(binder, variable)
-                    found["bound_by"].append(f"{lead}{variable},{root + binder},{position}")
-                if annotation != NONE:
-                    found["annotation"].append(f"{lead}{variable},{root + annotation}")
-            children: dict[int, int] = {}  # the last argument number given out under each parent
-            nodes = iter_unpack(_NODE_ROW, flat.nodes)
-            # `scope` is the innermost variable at a node, and `link` the one that it refers to.
-            for node, (shape, parent, _, scope, link, _) in enumerate(nodes, root):
-                for rows, rest in atoms(shape):
-                    rows.append(f"{lead}{node}{rest}")
-                if parent != NONE:
-                    slot = children[parent] = children.get(parent, -1) + 1
-                    found["child"].append(f"{lead}{root + parent},{slot},{node}")
-                if link != NONE:
-                    found["refers"].append(f"{lead}{node},{first_variable + link}")
-                    found["de_bruijn"].append(f"{lead}{node},{levels[scope] - levels[link]}")
-        return found
+class _TermFactWriter:
+    """Gathers the facts of some terms. A term's `prefix` starts the text of each of its facts."""
+
+    def __init__(self, table: ShapeTable) -> None:
+        self.facts: FactTexts = defaultdict(list)
+        self._table = table
+        self._sorts = list(map(term, table.sort_names))  # as clingo strings
+        self._shape_facts: dict[int, list[tuple[list[str], str]]] = {}  # see `_facts_of_shape`
+
+    def add_variables(self, numbered: NumberedTerm, prefix: str) -> None:
+        facts, root = self.facts, numbered.root
+        first_of_binder: dict[int, int] = {}
+        rows = iter_unpack(_VARIABLE_ROW, numbered.flat.variables)
+        for variable, (sort, binder, annotation, *_) in enumerate(rows, numbered.first_variable):
+            facts["variable"].append(f"{prefix}{variable},{self._sorts[sort]}")
+            if binder != NONE:
+                position = variable - first_of_binder.setdefault(binder, variable)
+                facts["bound_by"].append(f"{prefix}{variable},{root + binder},{position}")
+            if annotation != NONE:
+                facts["annotation"].append(f"{prefix}{variable},{root + annotation}")
+
+    def add_nodes(self, numbered: NumberedTerm, prefix: str) -> None:
+        facts, root, shape_facts = self.facts, numbered.root, self._shape_facts
+        # A variable's level counts from the outermost, so an index is a difference of two levels.
+        levels = column(numbered.flat.variables, VariableColumn.LEVEL)
+        last_slot: dict[int, int] = {}  # by parent; its arguments come in order
+        rows = iter_unpack(_NODE_ROW, numbered.flat.nodes)
+        for node, (shape, parent, _, innermost, used, _) in enumerate(rows, root):
+            if shape not in shape_facts:
+                shape_facts[shape] = self._facts_of_shape(shape)
+            for texts, after_node in shape_facts[shape]:
+                texts.append(f"{prefix}{node}{after_node}")
+            if parent != NONE:
+                slot = last_slot[parent] = last_slot.get(parent, -1) + 1
+                facts["child"].append(f"{prefix}{root + parent},{slot},{node}")
+            if used != NONE:  # the node uses this variable
+                facts["refers"].append(f"{prefix}{node},{numbered.first_variable + used}")
+                facts["de_bruijn"].append(f"{prefix}{node},{levels[innermost] - levels[used]}")
+
+    def _facts_of_shape(self, shape: int) -> list[tuple[list[str], str]]:
+        """For each fact of such a node: the list that it goes to, and its text after the node."""
+        return [
+            (self.facts[predicate], f",{arguments(rest)}" if rest else "")
+            for predicate, rest in self._table.shapes[shape].atoms()
+        ]

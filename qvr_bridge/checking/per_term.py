@@ -1,7 +1,8 @@
 """Rules that judge many terms in one grounding, and each as if it were the only one.
 
 A *term* is a tree, given to clingo as facts about its nodes. A rule's `pattern` is its text in
-pieces: strings, with a `Predicate` in place of each predicate's name.
+pieces: strings, with a `Predicate` in place of each predicate's name. So `p(X) :- q.` is
+about `(p/1, "(X) :- ", q/0, ".")`.
 
 Whatever depends on a term's nodes gets that term's number as a new first argument. So no rule can
 count or miss the nodes of another term, however it is written. For example,
@@ -35,7 +36,11 @@ def isolated(rules: Program, seeds: frozenset[Predicate]) -> Program:
 
     The `seeds` are the predicates that speak of one term's nodes.
     """
-    local = {p: per_term(p) for p in (*seeds, *rules.definitions) if rules.needs(p) & seeds}
+    local = {
+        predicate: per_term(predicate)
+        for predicate in (*seeds, *rules.definitions)
+        if rules.needs(predicate) & seeds  # it is a seed, or is derived from one
+    }
     return Program(_rewritten(statement, local) for statement in rules.statements)
 
 
@@ -43,16 +48,21 @@ def _rewritten(rule: Statement, local: Mapping[Predicate, Predicate]) -> Stateme
     """One rule, with each predicate in `local` replaced by its numbered version."""
     if rule.heads.isdisjoint(local):
         return rule
-    if (rule.reads - rule.tests).isdisjoint(local):  # no atom would give the number a value
-        # So add `term(_,_)` to the body. (`tests` are read under negation or in aggregates, and
-        # `bare` drops strings and comments.)
-        joint = "; " if ":-" in bare(render(rule.pattern)) else " :- "
-        ending = str(rule.pattern[-1]).removesuffix(".") + joint
-        pattern = (*rule.pattern[:-1], ending, TERM, "(_,_).")
-        rule = rule._replace(pattern=pattern, reads=rule.reads | {TERM})
+    # `tests` are read under negation or in aggregates, where they give a variable no value.
+    binds_the_number = not (rule.reads - rule.tests).isdisjoint(local)
+    if not binds_the_number:
+        rule = _for_each_term(rule)
     pieces = list(rule.pattern)
     for place, piece in enumerate(rule.pattern):
         if isinstance(piece, Predicate) and piece in local:
             rest = str(pieces[place + 1])  # the text after the name: "(arguments)..." if it has any
             pieces[place + 1] = f"({_NUMBER},{rest[1:]}" if piece.arity else f"({_NUMBER}){rest}"
     return rule._replace(pattern=tuple(pieces)).renamed(local)
+
+
+def _for_each_term(rule: Statement) -> Statement:
+    """The rule with `term(_,_)` added to its body, which a fact thereby gains."""
+    has_body = ":-" in bare(render(rule.pattern))  # `bare` drops strings and comments
+    ending = str(rule.pattern[-1]).removesuffix(".") + ("; " if has_body else " :- ")
+    pattern = (*rule.pattern[:-1], ending, TERM, "(_,_).")
+    return rule._replace(pattern=pattern, reads=rule.reads | {TERM})

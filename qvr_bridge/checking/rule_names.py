@@ -74,6 +74,7 @@ class WrittenNames(NamedTuple):
 
 
 def _loosely(written: str) -> str:
+    """A name without its quotes or its case."""
     return written.strip('"').casefold()
 
 
@@ -99,11 +100,11 @@ def _new_use(names: WrittenNames, statement: Statement, value: Value) -> int:
 
 def _add_equality(names: WrittenNames, rule: int, statement: Statement, atom: WrittenAtom) -> None:
     """Note the constants that a variable is compared with, on either side."""
-    for one, other in (atom.arguments, atom.arguments[::-1]):
-        if one.variable:
-            for value in other.constants:
+    for left, right in (atom.arguments, atom.arguments[::-1]):
+        if left.variable:
+            for value in right.constants:
                 use = _new_use(names, statement, value)
-                names.rows["compared"].append((use, rule, one.variable, value))
+                names.rows["compared"].append((use, rule, left.variable, value))
 
 
 def _add_atom(
@@ -124,7 +125,7 @@ def _add_atom(
 
 
 def _add_sort_of_node(names: WrittenNames, rule: int, atom: WrittenAtom) -> None:
-    """What an atom tells of the sort of a node, so that the node's words can be checked."""
+    """Note what an atom tells of the sort of a node, so that the node's words can be checked."""
     if atom.is_negated:
         return
     match atom.name, atom.arguments:

@@ -62,9 +62,19 @@ class AppliedOperation:
 
 
 class NodeShape(NamedTuple):
+    """What a node is, and where it stands.
+
+    node           form          subject
+    S(Z)           APPLICATION   "S", with the arity 1
+    "cat"          DATA          "cat"; None for a value that cannot be a word
+    BoundVar(0)    VARIABLE      the sort of the variable; None if it is unbound
+    0              INDEX         likewise
+    a tensor       VECTOR        None
+    """
+
     place: ArgumentPlace
-    form: int  # APPLICATION, DATA, VECTOR, VARIABLE or INDEX
-    subject: object  # the operation's name, the word or the variable's sort, if there is one
+    form: int
+    subject: object
     arity: int = 0
 
     @property
@@ -91,16 +101,22 @@ class NodeShape(NamedTuple):
             yield "apply", (word_value(self.subject), self.arity)
         elif self.form == VECTOR:
             yield "vector", ()
-        elif self.form != DATA:
+        elif self.form in (VARIABLE, INDEX):
             # The variable's sort is left out: the rules are told which variable the node `refers`
             # to, and find its sort there. It is in the shape because the verdict depends on it.
             yield "bound_var" if self.form == VARIABLE else "index", ()
-        elif self.subject is not None:  # a bare value that is no word gets no such fact
+        elif self.is_word:  # a bare value that is no word gets no such fact
             yield "word", (word_value(self.subject),)
 
 
 class ShapeTable:
-    """The shapes met so far in one signature, with the rows of those that the rules accepted."""
+    """The shapes met so far in one signature.
+
+    A shape's life has two steps. The walk over a term meets it, and calls `application`, `word`,
+    `vector` or `reference`, which adds it to `shapes`; its index there is its number. Later the
+    checker has the rules judge all that are `unjudged`, and `record` gives each its row of `rows`,
+    which is what the networks read.
+    """
 
     def __init__(self, signature: SignatureData) -> None:
         self.signature = signature
@@ -123,6 +139,7 @@ class ShapeTable:
             sort: {word_key(word): number for number, word in enumerate(words)}
             for sort, words in self.words.items()
         }
+        # An operation's *symbol* is its number. A leaf's is its form.
         self._symbols = {name: number for number, name in enumerate(signature.operations)}
         # The place of a faulty operation's arguments.
         self._nowhere = ArgumentPlace(signature, None, None)
