@@ -10,9 +10,13 @@
 >>> aligner.spans(alignment).cuts
 (range(0, 4), range(0, 2))
 
-Read `places.py`, which has the result, and then `aligner.py`. Some notations state their tokens
-(`stated.py`). For the others, `mentions.py` learns which tokens stand for which words, and
-`repeats.py` shares them out where a word occurs twice. `spans.py` finds the function words' owners.
+Read `places.py`, which has the result, and then `aligner.py`. It takes two steps:
+
+1. Each word gets its tokens. Some notations state them (`stated.py`). For the others
+   (`learned.py`), `mentions.py` learns which tokens stand for which words, and `repeats.py` shares
+   them out where a word occurs twice.
+2. Each remaining token, such as "the", goes to a node (`function_words.py`), by the scores of
+   `causes.py`. Then `spans.py` finds the subtrees that can be cut out.
 """
 
 from logic.corpus.alignment.aligner import Aligner

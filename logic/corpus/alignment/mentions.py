@@ -5,13 +5,16 @@ without it, as "ate" seldom occurs without `eat`. Failing that too, it takes a t
 it does, so that "crawled" is found even if training has only "to crawl".
 
 A *mention* is a range of token indices. A token is *free* until it is part of a mention.
+
+>>> Glossary(training=[]).mentions(["crawl", "new york"], ["Bo", "crawled", "to", "New", "York"])
+{'new york': [range(3, 5)], 'crawl': [range(1, 2)]}
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 
 from logic.corpus.example import TOP, VARIABLE, Example
@@ -19,6 +22,10 @@ from logic.corpus.memo import Memo
 
 #: For each word that a sentence mentions, the tokens of each mention.
 Mentions = dict[str, list[range]]
+#: The free tokens of a sentence, in lower case, by their index.
+FreeTokens = dict[int, str]
+#: A proposal that the token at an index stands for a word.
+TokenLink = tuple[int, str]
 
 #: A token can stand for a word if at least this share of the rows with the token have the word.
 _LEAST_SHARE = 0.8
@@ -57,7 +64,7 @@ def _spelling(word: str) -> tuple[str, ...]:
     return tokenize(unquoted(word).lower()) if is_sayable else ()
 
 
-#: The tokens that spell each word, in lower case. Punctuation and variables have none.
+#: `SPELLINGS[word]` is the tokens that spell it, lowercased. Punctuation and variables have none.
 SPELLINGS = Memo(_spelling)
 
 
@@ -65,35 +72,19 @@ class Glossary:
     """The words that each token may stand for, beside the one that it spells."""
 
     def __init__(self, training: Iterable[Example]) -> None:
-        rows_with_word: Counter[str] = Counter()
-        rows_with_token: Counter[str] = Counter()
-        # Most rows leave the same few words and tokens unexplained, so equal rows are counted once.
-        leftovers: Counter[tuple[frozenset[str], frozenset[str]]] = Counter()
-        for example in training:
-            tokens = tokenize(example.sentence)
-            mentions, free = _spelled_out(example.words, tokens)
-            if tokens:
-                words = frozenset(example.words).difference(mentions, (TOP, VARIABLE))
-                leftovers[words, frozenset(free.values())] += 1
-        # How many rows leave both a word and a token unexplained.
-        together: Counter[tuple[str, str]] = Counter()
-        for (words, free_tokens), rows in leftovers.items():
-            rows_with_word.update(dict.fromkeys(words, rows))
-            rows_with_token.update(dict.fromkeys(free_tokens, rows))
-            together.update(dict.fromkeys(product(words, free_tokens), rows))
-
         #: For each token, its words with a score: Dice's coefficient of their rows.
         self._proven: dict[str, dict[str, float]] = defaultdict(dict)
         #: For each token, the words that it may accompany by chance, as in a very small corpus.
         self._possible: dict[str, set[str]] = defaultdict(set)
-        all_rows = leftovers.total()
-        for (word, token), rows in together.items():
-            if rows < _LEAST_SHARE * rows_with_token[token] or not is_wordlike(token):
+        counts = _Unexplained(training)
+        for (word, token), rows in counts.rows_with_both.items():
+            word_rows, token_rows = counts.rows_with_word[word], counts.rows_with_token[token]
+            if rows < _LEAST_SHARE * token_rows or not is_wordlike(token):
                 continue
-            frequency = rows_with_word[word] / all_rows
-            # The chance that the word would be in all these rows by luck.
-            if frequency**rows < _CHANCE:
-                dice = 2 * rows / (rows_with_word[word] + rows_with_token[token])
+            frequency = word_rows / counts.rows
+            chance_by_luck = frequency**rows  # that the word is in all these rows
+            if chance_by_luck < _CHANCE:
+                dice = 2 * rows / (word_rows + token_rows)
                 self._proven[token][word] = dice + _has_stem(token, word)  # a shared stem adds 1
             elif frequency <= 0.5:
                 self._possible[token].add(word)
@@ -101,11 +92,12 @@ class Glossary:
     def mentions(self, words: Sequence[str], tokens: Sequence[str]) -> Mentions:
         """The mentions of a tree's words. No token is part of two."""
         mentions, free = _spelled_out(words, tokens)
-        # For each word, by how many its uses in the tree outnumber its mentions.
-        lacking: dict[str, int] = {}
-        for word in words:
-            lacking[word] = lacking.get(word, -len(mentions.get(word, ()))) + 1
-        lacking = {word: count for word, count in lacking.items() if count > 0}
+        # The words that the tree has more often than they are mentioned so far, and by how many.
+        lacking = {
+            word: shortfall
+            for word in dict.fromkeys(words)
+            if (shortfall := words.count(word) - len(mentions.get(word, ()))) > 0
+        }
         for propose in self._proven_links, _stem_links, self._only_possible_links:
             if not lacking:
                 break
@@ -118,23 +110,19 @@ class Glossary:
                         del lacking[word]
         return mentions
 
-    def _proven_links(
-        self, words: Mapping[str, int], free: Mapping[int, str]
-    ) -> list[tuple[int, str]]:
-        """Pairs of a token's index and a word, the surest first."""
-        links = [
-            (-dice, index, word)
+    def _proven_links(self, words: Collection[str], free: FreeTokens) -> list[TokenLink]:
+        """The links that training proves, the surest first."""
+        scored_links = [
+            (-score, index, word)
             for index, token in free.items()
             if token in self._proven
-            for word, dice in self._proven[token].items()
+            for word, score in self._proven[token].items()
             if word in words
         ]
-        return [(index, word) for _, index, word in sorted(links)]
+        return [(index, word) for _, index, word in sorted(scored_links)]
 
-    def _only_possible_links(
-        self, words: Mapping[str, int], free: Mapping[int, str]
-    ) -> list[tuple[int, str]]:
-        """The pairs in which neither the token nor the word has any other possible partner."""
+    def _only_possible_links(self, words: Collection[str], free: FreeTokens) -> list[TokenLink]:
+        """The links in which neither the token nor the word has any other possible partner."""
         links = [
             (index, word)
             for index, token in free.items()
@@ -145,19 +133,42 @@ class Glossary:
         return [(index, word) for index, word in links if partners[index] == partners[word] == 1]
 
 
-def _spelled_out(words: Sequence[str], tokens: Sequence[str]) -> tuple[Mentions, dict[int, str]]:
-    """The mentions that spell their word, and the other tokens by index, in lower case."""
+class _Unexplained:
+    """Counts of what spelling leaves over in training: words without a mention, and free tokens."""
+
+    def __init__(self, training: Iterable[Example]) -> None:
+        # Most rows leave the same few words and tokens over, so equal leftovers are counted once.
+        leftovers: Counter[tuple[frozenset[str], frozenset[str]]] = Counter()
+        for example in training:
+            if tokens := tokenize(example.sentence):
+                mentions, free = _spelled_out(example.words, tokens)
+                words = frozenset(example.words).difference(mentions, (TOP, VARIABLE))
+                leftovers[words, frozenset(free.values())] += 1
+        self.rows = leftovers.total()
+        self.rows_with_word: Counter[str] = Counter()
+        self.rows_with_token: Counter[str] = Counter()
+        #: By (word, token).
+        self.rows_with_both: Counter[tuple[str, str]] = Counter()
+        for (words, free_tokens), rows in leftovers.items():
+            self.rows_with_word.update(dict.fromkeys(words, rows))
+            self.rows_with_token.update(dict.fromkeys(free_tokens, rows))
+            self.rows_with_both.update(dict.fromkeys(product(words, free_tokens), rows))
+
+
+def _spelled_out(words: Sequence[str], tokens: Sequence[str]) -> tuple[Mentions, FreeTokens]:
+    """The mentions that spell their word, and the other tokens."""
     mentions: Mentions = {}
     free = {index: token.lower() for index, token in enumerate(tokens)}
-    by_token: dict[str, str] = {}  # the words of one token, by that token
-    phrases = set()  # the longer words, which choose first
+    word_of: dict[str, str] = {}  # the words of one token, by that token
+    phrases = set()  # the words of several tokens, such as "new york"
     for word in words:
         spelling = SPELLINGS[word]
         if len(spelling) == 1:
-            by_token.setdefault(spelling[0], word)
-            by_token[word] = word  # the name Rose and the noun rose each take their own token
+            word_of.setdefault(spelling[0], word)
+            word_of[word] = word  # the name Rose and the noun rose each take their own token
         elif spelling:
             phrases.add(word)
+    # The longest choose first, so that "york" does not take part of "new york".
     for word in sorted(phrases, key=lambda phrase: (-len(phrase), phrase)):
         spelling = SPELLINGS[word]
         for start in [index for index, token in free.items() if token == spelling[0]]:
@@ -166,14 +177,14 @@ def _spelled_out(words: Sequence[str], tokens: Sequence[str]) -> tuple[Mentions,
                 mentions.setdefault(word, []).append(mention)
                 for index in mention:
                     del free[index]
-    for index in [index for index, token in free.items() if token in by_token]:
-        word = by_token.get(tokens[index]) or by_token[free[index]]
+    for index in [index for index, token in free.items() if token in word_of]:
+        as_written, lowered = tokens[index], free.pop(index)
+        word = word_of.get(as_written) or word_of[lowered]
         mentions.setdefault(word, []).append(range(index, index + 1))
-        del free[index]
     return mentions, free
 
 
-def _stem_links(words: Mapping[str, int], free: Mapping[int, str]) -> list[tuple[int, str]]:
+def _stem_links(words: Collection[str], free: FreeTokens) -> list[TokenLink]:
     return [
         (index, word) for word in words for index, token in free.items() if _has_stem(token, word)
     ]

@@ -8,7 +8,7 @@ its *original*.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from logic.corpus.example import Example
@@ -17,6 +17,8 @@ from logic.corpus.example import Example
 Anchors = Sequence[range]
 
 SILENT = range(0)
+#: The `Alignment.doubtful` of nearly every row. Sharing it saves an empty set for each.
+NO_WORDS: frozenset[str] = frozenset()
 
 
 class Place(NamedTuple):
@@ -47,7 +49,7 @@ class Alignment(NamedTuple):
     tokens: tuple[str, ...]
     places: tuple[Place, ...]
     #: The words that the sentence has more often than the tree, so that their tokens are a guess.
-    doubtful: frozenset[str] = frozenset()
+    doubtful: frozenset[str] = NO_WORDS
 
     def spelling(self, position: int) -> tuple[str, ...]:
         """The tokens that spell a position's word."""
@@ -62,13 +64,17 @@ def places_of(
     places = []
     for position, original in enumerate(originals):
         anchor = anchors[original]
-        is_gap = original != position and original in lineage(parents, position)
+        is_gap = original != position and original in _lineage(parents, position)
         token = anchor.start if anchor else None
         places.append(Place(parents[position], token, len(anchor), original, is_gap))
     return tuple(places)
 
 
-def lineage(parents: Sequence[int], position: int) -> list[int]:
+def has_silent_word(places: Iterable[Place]) -> bool:
+    return any(place.token is None for place in places)
+
+
+def _lineage(parents: Sequence[int], position: int) -> list[int]:
     """A position, its parent, and so on up to the root."""
     positions = []
     while position >= 0:
@@ -88,4 +94,5 @@ def path(parents: Sequence[int], start: int, end: int) -> list[int]:
         # In preorder, the later of two positions is never above the earlier.
         later = up if up[-1] > down[-1] else down
         later.append(parents[later[-1]])
-    return up + down[-2::-1]
+    down.pop()  # both end in the common ancestor
+    return up + down[::-1]

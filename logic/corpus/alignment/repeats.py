@@ -9,6 +9,17 @@ and of run. So two mentions must serve three positions. The best choice leaves n
 dependents silent, then breaks the fewest subtrees' spans, then gives a token to each word's
 shallowest position, and then keeps words nearest to their parents. A silent position is a *copy* of
 the anchored one that is fewest edges away, its *original*.
+
+Here the positions are 0 say, 1 Emma, 2 want, 3 Emma, 4 run and 5 Emma. Each word has a `Claim`:
+
+>>> parents = [-1, 0, 0, 2, 2, 4]
+>>> emma = Claim(positions=(1, 3, 5), mentions=(range(0, 1), range(3, 4)))
+>>> verbs = [Claim((0,), (range(1, 2),)), Claim((2,), (range(4, 5),)), Claim((4,), (range(6, 7),))]
+>>> anchors = share_out(parents, [emma, *verbs])
+>>> anchors[1], anchors[3], anchors[5] == SILENT
+(range(0, 1), range(3, 4), True)
+>>> copied_from(parents, anchors, [emma, *verbs])
+[0, 1, 2, 3, 4, 3]
 """
 
 from __future__ import annotations
@@ -57,14 +68,14 @@ def share_out(parents: Sequence[int], claims: Sequence[Claim]) -> list[range]:
 def copied_from(parents: Sequence[int], anchors: Anchors, claims: Sequence[Claim]) -> list[int]:
     """The original of each position: a silent subtree copies the nearest mentions of its words."""
     originals = list(range(len(parents)))
-    has_tokens = [bool(anchor) for anchor in anchors]  # anywhere in its subtree, after this loop
-    for position in range(len(parents) - 1, 0, -1):
-        has_tokens[parents[position]] |= has_tokens[position]
+    subtree_has_tokens = [bool(anchor) for anchor in anchors]
+    for position in reversed(range(1, len(parents))):  # children before their parents
+        subtree_has_tokens[parents[position]] |= subtree_has_tokens[position]
     for claim in claims:
         mentioned = [position for position in claim.positions if anchors[position]]
         for position in claim.positions:
-            if mentioned and not has_tokens[position]:
-                distances = [len(path(parents, position, other)) for other in mentioned]
+            if mentioned and not subtree_has_tokens[position]:
+                distances = [len(path(parents, position, anchored)) for anchored in mentioned]
                 originals[position] = mentioned[distances.index(min(distances))]
     return originals
 
@@ -76,7 +87,8 @@ def _choices(claim: Claim) -> Iterator[dict[int, range]]:
     for order in permutations(range(size)):
         for positions in combinations(claim.positions, size):
             for mentions in combinations(claim.mentions, size):
-                yield silent | {positions[n]: mentions[order[n]] for n in range(size)}
+                reordered = [mentions[index] for index in order]
+                yield silent | dict(zip(positions, reordered, strict=True))
 
 
 class _Disorder(NamedTuple):
@@ -93,32 +105,37 @@ class _Disorder(NamedTuple):
 
 
 def _cost(parents: Sequence[int], anchors: Anchors, claims: Sequence[Claim]) -> _Disorder:
+    # The anchored words are ranked 0, 1, 2… in the sentence's order, which skips function words.
     starts = sorted(anchor.start for anchor in anchors if anchor)
-    # A word's rank is its number among the anchored words, in the sentence's order.
-    rank = {start: number for number, start in enumerate(starts)}
-    # For each subtree: the least and the greatest rank of its words, and how many it has.
-    least = [rank[anchor.start] if anchor else len(starts) for anchor in anchors]
-    greatest = [rank[anchor.start] if anchor else -1 for anchor in anchors]
-    count = [int(bool(anchor)) for anchor in anchors]
-    silent_heads, broken_spans, arc_lengths = set(), 0, 0
-    for position in range(len(parents) - 1, 0, -1):
-        parent = parents[position]
-        if not count[position]:
+    rank_of = {start: rank for rank, start in enumerate(starts)}
+    # The ranks of each position's word. The loop adds those of the rest of its subtree.
+    ranks_below = [[rank_of[anchor.start]] if anchor else [] for anchor in anchors]
+    silent_heads: set[int] = set()
+    broken_spans = arc_lengths = 0
+    for position in reversed(range(1, len(parents))):  # children before their parents
+        parent, ranks = parents[position], ranks_below[position]
+        if not ranks:
             continue
-        # If its ranks spread wider than it has words, a word from outside stands among them.
-        broken_spans += greatest[position] - least[position] >= count[position]
-        least[parent] = min(least[parent], least[position])
-        greatest[parent] = max(greatest[parent], greatest[position])
-        count[parent] += count[position]
+        if max(ranks) - min(ranks) >= len(ranks):  # as with 0, 1, 3, where 2 is from outside
+            broken_spans += 1
+        ranks_below[parent] += ranks
         if not anchors[parent]:
             silent_heads.add(parent)
         elif anchors[position]:
             arc_lengths += abs(anchors[position].start - anchors[parent].start)
-    depths = [0] * len(parents)
-    for position in range(1, len(parents)):
-        depths[position] = depths[parents[position]] + 1
-    shallow_copies = 0
-    for claim in claims:
-        shallowest = min(depths[position] for position in claim.positions)
-        shallow_copies += any(depths[n] == shallowest and not anchors[n] for n in claim.positions)
+    shallow_copies = _shallow_copies(parents, anchors, claims)
     return _Disorder(len(silent_heads), broken_spans, shallow_copies, arc_lengths)
+
+
+def _shallow_copies(parents: Sequence[int], anchors: Anchors, claims: Sequence[Claim]) -> int:
+    """How many words are silent at one of their shallowest positions."""
+    depths = [0]
+    for parent in parents[1:]:
+        depths.append(depths[parent] + 1)
+    words = 0
+    for claim in claims:
+        least_depth = min(depths[position] for position in claim.positions)
+        shallowest = [position for position in claim.positions if depths[position] == least_depth]
+        if not all(anchors[position] for position in shallowest):
+            words += 1
+    return words

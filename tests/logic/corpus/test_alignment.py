@@ -32,6 +32,21 @@ def test_cogs_states_indices_and_a_name_is_its_nearest_occurrence():
     assert [place.original for place in alignment.places] == [0, 1, 2, 3, 4, 3]
 
 
+@pytest.mark.parametrize(
+    ("sentence", "elk", "sleep", "expected"),
+    [
+        ("The St. Ives elk slept .", 3, 4, [4, 3]),
+        ("The elk slept.", 1, 2, [2, 1]),
+        ("The elk sleeps .", 21, 12, [2, 1]),
+        ("The elk sleeps .", 2, 3, [2, 1]),
+    ],
+    ids=["full stop in a token", "attached full stop", "beyond the sentence", "counted from 1"],
+)
+def test_a_cogs_index_counts_only_if_it_is_its_word_s_token(sentence, elk, sleep, expected):
+    form = f"* elk ( x _ {elk} ) ; sleep . agent ( x _ {sleep} , x _ {elk} )"
+    assert tokens(aligned(sentence, form, "cogs")) == expected
+
+
 def test_a_name_with_a_dependent_has_its_token():
     form = "nap . agent ( x _ 3 , Al ) AND Al . nmod . in ( Al , x _ 2 ) AND bed ( x _ 2 )"
     assert tokens(aligned("Al in bed napped", form, "cogs")) == [3, 0, 2]
@@ -92,6 +107,11 @@ def test_an_article_goes_with_its_noun_and_that_with_the_verb_above():
         for word, category in zip(row.example.words, row.example.categories, strict=True):
             if category == "noun":
                 assert phrases(aligner, row)[word].split()[0].lower() in ("a", "an", "the")
+
+
+def test_a_training_row_without_a_sentence_does_not_stop_the_others_being_cut():
+    aligner = Aligner([*DEMO, DEMO[0]._replace(sentence="")], "cogs")
+    assert phrases(aligner, aligner.training[0]) == {"heron": "The heron", "turnip": "the turnip"}
 
 
 def test_without_a_sentence_every_word_is_silent():
