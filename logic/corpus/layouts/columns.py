@@ -5,6 +5,12 @@ name for what a row tests, such as `cp_recursion`. Columns are known by their in
 
 An option goes first, then a column's name, and last what its first cells look like. The forms are
 never guessed between: if two columns hold forms, the user is asked.
+
+>>> from logic.corpus.layouts.text import Block
+>>> lines = ["1;How big is Ohio?;size(ohio);easy", "2;Who runs Utah?;governor(utah);easy"]
+>>> columns = choose_columns(TableReader("geo.csv", [Block(1, lines)]), ReadOptions())
+>>> columns.notation, columns.form, columns.sentence, columns.type
+('functional', 2, 1, 3)
 """
 
 from __future__ import annotations
@@ -22,7 +28,7 @@ from logic.corpus.layouts.header import (
     TYPE_NAMES,
 )
 from logic.corpus.layouts.options import ReadOptions
-from logic.corpus.layouts.table import TableReader
+from logic.corpus.layouts.table import LONG_SAMPLE_SIZE, TableReader
 from logic.corpus.notations import FORMATS, parser, properties, without_dialect
 from logic.errors import CorpusError, KanlogError
 from logic.presentation import listed
@@ -31,6 +37,7 @@ _MOST_TYPES = 100  # in a column that is not named as the types'
 _MOST_LONE_TYPES = 25  # if no value recurs there. COGS has 21 types.
 _TRIALS = 20  # cells of a column that are parsed, to see whether it holds forms
 _REMARK_NAMES = ("remarks", "remark", "notes", "note", "comments", "comment")
+#: One word that could name a type, such as `obj_pp` or `in-domain`.
 _LABEL = re.compile(r"[^\W\d][\w+./-]*")
 
 
@@ -69,6 +76,7 @@ def choose_columns(
     type_ = None
     if not options.has_no_types:
         type_ = table.column(options.type_column) if options.type_column else table.find(TYPE_NAMES)
+    # The columns beside the forms' that hold no IDs, and those of them that are free text.
     others = [index for index in range(table.width) if index != form and not _are_ids(table, index)]
     texts = [index for index in others if index != type_ and _holds_plain_text(table, index)]
 
@@ -83,13 +91,14 @@ def choose_columns(
         sentence = _sentence_column(table, form, texts)
 
     output = None
-    if sentence == form:
+    if sentence == form:  # the form is the model's input, as in SCAN
         other_of_pair = 1 - form
         output = other_of_pair if is_pair else _output_column(table, texts)
 
     # Under a header, a column with another name is the types' only if nothing else is left over.
     may_guess_type = not table.header or len(others) <= 2
-    if type_ is not None or is_pair or options.has_no_types or not may_guess_type:
+    is_type_settled = type_ is not None or is_pair or options.has_no_types
+    if is_type_settled or not may_guess_type:
         return Columns(notation, form, sentence, type_, output)
     taken = (sentence, output, table.find(OUTPUT_NAMES), table.find(_REMARK_NAMES))
     left_over = [index for index in texts if index not in taken]
@@ -103,7 +112,7 @@ def form_columns(table: TableReader, options: ReadOptions) -> list[int]:
     if not (notation := options.format):
         return list(recognised)
     named = without_dialect(notation)
-    if alike := [index for index, looks in table.notations.items() if looks == named]:
+    if alike := [index for index, seen in table.notations.items() if seen == named]:
         return [index for index in alike if index in recognised] or alike
     # No column looks like the notation, which may be a user's own: see which ones it can parse.
     parsed = [
@@ -112,6 +121,11 @@ def form_columns(table: TableReader, options: ReadOptions) -> list[int]:
         if _largest_tree(cells, notation) > 1 and not table.holds_json(index)
     ]
     return parsed or list(recognised)
+
+
+def with_forms_in_sample(table: TableReader, options: ReadOptions) -> TableReader:
+    """The table, with a longer sample if it shows no forms: a sorted file may begin with words."""
+    return table if form_columns(table, options) else table.resampled(LONG_SAMPLE_SIZE)
 
 
 def are_few(types: Collection[str]) -> bool:
@@ -131,8 +145,8 @@ def _recognised(table: TableReader) -> dict[int, str]:
     candidates = programs or table.notations
     # A sentence or a type may end in brackets, as a form does.
     named_otherwise = table.find(SURE_SENTENCE_NAMES), table.find(TYPE_NAMES)
-    left = {index: name for index, name in candidates.items() if index not in named_otherwise}
-    return left or candidates
+    likely = {index: name for index, name in candidates.items() if index not in named_otherwise}
+    return likely or candidates
 
 
 def _holds_plain_text(table: TableReader, index: int) -> bool:
@@ -142,6 +156,7 @@ def _holds_plain_text(table: TableReader, index: int) -> bool:
 
 
 def _form_column(table: TableReader, options: ReadOptions, preferred: int | None) -> int:
+    """The one column of forms. If there are several or none, the error says what to do."""
     if options.column is not None:
         return table.column(str(options.column))
     if options.format and table.width == 1:
@@ -182,7 +197,8 @@ def flat_trees(file: str, notation: str) -> CorpusError:
 def _largest_tree(cells: Sequence[str], notation: str) -> int:
     """The most nodes that a cell's tree has in a notation, or 0 if most cells are not in it."""
     parse, sizes = parser(notation), []
-    cells = [cell for cell in cells[:: len(cells) // _TRIALS + 1] if cell]
+    step = len(cells) // _TRIALS + 1
+    cells = [cell for cell in cells[::step] if cell]
     for cell in cells:
         try:
             _, words, *_ = parse(cell)
@@ -193,7 +209,7 @@ def _largest_tree(cells: Sequence[str], notation: str) -> int:
 
 
 def _sentence_column(table: TableReader, form: int, texts: list[int]) -> int | None:
-    """A column named as the sentences, or else the longest text with the forms' words."""
+    """Among the columns of text, one named as the sentences, or else the most like the forms."""
     samples = table.sample_columns
     surely_named = table.find(SURE_SENTENCE_NAMES)
     if surely_named in texts:
@@ -204,11 +220,9 @@ def _sentence_column(table: TableReader, form: int, texts: list[int]) -> int | N
         texts = [index for index in texts if index != source]
     named = [index for name in SENTENCE_NAMES if (index := table.find([name])) in texts]
     spaced = [index for index in texts if any(" " in cell for cell in samples[index])]
-    candidates = (
-        [index for index in named if index in spaced]
-        or named
-        or [index for index in texts if index < form or index in spaced]
-    )
+    named_and_spaced = [index for index in named if index in spaced]
+    spaced_or_before_form = [index for index in texts if index in spaced or index < form]
+    candidates = named_and_spaced or named or spaced_or_before_form
     if candidates:
         return max(candidates, key=lambda index: _likeness(samples[index], samples[form]))
     if surely_named is not None and surely_named != form and not any(samples[surely_named]):
@@ -224,21 +238,21 @@ def _output_column(table: TableReader, texts: list[int]) -> int | None:
 
 
 def _unnamed_type_column(
-    samples: Sequence[Sequence[str]], form: int, left: list[int]
+    samples: Sequence[Sequence[str]], form: int, left_over: list[int]
 ) -> int | None:
-    """As in COGS, a column after the forms, or else one before. Its values recur, or are labels."""
+    """A column whose values recur or are labels: if possible after the forms, as in COGS."""
 
     def may_hold_types(cells: Sequence[str]) -> bool:
         if len(set(cells)) < len(cells):
             return True
+        # No value recurs, so they may be keys such as g001.
         are_keys = len(cells) > _MOST_LONE_TYPES or all(re.search(r"\d", cell) for cell in cells)
         return _are_labels(cells) and not are_keys
 
-    return min(
-        (index for index in left if may_hold_types(samples[index])),
-        key=lambda index: (index < form, not _are_labels(samples[index]), index),
-        default=None,
-    )
+    candidates = [index for index in left_over if may_hold_types(samples[index])]
+    candidates = [index for index in candidates if index > form] or candidates
+    candidates = [index for index in candidates if _are_labels(samples[index])] or candidates
+    return min(candidates, default=None)
 
 
 def _unrecognised(table: TableReader, cause: str) -> CorpusError:
@@ -271,6 +285,6 @@ def _likeness(cells: Sequence[str], forms: Sequence[str]) -> tuple[int, int]:
     pairs = weight = 0
     for cell, form in zip(cells, forms, strict=True):
         words = cell.split()
-        pairs += sum(f"{one} {two}" in form for one, two in pairwise(words))
+        pairs += sum(f"{left} {right}" in form for left, right in pairwise(words))
         weight += len(words) + sum(word in form for word in words)
     return pairs, weight

@@ -1,9 +1,13 @@
-"""Tables that are no text: a notebook's frames and lists, and Parquet. Each is seen as JSON Lines.
+"""Tables that are not text files: data frames and lists in memory, and Parquet.
 
-The layouts read lines of text, so both classes here pose as a `TextFile` whose `blocks` have one
-JSON object for each row. A row's line is then its number from 1.
+The rest of the reader takes lines of text, so both classes here pose as a `TextFile` whose
+`blocks` have one JSON object for each row. A row's line is then its number from 1.
 
 A frame is known by its methods, so that none of their libraries is imported.
+
+>>> rows = rows_of({"question": ["How big?"], "form": ["size(ohio)"]})
+>>> list(MemoryRows(rows).blocks())
+[Block(start=1, lines=['{"question": "How big?", "form": "size(ohio)"}'])]
 """
 
 from __future__ import annotations
@@ -47,7 +51,7 @@ class MemoryRows(TextFile):
         rows, self._rows = iter(self._rows), ()
         first = next(rows)
         if isinstance(first, str):
-            texts = [self._text(*numbered) for numbered in enumerate(chain([first], rows), 1)]
+            texts = [self._text(number, row) for number, row in enumerate(chain([first], rows), 1)]
             yield from self._string_blocks(texts)
         else:
             self.suffix = ".jsonl"
@@ -69,6 +73,7 @@ class MemoryRows(TextFile):
         return row.rstrip()
 
     def _record(self, row: Any) -> Mapping[str, Any]:
+        """A row as a dict. A plain tuple's keys are "1", "2" and so on."""
         if isinstance(row, tuple | list):
             names = getattr(row, "_fields", None) or range(1, len(row) + 1)
             row = dict(zip(names, row, strict=True))
@@ -79,7 +84,7 @@ class MemoryRows(TextFile):
 
 
 class ParquetFile(TextFile):
-    """Its rows are numbered from 1, and are copied with their schema."""
+    """A Parquet file. With `keep`, its table is held, so that copied rows keep their schema."""
 
     description = "Parquet"
 
@@ -95,7 +100,7 @@ class ParquetFile(TextFile):
                 self.sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
                 file = pyarrow.parquet.ParquetFile(stream)
                 batches = file.iter_batches(5000, use_threads=False)
-                if self._keep:  # so that `_taken` can copy rows
+                if self._keep:  # so that `_table_of` can copy rows
                     batches = list(batches)
                     self._table = pyarrow.Table.from_batches(batches, file.schema_arrow)
                 yield from self._record_blocks(
@@ -113,22 +118,26 @@ class ParquetFile(TextFile):
         import pyarrow.parquet
 
         try:
-            parts = [file._taken(list(some)) for file, some in groupby(rows, attrgetter("file"))]
-            table = pyarrow.concat_tables(parts or [self._taken([])], promote_options="permissive")
+            runs = groupby(rows, attrgetter("file"))  # the rows may come from several files
+            parts = [file._table_of(list(run)) for file, run in runs]
+            table = pyarrow.concat_tables(
+                parts or [self._table_of([])], promote_options="permissive"
+            )
         except pyarrow.ArrowException as error:
             raise CorpusError(f"these rows cannot be copied into one file: {error}") from None
         pyarrow.parquet.write_table(table, out := io.BytesIO())
         return [out.getvalue()]
 
-    def _taken(self, rows: Sequence[Copy]) -> Any:
-        """The rows as they are stored, but for the columns in which any was edited."""
+    def _table_of(self, rows: Sequence[Copy]) -> Any:
+        """These rows of the held table. A column that differs in their JSON text was edited."""
         import pyarrow
 
         table = self._table.take(pyarrow.array([row.line - 1 for row in rows], "int64"))
         records = [json.loads(row.text) for row in rows]
         for index, field in enumerate(table.schema):
             values = [record[field.name] for record in records]
-            if json.dumps(values) != json.dumps(table[index].to_pylist(), default=json_value):
+            stored = json.dumps(table[index].to_pylist(), default=json_value)
+            if json.dumps(values) != stored:
                 table = table.set_column(index, field, pyarrow.array(values, field.type))
         return table
 
@@ -166,10 +175,13 @@ def rows_of(source: Any) -> Iterator[Any]:
         yield from (dict(zip(source, row, strict=True)) for row in zip_longest(*source.values()))
     elif isinstance(features := getattr(source, "features", None), Mapping):  # Hugging Face
         # A column of class labels is stored as numbers, which are given their names again.
-        classes = {key: each.names for key, each in features.items() if hasattr(each, "int2str")}
-        labels = {key: dict(enumerate(names)) for key, names in classes.items()}
+        class_names = {
+            column: dict(enumerate(feature.names))
+            for column, feature in features.items()
+            if hasattr(feature, "int2str")
+        }
         for row in source.with_format(None):
-            yield row | {key: names.get(row[key]) for key, names in labels.items()}
+            yield row | {column: names.get(row[column]) for column, names in class_names.items()}
     else:
         yield from source
 

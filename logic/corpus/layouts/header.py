@@ -49,14 +49,20 @@ def are_names(cells: Sequence[str]) -> bool:
 
 
 def find_header(rows: list[TableRow], width: int, names: Sequence[str] = ()) -> TableRow | None:
-    """The header among a table's first rows. If names are given, it must have one of them."""
+    """The header among a table's first rows. If names are given, it must have one of them.
+
+    >>> cells = [["Table 1", ""], ["question", "form"], ["How big?", "size(ohio)"]]
+    >>> find_header([TableRow(line, row) for line, row in enumerate(cells, 1)], width=2)
+    TableRow(line=2, cells=['question', 'form'])
+    """
     header = None
     for index, row in enumerate(rows):
         below = rows[index + 1 :]
         if _stands_over_row_numbers(row.cells, below, width):
             return row
         filled = sum(bool(cell) for cell in row.cells)
-        if filled < min(2, width) or len(row.cells) < width - 1:
+        is_too_short = filled < min(2, width) or len(row.cells) < width - 1
+        if is_too_short:
             continue  # a title, if a header follows
         if names:
             is_header = any(plain_name(cell) in names for cell in row.cells)
@@ -66,7 +72,8 @@ def find_header(rows: list[TableRow], width: int, names: Sequence[str] = ()) -> 
             header = row
         # A short row may be a title over the real header. A full row or a form ends the search.
         is_full = (width > 1 and filled == width) or (is_header and len(row.cells) >= width)
-        if is_full or any(cell.endswith((")", "]")) for cell in row.cells):
+        has_form = any(cell.endswith((")", "]")) for cell in row.cells)
+        if is_full or has_form:
             break
     return header
 
@@ -78,7 +85,7 @@ def line_below_title(rows: list[TableRow]) -> int:
     a blank row sets it apart from rows that have none between them.
     """
     lone = list(takewhile(_is_lone_text, rows))
-    data = rows[len(lone) :][:2]
+    data = rows[len(lone) :][:2]  # two rows show whether blank lines stand between them all
     if not lone or not data:
         return 1
     is_set_apart = data[0].line > lone[-1].line + 1 and data[-1].line == data[0].line + 1
@@ -92,18 +99,17 @@ def _is_lone_text(row: TableRow) -> bool:
 
 def _stands_over_row_numbers(cells: list[str], below: list[TableRow], width: int) -> bool:
     """Whether this is the header of pandas or R, which give their row numbers no name."""
-    named = cells[1:] if len(cells) == width and not cells[0] else cells
-    return (
-        len(named) == width - 1 > 0
-        and all(named)
-        and (_are_numbered(named) or are_names(named))
-        and bool(below)
-        and all(row.cells[0].isdecimal() for row in below)
-    )
+    # Above the numbers, pandas writes an empty cell, and R no cell at all.
+    has_empty_corner = len(cells) == width and not cells[0]
+    names = cells[1:] if has_empty_corner else cells
+    if not names or len(names) != width - 1 or not all(names):
+        return False
+    has_numbers_below = bool(below) and all(row.cells[0].isdecimal() for row in below)
+    return has_numbers_below and (_are_numbered(names) or are_names(names))
 
 
 def _are_numbered(cells: list[str]) -> bool:
-    """Whether these are what pandas calls columns that have no names."""
+    """Whether these are 0, 1, 2, …, as pandas calls columns that have no names."""
     return cells == list(map(str, range(len(cells))))
 
 

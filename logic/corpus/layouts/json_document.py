@@ -31,13 +31,13 @@ def read_document(name: str, start: str, stream: IO[str]) -> str:
     try:
         json.loads(text, object_pairs_hook=len)  # the hook keeps the records out of memory
     except json.JSONDecodeError as error:
-        found = text[error.pos : error.pos + 30]
+        excerpt = text[error.pos : error.pos + 30]
         if error.msg != "Extra data":
-            cause = f"not JSON: {error.msg}: {found!r}"
+            cause = f"not JSON: {error.msg}: {excerpt!r}"
         elif error.pos > MAX_LINE and "\n" not in text[:MAX_LINE]:  # JSON Lines, after all
             raise too_long("line", file=name, line=1) from None
         else:
-            cause = f"not JSON: more text follows its end: {found!r}"
+            cause = f"not JSON: more text follows its end: {excerpt!r}"
         raise CorpusError(cause, file=name, line=error.lineno) from None
     except ValueError as error:  # a number with too many digits
         raise CorpusError(f"not JSON: {error}", file=name) from None
@@ -55,6 +55,9 @@ def array_lines(array: str) -> Iterator[str]:
 
     A record stays on the line where it starts. If two records start on one line, the second is
     known by the next number, so the records of an array on one line are numbered from 1.
+
+    >>> list(array_lines('[\\n{"a": 1}, {"a":\\n 2}]'))
+    ['', '{"a": 1}', '{"a": 2}']
     """
     decoder = json.JSONDecoder()
     start, end = 0, 0  # where the last record stands in `array`

@@ -5,6 +5,11 @@
 Such a line is a record. It has a row for each object at the path `turns[]`. A row's columns are
 paths too: first those inside the row (`text`, `lispress`), then those of its record (`id`). Since
 rows share a line, they are numbered through the file, and an `Origin` says where each one stands.
+
+>>> record = {"id": 7, "turns": [{"text": "Hi"}, {"text": "Bye"}]}
+>>> table = JsonPaths("talk.jsonl", [record], "turns[]", named=[], sample_size=10)
+>>> table.header, table.sample.columns
+(('text', 'id'), [['Hi', 'Bye'], ['7', '7']])
 """
 
 from __future__ import annotations
@@ -25,47 +30,52 @@ from logic.corpus.layouts.text import Block
 from logic.corpus.notations.json_tree import load_object
 from logic.errors import CorpusError, KanlogError
 
+#: A path up to its last `[]`, `[*]` or `[?filter]`, and the rest.
 _ROWS_AND_COLUMN = re.compile(r"(.*\[(?:\*|\?.*)?\])\.(.+)")
 _FILTER = re.compile(r"\[(?:\*|\?.*?)\](?=\.|$)")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
-_MOST_KEYS = 100  # of a record, that are looked through for forms
+_MOST_KEYS = 100  # of a record, that are looked through for columns
 _DEEPEST = 4  # levels of keys that are looked through
 
 
 class JsonPaths(Layout):
-    """Each record has any number of rows, at the path `rows`, or is one row if that is empty.
+    """The layout of the file `name`, in which each record has its rows at the path `rows`.
 
-    `head` has the file's first records, parsed. The columns are found in their first `size` rows.
-    `named` are paths within a row that the user gave: those that lead to a value are columns too.
+    If that path is empty, each record is one row. The columns are found in the first `sample_size`
+    rows of `head`, the file's first records. `named` are paths within a row that the user gave:
+    those that lead to a value are columns too.
     """
 
+    description = "nested JSON"
+
     def __init__(
-        self, name: str, head: Sequence[Any], rows: str, named: Iterable[str], size: int
+        self, name: str, head: Sequence[Any], rows: str, named: Iterable[str], sample_size: int
     ) -> None:
         self._name = name
         self.rows = rows
-        self.description = "nested JSON"
-        self._rows_path = self._compiled(rows or "[@]")
-        with_records = ((record, row) for record in head for row in self._objects(record))
-        first = list(islice(with_records, size))
-        inner = dict.fromkeys(path for _, row in first for path in _first_paths(row, lists=False))
-        for path in named:
-            with suppress(KanlogError):  # it may be a number, or a name in another case
-                if any(self._search(self._compiled(path), row) is not None for _, row in first):
-                    inner[path] = None
-        #: How many of the columns are the rows' own.
-        self.inner = len(inner)
-        outer = (path for record in head for path in _first_paths(record, lists=False))
-        self.header = tuple(inner | dict.fromkeys(outer))
+        self._rows_path = self._compiled(rows or "[@]")  # `[@]` is a list of just the record
+        records_and_rows = ((record, row) for record in head for row in self._objects(record))
+        sampled = list(islice(records_and_rows, sample_size))
+        sampled_rows = [row for _, row in sampled]
+
+        in_rows = _column_paths(sampled_rows)
+        in_rows += [path for path in named if self._leads_to_value(path, sampled_rows)]
+        #: So many columns are paths within a row. The rest are paths within its record.
+        self.row_width = len(set(in_rows))
+        self.header = tuple(dict.fromkeys(in_rows + _column_paths(head)))
         self.width = len(self.header)
-        self._columns = list(map(self._compiled, self.header))
-        #: The columns that are read. The others are left empty, for speed. None is passed over.
-        self.wanted: Collection[int | None] = range(self.width)
+        self._columns = [self._compiled(path) for path in self.header]
+        self._kept_columns: Collection[int] = range(self.width)
+
         sample = []
-        for record, row in first:
+        for record, row in sampled:
             with suppress(KanlogError):
                 sample.append(TableRow(1, self._cells(record, row)))
         self.sample = TableRows.of(sample, self.width, [])
+
+    def keep_columns(self, indices: Collection[int]) -> None:
+        """From now on leave all other columns empty, which spares a search for each cell."""
+        self._kept_columns = indices
 
     def batches(self, blocks: Iterable[Block]) -> Iterator[TableRows]:
         numbers = count(1)
@@ -73,12 +83,12 @@ class JsonPaths(Layout):
             rows, origins, faults = [], [], []
             for line, text in enumerate(block.lines, block.start):
                 try:
-                    found = self._cells_of_rows(text) if text.strip() else []
+                    record_rows = self._cells_of_rows(text) if text.strip() else []
                 except KanlogError as error:
                     error.file, error.line = self._name, line
                     faults.append(error.with_traceback(None))
                     continue
-                for place, cells in enumerate(found):
+                for place, cells in enumerate(record_rows):
                     rows.append(TableRow(next(numbers) if self.rows else line, cells))
                     origins.append(Origin(line, place))
             batch = TableRows.of(rows, self.width, faults)
@@ -88,13 +98,14 @@ class JsonPaths(Layout):
         return written_like(text, self._edited_row(load_object(text), edit))
 
     def copied(self, text: str, rows: Sequence[tuple[int, Edit]]) -> list[str]:
-        """The record once, with only these rows in it. Each is given by its place, with an edit."""
+        """The record once, with only these rows. Each is its index in the record, and an edit."""
         if not self.rows:
             return super().copied(text, rows)
         record = load_object(re.split("[\r\n]", text)[0])  # records with no rows may follow
         # JMESPath cannot write, but it returns the record's very objects. So the lists that hold
         # the rows are found by the rows' identities, and are then refilled in place.
         old_rows = self._objects(record)
+        # By a row's identity, what takes its place: nothing, or one copy for each time it is given.
         copies: dict[int, list[Any]] = {id(row): [] for row in old_rows}
         for place, edit in rows:
             copies[id(old_rows[place])].append(self._edited_row(old_rows[place], edit))
@@ -119,16 +130,16 @@ class JsonPaths(Layout):
 
     def _cells(self, record: Any, row: Any) -> list[str]:
         cells = [""] * self.width
-        for index in self.wanted:
-            if index is not None:
-                holder = row if index < self.inner else record
-                cells[index] = as_cell(self._search(self._columns[index], holder))
+        for index in self._kept_columns:
+            holder = row if index < self.row_width else record
+            cells[index] = as_cell(self._search(self._columns[index], holder))
         return cells
 
     def _edited_row(self, row: Any, edit: Edit) -> Any:
+        """A row with new cells. `edit` has the text of each, by its column."""
         row = deepcopy(row) if edit else row
         for column, cell in edit.items():
-            if column >= self.inner:
+            if column >= self.row_width:
                 continue  # the whole record's, and so not this row's to change
             try:
                 *above, last = _keys(self._columns[column].parsed)
@@ -140,6 +151,12 @@ class JsonPaths(Layout):
                 if cell:  # or else the row lacks a value that was to be emptied
                     raise self._not_copyable(self.header[column]) from None
         return row
+
+    def _leads_to_value(self, path: str, rows: list[Any]) -> bool:
+        try:
+            return any(self._search(self._compiled(path), row) is not None for row in rows)
+        except KanlogError:  # it may be no path, but a column's number
+            return False
 
     def _compiled(self, path: str) -> Any:
         try:
@@ -166,8 +183,8 @@ def split_path(path: str) -> tuple[str, str]:
     >>> split_path("turns[?!skip].user.text"), split_path("meta.form")
     (('turns[?!skip]', 'user.text'), ('', 'meta.form'))
     """
-    found = _ROWS_AND_COLUMN.fullmatch(path)
-    return (found[1], found[2]) if found else ("", path)
+    parts = _ROWS_AND_COLUMN.fullmatch(path)
+    return (parts[1], parts[2]) if parts else ("", path)
 
 
 def are_alike(rows: str, other: str) -> bool:
@@ -175,30 +192,47 @@ def are_alike(rows: str, other: str) -> bool:
     return _FILTER.sub("[]", rows) == _FILTER.sub("[]", other)
 
 
-def row_paths(head: Iterable[Any]) -> list[str]:
-    """The paths to the lists of objects in some records."""
-    paths = dict.fromkeys(path for record in head for path in _first_paths(record, lists=True))
-    return list(paths)[:_MOST_KEYS]
+def row_paths(records: Iterable[Any]) -> list[str]:
+    """The paths to the lists of objects in some records, such as `turns[]`."""
+    paths = (path for record in records for path in islice(_list_paths(record), _MOST_KEYS))
+    return list(dict.fromkeys(paths))[:_MOST_KEYS]
 
 
-def _first_paths(value: dict[str, Any], *, lists: bool) -> Iterator[str]:
-    return islice(_paths(value, "", lists, _DEEPEST), _MOST_KEYS)
+def _column_paths(objects: Iterable[Any]) -> list[str]:
+    """The paths to the values in some objects that are outside any list, with repeats."""
+    return [path for object_ in objects for path in islice(_value_paths(object_), _MOST_KEYS)]
 
 
-def _paths(value: dict[str, Any], above: str, lists: bool, depth: int) -> Iterator[str]:
-    """The paths to the plain values and JSON trees in an object, or to its lists of objects."""
-    if not depth:
+def _value_paths(object_: dict[str, Any], prefix: str = "", depth: int = 1) -> Iterator[str]:
+    for key, value in object_.items():
+        path = prefix + _step(key)
+        if _is_nested_object(value):
+            if depth < _DEEPEST:
+                yield from _value_paths(value, f"{path}.", depth + 1)
+        elif not isinstance(value, list):
+            yield path
+
+
+def _list_paths(object_: dict[str, Any], prefix: str = "", depth: int = 1) -> Iterator[str]:
+    if depth > _DEEPEST:
         return
-    for key, below in value.items():
-        path = above + (key if _IDENTIFIER.fullmatch(key) else json.dumps(key, ensure_ascii=False))
-        if isinstance(below, dict) and "word" not in below:  # with a word, it is a JSON tree
-            yield from _paths(below, f"{path}.", lists, depth - 1)
-        elif not isinstance(below, list):
-            if not lists:
-                yield path
-        elif lists and below and isinstance(below[0], dict):
+    for key, value in object_.items():
+        path = prefix + _step(key)
+        if _is_nested_object(value):
+            yield from _list_paths(value, f"{path}.", depth + 1)
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
             yield f"{path}[]"
-            yield from _paths(below[0], f"{path}[].", lists, depth - 1)
+            yield from _list_paths(value[0], f"{path}[].", depth + 1)
+
+
+def _step(key: str) -> str:
+    """A key as JMESPath writes it: in double quotes, unless it is an identifier."""
+    return key if _IDENTIFIER.fullmatch(key) else json.dumps(key, ensure_ascii=False)
+
+
+def _is_nested_object(value: object) -> bool:
+    """An object with the key `word` is a tree in kanlog's JSON notation, and so one value."""
+    return isinstance(value, dict) and "word" not in value
 
 
 def _lists(record: Any) -> Iterator[list[Any]]:

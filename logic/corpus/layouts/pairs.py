@@ -1,8 +1,12 @@
-"""A model's input beside its output: `IN: … OUT: …` on one line, or two parallel files.
+"""A pair of parallel files, such as `train.src` and `train.tgt`: a model's inputs and its outputs.
 
-Either way the table has two columns. In parallel files, such as `train.src` and `train.tgt`, a row
-is the lines with one number. They pose as one file of JSON Lines, `{"src": …, "tgt": …}`, and a
-copy of some rows is taken apart into two files again.
+Each file is a *side*, and a row is the two lines with one number. The rest of the reader takes one
+file of lines, so the pair poses as one file of JSON Lines:
+
+    train.src    train.tgt    as it is read
+    copy A1      A1           {"src": "copy A1", "tgt": "A1"}
+
+When some of these rows are copied, they are taken apart into two files again.
 """
 
 from __future__ import annotations
@@ -13,66 +17,26 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 
-from logic.corpus.layouts.rows import Edit, Layout, TableRow, TableRows
+from logic.corpus.layouts.rows import one_line
 from logic.corpus.layouts.text import Block, Copy, TextFile, line_end, normal
-from logic.errors import CorpusError, KanlogError
+from logic.errors import CorpusError
 from logic.files import StrPath
 
-_MARKED = re.compile(r"\s*IN:(.*?\s)OUT:(.*)", re.IGNORECASE)
-_SIDES = (("src", "tgt"), ("source", "target"))
-#: A path's stem, its side and any `.gz`.
-_SIDE = re.compile(rf"(.*\.)({'|'.join(chain(*_SIDES))})(\.gz|)", re.DOTALL)
-
-
-class MarkedPairs(Layout):
-    """Lines such as `IN: jump twice OUT: I_JUMP I_JUMP`."""
-
-    description = "IN: … OUT: …"
-    header, width, separator = ("in", "out"), 2, "OUT:"
-
-    def __init__(self, name: str, head: Block) -> None:
-        self._name = name
-        self.sample = self._rows(head)
-
-    @staticmethod
-    def fits(lines: Sequence[str]) -> bool:
-        """Whether at least half of the lines are such pairs."""
-        return 2 * sum(bool(_MARKED.match(line)) for line in lines) >= len(lines)
-
-    def batches(self, blocks: Iterable[Block]) -> Iterator[TableRows]:
-        return map(self._rows, blocks)
-
-    def edited(self, text: str, edit: Edit) -> str:
-        line = re.split("[\r\n]", text)[0]
-        found = _MARKED.search(line)
-        assert found
-        for column in sorted(edit, reverse=True):  # from the right, so that the spans stay true
-            start, end = found.span(column + 1)
-            old = found[column + 1]
-            new = old.replace(old.strip(), _one_line(edit[column]), 1)
-            line = line[:start] + (new if old.strip() else f" {new}") + line[end:]
-        return line + line_end(text)
-
-    def _rows(self, block: Block) -> TableRows:
-        rows, faults = [], list[KanlogError]()
-        for line, text in enumerate(block.lines, block.start):
-            found = _MARKED.match(text)
-            if found and " OUT: " not in found[2]:  # two rows that lost the line end between them
-                rows.append(TableRow(line, [found[1].strip(), found[2].strip()]))
-            elif text.strip() and not text.startswith("#"):
-                cause = "expected IN: and an input, then OUT: and an output"
-                faults.append(CorpusError(cause, file=self._name, line=line))
-        return TableRows.of(rows, 2, faults)
+#: The extensions of the inputs' file and of the outputs' file.
+_EXTENSIONS = (("src", "tgt"), ("source", "target"))
+_SIDE_PATH = re.compile(
+    rf"(?P<stem>.*\.)(?P<extension>{'|'.join(chain(*_EXTENSIONS))})(?P<gzip>\.gz|)", re.DOTALL
+)
 
 
 class ParallelFiles(TextFile):
-    """`x.src` and `x.tgt`, by the name of either. They are given as JSON Lines with those keys."""
+    """Both sides, opened by the path of either. With `keep`, their rows can be copied later."""
 
     def __init__(self, path: StrPath, *, keep: bool = False) -> None:
         super().__init__(path, keep=keep)
-        self.sides = [TextFile(each, keep=keep) for each in pair_of(self.path)]
+        self.sides = [TextFile(side_path, keep=keep) for side_path in pair_of(self.path)]
         self.description = f"parallel files {' and '.join(side.name for side in self.sides)}"
-        self._keys = [_SIDE.sub(r"\2", side.path) for side in self.sides]
+        self._keys = [_SIDE_PATH.sub(r"\g<extension>", side.path) for side in self.sides]
 
     def blocks(self) -> Iterator[Block]:
         yield from self._record_blocks(self._records())
@@ -84,20 +48,25 @@ class ParallelFiles(TextFile):
     def contents(self, path: StrPath, header: str, rows: Sequence[Copy]) -> Sequence[str | bytes]:
         """The two files with these rows, or JSON Lines if `path` names neither side of a pair.
 
-        A cell that was not edited is copied from its line just as that was written.
+        Each row is a line of JSON, perhaps edited, with the pair and the line that it came from.
+        A cell that was not edited is copied from that line just as it was written.
         """
         if len(self.paths(path)) == 1:
             return super().contents(path, header, rows)
-        files = {row.file for row in rows if isinstance(row.file, ParallelFiles)}
-        written = {id(file): [side.written() for side in file.sides] for file in files}
-        sides: tuple[list[str], ...] = [], []
-        for file, line, text in rows:
-            cells = json.loads(text).values()
-            for side, lines, cell in zip(sides, written[id(file)], cells, strict=True):
-                old = lines[line - 1] if line <= len(lines) else "\n"
-                is_kept = normal(old).rstrip("\r\n") == cell
-                side.append(old if is_kept else _one_line(cell) + line_end(old))
-        return list(map("".join, sides))
+        sources = {row.file for row in rows if isinstance(row.file, ParallelFiles)}
+        old_sides: dict[TextFile, list[list[str]]] = {
+            source: [side.written() for side in source.sides] for source in sources
+        }
+        new_sides: list[list[str]] = [[], []]
+        for row in rows:
+            cells = json.loads(row.text).values()
+            for new_lines, old_lines, cell in zip(
+                new_sides, old_sides[row.file], cells, strict=True
+            ):
+                old = old_lines[row.line - 1] if row.line <= len(old_lines) else "\n"
+                is_unedited = normal(old).rstrip("\r\n") == cell
+                new_lines.append(old if is_unedited else one_line(cell) + line_end(old))
+        return ["".join(lines) for lines in new_sides]
 
     def _records(self) -> Iterator[object]:
         """A dict for each pair of lines, or None where both are blank."""
@@ -115,33 +84,33 @@ class ParallelFiles(TextFile):
 
 
 def pair_of(path: str) -> list[str]:
-    """The input's file and the output's, if the path names either. Otherwise the path alone."""
-    if found := _SIDE.fullmatch(path):
-        stem, side, gzip = found.groups()
-        return [stem + each + gzip for sides in _SIDES if side in sides for each in sides]
-    return [path]
+    """The inputs' file and the outputs', if the path names either. Otherwise the path alone.
+
+    >>> pair_of("dev.tgt.gz"), pair_of("dev.tsv")
+    (['dev.src.gz', 'dev.tgt.gz'], ['dev.tsv'])
+    """
+    side = _SIDE_PATH.fullmatch(path)
+    if not side:
+        return [path]
+    [extensions] = [pair for pair in _EXTENSIONS if side["extension"] in pair]
+    return [side["stem"] + extension + side["gzip"] for extension in extensions]
 
 
 def is_parallel(path: str) -> bool:
+    """Whether a path names one side of a pair, and both files exist."""
     pair = pair_of(path)
     return len(pair) == 2 and all(map(os.path.isfile, pair))
 
 
 def without_partners(paths: Iterable[str]) -> tuple[str, ...]:
-    """Some paths, less each that only names the other half of a pair that is named before it."""
+    """Some paths, less each that only names the other side of a pair that is named before it."""
     kept: list[str] = []
     partners: set[str] = set()
     for path in paths:
-        if (whole := os.path.abspath(path)) in partners:
-            partners.remove(whole)
+        if (absolute := os.path.abspath(path)) in partners:
+            partners.remove(absolute)
             continue
         kept.append(path)
-        if is_parallel(whole):
-            partners |= set(pair_of(whole)) - {whole}
+        if is_parallel(absolute):
+            partners |= set(pair_of(absolute)) - {absolute}
     return tuple(kept)
-
-
-def _one_line(cell: str) -> str:
-    if "\n" in cell or "\r" in cell:
-        raise CorpusError("this layout has no room for a line break inside a row")
-    return cell

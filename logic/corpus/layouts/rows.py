@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from logic.corpus.layouts.text import Block
-from logic.errors import KanlogError
+from logic.errors import CorpusError, KanlogError
 
 #: New text for some of a row's cells, by column.
 Edit = Mapping[int, str]
@@ -34,6 +34,7 @@ class Origin(NamedTuple):
 class TableRows(NamedTuple):
     """Rows of full width, column by column, and an error for each other row among them."""
 
+    #: The line where each row starts.
     lines: Sequence[int]
     columns: Sequence[Sequence[str]]
     faults: list[KanlogError]
@@ -43,11 +44,14 @@ class TableRows(NamedTuple):
 
     @classmethod
     def of(cls, rows: list[TableRow], width: int, faults: list[KanlogError]) -> TableRows:
+        """Rows that are given one by one, turned into columns."""
         columns = [[row.cells[index] for row in rows] for index in range(width)]
         return cls([row.line for row in rows], columns, faults)
 
     def each(self) -> Iterator[TableRow]:
-        return map(TableRow, self.lines, map(list, zip(*self.columns, strict=True)))
+        """The rows one by one again."""
+        for line, *cells in zip(self.lines, *self.columns, strict=True):
+            yield TableRow(line, cells)
 
 
 class Layout:
@@ -55,11 +59,13 @@ class Layout:
 
     #: What `kanlog show` calls it.
     description: str
+    #: The names of the columns, or nothing if there is no header.
     header: tuple[str, ...]
+    #: The number of columns.
     width: int
     #: What stands between two cells. In JSON, nothing.
     separator = ""
-    #: In nested JSON, the path from a record to its rows.
+    #: In nested JSON, the path from a record to its rows, such as `turns[]`.
     rows = ""
     #: Whether the file has columns that a user can name.
     has_columns = True
@@ -77,3 +83,10 @@ class Layout:
     def copied(self, text: str, rows: Sequence[tuple[int, Edit]]) -> list[str]:
         """A record's text again, for some of its rows. Each is given by its `Origin.place`."""
         return [self.edited(text, edit) if edit else text for _, edit in rows]
+
+
+def one_line(cell: str) -> str:
+    """A new cell, checked for a layout that has one line to a row and no quoting."""
+    if "\n" in cell or "\r" in cell:
+        raise CorpusError("this layout has no room for a line break inside a row")
+    return cell

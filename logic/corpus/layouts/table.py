@@ -3,6 +3,12 @@
 `_layout` looks at the first lines and chooses between `IN: … OUT: …` pairs, JSON Lines and
 separated values. `TableReader` then finds columns by name, and gives the rows. It also keeps a
 sample of them, to tell which columns hold forms: meanings in a notation such as SQL or COGS's.
+
+>>> table = TableReader("geo.csv", [Block(1, ["Question;Program", "How big?;size(ohio)"])])
+>>> table.column("program"), table.notations
+(1, {1: 'functional'})
+>>> list(table)
+[TableRow(line=2, cells=['How big?', 'size(ohio)'])]
 """
 
 from __future__ import annotations
@@ -15,8 +21,8 @@ from functools import cached_property
 
 from logic.corpus.layouts.delimited import SeparatedValues
 from logic.corpus.layouts.header import heading, plain_name
+from logic.corpus.layouts.in_out import MarkedPairs
 from logic.corpus.layouts.json_lines import JsonLines
-from logic.corpus.layouts.pairs import MarkedPairs
 from logic.corpus.layouts.rows import Layout, TableRow, TableRows
 from logic.corpus.layouts.text import Block, TextFile, peek
 from logic.corpus.notations import recognise
@@ -24,8 +30,9 @@ from logic.errors import CorpusError, did_you_mean
 from logic.files import StrPath
 
 SAMPLE_SIZE = 60  # lines looked at to recognise a layout
-_REMARKS = ("#", "//", "```")
-_JSON = ('{"', '["', "[{", "[[", "[]", "{}")
+LONG_SAMPLE_SIZE = 1000  # if those may be too few
+_COMMENT_SIGNS = ("#", "//", "```")
+_JSON_STARTS = ('{"', '["', "[{", "[[", "[]", "{}")
 #: An array of strings or of lists, indented or on one line.
 _OTHER_ARRAY = re.compile(r'\s*+(?:\[$|\[\[?"[^\t]*\]\s*$)')
 
@@ -62,6 +69,7 @@ class TableReader:
         return table
 
     def _lay_out(self, layout: Layout) -> None:
+        """Take a layout. Every attribute but `name` and the unread blocks follows from it."""
         self.layout = layout
         vars(self).pop("notations", None)  # forget what was cached for another layout
         #: The names of the columns, or nothing if there is no header.
@@ -72,24 +80,25 @@ class TableReader:
         self.separator = layout.separator
         #: The first few rows of data.
         self.sample = list(layout.sample.each())
+        #: The same cells, column by column.
         self.sample_columns = layout.sample.columns
         if layout.sample.faults and not self.sample:
             raise layout.sample.faults[0]
 
     @cached_property
     def notations(self) -> dict[int, str]:
-        """The notation of each column that looks like forms."""
-        looks = enumerate(map(recognise, self.sample_columns))
-        return {
-            index: notation
-            for index, notation in looks
-            if notation and (notation == "json" or not self.holds_json(index))
-        }
+        """The notation of each column that looks like forms, by the column's index."""
+        notations = {}
+        for index, cells in enumerate(self.sample_columns):
+            notation = recognise(cells)
+            if notation and (notation == "json" or not self.holds_json(index)):
+                notations[index] = notation
+        return notations
 
     def holds_json(self, index: int) -> bool:
         """Whether a column's cells are arrays or objects, and so neither sentences nor types."""
         cells = filter(None, self.sample_columns[index])
-        return all(cell.startswith(_JSON) and cell.endswith(("}", "]")) for cell in cells)
+        return all(cell.startswith(_JSON_STARTS) and cell.endswith(("}", "]")) for cell in cells)
 
     def __iter__(self) -> Iterator[TableRow]:
         """Each row. One that is too wide or too narrow raises `CorpusError`."""
@@ -153,11 +162,16 @@ def _layout(name: str, head: Block, header_names: Sequence[str], ragged: bool) -
         raise other_json(name)
     if MarkedPairs.fits(lines):
         return MarkedPairs(name, head)
-    objects = sum(line.startswith("{") and line.rstrip(",").endswith("}") for line in lines)
-    remarks = sum(line.startswith(_REMARKS) for line in lines)
-    top = next((line for line in lines if not line.startswith(_REMARKS)), "")
-    opens_json = top == "[" or (top.startswith(("{", "[{")) and "\t" not in top)
-    if opens_json or 2 * objects > len(lines) - remarks:
+    if _is_json(lines):
         # In a lexicon, which expects a column "word", an object with that key is no JSON tree.
         return JsonLines(name, head, trees="word" not in header_names)
     return SeparatedValues(name, head, header_names, ragged=ragged)
+
+
+def _is_json(lines: list[str]) -> bool:
+    """Whether these lines, comments aside, begin as JSON does or are mostly whole objects."""
+    lines = [line for line in lines if not line.startswith(_COMMENT_SIGNS)]
+    first = lines[0] if lines else ""
+    begins_as_json = first == "[" or (first.startswith(("{", "[{")) and "\t" not in first)
+    objects = sum(line.startswith("{") and line.rstrip(",").endswith("}") for line in lines)
+    return begins_as_json or 2 * objects > len(lines)

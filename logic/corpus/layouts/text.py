@@ -54,7 +54,7 @@ class Copy(NamedTuple):
 def expand(patterns: Iterable[StrPath]) -> list[str]:
     """The files that some paths and globs name, each glob's in alphabetical order."""
     paths = []
-    for pattern in [os.fspath(each) for each in patterns]:
+    for pattern in [os.fspath(path) for path in patterns]:
         if os.path.exists(pattern) or not any(wildcard in pattern for wildcard in "*?["):
             paths.append(pattern)
             continue
@@ -68,7 +68,7 @@ def expand(patterns: Iterable[StrPath]) -> list[str]:
 
 
 def normal(text: str) -> str:
-    """Text in Unicode's composed form. Raises if it holds what no program could."""
+    """Text in Unicode's composed form. A NUL, or a byte that was not UTF-8, is an error."""
     try:
         if not text.isascii():
             text.encode()  # bytes that are not UTF-8 were decoded to surrogates, which this refuses
@@ -94,10 +94,14 @@ def json_value(value: Any) -> object:
 
 
 class TextFile:
-    """A file that is read once. Its hash and its count of lines are known at the end.
+    """A file that is read once, by `blocks`.
 
-    Whatever is not lines of text is seen as JSON Lines: here a JSON array or object, and in
-    subclasses the rest. `contents` turns rows of that view back into the file's own kind.
+    Reading fills in the attributes: `is_array` at the start, `lines` and `kept` block by block, and
+    `sha256` at the end. After that, `written`, `paths` and `contents` serve to copy rows.
+
+    Whatever is not lines of text is seen as JSON Lines, with one object on each line. This class
+    does so for a JSON array or object, and its subclasses for Parquet and the like. `contents`
+    turns such lines back into the file's own kind.
     """
 
     #: What `kanlog show` calls it, where that says more than the layout of its lines.
@@ -136,7 +140,7 @@ class TextFile:
         return lines
 
     def paths(self, path: StrPath) -> list[str]:
-        """The files that make up one of this kind with this name."""
+        """The files that a copy named `path` consists of: one, but two for parallel files."""
         return [os.fspath(path)]
 
     def contents(self, path: StrPath, header: str, rows: Sequence[Copy]) -> Sequence[str | bytes]:
@@ -146,6 +150,7 @@ class TextFile:
         return [header + "".join(row.text for row in rows)]
 
     def _open(self, stack: ExitStack, digest: hashlib._Hash) -> IO[str]:
+        """The text, unzipped if need be. The bytes go into `digest` as they are read."""
         raw = sys.stdin.buffer if self.path == STDIN else stack.enter_context(open(self.path, "rb"))  # noqa: SIM115
         binary: Any = io.BufferedReader(_Hashing(raw, digest), _BLOCK_SIZE)
         if binary.peek(2).startswith(b"\x1f\x8b"):
@@ -212,25 +217,34 @@ def _next_lines(stream: IO[str]) -> str:
 
 
 def peek(name: str, blocks: Iterable[Block], size: int) -> tuple[Block, Iterator[Block]]:
-    """The first so many lines that have any text, with those between, and all blocks again."""
+    """A file's *head*, and its blocks again, so that looking at the head uses nothing up.
+
+    The head runs from the first line with text until it has `size` such lines.
+
+    >>> head, blocks = peek("a.txt", [Block(1, ["", "a", "", "b", "c"])], size=2)
+    >>> head
+    Block(start=2, lines=['a', '', 'b'])
+    """
     blocks = iter(blocks)
-    seen: list[Block] = []
-    head = Block(0, [])  # it starts at the first line with text
+    blocks_read: list[Block] = []
+    head = Block(0, [])
+    lines_with_text = 0
     for block in blocks:
-        seen = [*seen, block] if head.lines else [block]  # blank blocks at the top are dropped
+        if not lines_with_text:
+            blocks_read.clear()  # blank blocks at the top are dropped
+        blocks_read.append(block)
         for number, line in enumerate(block.lines, block.start):
-            has_text = bool(line.strip())
-            if has_text and not head.lines:
-                head = Block(number, [])
-            if has_text or head.lines:
+            if line.strip():
+                if not lines_with_text:
+                    head = Block(number, [])
+                lines_with_text += 1
+            if lines_with_text:
                 head.lines.append(line)
-            if has_text:
-                size -= 1
-            if not size:
-                return head, chain(seen, blocks)
-    if head.lines:
-        return head, iter(seen)
-    raise CorpusError("the file is empty", file=name)
+            if lines_with_text == size:
+                return head, chain(blocks_read, blocks)
+    if not lines_with_text:
+        raise CorpusError("the file is empty", file=name)
+    return head, iter(blocks_read)
 
 
 class _Hashing(io.RawIOBase):

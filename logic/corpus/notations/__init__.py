@@ -244,7 +244,7 @@ def writer(notation: str) -> Callable[[Example], str]:
     return write
 
 
-def reads(notation: str, texts: Sequence[str]) -> float:
+def share_well_formed(notation: str, texts: Sequence[str]) -> float:
     """The share of these texts that are well-formed in a notation."""
     parse, read = parser(notation), 0
     for text in filter(None, texts):
@@ -266,7 +266,7 @@ def recognise(forms: Sequence[str]) -> str | None:
     ranked = sorted((name for name in _NOTATIONS if votes[name]), key=lambda name: -votes[name])
     for name in ranked[1:]:
         # One form that shows a dialect settles it, unless the others are not in that dialect.
-        if ranked[0] in _NOTATIONS[name].mistaken_for and reads(name, telling) > 0.9:
+        if ranked[0] in _NOTATIONS[name].mistaken_for and share_well_formed(name, telling) > 0.9:
             return name
     return ranked[0] if ranked else None
 

@@ -228,6 +228,19 @@ def test_a_list_of_records_is_no_form(save):
     ]
 
 
+def test_nested_forms_are_found_in_indented_records_of_many_lines(save):
+    records = [{"meta": {"form": f"size({town})"}, "tokens": ["a"] * 80} for town in ("ely", "rye")]
+    corpus = read_corpus(save(json.dumps(records, indent=1), "long.json"))
+    assert [example.words for example in corpus.examples] == [("size", "ely"), ("size", "rye")]
+
+
+def test_nested_forms_are_found_far_below_a_malformed_record(save):
+    text = '{"meta": 1,}' + "\n" * 80 + '{"meta": {"form": "size(ely)"}}\n' * 2
+    corpus = read_corpus(save(text, "gap.jsonl"), ReadOptions(skip_bad=True))
+    assert [example.line for example in corpus.examples] == [81, 82]
+    assert [row.line for row in corpus.inventory.skipped] == [1]
+
+
 def test_an_object_on_one_long_line(save):
     many = [{"question": "Well " * 1000, "program": f"f({n})"} for n in range(300)]
     assert len(pairs(save(json.dumps({"data": many})))) == 300
