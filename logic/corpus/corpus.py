@@ -25,9 +25,9 @@ from logic.corpus.forms import parse_form, write_form
 from logic.corpus.inventory import Inventory
 from logic.corpus.layouts.columns import Columns
 from logic.corpus.layouts.header import plain_name
-from logic.corpus.layouts.multiline import declaration
 from logic.corpus.layouts.rows import Edit, Layout, Origin
 from logic.corpus.layouts.text import Copy, TextFile, line_end
+from logic.corpus.layouts.treebank import declaration
 from logic.errors import CorpusError, KanlogError
 from logic.files import StrPath, writing
 

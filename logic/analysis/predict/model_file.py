@@ -21,15 +21,17 @@ from typing import Any
 from logic.analysis.predict.cells import BLANK, JUDGEMENTS, as_flag, unwrapped
 from logic.analysis.predict.column_names import Role, role_of
 from logic.corpus import Example, write_form
+from logic.corpus.layouts.bracketed import Brackets
 from logic.corpus.layouts.delimited import SeparatedValues
 from logic.corpus.layouts.frames import ParquetFile, is_parquet, rows_of
 from logic.corpus.layouts.header import SENTENCE_NAMES, TYPE_NAMES, plain_name
-from logic.corpus.layouts.multiline import FORM, SENTENCE, Brackets, ConlluSentences, Paragraphs
+from logic.corpus.layouts.multiline import FORM, SENTENCE, Paragraphs
 from logic.corpus.layouts.options import ReadOptions
 from logic.corpus.layouts.records import has_whole_forms
 from logic.corpus.layouts.rows import TableRow
 from logic.corpus.layouts.table import SAMPLE_SIZE, TableReader
 from logic.corpus.layouts.text import Block, TextFile, json_value, peek
+from logic.corpus.layouts.treebank import ConlluSentences
 from logic.corpus.notations import recognise
 from logic.errors import CorpusError, did_you_mean
 from logic.files import StrPath
