@@ -4,8 +4,9 @@
 >>> Study(*demo_paths()).discover(1).collapse
 'last'
 
-Read discover.py and result.py first. reduction.py turns a study into the small problem that
-problem.py describes, and frontier.py searches it for each number of merges. For that search,
-greedy.py proposes merges, pruning.py leaves out what cannot win, facts.py writes the rest for
-rules/search/discover.lp, and collapse_file.py writes each result as a collapse.
+Read discover.py and result.py first. reduction.py and lacks.py turn a study into the small problem
+that problem.py describes, and frontier.py searches it for each number of merges. For that search,
+greedy.py proposes merges, reach.py and pruning.py leave out what cannot win, and facts.py writes
+the rest for rules/search/discover.lp. leaderboard.py has the ordinary rules judge each result, as
+the file that collapse_file.py writes.
 """

@@ -1,8 +1,16 @@
 """A collapse with some of its classes merged, as an ordinary collapse file.
 
-A collapse's sigma gives each address (a path of labels) a *class*. The file that is written has the
-starting collapse's rules with their sigma renamed to `start`, a fact for each merged class, such as
-`merge("agent", "agent+theme").`, and rules that derive the new sigma from the two.
+A *collapse* is clingo rules. Its sigma gives each address (a path of labels) a *class*, and its tau
+gives each word a kind. The file that is written has the starting collapse's rules, with their sigma
+renamed to `start`, and derives a new sigma from that. With agent and theme merged, it is like this:
+
+    merge("agent", "agent+theme").
+    merge("theme", "agent+theme").
+
+    sigma(Address, Group) :- start(Address, Class), merge(Class, Group).
+    sigma(Address, Class) :- start(Address, Class), not merge(Class, _).
+
+    start(Address, Label) :- last(Address, Label).
 """
 
 from __future__ import annotations
@@ -32,19 +40,8 @@ def merged_collapse(
 
     `names` has every class of `start`, and `about` becomes the comment at the top.
     """
-    taken = {predicate.name for predicate in (*READABLE, SIGMA, TAU)}
-
-    def claim(name: str) -> str:
-        """A name like this one that no other predicate of the file has."""
-        free = _free(name, taken)
-        taken.add(free)
-        return free
-
-    own = {p for rule in start.statements for p in rule.heads | rule.reads if p.scope}
-    renamed = {p: claim(p.name) for p in sorted(own)}
-    renamed |= {EXPORTS[SIGMA]: claim("start"), EXPORTS[TAU]: TAU.name}
-    heads = {head for rule in start.statements for head in rule.heads}
-    start_name, merge_name = renamed[EXPORTS[SIGMA]], claim("merge")
+    renamed, merge_name = _predicate_names(start)
+    start_name = renamed[EXPORTS[SIGMA]]
 
     def name(predicate: Predicate) -> str:
         return renamed.get(predicate, predicate.name)
@@ -57,7 +54,8 @@ def merged_collapse(
     rules = _RULES
     if any(":-" in rule for rule in merges):  # some merged class holds an address
         rules += _UNMAPPED
-    if EXPORTS[SIGMA] not in heads:  # the start is a collapse of words alone
+    derives_sigma = any(EXPORTS[SIGMA] in rule.heads for rule in start.statements)
+    if not derives_sigma:  # the start is a collapse of words alone
         rules += f"#defined {start_name}/2.\n"
     sections = [
         comment(about),
@@ -71,11 +69,36 @@ def merged_collapse(
     return "\n".join(sections)
 
 
+def _predicate_names(start: Collapse) -> tuple[dict[Predicate, str], str]:
+    """What the file calls the start's own predicates, and what it calls `merge`.
+
+    The start may join several files, whose helper predicates have been kept apart by their `scope`.
+    In one file, only names keep them apart. `EXPORTS` has what its sigma and tau are called so far.
+    """
+    taken = {predicate.name for predicate in (*READABLE, SIGMA, TAU)}
+
+    def claim(name: str) -> str:
+        free = _free(name, taken)
+        taken.add(free)
+        return free
+
+    helpers = {p for rule in start.statements for p in rule.heads | rule.reads if p.scope}
+    renamed = {helper: claim(helper.name) for helper in sorted(helpers)}
+    renamed |= {EXPORTS[SIGMA]: claim("start"), EXPORTS[TAU]: TAU.name}
+    return renamed, claim("merge")
+
+
 def _merge_rule(predicate: str, class_: Value, label: str) -> str:
-    """The fact that puts a class in a group, or a rule if the class's term holds addresses."""
+    """The fact that puts a class in a group, or a rule if the class's term holds addresses.
+
+    An address's own term differs from corpus to corpus, so the rule finds it by its path.
+
+    >>> print(_merge_rule("merge", Compound("addr", ("ccomp.agent",)), "group"))
+    merge(Address, "group") :- path(Address, "ccomp.agent").
+    """
     body: list[str] = []
 
-    def opened(value: Value) -> Value:
+    def with_variables(value: Value) -> Value:
         """The term with a variable for each address, which a new literal of `body` looks up."""
         match value:
             case Compound("addr", (str(path),)):
@@ -83,10 +106,10 @@ def _merge_rule(predicate: str, class_: Value, label: str) -> str:
                 body.append(f"path({variable}, {quote(path)})")
                 return Compound(variable)
             case Compound(name, arguments):
-                return Compound(name, tuple(map(opened, arguments)))
+                return Compound(name, tuple(map(with_variables, arguments)))
         return value
 
-    head = f"{predicate}({term(opened(class_))}, {quote(label)})"
+    head = f"{predicate}({term(with_variables(class_))}, {quote(label)})"
     return f"{head} :- {', '.join(body)}." if body else f"{head}."
 
 

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Sequence
 from logic.corpus import Corpus, Example, Source
 from logic.errors import KanlogError
 from logic.search.discover.frontier import Frontier
+from logic.search.discover.leaderboard import Leaderboard
 from logic.search.discover.reduction import Reduction
 from logic.search.discover.result import Discovery
 from logic.search.gates import count_admissible, refuse_counting
@@ -60,11 +61,13 @@ def discover(
 
     ceiling = None if target is None else _ceiling(corpora, theory, examples)
     can_reach_target = target is not None and ceiling is not None and target <= ceiling
-    possible = len(reduction.names) - 1  # so many merges would leave one of its classes
+    classes = len(reduction.names)
+    possible = classes - 1  # so many merges would leave one class
     if merges is None:
         merges = possible if can_reach_target else MERGES
-    most = min(merges, possible)
-    unmerged, *frontier = Frontier(corpora, theory, examples, reduction, search, target).find(most)
+    board = Leaderboard(corpora, theory, examples, reduction.names)
+    searcher = Frontier(reduction.problem, board, search, target)
+    unmerged, *frontier = searcher.find(min(merges, possible), classes)
     return Discovery(
         collapse=theory.collapse.name,
         control=theory.collapse.control,  # whether it is too coarse on purpose
@@ -86,10 +89,12 @@ def _ceiling(corpora: Corpora, start: Theory, examples: Sequence[Example]) -> fl
     A collapse is rules for two predicates: `sigma` gives an address its class, and `tau` gives a
     word its kind. This builds one from a new `sigma` and the `tau` of `start`.
     """
-    one = corpora.collapse(CollapseText("one class", "sigma(Address, all) :- address(Address)."))
+    text = CollapseText("one class", "sigma(Address, all) :- address(Address).")
+    one_class = corpora.collapse(text)
     # `EXPORTS` has the name under which the gates read sigma. In the start's rules that name is
     # changed to one in a scope that no gate reads, so that only their tau counts.
     hidden = {EXPORTS[SIGMA]: SIGMA._replace(scope="start")}
-    rules = (*one.statements, *(rule.renamed(hidden) for rule in start.collapse.statements))
-    theory = Theory(start.database, start.encoding, one._replace(statements=rules), start.criteria)
+    rules = (*one_class.statements, *(rule.renamed(hidden) for rule in start.collapse.statements))
+    collapse = one_class._replace(statements=rules)
+    theory = Theory(start.database, start.encoding, collapse, start.criteria)
     return count_admissible(theory, examples) / len(examples)

@@ -3,10 +3,16 @@
 The search merges *classes* of addresses so as to admit more test examples. A *lack* is what some
 examples have and training does not: *signatures* (the classes of a shape), and *demands* (a word in
 a class). A word's *suppliers* are the classes in which training has it, and a signature's *rivals*
-are those of training that merges might make its equal. pruning.py first drops the hopeless lacks.
+are those of training that merges might make its equal. Hopeless lacks are dropped first.
 
-The facts describe a small pair of corpora, as rules/corpus.lp does. In these, each class is one
-address, each set of supplying classes is one word, and each lack is one test example.
+The facts describe a small pair of corpora, in the predicates of rules/corpus.lp. In these, each
+class is one address, each set of supplying classes is one word, and each lack is one test example,
+known by its line. Say that 30 examples have, in class 0, words that training has only in class 1.
+They become line 0, and all those words become word 0:
+
+    seen(1, 0).          training has word 0 at address 1
+    position(0, 0, 0).   line 0 has, at address 0, word 0
+    worth(0, 30).        line 0 stands for 30 examples
 """
 
 from __future__ import annotations
@@ -15,20 +21,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
-from logic.search.discover.problem import (
-    NOTHING,
-    ClassSignature,
-    Lack,
-    MergeProblem,
-    Partition,
-    classes_in,
-)
-from logic.search.discover.pruning import Bound, sure_gain, within_reach
+from logic.search.discover.bits import numbers_in
+from logic.search.discover.partition import Partition
+from logic.search.discover.problem import NOTHING, ClassSignature, Lack, MergeProblem
+from logic.search.discover.pruning import Bound, sure_gain
+from logic.search.discover.reach import within_reach
 from logic.solver.terms import facts
 
 #: For each predicate, the arguments of its facts.
 _Relations = dict[str, Iterable[Sequence[int]]]
 
+#: clingo's integers wrap beyond this.
 _GREATEST_WEIGHT = 2**31 - 1
 #: The template of an example that lacks no signature.
 _NO_TEMPLATE = -1
@@ -41,8 +44,8 @@ def merge_facts(problem: MergeProblem, made: Partition, merges: int, to_beat: in
     """
     problem = problem.merged(made)
     reachable = within_reach(problem, merges)
-    gain = to_beat - problem.wanted[NOTHING]
-    if not (problem.apart or problem.rejected):  # these might forbid the merge that is sure
+    gain = to_beat - problem.wanted[NOTHING]  # those that lack nothing are admitted already
+    if not (problem.apart or problem.rejected):  # constraints might forbid the sure merge
         gain = max(gain, sure_gain(problem.wanted))
     bound = Bound({lack: problem.wanted[lack] for lack in reachable}, 2 * merges, gain)
     lacks = [lack for lack in reachable if lack in bound.hopeful or lack in problem.rejected]
@@ -62,6 +65,7 @@ def merge_facts(problem: MergeProblem, made: Partition, merges: int, to_beat: in
         "apart": sorted(problem.apart),
         "worth": [(line, problem.wanted[lack]) for line, lack in enumerate(lacks)],
         "rejected": [(line,) for line, lack in enumerate(lacks) if lack in problem.rejected],
+        # The solver tries only merges whose classes' shortfalls add up to at most the leeway.
         "shortfall": [(class_, bound.shortfall(class_)) for class_ in sorted(classes)],
         "leeway": [(bound.leeway,)],
         **_of_words(problem, lacks),
@@ -73,21 +77,22 @@ def merge_facts(problem: MergeProblem, made: Partition, merges: int, to_beat: in
 def _of_words(problem: MergeProblem, lacks: Sequence[Lack]) -> _Relations:
     """Where training has each word, and where the examples have it."""
     demanded = (demand.suppliers for lack in lacks for demand in lack.demands)
-    word = {suppliers: n for n, suppliers in enumerate(sorted({*problem.words, *demanded}))}
+    word_of = {suppliers: n for n, suppliers in enumerate(sorted({*problem.words, *demanded}))}
     positions = sorted(
-        (line, demand.class_, word[demand.suppliers])
+        (line, demand.class_, word_of[demand.suppliers])
         for line, lack in enumerate(lacks)
         for demand in lack.demands
     )
-    # Sizes only break ties, so they may be rounded to keep their products within 32 bits.
+    # The sizes say how many real addresses and words each stands for. They only break ties, so
+    # they may be scaled down to keep their products within clingo's integers.
     greatest = max(problem.addresses.values(), default=0) * max(problem.words.values(), default=0)
     scale = 1 + greatest // _GREATEST_WEIGHT
     return {
         "train_address": [(class_,) for class_ in sorted(problem.addresses)],
         "address_size": sorted((c, size // scale) for c, size in problem.addresses.items()),
-        "word_size": [(number, problem.words[suppliers]) for suppliers, number in word.items()],
-        "seen": [(c, number) for suppliers, number in word.items() for c in classes_in(suppliers)],
-        "tested": sorted({(class_, number) for _, class_, number in positions}),
+        "word_size": [(word, problem.words[suppliers]) for suppliers, word in word_of.items()],
+        "seen": [(c, word) for suppliers, word in word_of.items() for c in numbers_in(suppliers)],
+        "tested": sorted({(class_, word) for _, class_, word in positions}),
         "position": positions,
     }
 
@@ -95,34 +100,50 @@ def _of_words(problem: MergeProblem, lacks: Sequence[Lack]) -> _Relations:
 def _of_signatures(
     lacks: Sequence[Lack], rivals: Mapping[ClassSignature, set[ClassSignature]], *, is_local: bool
 ) -> _Relations:
-    """Each signature as one piece, a family or a template, for the rules in rules/signatures/."""
+    """Each signature as a numbered *piece*, for the rules in rules/signatures/.
+
+    With local signatures a piece is a *family*, a node with its children, and a line may lack
+    several. Otherwise it is a *template*, the shape of a whole tree, and a line lacks at most one.
+    """
     tested, trained = sorted(rivals), sorted(set().union(*rivals.values()))
-    piece = {signature: number for number, signature in enumerate([*tested, *trained])}
-    needed = [sorted(piece[signature] for signature in lack.signatures) for lack in lacks]
-    seen_once = [(piece[signature], 1) for signature in trained]
+    piece_of = {signature: piece for piece, signature in enumerate([*tested, *trained])}
+    lacked_pieces = {
+        line: sorted(piece_of[signature] for signature in lack.signatures)
+        for line, lack in enumerate(lacks)
+    }
+    seen_once = [(piece_of[signature], 1) for signature in trained]
 
     def members(signatures: Iterable[ClassSignature]) -> list[tuple[int, int]]:
-        return [(piece[s], class_) for s in signatures for class_ in dict.fromkeys(s.members)]
+        """Each piece with each of its classes."""
+        return [(piece_of[s], class_) for s in signatures for class_ in dict.fromkeys(s.members)]
 
-    relations: _Relations = {
-        "rival": sorted((piece[ours], piece[theirs]) for ours in rivals for theirs in rivals[ours])
-    }
-    if is_local:  # each example has a template of its own, with the families that it lacks
-        return relations | {
-            "template": [(line, line) for line in range(len(lacks))],
-            "test_family": [(line, family) for line, its in enumerate(needed) for family in its],
-            "family": [(number, *signature.parent) for signature, number in piece.items()],
-            "family_child": members(piece),
+    rival_pieces = sorted(
+        (piece_of[signature], piece_of[rival])
+        for signature in tested
+        for rival in rivals[signature]
+    )
+    if is_local:  # each line has a template of its own, with the families that it lacks
+        return {
+            "rival": rival_pieces,
+            "template": [(line, line) for line in lacked_pieces],
+            "test_family": [
+                (line, family) for line, families in lacked_pieces.items() for family in families
+            ],
+            "family": [(piece, *signature.parent) for signature, piece in piece_of.items()],
+            "family_child": members(piece_of),
             "family_count": seen_once,
         }
-    return relations | {
-        "template": [(line, its[0] if its else _NO_TEMPLATE) for line, its in enumerate(needed)],
-        "test_template": [(piece[signature],) for signature in tested],
+    return {
+        "rival": rival_pieces,
+        "template": [
+            (line, pieces[0] if pieces else _NO_TEMPLATE) for line, pieces in lacked_pieces.items()
+        ],
+        "test_template": [(piece_of[signature],) for signature in tested],
         "test_member": members(tested),
         "train_member": members(trained),
-        "repeats": [
-            (number, class_, times)
-            for signature, number in piece.items()
+        "repeats": [  # only a multiset signature has a class several times
+            (piece, class_, times)
+            for signature, piece in piece_of.items()
             for class_, times in Counter(signature.members).items()
             if times > 1
         ],

@@ -3,14 +3,18 @@
 A *merge* makes two classes of addresses count as one. A *lack* is what some test examples have and
 training does not: words in certain classes (`demands`), and sets of classes (`signatures`). Each
 merge is credited with the examples whose whole lack it would make good, and the best is proposed.
+
+A demand is met by merging its class with a *supplier*, a class in which training has the word. A
+signature is met by making it equal to a *rival*, one of training's signatures that is near to it.
 """
 
 from __future__ import annotations
 
 from collections import Counter
 
-from logic.search.discover.problem import ClassSignature, MergeProblem, classes_in
-from logic.search.discover.pruning import within_reach
+from logic.search.discover.bits import numbers_in
+from logic.search.discover.problem import ClassSignature, MergeProblem
+from logic.search.discover.reach import within_reach
 
 #: Two classes.
 Merge = frozenset[int]
@@ -25,7 +29,7 @@ def promising_merge(problem: MergeProblem) -> Merge | None:
     for lack, rivals in within_reach(problem, 1).items():
         # For each thing that is lacking, the merges that would supply it. One must supply all.
         remedies = [
-            {Merge([demand.class_, supplier]) for supplier in classes_in(demand.suppliers)}
+            {Merge([demand.class_, supplier]) for supplier in numbers_in(demand.suppliers)}
             for demand in lack.demands
         ]
         remedies += [
@@ -43,7 +47,12 @@ def promising_merge(problem: MergeProblem) -> Merge | None:
 
 
 def _equating(signature: ClassSignature, rival: ClassSignature) -> set[Merge]:
-    """The merges after which both have the same classes."""
+    """The single merges after which both have the same classes.
+
+    >>> ours, theirs = ClassSignature((), (0, 1)), ClassSignature((), (0, 2))
+    >>> _equating(ours, theirs)
+    {frozenset({1, 2})}
+    """
     ours, theirs = set(signature.members), set(rival.members)
     differing = (ours ^ theirs) | (set(signature.parent) ^ set(rival.parent))
     if len(differing) == 1:  # the extra class must join one that both have

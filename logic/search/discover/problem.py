@@ -7,25 +7,33 @@ Merging never takes anything away, so only what each test example *lacks* matter
 that training does not have, and the words that training has only in other classes. Examples that
 lack the same are one `Lack`, and words that training has in the same classes are one word.
 
-Classes are numbered from 0. A set of classes is an integer with one bit for each, since the pruning
-compares millions of them.
+Classes are numbered from 0, and a set of them is an integer with one bit for each. Say that agent
+is 0 and theme is 1, and that training has "cat" only as a theme. Three test examples have it as an
+agent. Once the two classes are merged, they lack nothing:
+
+>>> cat_as_agent = Lack(frozenset(), frozenset([Demand(class_=0, suppliers=bits_of([1]))]))
+>>> problem = MergeProblem(
+...     "set", addresses=Counter({0: 1, 1: 1}), words=Counter({bits_of([1]): 1}),
+...     observed=frozenset(), wanted=Counter({cat_as_agent: 3}),
+...     rejected=frozenset(), apart=frozenset(),
+... )
+>>> problem.merged(((0, 1),)).wanted[NOTHING]
+3
 """
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, reduce
-from operator import or_
+from functools import cache
 from typing import NamedTuple
 
 from logic.search.counting import summed
+from logic.search.discover.bits import bits_of, numbers_in
+from logic.search.discover.partition import Partition
 from logic.theory.theory import SignatureKind
 
-#: Some merges, as the groups that they make. Each has two or more classes, and all is sorted.
-Partition = tuple[tuple[int, ...], ...]
 #: A set of classes, with one bit for each.
 ClassBits = int
 
@@ -33,9 +41,10 @@ ClassBits = int
 class ClassSignature(NamedTuple):
     """The classes of a template or, with local signatures, those of one family."""
 
-    #: The class of the family's own address. A template has none.
+    #: For a family, the one class of its own node. For a template, empty.
     parent: tuple[int, ...]
-    #: Sorted. Only multiset signatures repeat a class.
+    #: The classes of the children, or of the whole template, sorted. Only multiset
+    #: signatures repeat a class.
     members: tuple[int, ...]
 
     @classmethod
@@ -101,10 +110,10 @@ class MergeProblem:
     @property
     def keeps_constraints(self) -> bool:
         """Whether no rejected example is admitted, and no classes to be kept apart are one."""
-        return NOTHING not in self.rejected and all(one != other for one, other in self.apart)
+        return NOTHING not in self.rejected and all(left != right for left, right in self.apart)
 
     def merged(self, partition: Partition) -> MergeProblem:
-        """The problem in which each group has become its first class."""
+        """The problem in which each group of merged classes has become its first class."""
         first_of_group = {member: group[0] for group in partition for member in group}
 
         def new_class(old: int) -> int:
@@ -112,7 +121,7 @@ class MergeProblem:
 
         @cache
         def new_bits(old: ClassBits) -> ClassBits:
-            return bits_of(map(new_class, classes_in(old)))
+            return bits_of(map(new_class, numbers_in(old)))
 
         @cache
         def new_signature(old: ClassSignature) -> ClassSignature:
@@ -131,19 +140,5 @@ class MergeProblem:
             observed=observed,
             wanted=summed((new_lack(old), count) for old, count in self.wanted.items()),
             rejected=frozenset(map(new_lack, self.rejected)),
-            apart=frozenset((new_class(one), new_class(other)) for one, other in self.apart),
+            apart=frozenset((new_class(left), new_class(right)) for left, right in self.apart),
         )
-
-
-def bits_of(classes: Iterable[int]) -> ClassBits:
-    return reduce(or_, (1 << class_ for class_ in classes), 0)
-
-
-def classes_in(bits: ClassBits) -> Iterator[int]:
-    """The numbers of the bits that are set.
-
-    >>> list(classes_in(bits_of([5, 0, 2])))
-    [0, 2, 5]
-    """
-    lowest_first = format(bits, "b")[::-1]
-    return (digit.start() for digit in re.finditer("1", lowest_first))

@@ -24,7 +24,7 @@ class Merging:
     """The best collapse found with at most `merges` merges."""
 
     merges: int
-    #: Of the examples aimed at.
+    #: How many of the examples aimed at it admits, and their share.
     admissible: int
     coverage: float
     #: The classes that were merged, group by group.
@@ -50,20 +50,27 @@ class Merging:
 class Discovery(Tabular):
     """The frontier of coverage against cost. Its collapses are fitted to the test set."""
 
+    #: The name of the starting collapse.
     collapse: str
     #: Whether the starting collapse is too coarse on purpose.
     control: bool
+    #: How a tree's structure was compared with training's.
     signature: SignatureKind
+    #: The types of test example that were aimed at. None named means all.
     types: Sequence[str]
     #: The number of examples aimed at.
     examples: int
+    #: The coverage at which the search was to stop.
     target: float | None
     #: With a target, the coverage when all classes are one. No merges reach more.
     ceiling: float | None
+    #: The starting collapse itself, with no merge.
     start: Merging
     #: One for each number of merges, from 1.
     frontier: Sequence[Merging]
+    #: What cut the search short, if anything did.
     stopped: Stop | None
+    #: The files that were read, which `write` never replaces.
     inputs: Sequence[StrPath] = field(repr=False)
 
     @property
@@ -108,14 +115,14 @@ class Discovery(Tabular):
         """One for each number of merges, from none."""
         return [
             {
-                "merges": each.merges,
-                "admissible": each.admissible,
-                "coverage": each.coverage,
-                "optimal": each.optimal,
-                "classes": "; ".join(map(" = ".join, each.classes)),
-                **vars(each.cost),
+                "merges": merging.merges,
+                "admissible": merging.admissible,
+                "coverage": merging.coverage,
+                "optimal": merging.optimal,
+                "classes": "; ".join(" = ".join(group) for group in merging.classes),
+                **vars(merging.cost),
             }
-            for each in (self.start, *self.frontier)
+            for merging in (self.start, *self.frontier)
         ]
 
     def to_json(self) -> dict[str, Any]:
