@@ -55,7 +55,7 @@ def test_under_a_star_only_the_order_of_the_tables_counts():
         ("sql", "SELECT x FROM ((a JOIN b) JOIN {}) AS t"),
         ("sql", "SELECT x FROM a JOIN ((SELECT 1) AS b JOIN {})"),
         ("sql:postgres", "SELECT x FROM a JOIN b JOIN {} ON b.k = 1 ON a.k = 1"),
-        ("sql:postgres", "SELECT x FROM a TABLESAMPLE SYSTEM ({})"),
+        ("sql:tsql", "SELECT x FROM a WITH (INDEX({}))"),
         ("sql:bigquery", "SELECT * EXCEPT ({}) FROM a"),
         ("sql:bigquery", "SELECT a.* REPLACE ({} AS x) FROM a"),
         ("sql:bigquery", "SELECT * FROM a PIVOT (sum({}) FOR y IN ('z'))"),
