@@ -9,10 +9,21 @@ True
 >>> first_difference(gold, two_otters, "penman")
 'structure'
 
-Read `difference.py`, which says what each notation's forms are compared as, then `graph.py`, which
-makes a graph of an example, and `canonical.py`, which numbers a graph's nodes whatever their
-order. `key.py` compares unfolded trees, to find duplicates. `marks.py` says where a wrong output
-differs, once `matching.py` has paired its nodes with the gold's.
+To say whether two forms are the same, read these in turn:
+
+    difference   whether they differ in structure, in a word or in a mark
+    compared     takes out of two forms what their notation ignores
+    graph        makes a graph of an example, and compares two
+    canonical    numbers a graph's nodes whatever their order
+    key          compares unfolded trees instead, to find duplicates
+
+To show where a wrong output differs from the gold, the expected form:
+
+    marks        gives the `lines` of a table of differences
+    renaming     chooses names for the output's variables
+    outline      prepares a graph for display
+    matching     pairs the output's nodes and arcs with the gold's
+    arc_lines    writes a line for each arc that differs
 """
 
 from logic.corpus.equality.difference import Difference, first_difference

@@ -38,77 +38,102 @@ class Detail(IntEnum):
     MARKS = len(GraphNode._fields)
 
 
+#: The fields of a `GraphNode` that are compared at some `Detail`.
+_NodeColour = tuple[Any, ...]
+
+
 class Graph(NamedTuple):
     #: A node's number is its index here. Node 0 is the root.
     nodes: list[GraphNode]
     edges: list[Edge]
-    #: The node of each variable, by its mark.
+    #: The node of each variable, by its name.
     variables: dict[str, int]
 
 
-def graph_of(example: Example, shared: Sequence[int] = ()) -> Graph:
+def graph_of(example: Example, first_positions: Sequence[int] = ()) -> Graph:
     """The graph that an example's tree was unfolded from.
 
-    `shared` gives, for each position, the first position that is the same node. Without it, only
-    variables are shared: all uses of one variable lead to one node. A use that has children or
-    attributes keeps a node of its own for them, with an unlabelled edge to the variable.
+    `first_positions` gives, for each position, the first position that is the same node. A later
+    one is a repeat: it adds only an edge, and all below it is passed over. Without them, only
+    variables are merged.
+
+    >>> from logic.corpus import parse_form
+    >>> example = parse_form("(w / wash :ARG0 (o / otter) :ARG1 o)")
+    >>> example.words, graph_of(example, [0, 1, 1]).edges
+    (('wash', 'otter', 'otter'), [(0, 'ARG0', 1), (0, 'ARG1', 1)])
     """
-    size, shape = len(example.words), example.shape
-    said = zip(
-        example.words, example.marks or [""] * size, example.attributes or [()] * size, strict=True
-    )
-    nodes: list[GraphNode] = []
-    edges: list[Edge] = []
-    variables: dict[str, int] = {}
-    parents = set(shape.parents)
-    node_at: dict[int, int] = {}  # by position, but for repeats and what is under them
-    repeated: list[tuple[int, str, int]] = []  # a node, a label, and the target's first position
-    for position, (word, mark, attributes) in enumerate(said):
-        parent = shape.parents[position]
-        if position and parent not in node_at:  # it is under a repeat
+    graph = Graph(nodes=[], edges=[], variables={})
+    parents, labels = example.shape.parents, example.shape.labels
+    marks = example.marks or [""] * len(parents)
+    attributes = example.attributes or [()] * len(parents)
+    with_children = set(parents)
+    node_at: dict[int, int] = {}  # by position, but for the repeats and all below them
+    repeats: list[int] = []
+    for position, word in enumerate(example.words):
+        is_root = position == 0
+        if not is_root and parents[position] not in node_at:  # it is below a repeat
             continue
-        if shared and shared[position] != position:
-            repeated.append((node_at[parent], shape.labels[position], shared[position]))
+        if first_positions and first_positions[position] != position:
+            repeats.append(position)
             continue
-        node = len(nodes)
-        if word != VARIABLE or not mark:
-            nodes.append(GraphNode(False, word, mark, attributes))
+        mark = marks[position]
+        if word == VARIABLE and mark:
+            node = _add_use(graph, mark, attributes[position], position in with_children)
         else:
-            needs_own_node = position in parents or bool(attributes)
-            if needs_own_node:
-                nodes.append(GraphNode(False, word, attributes=attributes))
-            if mark not in variables:
-                variables[mark] = len(nodes)
-                nodes.append(GraphNode(True, word))
-            if needs_own_node:
-                edges.append((node, "", variables[mark]))
-            else:
-                node = variables[mark]
+            node = len(graph.nodes)
+            graph.nodes.append(GraphNode(False, word, mark, attributes[position]))
         node_at[position] = node
-        if position:
-            edges.append((node_at[parent], shape.labels[position], node))
-    edges += [(source, label, node_at[first]) for source, label, first in repeated]
-    return Graph(nodes, edges, variables)
+        if not is_root:
+            graph.edges.append((node_at[parents[position]], labels[position], node))
+    for position in repeats:
+        shared_node = node_at[first_positions[position]]
+        graph.edges.append((node_at[parents[position]], labels[position], shared_node))
+    return graph
 
 
-def are_isomorphic(one: Graph, other: Graph, detail: Detail) -> bool:
+def _add_use(graph: Graph, variable: str, attributes: Attributes, has_children: bool) -> int:
+    """Add one use of a variable to a graph, and give the node that stands for that use.
+
+    That is the variable's node, unless the use has children or attributes. It then gets a node to
+    hold them, with an unlabelled edge to the variable's.
+    """
+    use = len(graph.nodes) if has_children or attributes else None
+    if use is not None:
+        graph.nodes.append(GraphNode(False, VARIABLE, attributes=attributes))
+    if variable not in graph.variables:
+        graph.variables[variable] = len(graph.nodes)
+        graph.nodes.append(GraphNode(True, VARIABLE))
+    if use is None:
+        return graph.variables[variable]
+    graph.edges.append((use, "", graph.variables[variable]))
+    return use
+
+
+def are_isomorphic(first: Graph, second: Graph, detail: Detail) -> bool:
     """Whether two graphs are the same, down to some detail."""
-    colours = [tuple([node[:detail] for node in graph.nodes]) for graph in (one, other)]
-    if colours[0] == colours[1] and one.edges == other.edges:
+    first_colours, second_colours = _colours(first, detail), _colours(second, detail)
+    if first_colours == second_colours and first.edges == second.edges:
         return True
     # What each edge joins is quickly compared, and nearly always shows a difference.
-    ends = [
-        sorted([(label, colour[source], colour[target]) for source, label, target in graph.edges])
-        for graph, colour in zip((one, other), colours, strict=True)
-    ]
-    if ends[0] != ends[1]:
+    if _edge_ends(first_colours, first.edges) != _edge_ends(second_colours, second.edges):
         return False
-    return _canonical(colours[0], tuple(one.edges)) == _canonical(colours[1], tuple(other.edges))
+    first_key = _canonical_key(first_colours, tuple(first.edges))
+    return first_key == _canonical_key(second_colours, tuple(second.edges))
+
+
+def _colours(graph: Graph, detail: Detail) -> tuple[_NodeColour, ...]:
+    return tuple([node[:detail] for node in graph.nodes])
+
+
+def _edge_ends(
+    colours: Sequence[_NodeColour], edges: Sequence[Edge]
+) -> list[tuple[str, _NodeColour, _NodeColour]]:
+    return sorted([(label, colours[source], colours[target]) for source, label, target in edges])
 
 
 @lru_cache(maxsize=5000)
-def _canonical(colours: tuple[Any, ...], edges: tuple[Edge, ...]) -> Hashable:
-    """A value that graphs share just when they are isomorphic. A colour is what a node says."""
+def _canonical_key(colours: tuple[_NodeColour, ...], edges: tuple[Edge, ...]) -> Hashable:
+    """A value that graphs share just when they are isomorphic."""
     order = canonical_order(colours, edges)
     place = {node: index for index, node in enumerate(order)}
     renumbered = sorted([(place[source], label, place[target]) for source, label, target in edges])

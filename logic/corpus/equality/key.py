@@ -1,8 +1,16 @@
 """A key for an example's unfolded tree, by which duplicates and leaks are found.
 
-A leak is a test example that training has too. The key is the tree as nested tuples, with each
-node's children sorted. A variable's name is kept in its mark. So that the names do not count, the
-variables are first numbered by `canonical_order`, which depends on neither names nor order.
+A leak is a test example that training has too. A tree is unfolded if a node with several parents
+is repeated under each. The key is that tree as nested tuples, with each node's children sorted.
+
+Each node has a word, and perhaps a mark for what else the form says there. A variable has the word
+`<var>`, and its name as its mark. So that the names do not count, the variables are first numbered
+by `canonical_order`, which depends on neither names nor order.
+
+>>> from logic.corpus import parse_form
+>>> query = parse_form("ASK { ?a :likes ?b . ?b :knows M0 }")
+>>> tree_key(query) == tree_key(parse_form("ASK { ?x :knows M0 . ?y :likes ?x }"))
+True
 """
 
 from __future__ import annotations
@@ -34,11 +42,14 @@ def _key(tree: Tree) -> tuple[Hashable, ...]:
 
 def _with_numbered_variables(example: Example) -> Example:
     """The example with 1, 2, … for its variables' names."""
-    nodes, edges, variables = graph_of(example)
-    names = {node: name for name, node in variables.items()}
-    order = canonical_order(nodes, edges) if len(names) > 1 else list(names)
-    ordered = [names[node] for node in order if node in names]
-    numbers = {name: str(number) for number, name in enumerate(ordered, 1)}
-    said = zip(example.words, example.marks, strict=True)
-    marks = [numbers.get(mark, mark) if word == VARIABLE else mark for word, mark in said]
+    graph = graph_of(example)
+    name_of = {node: name for name, node in graph.variables.items()}
+    # A lone variable needs no search for an order.
+    nodes = canonical_order(graph.nodes, graph.edges) if len(name_of) > 1 else list(name_of)
+    names = [name_of[node] for node in nodes if node in name_of]
+    number_of = {name: str(number) for number, name in enumerate(names, 1)}
+    marks = [
+        number_of.get(mark, mark) if word == VARIABLE else mark
+        for word, mark in zip(example.words, example.marks, strict=True)
+    ]
     return example._replace(marks=tuple(marks))

@@ -1,4 +1,4 @@
-"""Which node of a wrong output stands for which node of the gold form.
+"""Which node and which arc of a wrong output stand for which of the gold, the expected form.
 
 In `eat(agent=cat, theme=cake)` and `eat(agent=dog, theme=cake)`, the two *eat* are paired because
 they have one word, and then *dog* with *cat* because each is the agent of a paired node.
@@ -6,54 +6,44 @@ they have one word, and then *dog* with *cat* because each is the agent of a pai
 The best pairing of two graphs is hard to find, so this one is greedy: it always takes the two most
 similar nodes that are still free. It decides no grade. A poorer pairing only marks more lines.
 
-The gold is the form that the test set expects. Each form comes as an outline: a list of nodes,
-which are known by their indices, and the labelled arcs between them.
+Each form comes as an outline: a list of nodes, which are known by their indices, and the labelled
+arcs between them. A node's `terms` are its text, and its `details` are such things as definiteness.
+Node 0 is a top that stands above the form's root.
 """
 
 from __future__ import annotations
 
 import heapq
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping
 from itertools import product
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-#: Node 0 of every outline stands above the form's root, so that being the root is an arc too.
-TOP_NODE = 0
+from logic.corpus.equality.outline import TOP_NODE, Arc, FormOutline
+
+# What makes two nodes similar. The first two count once for each pair of paired neighbours.
+_NEIGHBOURS_BY_ONE_LABEL = 1.0
+_NEIGHBOURS_BY_OTHER_LABELS = 0.5
+_SAME_TERMS = 1.5
+_SAME_CONTENTS = 2.0  # times the share of the words and arcs below them that both have
+_SAME_DETAILS = 0.01
+
+#: Arcs are paired in rounds. In each, two arcs must agree in this, which is ever less.
+_ARC_KEYS: list[Callable[[Arc], Hashable]] = [
+    lambda arc: arc,
+    lambda arc: (arc.source, arc.target),
+    lambda arc: (arc.label, arc.target),
+    lambda arc: (arc.source, arc.label),
+    lambda arc: arc.target,
+]
+_NO_NODE = -1
 
 
-class OutlineNode(NamedTuple):
-    kind: Literal["top", "word", "variable", "clause"]
-    #: A word, a variable's name, or the three terms of a clause such as `M0 wdt:P57 ?x0`.
-    terms: tuple[str, ...]
-    #: What the form says beyond the word, such as the `*` of a definite noun.
-    details: tuple[str, ...] = ()
-
-
-class Arc(NamedTuple):
-    source: int
-    label: str
-    target: int
-
-
-class FormOutline:
-    """A form's nodes in the order in which they were written, and the arcs between them."""
-
-    def __init__(self, nodes: Sequence[OutlineNode], arcs: Sequence[Arc]) -> None:
-        self.nodes, self.arcs = nodes, arcs
-        self.word_counts = Counter(node.terms for node in nodes if node.kind == "word")
-        self.children: list[list[tuple[str, int]]] = [[] for _ in nodes]
-        self.parents: list[list[tuple[str, int]]] = [[] for _ in nodes]
-        for source, label, target in arcs:
-            self.children[source].append((label, target))
-            self.parents[target].append((label, source))
-        #: For each node, the words and arcs at it and below it. Similar nodes share many.
-        self.contents: list[set[Hashable]] = [set(enumerate(node.terms)) for node in nodes]
-        for source in reversed(range(len(nodes))):
-            for label, target in self.children[source]:
-                self.contents[source].add((nodes[source].terms, label, nodes[target].terms))
-                if target > source:
-                    self.contents[source] |= self.contents[target]
+class PairedArcs(NamedTuple):
+    #: The output's arc for each arc of the gold that has one, by the gold arc's index.
+    by_gold_index: dict[int, Arc]
+    #: The output's other arcs.
+    extra: list[Arc]
 
 
 def match_nodes(gold: FormOutline, output: FormOutline) -> dict[int, int]:
@@ -63,22 +53,54 @@ def match_nodes(gold: FormOutline, output: FormOutline) -> dict[int, int]:
     matcher.pair_unique_words()
     # A leaf waits for its parent. Or else the *the* of one phrase would pair with that of another.
     for with_leaves in (False, True):
-        matcher.offer_equal_words(with_leaves)
+        matcher.offer_equal_terms(with_leaves)
         matcher.take_offers()
     return matcher.gold_of
 
 
+def match_arcs(gold: FormOutline, output: FormOutline, gold_of: Mapping[int, int]) -> PairedArcs:
+    """Pair the arcs, given the gold's node for each node of the output that has one."""
+    paired: dict[int, Arc] = {}
+    unpaired = list(output.arcs)
+    for key_of in _ARC_KEYS:
+        free_by_key = defaultdict(list)
+        for index, gold_arc in enumerate(gold.arcs):
+            if index not in paired:
+                free_by_key[key_of(gold_arc)].append(index)
+        waiting, unpaired = unpaired, []
+        for arc in waiting:
+            source, target = gold_of.get(arc.source, _NO_NODE), gold_of.get(arc.target, _NO_NODE)
+            if indices := free_by_key.get(key_of(Arc(source, arc.label, target))):
+                paired[indices.pop(0)] = arc
+            else:
+                unpaired.append(arc)
+    return PairedArcs(paired, unpaired)
+
+
+class _Offer(NamedTuple):
+    """Two nodes that might be paired. The least offer is the best."""
+
+    negated_score: float
+    #: How far apart the two were written, which breaks a tie.
+    distance: int
+    output_node: int
+    gold_node: int
+
+
 class _Matcher:
-    """Pairs of nodes wait in a heap. Pairing two nodes offers their neighbours, at a new score."""
+    """Offers wait in a heap. Pairing two nodes offers their neighbours, at a higher score.
+
+    An older offer for the same nodes stays in the heap, and is dropped once either node is taken.
+    """
 
     def __init__(self, gold: FormOutline, output: FormOutline) -> None:
         self._gold, self._output = gold, output
+        #: The pairs so far, from the output's node to the gold's. `_taken` has its values.
         self.gold_of: dict[int, int] = {}
         self._taken: set[int] = set()
-        #: The negated score, the distance as a tie-break, the output's node and the gold's.
-        self._offers: list[tuple[float, int, int, int]] = []
-        #: How well each pair agrees with the neighbours that are paired already.
-        self._agreement: dict[tuple[int, int], float] = defaultdict(float)
+        self._offers: list[_Offer] = []
+        #: For an output's node and a gold's, what they have scored by their paired neighbours.
+        self._neighbour_score: dict[tuple[int, int], float] = defaultdict(float)
 
     def pair_unique_words(self) -> None:
         """A word that each form has just once is the same node, wherever it stands."""
@@ -89,50 +111,55 @@ class _Matcher:
             if is_unique and node.kind == "word":
                 self.pair(number, in_gold[node.kind, node.terms])
 
-    def offer_equal_words(self, with_leaves: bool) -> None:
-        with_terms = defaultdict(list)
-        for number, node in enumerate(self._gold.nodes):
-            if number not in self._taken and (with_leaves or self._gold.children[number]):
-                with_terms[node.terms].append(number)
-        for number, node in enumerate(self._output.nodes):
-            if with_leaves or self._output.children[number]:
-                for gold_number in with_terms.get(node.terms, ()):
-                    self._offer(number, gold_number)
+    def offer_equal_terms(self, with_leaves: bool) -> None:
+        free_by_terms = defaultdict(list)
+        for gold_node, node in enumerate(self._gold.nodes):
+            if gold_node not in self._taken and (with_leaves or not self._gold.is_leaf(gold_node)):
+                free_by_terms[node.terms].append(gold_node)
+        for output_node, node in enumerate(self._output.nodes):
+            if with_leaves or not self._output.is_leaf(output_node):
+                for gold_node in free_by_terms.get(node.terms, ()):
+                    self._offer(output_node, gold_node)
 
     def take_offers(self) -> None:
         while self._offers:
-            *_, in_output, in_gold = heapq.heappop(self._offers)
-            if self._are_free(in_output, in_gold):
-                self.pair(in_output, in_gold)
+            offer = heapq.heappop(self._offers)
+            if self._are_free(offer.output_node, offer.gold_node):
+                self.pair(offer.output_node, offer.gold_node)
 
-    def pair(self, in_output: int, in_gold: int) -> None:
-        self.gold_of[in_output] = in_gold
-        self._taken.add(in_gold)
+    def pair(self, output_node: int, gold_node: int) -> None:
+        self.gold_of[output_node] = gold_node
+        self._taken.add(gold_node)
         output, gold = self._output, self._gold
-        neighbours = [
-            *product(output.children[in_output], gold.children[in_gold]),
-            *product(output.parents[in_output], gold.parents[in_gold]),
-        ]
-        for (output_label, output_node), (gold_label, gold_node) in neighbours:
-            if output_label == gold_label:
-                self._offer(output_node, gold_node, agreement=1)
-            elif output.nodes[output_node].terms == gold.nodes[gold_node].terms:
-                self._offer(output_node, gold_node, agreement=0.5)
+        for arc, gold_arc in product(output.arcs_from[output_node], gold.arcs_from[gold_node]):
+            self._offer_neighbours(arc.target, gold_arc.target, arc.label == gold_arc.label)
+        for arc, gold_arc in product(output.arcs_to[output_node], gold.arcs_to[gold_node]):
+            self._offer_neighbours(arc.source, gold_arc.source, arc.label == gold_arc.label)
 
-    def _are_free(self, in_output: int, in_gold: int) -> bool:
-        return in_output not in self.gold_of and in_gold not in self._taken
+    def _offer_neighbours(self, output_node: int, gold_node: int, by_one_label: bool) -> None:
+        if by_one_label:
+            self._offer(output_node, gold_node, _NEIGHBOURS_BY_ONE_LABEL)
+        elif self._output.nodes[output_node].terms == self._gold.nodes[gold_node].terms:
+            self._offer(output_node, gold_node, _NEIGHBOURS_BY_OTHER_LABELS)
 
-    def _offer(self, in_output: int, in_gold: int, agreement: float = 0) -> None:
-        """Put a pair on the heap, scored by its paired neighbours, its words and what is below."""
-        one, other = self._output.nodes[in_output], self._gold.nodes[in_gold]
-        has_same_terms = one.terms == other.terms
-        if not self._are_free(in_output, in_gold) or one.kind != other.kind:
+    def _are_free(self, output_node: int, gold_node: int) -> bool:
+        return output_node not in self.gold_of and gold_node not in self._taken
+
+    def _offer(self, output_node: int, gold_node: int, new_neighbour_score: float = 0) -> None:
+        in_output, in_gold = self._output.nodes[output_node], self._gold.nodes[gold_node]
+        if not self._are_free(output_node, gold_node) or in_output.kind != in_gold.kind:
             return
-        if one.kind == "variable" and not has_same_terms:  # variables were renamed beforehand
+        has_same_terms = in_output.terms == in_gold.terms
+        if in_output.kind == "variable" and not has_same_terms:  # they were renamed beforehand
             return
-        self._agreement[in_output, in_gold] += agreement
-        below_output, below_gold = self._output.contents[in_output], self._gold.contents[in_gold]
-        overlap = 2 * len(below_output & below_gold) / (len(below_output) + len(below_gold))
-        score = self._agreement[in_output, in_gold] + 1.5 * has_same_terms + 2 * overlap
-        score += 0.01 * (one.details == other.details)
-        heapq.heappush(self._offers, (-score, abs(in_output - in_gold), in_output, in_gold))
+        self._neighbour_score[output_node, gold_node] += new_neighbour_score
+        contents, gold_contents = self._output.contents[output_node], self._gold.contents[gold_node]
+        overlap = 2 * len(contents & gold_contents) / (len(contents) + len(gold_contents))
+        score = (
+            self._neighbour_score[output_node, gold_node]
+            + _SAME_TERMS * has_same_terms
+            + _SAME_CONTENTS * overlap
+            + _SAME_DETAILS * (in_output.details == in_gold.details)
+        )
+        distance = abs(output_node - gold_node)
+        heapq.heappush(self._offers, _Offer(-score, distance, output_node, gold_node))
