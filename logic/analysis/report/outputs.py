@@ -13,7 +13,8 @@ from logic.analysis.predict.comparison import Comparison
 from logic.analysis.predict.outputs import Outcome, read_output
 from logic.corpus import Corpus, Example
 from logic.corpus.equality.difference import are_parses
-from logic.corpus.equality.marks import MarkedLine, graded_words, marked_lines, marked_tokens
+from logic.corpus.equality.lines import MarkedLine
+from logic.corpus.equality.marks import graded_words, marked_lines, marked_tokens
 
 
 class ShownOutcome(NamedTuple):
