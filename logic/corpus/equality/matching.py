@@ -77,7 +77,7 @@ def match_arcs(gold: FormOutline, output: FormOutline, gold_of: Mapping[int, int
     return PairedArcs(paired, unpaired)
 
 
-class _Offer(NamedTuple):
+class _NodeOffer(NamedTuple):
     """Two nodes that might be paired. The least offer is the best."""
 
     negated_score: float
@@ -98,7 +98,7 @@ class _Matcher:
         #: The pairs so far, from the output's node to the gold's. `_taken` has its values.
         self.gold_of: dict[int, int] = {}
         self._taken: set[int] = set()
-        self._offers: list[_Offer] = []
+        self._offers: list[_NodeOffer] = []
         #: For an output's node and a gold's, what they have scored by their paired neighbours.
         self._neighbour_score: dict[tuple[int, int], float] = defaultdict(float)
 
@@ -162,4 +162,4 @@ class _Matcher:
             + _SAME_DETAILS * (in_output.details == in_gold.details)
         )
         distance = abs(output_node - gold_node)
-        heapq.heappush(self._offers, _Offer(-score, distance, output_node, gold_node))
+        heapq.heappush(self._offers, _NodeOffer(-score, distance, output_node, gold_node))
