@@ -95,7 +95,8 @@ def _refuse_ignored_widths(declarations: Declarations, model: Model) -> None:
     `Model` does not check this itself, so that a checkpoint with such a line still loads.
     """
     specs: dict[str, EncoderSpec | DecoderSpec] = {**declarations.encoders, **declarations.decoders}
-    for name, module in (*model.encoders.items(), *model.decoders.items()):
+    modules: dict[str, Encoder | Decoder] = {**model.encoders, **model.decoders}
+    for name, module in modules.items():
         spec = specs[name]
         sorts = {**spec.signature.vertex_kinds, **spec.signature.sorts}
         for sort, width in spec.widths.items():

@@ -7,7 +7,11 @@
 1.0
 
 decoder.py has the public calls, and base.py the weights. The heads are in heads.py, variables.py
-and written_heads.py; memory.py adds attention and copying. Each call makes a request (request.py),
-which scoring.py answers for given terms. To make terms, sampling.py and beam.py grow them through
-growth.py, and constrained.py keeps those that pass the user's rules. shortcuts.py is for speed.
+and written_heads.py. Each call makes a request (request.py), which these answer:
+
+- scoring.py and node_vectors.py, for given terms;
+- sampling.py, or beam.py with agendas.py, which make terms through growth.py;
+- constrained.py, which keeps only the terms that pass the user's rules.
+
+attention.py, memory.py and copying.py let a decoder read a sentence. shortcuts.py is for speed.
 """

@@ -20,8 +20,8 @@ from qvr_bridge.nn.base.arrays import Ints
 from qvr_bridge.nn.base.layers import Named
 from qvr_bridge.nn.base.modules import Declared
 from qvr_bridge.nn.base.widths import all_widths
+from qvr_bridge.nn.decoder.attention import Attention, Pointer, Recurrence
 from qvr_bridge.nn.decoder.heads import Heads
-from qvr_bridge.nn.decoder.memory import Attention, Pointer, Recurrence
 from qvr_bridge.resolver.decoders import DEFAULT_DEPTH
 from qvr_bridge.terms import Word, word_key
 
@@ -64,32 +64,45 @@ class DecoderBase(Declared):
         }
         self._least_depths: dict[tuple[str, frozenset[str]], Ints] = {}
 
-        heads = defaults or Heads(signature, self.widths)
-        with_arguments = {name: op for name, op in signature.operations.items() if op.arguments}
         self.structure = _given(structure, signature.sorts, "structure", "sort")
-        for sort in signature.sorts:
-            if sort not in self.structure:
-                self.structure[sort] = heads.structure(sort)
         self.primitive = _given(primitive, self.vocabularies, "primitive", "sort with words")
-        for sort, words in self.vocabularies.items():
-            if sort not in self.primitive:
-                self.primitive[sort] = heads.primitive(sort, words)
+        with_arguments = {name: op for name, op in signature.operations.items() if op.arguments}
         #: With memory, an operation that is missing here is left to `recurrence`.
         self.factor = _given(factor, with_arguments, "factor", "operation with arguments")
-        for name, operation in with_arguments.items():
-            if name not in self.factor and (not memory or heads.replaces_factor(operation)):
-                self.factor[name] = heads.factor(operation)
-        self.select = Named({sort: heads.select(sort) for sort in signature.sorts})
+        self.select = Named[nn.Module]()
+        self._add_missing_heads(defaults or Heads(signature, self.widths))
 
         if memory:
             if len(set(self.widths.values())) > 1:
                 raise KanlogError("a decoder with memory needs one width for all its sorts")
             self.attention = Attention(self.width, memory) if attention is None else attention
+            #: For each data sort, the logits of copying each position of the source.
             self.copy = Named({sort: Pointer(self.width, memory) for sort in self.vocabularies})
             if len(self.factor) < len(with_arguments):
                 self.recurrence = Recurrence(signature, self.width)
         elif attention is not None:
             raise KanlogError("attention= needs memory=, the width of the source's vectors")
+
+    def _add_missing_heads(self, defaults: Heads) -> None:
+        for sort in self.signature.sorts:
+            if sort not in self.structure:
+                self.structure[sort] = defaults.structure(sort)
+        for sort, words in self.vocabularies.items():
+            if sort not in self.primitive:
+                self.primitive[sort] = defaults.primitive(sort, words)
+        for name, operation in self.signature.operations.items():
+            is_left_to_recurrence = self.memory_width and not defaults.replaces_factor(operation)
+            if operation.arguments and name not in self.factor and not is_left_to_recurrence:
+                self.factor[name] = defaults.factor(operation)
+        for sort in self.signature.sorts:
+            self.select[sort] = defaults.select(sort)
+
+    def offers_bound_var(self, sort: str) -> bool:
+        """Whether a node of this sort can be `BoundVar`, the use of a variable that is in scope.
+
+        It always can, but at the data and index sorts of a checkpoint of format 1 or 2.
+        """
+        return sort in self.structure
 
     @property
     def width(self) -> int:

@@ -49,7 +49,9 @@ class RuleFilter:
     """One call's search for terms that pass. It has each distinct term judged once."""
 
     def __init__(self, request: Request, rules: Constraints, effort: int) -> None:
-        self.request, self.rules, self.effort = request, rules, effort
+        self.request = request
+        self.rules = rules
+        self.effort = effort
         self._verdicts: dict[Flat, bool] = {}  # whether it passes, by the term's packed form
 
     def mended(self, terms: Sequence[Term | None]) -> list[Term | None]:
@@ -64,48 +66,52 @@ class RuleFilter:
 
     @collector_paused()
     def best(self, code_rows: Ints, width: int, count: int) -> list[list[ScoredTerm]]:
-        """For each of these rows of the request's codes, the first `count` terms that pass.
+        """For each of these distinct rows of the codes, the first `count` terms that pass.
 
         The beam starts with this width, and widens for the codes that still lack terms.
         """
-        results: list[list[ScoredTerm]] = [[] for _ in code_rows]
-        lacking = list(range(len(code_rows)))  # indices into `code_rows` and `results`
+        best: dict[int, list[ScoredTerm]] = {row: [] for row in code_rows.tolist()}
+        lacking = list(best)  # the codes for which a wider beam may find more terms
         while lacking:
-            beams = zip(lacking, search(self.request, code_rows[lacking], width), strict=True)
+            beams = zip(lacking, search(self.request, np.array(lacking), width), strict=True)
             still_lacking = []
-            # As many beams at a time as hold MOST_KEPT terms, each under its index.
-            while part := dict(islice(beams, max(1, MOST_KEPT // width))):
-                for index, passing in self._first_to_pass(part, count).items():
+            beams_at_once = max(1, MOST_KEPT // width)
+            while beam_of_code := dict(islice(beams, beams_at_once)):
+                for row, passing in self._first_to_pass(beam_of_code, count).items():
                     # A wider beam may lose terms that a narrower one found.
-                    results[index] = max(passing, results[index], key=len)
+                    best[row] = max(passing, best[row], key=len)
                     # A beam that `is_all` has every term of the decoder, so widening is no use.
-                    if len(results[index]) < count and not part[index].is_all:
-                        still_lacking.append(index)
+                    if len(best[row]) < count and not beam_of_code[row].is_all:
+                        still_lacking.append(row)
             lacking = still_lacking if width < self.effort else []
             width = min(WIDENING * width, self.effort)
-        if missing := results.count([]):
-            message = (
-                f"no term passes the rules for {counted(missing, 'code')}, at effort {self.effort}"
-            )
+        if failures := sum(not terms for terms in best.values()):
+            codes = counted(failures, "code")
+            message = f"no term passes the rules for {codes}, at effort {self.effort}"
             warnings.warn(message, NoTermWarning, stacklevel=2)
-        return results
+        return list(best.values())
 
     def _first_to_pass(self, beams: dict[int, Beam], count: int) -> dict[int, list[ScoredTerm]]:
-        """The first terms of each beam that pass. Few beyond those are built or judged."""
+        """For each code's beam, its first `count` terms that pass.
+
+        A beam builds its terms as they are read. So the beams are read a few terms at a time, in
+        rounds of one call of clingo, and few terms beyond those wanted are built or judged.
+        """
         passing: dict[int, list[ScoredTerm]] = {row: [] for row in beams}
         lacking, rounds = list(beams), 0
         while lacking:
             rounds += 1
-            # A round is one call of clingo. Each beam gives it the terms that are wanted, or its
-            # share of a worthwhile call, or, if it keeps failing, one more every second round. That
-            # gets through n terms in about 2 * sqrt(n) calls. The 2 affects only the speed.
-            per_beam = max(count, TERMS_AT_ONCE // len(lacking), rounds // 2)
-            taken = [(row, pair) for row in lacking for pair in islice(beams[row].terms, per_beam)]
-            verdicts = self._passes([term for _, (term, _) in taken])
-            for (row, pair), passes in zip(taken, verdicts, strict=True):
+            share_of_a_call = TERMS_AT_ONCE // len(lacking)
+            # A beam that keeps failing gives ever more, so n terms take about 2 * sqrt(n) rounds.
+            per_beam = max(count, share_of_a_call, rounds // 2)
+            read = [
+                (row, scored) for row in lacking for scored in islice(beams[row].terms, per_beam)
+            ]
+            verdicts = self._passes([term for _, (term, _) in read])
+            for (row, scored), passes in zip(read, verdicts, strict=True):
                 if passes and len(passing[row]) < count:
-                    passing[row].append(pair)
-            not_exhausted = dict.fromkeys(row for row, _ in taken)
+                    passing[row].append(scored)
+            not_exhausted = dict.fromkeys(row for row, _ in read)
             lacking = [row for row in not_exhausted if len(passing[row]) < count]
         return passing
 

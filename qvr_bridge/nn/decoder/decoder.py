@@ -6,7 +6,7 @@ heads, and this file has the public calls. Each checks its arguments and puts th
 for `Scoring` (given terms), `Unfolding` (sample and greedy) or `search` (beam).
 
 In every call, `ctx` has the free variables, and `sort` is that of the root, by default the
-signature's principal one.
+signature's principal one. `@entry_point` keeps torch.compile out of a call.
 """
 
 from __future__ import annotations
@@ -36,15 +36,16 @@ from qvr_bridge.nn.decoder import scoring
 from qvr_bridge.nn.decoder.base import DecoderBase
 from qvr_bridge.nn.decoder.beam import search
 from qvr_bridge.nn.decoder.constrained import EFFORT, RuleFilter
-from qvr_bridge.nn.decoder.memory import Memory, SourceWords
+from qvr_bridge.nn.decoder.copying import SourceWords
+from qvr_bridge.nn.decoder.memory import Memory
 from qvr_bridge.nn.decoder.request import Request
 from qvr_bridge.nn.decoder.sampling import Unfolding
 from qvr_bridge.resolver.entries import MAX_COUNT
 from qvr_bridge.terms import Term, Word, is_lone
 
 RuleSource = Constraints | StrPath | Iterable[StrPath]
-#: Below the one, float32 logits overflow. Above the other, all choices are as good as even.
-LOWEST_TEMPERATURE, HIGHEST_TEMPERATURE = 1e-6, 1e6
+LOWEST_TEMPERATURE = 1e-6  # below this, float32 logits overflow
+HIGHEST_TEMPERATURE = 1e6  # above this, all choices are as good as even
 
 
 class Decoder(DecoderBase, Scriptable):
@@ -127,7 +128,7 @@ class Decoder(DecoderBase, Scriptable):
         """A random term for a code, or a list with one for each row.
 
         Without a `seed`, torch's global generator gives one. Every choice's logits are divided by
-        the `temperature`. None stands for a term that passes `max_nodes`, or is not found.
+        the `temperature`. None stands for a term that outgrows `max_nodes`, or is not found.
         """
         if not LOWEST_TEMPERATURE <= temperature <= HIGHEST_TEMPERATURE:
             raise KanlogError(
@@ -193,10 +194,11 @@ class Decoder(DecoderBase, Scriptable):
         request = self._request(
             self._matrix(codes, sort), ctx, sort, memory, mask, words, max_nodes
         )
-        every_code, judge = np.arange(len(request.codes)), _judge(request, rules, effort)
+        every_code = np.arange(len(request.codes))
+        rule_filter = _rule_filter(request, rules, effort)
         with torch.no_grad():
-            if judge:
-                best = judge.best(every_code, width, count)
+            if rule_filter:
+                best = rule_filter.best(every_code, width, count)
             else:
                 beams = search(request, every_code, width)
                 best = [list(islice(beam.terms, count)) for beam in beams]
@@ -204,7 +206,11 @@ class Decoder(DecoderBase, Scriptable):
         return best[0] if codes.dim() == 1 else best
 
     def call_in_body(self, frame: Frame, method: str, arguments: list[BodyValue]) -> BodyValue:
-        """Serve a call in a written expression, for all the frame's rows at once if possible."""
+        """Serve a call in a .qvr expression, such as the loss `-D.log_prob(term, code)`.
+
+        The expression runs for a batch of examples, the frame's rows. Scoring serves them all at
+        once, and any other call falls back on one row at a time.
+        """
         if method == "__call__" and len(arguments) == 1:
             return Distribution(self, arguments[0])
         if method == "log_prob" and len(arguments) == 2:
@@ -223,6 +229,7 @@ class Decoder(DecoderBase, Scriptable):
         words: SourceWords | None,
         max_nodes: int | None = None,
     ) -> Request:
+        """The checked inputs of one call. `codes` is a matrix."""
         for name, declared in self.signature.sorts.items():
             if declared.kind == "data" and name not in self.vocabularies:
                 raise KanlogError(
@@ -245,11 +252,11 @@ class Decoder(DecoderBase, Scriptable):
 
     def _unfold(self, request: Request, rules: RuleSource | None, effort: int) -> list[Term | None]:
         """Grow a term for each code, and replace those that break the rules."""
-        judge = _judge(request, rules, effort)
+        rule_filter = _rule_filter(request, rules, effort)
         with torch.no_grad():
             terms = Unfolding(request).run()
-            if judge:
-                terms = judge.mended(terms)
+            if rule_filter:
+                terms = rule_filter.mended(terms)
         self._fire(terms, request.codes)
         return terms
 
@@ -266,8 +273,8 @@ class Decoder(DecoderBase, Scriptable):
         width = self.widths[root]
         if not isinstance(codes, Tensor) or codes.dim() not in (1, 2) or codes.shape[-1] != width:
             # `describe` skips a first axis, which it takes for a batch's.
-            found = describe(codes[None] if isinstance(codes, Tensor) else codes)
-            raise KanlogError(f"a code of sort {root} is a vector of width {width}, not {found}")
+            given = describe(codes[None] if isinstance(codes, Tensor) else codes)
+            raise KanlogError(f"a code of sort {root} is a vector of width {width}, not {given}")
         return codes.to(self.like).reshape(-1, width)
 
     def _paired(self, terms: Any, codes: Tensor, sort: str | None) -> tuple[list[Any], Tensor]:
@@ -287,7 +294,7 @@ def _choices(request: Request, terms: list[Term], *, greedy: bool) -> Iterable[s
     return scoring.Scoring(request, batch, greedy=greedy).choices() if terms else []
 
 
-def _judge(request: Request, rules: RuleSource | None, effort: int) -> RuleFilter | None:
+def _rule_filter(request: Request, rules: RuleSource | None, effort: int) -> RuleFilter | None:
     """What keeps only the terms that pass the rules, or None if there are no rules."""
     _check_counts(effort=effort)
     if not rules:

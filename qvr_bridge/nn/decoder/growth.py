@@ -7,7 +7,8 @@ in its scope also see its new variables. So `Fun(Num, BoundVar(0))` grows like t
     open Expr                         choose Fun
     open Ty, open Expr that sees x    choose Num, then BoundVar, then x among the variables
 
-`Growth` does each step for many nodes at once. Which choice is made is up to its caller.
+`Growth` does each step for many nodes at once. Which choice is made is up to its caller. A sort is
+a type: an object sort holds operations, a data sort words, and an index sort bare indices.
 
 The `Request` has the codes, which are the roots' vectors, and gives the heads' outputs. A variable
 is named by its de Bruijn index, the count of variables between it and its use. Each bound variable
@@ -40,7 +41,7 @@ _VARIABLE = np.dtype(
         ("sort", np.int64),  # a place in the signature's sorts
         ("level", np.int64),  # how many variables are in scope outside it
         ("outer", np.int64),  # the variable one level out, or NONE
-        ("sorts_in_scope", np.int64),  # its sort and those outside it: a place in `_sets_of_sorts`
+        ("sorts_in_scope", np.int64),  # its sort and those outside it: a place in `sets_of_sorts`
     ]
 )
 
@@ -62,61 +63,100 @@ class OpenNodes(NamedTuple):
     """Nodes of one sort that are still to be decided, a row each."""
 
     vectors: Tensor
-    code: Ints  # the row of the request's codes that the node's term grows from
+    code_row: Ints  # the row of the request's codes that the node's term grows from
     innermost: Ints  # the variable that is BoundVar(0) at the node, or NONE if none is in scope
 
     def subset(self, rows: Ints) -> OpenNodes:
         vectors = self.vectors.index_select(0, as_tensor(rows, self.vectors))
-        return OpenNodes(vectors, self.code[rows], self.innermost[rows])
+        return OpenNodes(vectors, self.code_row[rows], self.innermost[rows])
 
     @classmethod
     def joined(cls, parts: Sequence[OpenNodes]) -> OpenNodes:
-        vectors, code, innermost = zip(*parts, strict=True)
-        return cls(torch.cat(vectors), np.concatenate(code), np.concatenate(innermost))
+        vectors, code_rows, innermost = zip(*parts, strict=True)
+        return cls(torch.cat(vectors), np.concatenate(code_rows), np.concatenate(innermost))
+
+
+class _BoundVariables:
+    """All the variables that one call has bound, numbered in that order.
+
+    Which choices a node has depends on the set of the sorts of the variables that it sees. Few such
+    sets occur, so they are numbered too. Set 0 is the empty one.
+    """
+
+    def __init__(self, sort_names: list[str], like: Tensor) -> None:
+        self.sets_of_sorts: list[frozenset[str]] = [frozenset()]
+        self._sort_names = sort_names
+        self._records = np.zeros(0, _VARIABLE)  # with spare rows after the first `_count`
+        self._count = 0
+        self._entries = Store(0, like)  # for each variable, the vector by which it is chosen
+
+    def bind(self, sort: str, entries: Tensor, outer: Ints) -> Ints:
+        """Bind a new variable just inside each of the `outer` ones, and return their numbers."""
+        outer_sets, outer_set_of_variable = distinct(self.sorts_in_scope(outer))
+        wider_sets = [self._set_number(self.sets_of_sorts[known] | {sort}) for known in outer_sets]
+        first, self._count = self._count, self._count + len(outer)
+        self._records = with_room(self._records, self._count)
+        new = self._records[first : self._count]
+        new["sort"] = self._sort_names.index(sort)
+        new["level"] = np.where(outer == NONE, 0, self._records["level"][outer] + 1)
+        new["outer"] = outer
+        new["sorts_in_scope"] = np.array(wider_sets)[outer_set_of_variable]
+        return self._entries.add(entries)
+
+    def sorts_in_scope(self, innermost: Ints) -> Ints:
+        """For nodes with these innermost variables, a place in `sets_of_sorts`."""
+        if not self._count:
+            return np.zeros(len(innermost), np.int64)
+        return np.where(innermost == NONE, 0, self._records["sorts_in_scope"][innermost])
+
+    def to_choose_from(self) -> Variables:
+        bound = self._records[: self._count]
+        return Variables(
+            self._sort_names, bound["sort"], bound["level"], bound["outer"], self._entries
+        )
+
+    def _set_number(self, sorts: frozenset[str]) -> int:
+        if sorts not in self.sets_of_sorts:
+            self.sets_of_sorts.append(sorts)
+        return self.sets_of_sorts.index(sorts)
 
 
 class Growth:
-    """Opens nodes, gives the logits of their choices, and keeps the variables that get bound."""
+    """Opens nodes, and gives the logits of their choices."""
 
     def __init__(self, request: Request) -> None:
         self.request = request
         self.decoder = decoder = request.decoder
-        self._sort_names = list(decoder.signature.sorts)
-        self._variables = np.zeros(0, _VARIABLE)
-        self._variable_count = 0
-        # For each variable, what choosing it is based on: its annotation's vector, or zeros.
-        self._entries = Store(0, decoder.like)
-        self._sets_of_sorts: list[frozenset[str]] = [frozenset()]
-
         self._check_inhabited()
-        # The caller's free variables are bound once, and all the terms share them.
+        self._variables = _BoundVariables(list(decoder.signature.sorts), decoder.like)
+        # The caller's free variables (the context) are bound once, and all the terms share them.
         self._innermost_at_root = np.array([NONE])
         vectors = request.context.vectors(decoder.widths, decoder.like)
         for sort, vector in zip(request.context.sorts, vectors, strict=True):
-            self._innermost_at_root = self._bind(sort, vector, self._innermost_at_root)
+            self._innermost_at_root = self._variables.bind(sort, vector, self._innermost_at_root)
 
-    def roots(self, code: Ints) -> OpenNodes:
+    def roots(self, code_rows: Ints) -> OpenNodes:
         """An open node for each of these rows of the request's codes."""
-        codes = self.request.codes
-        vectors = self.request.attended(codes.index_select(0, as_tensor(code, codes)), code)
-        return OpenNodes(vectors, code, self._innermost_at_root.repeat(len(code)))
+        codes = self.request.codes.index_select(0, as_tensor(code_rows, self.request.codes))
+        innermost = self._innermost_at_root.repeat(len(code_rows))
+        return OpenNodes(self.request.attended(codes, code_rows), code_rows, innermost)
 
     def children(self, operation: Operation, parents: OpenNodes) -> list[OpenNodes]:
         """The nodes that open at each argument when the parents take this operation."""
-        vectors = self.request.children(operation, parents.vectors, parents.code)
-        in_scope = parents.innermost
+        vectors = self.request.children(operation, parents.vectors, parents.code_row)
+        newest = parents.innermost
         for variable in operation.variables:
+            # A variable is known by the vector of the argument that annotates it, such as its type.
             if variable.annotation is None:
-                entries = vectors[0].new_zeros(len(in_scope), self.decoder.widths[variable.sort])
+                entries = vectors[0].new_zeros(len(newest), self.decoder.widths[variable.sort])
             else:
-                # `annotation` is the slot of the argument that annotates it, such as its type.
                 entries = vectors[variable.annotation]
-            in_scope = self._bind(variable.sort, entries, in_scope)
+            newest = self._variables.bind(variable.sort, entries, outer=newest)
         children = []
         for slot, child_vectors in enumerate(vectors):
             is_annotation = slot < operation.first_scoped  # and so outside the binder's scope
-            innermost = parents.innermost if is_annotation else in_scope
-            children.append(OpenNodes(child_vectors, parents.code, innermost))
+            innermost = parents.innermost if is_annotation else newest
+            children.append(OpenNodes(child_vectors, parents.code_row, innermost))
         return children
 
     def operation_logits(self, sort: str, nodes: OpenNodes, depth_left: Ints | int) -> Tensor:
@@ -124,22 +164,19 @@ class Growth:
 
         A choice that cannot finish within `depth_left`, which is a number or a column, has -inf.
         """
-        # (sets of sorts, choices): the least depth in which each choice can finish.
-        needed = self.decoder.least_depths(sort, self._sets_of_sorts)
-        too_deep = needed.take(self._sorts_in_scope(nodes.innermost), 0) > depth_left
+        variables = self._variables
+        needed_depth = self.decoder.least_depths(sort, variables.sets_of_sorts)  # (sets, choices)
+        is_too_deep = needed_depth.take(variables.sorts_in_scope(nodes.innermost), 0) > depth_left
         logits = self.request.structure_logits(sort, nodes.vectors)
-        return logits.masked_fill(as_tensor(too_deep, logits), -torch.inf)
+        return logits.masked_fill(as_tensor(is_too_deep, logits), -torch.inf)
 
     def may_be_variable(self, sort: str, nodes: OpenNodes) -> Ints:
         """For each node of a data or index sort, whether BoundVar is on offer there."""
-        # For each set of sorts. Decoders from old checkpoints have no `structure` at such a sort.
-        is_offered = [
-            sort in sorts and sort in self.decoder.structure for sorts in self._sets_of_sorts
-        ]
-        if not any(is_offered):
-            return np.zeros(len(nodes.code), bool)
-        offered: Ints = np.array(is_offered)[self._sorts_in_scope(nodes.innermost)]
-        return offered
+        set_has_sort = [sort in sorts for sorts in self._variables.sets_of_sorts]
+        if not any(set_has_sort) or not self.decoder.offers_bound_var(sort):
+            return np.zeros(len(nodes.code_row), bool)
+        is_offered: Ints = np.array(set_has_sort)[self._variables.sorts_in_scope(nodes.innermost)]
+        return is_offered
 
     def variable_logits(
         self, sort: str, nodes: OpenNodes, *, any_sort: bool
@@ -148,44 +185,12 @@ class Growth:
 
         A BoundVar chooses among the variables of its own sort, and a bare index among `any_sort`.
         """
-        bound = self._variables[: self._variable_count]
-        variables = Variables(
-            self._sort_names, bound["sort"], bound["level"], bound["outer"], self._entries
-        )
-        select = self.decoder.select[sort]
+        variables, select = self._variables.to_choose_from(), self.decoder.select[sort]
         return variables.logits(select, None if any_sort else sort, nodes.vectors, nodes.innermost)
 
     def _check_inhabited(self) -> None:
-        decoder, sort = self.decoder, self.request.sort
-        given = frozenset(decoder.signature.sort(name).name for name in self.request.context.sorts)
-        least = decoder.signature.checker.least_depths(given).sorts
-        if sort not in least or least[sort] > decoder.depth:
-            raise UninhabitedError(f"the sort {sort} has no term of depth at most {decoder.depth}")
-
-    def _sorts_in_scope(self, innermost: Ints) -> Ints:
-        """For each node, the place in `_sets_of_sorts` of the sorts of the variables it sees."""
-        if not self._variable_count:
-            return np.zeros(len(innermost), np.int64)
-        return np.where(innermost == NONE, 0, self._variables["sorts_in_scope"][innermost])
-
-    def _bind(self, sort: str, entries: Tensor, outer: Ints) -> Ints:
-        """Bind a new variable just inside each of the `outer` ones, and return their numbers."""
-        # The distinct sets of sorts in scope, and which of them each new variable adds to.
-        outer_sets, which = distinct(self._sorts_in_scope(outer))
-        wider_sets = [
-            self._number_of(self._sets_of_sorts[number] | {sort}) for number in outer_sets
-        ]
-        numbers = self._entries.add(entries)
-        first, self._variable_count = self._variable_count, self._variable_count + len(numbers)
-        self._variables = with_room(self._variables, self._variable_count)
-        new = self._variables[first : self._variable_count]
-        new["sort"] = self._sort_names.index(sort)
-        new["level"] = np.where(outer == NONE, 0, self._variables["level"][outer] + 1)
-        new["outer"] = outer
-        new["sorts_in_scope"] = np.array(wider_sets)[which]
-        return numbers
-
-    def _number_of(self, sorts: frozenset[str]) -> int:
-        if sorts not in self._sets_of_sorts:
-            self._sets_of_sorts.append(sorts)
-        return self._sets_of_sorts.index(sorts)
+        signature, depth, sort = self.decoder.signature, self.decoder.depth, self.request.sort
+        free_sorts = frozenset(signature.sort(name).name for name in self.request.context.sorts)
+        least_depth = signature.checker.least_depths(free_sorts).sorts
+        if sort not in least_depth or least_depth[sort] > depth:
+            raise UninhabitedError(f"the sort {sort} has no term of depth at most {depth}")

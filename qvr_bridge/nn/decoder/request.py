@@ -19,7 +19,8 @@ from logic.errors import KanlogError
 from qvr_bridge.nn.base.arrays import Ints
 from qvr_bridge.nn.base.context import Context
 from qvr_bridge.nn.decoder.base import DecoderBase
-from qvr_bridge.nn.decoder.memory import CopyTable, Memory
+from qvr_bridge.nn.decoder.copying import CopyTable
+from qvr_bridge.nn.decoder.memory import Memory
 from qvr_bridge.signature import Operation
 from qvr_bridge.terms import Word
 
@@ -28,8 +29,8 @@ from qvr_bridge.terms import Word
 class Request:
     """What to decode, and how. Without a `random` generator, the likeliest is chosen.
 
-    The methods take a matrix with a row for each node. Their `code` says for each node which row of
-    `codes` its term grows from, and so which source of the memory it attends to.
+    The methods take a matrix with a row for each node. Their `code_rows` say for each node which
+    row of `codes` its term grows from, and so which source of the memory it attends to.
     """
 
     decoder: DecoderBase
@@ -42,27 +43,27 @@ class Request:
     temperature: float = 1.0
     _copy_tables: dict[str, CopyTable] = field(default_factory=dict)  # by data sort
 
-    def attended(self, vectors: Tensor, code: Ints) -> Tensor:
+    def attended(self, vectors: Tensor, code_rows: Ints) -> Tensor:
         """What the heads read of new nodes: their vectors, after attention if there is a memory."""
-        if self.memory is None or not len(code):
+        if self.memory is None or not len(code_rows):
             return vectors
-        attended = self.memory.read(self.decoder.attention, vectors, code)
+        attended = self.memory.read(self.decoder.attention, vectors, code_rows)
         return _of_width(attended, vectors.shape[1], "attention")
 
-    def children(self, operation: Operation, vectors: Tensor, code: Ints) -> list[Tensor]:
+    def children(self, operation: Operation, vectors: Tensor, code_rows: Ints) -> list[Tensor]:
         """For nodes with this operation, a matrix for each argument."""
-        decoder = self.decoder
+        decoder, count = self.decoder, len(code_rows)
         if operation.name in decoder.factor:
             widths = [decoder.widths[sort] for sort in operation.arguments]
             children = list(self.factor(operation, vectors).split_with_sizes(widths, 1))
         else:
             # A decoder with memory has one recurrent cell for the operations that have no head.
-            numbers = np.full(len(code), list(decoder.signature.operations).index(operation.name))
+            number = list(decoder.signature.operations).index(operation.name)
             children = [
-                decoder.recurrence(vectors, numbers, np.full(len(code), slot))
+                decoder.recurrence(vectors, np.full(count, number), np.full(count, slot))
                 for slot in range(len(operation.arguments))
             ]
-        return [self.attended(child, code) for child in children]
+        return [self.attended(child, code_rows) for child in children]
 
     def factor(self, operation: Operation, vectors: Tensor) -> Tensor:
         """The arguments' vectors end to end, by the operation's own head and before attention."""
@@ -76,20 +77,19 @@ class Request:
         A data or index sort has two: for a bare word or index, and for BoundVar.
         """
         signature = self.decoder.signature
-        count = (
-            len(signature.productions(sort)) + 1 if signature.sorts[sort].kind == "object" else 2
-        )
+        is_object = signature.sorts[sort].kind == "object"
+        count = len(signature.productions(sort)) + 1 if is_object else 2
         return _of_width(self.decoder.structure[sort](vectors), count, f"the structure of {sort}")
 
-    def word_logits(self, sort: str, vectors: Tensor, code: Ints) -> Tensor:
+    def word_logits(self, sort: str, vectors: Tensor, code_rows: Ints) -> Tensor:
         """A logit for each of `words(sort)`."""
         count = len(self.decoder.vocabularies[sort])
         listed = _of_width(self.decoder.primitive[sort](vectors), count, f"the primitive of {sort}")
         if self.memory is None or not self.copies:
             return listed
         # A logit for each position of each node's source.
-        pointed = self.memory.read(self.decoder.copy[sort], vectors, code)
-        return self.memory.with_copies(listed, pointed, self._copy_table(sort), code)
+        pointed = self.memory.read(self.decoder.copy[sort], vectors, code_rows)
+        return self._copy_table(sort).logits(listed, pointed, self.memory.source_of_code[code_rows])
 
     @property
     def copies(self) -> bool:
@@ -113,7 +113,8 @@ class Request:
                 "the decoder gives no choice a probability",
                 hint="do the codes or the weights hold nan, inf or huge numbers?",
             )
-        return scores - peak if self.temperature == 1 else (scores - peak).div_(self.temperature)
+        shifted = scores - peak
+        return shifted if self.temperature == 1 else shifted.div_(self.temperature)
 
     def _copy_table(self, sort: str) -> CopyTable:
         assert self.memory is not None
@@ -121,8 +122,8 @@ class Request:
             decoder = self.decoder
             # A sort that declares no vocabulary may copy any word.
             is_open = decoder.signature.sorts[sort].vocab is None
-            self._copy_tables[sort] = self.memory.copy_table(
-                decoder.vocabularies[sort], decoder.word_numbers[sort], is_open
+            self._copy_tables[sort] = self.memory.copyable.table(
+                decoder.vocabularies[sort], decoder.word_numbers[sort], is_open=is_open
             )
         return self._copy_tables[sort]
 
@@ -130,6 +131,6 @@ class Request:
 def _of_width(result: Tensor, width: int, head: str) -> Tensor:
     """What a head gave. A caller's own head may give the wrong number of columns."""
     if result.shape[1:] != (width,):
-        found = tuple(result.shape)
-        raise KanlogError(f"{head} must give {width} numbers for each node, and gave shape {found}")
+        shape = tuple(result.shape)
+        raise KanlogError(f"{head} must give {width} numbers for each node, and gave shape {shape}")
     return result

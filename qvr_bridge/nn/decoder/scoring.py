@@ -1,14 +1,19 @@
 """Following a decoder along given terms: every choice that it faces, and the one that was made.
 
-Each term comes with a code, its root's vector. `Scoring` first hands vectors down the term, by each
-operation's `factor` head. It then yields `Choices`, for many nodes at once: of an operation (the
-`structure` head), a word (`primitive`) or a variable (`select`). `log_probs` and `all_greedy`
-reduce those to one result for each term.
+A decoder gives each node of a term a vector, from which small networks (*heads*) give the logits of
+a choice. To write `Fun(Num, BoundVar(0))`, a function that returns its variable, it must choose:
 
-The terms are a `TermBatch`, with arrays by node. `symbol` is the node's operation, or is negative
-at a word, vector, variable or index. `owner` is its term, `slot` its place among its parent's
-arguments, `scope` the innermost variable that it sees, and `link` the variable that it refers to.
-`level` is by variable, and counts the variables outside it. NONE is -1.
+    at the root            Fun, among the operations of its sort and BoundVar    `structure` head
+    at the first argument  Num, likewise
+    at the second          BoundVar, likewise; and then which variable in scope  `select` head
+
+A word is one choice, by the `primitive` head. `Scoring` yields all these as `Choices`, for many
+nodes at once. `log_probs` and `all_greedy` reduce them to one result for each term.
+
+The terms are a `TermBatch`, which numbers all their nodes, and has arrays by node: its `sort`, its
+`owner` (its term), and its `symbol` (its operation, or a negative mark such as VARIABLE). An object
+sort holds operations, a data sort words, and an index sort bare integers that point at variables.
+NONE is -1.
 """
 
 from __future__ import annotations
@@ -22,15 +27,16 @@ from torch import Tensor
 
 from qvr_bridge.checking.flat import INDEX, NONE, VARIABLE
 from qvr_bridge.nn.base.arrays import Ints, as_tensor, distinct, groups, in_parts
-from qvr_bridge.nn.base.batch import TermBatch
+from qvr_bridge.nn.base.batch import TermBatch, WordLeaves
 from qvr_bridge.nn.base.store import Store
 from qvr_bridge.nn.decoder.heads import BARE_LEAF, LEAF_VARIABLE
+from qvr_bridge.nn.decoder.node_vectors import NodeVectors
 from qvr_bridge.nn.decoder.request import Request
-from qvr_bridge.nn.decoder.shortcuts import Blocks, Factor, is_large
+from qvr_bridge.nn.decoder.shortcuts import WordBlocks, is_large
 from qvr_bridge.nn.decoder.variables import Variables
 from qvr_bridge.terms import word_key
 
-#: With fewer choices than this, torch normalises columns several times faster than rows.
+#: With fewer choices than this, torch normalises columns faster than rows: 4 times, for 3 choices.
 FEW_CHOICES = 16
 
 
@@ -42,33 +48,35 @@ class Choices(NamedTuple):
     chosen: Ints  # a column of the logits, or NONE if the term does what is not on offer
 
 
-def log_probs(every: Iterable[Choices], codes: Tensor) -> Tensor:
-    """For each term, the sum of the log-probabilities of its choices."""
+def log_probs(all_choices: Iterable[Choices], codes: Tensor) -> Tensor:
+    """For each term, the sum of the log-probabilities of its choices. `codes` has a row a term."""
     total = codes[:, :0].sum(1)  # zeros, with a gradient even if there is nothing to choose
-    impossible = np.zeros(len(codes), bool)
-    for owner, logits, chosen in every:
-        impossible[owner[chosen == NONE]] = True
-        index = as_tensor(chosen.clip(0), logits)
+    is_impossible = np.zeros(len(codes), bool)
+    for owner, logits, chosen in all_choices:
+        is_impossible[owner[chosen == NONE]] = True
+        columns = as_tensor(chosen.clip(0), logits)
         if logits.shape[1] < FEW_CHOICES:
-            scores = logits.T.log_softmax(0, dtype=total.dtype).gather(0, index[None])
+            scores = logits.T.log_softmax(0, dtype=total.dtype).gather(0, columns[None])
         else:
-            scores = logits.log_softmax(1, dtype=total.dtype).gather(1, index[:, None])
+            scores = logits.log_softmax(1, dtype=total.dtype).gather(1, columns[:, None])
         total = total.index_add(0, as_tensor(owner, total), scores.flatten())
-    return total.masked_fill(as_tensor(impossible, total), -torch.inf)
+    return total.masked_fill(as_tensor(is_impossible, total), -torch.inf)
 
 
-def all_greedy(every: Iterable[Choices], codes: Tensor) -> Tensor:
+def all_greedy(all_choices: Iterable[Choices], codes: Tensor) -> Tensor:
     """For each term, whether all its choices are the likeliest."""
-    exact = np.ones(len(codes), bool)
-    for owner, logits, chosen in every:
-        exact[owner[logits.argmax(1).cpu().numpy() != chosen]] = False
-    return as_tensor(exact, codes)
+    is_greedy = np.ones(len(codes), bool)
+    for owner, logits, chosen in all_choices:
+        likeliest = logits.argmax(1).cpu().numpy()
+        is_greedy[owner[likeliest != chosen]] = False
+    return as_tensor(is_greedy, codes)
 
 
 class Scoring:
-    """A batch of terms, one for each of the request's codes, with the vectors of their nodes.
+    """The choices along a batch of terms, with one term for each of the request's codes.
 
-    `greedy` says that the choices are for `all_greedy` rather than for `log_probs`.
+    `greedy` says that the choices are for `all_greedy` rather than for `log_probs`. A choice with
+    only one option has the probability 1, so its head need not run, and it may be left out.
     """
 
     def __init__(self, request: Request, batch: TermBatch, *, greedy: bool) -> None:
@@ -76,14 +84,7 @@ class Scoring:
         self.decoder = request.decoder
         self.batch = batch
         self.greedy = greedy
-        self.vectors = Store(len(batch.symbol), request.codes)
-        self.vectors.put(batch.roots, request.attended(request.codes, batch.owner[batch.roots]))
-        #: By the operation's place in the signature. A decoder with memory has none.
-        self.factors: dict[int, Factor] = {}
-        if request.memory is None:
-            self._unfold()
-        else:
-            self._unfold_with_memory()
+        self.vectors = NodeVectors(request, batch)
 
     def choices(self) -> Iterator[Choices]:
         batch = self.batch
@@ -92,56 +93,13 @@ class Scoring:
                 yield from self._operations(sort.name, np.flatnonzero(batch.sort == number))
             elif batch.has_variables:
                 yield from self._bare_or_variable(sort.name, np.flatnonzero(batch.sort == number))
-        for name, leaves, words, which in batch.words():
-            numbers = self.request.word_numbers(name)
-            chosen = np.array([numbers.get(word_key(word), NONE) for word in words])[which]
-            yield from self._words(name, leaves, chosen)
-        # A decoder cannot give a vector in place of a word.
+        for word_leaves in batch.words():
+            yield from self._words(word_leaves)
+        # A caller's term may hold a vector in place of a word, which no decoder can give.
         for _, leaves, _ in batch.vectors():
             yield from self._impossible(leaves)
-        occurrences = np.flatnonzero(batch.variables.link != NONE)
-        if len(occurrences):
-            variables = self._variables()
-            for nodes in groups(occurrences, batch.sort[occurrences], batch.symbol[occurrences]):
-                yield from self._selection(variables, nodes)
-
-    def _unfold(self) -> None:
-        """Give the nodes their vectors. The highest go first, so each comes after its parent."""
-        batch = self.batch
-        parents = np.flatnonzero((batch.symbol >= 0) & (batch.height > 0))
-        for nodes in groups(parents, -batch.height[parents], batch.symbol[parents]):
-            symbol = int(batch.symbol[nodes[0]])
-            if symbol not in self.factors:
-                self.factors[symbol] = Factor(self.request, batch.operations[symbol])
-            factor = self.factors[symbol]
-            # The arguments that need vectors. The others are words, scored from their parents.
-            if factor.slots:
-                children = batch.children[np.add.outer(batch.first_child[nodes], factor.slots)]
-                vectors = factor.children(self.vectors.get(nodes))
-                self.vectors.put_joined(children, vectors, factor.widths)
-
-    def _unfold_with_memory(self) -> None:
-        """Give the nodes their vectors a depth at a time, with one call of attention for each."""
-        batch, decoder = self.batch, self.decoder
-        has_own_factor = np.array([op.name in decoder.factor for op in batch.operations], bool)
-        for level in groups(batch.children, batch.depth[batch.children]):
-            nodes, vectors = [], []
-            symbols = batch.symbol[batch.parent[level]]
-            # The children of operations with no head of their own share one recurrent cell.
-            is_shared = ~has_own_factor[symbols]
-            if is_shared.any():
-                nodes.append(shared := level[is_shared])
-                above = self.vectors.get(batch.parent[shared])
-                vectors.append(decoder.recurrence(above, symbols[is_shared], batch.slot[shared]))
-            # Each remaining parent once, by way of its first argument.
-            others = batch.parent[level[~is_shared & (batch.slot[level] == 0)]]
-            for parents in groups(others, batch.symbol[others]):
-                operation = batch.operations[batch.symbol[parents[0]]]
-                nodes.append(batch.children[batch.argument_places(parents)].ravel())
-                joined = self.request.factor(operation, self.vectors.get(parents))
-                vectors.append(joined.reshape(-1, decoder.width))
-            level = np.concatenate(nodes)
-            self.vectors.put(level, self.request.attended(torch.cat(vectors), batch.owner[level]))
+        if batch.has_variables:
+            yield from self._variables()
 
     def _impossible(self, nodes: Ints) -> Iterator[Choices]:
         """Choices that give the terms of these nodes the probability 0."""
@@ -149,134 +107,134 @@ class Scoring:
             logits = self.decoder.like.new_zeros(len(nodes), 1)
             yield Choices(self.batch.owner[nodes], logits, np.full(len(nodes), NONE))
 
-    def _scopes(self, nodes: Ints) -> tuple[list[frozenset[str]], Ints]:
-        """The distinct sets of sorts in scope at these nodes, and which of them each node has."""
-        batch, variables = self.batch, self.batch.variables
-        of_variable = np.append(variables.sorts_in_scope, 0)  # NONE, the last, has the empty set
-        numbers, which = distinct(of_variable[variables.scope[nodes]])
-        return [batch.checker.scopes[number] for number in numbers], which
+    # Which operation, or BoundVar?
 
     def _operations(self, sort: str, nodes: Ints) -> Iterator[Choices]:
-        """The `structure` choices at an object sort."""
+        """The choices at an object sort. Only what can finish within the depth left is on offer."""
         if not len(nodes):
             return
         batch, decoder = self.batch, self.decoder
-        gives_sort = np.array([op.result == sort for op in batch.operations], bool)
-        # An operation's column is the count of the sort's operations before it. BoundVar is last.
-        column = np.append(0, np.cumsum(gives_sort))
-        symbol = batch.symbol[nodes]
-        chosen = np.where(symbol == VARIABLE, column[-1], column[symbol.clip(0)])
-        scopes, which = self._scopes(nodes)
-        # (scopes, choices): the least depth in which each choice can finish.
-        needed = decoder.least_depths(sort, scopes)
+        chosen = self._structure_columns(sort, nodes)
+        scopes, scope_of_node = self._scopes(nodes)
+        needed_depth = decoder.least_depths(sort, scopes)  # (scopes, choices)
         depth_left = decoder.depth - batch.depth[nodes]
-        impossible = needed[which, chosen] > depth_left
-        never_has_a_choice = (needed <= decoder.depth).sum(1).max() <= 1
-        if never_has_a_choice:
-            yield from self._impossible(nodes[impossible])
+        is_too_deep = needed_depth[scope_of_node, chosen] > depth_left
+        most_options = (needed_depth <= decoder.depth).sum(1).max()
+        if most_options <= 1:
+            yield from self._impossible(nodes[is_too_deep])
             return
-        barred = needed.take(which, 0) > depth_left[:, None]
-        barred[impossible] = False  # a row of nothing but -inf would spoil the gradients
-        chosen[impossible] = NONE
+        is_barred = needed_depth.take(scope_of_node, 0) > depth_left[:, None]  # (nodes, choices)
+        is_barred[is_too_deep] = False  # a row of nothing but -inf would spoil the gradients
+        chosen[is_too_deep] = NONE
         for rows in in_parts(np.arange(len(nodes)), decoder.widths[sort]):
-            logits = self.request.structure_logits(sort, self.vectors.get(nodes[rows]))
-            logits = logits.masked_fill(as_tensor(barred.take(rows, 0), logits), -torch.inf)
+            logits = self.request.structure_logits(sort, self.vectors.of(nodes[rows]))
+            logits = logits.masked_fill(as_tensor(is_barred.take(rows, 0), logits), -torch.inf)
             yield Choices(batch.owner[nodes[rows]], logits, chosen[rows])
 
+    def _structure_columns(self, sort: str, nodes: Ints) -> Ints:
+        """For each node, its operation's place among those of its sort. BoundVar follows them."""
+        gives_sort = np.array([op.result == sort for op in self.batch.operations], bool)
+        column_of_symbol = np.append(0, np.cumsum(gives_sort))  # how many before it give the sort
+        bound_var_column, symbols = column_of_symbol[-1], self.batch.symbol[nodes]
+        columns: Ints = column_of_symbol[symbols.clip(0)]
+        columns[symbols == VARIABLE] = bound_var_column
+        return columns
+
     def _bare_or_variable(self, sort: str, leaves: Ints) -> Iterator[Choices]:
-        """The `structure` choices at a data or index sort, where it has a variable in scope."""
+        """At a data or index sort with a variable in scope: is the leaf a BoundVar, or bare?"""
         batch = self.batch
-        if sort not in self.decoder.structure:  # the decoders of formats 1 and 2 lack this choice
+        if not self.decoder.offers_bound_var(sort):
             yield from self._impossible(leaves[batch.symbol[leaves] == VARIABLE])
         elif len(leaves):
-            scopes, which = self._scopes(leaves)
-            leaves = leaves[np.array([sort in scope for scope in scopes])[which]]
-            if len(leaves):
-                logits = self.request.structure_logits(sort, self.vectors.get(leaves))
-                chosen = np.where(batch.symbol[leaves] == VARIABLE, LEAF_VARIABLE, BARE_LEAF)
-                yield Choices(batch.owner[leaves], logits, chosen)
+            scopes, scope_of_leaf = self._scopes(leaves)
+            choosing = leaves[np.array([sort in scope for scope in scopes])[scope_of_leaf]]
+            if len(choosing):
+                logits = self.request.structure_logits(sort, self.vectors.of(choosing))
+                chosen = np.where(batch.symbol[choosing] == VARIABLE, LEAF_VARIABLE, BARE_LEAF)
+                yield Choices(batch.owner[choosing], logits, chosen)
 
-    def _words(self, sort: str, leaves: Ints, chosen: Ints) -> Iterator[Choices]:
-        """The `primitive` choices at a data sort. `chosen` are places among the request's words."""
-        owner, head = self.batch.owner[leaves], self.decoder.primitive[sort]
-        count = len(self.request.words(sort))
-        if count == 1:
+    def _scopes(self, nodes: Ints) -> tuple[list[frozenset[str]], Ints]:
+        """The distinct sets of sorts of the variables in scope, and which set each node has."""
+        variables = self.batch.variables
+        innermost = variables.scope[nodes]
+        # If no variable is in scope, NONE finds the 0 that is appended here: the empty set.
+        set_numbers, set_of_node = distinct(np.append(variables.sorts_in_scope, 0)[innermost])
+        return [self.batch.checker.scopes[number] for number in set_numbers], set_of_node
+
+    # Which word?
+
+    def _words(self, word_leaves: WordLeaves) -> Iterator[Choices]:
+        sort, leaves, distinct_words, word_of_leaf = word_leaves
+        column_of_key = self.request.word_numbers(sort)
+        columns = [column_of_key.get(word_key(word), NONE) for word in distinct_words]
+        chosen, head = np.array(columns)[word_of_leaf], self.decoder.primitive[sort]
+        if len(self.request.words(sort)) == 1:
             yield from self._impossible(leaves[chosen == NONE])
-            return
-        if is_large(head) and not self.request.copies:
-            yield from self._words_by_block(Blocks(head), leaves, chosen)
-            return
-        for factor, rows in self._by_shortcut(leaves):
-            for part in in_parts(rows, max(count, self.decoder.widths[sort])):
-                nodes = leaves[part]
-                if factor is None:
-                    logits = self.request.word_logits(sort, self.vectors.get(nodes), owner[part])
-                else:
-                    above = self.vectors.get(self.batch.parent[nodes])
-                    logits = factor.word_logits(above, int(self.batch.slot[nodes[0]]))
-                yield Choices(owner[part], logits, chosen[part])
+        elif is_large(head) and not self.request.copies:
+            yield from self._words_by_block(WordBlocks(head), leaves, chosen)
+        else:
+            for places, logits in self.vectors.word_logits(sort, leaves):
+                yield Choices(self.batch.owner[leaves[places]], logits, chosen[places])
 
-    def _by_shortcut(self, leaves: Ints) -> Iterator[tuple[Factor | None, Ints]]:
-        """Split the rows of leaves by the factor that skipped their vectors.
-
-        The factor is None for leaves that do have vectors.
-        """
-        batch, every_row = self.batch, np.arange(len(leaves))
-        if not self.factors:
-            yield None, every_row
-            return
-        symbols, slots = batch.symbol[batch.parent[leaves]], batch.slot[leaves]
-        for rows in groups(every_row, symbols, slots):
-            factor = self.factors[symbols[rows[0]]]
-            yield (None if slots[rows[0]] in factor.slots else factor), rows
-
-    def _words_by_block(self, blocks: Blocks, leaves: Ints, chosen: Ints) -> Iterator[Choices]:
+    def _words_by_block(self, blocks: WordBlocks, leaves: Ints, chosen: Ints) -> Iterator[Choices]:
         """For a large vocabulary, two choices for each leaf: a block of words, and a word in it."""
         owner = self.batch.owner[leaves]
-        block, place = np.divmod(chosen, blocks.size)  # the block of NONE is NONE
-        yield Choices(owner, blocks.logits(self.vectors.get(leaves), self.greedy), block)
+        block, place_in_block = np.divmod(chosen, blocks.size)  # the block of NONE is NONE
+        yield Choices(owner, blocks.logits(self.vectors.of(leaves), self.greedy), block)
         known = np.flatnonzero(block != NONE)
-        for rows in groups(known, block[known]):
-            for part in in_parts(rows, blocks.size):
-                logits = blocks.heads[block[part[0]]](self.vectors.get(leaves[part]))
-                yield Choices(owner[part], logits, place[part])
+        for same_block in groups(known, block[known]):
+            for part in in_parts(same_block, blocks.size):
+                logits = blocks.heads[block[part[0]]](self.vectors.of(leaves[part]))
+                yield Choices(owner[part], logits, place_in_block[part])
 
-    def _variables(self) -> Variables:
-        """The batch's variables, each with its entry, by which `select` knows it.
+    # Which variable?
 
-        That is its vector in the caller's context, or else its annotation's, or else zeros.
+    def _variables(self) -> Iterator[Choices]:
+        """The choices of the nodes that refer to a variable: BoundVars, and bare indices."""
+        batch, table = self.batch, self.batch.variables
+        uses = np.flatnonzero(table.link != NONE)
+        if len(uses):
+            entries = self._entries()
+            variables = Variables(batch.sort_names, table.sort, table.level, table.outer, entries)
+            for nodes in groups(uses, batch.sort[uses], batch.symbol[uses]):
+                yield from self._selections(variables, nodes)
+
+    def _entries(self) -> Store:
+        """For each variable, the vector by which `select` knows it.
+
+        A free variable has the one that the caller gave in the context. A bound one has that of its
+        annotation, as `Num` is in `Fun(Num, ...)`, or zeros if it has no annotation.
         """
         batch, decoder, context = self.batch, self.decoder, self.request.context
-        variables = batch.variables
-        entries = Store(len(variables.level), decoder.like)
+        table = batch.variables
+        entries = Store(len(table.level), decoder.like)
+        # A variable's level counts those outside it, so the free ones have the lowest levels.
         for level, vector in enumerate(context.vectors(decoder.widths, decoder.like)):
-            entries.put(np.flatnonzero(variables.level == level), vector, 0)
-        bound = np.flatnonzero(variables.level >= context.depth())
-        annotation = variables.annotation[bound]
-        annotation_sort = np.where(annotation == NONE, NONE, batch.sort[annotation])
-        for alike in groups(bound, variables.sort[bound], annotation_sort):
-            if variables.annotation[alike[0]] == NONE:
-                width = decoder.widths[batch.sort_names[variables.sort[alike[0]]]]
-                entries.put(alike, decoder.like.new_zeros(1, width), 0)
+            entries.put(np.flatnonzero(table.level == level), vector, which=0)
+        bound = np.flatnonzero(table.level >= context.depth())
+        annotations = table.annotation[bound]
+        annotation_sorts = np.where(annotations == NONE, NONE, batch.sort[annotations])
+        for alike in groups(bound, table.sort[bound], annotation_sorts):
+            if table.annotation[alike[0]] == NONE:
+                width = decoder.widths[batch.sort_names[table.sort[alike[0]]]]
+                entries.put(alike, decoder.like.new_zeros(1, width), which=0)
             else:
-                entries.put(alike, self.vectors.get(variables.annotation[alike]))
-        return Variables(
-            batch.sort_names, variables.sort, variables.level, variables.outer, entries
-        )
+                entries.put(alike, self.vectors.of(table.annotation[alike]))
+        return entries
 
-    def _selection(self, variables: Variables, nodes: Ints) -> Iterator[Choices]:
-        """Which variable each node refers to. The nodes are all BoundVars, or all bare indices."""
-        batch = self.batch
+    def _selections(self, variables: Variables, nodes: Ints) -> Iterator[Choices]:
+        """The choices of nodes of one sort, which are all BoundVars or all bare indices."""
+        batch, table = self.batch, self.batch.variables
         sort = batch.sort_names[batch.sort[nodes[0]]]
-        of_sort = None if batch.symbol[nodes[0]] == INDEX else sort
-        if of_sort is not None and sort not in self.decoder.structure:  # found impossible already
+        are_bare = batch.symbol[nodes[0]] == INDEX
+        if not are_bare and not self.decoder.offers_bound_var(sort):
+            return  # `_bare_or_variable` has found these impossible
+        sees_several = table.level[table.scope[nodes]] > 0
+        if not len(nodes := nodes[sees_several]):
             return
-        level, scope, link = batch.variables.level, batch.variables.scope, batch.variables.link
-        nodes = nodes[level[scope[nodes]] > 0]  # the others have one variable in scope
-        if not len(nodes):
-            return
-        innermost = scope[nodes]
-        index = level[innermost] - level[link[nodes]]  # the de Bruijn index
-        select, vectors = self.decoder.select[sort], self.vectors.get(nodes)
-        for rows, logits in variables.logits(select, of_sort, vectors, innermost):
+        innermost, used = table.scope[nodes], table.link[nodes]
+        index = table.level[innermost] - table.level[used]  # the i of BoundVar(i)
+        select, offered_sort = self.decoder.select[sort], None if are_bare else sort
+        vectors = self.vectors.of(nodes)
+        for rows, logits in variables.logits(select, offered_sort, vectors, innermost):
             yield Choices(batch.owner[nodes[rows]], logits, index[rows])

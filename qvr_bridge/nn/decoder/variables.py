@@ -1,11 +1,15 @@
-"""Choosing one of the variables in scope, which is the job of the `binder_select` head.
+"""Choosing one of the variables in scope, which is the job of a decoder's `binder_select` head.
 
-A term names a variable by its de Bruijn index: `BoundVar(0)` is the innermost in scope. A
-variable's level counts from the other end, so it is the same at every use. NONE is -1.
+A term names a variable by its de Bruijn *index*: `BoundVar(0)` is the innermost in scope. A
+variable's *level* counts from the other end, so it is the same at every use. Its *entry* is a
+vector that stands for it: that of its annotation, such as its type, or zeros if it has none.
 
-Such a head is called as `select(vectors, candidates, variables)`. Row n of `vectors` is a node, and
-`candidates[n, i]` is the number in `variables` of that node's `BoundVar(i)`, or NONE if it may
-not be chosen. The head gives a logit for each candidate, and any number for NONE.
+A head is a module that is called as `select(vectors, candidates, variables)`. Row n of `vectors` is
+a node. `candidates[n, i]` is the number in `variables` of that node's `BoundVar(i)`, or NONE (-1)
+if that may not be chosen. The head gives a logit for each candidate, and any number for NONE.
+
+Suppose that variable 5 is bound inside variable 4. A node under both has the candidates [5, 4], and
+a node under only the outer one has [4, NONE].
 """
 
 from __future__ import annotations
@@ -42,14 +46,14 @@ class Variables:
     sort: Ints  # a place in `sort_names`
     level: Ints  # how many variables are in scope outside this one
     outer: Ints  # the variable one level out, or NONE
-    #: A variable's entry is the vector that `factor` gave its annotation, or zeros if it has none.
-    entries: Store
+    entries: Store  # by the variable's number
 
     def by_kind(self, numbers: Ints) -> Iterator[tuple[EntryKind, Ints]]:
         """Split some variables into those that have one sort and entries of one width."""
         widths = self.entries.widths
         for alike in groups(numbers, self.sort[numbers], widths[numbers]):
-            yield EntryKind(self.sort_names[self.sort[alike[0]]], int(widths[alike[0]])), alike
+            first = alike[0]
+            yield EntryKind(self.sort_names[self.sort[first]], int(widths[first])), alike
 
     def logits(
         self, select: nn.Module, of_sort: str | None, vectors: Tensor, innermost: Ints
@@ -87,19 +91,20 @@ class LearnedSelect(nn.Module):
             by_entry = Store(len(variables.sort), vectors)
             for kind, alike in variables.by_kind(numbers):
                 by_entry.put(alike, self.entry_keys[str(kind)](variables.entries.get(alike)))
-            levels, which = distinct(variables.level[numbers])
+            levels, level_of_variable = distinct(variables.level[numbers])
             # A fixed vector of sine waves for each distinct level.
-            codes = positions(vectors.new_tensor(levels), vectors.shape[1])
-            by_level: Tensor = self.level_key(codes).index_select(0, as_tensor(which, vectors))
+            waves = positions(vectors.new_tensor(levels), vectors.shape[1])
+            level_keys: Tensor = self.level_key(waves)
+            by_level = level_keys.index_select(0, as_tensor(level_of_variable, vectors))
             return by_entry.get(numbers) + by_level
 
         return dot_products(self.query(vectors), candidates, keys)
 
 
 class ContextSelect(nn.Module):
-    """The same without weights, for a sort that no binder binds.
+    """A head like `LearnedSelect` with no weights, for a sort whose variables no operation binds.
 
-    Only the caller's context can hold variables of such a sort, so most models never call this.
+    Such a variable can only be a free one that the caller supplies, so most models never call this.
     """
 
     def forward(self, vectors: Tensor, candidates: Ints, variables: Variables) -> Tensor:
@@ -117,17 +122,20 @@ def dot_products(queries: Tensor, candidates: Ints, keys_of: Callable[[Ints], Te
     `keys_of` is called once, with the distinct candidates. The result has the shape of
     `candidates`.
     """
-    places = np.flatnonzero(candidates != NONE)
-    numbers, key_rows = distinct(candidates.ravel()[places])
-    keys, query_rows = keys_of(np.array(numbers)), places // candidates.shape[1]
-    # Either multiply every query by every key and pick, or copy out just the pairs wanted.
-    all_pairs_are_smaller = len(queries) * len(keys) < len(places) * keys.shape[1] // 8
-    if all_pairs_are_smaller:
-        products = (queries @ keys.T).take(as_tensor(query_rows * len(keys) + key_rows, keys))
+    # A pair is a query and one of its candidates.
+    pair_places = np.flatnonzero(candidates != NONE)  # in the flattened `candidates`
+    query_of_pair = pair_places // candidates.shape[1]
+    distinct_candidates, key_of_pair = distinct(candidates.ravel()[pair_places])
+    keys = keys_of(np.array(distinct_candidates))
+    # Either multiply every query by every key and pick, or copy out two vectors for each pair. The
+    # first way is taken if it makes far fewer numbers, as it does in one deeply nested term.
+    key_count, width = keys.shape
+    if len(queries) * key_count < len(pair_places) * width // 8:
+        products = (queries @ keys.T).take(as_tensor(query_of_pair * key_count + key_of_pair, keys))
     else:
-        asking = queries.index_select(0, as_tensor(query_rows, keys))
-        products = (asking * keys.index_select(0, as_tensor(key_rows, keys))).sum(1)
-    return scattered(products, places, candidates.shape)
+        pair_queries = queries.index_select(0, as_tensor(query_of_pair, keys))
+        products = (pair_queries * keys.index_select(0, as_tensor(key_of_pair, keys))).sum(1)
+    return scattered(products, pair_places, candidates.shape)
 
 
 def scattered(values: Tensor, places: Ints, shape: tuple[int, ...]) -> Tensor:

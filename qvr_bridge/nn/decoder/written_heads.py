@@ -51,15 +51,16 @@ class WrittenHeads(Heads):
     def structure(self, sort: str) -> nn.Module:
         if self.signature.sorts[sort].kind == "object":
             head = self._for_sort("structure", sort)
-            bare_choices = len(self.signature.productions(sort))
-        else:  # the head for all sorts means the object sorts
+            other_choices = len(self.signature.productions(sort))
+        else:  # a sort of words or indices: a head written for all sorts is not meant for it
             head = self.written.get(HeadTarget("structure", sort))
-            bare_choices = 1
+            other_choices = 1  # the bare word or index
         if head is None:
             return super().structure(sort)
-        # The logit of BoundVar may be left out if no binder makes it matter.
-        needed = bare_choices + 1 if sort in self.signature.bound_sorts else bare_choices
-        return _WrittenLogits(head, needed, bare_choices + 1)
+        # BoundVar's logit is the last. It may be left out if no operation binds such a variable.
+        count = other_choices + 1
+        needed = count if sort in self.signature.bound_sorts else other_choices
+        return _WrittenLogits(head, needed, count)
 
     def primitive(self, sort: str, words: Sequence[Word]) -> nn.Module:
         if (head := self._for_sort("primitive", sort)) is None:
@@ -79,8 +80,8 @@ class WrittenHeads(Heads):
         return super().select(sort) if head is None else _WrittenSelect(head)
 
     def _factor_of(self, operation: Operation) -> _HeadBody | None:
-        its_own = self.written.get(HeadTarget("factor", operation=operation.name))
-        return its_own or self._for_sort("factor", operation.result)
+        for_operation = self.written.get(HeadTarget("factor", operation=operation.name))
+        return for_operation or self._for_sort("factor", operation.result)
 
     def _for_sort(self, kind: str, sort: str) -> _HeadBody | None:
         return self.written.get(HeadTarget(kind, sort)) or self.written.get(HeadTarget(kind))
@@ -124,8 +125,8 @@ class _WrittenLogits(nn.Module):
             return of_width(frame, logits, self.count)
         if logits.dim() > 2 or logits.shape[1] < self.needed:
             raise ValueError(f"expected at least {self.needed} logits, found {describe(logits)}")
-        # adds zeros, or cuts if negative
-        return functional.pad(logits, (0, self.count - logits.shape[1]))
+        missing = self.count - logits.shape[1]
+        return functional.pad(logits, (0, missing))  # a negative padding cuts
 
 
 class _WrittenFactor(nn.Module):
@@ -167,22 +168,24 @@ class _WrittenSelect(nn.Module):
         self.head = head
 
     def forward(self, vectors: Tensor, candidates: Ints, variables: Variables) -> Tensor:
-        """Logits shaped like `candidates`, whose [n, i] is node n's BoundVar(i), or NONE."""
-        # The body sees only the real candidates, so those of each row are moved to its front.
-        columns = np.argsort(candidates == NONE, axis=1, kind="stable")
-        packed = np.take_along_axis(candidates, columns, 1)
+        """Logits shaped like `candidates`, whose [n, i] is node n's BoundVar(i), or NONE (-1)."""
+        # The body sees only the real candidates, so those of each row are moved to its front. The
+        # row [NONE, 7, 3] is packed as [7, 3, NONE], and has the `old_columns` [1, 2, 0].
+        old_columns = np.argsort(candidates == NONE, axis=1, kind="stable")
+        packed = np.take_along_axis(candidates, old_columns, 1)
         widths = np.where(packed == NONE, 0, variables.entries.widths[packed])
-        places, logits = [], []
-        for rows in groups(np.arange(len(packed)), *widths.T):
-            count = int(np.count_nonzero(widths[rows[0]]))
-            offered = packed[rows, :count]
+        logits, places = [], []
+        for nodes in groups(np.arange(len(packed)), *widths.T):  # whose rows of `widths` are equal
+            count = int(np.count_nonzero(widths[nodes[0]]))
+            offered = packed[nodes, :count]
             written = self.head(
-                vectors[as_tensor(rows, vectors)],
+                vectors[as_tensor(nodes, vectors)],
                 partial(of_width, width=count),
                 embeds=list(variables.entries.columns(offered)),
                 levels=list(as_tensor(variables.level[offered.T], vectors).to(vectors.dtype)),
             )
             logits.append(written.flatten())
             # Where these logits belong in the flattened `candidates`.
-            places.append((rows[:, None] * packed.shape[1] + columns[rows, :count]).ravel())
-        return scattered(torch.cat(logits), np.concatenate(places), packed.shape)
+            row_starts = nodes[:, None] * candidates.shape[1]
+            places.append((row_starts + old_columns[nodes, :count]).ravel())
+        return scattered(torch.cat(logits), np.concatenate(places), candidates.shape)
