@@ -5,7 +5,8 @@
 >>> decoder.log_prob(terms, encoder(terms)).shape
 torch.Size([2])
 
-Read model.py, which builds a file's parts; then base/, encoder/, decoder/, bodies/ and training/.
+Read model.py and building.py, which build a file's parts; then base/, encoder/, decoder/, bodies/
+and training/.
 """
 
 from qvr_bridge.nn.base.context import Context
@@ -15,7 +16,7 @@ from qvr_bridge.nn.decoder.decoder import Decoder
 from qvr_bridge.nn.decoder.growth import UninhabitedError
 from qvr_bridge.nn.deduction.deduction import Chart, Deduction
 from qvr_bridge.nn.encoder.encoder import Encoder
-from qvr_bridge.nn.encoder.graph_batch import GraphArrays
+from qvr_bridge.nn.encoder.graph_arrays import GraphArrays
 from qvr_bridge.nn.factories import (
     ar_decoder,
     bow_encoder,

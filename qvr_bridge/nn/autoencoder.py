@@ -20,10 +20,12 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from qvr_bridge.nn.base.layers import BoundedLinear, LearnedVector, Network
+from qvr_bridge.nn.base.layers import BoundedLinear, LearnedVector, Named, Network
 from qvr_bridge.nn.decoder.decoder import Decoder
 from qvr_bridge.nn.encoder.encoder import Encoder
 from qvr_bridge.nn.encoder.term_rules import DefaultRule
+from qvr_bridge.nn.pairs import names_in
+from qvr_bridge.resolver.declarations import Declarations
 
 
 class LinearAndNetwork(nn.Module):
@@ -41,8 +43,38 @@ class LinearAndNetwork(nn.Module):
         return result
 
 
+def start_default_pairs(
+    declarations: Declarations, encoders: Named[Encoder], decoders: Named[Decoder]
+) -> None:
+    """Pair each all-default decoder with the first such encoder of its signature and widths."""
+    unpaired = [
+        decoders[name]
+        for name, spec in declarations.decoders.items()
+        if not (spec.heads or spec.inverts or spec.memory)
+    ]
+    for name, spec in declarations.encoders.items():
+        encoder, is_default = encoders[name], not (spec.factory or spec.rules)
+        partners = [
+            decoder
+            for decoder in unpaired
+            if decoder.signature is encoder.signature and decoder.widths == encoder.widths
+        ]
+        if is_default and partners:
+            _start_as_inverses(encoder, partners, has_task=_has_task(name, declarations))
+            unpaired = [decoder for decoder in unpaired if decoder not in partners]
+
+
+def _has_task(encoder: str, declarations: Declarations) -> bool:
+    """Whether a loss on the encoder asks something else of its codes than to be decoded."""
+    return any(
+        (loss.attachment_kind, loss.target) == ("encoder", encoder)
+        and names_in(loss.body).isdisjoint(declarations.decoders)
+        for loss in declarations.losses.values()
+    )
+
+
 @torch.no_grad()
-def start_as_inverses(encoder: Encoder, decoders: Sequence[Decoder], *, has_task: bool) -> None:
+def _start_as_inverses(encoder: Encoder, decoders: Sequence[Decoder], *, has_task: bool) -> None:
     """Set the weights of an encoder and its decoders, which have only default rules and heads.
 
     If the encoder `has_task` besides being decoded, linear rules may not suffice. Its
@@ -57,25 +89,25 @@ def start_as_inverses(encoder: Encoder, decoders: Sequence[Decoder], *, has_task
             continue
         blocks = [_orthogonal(width, encoder.widths[sort]) for sort in operation.arguments]
         weight = torch.cat(blocks, 1)  # (width, the arguments' widths together)
-        linear = _set(BoundedLinear(weight.shape[1], width), weight)
+        linear = _with_weight(BoundedLinear(weight.shape[1], width), weight)
         rule.network = LinearAndNetwork(linear) if has_task else linear
         for decoder in decoders:
-            _set(decoder.factor[name], weight.T)
+            _with_weight(decoder.factor[name], weight.T)
 
     for sort, words in decoders[0].vocabularies.items():
         table = encoder.embeddings[sort]
         vectors = _word_vectors(len(words), table.width)
         table.assign(words, vectors * table.width**0.5)  # so that the entries have variance 1
         for decoder in decoders:
-            _set(decoder.primitive[sort], vectors).requires_grad_(False)
+            _with_weight(decoder.primitive[sort], vectors).requires_grad_(False)
 
 
 def is_linear(encoder: Encoder) -> bool:
-    """Whether an encoder has started in this way."""
+    """Whether an encoder has linear rules, as one does that was paired with a decoder."""
     return any(isinstance(module, BoundedLinear) for module in encoder.modules())
 
 
-def _set(layer: nn.Module, weight: Tensor) -> nn.Linear:
+def _with_weight(layer: nn.Module, weight: Tensor) -> nn.Linear:
     assert isinstance(layer, nn.Linear)
     layer.weight.copy_(weight)
     layer.bias.zero_()
@@ -97,6 +129,7 @@ def _word_vectors(count: int, width: int) -> Tensor:
     if bits + 1 > width:
         return nn.functional.normalize(torch.randn(count, width))
     numbers = torch.randperm(2**bits)[:count]
-    signs = 1.0 - 2.0 * (numbers[:, None] >> torch.arange(bits) & 1)  # (count, bits)
+    binary_digits = (numbers[:, None] >> torch.arange(bits)) & 1  # (count, bits)
+    signs = 1.0 - 2.0 * binary_digits
     corners = torch.cat([signs, signs.prod(1, keepdim=True)], 1)
     return nn.functional.normalize(corners) @ _orthogonal(bits + 1, width)

@@ -44,28 +44,29 @@ def register_factory(name: str) -> Callable[[Factory], Factory]:
 
 
 def _widths(signature: Signature, dim: int | None) -> dict[str, int]:
+    """The width of each sort's vectors: `dim` for all if it is given, and else as declared."""
     return all_widths(signature, one_width(signature, dim) if dim else None)
 
 
-def _shaped(signature: Signature, shape: str, *recursive: tuple[bool, ...]) -> list[Operation]:
-    """The principal sort's constructors, matched by which of their arguments are of that sort.
+def _shaped(signature: Signature, shape: str, *patterns: tuple[bool, ...]) -> list[Operation]:
+    """The constructors of whole terms, one for each pattern, whatever they are called.
 
-    Each pattern in `recursive` picks one: (False, True) is Cons(member, list), and () is Nil.
-    `shape` says the same in words, for the error.
+    A pattern says for each argument whether it is recursive, that is, of the constructor's own
+    sort: (False, True) is Cons(member, list), and () is Nil. `shape` says the same for the error.
     """
     sort = signature.sort().name
     productions = signature.productions(sort)
-    found = {
-        tuple(argument == sort for argument in op.arguments): op
-        for op in productions
-        if not op.variables and all(signature.sorts[a].kind != "index" for a in op.arguments)
-    }
-    if len(productions) != len(recursive) or set(found) != set(recursive):
+    by_pattern = {}
+    for operation in productions:
+        takes_index = any(signature.sorts[name].kind == "index" for name in operation.arguments)
+        if not operation.variables and not takes_index:  # these factories know no variables
+            by_pattern[tuple(argument == sort for argument in operation.arguments)] = operation
+    if len(productions) != len(patterns) or set(by_pattern) != set(patterns):
         raise KanlogError(
             f"the constructors of {sort} have the wrong shape for this factory",
             hint=f"it needs {shape}, under any names",
         )
-    return [found[pattern] for pattern in recursive]
+    return [by_pattern[pattern] for pattern in patterns]
 
 
 def _list_encoder(
@@ -78,13 +79,14 @@ def _list_encoder(
     signature = signature or seq_signature()
     nil, cons = _shaped(signature, "Nil : -> Seq and Cons : A, Seq -> Seq", (), (False, True))
     widths = _widths(signature, dim)
-    head, tail = (widths[sort] for sort in cons.arguments)
-    return Encoder(
-        signature, widths, {nil.name: LearnedVector(tail, 0.0), cons.name: step(head, tail)}
-    )
+    head_width, tail_width = (widths[sort] for sort in cons.arguments)
+    rules = {nil.name: LearnedVector(tail_width, 0.0), cons.name: step(head_width, tail_width)}
+    return Encoder(signature, widths, rules)
 
 
 class _Mix(nn.Module):
+    """A list's Cons: a GELU network over a projection of the head and one of the tail."""
+
     def __init__(self, head: int, tail: int) -> None:
         super().__init__()
         self.head = nn.Linear(head, tail)
@@ -99,6 +101,8 @@ class _Mix(nn.Module):
 
 
 class _Add(nn.Module):
+    """A list's Cons: the head plus the tail."""
+
     def __init__(self, head: int, tail: int) -> None:
         super().__init__()
         if head != tail:
@@ -119,9 +123,8 @@ class _GatedNode(nn.Module):
 
     def forward(self, label: Tensor, left: Tensor, right: Tensor) -> Tensor:
         joined = torch.cat([self.label(label), left, right], 1)
-        return torch.lerp(
-            (left + right) / 2, tanh(self.candidate(joined)), self.gate(joined).sigmoid()
-        )
+        mean, candidate = (left + right) / 2, tanh(self.candidate(joined))
+        return torch.lerp(mean, candidate, self.gate(joined).sigmoid())
 
 
 @register_factory("rnn_encoder")
@@ -207,30 +210,32 @@ def graph_signature(
     edge_kinds: Mapping[str, tuple[str, str, bool] | tuple[str, str, bool, int]],
     vocabularies: Mapping[str, Iterable[Word]] | None = None,
 ) -> Signature:
-    """From each vertex kind's width, and each edge kind's (source, target, directed).
+    """A signature of graphs, as in `graph_signature("M", {"Atom": 16}, {"bond": edge})`.
 
-    An edge kind with payloads has their width too. `vocabularies` are by vertex or edge kind.
+    Each vertex kind has a width, and each edge kind a tuple (source, target, directed). If its
+    edges carry payloads, words or vectors, their width comes fourth. `vocabularies` has the words
+    of any vertex or edge kinds that allow only those.
     """
-    closed = {k: distinct_words(k, words) for k, words in (vocabularies or {}).items()}
-    edges = {kind: EdgeKind(kind, *edge) for kind, edge in edge_kinds.items()}
-    for edge in edges.values():
-        if unknown := {edge.source, edge.target} - vertex_kinds.keys():
-            end = min(unknown)
-            raise KanlogError(f"the edge kind {edge.name} joins {end}, which is no vertex kind")
-    with_payloads = {*vertex_kinds, *(edge.name for edge in edges.values() if edge.dim)}
-    if stray := closed.keys() - with_payloads:
+    words_of = {kind: distinct_words(kind, words) for kind, words in (vocabularies or {}).items()}
+    vertices = {
+        kind: Sort(kind, "data", width, words_of.get(kind)) for kind, width in vertex_kinds.items()
+    }
+    edges = {kind: EdgeKind(kind, *fields) for kind, fields in edge_kinds.items()}
+    with_payloads = set(vertices)
+    for kind, edge in edges.items():
+        if unknown := {edge.source, edge.target} - vertices.keys():
+            raise KanlogError(f"the edge kind {kind} joins {min(unknown)}, which is no vertex kind")
+        if edge.dim:
+            with_payloads.add(kind)
+            edges[kind] = replace(edge, vocab=words_of.get(kind))
+    if stray := words_of.keys() - with_payloads:
         raise KanlogError(f"{min(stray)} has a vocabulary, and is no kind with payloads")
-    return Signature(
-        name,
-        vertex_kinds={
-            k: Sort(k, "data", width, closed.get(k)) for k, width in vertex_kinds.items()
-        },
-        edge_kinds={k: replace(e, vocab=closed.get(k)) if e.dim else e for k, e in edges.items()},
-    )
+    return Signature(name, vertex_kinds=vertices, edge_kinds=edges)
 
 
 def list_to_term(items: Iterable[Argument], cons: str = "Cons", nil: str = "Nil") -> Term:
-    """
+    """A Python list as a term, with these names for its two constructors.
+
     >>> list_to_term(["a", "b"])
     Cons("a", Cons("b", Nil))
     """

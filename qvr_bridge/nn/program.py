@@ -4,6 +4,11 @@ A `program` in a .qvr file is a list of named steps, and then a result. A `sampl
 family of torch.distributions, and an `observe` step takes its value from the caller. Both add their
 log-density to `log_joint`. Any other step evaluates an expression (a `Body`), and a `score` step
 adds that to `log_joint` too. Each step can read the inputs and the steps before it.
+
+    program Noise : Line -> Line
+        sample z <- Normal(loc=0.0, scale=1.0)
+        let doubled = 2.0 * z
+        return doubled
 """
 
 from __future__ import annotations
@@ -30,6 +35,12 @@ FAMILIES: dict[str, type[distributions.Distribution]] = {
 }
 
 
+def _as_numbers(value: object, module: Placed) -> Tensor:
+    """A number, list or tensor as a tensor with the module's device and type."""
+    # A `Frame` converts batches, so the value goes in as a batch of one row.
+    return Frame(1, module.like, module.training).tensor(shared(value))[0]
+
+
 class _DrawStep(Placed):
     """A `sample` or an `observe` step."""
 
@@ -39,7 +50,10 @@ class _DrawStep(Placed):
         if step.family not in FAMILIES:
             hint = did_you_mean(step.family, FAMILIES) or "use a class of torch.distributions"
             raise CompileError(f"unknown family `{step.family}`", step.family.at, hint)
-        self.arguments = Named({a.key: Body(a.value, namespace) for a in step.arguments if a.value})
+        self.arguments = Named[Body]()
+        for argument in step.arguments:
+            if argument.value:
+                self.arguments[argument.key] = Body(argument.value, namespace)
         takes = inspect.signature(FAMILIES[step.family])
         try:
             # Only checks the names of the arguments.
@@ -50,17 +64,14 @@ class _DrawStep(Placed):
 
     def forward(self, names: dict[str, Any], given: object) -> tuple[Tensor, Tensor]:
         """The step's value, which is drawn unless it is given, and its log-density."""
-        frame = Frame(1, self.like, self.training)
         try:
-            # `frame.tensor(shared(x))[0]` makes x a tensor of our device and type, as a batch of
-            # one row that is then taken out.
             parameters: dict[str, Any] = {
-                key: frame.tensor(shared(body(names)))[0] for key, body in self.arguments.items()
+                key: _as_numbers(body(names), self) for key, body in self.arguments.items()
             }
             parameters.setdefault("validate_args", True)  # torch.compile turns the default off
             family = FAMILIES[self.step.family](**parameters)
             if given is not None:
-                value = frame.tensor(shared(given))[0]
+                value = _as_numbers(given, self)
             else:
                 value = family.rsample() if family.has_rsample else family.sample()
             return value, family.log_prob(value).sum()
@@ -101,8 +112,7 @@ class ProbabilisticProgram(Placed, Scriptable):
             else:
                 names[step.name] = run(names)
                 if isinstance(step, tree.ScoreStep):
-                    frame = Frame(1, self.like, self.training)
-                    log_joint = log_joint + frame.tensor(shared(names[step.name])).sum()
+                    log_joint = log_joint + _as_numbers(names[step.name], self).sum()
         names |= {"result": self.result(names), "log_joint": log_joint}
         # Within a training step, this evaluates the losses on this program, with these names.
         fire("program", self, {name: shared(value) for name, value in names.items()})
@@ -115,14 +125,14 @@ class ProbabilisticProgram(Placed, Scriptable):
         draws = [step for step in program.steps if isinstance(step, tree.Draw)]
         if len(inputs) > len(expected):
             raise KanlogError(f"{program.name} takes only the inputs {', '.join(expected)}")
-        given = dict(zip(expected, inputs, strict=False))
+        positional = dict(zip(expected, inputs, strict=False))
         allowed = [*expected[len(inputs) :], *(step.name for step in draws)]
         if unknown := named.keys() - allowed:
             name = min(unknown)
             hint = did_you_mean(name, allowed)
             raise KanlogError(f"{program.name} has no further input or draw {name}", hint=hint)
         for name in (*program.inputs, *(step.name for step in draws if step.observed)):
-            if name not in given and name not in named:
+            if name not in positional and name not in named:
                 hint = f"pass it by name: {name}=..."
                 raise KanlogError(f"{program.name} needs a value for {name}", hint=hint)
-        return given | {name: named[name] for name in expected if name in named}
+        return positional | {name: named[name] for name in expected if name in named}

@@ -5,6 +5,8 @@ permutation of its own. So a term's code is a sum with one vector for each node,
 path to it. Undoing a path's permutations leaves that node's vector, and noise from the others:
 for n nodes at width d, about sqrt(n / d) of the signal.
 
+    code(Play(note, tune)) = tag(Play) + permute_0(code(note)) + permute_1(code(tune))
+
 A tag is a learned vector for an operation, and a signed permutation reorders a vector's entries and
 negates some. The decoder's heads have no weights of their own: `factor` undoes the permutations,
 and the others pick an operation, word or variable by dot products with the encoder's tables. They
@@ -63,7 +65,7 @@ class _Bind(Rule):
 
     @property
     def is_pure(self) -> bool:
-        return True
+        return True  # equal arguments give equal codes, so the encoder may compute them once
 
     def forward(self, arguments: Arguments) -> Tensor:
         roles, code = self.roles, self.roles.tag()
@@ -82,15 +84,19 @@ class _Unbind(nn.Module):
     def forward(self, vectors: Tensor) -> Tensor:
         roles = self.roles.module
         order, sign = roles.order, roles.sign
-        forward = torch.arange(order.shape[1], device=order.device).expand_as(order)
-        back = torch.empty_like(order).scatter_(1, order, forward)  # the inverse permutations
-        rest = vectors - roles.tag()
+        identity = torch.arange(order.shape[1], device=order.device).expand_as(order)
+        inverse = torch.empty_like(order).scatter_(1, order, identity)  # of each permutation
+        untagged = vectors - roles.tag()
         # (nodes, arity * width): the arguments' vectors, end to end.
-        return rest.gather(1, back.flatten().expand(len(rest), -1)) * sign.gather(1, back).flatten()
+        reordered = untagged.gather(1, inverse.flatten().expand(len(untagged), -1))
+        return reordered * sign.gather(1, inverse).flatten()
 
 
 class _VariableRule(Rule):
-    """The tag of BoundVar, plus a vector for the variable's level: how many are outside it."""
+    """A bound variable's code: the tag of BoundVar, plus a vector for the variable's level.
+
+    The level counts the variables that are bound outside this one.
+    """
 
     def __init__(self, tags: WordEmbedding, levels: WordEmbedding) -> None:
         super().__init__()
@@ -103,7 +109,7 @@ class _VariableRule(Rule):
 
 
 class _Likeness(nn.Module):
-    """Logits that say how much of each word's vector is in a code."""
+    """Logits that say how much of the vector of each of some words, or tags, is in a code."""
 
     def __init__(self, table: WordEmbedding, words: Sequence[Word]) -> None:
         super().__init__()
@@ -119,12 +125,12 @@ class _Likeness(nn.Module):
         # Loading a checkpoint may have moved the words to other rows.
         if self.numbering != self.table.module.numbering:
             self._find_rows()
-        every = vectors @ self.table.module.weight.T
-        return every.index_select(1, as_tensor(self.rows, every)) * _scale(vectors)
+        likeness = vectors @ self.table.module.weight.T
+        return likeness.index_select(1, as_tensor(self.rows, likeness)) * _scale(vectors)
 
 
 class _TagIsPresent(nn.Module):
-    """`structure` at a data or index sort: a bare leaf has no tag, and a BoundVar has its own."""
+    """Two logits for a leaf: that it is a bare word or index, with no tag, or is a BoundVar."""
 
     def __init__(self, likeness: _Likeness) -> None:
         super().__init__()
@@ -182,7 +188,11 @@ class RoleBindingEncoder(Encoder):
 
 
 class InverseHeads(Heads):
-    """The heads of a decoder with `inverts=`. They have no weights but the encoder's."""
+    """The heads of a decoder with `inverts=`. They have no weights but the encoder's.
+
+    `structure` picks a node's operation, `primitive` its word and `select` its variable. `factor`
+    gives the vectors of its arguments.
+    """
 
     def __init__(self, encoder: RoleBindingEncoder) -> None:
         super().__init__(encoder.signature, encoder.widths)

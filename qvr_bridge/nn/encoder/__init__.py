@@ -5,6 +5,7 @@
 >>> bag(list_to_term("ab")).allclose(bag(list_to_term("ba")))
 True
 
-Read encoder.py first. For terms go on to plan.py, chains.py and term_rules.py, and for graphs to
-graph_batch.py, graph.py, graph_rules.py and written_graph_rules.py.
+Read encoder.py; then plan.py and term_rules.py for terms. For graphs, read graph_batch.py,
+graph.py, graph_rules.py and written_graph_rules.py. graph_tuples.py and graph_arrays.py turn
+callers' graphs into batches.
 """

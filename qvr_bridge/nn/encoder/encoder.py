@@ -37,8 +37,8 @@ from qvr_bridge.nn.base.widths import all_widths
 from qvr_bridge.nn.bodies.interpreter import Scriptable
 from qvr_bridge.nn.bodies.losses import fire
 from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame
-from qvr_bridge.nn.encoder.graph import MessagePassing
-from qvr_bridge.nn.encoder.graph_batch import GraphArrays, graph_batch
+from qvr_bridge.nn.encoder.graph import MessagePassing, graph_batch
+from qvr_bridge.nn.encoder.graph_arrays import GraphArrays
 from qvr_bridge.nn.encoder.plan import FoldPlan
 from qvr_bridge.nn.encoder.term_rules import (
     Arguments,

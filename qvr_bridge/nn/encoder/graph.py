@@ -5,13 +5,14 @@ comes from its payload. In each round every edge sends a message, and every vert
 from its inbox: the mean, sum or max of the messages to it. A readout then turns the final states of
 a graph into one vector, its code.
 
-States are kept as one matrix for each kind of vertex. Messages go a route at a time: all those
-along one kind of edge, from one kind of vertex to one kind.
+`States` are kept as one matrix for each kind of vertex. Messages go a *route* at a time: all those
+along one kind of edge, from one kind of vertex to one kind. A large batch is cut into *chunks* of
+consecutive graphs, and each chunk goes through all the rounds before the next starts.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,9 +21,11 @@ from torch import Tensor, nn
 
 from logic.errors import KanlogError, did_you_mean
 from qvr_bridge.checking.checker import Signature
+from qvr_bridge.checking.graphs import TupleGraph
 from qvr_bridge.nn.base.arrays import Ints, as_tensor, groups, starts
 from qvr_bridge.nn.base.layers import Named
 from qvr_bridge.nn.base.modules import Placed
+from qvr_bridge.nn.encoder.graph_arrays import GraphArrays, batch_from_arrays
 from qvr_bridge.nn.encoder.graph_batch import GraphBatch, Route
 from qvr_bridge.nn.encoder.graph_rules import (
     FinalStates,
@@ -36,20 +39,37 @@ from qvr_bridge.nn.encoder.graph_rules import (
     States,
     pooled,
 )
+from qvr_bridge.nn.encoder.graph_tuples import batch_from_tuples
 from qvr_bridge.resolver.encoders import POOLS
 
 DEFAULT_ITERATIONS = 4
-#: Graphs are taken about this many vertices at a time, so that their states stay in the cache.
+#: On a CPU, a chunk has about this many vertices, so that its states stay in the cache.
 CPU_VERTICES = 4096
 
 
+def graph_batch(signature: Signature, graphs: GraphArrays | Iterable[TupleGraph]) -> GraphBatch:
+    """The checked arrays of a caller's graphs, which are `GraphArrays` or lists of tuples."""
+    listed: list[Any] = [graphs] if isinstance(graphs, GraphArrays) else list(graphs)
+    if listed and all(isinstance(graph, GraphArrays) for graph in listed):
+        return batch_from_arrays(signature, listed)
+    return batch_from_tuples(signature, listed)
+
+
+class _GraphChunk(NamedTuple):
+    """Consecutive graphs of a batch, less those with no vertex."""
+
+    graphs: Ints  # their places in the batch
+    kind_of_vertex: Ints  # graph after graph: a place in the signature's vertex kinds
+    vertices: dict[str, range]  # for each kind, their places among the batch's vertices of it
+
+
 class _Delivery(NamedTuple):
-    """The messages of one route within some of the graphs, ready for every round."""
+    """The messages of one route within one chunk, ready for every round."""
 
     rule: Message
     sender_kind: str
     receiver_kind: str
-    senders: Tensor  # places among those graphs' vertices of the kind
+    senders: Tensor  # places among the chunk's vertices of the kind
     receivers: Tensor
     counts: Tensor  # a column: how many of these messages each vertex of the receiving kind gets
     payloads: States | None  # a row for each message, if the edge kind has payloads
@@ -67,9 +87,9 @@ class _Delivery(NamedTuple):
 class MessagePassing(Placed):
     """The graph half of an encoder. A rule that is not given is a learned one.
 
-    `rules` are by stage and kind. `init` takes a kind's payloads, `message` is a `Message`, and
-    `update` takes the states and the `aggregate` of their messages.
-    `readout` takes `FinalStates`.
+    `rules` are by stage and kind, as in ("update", "Atom"). The stage "init" gives first states
+    from payloads, "message" gives an edge kind's messages, and "update" gives next states.
+    `aggregate` is "mean", "sum" or "max", and `readout` is a rule or one of those.
     """
 
     def __init__(
@@ -88,7 +108,8 @@ class MessagePassing(Placed):
         self.signature = signature
         self.iterations = iterations
         self.aggregate = aggregate
-        self.widths = [widths[kind] for kind in signature.vertex_kinds]
+        self.kinds = list(signature.vertex_kinds)
+        self.widths = [widths[kind] for kind in self.kinds]
         self.init, self.update = Named[nn.Module](), Named[nn.Module]()
         self.message, self.edge_payloads = Named[Message](), Named[Payloads]()
         rules = rules or {}
@@ -99,11 +120,11 @@ class MessagePassing(Placed):
             # `dim` is the width of the edge kind's payloads, if it has any.
             if edge.dim:
                 self.edge_payloads[name] = Payloads(name, edge.dim, edge.vocab)
-            ways = [(edge.source, edge.target)]  # (sender's kind, receiver's kind)
+            directions = [(edge.source, edge.target)]
             if not edge.directed and edge.source != edge.target:
-                ways.append((edge.target, edge.source))
+                directions.append((edge.target, edge.source))
             written = rules.get(("message", name))
-            for sender, receiver in ways:
+            for sender, receiver in directions:
                 rule = written or LearnedMessage(widths[sender], widths[receiver], edge.dim or 0)
                 self.message[f"{name} from {sender}"] = rule
         self.readout = Pool(readout, self.widths) if isinstance(readout, str) else readout
@@ -116,95 +137,91 @@ class MessagePassing(Placed):
         if len({part.shape[1] for part in parts}) > 1:
             raise KanlogError("the readout gives these graphs codes of different widths")
         codes = torch.cat(parts)
+        # The readout has seen only the graphs that have vertices.
         every_code = codes.new_zeros(len(batch.sizes), codes.shape[1])
         return every_code.index_copy(0, as_tensor(np.flatnonzero(batch.sizes), codes), codes)
 
     def vertex_codes(self, batch: GraphBatch, of: str | None) -> tuple[Tensor, list[int]]:
         """The final states of all vertices, or of one kind, and how many each graph has."""
-        names = list(self.signature.vertex_kinds)
-        if of is not None and of not in names:
-            raise KanlogError(f"{of} is no vertex kind", hint=did_you_mean(of, names))
-        wanted = [number for number, name in enumerate(names) if of in (None, name)]
+        if of is not None and of not in self.kinds:
+            raise KanlogError(f"{of} is no vertex kind", hint=did_you_mean(of, self.kinds))
+        wanted = [number for number, name in enumerate(self.kinds) if of in (None, name)]
         if len({self.widths[number] for number in wanted}) > 1:
-            raise KanlogError(
-                "these vertices' codes differ in width", hint="choose a kind with of="
-            )
+            cause = "these vertices' codes differ in width"
+            raise KanlogError(cause, hint="choose a kind with of=")
         parts = [self.like.new_zeros(0, self.widths[wanted[0]])]
-        for by_kind, kind, _ in self._final_states(batch):
-            if (is_wanted := np.isin(kind, wanted)).any():
-                rows = torch.cat([by_kind[number] for number in wanted if number in by_kind])
-                # `rows` go kind after kind. Inverting that sort restores the vertices' order.
-                row_of_vertex = kind[is_wanted].argsort(kind="stable").argsort()
-                parts.append(rows[as_tensor(row_of_vertex, rows)])
+        for states_by_kind, kind_of_vertex, _ in self._final_states(batch):
+            matrices = [states_by_kind[number] for number in wanted if number in states_by_kind]
+            if matrices:
+                # The rows go kind after kind. Inverting that sort restores the vertices' order.
+                wanted_kinds = kind_of_vertex[np.isin(kind_of_vertex, wanted)]
+                row_of_vertex = wanted_kinds.argsort(kind="stable").argsort()
+                parts.append(torch.cat(matrices)[as_tensor(row_of_vertex, self.like)])
         graph_of_vertex = np.repeat(np.arange(len(batch.sizes)), batch.sizes)
-        counts = np.bincount(
-            graph_of_vertex[np.isin(batch.kind, wanted)], minlength=len(batch.sizes)
-        )
-        return torch.cat(parts), counts.tolist()
+        graph_of_wanted = graph_of_vertex[np.isin(batch.kind, wanted)]
+        return torch.cat(parts), np.bincount(graph_of_wanted, minlength=len(batch.sizes)).tolist()
 
     def _final_states(self, batch: GraphBatch) -> Iterator[FinalStates]:
-        """Run all the rounds, for some of the graphs at a time. Empty graphs are left out."""
-        names = list(self.signature.vertex_kinds)
-        initial = {name: self.init[name](given) for name, given in batch.vertex_payloads.items()}
-        payloads = {
-            name: self.edge_payloads[name](given) for name, given in batch.edge_payloads.items()
+        """Run all the rounds, and yield the states of one chunk after another."""
+        initial = {kind: self.init[kind](given) for kind, given in batch.vertex_payloads.items()}
+        edge_payloads = {
+            kind: self.edge_payloads[kind](given) for kind, given in batch.edge_payloads.items()
         }
-        first_vertex, filled = starts(batch.sizes), np.flatnonzero(batch.sizes)
-        # Graphs with the same `part` run together. Off the CPU, all do.
-        part = first_vertex[filled] // CPU_VERTICES if self.like.is_cpu else np.zeros_like(filled)
-        done = dict.fromkeys(names, 0)  # how many vertices of each kind the earlier graphs have
-        for graphs in groups(filled, part):
-            sizes = batch.sizes[graphs]
-            # The kind of each vertex of these graphs, as a place in `names`.
-            kind = batch.kind[first_vertex[graphs[0]] :][: sizes.sum()]
-            counts = dict(zip(names, np.bincount(kind, minlength=len(names)).tolist(), strict=True))
+        for chunk in self._chunks(batch):
             states = {
-                name: initial[name].between(done[name], done[name] + count)
-                for name, count in counts.items()
-                if count
+                kind: initial[kind].between(vertices.start, vertices.stop)
+                for kind, vertices in chunk.vertices.items()
+                if vertices
             }
-            deliveries = [
-                delivery
-                for route in batch.routes
-                if (delivery := self._delivery(route, graphs, done, counts, payloads))
-            ]
+            deliveries = list(self._deliveries(batch.routes, chunk, edge_payloads))
             for _ in range(self.iterations):
                 states = {
-                    name: States(self.update[name](state, self._inbox(name, states, deliveries)))
-                    for name, state in states.items()
+                    kind: States(self.update[kind](state, self._inbox(kind, states, deliveries)))
+                    for kind, state in states.items()
                 }
-            by_kind = {names.index(name): state.matrix() for name, state in states.items()}
-            yield FinalStates(by_kind, kind, sizes)
-            done = {name: done[name] + counts[name] for name in names}
+            by_kind = {self.kinds.index(kind): state.matrix() for kind, state in states.items()}
+            yield FinalStates(by_kind, chunk.kind_of_vertex, batch.sizes[chunk.graphs])
 
-    def _delivery(
-        self,
-        route: Route,
-        graphs: Ints,
-        first_of_kind: Mapping[str, int],
-        counts: Mapping[str, int],
-        payloads: Mapping[str, States],
-    ) -> _Delivery | None:
-        """The part of a route that lies in a run of graphs, if any does.
+    def _chunks(self, batch: GraphBatch) -> Iterator[_GraphChunk]:
+        """The batch's graphs, about `CPU_VERTICES` vertices at a time, or on a GPU all at once."""
+        first_vertex, filled = starts(batch.sizes), np.flatnonzero(batch.sizes)
+        chunk_size = CPU_VERTICES if self.like.is_cpu else len(batch.kind) + 1
+        vertices = dict.fromkeys(self.kinds, range(0))
+        for graphs in groups(filled, first_vertex[filled] // chunk_size):
+            start = first_vertex[graphs[0]]
+            kind_of_vertex = batch.kind[start : start + batch.sizes[graphs].sum()]
+            counts = np.bincount(kind_of_vertex, minlength=len(self.kinds)).tolist()
+            # Each kind's vertices go on from where those of the last chunk stopped.
+            vertices = {
+                kind: range(last.stop, last.stop + count)
+                for (kind, last), count in zip(vertices.items(), counts, strict=True)
+            }
+            yield _GraphChunk(graphs, kind_of_vertex, vertices)
 
-        For each vertex kind, the run has `counts` vertices, which start at `first_of_kind`.
-        """
-        start, end = np.searchsorted(route.graphs, [graphs[0], graphs[-1] + 1])
-        if start == end:
-            return None
-        senders = route.senders[start:end] - first_of_kind[route.sender_kind]
-        receivers = route.receivers[start:end] - first_of_kind[route.receiver_kind]
-        received = np.bincount(receivers, minlength=counts[route.receiver_kind])
-        carried = payloads.get(route.edge_kind)
-        return _Delivery(
-            self.message[f"{route.edge_kind} from {route.sender_kind}"],
-            route.sender_kind,
-            route.receiver_kind,
-            as_tensor(senders, self.like),
-            as_tensor(receivers, self.like),
-            as_tensor(received[:, None], self.like).to(self.like.dtype),
-            None if carried is None else carried.at(as_tensor(route.edges[start:end], self.like)),
-        )
+    def _deliveries(
+        self, routes: list[Route], chunk: _GraphChunk, edge_payloads: Mapping[str, States]
+    ) -> Iterator[_Delivery]:
+        """The part of each route that lies in the chunk, with its vertices counted from there."""
+        for route in routes:
+            start, end = np.searchsorted(route.graphs, [chunk.graphs[0], chunk.graphs[-1] + 1])
+            if start == end:
+                continue
+            receiving = chunk.vertices[route.receiver_kind]
+            senders = route.senders[start:end] - chunk.vertices[route.sender_kind].start
+            receivers = route.receivers[start:end] - receiving.start
+            counts = np.bincount(receivers, minlength=len(receiving))
+            payloads = edge_payloads.get(route.edge_kind)
+            if payloads is not None:
+                payloads = payloads.at(as_tensor(route.edges[start:end], self.like))
+            yield _Delivery(
+                self.message[f"{route.edge_kind} from {route.sender_kind}"],
+                route.sender_kind,
+                route.receiver_kind,
+                as_tensor(senders, self.like),
+                as_tensor(receivers, self.like),
+                as_tensor(counts[:, None], self.like).to(self.like.dtype),
+                payloads,
+            )
 
     def _inbox(
         self, kind: str, states: Mapping[str, States], deliveries: list[_Delivery]

@@ -38,6 +38,9 @@ class States:
     Row n is `vectors[which[n]]`, or `vectors[n]` if there is no `which`. Vertices with the same
     word start with the same state, and the messages of one sender all read the same state. A linear
     map can then be applied to the few stored rows, and the results be repeated.
+
+    >>> States(torch.tensor([[1.0], [5.0]]), which=torch.tensor([1, 0, 1])).matrix().tolist()
+    [[5.0], [1.0], [5.0]]
     """
 
     vectors: Tensor
@@ -88,7 +91,7 @@ class FinalStates(NamedTuple):
     """The vertices of some graphs after the last round. None of the graphs is empty."""
 
     by_kind: Mapping[int, Tensor]  # for each kind's place in the signature, its vertices in order
-    kind: Ints  # of each vertex, graph after graph
+    kind_of_vertex: Ints  # graph after graph
     sizes: Ints  # the number of vertices in each graph
 
 
@@ -233,9 +236,10 @@ class Pool(GraphReadout):
         )
 
     def forward(self, final: FinalStates) -> Tensor:
-        by_kind, kind, sizes = final
+        by_kind, kind_of_vertex, sizes = final
         rows = torch.cat([self.projections[number](by_kind[number]) for number in sorted(by_kind)])
         # `rows` go kind after kind, so the vertices' graphs are put in that order too.
-        graph_of_row = np.repeat(np.arange(len(sizes)), sizes)[np.argsort(kind, kind="stable")]
+        graph_of_vertex = np.repeat(np.arange(len(sizes)), sizes)
+        graph_of_row = graph_of_vertex[np.argsort(kind_of_vertex, kind="stable")]
         total = pooled(rows, as_tensor(graph_of_row, rows), len(sizes), self.mode)
         return total / as_tensor(sizes, rows)[:, None] if self.mode == "mean" else total
