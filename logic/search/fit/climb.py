@@ -1,44 +1,60 @@
 """Which collapses to try for one model. There are millions, so they are searched locally.
 
-A *candidate* collapse is a set of *identifications*, each one thing that a model might treat alike:
-two labels (a "merge"), the words of a "category", "repeats" of a label, or all paths with one last
-label (`LAST`); or else a rule file. It is the better, the more of the model's right answers it
-admits and the more of its wrong ones it refuses. These two shares are its *recalls*. Candidates are
-frozensets, so `candidate ^ {x}` switches x on or off, and `combined` drops what is redundant.
+A *candidate* collapse is a frozenset of *identifications*, each one thing that a model might treat
+alike, such as two labels or the words of a category. It is the better, the more of the model's
+right answers it admits and the more of its wrong ones it refuses.
 
 The search opens with every single identification. From the best of those it *climbs*: it tries
-candidates that are one step away, moves to the best, and goes on until none is better. It climbs
-once for all the results, and once for each fold of the cross-validation, which must not see the
-results that it is later scored on. Each of these is a `Sample`.
+candidates that are one move away (`Moves`), goes to the best, and goes on until none is better. It
+climbs once for all the results, and once for each fold of the cross-validation, which must not see
+the results that it is later scored on. Each of these is a `Sample`, and has a `_Climber`.
 
-The solver is asked about *cases*: candidates that differ only in their categories are one case (see
-judge.py). These are all proposals. The gates judge each, and the rules choose among them.
+Candidates that differ only in their categories are one *case*, and the `Judge` asks the solver
+about each case once. That is the slow part, so a climber has a number of *tries*, and spends one on
+each new case that it takes up.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from itertools import chain, combinations
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from math import ceil
 
-from logic.search.fit.identifications import (
-    LAST,
-    Candidate,
-    Identification,
-    Menu,
-    combined,
-    subjects,
-)
+from logic.search.fit.blocks import Sample
+from logic.search.fit.choice import choose
+from logic.search.fit.identifications import Candidate, Identification, Menu
 from logic.search.fit.judge import Judge, case_of
-from logic.search.fit.samples import Results, Sample
+from logic.search.fit.moves import Moves
+from logic.search.fit.scores import Results
 
-#: The cases that a sample tries before it looks again at which is best.
+#: The cases that a climber takes up before it looks again at which candidate is best.
 _AT_ONCE = 3
-#: Up to so many categories, each case is tried with every choice of them.
-_FEW_CATEGORIES = 5
-#: Whole paths, and last labels alone.
-_BASES = (Candidate(), Candidate([LAST]))
+
+
+@dataclass
+class _Climber:
+    """How far one sample's climb has come."""
+
+    sample: Sample
+    best: Candidate
+    tries_left: int
+    #: The cases that it may move to: the opening's, and those that it has spent a try on. It never
+    #: sees those of other climbers, which were chosen with results that a fold must not know.
+    cases: set[Candidate]
+    #: If so, it only switches categories on and off.
+    keeps_structure: bool = False
+
+    def take_up(self, moves: Iterable[Candidate]) -> None:
+        """Spend tries on the first few new cases among these candidates."""
+        new_cases = [case for case in dict.fromkeys(map(case_of, moves)) if case not in self.cases]
+        taken = new_cases[: min(_AT_ONCE, self.tries_left)]
+        self.cases.update(taken)
+        self.tries_left -= len(taken)
+
+    def state(self) -> tuple[Candidate, int]:
+        """The climb is over once a round leaves this as it was."""
+        return self.best, self.tries_left
 
 
 class Climb:
@@ -47,135 +63,75 @@ class Climb:
     def __init__(
         self, menu: Menu, judge: Judge, results: Results, report: Callable[[str], object]
     ) -> None:
-        self._menu, self._judge, self._results, self._report = menu, judge, results, report
-        self._categories = categories = menu.categories
-        count = len(categories)
-        sizes = range(count + 1) if count <= _FEW_CATEGORIES else (0, count)
-        self._category_choices = [
-            Candidate(chosen) for size in sizes for chosen in combinations(categories, size)
-        ]
-        #: The identifications that make a new case.
-        self._steps = [*menu.repeats, *menu.merges, *menu.files]
-        self._opening_gain = cache(self._gain)
+        self._judge, self._results, self._report = judge, results, report
+        self._moves = Moves(menu, results)
+        self._whole = results.blocks.whole
         #: Every candidate that some sample has tried.
         self.tried: set[Candidate] = set()
 
     def search(self, samples: Sequence[Sample], tries: int) -> dict[Sample, Candidate]:
         """Each sample's best after the opening and so many more cases, or a third for a fold."""
-        opening = self._opening()
+        opening = self._moves.opening()
         self._try(opening)
-        best = self._results.choose(dict.fromkeys(samples, self._results.distinct(opening)))
-        return self._climb(best, set(map(case_of, opening)), tries)
+        opening_cases = set(map(case_of, opening))
+        climbers = []
+        for sample, best in self._best_among(opening, samples).items():
+            allowed = tries if sample == self._whole else ceil(tries / 3)
+            climbers.append(_Climber(sample, best, allowed, opening_cases.copy()))
+        return self._climb(climbers)
 
     def choose_again(self, samples: Sequence[Sample]) -> dict[Sample, Candidate]:
         """Each sample's best of what has been tried, with its own choice of categories."""
-        best = self._results.choose(dict.fromkeys(samples, self._results.distinct(self.tried)))
-        return self._climb(best, opening_cases=set(), tries=0)
+        starts = self._best_among(self.tried, samples).items()
+        climbers = [
+            _Climber(sample, best, tries_left=0, cases=set(), keeps_structure=True)
+            for sample, best in starts
+        ]
+        return self._climb(climbers)
 
     def settle(self) -> tuple[Candidate, dict[Identification, Candidate]]:
         """The best for all the results, and what is left of it without each identification.
 
         None of those is as good, so every identification earns its place.
         """
-        whole = self._results.whole
         while True:
-            best = self.choose_again([whole])[whole]
+            best = self.choose_again([self._whole])[self._whole]
             without = {identification: best - {identification} for identification in best}
             if self.tried.issuperset(without.values()):
                 return best, without
             self._try(list(without.values()))
 
-    def _opening(self) -> list[Candidate]:
-        """Each base alone, with any one step, and with all repeats forgotten at once."""
-        additions = [[], *([step] for step in self._steps), self._menu.repeats]
-        starts = {combined(*base, *added) for base in _BASES for added in additions}
-        with_categories = chain.from_iterable(map(self._same_case, starts))
-        # With a compound, each choice of categories is a case of its own, so only one is added.
-        with_all = [
-            start.union(self._categories) for start in starts if subjects(start, "compound")
-        ]
-        return [*with_categories, *with_all]
-
-    def _climb(
-        self, best: dict[Sample, Candidate], opening_cases: set[Candidate], tries: int
+    def _best_among(
+        self, candidates: Iterable[Candidate], samples: Sequence[Sample]
     ) -> dict[Sample, Candidate]:
-        """Move each sample's best uphill. All move in step, so that the solvers stay busy."""
-        # The cases that each sample has spent its tries on.
-        asked = {sample: set[Candidate]() for sample in best}
+        return choose(self._results, dict.fromkeys(samples, self._results.distinct(candidates)))
 
-        def state(sample: Sample) -> tuple[Candidate, int]:
-            """A sample's climb is over once a round leaves this as it was."""
-            return best[sample], len(asked[sample])
-
-        def neighbours(sample: Sample) -> list[Candidate]:
-            """Take up a few new cases, and give every neighbour whose case the sample knows."""
-            current = best[sample]
-            moves = list(self._moves(sample, current)) if tries else []
-            allowed = tries if sample == self._results.whole else ceil(tries / 3)
-            known = opening_cases | asked[sample]
-            new_cases = [case for case in dict.fromkeys(map(case_of, moves)) if case not in known]
-            asked[sample].update(new_cases[: min(_AT_ONCE, allowed - len(asked[sample]))])
-
-            known |= asked[sample] | {case_of(current)}
-            moves += (current ^ {category} for category in self._categories)
-            known_moves = (move for move in moves if case_of(move) in known)
-            return [current, *chain.from_iterable(map(self._same_case, known_moves))]
-
-        climbing = list(best)
+    def _climb(self, climbers: Sequence[_Climber]) -> dict[Sample, Candidate]:
+        """Move each climber uphill. All move in step, so that the solvers stay busy."""
+        climbing = climbers
         while climbing:
-            before = {sample: state(sample) for sample in climbing}
-            choices = {sample: neighbours(sample) for sample in climbing}
+            before = {climber.sample: climber.state() for climber in climbing}
+            choices = {climber.sample: self._neighbours(climber) for climber in climbing}
             self._try(list(chain.from_iterable(choices.values())))
-            best |= self._results.choose(choices)
-            climbing = [sample for sample in climbing if state(sample) != before[sample]]
-        return best
+            chosen = choose(self._results, choices)
+            for climber in climbing:
+                climber.best = chosen[climber.sample]
+            climbing = [
+                climber for climber in climbing if climber.state() != before[climber.sample]
+            ]
+        return {climber.sample: climber.best for climber in climbers}
 
-    def _moves(self, sample: Sample, current: Candidate) -> Iterator[Candidate]:
-        """The candidates one step away, the likeliest to be better first.
-
-        To save time, a fold takes only the steps that helped it in the opening.
-        """
-        base = current & {LAST}
-        gains = {step: self._opening_gain(sample, base, step) for step in self._steps}
-        steps = sorted(self._steps, key=lambda step: -gains[step])
-
-        yield combined(*(current ^ {LAST}))
-        # A file may take the place of all that was done to addresses, as LAST does.
-        kept = [made for made in current if made.kind not in ("last", "repeats", "merge")]
-        yield from (combined(*kept, file) for file in self._menu.files if file.kind == "file")
-        yield from (combined(*current, step) for step in steps if gains[step] > 0)
-        yield from (current ^ {category} for category in self._categories)
-        if sample != self._results.whole:
-            return
-
-        structural = current.difference(self._categories)
-        yield combined(*(current - {LAST}), *self._menu.repeats)
-        yield from (current - {made} for made in sorted(structural))
-        labels = {label for made in structural for label in made.subjects}
-
-        def may_help_in_company(step: Identification) -> bool:
-            """A step that does nothing alone may do much if it is a file, or shares a label."""
-            return step in self._menu.files or not labels.isdisjoint(step.subjects)
-
-        steps.sort(key=may_help_in_company, reverse=True)
-        yield from (combined(*current, step) for step in steps)
-
-    def _gain(self, sample: Sample, base: Candidate, step: Identification) -> float:
-        """How much a step added to a base's two recalls in the opening."""
-
-        def best(candidates: list[Candidate]) -> float:
-            return max(sum(self._results.recalls(sample, candidate)) for candidate in candidates)
-
-        if step.kind == "compound":
-            starts = base, base.union(self._categories)
-            return max(best([start | {step}]) - best([start]) for start in starts)
-        return best(self._same_case(combined(*base, step))) - best(self._same_case(base))
-
-    def _same_case(self, candidate: Candidate) -> list[Candidate]:
-        """The candidate, and some with other categories, which cost the solver nothing more."""
-        if subjects(candidate, "compound"):
-            return [candidate]
-        return [candidate, *(case_of(candidate) | chosen for chosen in self._category_choices)]
+    def _neighbours(self, climber: _Climber) -> list[Candidate]:
+        """Let it take up a few new cases, and give its best and all that it can then move to."""
+        current = climber.best
+        moves = [] if climber.keeps_structure else [*self._moves.away_from(current, climber.sample)]
+        climber.take_up(moves)
+        open_cases = climber.cases | {case_of(current)}
+        neighbours = [current]
+        for move in [*moves, *self._moves.switching_a_category(current)]:
+            if case_of(move) in open_cases:
+                neighbours += self._moves.same_case(move)
+        return neighbours
 
     def _try(self, candidates: Sequence[Candidate]) -> None:
         self.tried.update(candidates)

@@ -4,9 +4,12 @@ An *identification* is one thing that a fitted model treats alike, such as two l
 of a category, or else a whole rule file. A *candidate* is a set of them. A collapse file derives
 sigma (classes of addresses), tau (kinds of words) and perhaps compound (combinations of words).
 
-The file has the rules of rules/search/fit/, facts for the chosen identifications, and a copy of
-each chosen file. Where two derive sigma, tau or compound, each gets a numbered predicate of its
-own, such as sigma_1, and further rules unite them.
+The file has the *base* rules of rules/search/fit/, facts for the chosen identifications, such as
+`merged("agent", "theme").`, and a copy of each chosen file. If a chosen file derives sigma too, its
+own becomes sigma_1, the base's becomes sigma_0, and two more rules unite them:
+
+    sigma(Thing, (1, Value)) :- sigma_1(Thing, Value).
+    sigma(Thing, (0, Value)) :- sigma_0(Thing, Value), not sigma_1(Thing, _).
 """
 
 from __future__ import annotations
@@ -53,7 +56,7 @@ def base_files(candidate: Candidate) -> tuple[str, str]:
 def rules_of(candidate: Candidate, files: Mapping[Identification, Collapse]) -> str:
     """All but the facts. A chosen file decides the addresses and words that it maps."""
     base = "\n".join(rule_path(name).read_text("utf-8") for name in base_files(candidate))
-    added = [collapse for each, collapse in files.items() if each in candidate]
+    added = [collapse for made, collapse in files.items() if made in candidate]
     sections = [_included(collapse, number) for number, collapse in enumerate(added, 1)]
     for export, name in _EXPORTED.items():
         numbers = [n for n, collapse in enumerate(added, 1) if _derives(collapse, export)]
@@ -72,7 +75,9 @@ def _included(collapse: Collapse, number: int) -> str:
     scopes = [file.name for file in collapse.files]
 
     def name(predicate: Predicate) -> str:
-        if predicate.scope:  # core of the second file of collapse 1 becomes core''1
+        # A helper predicate's `scope` is the name of its file. It gets a prime for that file's
+        # place: `core` in the second file of collapse 1 becomes core''1.
+        if predicate.scope:
             return predicate.name + "'" * (scopes.index(predicate.scope) + 1) + str(number)
         return f"{_EXPORTED[predicate]}_{number}" if predicate in _EXPORTED else predicate.name
 

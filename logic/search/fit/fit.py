@@ -14,18 +14,15 @@ score is set beside that of sentence length alone.
 from __future__ import annotations
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate, chain
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import chain
 
-from logic.analysis.predict.auc import Auc, auc
 from logic.analysis.predict.grade import Marked
-from logic.corpus import Example
 from logic.errors import KanlogError
 from logic.search.fit.climb import Climb
 from logic.search.fit.identifications import (
     DEEP,
-    Candidate,
     Identification,
     following,
     implied,
@@ -33,15 +30,16 @@ from logic.search.fit.identifications import (
 )
 from logic.search.fit.judge import Judge
 from logic.search.fit.result import Fit
-from logic.search.fit.samples import FOLDS, Results, Sample
+from logic.search.fit.scores import Results
+from logic.search.fit.trust import cross_validated, is_significant, score_of_length
 from logic.search.inputs import inputs_of
 from logic.search.runner import Progress
 from logic.theory.collapses import Collapse, CollapseSpec, CollapseText
 from logic.theory.corpora import Corpora
 from logic.theory.theory import Criteria
 
+#: By default, the merges on offer, and the steps that the search may take.
 TRIES = 28
-_SIGNIFICANCE = 0.01
 #: Counted over the distinct shapes of trees. `across`, the compound file for word order, is derived
 #: anew for each collapse that is tried with it, so on larger corpora it must be asked for.
 _MOST_POSITIONS_FOR_ACROSS = 30_000
@@ -76,35 +74,32 @@ def fit(
     def fitted(model: str, marked: Marked) -> Fit:
         results = Results(marked, corpora.test.examples, judge, seed)
         climb = Climb(menu, judge, results, progress or (lambda text: None))
-        samples = filter(results.has_both, [results.whole, *results.folds()])
-        best = climb.search(list(samples), tries)
-        held_out = _cross_validated(results, best)
-        resamples = results.resamples()
-        winner, without = climb.settle()
-        again = climb.choose_again(resamples)
-        wins = Counter(chain.from_iterable(implied(again[sample]) for sample in resamples))
+        blocks = results.blocks  # it makes the samples: all results, the folds and the resamples
+        best_of_sample = climb.search(results.usable([blocks.whole, *blocks.folds()]), tries)
+        held_out = cross_validated(results, best_of_sample)
+        winner, winner_without = climb.settle()
+        resamples = results.usable(blocks.resamples())
+        best_of_resample = climb.choose_again(resamples)
+        wins = Counter(chain.from_iterable(implied(best_of_resample[r]) for r in resamples))
         if marked.holds == "accuracies":  # its examples are no evidence apart from their types
             beats_chance = held_out.low > 0.5
-        else:  # Fisher's test, corrected for the number of candidates that could have won
-            rivals = len(results.distinct(climb.tried))
-            beats_chance = held_out.auc > 0.5 and results.chance_of(winner) * rivals < _SIGNIFICANCE
+        else:
+            beats_chance = held_out.auc > 0.5 and is_significant(results, winner, climb.tried)
         return Fit(
             model=model,
             criteria=criteria,
-            examples=len(results.right),
-            left_out=len(corpora.test.examples) - len(results.right),
-            recalls=results.recalls(results.whole, winner),
+            examples=len(results.credits),
+            left_out=len(corpora.test.examples) - len(results.credits),
+            recalls=results.recalls(blocks.whole, winner),
             cross_validated=held_out,
-            by_length=_by_length(results, corpora.test.examples),
+            by_length=score_of_length(results, corpora.test.examples),
             beats_chance=beats_chance,
             unit=results.unit,
             resamples=len(resamples),
             tried=len(climb.tried),
             candidate=winner,
             wins=wins,
-            without={
-                each: sum(results.recalls(results.whole, c)) / 2 for each, c in without.items()
-            },
+            without={made: results.score(rest) for made, rest in winner_without.items()},
             menu=menu,
             inputs=inputs,
         )
@@ -121,31 +116,9 @@ def _files(corpora: Corpora, specs: Iterable[CollapseSpec]) -> dict[Identificati
     """The user's files, each checked as a collapse, and the shipped ones that suit the corpora."""
     encoding, shipped = corpora.encoding, [*corpora.default_compounds, DEEP]
     is_small = sum(map(len, encoding.templates)) <= _MOST_POSITIONS_FOR_ACROSS
-    if is_small and len(corpora.notations) < 2 and encoding.nodes.has_tokens:
+    has_one_notation = len(corpora.notations) < 2
+    if is_small and has_one_notation and encoding.nodes.has_tokens:  # word order is known
         shipped.append("across")
-    collapses = [*(corpora.theory(spec).collapse for spec in specs)]
-    collapses += map(corpora.collapse, shipped)
-    return {following(each): each for each in collapses}
-
-
-def _by_length(results: Results, test: Sequence[Example]) -> float:
-    """The score of admitting just the examples up to some number of positions, at its best."""
-    right = sum(results.right)
-    wrong = len(results.right) - right
-    # For each length, what admitting its examples adds to the sum of the two recalls. That sum
-    # is 1 when nothing is admitted.
-    gains: dict[int, float] = defaultdict(float)
-    for place, credit in zip(results.places, results.right, strict=True):
-        gains[len(test[place].words)] += credit / right - (1 - credit) / wrong
-    return (1 + max(accumulate(gains[length] for length in sorted(gains)))) / 2
-
-
-def _cross_validated(results: Results, best: Mapping[Sample, Candidate]) -> Auc:
-    """The score if each example is judged by the collapse that was fitted without its fold."""
-    by_fold = [results.admitted(best.get(fold, Candidate())) for fold in results.folds()]
-    # Fold n is the one that leaves out the blocks with the remainder n.
-    admitted = [by_fold[block % FOLDS][at] for at, block in enumerate(results.blocks)]
-    # For a yes-or-no prediction, the AUC is the mean of the two recalls.
-    score = auc(admitted, results.right, clusters=results.units)
-    assert score is not None
-    return score
+    collapses = [corpora.theory(spec).collapse for spec in specs]
+    collapses += [corpora.collapse(name) for name in shipped]
+    return {following(collapse): collapse for collapse in collapses}

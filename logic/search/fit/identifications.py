@@ -21,8 +21,8 @@ from logic.theory.collapses import TAU, Collapse
 from logic.theory.sites import NODE_FACTS
 from logic.theory.theory import Theory
 
-#: The last three are rule files. An "arrangement" demands compounds of nodes that do not depend on
-#: which words are merged (tau), a "compound" demands any others, and a "file" demands none.
+#: The last three are rule files. A "file" demands no compounds, and a "compound" does. So does an
+#: "arrangement", but only of nodes and their order, whichever words are merged.
 Kind = Literal["last", "repeats", "merge", "category", "arrangement", "compound", "file"]
 
 #: The shipped files that may be on offer unasked: compounds, and a collapse of addresses.
@@ -41,6 +41,8 @@ _NAMES: dict[Kind, str] = {
 
 
 class Identification(NamedTuple):
+    """One thing that a model might treat alike, such as ("merge", ("agent", "theme"))."""
+
     kind: Kind
     #: Its labels, its category or its file.
     subjects: tuple[str, ...] = ()
@@ -78,7 +80,10 @@ class Menu(NamedTuple):
 
 
 def read_menu(plain: Theory, files: Mapping[Identification, Collapse], most: int) -> Menu:
-    """At most so many merges of labels, and a quarter as many whose repeats may be forgotten."""
+    """At most so many merges of labels, and a quarter as many whose repeats may be forgotten.
+
+    `plain` is the rules over the corpora with nothing merged. The offers are derived by menu.lp.
+    """
     theory = plain.extended("search/fit/menu.lp")
 
     def offers(kind: Kind, arity: int) -> list[Identification]:
@@ -96,23 +101,34 @@ def following(collapse: Collapse) -> Identification:
     if not collapse.compound_files:
         return Identification("file", (collapse.name,))
     reads = {read for rule in collapse.statements for read in rule.reads}
-    is_arrangement = TAU not in reads and not reads.isdisjoint(NODE_FACTS)
+    reads_kinds_of_words, reads_nodes = TAU in reads, not reads.isdisjoint(NODE_FACTS)
+    is_arrangement = reads_nodes and not reads_kinds_of_words
     return Identification("arrangement" if is_arrangement else "compound", (collapse.name,))
 
 
 def subjects(identifications: Iterable[Identification], kind: Kind) -> list[str]:
     """The label, category or file of each identification of one kind."""
-    return sorted(each.subjects[0] for each in identifications if each.kind == kind)
+    return sorted(made.subjects[0] for made in identifications if made.kind == kind)
+
+
+def has_compound(candidate: Candidate) -> bool:
+    """Whether it demands compounds that may change when words are merged."""
+    return any(made.kind == "compound" for made in candidate)
+
+
+def simplest_first(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """In order of their number of identifications, and then in a fixed order."""
+    return sorted(candidates, key=lambda candidate: (len(candidate), sorted(candidate)))
 
 
 def merged_labels(identifications: Iterable[Identification]) -> list[list[str]]:
-    """The groups of labels that some merges make."""
-    group: dict[str, frozenset[str]] = defaultdict(frozenset)
+    """The groups of labels that some merges make: a with b and b with c make [a, b, c]."""
+    group_of: dict[str, frozenset[str]] = defaultdict(frozenset)
     for kind, labels in identifications:
         if kind == "merge":
-            joined = frozenset(labels).union(*(group[label] for label in labels))
-            group.update(dict.fromkeys(joined, joined))
-    return sorted(map(sorted, set(group.values())))
+            joined = frozenset(labels).union(*(group_of[label] for label in labels))
+            group_of.update(dict.fromkeys(joined, joined))
+    return sorted(map(sorted, set(group_of.values())))
 
 
 def combined(*identifications: Identification) -> Candidate:
@@ -127,7 +143,7 @@ def combined(*identifications: Identification) -> Candidate:
     repeats = [] if LAST in identifications else subjects(identifications, "repeats")
     return frozenset(
         [
-            *(each for each in identifications if each.kind not in ("merge", "repeats")),
+            *(made for made in identifications if made.kind not in ("merge", "repeats")),
             *(Identification("merge", (name, label)) for label, name in first.items()),
             *(Identification("repeats", (first.get(label, label),)) for label in repeats),
         ]
@@ -136,12 +152,12 @@ def combined(*identifications: Identification) -> Candidate:
 
 def implied(candidate: Candidate) -> set[Identification]:
     """Its identifications, with those that follow through merged labels."""
-    found = set(candidate)
+    identifications = set(candidate)
     for group in merged_labels(candidate):
-        found.update(Identification("merge", pair) for pair in combinations(group, 2))
+        identifications.update(Identification("merge", pair) for pair in combinations(group, 2))
         if group[0] in subjects(candidate, "repeats"):
-            found.update(Identification("repeats", (label,)) for label in group)
-    return found
+            identifications.update(Identification("repeats", (label,)) for label in group)
+    return identifications
 
 
 def in_words(gains: Mapping[Identification, float]) -> list[str]:
@@ -151,8 +167,8 @@ def in_words(gains: Mapping[Identification, float]) -> list[str]:
     >>> in_words({merge: 0.1, file: 0.2})
     ['follows my.lp', 'treats a and b alike']
     """
-    by_gain = sorted(gains, key=lambda each: (-gains[each], each))
-    return list(dict.fromkeys(_clause(each, Candidate(gains)) for each in by_gain))
+    by_gain = sorted(gains, key=lambda made: (-gains[made], made))
+    return list(dict.fromkeys(_clause(made, Candidate(gains)) for made in by_gain))
 
 
 def _clause(identification: Identification, candidate: Candidate) -> str:

@@ -8,7 +8,8 @@ words.
 That takes the solver a while, so candidates that differ only in their merged categories are one
 *case*. A case is judged twice, with no category merged and with all. The examples that fail at the
 gate of pairs are filed under the category of the failing word, and `refused` then puts together any
-choice of categories from the two runs.
+choice of categories from the two runs. So with nouns merged and verbs not, an example is refused if
+one of its verbs stops it in the first run, or one of its nouns in the second.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from logic.search.fit.collapse_file import base_files, facts_of, rules_of
-from logic.search.fit.identifications import COMPOUNDS, Candidate, Menu, subjects
+from logic.search.fit.identifications import COMPOUNDS, Candidate, Menu, has_compound, subjects
 from logic.solver import parse
 from logic.solver.database import Database
 from logic.solver.sharing import share_out
@@ -38,7 +39,7 @@ _MOST_MEGABYTES = 400
 
 
 class _Stops(NamedTuple):
-    """The examples that the words of one category stop."""
+    """The examples that the words of one category stop: in the first run, and in the second."""
 
     while_apart: ExampleBits
     once_merged: ExampleBits
@@ -56,21 +57,21 @@ class _Refusals(NamedTuple):
 def case_of(candidate: Candidate) -> Candidate:
     """What the solver must be asked about. Candidates with one case cost no more than one.
 
-    A class, a signature or an arrangement holds no kind of word, and a pair holds one. So two runs,
-    with no category merged and with all, have the parts of every choice of categories. A compound
-    joins kinds, so a candidate that demands one is a case of its own.
+    A pair holds one word, so its fate depends on one category, and the other gates see no words. A
+    compound may join words of two categories, so a candidate that demands one is a case of its own.
     """
-    if subjects(candidate, "compound"):
+    if has_compound(candidate):
         return candidate
     return frozenset(made for made in candidate if made.kind != "category")
 
 
 class Judge:
-    """Asks the solvers about each case once."""
+    """Asks the solvers about each case once, and keeps the answers. A `Database` is one solver."""
 
     def __init__(self, corpora: Corpora, criteria: Criteria, menu: Menu) -> None:
         self._corpora, self._criteria, self._menu = corpora, criteria, menu
         self._cases: dict[Candidate, _Refusals] = {}
+        #: The rule files that were written for candidates, by their text.
         self._parsed: dict[str, RuleFile] = {}
         # An edited gate may look at a word anywhere, and then each candidate is judged alone.
         self._shares_cases = corpora.theory("id", criteria).is_unedited
@@ -97,7 +98,7 @@ class Judge:
         return int("".join(digits), 2)
 
     def digits(self, examples: ExampleBits) -> str:
-        """A 0 or a 1 for each test example."""
+        """For each test example in order, "1" if it is among these, and else "0"."""
         return f"{examples:0{len(self._corpora.test.examples)}b}"
 
     def _case(self, candidate: Candidate) -> Candidate:
@@ -107,30 +108,39 @@ class Judge:
         if database.worker.megabytes() > _MOST_MEGABYTES:
             database.restart()
         database.clear(_MOST_CLUTTER)
-        apart = self._judgement(database, case)  # a shared case has no category merged
-        if subjects(case, "compound") or not self._shares_cases:
-            verdicts = enumerate(apart.verdicts)
-            return _Refusals(self.bits(n for n, verdict in verdicts if verdict != "admissible"), {})
+        if self._shares_cases and not has_compound(case):
+            return self._judge_twice(database, case)
+        verdicts = self._judgement(database, case).verdicts
+        refused = (index for index, verdict in enumerate(verdicts) if verdict != "admissible")
+        return _Refusals(self.bits(refused), by_category={})
 
+    def _judge_twice(self, database: Database, case: Candidate) -> _Refusals:
+        """Judge a case with its categories apart, and ask the gate of pairs again with all merged.
+
+        A *round* asks one gate about some examples, and has those that it stops.
+        """
+        apart = self._judgement(database, case)
         # Only the gate of pairs can tell which categories are merged, so it is asked last.
         passing: Sequence[int] = range(len(self._corpora.test.examples))
         stopped: set[int] = set()
-        for gate, sort in apart.gates.items():
-            if sort is apart.quotient.pairs:
+        for gate, sort_of_part in apart.gates.items():
+            if sort_of_part is apart.quotient.pairs:
                 pair_gate = gate
             else:
                 stopped.update(apart.round(gate, passing).stopped)
                 passing = [index for index in passing if index not in stopped]
         merged = self._judgement(database, case.union(self._menu.categories))
-        before, after = (self._by_category(j.round(pair_gate, passing)) for j in (apart, merged))
-        return _Refusals(
-            self.bits(stopped),
-            {name: _Stops(before.get(name, 0), after.get(name, 0)) for name in before | after},
-        )
+        while_apart = self._by_category(apart.round(pair_gate, passing))
+        once_merged = self._by_category(merged.round(pair_gate, passing))
+        by_category = {
+            category: _Stops(while_apart.get(category, 0), once_merged.get(category, 0))
+            for category in while_apart | once_merged
+        }
+        return _Refusals(self.bits(stopped), by_category)
 
     def _by_category(self, of_pairs: Round) -> dict[str, ExampleBits]:
         """The examples that stop in this round, under the category of each failing word."""
-        # A *carrier* is here the number of one (address, word) of the test set.
+        # A *carrier* is here the number of one word at one address. `carriers` has each example's.
         words, carriers = self._corpora.encoding.test_pairs.words, of_pairs.sort.carriers
         indices = defaultdict(list)
         for index in of_pairs.stopped:
@@ -148,19 +158,29 @@ class Judge:
         Shipped files are linked as they are where possible, since only then do shortcuts apply. The
         candidate's merges and categories go in as facts.
         """
-        chosen = {made: each for made, each in self._menu.files.items() if made in candidate}
-        to_unite = {made: each for made, each in chosen.items() if each.name not in COMPOUNDS}
-        if to_unite:
-            files = [self._parse(database, rules_of(candidate, to_unite))]
-        else:
-            files = list(map(database.shipped, base_files(candidate)))
-        files += (file for made in chosen if made not in to_unite for file in chosen[made].files)
+        files = self._rule_files(database, candidate)
         collapse = link(_NAME, files)
-        # Each fact goes to the file that declares its predicate.
-        owners = {p: p._replace(scope=file.name) for file in files for p in file.declared}
-        stated = [s for name, rows in facts_of(candidate).items() for s in given(name, rows)]
-        facts = (statement.renamed(owners) for statement in stated)
+        # Linking makes a file's predicates private to it, so each fact must be renamed likewise.
+        private = {p: p._replace(scope=file.name) for file in files for p in file.declared}
+        facts = [
+            statement.renamed(private)
+            for name, rows in facts_of(candidate).items()
+            for statement in given(name, rows)
+        ]
         return collapse._replace(statements=(*collapse.statements, *facts))
+
+    def _rule_files(self, database: Database, candidate: Candidate) -> list[RuleFile]:
+        """The rules that read the candidate's facts, and the files that it follows."""
+        followed = {made: rules for made, rules in self._menu.files.items() if made in candidate}
+        # The shipped compounds can stand beside the base rules. Any other file may class addresses
+        # or words too, so it is written into one file with them.
+        beside = [rules for rules in followed.values() if rules.name in COMPOUNDS]
+        united = {made: rules for made, rules in followed.items() if rules.name not in COMPOUNDS}
+        if united:
+            files = [self._parse(database, rules_of(candidate, united))]
+        else:
+            files = [database.shipped(name) for name in base_files(candidate)]
+        return files + [file for rules in beside for file in rules.files]
 
     def _parse(self, database: Database, text: str) -> RuleFile:
         if text not in self._parsed:

@@ -87,17 +87,18 @@ class Fit(Tabular):
         return self.wins[identification] / max(self.resamples, 1)
 
     def _supported_gains(self) -> dict[Identification, float]:
-        gains = {each: self.score - score for each, score in self.without.items()}
+        """The identifications that the finding states, with their gains."""
+        gains = {made: self.score - score for made, score in self.without.items()}
         return {
-            each: gain
-            for each, gain in gains.items()
-            if gain >= _LEAST_GAIN and self._share(each) > _LEAST_SHARE
+            made: gain
+            for made, gain in gains.items()
+            if gain >= _LEAST_GAIN and self._share(made) > _LEAST_SHARE
         }
 
     def _never_makes(self, *kinds: str) -> bool:
         """Whether neither the collapse nor most resamples make an identification of these kinds."""
-        steady = (each for each in self.wins if self._share(each) > _LEAST_SHARE)
-        return not any(each.kind in kinds for each in (*self.candidate, *steady))
+        usual = (made for made in self.wins if self._share(made) > _LEAST_SHARE)
+        return not any(made.kind in kinds for made in (*self.candidate, *usual))
 
     @property
     def collapse(self) -> CollapseText:
@@ -116,18 +117,19 @@ class Fit(Tabular):
 
     def records(self) -> list[dict[str, Any]]:
         """Each identification: whether it is made, what it adds, and its share of the resamples."""
-        made = implied(self.candidate)
-        every = dict.fromkeys([*self.menu.identifications, *sorted({*made, *self.wins})])
+        chosen = implied(self.candidate)
+        every = dict.fromkeys([*self.menu.identifications, *sorted({*chosen, *self.wins})])
+        most_wins_first = sorted(every, key=lambda made: (-self.wins[made], made not in chosen))
         return [
             {
-                "identification": str(each),
-                "kind": each.kind,
-                "subjects": list(each.subjects),
-                "chosen": each in made,
-                "gain": self.score - self.without[each] if each in self.without else None,
-                "share": self._share(each),
+                "identification": str(made),
+                "kind": made.kind,
+                "subjects": list(made.subjects),
+                "chosen": made in chosen,
+                "gain": self.score - self.without[made] if made in self.without else None,
+                "share": self._share(made),
             }
-            for each in sorted(every, key=lambda each: (-self.wins[each], each not in made))
+            for made in most_wins_first
         ]
 
     def remarks(self) -> list[str]:
@@ -165,16 +167,16 @@ class Fit(Tabular):
         ]
         shares = [
             (
-                each["identification"],
-                "yes" if each["chosen"] else "no",
-                "–" if each["gain"] is None else f"{each['gain']:+.4f}",
-                share(each["share"], 2),
+                record["identification"],
+                "yes" if record["chosen"] else "no",
+                "–" if record["gain"] is None else f"{record['gain']:+.4f}",
+                share(record["share"], 2),
             )
-            for each in self.records()
-            if each["chosen"] or each["share"] >= _NOTEWORTHY
+            for record in self.records()
+            if record["chosen"] or record["share"] >= _NOTEWORTHY
         ]
         title = f"{self.model} on {self.examples:,} examples, with {self.criteria}"
-        every = [
+        tables = [
             Table(title, ("score", "value (95% interval)"), scores),
             Table(
                 f"Identifications, and their share of {self.resamples:,} resamples of {self.unit}",
@@ -183,7 +185,7 @@ class Fit(Tabular):
                 left=2,
             ),
         ]
-        return [table for table in every if table.rows]
+        return [table for table in tables if table.rows]
 
     def to_json(self) -> dict[str, Any]:
         score, low, high = self.cross_validated
@@ -197,7 +199,10 @@ class Fit(Tabular):
             "by_length": self.by_length,
             "chosen": self.identifications,
             "identifications": self.records(),
-            **{key: getattr(self, key) for key in ("examples", "left_out", "unit", "resamples")},
+            "examples": self.examples,
+            "left_out": self.left_out,
+            "unit": self.unit,
+            "resamples": self.resamples,
             "tried": self.tried,
             **vars(self.criteria),
             "collapse": self.collapse.text,
