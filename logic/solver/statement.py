@@ -134,6 +134,16 @@ class RuleFile(NamedTuple):
     help: Mapping[Predicate, Help]
 
     @property
+    def derives(self) -> frozenset[Predicate]:
+        """The predicates that it has rules for."""
+        return frozenset().union(*(statement.heads for statement in self.statements))
+
+    @property
+    def reads(self) -> frozenset[Predicate]:
+        """The predicates in the bodies of its rules."""
+        return frozenset().union(*(statement.reads for statement in self.statements))
+
+    @property
     def defines(self) -> frozenset[Predicate]:
         """The predicates that it has rules for, or declares."""
-        return self.declared.union(*(statement.heads for statement in self.statements))
+        return self.declared | self.derives

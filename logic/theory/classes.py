@@ -24,29 +24,29 @@ class Classes:
         self._with_paths_cached = cache(self._with_paths)
         maps = maps or Maps(theory)
         # `Maps` numbers the classes and kinds. Each distinct one is turned into a term just once.
-        named = {
-            number: self._with_paths_cached(maps.class_value(number))
-            for number in set(maps.classes)
-        }
-        self.sigma = dict(
-            zip(theory.encoding.paths, map(named.__getitem__, maps.classes), strict=True)
-        )
-        kinds = {number: maps.kind_value(number) for number in set(maps.kinds.values())}
+        classes = {n: self._with_paths_cached(maps.class_value(n)) for n in set(maps.classes)}
+        kinds = {n: maps.kind_value(n) for n in set(maps.kinds.values())}
+        #: The class of each path, and the kind of each word.
+        self.sigma = {path: classes[number] for path, number in maps.class_of_path.items()}
         self.tau = {word: kinds[number] for word, number in maps.kinds.items()}
 
     @cached_property
     def names(self) -> dict[Value, str]:
-        """A distinct name for each class: its own if that is one word, or its shortest path.
+        """A distinct name for each class.
 
-        Classes that would share a name go by their whole terms.
+        A plain class, such as arg or "theme", is its own name. One with arguments, such as
+        addr("agent"), goes by the shortest of its paths. Classes that would then share a name, as
+        root and "root" would, go by their whole terms.
         """
         names: dict[Value, str] = {}
         for path in sorted(self.sigma, key=lambda path: (len(path), path)):
             class_ = self.sigma[path]
-            is_nested = isinstance(class_, Compound) and bool(class_.arguments)
-            names.setdefault(class_, (path or "root") if is_nested else str(class_))
+            if isinstance(class_, Compound) and class_.arguments:
+                names.setdefault(class_, path or "root")
+            else:
+                names.setdefault(class_, str(class_))
         uses = Counter(names.values())
-        return {c: name if uses[name] == 1 else term(c) for c, name in names.items()}
+        return {class_: name if uses[name] == 1 else term(class_) for class_, name in names.items()}
 
     def _with_paths(self, value: Value) -> Value:
         """From addr(7) to addr("agent"), at any depth of a term. `Compound` is a clingo term."""

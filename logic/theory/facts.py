@@ -1,7 +1,12 @@
 """Two corpora as the facts that rules/corpus.lp describes.
 
-A fact is written as the text of its arguments, such as `addr(1),"cat"` for seen/2. Each predicate's
-facts are written only when a rule first reads them.
+A fact is written as the text of its arguments, and only when a rule first reads its predicate. With
+eat(agent: Emma) as the only training example, these are some of them:
+
+    child/3           addr(0),"agent",addr(1)
+    seen/2            addr(0),"eat"      addr(1),"Emma"
+    observed/2        0,1                                   template 0 occurs once,
+    train_member/2    0,addr(0)          0,addr(1)          and has these addresses
 
 The numbers are those of `Encoding`. An *address* is a path of labels in a tree, a *pair* is an
 address with a word, a *template* is all the addresses of a tree, and a *family* is one address with
@@ -15,16 +20,15 @@ from __future__ import annotations
 import re
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any
 
 from logic.corpus.example import Example, siblings
 from logic.solver.program import Facts
 from logic.solver.statement import Predicate
 from logic.solver.terms import quote
 from logic.theory.encoding import Encoding, Template
-from logic.theory.sites import SITE_KINDS, Sites
+from logic.theory.sites import NODE, SITE_KINDS
 
 #: For each predicate, as "name/arity", a function that gives the arguments of its facts.
 _Writers = dict[str, Callable[[], Iterable[str]]]
@@ -40,6 +44,7 @@ def corpus_facts(encoding: Encoding, lexicon: Iterable[tuple[str, str, str]]) ->
         **_of_words(encoding, lexicon),
         **_of_pairs(encoding),
         **_of_templates(encoding),
+        **_of_families(encoding),
         **_of_examples(encoding),
         **_of_sites(encoding),
     }
@@ -52,34 +57,11 @@ def corpus_facts(encoding: Encoding, lexicon: Iterable[tuple[str, str, str]]) ->
     return {_predicate(name): partial(written, write) for name, write in writers.items()}
 
 
-def site_facts(encoding: Encoding, kinds: tuple[Predicate, ...]) -> Facts:
-    """Which corpus, and which example, has each site of these kinds."""
-    tables = [encoding.sites[kind] for kind in kinds]
-
-    def counted(in_training: bool) -> Iterator[tuple[int, int]]:
-        """Each site of one corpus, with how often it occurs."""
-        for table in tables:
-            for context, count in (table.train if in_training else table.test).items():
-                yield from ((site, count) for site in table.site_numbers(context, table.numbers))
-
-    writers: dict[str, Callable[[], list[str]]] = {
-        "seen_site/1": lambda: [str(site) for site, _ in counted(True)],
-        "tested_site/1": lambda: [str(site) for site, _ in counted(False)],
-        "seen_site_count/2": lambda: [f"{site},{count}" for site, count in counted(True)],
-        "tested_site_count/2": lambda: [f"{site},{count}" for site, count in counted(False)],
-        "site/2": lambda: _sites_by_line(tables, encoding.test_examples),
-        "train_site/2": lambda: _sites_by_line(tables, encoding.train_examples()),
-    }
-    facts: Facts = {_predicate(name): write for name, write in writers.items()}
-    # Programs share what they derive only if the very same functions give their facts.
-    return encoding.site_facts.setdefault(kinds, facts) if kinds else {}
-
-
 def _of_addresses(encoding: Encoding) -> _Writers:
     term, quoted = encoding.address_term, encoding.quote
 
     def subtypes() -> Iterator[str]:
-        for label in sorted({label for _, label, _ in encoding.edges}):
+        for label in sorted({edge.label for edge in encoding.edges}):
             if match := _SUBTYPED.match(label):
                 yield f"{quote(label)},{quote(match[0])}"
 
@@ -100,10 +82,10 @@ def _of_words(encoding: Encoding, lexicon: Iterable[tuple[str, str, str]]) -> _W
     def categories() -> Iterator[str]:
         """Those of training and, for a word to which it gives none, those of the test set."""
         trained = {word for word, category in train.categories if category}
-        new = [((word, c), n) for (word, c), n in test.categories.items() if word not in trained]
-        for (word, category), count in (*train.categories.items(), *new):
-            if category:
-                yield f"{quoted(word)},{quoted(category)},{count}"
+        for corpus, passed_over in ((train, set()), (test, trained)):
+            for (word, category), count in corpus.categories.items():
+                if category and word not in passed_over:
+                    yield f"{quoted(word)},{quoted(category)},{count}"
 
     return {
         "word/1": lambda: map(quoted, encoding.words),
@@ -122,11 +104,14 @@ def _of_pairs(encoding: Encoding) -> _Writers:
     def written(pairs: Iterable[tuple[str, str]]) -> list[str]:
         return [f"{term[path]},{quoted(word)}" for path, word in pairs]
 
+    def with_counts(pairs: Mapping[tuple[str, str], int]) -> list[str]:
+        return [f"{term[path]},{quoted(word)},{count}" for (path, word), count in pairs.items()]
+
     return {
         "seen/2": lambda: written(train),
         "tested/2": lambda: written(test),
-        "seen_count/3": lambda: map("{},{}".format, written(train), train.values()),
-        "tested_count/3": lambda: map("{},{}".format, written(test), test.values()),
+        "seen_count/3": lambda: with_counts(train),
+        "tested_count/3": lambda: with_counts(test),
     }
 
 
@@ -148,34 +133,44 @@ def _of_templates(encoding: Encoding) -> _Writers:
                     yield f"{number[template]},{term[path]},{count}"
 
     return {
-        "observed/2": lambda: (f"{number[t]},{count}" for t, count in sorted(train.items())),
+        "observed/2": lambda: _counts(sorted(encoding.template_counts.items())),
         "test_template/1": lambda: (str(number[template]) for template in test),
         "train_member/2": lambda: members(train),
         "test_member/2": lambda: members(test),
         "repeats/3": repeats,
-        "family/2": lambda: (
-            f"{n},addr({parent})" for n, (parent, *_) in enumerate(encoding.families)
-        ),
-        "family_child/2": lambda: (
-            f"{n},addr({child})"
-            for n, (_, *children) in enumerate(encoding.families)
-            for child in children
-        ),
-        "family_count/2": lambda: (f"{n},{count}" for n, count in encoding.family_counts.items()),
-        "test_family/2": lambda: (
-            f"{number[template]},{family}"
-            for template in test
-            for family in encoding.template_families[number[template]]
-        ),
+    }
+
+
+def _of_families(encoding: Encoding) -> _Writers:
+    def parents() -> Iterator[str]:
+        for family, (parent, *_) in enumerate(encoding.families):
+            yield f"{family},{encoding.terms[parent]}"
+
+    def children() -> Iterator[str]:
+        for family, (_, *addresses) in enumerate(encoding.families):
+            yield from (f"{family},{encoding.terms[child]}" for child in addresses)
+
+    def of_test_templates() -> Iterator[str]:
+        for template in encoding.test.templates:
+            number = encoding.template_number[template]
+            yield from (f"{number},{family}" for family in encoding.template_families[number])
+
+    return {
+        "family/2": parents,
+        "family_child/2": children,
+        "family_count/2": lambda: _counts(encoding.family_counts.items()),
+        "test_family/2": of_test_templates,
     }
 
 
 def _of_examples(encoding: Encoding) -> _Writers:
     test, training = encoding.test_examples, encoding.train_examples
+    nodes = encoding.sites_of((NODE,))
     term, quoted = encoding.address_term, encoding.quote
 
     def templates(examples: Iterable[Example]) -> Iterator[str]:
-        return (f"{e.line},{encoding.template_number[e.shape.template]}" for e in examples)
+        number = encoding.template_number
+        return (f"{example.line},{number[example.shape.template]}" for example in examples)
 
     def positions(examples: Iterable[Example]) -> list[str]:
         return [
@@ -189,7 +184,8 @@ def _of_examples(encoding: Encoding) -> _Writers:
 
     def sibling_positions() -> Iterator[str]:
         """Positions that share their address with another, each with a number among those."""
-        named = [(str(e.line), e) for e in test] + [(f"train({e.line})", e) for e in training()]
+        named = [(str(example.line), example) for example in test]
+        named += [(f"train({example.line})", example) for example in training()]
         for name, example in named:
             for path, copy, word in siblings(example.positions()):
                 yield f"{name},{term[path]},{copy},{quoted(word)}"
@@ -199,16 +195,18 @@ def _of_examples(encoding: Encoding) -> _Writers:
         "position/3": lambda: positions(test),
         "sentence/2": lambda: sentences(test),
         "type/2": lambda: (f"{example.line},{quoted(example.type)}" for example in test),
-        "has_node/2": lambda: _sites_by_line([encoding.nodes], test),
+        "has_node/2": lambda: nodes.by_line(test),
         "train_template/2": lambda: templates(training()),
         "train_position/3": lambda: positions(training()),
         "train_sentence/2": lambda: sentences(training()),
-        "train_has_node/2": lambda: _sites_by_line([encoding.nodes], training()),
+        "train_has_node/2": lambda: nodes.by_line(training()),
         "sibling/4": sibling_positions,
     }
 
 
 def _of_sites(encoding: Encoding) -> _Writers:
+    """under/4, beside/6, node/3 and the like, which the table of each kind of site writes."""
+
     def written(predicate: Predicate) -> list[str]:
         table = encoding.sites[SITE_KINDS[predicate]]
         return table.facts(predicate, table.numbers)
@@ -216,15 +214,8 @@ def _of_sites(encoding: Encoding) -> _Writers:
     return {str(predicate): partial(written, predicate) for predicate in SITE_KINDS}
 
 
-def _sites_by_line(tables: Iterable[Sites[Any]], examples: Sequence[Example]) -> list[str]:
-    """Each example's line with each of its sites of some kinds."""
-    return [
-        f"{example.line},{site}"
-        for table in tables
-        for example in examples
-        for context in table.contexts([example])
-        for site in table.site_numbers(context, table.numbers)
-    ]
+def _counts(counted: Iterable[tuple[int, int]]) -> list[str]:
+    return [f"{number},{count}" for number, count in counted]
 
 
 def _predicate(name_and_arity: str) -> Predicate:

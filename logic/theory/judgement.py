@@ -2,18 +2,19 @@
 
 An example is judged by its *parts*, such as "a noun as an argument". They are of several *sorts*,
 and each *gate*, G1 to G4, asks whether training has the parts of one sort. The *verdict* is the
-first gate that some part fails, or else "admissible". Parts come with *carriers*: numbers for the
-example's shape, for its words at their addresses and so on, which many examples share. So parts are
-found for each carrier once (see quotient.py).
+first gate that some part fails, or else "admissible".
+
+Examples reach their parts through *carriers*, which are numbers that many examples share (see
+quotient.py). At G3, "the cat ran" has the carrier "cat at agent", whose part is "a noun as an
+argument". If that part fails, so does the carrier, and every example that has it stops at G3.
 
 This is the only place that chooses how the gates are asked, and there are two ways.
 
-While every rule beside the collapse is unedited, clingo runs rules/gates.lp on the atoms that
-`Quotient` has counted. Each gate is asked only about the examples that have passed those before it,
-and an example fails if one of its parts does, as rules/verdicts.lp has it.
-
-Once a rule is edited or added, clingo derives everything from the corpora's own facts, verdicts
-too, just as for a query.
+- While the shipped rules are unedited, clingo runs rules/gates.lp on the parts that `Quotient` has
+  counted. Each gate is asked only about the examples that have passed those before it, and an
+  example fails if one of its parts does, as rules/verdicts.lp has it.
+- Once a rule is edited or added, clingo derives everything from the corpora's own facts, verdicts
+  too, just as for a query.
 """
 
 from __future__ import annotations
@@ -21,8 +22,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, compress, filterfalse
-from operator import not_
+from itertools import chain
 from typing import Any, NamedTuple
 
 from logic.corpus import Example
@@ -58,8 +58,8 @@ class Judgement:
     def gates(self) -> dict[Gate, PartSort[Any]]:
         """The gates that apply, in their order, each with the sort of part that it judges."""
         theory, sorts = self.theory, self.quotient.sorts
-        # Each atom is like gate(g1, class).
-        rows = sorted(text.split(",", 1) for text in theory.database.texts(theory.program, _GATE))
+        atoms = theory.database.texts(theory.program, _GATE)  # each is like `g1,class`
+        rows = sorted(atom.split(",", 1) for atom in atoms)
         return {_named(gate): sorts[sort] for gate, sort in rows if sort in sorts}
 
     def sort_of(self, verdict: Verdict) -> PartSort[Any] | None:
@@ -78,10 +78,11 @@ class Judgement:
         return tuple(verdicts)
 
     def verdict(self, example: Example) -> Verdict:
+        """The verdict on one test example."""
         return self.verdicts[self.theory.encoding.index_of_line[example.line]]
 
     def admissible(self, examples: Iterable[Example]) -> int:
-        """How many of these test examples are."""
+        """How many of these test examples are admissible."""
         return sum(self.verdict(example) == "admissible" for example in examples)
 
     def rounds(self) -> Iterator[Round]:
@@ -90,19 +91,21 @@ class Judgement:
         for gate in self.gates:
             turn = self.round(gate, passing)
             yield turn
-            if turn.stopped:
-                passing = list(filterfalse(set(turn.stopped).__contains__, passing))
+            if stopped := set(turn.stopped):
+                passing = [index for index in passing if index not in stopped]
 
     def round(self, gate: Gate, examples: Sequence[int]) -> Round:
         """Ask one gate about the test examples with these indices."""
         sort = self.gates[gate]
-        # From examples to carriers to parts, and back. `map` keeps the loops over examples in C.
-        carriers = list(map(sort.carriers.__getitem__, examples))
-        parts = sort.carried_by(set().union(*carriers))
-        failing_parts = self.failing(sort, set().union(*parts.values())).keys()
-        failing = {carrier for carrier in parts if not failing_parts.isdisjoint(parts[carrier])}
-        has_failing_carrier = map(not_, map(failing.isdisjoint, carriers))
-        stopped = list(compress(examples, has_failing_carrier)) if failing else []
+        carriers_of = sort.carriers
+        parts_of = sort.carried_by(set().union(*[carriers_of[index] for index in examples]))
+        failing_parts = self.failing(sort, set().union(*parts_of.values())).keys()
+        failing = {
+            carrier for carrier, parts in parts_of.items() if not failing_parts.isdisjoint(parts)
+        }
+        if not failing:
+            return Round(gate, sort, failing, [])
+        stopped = [index for index in examples if not failing.isdisjoint(carriers_of[index])]
         return Round(gate, sort, failing, stopped)
 
     def asked(self, sort: PartSort[Key]) -> set[Key]:
@@ -142,13 +145,14 @@ class Judgement:
             atoms = theory.database.derive(theory.on_quotient, sort.facts(asked), predicate)
         else:
             atoms = theory.database.texts(theory.program, predicate)
-        # Each text is like `pair(arg,noun),g3`: the part's term, and then the second argument.
+        # An atom such as `pair(arg,noun),g3` is cut into `arg,noun` and `g3`.
         start = f"{sort.name}("
         rows = (atom.rpartition("),") for atom in atoms if atom.startswith(start))
         derived = {part.removeprefix(start): value for part, _, value in rows}
         return {part: derived[text] for part, text in asked.items() if text in derived}
 
     def _derived_verdicts(self) -> tuple[Verdict, ...]:
+        """The verdicts as the rules derive them from the corpora's facts."""
         by_line: dict[int, list[Verdict]] = defaultdict(list)
         for line, verdict in self.theory.terms(_VERDICT.name, _VERDICT.arity):
             by_line[line].append(_named(str(verdict)))

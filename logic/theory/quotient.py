@@ -1,20 +1,22 @@
 """Two corpora as they look under a collapse, found by numbering and counting what is equal.
 
 A collapse merges addresses (paths of labels) into *classes*, and words into *kinds*. What is then
-left of an example is its *parts*, which are of four *sorts*. A part comes with a *carrier*, which
-no collapse changes and many examples share:
+left of an example is its *parts*, which are of four *sorts*. If `agent` and `theme` are the class
+arg, and the kinds are noun and verb, then eat(agent: cat, theme: cake) has these:
 
-    sort       a part is                                  its carrier is
-    class      the class of one address                   the example's template (all addresses)
-    signature  the classes of a tree, or of one family    the template
-    pair       a kind of word in a class                  a position: one word at one address
-    compound   what a rule makes of words together        a context of sites (see sites/)
+    sort       parts                         their carrier
+    class      root, arg                     the template: all the tree's addresses
+    signature  {root, arg}                   the template
+    pair       (root, verb), (arg, noun)     a word at its address, such as cat at agent
+    compound   a noun as a verb's arg        a context: words that combine (see sites/)
 
-rules/quotient.lp defines all this, but counting is quicker in Python. One law holds, and
-tests/logic/theory/test_quotient.py checks it: `PartSort.facts` gives exactly the atoms that
-quotient.lp derives for the parts in question. Whether a part passes is not decided here.
+A *carrier* is a number that no collapse changes and that many examples share. So the way from an
+example to its parts has two steps, `carriers` and `carried_by`, and only the second is taken anew
+for each collapse. `Encoding` numbers the carriers, and `Maps` the classes and kinds.
 
-A treebank has a million positions, so the loops over them are `map(x.__getitem__, ...)`, in C.
+rules/quotient.lp defines all this, but counting is quicker in Python. `PartSort.facts` gives
+exactly the atoms that quotient.lp derives for the parts in question, as
+tests/logic/theory/test_quotient.py checks. Whether a part passes is not decided here.
 """
 
 from __future__ import annotations
@@ -48,9 +50,9 @@ class Part(NamedTuple):
 
 
 class PartSort(ABC, Generic[Key]):
-    """The parts of one sort."""
+    """The parts of one sort. A part is known by its `Key`."""
 
-    #: As in the part's term, and in the predicates asked_NAME, trained_NAME and trained_NAME_count.
+    #: The name and the number of arguments of a part's term, such as pair(Class, Kind).
     name: str
     arity = 1
 
@@ -77,7 +79,11 @@ class PartSort(ABC, Generic[Key]):
         """How often training has each part. It is complete for those that `carried_by` gave."""
 
     def facts(self, asked: Mapping[Key, str]) -> Atoms:
-        """What the quotient says of some parts of the test set, each given with its arguments."""
+        """The atoms about some parts of the test set, each given with its `arguments`.
+
+        asked_NAME lists these parts, trained_NAME those that training has, and trained_NAME_count
+        says how often.
+        """
 
         def trained() -> list[str]:
             return [arguments for part, arguments in asked.items() if part in self.trained]
@@ -113,16 +119,19 @@ class ClassSort(_TemplateSort):
     name = "class"
 
     def carried_by(self, carriers: Iterable[int]) -> dict[int, Collection[int]]:
-        class_of, addresses = self._maps.classes.__getitem__, self._encoding.template_addresses
-        return {template: set(map(class_of, addresses[template])) for template in carriers}
+        classes, addresses = self._maps.classes, self._encoding.template_addresses
+        return {
+            template: {classes[address] for address in addresses[template]} for template in carriers
+        }
 
     def arguments(self, part: int) -> str:
         return self._maps.class_texts[part]
 
     @cached_property
     def trained(self) -> Counter[int]:
-        """The training addresses in each class."""
-        return Counter(map(self._maps.classes.__getitem__, self._encoding.train_addresses))
+        """The number of training addresses in each class."""
+        classes = self._maps.classes
+        return Counter([classes[address] for address in self._encoding.train_addresses])
 
     def facts(self, asked: Mapping[int, str]) -> Atoms:
         """The quotient has no counts for classes: one training address is enough."""
@@ -132,7 +141,7 @@ class ClassSort(_TemplateSort):
 
     @cached_property
     def steps(self) -> dict[int, set[int]]:
-        """For each class, the classes of its training addresses' parents."""
+        """A step leads to each class from the classes of its training addresses' parents."""
         classes, parents = self._maps.classes, self._encoding.parents
         steps = defaultdict(set)
         for address in self._encoding.train_addresses[1:]:  # the first is the root
@@ -151,7 +160,10 @@ class ClassSort(_TemplateSort):
 
 
 class SignatureSort(_TemplateSort):
-    """A signature is known by the number of the first *piece*, template or family, that has it."""
+    """A signature is known by its number in `Signatures`.
+
+    What has a signature is a *piece*: a whole template, or each of its nodes with its children.
+    """
 
     name = "signature"
 
@@ -174,7 +186,7 @@ class SignatureSort(_TemplateSort):
 
 
 class PairSort(PartSort[Pair]):
-    """A pair is known by the numbers of its class and its kind. A position carries it."""
+    """A pair is known by the numbers of its class and its kind."""
 
     name = "pair"
     arity = 2
@@ -206,62 +218,76 @@ class PairSort(PartSort[Pair]):
     @cached_property
     def distinct(self) -> Counter[Pair]:
         """How many distinct (address, word) pairs of training become each pair."""
-        return Counter(self._images())
+        return Counter(self._of_training())
 
     @cached_property
     def trained(self) -> dict[Pair, int]:
         counts = dict.fromkeys(self.distinct, 0)
-        for pair, count in zip(self._images(), self._encoding.train.pairs.values(), strict=True):
+        for pair, count in zip(
+            self._of_training(), self._encoding.train.pairs.values(), strict=True
+        ):
             counts[pair] += count
         return counts
 
     def facts(self, asked: Mapping[Pair, str]) -> Atoms:
         """The pairs and their classes.
 
-        Under --ordered, words flow along `steps`, so the classes that lead to these count too.
+        Under --ordered, a class takes the words of those that lead to it, so their pairs count too.
         """
         classes = {class_ for class_, _ in asked}
-        pairs = [pair for pair in asked if pair in self.distinct]
         if self._ordered:
             classes, kinds = self._classes.leading_to(classes), {kind for _, kind in asked}
-            pairs = [(c, kind) for c, kind in self.distinct if c in classes and kind in kinds]
-        known = classes & self._classes.trained.keys()
+            pairs = [
+                (class_, kind)
+                for class_, kind in self.distinct
+                if class_ in classes and kind in kinds
+            ]
+        else:
+            pairs = [pair for pair in asked if pair in self.distinct]
+        trained_classes = classes & self._classes.trained.keys()
         text = self._maps.class_texts
 
         def steps() -> list[str]:
-            into = self._classes.steps
-            return [f"{text[lower]},{text[c]}" for c in known for lower in into.get(c, ())]
+            return [
+                f"{text[before]},{text[class_]}"
+                for class_ in trained_classes
+                for before in self._classes.steps.get(class_, ())
+            ]
 
         return {
             Predicate("asked_pair", 2): lambda: list(asked.values()),
-            Predicate("trained_pair", 2): lambda: list(map(self.arguments, pairs)),
+            Predicate("trained_pair", 2): lambda: [self.arguments(pair) for pair in pairs],
             Predicate("trained_pair_count", 3): lambda: self._counts(pairs),
-            Predicate("trained_class", 1): lambda: [text[class_] for class_ in known],
+            Predicate("trained_class", 1): lambda: [text[class_] for class_ in trained_classes],
             Predicate("trained_step", 2): steps,
         }
 
-    def _images(self) -> Iterable[Pair]:
+    def _of_training(self) -> Iterable[Pair]:
         """The (class, kind) of each distinct (address, word) of training, in its order."""
         addresses, words = self._encoding.train_pairs
-        class_of, kind_of = self._maps.classes.__getitem__, self._maps.kinds.__getitem__
-        return zip(map(class_of, addresses), map(kind_of, words), strict=True)
+        classes, kinds = self._maps.classes, self._maps.kinds
+        return zip(
+            [classes[address] for address in addresses],
+            [kinds[word] for word in words],
+            strict=True,
+        )
 
 
 class CompoundSort(PartSort[str]):
-    """A compound is known by its term. A context of sites carries it."""
+    """A compound is known by the text of its term. `Compounds` has the rules derive them."""
 
     name = "compound"
 
     def __init__(self, theory: Theory, maps: Maps) -> None:
-        self._encoding, self._kinds = theory.encoding, theory.site_kinds
+        self._sites = theory.encoding.sites_of(theory.site_kinds)
         self.derived = Compounds(theory, maps)
 
     def carriers_of(self, example: Example) -> tuple[int, ...]:
-        return self._encoding.context_numbers(self._kinds, example)
+        return self._sites.contexts_of(example)
 
     @property
     def carriers(self) -> Sequence[tuple[int, ...]]:
-        return self._encoding.example_contexts(self._kinds)
+        return self._sites.example_contexts
 
     def carried_by(self, carriers: Iterable[int]) -> dict[int, Collection[str]]:
         return self.derived.of_contexts(set(carriers))

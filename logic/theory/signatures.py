@@ -1,20 +1,24 @@
-"""Which pieces have the same signature.
+"""Which shapes of tree count as the same.
 
-A *signature* is what is left of a shape once a collapse has merged its addresses (paths of labels)
-into classes. If `agent` and `theme` are both in the class `arg`, the shapes {root, agent} and
-{root, theme} have the signature {root, arg}.
+A collapse merges addresses (paths of labels) into *classes*. A *signature* is what is then left of
+a shape. If `agent` and `theme` are both in the class `arg`, the shapes {root, agent} and
+{root, theme} have the signature {root, arg}. What has a signature is called a *piece*:
 
-A *piece* is what has a signature: all the addresses of a tree, its *template*, or, with local
-signatures, one family, which is an address with its children. The files in rules/signatures/ say
-when two pieces are alike, and rules/fast/equal_signatures.lp compares them. That takes clingo three
-times as long as all the rest of a run, so while those files are unedited, equal sets of classes are
-numbered here.
+    kind        a piece is                                  its signature is
+    set         a template: all the addresses of a tree     the set of their classes
+    multiset    a template                                  their classes, with repeats
+    local       a family: an address with its children      its class, and the set of theirs
+
+Pieces are numbered, and a signature has the number of the first piece that has it.
+
+The files in rules/signatures/ and rules/fast/equal_signatures.lp define all this. That takes clingo
+three times as long as all the rest of a run, so while no rule is edited, it is worked out here.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 
 from logic.theory.encoding import Encoding
@@ -23,53 +27,65 @@ from logic.theory.theory import SignatureKind, Theory
 
 
 class Signatures:
-    """The signature of every piece of both corpora. Pieces are numbered as the facts have them."""
+    """The signature of every piece of both corpora. `Encoding` numbers the pieces."""
 
     def __init__(self, encoding: Encoding, kind: SignatureKind, signature: Sequence[int]) -> None:
-        self._encoding, self._local = encoding, kind == "local"
-        #: For each piece, the first one with the same signature.
+        self._encoding, self._is_local = encoding, kind == "local"
+        #: For each piece, the number of its signature.
         self.signature = signature
-        #: For each template, its pieces.
+        #: For each template, its pieces: its families, or else itself alone.
         self.of_template: Sequence[Sequence[int]] = (
-            encoding.template_families if self._local else encoding.templates_alone
+            encoding.template_families if self._is_local else encoding.templates_alone
         )
 
     @cached_property
     def trained(self) -> Counter[int]:
         """How often training has each signature."""
-        pieces = self._encoding.family_counts if self._local else self._encoding.template_counts
+        encoding = self._encoding
+        piece_counts = encoding.family_counts if self._is_local else encoding.template_counts
         counts: Counter[int] = Counter()
-        for piece, count in pieces.items():
+        for piece, count in piece_counts.items():
             counts[self.signature[piece]] += count
         return counts
 
 
 def signatures_of(theory: Theory, maps: Maps) -> Signatures:
-    """As the rules derive them if any was edited, and else by numbering."""
-    encoding, kind = theory.encoding, theory.signature
+    """The signatures under a theory's rules. `maps.classes` has the class of each address."""
     if not theory.is_unedited:
-        derived: dict[int, int] = dict(theory.terms("signature", 2))
-        pieces = encoding.families if kind == "local" else encoding.templates
-        return Signatures(encoding, kind, [derived.get(n, n) for n in range(len(pieces))])
-
-    def numbered() -> Signatures:
-        first: dict[Hashable, int] = {}
-        features = enumerate(_features(encoding, kind, maps.classes))
-        return Signatures(encoding, kind, [first.setdefault(own, piece) for piece, own in features])
-
-    return encoding.kept((kind, maps.classes), numbered)
+        return _derived(theory)
+    encoding, kind, classes = theory.encoding, theory.signature, maps.classes
+    # Collapses with the same classes, such as arg and arg+tau, share the result.
+    return encoding.recent.get((kind, classes), lambda: _numbered(encoding, kind, classes))
 
 
-def _features(
+def _derived(theory: Theory) -> Signatures:
+    """As the rules derive signature(Piece, Signature). A piece that they leave out stands alone."""
+    encoding, kind = theory.encoding, theory.signature
+    derived: dict[int, int] = dict(theory.terms("signature", 2))
+    pieces = range(len(encoding.families if kind == "local" else encoding.templates))
+    return Signatures(encoding, kind, [derived.get(piece, piece) for piece in pieces])
+
+
+def _numbered(encoding: Encoding, kind: SignatureKind, classes: Sequence[int]) -> Signatures:
+    """As the unedited rules would derive them."""
+    first_piece: dict[Hashable, int] = {}
+    signature = [
+        first_piece.setdefault(spelt_out, piece)
+        for piece, spelt_out in enumerate(_spelt_out(encoding, kind, classes))
+    ]
+    return Signatures(encoding, kind, signature)
+
+
+def _spelt_out(
     encoding: Encoding, kind: SignatureKind, classes: Sequence[int]
-) -> Iterable[Hashable]:
-    """For each piece, what signatures of this kind compare."""
-    class_of = classes.__getitem__  # for `map`, which keeps a treebank's loops in C
+) -> Iterator[tuple[int, ...]]:
+    """Each piece's signature as a tuple of classes, sorted where their order does not count."""
     if kind == "local":
-        return (
-            (classes[parent], *sorted(set(map(class_of, children))))
-            for parent, *children in encoding.families
-        )
-    if kind == "multiset":
-        return (tuple(sorted(map(class_of, piece))) for piece in encoding.template_addresses)
-    return (tuple(sorted(set(map(class_of, piece)))) for piece in encoding.template_addresses)
+        for parent, *children in encoding.families:
+            yield classes[parent], *sorted({classes[child] for child in children})
+    elif kind == "multiset":
+        for addresses in encoding.template_addresses:
+            yield tuple(sorted([classes[address] for address in addresses]))
+    else:
+        for addresses in encoding.template_addresses:
+            yield tuple(sorted({classes[address] for address in addresses}))

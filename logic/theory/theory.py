@@ -25,7 +25,6 @@ from logic.theory.collapses import COMPOUND, EXPORTS, SIGMA, TAU, Collapse
 from logic.theory.defaults import SignatureKind as SignatureKind
 from logic.theory.defaults import defaults_of, notation_of
 from logic.theory.encoding import Encoding
-from logic.theory.facts import site_facts
 from logic.theory.sites import SITE_KINDS, SITES, TOKEN
 from logic.theory.unedited import is_unedited
 
@@ -131,7 +130,7 @@ class Theory:
         # Sites are costly to count, so only the kinds that the collapse or added rules read are.
         readers = [*self.collapse.statements, *self._more_statements]
         kinds = _site_kinds({predicate for rule in readers for predicate in rule.reads})
-        return Program(statements, site_facts(self.encoding, kinds))
+        return Program(statements, self.encoding.sites_of(kinds).facts)
 
     @cached_property
     def is_unedited(self) -> bool:
@@ -148,7 +147,7 @@ class Theory:
     def sigma_program(self) -> Program:
         """The program to derive sigma with. If it can, it sees one address for each label."""
         if self.sees_last_labels_only:
-            return Program(self.program.statements, self.encoding.one_edge_for_each_label)
+            return Program(self.program.statements, self.encoding.label_stand_ins.facts)
         return self.program
 
     @cached_property

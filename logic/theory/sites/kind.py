@@ -1,10 +1,18 @@
 """What every kind of site provides, and how sites are counted and numbered.
 
-A *site* is a place in an example at which a compound file can name a combination of words that
-training must have. There are three kinds: a word with its parent, two siblings, and a single node
-seen with its whole example. The rules know a site by its number. The kinds interleave: the first
-has 0, 3, 6, …, the second 1, 4, 7, … and the third 2, 5, 8, …, so each is numbered without the
-others.
+A *site* is a place in an example at which a rule file, a *compound file*, can name a combination of
+words that training must have. A *context* is some sites that occur together, with all that the
+facts tell of them. There are three kinds of site:
+
+    kind      a site is                     a context is        the sites' numbers
+    under     a word with its parent        one such site       0, 3, 6, …
+    beside    two children of one node      one such site       1, 4, 7, …
+    node      one word in its example       a whole example     2, 5, 8, …
+
+The rules know a site by its number. The kinds interleave, so each is numbered without the others.
+Each distinct context is kept once, and is known by the number of its first site. If the first
+example has two words and the second three, these are the contexts 2 and 8, with the nodes 2, 5 and
+8, 11, 14.
 """
 
 from __future__ import annotations
@@ -28,7 +36,7 @@ Context = TypeVar("Context", bound=Hashable)
 
 
 class Spelling(Protocol):
-    """How facts write addresses and words."""
+    """How facts write an address, which is a path of labels in a tree, and a word."""
 
     address_term: Mapping[str, str]
 
@@ -37,11 +45,7 @@ class Spelling(Protocol):
 
 
 class Sites(ABC, Generic[Context]):
-    """The sites of one kind in both corpora.
-
-    A *context* is some sites that occur together, with all that the facts tell of them. Each
-    distinct context is kept once, and is known by the number of its first site.
-    """
+    """The sites of one kind in both corpora."""
 
     #: Where the numbers of this kind start: 0, 1 or 2.
     first_number: int
@@ -61,7 +65,7 @@ class Sites(ABC, Generic[Context]):
 
     @abstractmethod
     def places(self, example: Example) -> Sequence[tuple[int, ...]]:
-        """For each site of the example, in order, the positions that it is about."""
+        """For each site of the example, in order, the indices of the words that it is about."""
 
     @abstractmethod
     def facts(self, predicate: Predicate, numbers: Mapping[Context, int]) -> list[str]:
@@ -73,8 +77,8 @@ class Sites(ABC, Generic[Context]):
     ) -> list[Hashable]:
         """For each context, all that the shipped compound file of this kind can see of it.
 
-        `classes` and `kinds` number what the collapse makes of each path and each word. Contexts
-        of equal likeness get the same compounds, so the rules need see only one of them.
+        Addresses that count as the same have one number in `classes`, and such words have one in
+        `kinds`. Contexts of equal likeness get the same compounds, so the rules need see only one.
         """
 
     @abstractmethod
@@ -88,10 +92,12 @@ class Sites(ABC, Generic[Context]):
 
     @cached_property
     def test(self) -> Counter[Context]:
+        """How often the test set has each context."""
         return Counter(self.contexts(self._test))
 
     @cached_property
     def test_numbers(self) -> dict[Context, int]:
+        """The part of `numbers` for the test set, which needs no reading of the training set."""
         return self.numbered(self.test)
 
     @cached_property

@@ -1,22 +1,21 @@
 """Sites of two neighbouring words: a word with its parent, or two children of one node.
 
-A *site* is a place at which a compound file can name a combination of words (kind.py describes the
-methods). In greet(agent: wombat, theme: Ines), there are two `under` sites and one `beside` site:
+A *site* is a place at which a rule file can name a combination of words that training must have.
+`Sites`, in kind.py, says what each method is for. The tree greet(agent: wombat, theme: Ines) has
 
-    ("greet", "agent", "wombat")    ("greet", "theme", "Ines")
-    ("greet", "agent", "wombat", "theme", "Ines")
+    two `under` sites    ("greet", "agent", "wombat")    ("greet", "theme", "Ines")
+    one `beside` site    ("greet", "agent", "wombat", "theme", "Ines")
 
+An *address* is the path of labels to a word, and a *position* is a word's index in its example.
 Where the sites lie depends only on a tree's `Shape`, so it is worked out once for each shape.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, combinations
-from operator import itemgetter
-from typing import Any
+from itertools import combinations
 
 from logic.corpus import Example, Shape
 from logic.errors import LimitError
@@ -28,36 +27,39 @@ UNDER, BESIDE = Predicate("under", 4), Predicate("beside", 6)
 #: default, and beyond the second they are refused.
 MANY_CHILDREN, MAX_CHILDREN = 50, 200
 
-#: The parent's word, and then each child's address and word.
+#: One site, as above: the parent's word, and then each child's address and word.
 Neighbours = tuple[str, ...]
 
 
 class NeighbourSites(Sites[Neighbours]):
-    """Each site is a context of its own."""
+    """`Sites` groups sites that occur together into *contexts*. Here each is one of its own."""
 
-    kind: Predicate
-    #: How the first of a site's two positions stands to the second.
+    #: How the first of a site's two words stands to the second.
     relation: str
     likeness_decides = True
-
-    def contexts(self, examples: Iterable[Example]) -> Iterator[Neighbours]:
-        return sites(self.kind, examples)
 
     def size(self, context: Neighbours) -> int:
         return 1
 
-    def places(self, example: Example) -> Sequence[tuple[int, ...]]:
-        """The last two positions of each site: a parent and its child, or the two siblings."""
-        return [place[-2:] for place in places(self.kind, example.shape)]
-
-    def addresses_and_words(self, context: Neighbours) -> tuple[Sequence[str], Sequence[str]]:
-        return context[1::2], context[::2]
-
 
 class UnderSites(NeighbourSites):
-    kind = UNDER
+    """A word with its parent. The shipped file for these is compounds/parent.lp."""
+
     relation = "over"
     first_number = 0
+
+    def contexts(self, examples: Iterable[Example]) -> Iterator[Neighbours]:
+        for example in examples:
+            words, addresses = example.words, example.shape.addresses
+            for parent, child in _parent_and_child(example.shape):
+                yield words[parent], addresses[child], words[child]
+
+    def places(self, example: Example) -> Sequence[tuple[int, ...]]:
+        return _parent_and_child(example.shape)
+
+    def addresses_and_words(self, context: Neighbours) -> tuple[Sequence[str], Sequence[str]]:
+        parent, address, word = context
+        return [address], [parent, word]
 
     def facts(self, predicate: Predicate, numbers: Mapping[Neighbours, int]) -> list[str]:
         term, quote = self._spelling.address_term, self._spelling.quote
@@ -69,78 +71,77 @@ class UnderSites(NeighbourSites):
     def likeness(
         self, contexts: Iterable[Neighbours], classes: Mapping[str, int], kinds: Mapping[str, int]
     ) -> list[Hashable]:
+        """parent.lp sees the kinds of both words, and the class of the child's address."""
         return [
             (kinds[parent], classes[address], kinds[word]) for parent, address, word in contexts
         ]
 
 
 class BesideSites(NeighbourSites):
-    kind = BESIDE
+    """Two children of one node. The shipped file for these is compounds/sibling.lp."""
+
     relation = "beside"
     first_number = 1
 
+    def contexts(self, examples: Iterable[Example]) -> Iterator[Neighbours]:
+        for example in examples:
+            words, addresses = example.words, example.shape.addresses
+            for parent, left, right in _parent_and_two_children(example.shape):
+                yield words[parent], addresses[left], words[left], addresses[right], words[right]
+
+    def places(self, example: Example) -> Sequence[tuple[int, ...]]:
+        return [(left, right) for _, left, right in _parent_and_two_children(example.shape)]
+
+    def addresses_and_words(self, context: Neighbours) -> tuple[Sequence[str], Sequence[str]]:
+        parent, left_address, left_word, right_address, right_word = context
+        return [left_address, right_address], [parent, left_word, right_word]
+
     def facts(self, predicate: Predicate, numbers: Mapping[Neighbours, int]) -> list[str]:
+        """Siblings have no order, so each site has a fact for both."""
         term, quote = self._spelling.address_term, self._spelling.quote
         rows: list[str] = []
-        for (parent, address, word, other_address, other_word), number in numbers.items():
+        for (parent, left_address, left_word, right_address, right_word), number in numbers.items():
             start = f"{number},{quote(parent)}"
-            one, other = (
-                f"{term[address]},{quote(word)}",
-                f"{term[other_address]},{quote(other_word)}",
-            )
-            rows += [f"{start},{one},{other}", f"{start},{other},{one}"]  # siblings have no order
+            left = f"{term[left_address]},{quote(left_word)}"
+            right = f"{term[right_address]},{quote(right_word)}"
+            rows += [f"{start},{left},{right}", f"{start},{right},{left}"]
         return rows
 
     def likeness(
         self, contexts: Iterable[Neighbours], classes: Mapping[str, int], kinds: Mapping[str, int]
     ) -> list[Hashable]:
+        """sibling.lp sees each child's class and kind, in no order, and not the parent."""
         return [
-            frozenset(
-                [(classes[address], kinds[word]), (classes[other_address], kinds[other_word])]
-            )
-            for _, address, word, other_address, other_word in contexts
+            frozenset([(classes[left], kinds[left_word]), (classes[right], kinds[right_word])])
+            for _, left, left_word, right, right_word in contexts
         ]
 
 
 @lru_cache(maxsize=20_000)
-def places(kind: Predicate, shape: Shape) -> list[tuple[int, ...]]:
-    """For each site of a shape, the positions of the parent and of its one or two children."""
-    families = defaultdict(list)
-    for position, parent in enumerate(shape.parents[1:], 1):
-        families[parent].append(position)
-    if kind == UNDER:
-        return [(parent, child) for parent, children in families.items() for child in children]
-    if (most := max(map(len, families.values()), default=0)) > MAX_CHILDREN:
+def _parent_and_child(shape: Shape) -> list[tuple[int, int]]:
+    """The positions of each `under` site."""
+    return [(parent, child) for parent, children in _children(shape).items() for child in children]
+
+
+@lru_cache(maxsize=20_000)
+def _parent_and_two_children(shape: Shape) -> list[tuple[int, int, int]]:
+    """The positions of each `beside` site."""
+    children_of = _children(shape)
+    if (most := max(map(len, children_of.values()), default=0)) > MAX_CHILDREN:
         raise LimitError(
             f"a node has {most:,} children, and the limit for pairs of siblings is {MAX_CHILDREN}",
             hint="leave out sibling, as in -c last+parent",
         )
     return [
-        (parent, *pair)
-        for parent, children in families.items()
-        for pair in combinations(children, 2)
+        (parent, left, right)
+        for parent, children in children_of.items()
+        for left, right in combinations(children, 2)
     ]
 
 
-def sites(kind: Predicate, examples: Iterable[Example]) -> Iterator[Neighbours]:
-    """Every under or beside site of these examples, in the order of `places`."""
-    cells = chain.from_iterable(
-        _picker(kind, example.shape)(example.words + example.shape.addresses)
-        for example in examples
-    )
-    width = kind.arity - 1  # the cells of one site: all its arguments but its number
-    return zip(*[cells] * width, strict=True)  # cuts the one stream into tuples of that width
-
-
-@lru_cache(maxsize=20_000)
-def _picker(kind: Predicate, shape: Shape) -> Callable[[tuple[str, ...]], Any]:
-    """A function from `words + addresses` of an example to the cells of all its sites, end to end.
-
-    Position p has its word at index p, and its address at size + p. `itemgetter` picks them in C.
-    """
-    size, picked = len(shape.parents), []
-    for parent, *children in places(kind, shape):
-        picked.append(parent)
-        for child in children:
-            picked += [size + child, child]
-    return itemgetter(*picked) if picked else lambda cells: ()
+def _children(shape: Shape) -> dict[int, list[int]]:
+    """The children of each position that has any. Position 0 is the root."""
+    children = defaultdict(list)
+    for position in range(1, len(shape.parents)):
+        children[shape.parents[position]].append(position)
+    return children

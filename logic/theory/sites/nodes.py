@@ -1,13 +1,15 @@
-"""Sites that are single positions, each seen with its whole example and its sentence.
+"""Sites that are single words, each seen with its whole example and its sentence.
 
-A *site* is a place at which a compound file can name a combination of words (kind.py describes the
-methods). These sites let rules speak of word order. Each example is *aligned*: each of its
-positions gets a `place`, which says which token of the sentence spells its word. The facts are:
+A *site* is a numbered place at which a rule file can name a combination of words. `Sites`, in
+kind.py, says what each method is for. These sites, the *nodes*, let rules speak of word order. So
+each example is *aligned*: each word of its tree gets a `place`, which says which token of the
+sentence spells it. "Ines slept", sleep(agent: Ines), with the nodes 2 and 5, gives these facts:
 
-    node(Node, Address, Word)   head(Node, Parent)   top(Node, Root)
-    token(Node, Index)          gap(Node)            corefers(Node, Other)
+    node(2, addr(0), "sleep").   top(2, 2).   token(2, 1).
+    node(5, addr(1), "Ines").    top(5, 2).   token(5, 0).   head(5, 2).
 
-A gap repeats one of its own ancestors, as in a relative clause. Copies of one node corefer.
+gap(Node) holds of a node that repeats one of its own ancestors, as in a relative clause, and
+corefers(Node, Other) of two copies of one node. A *position* is a word's index in its tree.
 """
 
 from __future__ import annotations
@@ -34,7 +36,7 @@ class AlignedExample:
     """All the nodes of one example, as a context of sites. Equal examples share one object."""
 
     alignment: Alignment
-    #: A number that examples share if they differ only in their words.
+    #: A number that examples share if their addresses and their places are equal.
     layout: int
 
     def pointing_at(self, positions: Iterable[int]) -> str:
@@ -45,13 +47,14 @@ class AlignedExample:
 
     def tokens_of(self, positions: Iterable[int]) -> list[int]:
         """The indices of the tokens that spell some positions' words."""
-        # An anchor may lie past the last token, where there is nothing to point at.
-        places, count = self.alignment.places, len(self.alignment.tokens)
-        return sorted({i for position in positions for i in places[position].anchor if i < count})
+        places, tokens = self.alignment.places, self.alignment.tokens
+        indices = {index for position in positions for index in places[position].anchor}
+        # A place's anchor may lie past the last token, where there is nothing to point at.
+        return sorted(index for index in indices if index < len(tokens))
 
 
 class NodeSites(Sites[AlignedExample]):
-    """An example is one context, and each of its positions is a site."""
+    """Each position is a site, and all those of an example are one *context*."""
 
     first_number = 2
     likeness_decides = False
@@ -61,6 +64,7 @@ class NodeSites(Sites[AlignedExample]):
     ) -> None:
         super().__init__(train, test, spelling)
         self._notations = sorted(notations)
+        #: Each distinct example so far, and the number of each distinct layout.
         self._aligned: dict[Hashable, AlignedExample] = {}
         self._layouts: dict[Hashable, int] = {}
 
@@ -93,7 +97,7 @@ class NodeSites(Sites[AlignedExample]):
         classes: Mapping[str, int],
         kinds: Mapping[str, int],
     ) -> list[Hashable]:
-        """The shipped file for nodes, `across`, sees no words."""
+        """All that compounds/across.lp, the shipped file for nodes, can see. It sees no words."""
         return [context.layout for context in contexts]
 
     def addresses_and_words(self, context: AlignedExample) -> tuple[Sequence[str], Sequence[str]]:
@@ -103,7 +107,8 @@ class NodeSites(Sites[AlignedExample]):
     @property
     def has_tokens(self) -> bool:
         """Whether some word of some test example has a place in a sentence."""
-        places = (place for each in self.contexts(self._test) for place in each.alignment.places)
+        contexts = self.contexts(self._test)
+        places = (place for context in contexts for place in context.alignment.places)
         return not self._test or any(place.token is not None for place in places)
 
     def in_sentence(self, node: int) -> str:
@@ -129,7 +134,8 @@ class NodeSites(Sites[AlignedExample]):
                 "rules that read nodes need both corpora in one notation",
                 hint=f"these are in {' and '.join(self._notations)}",
             )
-        return Aligner(list(self._train()), "".join(self._notations))
+        notation = self._notations[0] if self._notations else ""
+        return Aligner(list(self._train()), notation)
 
     def _nodes(self, nodes: range, alignment: Alignment) -> list[str]:
         term, quote = self._spelling.address_term, self._spelling.quote
@@ -162,4 +168,4 @@ def _corefers(nodes: range, alignment: Alignment) -> list[str]:
     copies = defaultdict(list)
     for node, place in zip(nodes, alignment.places, strict=True):
         copies[place.original].append(node)
-    return [f"{one},{other}" for same in copies.values() for one, other in permutations(same, 2)]
+    return [f"{node},{copy}" for same in copies.values() for node, copy in permutations(same, 2)]

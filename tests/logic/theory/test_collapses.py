@@ -108,7 +108,7 @@ def test_joining(demo):
 
 def test_a_file_in_the_folder_is_called_by_name(demo, tmp_path, monkeypatch):
     (tmp_path / "flat.lp").write_text("% All alike.\nsigma(A, all) :- address(A).")
-    monkeypatch.setattr(collapses, "rule_path", lambda name: tmp_path)
+    monkeypatch.setattr(collapses.finding, "rule_path", lambda name: tmp_path)
     assert demo.coverage("flat")["flat"].cost.classes == 1
     assert collapses.find("flat")[0].summary == "All alike."
 
