@@ -35,15 +35,16 @@ class Notation(NamedTuple):
 
     #: The module that reads it, or its grammar.
     source: str
-    #: A regular expression for how its forms start. It is loose, so that a malformed form still
-    #: reaches the parser that can say what is wrong with it.
+    #: Its *look*: a regular expression for how its forms start. It is loose, so that a malformed
+    #: form still reaches the parser that can say what is wrong with it.
     look: str = ""
     #: Notations that many of its forms look like, since few forms show what is special to it.
     mistaken_for: tuple[str, ...] = ()
     #: The notation that gives a tree the same addresses.
     addresses_of: str = ""
-    #: What `first_difference` takes a form for.
+    #: What a form is taken for when a model's output is compared with the expected one, its gold.
     compared_as: Literal["tree", "set", "graph", "constituents", "slots", "dependencies"] = "tree"
+    #: Whether its forms are programs, as opposed to analyses of sentences.
     is_program: bool = False
     #: Whether its forms are a benchmark's inputs, and so may stand beside forms of another kind.
     is_sentence: bool = False
@@ -57,16 +58,21 @@ def _any_of(*patterns: str) -> str:
     return "|".join(patterns)
 
 
-# The first look that fits a form decides.
+# The first look that fits a form decides. Above each notation is a form in it.
 _NOTATIONS = {
+    # {"word": "nap", "children": […]}
     "json": Notation("json_tree", r'\{.*"word"', is_writable=True),
+    # 1  Cats  cat  NOUN …, with tabs between the cells
     "conllu": Notation("conllu", r"(#[^\n]*\n)*\d[\d.-]*\t", compared_as="dependencies"),
+    # [IN:SET_ALARM wake me [SL:TIME at six ] ]
     "top": Notation("top", r"\[\s*(?i:IN):", compared_as="slots"),
+    # (n / nap-01 :ARG0 (c / cat))
     "penman": Notation(
         "penman",
         r"\(\s*[^\s()/]+\s+/|\(\s*[a-z]\w*/\s*[^\s()]+\s*(:|\)$)",
         compared_as="graph",
     ),
+    # (Yield :output (CurrentUser))
     "lispress": Notation(
         "lispress",
         _any_of(
@@ -80,15 +86,18 @@ _NOTATIONS = {
         mistaken_for=("sexpr",),
         is_program=True,
     ),
+    # (lambda $0 e (flight $0))
     "lambda": Notation(
         "lambda.lark",
         r"(?=\().*?\(\s*(lambda|exists|argmax|argmin|max|min|count|sum|the)(:\S+)?\s+\$[\da-z]",
         mistaken_for=("sexpr",),
         is_program=True,
     ),
+    # (call SW.listValue en.meeting)
     "overnight": Notation(
         "overnight.lark", r"\(\s*call\s+(SW|edu)\.", mistaken_for=("sexpr",), is_program=True
     ),
+    # (S (NP (N Emma)) (VP (V ran)))
     "brackets": Notation(
         "brackets",
         _any_of(
@@ -100,7 +109,9 @@ _NOTATIONS = {
         ),
         compared_as="constituents",
     ),
+    # (size (state ohio))
     "sexpr": Notation("sexpr", r"\((.*\)$|[^)]*\()", addresses_of="functional", is_program=True),
+    # ASK WHERE { M0 wdt:P57 ?x0 }
     "sparql": Notation(
         "sparql",
         r"(?i:ask\s*(where\s*)?\{|select\s[^{'\"]*\{|(prefix\s+[\w.-]*:|base)\s*<)",
@@ -108,6 +119,7 @@ _NOTATIONS = {
         is_program=True,
         needs_gold=True,
     ),
+    # SELECT name FROM singer
     "sql": Notation(
         "sql",
         _any_of(
@@ -120,6 +132,7 @@ _NOTATIONS = {
         is_program=True,
         needs_gold=True,
     ),
+    # jump twice after turn left
     "scan": Notation(
         "scan.lark",
         r"(jump|walk|run|look|turn)"
@@ -127,17 +140,22 @@ _NOTATIONS = {
         is_program=True,
         is_sentence=True,
     ),
+    # cat ( x _ 1 ) AND nap . agent ( x _ 2 , x _ 1 )
     "cogs": Notation("cogs", r"LAMBDA\s|[^()]+\(\s*x\s*_\s*\d"),
+    # cat ( 7 ) ; nap ( 3 ) AND agent ( 3 , 7 )
     "recogs": Notation("recogs", r"[^()]+\(\s*\d+\s*\)\s*(;|AND)", addresses_of="cogs"),
+    # nap ( agent = cat )
     "cogs-varfree": Notation(
         "cogs_varfree", r"[^()]+\(\s*\w[\w .]*=[^=]", addresses_of="cogs", is_writable=True
     ),
+    # answer(A, (state(A), major(A)))
     "prolog": Notation(
         "prolog.lark",
         r"_?answer\s*\(\s*[A-Z]\d*\s*,|\w+\s*\([^'\"]*,\s*(\(|\\\+)",
         mistaken_for=("functional",),
         is_program=True,
     ),
+    # size(state(ohio))
     "functional": Notation(
         "functional",
         r"(?!\w+://)([^()]+\(.*\)$|[^\s()]+\s?\([^()]*\()",
@@ -188,10 +206,12 @@ def find_notation(name: str | os.PathLike[str]) -> str:
 
 
 def without_dialect(notation: str) -> str:
+    """`sql` for `sql:postgres`."""
     return "sql" if notation.startswith("sql:") else notation
 
 
 def properties(notation: str) -> Notation:
+    """A notation's row of the table. A user's grammar is taken to be one of programs."""
     return _NOTATIONS.get(without_dialect(notation)) or Notation(notation, is_program=True)
 
 
@@ -246,12 +266,12 @@ def writer(notation: str) -> Callable[[Example], str]:
 
 def share_well_formed(notation: str, texts: Sequence[str]) -> float:
     """The share of these texts that are well-formed in a notation."""
-    parse, read = parser(notation), 0
+    parse, well_formed = parser(notation), 0
     for text in filter(None, texts):
         with suppress(KanlogError):
             shape, *_ = parse(text)
-            read += shape is not PRIMITIVE  # a bare word has no tree
-    return read / max(len(texts), 1)
+            well_formed += shape is not PRIMITIVE  # a bare word has no tree
+    return well_formed / max(len(texts), 1)
 
 
 def recognise(forms: Sequence[str]) -> str | None:
@@ -259,13 +279,14 @@ def recognise(forms: Sequence[str]) -> str | None:
     # A bare word or a primitive may be in several notations, so it has no vote unless alone.
     telling = [form for form in forms if "(" in form or "{" in form or len(form.split()) > 1]
     telling = [form for form in telling if not form.startswith("LAMBDA")] or telling
-    votes = Counter(map(_look, telling))
+    votes = Counter(map(_look, telling))  # None is the vote of a text that looks like no form
     if 2 * votes[None] > len(telling):
         return None
     # A tie goes to the earlier in the table, which has the narrower look.
     ranked = sorted((name for name in _NOTATIONS if votes[name]), key=lambda name: -votes[name])
     for name in ranked[1:]:
-        # One form that shows a dialect settles it, unless the others are not in that dialect.
+        # Most lambda terms look like any S-expression. So one form that shows the narrower notation
+        # settles it, unless the other forms are not in that notation.
         if ranked[0] in _NOTATIONS[name].mistaken_for and share_well_formed(name, telling) > 0.9:
             return name
     return ranked[0] if ranked else None

@@ -13,9 +13,8 @@ only the word's category: noun, name, verb or wh.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container, Sequence, Set
+from collections.abc import Container, Sequence, Set
 from functools import lru_cache
-from operator import itemgetter
 from typing import NamedTuple
 
 from logic.corpus.example import PRIMITIVE, Example, Parsed, Shape
@@ -30,8 +29,10 @@ WORD = r"[^\s().,;=*]+"
 Edges = dict[str, list[tuple[str, str]]]
 
 _LAMBDAS = re.compile(r"(?:LAMBDA\s+\w+\s*\.\s*)+")
-#: Its groups are the word, and the second argument if there is one.
-_CONJUNCT = re.compile(rf"({WORD})(?:\s*\.\s*{WORD})*\s*\(\s*\w+\s*(,\s*\w+\s*)?\)")
+#: A conjunct of a primitive, with a second argument if it is an edge.
+_CONJUNCT = re.compile(
+    rf"(?P<word>{WORD})(?:\s*\.\s*{WORD})*\s*\(\s*\w+\s*(?P<second>,\s*\w+\s*)?\)"
+)
 _SEPARATOR = re.compile(r"(?<=\))\s*(?:;|AND)\s*")
 
 
@@ -42,8 +43,8 @@ def parse_primitive(form: str) -> Parsed:
     if lambdas := _LAMBDAS.match(form):
         conjuncts = [_CONJUNCT.fullmatch(part) for part in _SEPARATOR.split(form[lambdas.end() :])]
         if conjuncts[0] and all(conjuncts):
-            word = conjuncts[0][1]
-            has_roles = any(conjunct and conjunct[2] for conjunct in conjuncts)
+            word = conjuncts[0]["word"]
+            has_roles = any(conjunct and conjunct["second"] for conjunct in conjuncts)
             return _primitive(word, "verb" if has_roles else leaf_category(word))
         raise CorpusError("expected a primitive such as LAMBDA a . shark ( a )")
     raise CorpusError(f"expected ) at the end of {quote(form, tail=True)}")
@@ -62,7 +63,7 @@ def leaf_category(word: str) -> str:
 
 @lru_cache(maxsize=1000)
 def is_role(label: str) -> bool:
-    """Whether an edge makes its head a verb."""
+    """Whether an edge is a verb's, such as `agent`, and not a noun's modifier."""
     return label != "nmod" and not label.startswith("nmod_")
 
 
@@ -90,25 +91,22 @@ class WordNode(NamedTuple):
 
 
 def nodes_in_order(example: Example, indices: Sequence[int]) -> list[WordNode]:
-    """A tree's nodes in the sentence's order, given the index of each position's token."""
-    shape, nodes = example.shape, dict[int, WordNode]()
-    at_first_position: dict[int, WordNode] = {}
-    for position, index in enumerate(indices):
-        if parent := at_first_position.get(shape.parents[position]):
+    """A tree's nodes in the sentence's order, given the index of each position's token.
+
+    Positions with one token are one node. Its children are repeated under each of them, so its
+    edges are taken from the first alone.
+    """
+    shape = example.shape
+    by_token: dict[int, WordNode] = {}
+    by_first_position: dict[int, WordNode] = {}
+    for position, token in enumerate(indices):
+        if parent := by_first_position.get(shape.parents[position]):
             parent.edges.append((shape.labels[position], position))
-        if index not in nodes:
+        if token not in by_token:
             word, category = example.words[position], example.categories[position]
-            nodes[index] = WordNode(index, word, category, example.marks[position], [])
-            at_first_position[position] = nodes[index]
-    return [nodes[index] for index in sorted(nodes)]
-
-
-def picker(indices: Sequence[int]) -> Callable[[Sequence[str]], tuple[str, ...]]:
-    """A quick function from a tuple to the tuple of its items at these indices."""
-    if len(indices) > 1:
-        return itemgetter(*indices)
-    # For one index `itemgetter` gives no tuple, but for a slice it does.
-    return itemgetter(slice(indices[0], indices[0] + 1) if indices else slice(0))
+            node = WordNode(token, word, category, example.marks[position], edges=[])
+            by_token[token] = by_first_position[position] = node
+    return [by_token[token] for token in sorted(by_token)]
 
 
 def unfold_conjuncts(
@@ -116,15 +114,16 @@ def unfold_conjuncts(
 ) -> tuple[Shape, list[str]]:
     """The shape of a graph in which every node must take part, and the node at each position.
 
-    `nodes` are those that have a word, and `dependents` those that an edge leads to.
+    `nodes` are those that have a word, and `dependents` those that an edge leads to. `constants`,
+    such as names, never count as shared.
     """
     if not (nodes >= dependents and nodes >= edges.keys()):
         unnamed = min((dependents | edges.keys()) - nodes)
         raise CorpusError(f"no conjunct gives a word to the variable {unnamed}")
     roots = nodes - dependents
     if len(roots) > 1:
-        one, other, *_ = sorted(roots)
-        raise CorpusError(f"the conjuncts are not connected: {one} and {other} are both roots")
+        first, second, *_ = sorted(roots)
+        raise CorpusError(f"the conjuncts are not connected: {first} and {second} are both roots")
     shape, unfolded = unfold(min(roots) if roots else _head_noun(edges), edges, constants)
     if len(set(unfolded)) < len(nodes):
         apart = min(node for node in nodes - set(unfolded) if node in edges)
@@ -141,11 +140,13 @@ def _head_noun(edges: Edges) -> str:
     reached: set[str] = set()
     nouns = [node for node in edges if not any(is_role(label) for label, _ in edges[node])]
     for noun in nouns or edges:
-        if noun not in reached:
-            head, frontier = noun, [noun]
-            while frontier:
-                node = frontier.pop()
-                if node not in reached:
-                    reached.add(node)
-                    frontier += (child for _, child in edges.get(node, ()))
-    return head
+        if noun in reached:
+            continue
+        root = noun
+        frontier = [noun]
+        while frontier:
+            node = frontier.pop()
+            if node not in reached:
+                reached.add(node)
+                frontier += (child for _, child in edges.get(node, ()))
+    return root

@@ -10,6 +10,12 @@ category is its rule's name, and its children are numbered. Three names of rules
     …_label    no position: its word is the label of its children, which thus have no order
     variable   a position with the word <var>; those with the same tokens are one variable
     binder     a variable that is new within its parent
+
+>>> shape, words, categories, _, _ = positions(
+...     Tree("call", ["find", Tree("name", ["Ohio"]), Tree("key_label", ["by", Tree("size", [])])])
+... )
+>>> shape.labels, words, categories
+(('', '1', 'by'), ('find', 'Ohio', 'size'), ('call', 'name', 'size'))
 """
 
 from __future__ import annotations
@@ -38,7 +44,8 @@ _LABEL = "_label"
 #: the variables that are bound there, by their names. It is a plain tuple for the sake of speed.
 _Pending = tuple[LarkTree, int, str, Mapping[str, str]]
 
-# Each node looks these up, which is quicker than making the string again.
+# A rule's name and a child's number as plain strings. A Memo is a dict that computes each value
+# once, and looking it up is quicker than making the string again for each node.
 _RULES: Memo[str, str] = Memo(lambda name: intern(str(name)))  # lark's names are its own tokens
 _NUMBERS: Memo[int, str] = Memo(str)
 
@@ -65,11 +72,12 @@ def positions(root: LarkTree | str) -> Parsed:
     while stack:
         node, parent, label, bound = stack.pop()
         rule = _RULES[node.data]
-        position, number = len(rows), 0
+        position = len(rows)
         if position > MAX_POSITIONS:
             raise too_many_positions()
         tokens = []
         below: list[_Pending] = []
+        number = 0  # of the children that have no label of their own
         for child in node.children:
             if type(child) is str:
                 tokens.append(child)
@@ -82,7 +90,8 @@ def positions(root: LarkTree | str) -> Parsed:
                 below.append((child, position, _NUMBERS[number], bound))
         word = intern(" ".join(tokens)) or rule
         if rule == "variable" or rule == "binder":
-            rows.append((parent, label, VARIABLE, "variable", bound.get(word, word)))
+            mark = bound.get(word, word)  # a free variable is marked by its name
+            rows.append((parent, label, VARIABLE, "variable", mark))
         else:  # the form states the category, so it is a mark too
             rows.append((parent, label, word, rule, rule))
         for child, _, _, _ in below:
@@ -91,6 +100,7 @@ def positions(root: LarkTree | str) -> Parsed:
                 break
         stack += reversed(below)
     parents, labels, words, categories, marks = zip(*rows, strict=True)
+    # `SHAPES` gives the shape with these parents and labels. There are no attributes.
     return SHAPES[parents, labels], words, categories, marks, ()
 
 

@@ -3,6 +3,13 @@
 In *Emma wants to sleep*, *Emma* is one node with two parents. In the tree it stands twice, once
 under each. The tree's nodes are called positions, and are numbered in preorder. Its `Shape` has
 each position's parent and label, and says which positions were one node.
+
+>>> edges = {"want": [("agent", "Emma"), ("xcomp", "sleep")], "sleep": [("agent", "Emma")]}
+>>> shape, nodes = unfold("want", edges)
+>>> nodes, shape.parents
+(['want', 'Emma', 'sleep', 'Emma'], (-1, 0, 0, 2))
+>>> shape.nodes  # for each position, the first that is the same node
+(0, 1, 2, 1)
 """
 
 from __future__ import annotations
@@ -48,8 +55,8 @@ def unfold(
             unfinished.pop()
             ancestors.popitem()
     first_position: dict[NodeId, int] = {}
-    shared = [
+    same_as = [  # a constant is the same as no position
         -1 if node in constants else first_position.setdefault(node, position)
         for position, node in enumerate(nodes)
     ]
-    return SHAPES[tuple(parents), tuple(labels), tuple(shared)], nodes
+    return SHAPES[tuple(parents), tuple(labels), tuple(same_as)], nodes

@@ -4,48 +4,42 @@ lark compiles the grammar, and its callbacks shape the tree. The loop over its t
 because lark's own cannot stop a pattern that backtracks for ever, and is slower.
 
 It is the usual LALR(1) loop, with a stack of states and one of values. By the state and the next
-token, the table says either to shift the token onto the stack, or to reduce the top values by a
-rule. The rule's shaper, which is lark's callback, then makes them one node. Each state has its own
-lexer, for just the terminals that may come there. A lexer is one pattern, run with a timeout.
+token's *terminal* (its kind), the table says either to shift the token onto the stack, or to reduce
+the top values by a rule. The rule's *shaper*, which is lark's callback, then makes them one node.
+Each state has its own lexer, for just the terminals that may come there.
+
+>>> Parser("sums.lark", 'start: NUMBER "+" NUMBER \\n NUMBER: /[0-9]+/').parse("1+2").children
+['1', '2']
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
-import regex
-from lark import Lark, Token
+from lark import Lark
 from lark.parsers.lalr_analysis import Shift
 
-from logic.corpus.limits import (
-    MAX_PARSER_STEPS,
-    MAX_POSITIONS,
-    MAX_TOKEN_SECONDS,
-    too_deep,
-)
+from logic.corpus.limits import MAX_PARSER_STEPS, MAX_POSITIONS, MAX_TOKEN_SECONDS, too_deep
 from logic.corpus.memo import Memo
 from logic.corpus.notations._compiling import compiling
+from logic.corpus.notations._lexer import END, Lexer, terminal_names
 from logic.corpus.notations._messages import expected, quote
 from logic.errors import CorpusError, LimitError
 
-_END = "$END"
-_END_GROUP = "_end"  # no terminal's name has small letters
-
-_ACRONYMS = ("IRI", "URI")
+_MAX_STACK = 2 * MAX_POSITIONS
 
 
-class _Lexer(NamedTuple):
-    """What finds the next token, in the states that expect the same terminals."""
+@dataclass(frozen=True, slots=True)
+class _Reduce:
+    """The action that replaces the top `length` values by one for this rule."""
 
-    #: Matches ignored text and then a token, in a group that is named after its terminal.
-    match: Callable[..., Any]
-    #: Matches only the ignored text, to place an error after it.
-    skip: Callable[..., Any]
-    #: For a terminal whose pattern also fits keywords, the terminal of each text.
-    keywords: dict[str, Memo[str, str]]
+    rule: str
+    length: int
+    #: None if the rule's one child stays as its value.
+    shaper: Callable[[list[Any]], Any] | None
 
 
 class Parser:
@@ -61,32 +55,23 @@ class Parser:
         self._path = path
         with nullcontext() if is_shipped else compiling(path, text):
             lark = Lark(text, parser="lalr", regex=True, source_path=path, transformer=rewriter)
-            frontend: Any = lark.parser
-            larks_lexers = frontend.lexer.lexers  # by state
-            # A Memo computes a value when it is first indexed. Many states share one lexer.
-            converted = Memo(_lexer)
-            self._lexers: Memo[int, _Lexer] = Memo(lambda state: converted[larks_lexers[state]])
-            if not is_shipped:
-                self._lexers.update({state: converted[old] for state, old in larks_lexers.items()})
-        self._terminal_names = _terminal_names(lark)
+            self._lexers = _lexers_by_state(lark, is_lazy=is_shipped)
+        self._terminal_names = terminal_names(lark)
+        frontend: Any = lark.parser
         table, shapers = frontend.parser.parser.parse_table, frontend.parser.parser.callbacks
-        self._start, self._end = table.start_states["start"], table.end_states["start"]
-        rules = {
-            rule: (str(rule.origin.name), len(rule.expansion), None if _passes_on(rule) else shaper)
-            for rule, shaper in shapers.items()
-        }
-        #: By state and symbol: the state to shift to, or a rule's name, length and shaper.
-        self._actions: dict[int, dict[str, Any]] = {
-            state: {symbol: to if how is Shift else rules[to] for symbol, (how, to) in row.items()}
-            for state, row in table.states.items()
-        }
+        self._start_state = table.start_states["start"]
+        self._end_state = table.end_states["start"]
+        #: `[state][terminal]` is a `_Reduce`, or else the state to shift to. `[state][rule]` is the
+        #: state to go to once that rule has been reduced.
+        self._actions = _action_table(table.states, shapers)
 
     def parse(self, form: str) -> Any:
         """The tree that lark would give, with plain strings for tokens, or else a lone token."""
-        actions, lexers, state, end = self._actions, self._lexers, self._start, self._end
+        actions, lexers, state = self._actions, self._lexers, self._start_state
         states = [state]
-        values: list[Any] = []
-        terminal, offset = "", 0  # the next token's kind, once it is read, and where it starts
+        values: list[Any] = []  # one for each state but the first
+        terminal = ""  # of the next token, once that has been read
+        offset = 0  # in the form, where the shifted tokens end
         for _ in range(MAX_PARSER_STEPS):
             if not terminal:
                 match, _, keywords = lexers[state]
@@ -102,23 +87,22 @@ class Parser:
                 if terminal in keywords:
                     terminal = keywords[terminal][text]
                 elif not text:
-                    terminal = _END
+                    terminal = END
             action = actions[state].get(terminal)
             if type(action) is int:  # shift the token
                 state, terminal, offset = action, "", token.end()
                 values.append(text)
-                if len(values) > 2 * MAX_POSITIONS:
+                if len(values) > _MAX_STACK:
                     raise too_deep()
-            elif action:  # reduce by a rule
-                rule, length, shaper = action
-                if shaper:
-                    cut = len(values) - length
-                    values[cut:] = (shaper(values[cut:]),)
-                    del states[cut + 1 :]
-                else:  # the rule's one child stays as its value
+            elif action is not None:  # reduce by a rule
+                if shaper := action.shaper:
+                    first_child = len(values) - action.length
+                    values[first_child:] = (shaper(values[first_child:]),)
+                    del states[first_child + 1 :]
+                else:
                     states.pop()
-                state = actions[states[-1]][rule]
-                if state == end and terminal == _END:
+                state = actions[states[-1]][action.rule]
+                if state == self._end_state and terminal == END:
                     return values[-1]
             else:
                 raise self._unexpected(states, form, offset)
@@ -126,22 +110,25 @@ class Parser:
         raise LimitError(f"parsing takes more than {MAX_PARSER_STEPS:,} steps, which is the limit")
 
     def _unexpected(self, states: list[int], form: str, offset: int) -> CorpusError:
+        """The error that lists what could have stood at this offset."""
         names = self._terminal_names
         choices = {name for terminal, name in names.items() if self._accepts(states, terminal)}
         place = self._lexers[states[-1]].skip(form, offset).end()
         return expected(sorted(choices) or ["the end"], form, place)
 
     def _accepts(self, states: list[int], terminal: str) -> bool:
-        """Whether a terminal can come next. A state also lists some that fit only elsewhere."""
+        """Whether a terminal can come next: whether the reductions for it lead to its shift.
+
+        The table alone does not tell, since a state also lists terminals that fit only elsewhere.
+        """
         states = states.copy()
-        for _ in range(2 * MAX_POSITIONS):
+        for _ in range(_MAX_STACK):
             action = self._actions[states[-1]].get(terminal)
-            if not isinstance(action, tuple):
+            if not isinstance(action, _Reduce):
                 return action is not None
-            rule, length, _ = action
-            del states[len(states) - length :]
-            states.append(self._actions[states[-1]][rule])
-            if states[-1] == self._end and terminal == _END:
+            del states[len(states) - action.length :]
+            states.append(self._actions[states[-1]][action.rule])
+            if states[-1] == self._end_state and terminal == END:
                 return True
         return False
 
@@ -153,25 +140,32 @@ class Parser:
         )
 
 
-def _terminal_names(lark: Lark) -> dict[str, str]:
-    """What messages call each terminal: its text, or else its name or its rule's, in words."""
-    names = {_END: "the end"}
-    rule_of: dict[str, str] = {}  # the first rule that uses each symbol
-    for rule in lark.rules:
-        for part in rule.expansion:
-            rule_of.setdefault(part.name, rule.origin.name)
-    for terminal in lark.terminals:
-        name, pattern = terminal.name, terminal.pattern
-        if name.startswith("__"):  # lark made it up, for a pattern that stands inside a rule
-            name = re.sub(r"_(plus|star)_\d+$", "", rule_of.get(name, "token"))
-        words = name if name in _ACRONYMS else name.strip("_").lower().replace("_", " ")
-        if pattern.type == "str":
-            names[terminal.name] = f'"{pattern.value}"'
-        elif pattern.value.startswith(words):  # a keyword, with a look at what follows it
-            names[terminal.name] = f'"{words}"'
-        else:
-            names[terminal.name] = f"{'an' if words[:1] in 'aeioI' else 'a'} {words}"
-    return names
+def _lexers_by_state(lark: Lark, *, is_lazy: bool) -> dict[int, Lexer]:
+    """Each state's lexer. If `is_lazy`, it is compiled when it is first looked up."""
+    frontend: Any = lark.parser
+    larks_lexers = frontend.lexer.lexers
+    # A Memo is a dict that computes a value when it is first indexed. Many states share a lexer.
+    converted = Memo(Lexer.of)
+    if is_lazy:
+        return Memo(lambda state: converted[larks_lexers[state]])
+    return {state: converted[larks_lexer] for state, larks_lexer in larks_lexers.items()}
+
+
+def _action_table(larks_states: Any, shapers: Any) -> dict[int, dict[str, Any]]:
+    """lark's table, in which an action is `(Shift, state)` or `(Reduce, rule)`, in our terms."""
+    reductions = {
+        rule: _Reduce(
+            str(rule.origin.name), len(rule.expansion), None if _passes_on(rule) else shaper
+        )
+        for rule, shaper in shapers.items()
+    }
+    return {
+        state: {
+            symbol: target if kind is Shift else reductions[target]
+            for symbol, (kind, target) in actions.items()
+        }
+        for state, actions in larks_states.items()
+    }
 
 
 def _passes_on(rule: Any) -> bool:
@@ -182,28 +176,3 @@ def _passes_on(rule: Any) -> bool:
         return False
     [part] = rule.expansion
     return not part.is_term and not part.name.startswith("_")  # lark inlines a rule named _…
-
-
-def _lexer(lexer: Any) -> _Lexer:
-    """One pattern for what is ignored and the token after it, with lark's order of preference."""
-    tokens: dict[str, str] = {}
-    ignored = []
-    for terminal in lexer.scanner.terminals:
-        pattern = terminal.pattern.to_regexp()
-        if terminal.name not in lexer.ignore_types:
-            tokens[terminal.name] = pattern
-        else:  # it is ignored only where no token that lark prefers would match
-            ignored.append(f"(?!{'|'.join(tokens.values())})(?:{pattern})" if tokens else pattern)
-    skip = f"(?:{'|'.join(ignored)})*+" if ignored else ""
-    groups = "|".join(
-        f"(?P<{name}>{text})" for name, text in [*tokens.items(), (_END_GROUP, r"\Z")]
-    )
-
-    def keywords(name: str) -> Memo[str, str]:
-        return Memo(lambda text: lexer.callback[name](Token(name, text)).type)
-
-    return _Lexer(
-        regex.compile(f"{skip}(?:{groups})").match,
-        lambda form, offset: regex.match(skip, form, pos=offset),
-        {name: keywords(name) for name in lexer.callback},
-    )

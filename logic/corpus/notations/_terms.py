@@ -42,7 +42,11 @@ def json_string(literal: str) -> str:
 
 
 def term_shape(parents: Sequence[int]) -> tuple[Shape, tuple[str, ...]]:
-    """The shape and the categories of a term, from each node's parent. Node 0 is the root."""
+    """The shape and the categories of a term, from each node's parent. Node 0 is the root.
+
+    >>> term_shape([-1, 0, 0])  # such as f(a, b)
+    (Shape((-1, 0, 0), ('', '1', '2')), ('function', 'constant', 'constant'))
+    """
     arities, labels = [0] * len(parents), [""]
     for parent in parents[1:]:
         arities[parent] += 1

@@ -66,30 +66,40 @@ def parse(form: str) -> Parsed:
 
 
 def _nested(form: str) -> Nested:
-    """Most forms are cut at spaces and brackets alone, which is quicker than the patterns."""
+    """A form as nested lists: `(NP (N Emma))` is `["NP", ["N", "Emma"]]`."""
+    # Most forms are cut at spaces and brackets alone, which is quicker than the patterns.
     if not _UNUSUAL.search(form):
         return nest(form.replace("(", " ( ").replace(")", " ) ").split())
     # Where brackets balance only without escapes, the backslash is a token, as in (SYM \).
-    is_escaped = form.count("(") - form.count("\\(") == form.count(")") - form.count("\\)")
-    found = (_ESCAPED_TOKEN if is_escaped else _PLAIN_TOKEN).findall(form)
-    return nest(token for groups in found for token in groups if token)
+    unescaped_opening = form.count("(") - form.count("\\(")
+    unescaped_closing = form.count(")") - form.count("\\)")
+    pattern = _ESCAPED_TOKEN if unescaped_opening == unescaped_closing else _PLAIN_TOKEN
+    return nest(token for groups in pattern.findall(form) for token in groups if token)
 
 
 def _without_indices(
     parents: tuple[int, ...], tags: tuple[str, ...], words: tuple[str, ...]
 ) -> tuple[tuple[str, ...], ...]:
-    """The tags, the words, and the indices as marks, numbered in the order of their first use."""
-    numbers: dict[str, int] = {}
+    """The tags, the words, and the indices as marks, numbered in the order of their first use.
+
+    >>> _without_indices((-1, 0, 0), ("S", "NP-SBJ-7", "NP"), ("S", "Emma", "*T*-7"))
+    (('S', 'NP-SBJ', 'NP'), ('S', 'Emma', '*T*'), ('', '-1', '-1'))
+    """
+    numbers: dict[str, str] = {}
+
+    def renumbered(index: re.Match[str]) -> str:
+        return numbers.setdefault(index[0], str(len(numbers) + 1))
+
     inner = set(parents)  # the positions that have children
     rows = []
     for position, (tag, word) in enumerate(zip(tags, words, strict=True)):
         indices = ""
-        if found := _TAG_INDICES.fullmatch(tag):
-            tag, indices = found.groups()
+        if indexed_tag := _TAG_INDICES.fullmatch(tag):
+            tag, indices = indexed_tag.groups()
         if position in inner:
             word = tag
-        elif found := _TRACE_INDICES.fullmatch(word):
-            word, indices = found[1], indices + found[2]
-        mark = re.sub(r"\d+", lambda n: str(numbers.setdefault(n[0], len(numbers) + 1)), indices)
+        elif trace := _TRACE_INDICES.fullmatch(word):
+            word, indices = trace[1], indices + trace[2]
+        mark = re.sub(r"\d+", renumbered, indices)
         rows.append((tag, word, mark))
     return tuple(zip(*rows, strict=True))

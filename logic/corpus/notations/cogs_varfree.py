@@ -1,11 +1,17 @@
 """COGS forms without variables: `eat ( agent = Emma , theme = * cake ( nmod . on = plate ) )`.
 
-For speed, a form is not parsed token by token. It is cut at each `=`, so that a piece is one word
-with the punctuation and the label after it, such as `* cake ( nmod . on`. A piece without its word
-is a part of the form's skeleton: here the mark `*` for *the*, the category noun, `(` and `nmod_on`.
+Each word is a *position* of the tree, and hangs by the *label* before its `=`. A *mark* is what the
+form says beyond the word: `*` for a definite noun.
 
-A corpus has few distinct pieces and skeletons. So `_piece` reads each piece once, `_plan` builds
-each skeleton's tree once, and most forms are read by looking both up.
+For speed, a form is not parsed token by token. It is cut at each `=`, so that a *piece* is one word
+with the punctuation and the label after it. A piece without its word is a *part*, and a form's
+parts are its *skeleton*. The second piece above is `Emma , theme`, and the third is:
+
+    piece                 word    part: mark, category, punctuation and the next label
+    * cake ( nmod . on    cake    * noun ( nmod_on
+
+A corpus has few distinct pieces and skeletons. So `_part_and_word` reads each piece once, `_plan`
+builds each skeleton's tree once, and most forms are read by looking both up.
 """
 
 from __future__ import annotations
@@ -41,29 +47,30 @@ def parse(form: str) -> Parsed:
         if "(" in form and not form.startswith("LAMBDA"):
             raise CorpusError(f"expected role = word in the brackets of {quote(form)}")
         return parse_primitive(form.removeprefix(DEFINITE).lstrip())
-    skeleton, words = _read_pieces(form.split("="))
+    skeleton, words = _skeleton_and_words(form.split("="))
     shape, categories, marks = _PLANS[skeleton]
     return shape, words, categories, marks, ()
 
 
 def write(example: Example) -> str:
+    """An example's tree as a form. Its positions are in preorder, as the form has them."""
     shape, marks = example.shape, example.marks or [""] * len(example.words)
-    pieces, unclosed = [], list[int]()
+    tokens: list[str] = []
+    unclosed: list[int] = []  # the positions whose ( is open
     for position, parent in enumerate(shape.parents):
-        if position and parent == position - 1:  # in preorder, a first child
-            unclosed.append(parent)
-            pieces.append("(")
-        elif position:
+        if position > 0:
+            is_first_child = parent == position - 1
+            if is_first_child:
+                unclosed.append(parent)
             while unclosed[-1] != parent:
                 unclosed.pop()
-                pieces.append(")")
-            pieces.append(",")
-        if position:
-            pieces += written_label(_writable(shape.labels[position])), "="
+                tokens.append(")")
+            label = written_label(_writable(shape.labels[position]))
+            tokens += "(" if is_first_child else ",", label, "="
         if marks[position] == DEFINITE:
-            pieces.append(DEFINITE)
-        pieces.append(_writable(example.words[position]))
-    return " ".join(pieces + [")"] * len(unclosed))
+            tokens.append(DEFINITE)
+        tokens.append(_writable(example.words[position]))
+    return " ".join(tokens + [")"] * len(unclosed))
 
 
 @lru_cache(maxsize=20_000)
@@ -73,18 +80,18 @@ def _writable(text: str) -> str:
     return text
 
 
-def _piece(text: str) -> tuple[str, str]:
-    """A piece's part of the skeleton (mark, category, punctuation and next label), and its word."""
-    found = _PIECE.fullmatch(text)
-    if not found:
-        raise CorpusError(f"expected a word and then ( role =, a comma or ), found {quote(text)}")
-    mark, word, punctuation, label, closing = found.groups("")
-    part = (mark, leaf_category(word), "".join((punctuation or closing).split()), label_of(label))
-    return intern(" ".join(part)), intern(word)
+def _part_and_word(piece: str) -> tuple[str, str]:
+    """A piece's part and its word. The part is one string, which is quick to hash."""
+    match = _PIECE.fullmatch(piece)
+    if not match:
+        raise CorpusError(f"expected a word and then ( role =, a comma or ), found {quote(piece)}")
+    mark, word, before_label, label, closing = match.groups("")
+    punctuation = "".join((before_label or closing).split())
+    return intern(f"{mark} {leaf_category(word)} {punctuation} {label_of(label)}"), intern(word)
 
 
 def _plan(skeleton: tuple[str, ...]) -> tuple[Shape, tuple[str, ...], tuple[str, ...]]:
-    """The shape, categories and marks of the forms with this skeleton. Each part is one node."""
+    """The shape, categories and marks of the forms with this skeleton. A part is a position."""
     parents, labels = [-1], [""]
     categories, marks = [], []
     unclosed: list[int] = []  # the nodes whose ( is open
@@ -95,24 +102,25 @@ def _plan(skeleton: tuple[str, ...]) -> tuple[Shape, tuple[str, ...], tuple[str,
         if punctuation == "(":
             unclosed.append(position)
         closed = punctuation.count(")")
-        if closed + bool(label) > len(unclosed):
+        brackets_needed = closed + 1 if label else closed  # the next word stands inside one
+        if brackets_needed > len(unclosed):
             raise CorpusError("a ) or a comma has no ( before it")
         del unclosed[len(unclosed) - closed :]
         is_last = position + 1 == len(skeleton)
-        if bool(label) == is_last:  # every piece but the last ends with a label
-            raise CorpusError(
-                f"expected = after {label}" if label else "an = has no role before it"
-            )
-        if label:
+        if label and is_last:
+            raise CorpusError(f"expected = after {label}")
+        if not label and not is_last:
+            raise CorpusError("an = has no role before it")
+        if label:  # it leads to the next position
             parents.append(unclosed[-1])
             labels.append(label)
-            if is_role(label):
+            if is_role(label):  # such as agent, and unlike nmod
                 categories[unclosed[-1]] = "verb"
     if unclosed:
         raise CorpusError("a ( is not closed")
     return SHAPES[tuple(parents), tuple(labels)], tuple(categories), tuple(marks)
 
 
-# Both remember their results.
-_read_pieces = PairMemo(_piece).columns
+# Both call their function once for each distinct key, and remember the result.
+_skeleton_and_words = PairMemo(_part_and_word).columns
 _PLANS = Memo(_plan, size=20_000)

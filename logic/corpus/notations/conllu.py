@@ -33,8 +33,8 @@ Entry = TypeVar("Entry")
 def parse(form: str) -> Parsed:
     """A sentence's shape, and each position's word, category, mark and attributes.
 
-    The positions are the tree's nodes in preorder. An error's line counts from the sentence's
-    first.
+    The positions are the tree's nodes in preorder. A mark is what two equal forms must share beyond
+    their words. An error's line counts from the sentence's first.
     """
     # These lists are indexed by ID. The ID 0 is no word: it stands above the roots.
     labels, words, categories = [""], [TOP], [TOP]
@@ -70,6 +70,7 @@ def parse(form: str) -> Parsed:
         words.append(intern(word))
         categories.append(intern(upos))
 
+    # From here on, the words are in the tree's order and no longer in the sentence's.
     ids, parents = _preorder(heads)
     labels[ids[0]] = ""  # no edge leads to the tree's root
     # The form states the categories, so they are marks too: a parse with another UPOS differs.

@@ -1,10 +1,16 @@
 """Functional notation, as in FunQL and COVR: `answer(cityid('des moines', _))`.
 
-The word is the symbol, and the label is the argument's number, from "1".
+Each symbol is a node of the tree. The label of its edge is its number as an argument, from "1".
 
 A form is split into its symbols and the punctuation between them. The punctuation, its *skeleton*,
 decides the tree, and is read once for all forms that share it. A *mark* keeps what the word does
 not: `QUOTED` for a string, and `NULLARY` for `f()` as against `f`.
+
+>>> SYMBOL.split("f(g(a), b)")
+['', 'f', '(', 'g', '(', 'a', '), ', 'b', ')']
+>>> shape, words, categories, _, _ = parse("f(g(a), b)")
+>>> shape.parents, shape.labels, categories
+((-1, 0, 1, 0), ('', '1', '1', '2'), ('function', 'function', 'constant', 'constant'))
 """
 
 from __future__ import annotations
@@ -58,6 +64,7 @@ def _written(tree: Tree) -> str:
 
 def _plan(skeleton: tuple[str, ...]) -> tuple[Shape, tuple[str, ...], tuple[str, ...]]:
     """The shape, categories and marks, from the punctuation before and after each symbol."""
+    # What stands before the first symbol, and the gap after each symbol, without spaces.
     before, *gaps = ["".join(gap.split()) for gap in skeleton]
     if before or not gaps:
         raise CorpusError(f"expected a symbol, found {quote(before)}")
@@ -70,6 +77,7 @@ def _plan(skeleton: tuple[str, ...]) -> tuple[Shape, tuple[str, ...], tuple[str,
         if gap == "(":
             unclosed.append(position)
             continue
+        # Any other gap must close some brackets, or none, and then have a comma unless it is last.
         gap = gap.removeprefix("()")
         rest = gap.lstrip(")")
         closed = len(gap) - len(rest)
@@ -78,7 +86,8 @@ def _plan(skeleton: tuple[str, ...]) -> tuple[Shape, tuple[str, ...], tuple[str,
         del unclosed[len(unclosed) - closed :]
         if "'" in rest or '"' in rest:
             raise CorpusError("a quotation mark is not closed")
-        if len(unclosed) == 1 and (rest or not is_last):
+        has_root_ended = len(unclosed) == 1
+        if has_root_ended and (rest or not is_last):
             raise CorpusError("more text follows the end of the form")
         if rest != ("" if is_last else ","):
             raise CorpusError(f"expected a comma and an argument, or ), found {quote(rest or '…')}")
@@ -88,4 +97,5 @@ def _plan(skeleton: tuple[str, ...]) -> tuple[Shape, tuple[str, ...], tuple[str,
     return *term_shape(parents), tuple(marks)
 
 
+#: Indexing this calls `_plan`, once for each distinct skeleton.
 _PLANS = Memo(_plan, size=20_000)

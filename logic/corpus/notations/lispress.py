@@ -1,11 +1,12 @@
-"""Lispress, as `lispress.lark` reads it. What its reference code takes for one program is one tree.
+"""Lispress, as `lispress.lark` reads it, with one tree for all spellings of a program.
 
 Lispress is the Lisp-like language of the SMCalFlow dialogues. It can spell one program in several
 ways, so `_Rewriter` brings each node to one spelling while lark parses. `positions` then flattens
 lark's tree. A node named `…_label` only gives its children their edge's label, and a `binder`
 introduces a variable. These are the words of a program's tree:
 
->>> parse('(f #(Number 4.0) " tea " (get x0 #(Path "start")))')[1]
+>>> _, words, *_ = parse('(f #(Number 4.0) " tea " (get x0 #(Path "start")))')
+>>> words
 ('f', '4', '"tea"', ':start', '<var>')
 """
 
@@ -55,8 +56,9 @@ class _Rewriter:
         """`(get x #(Path "start"))` is `(:start x)`."""
         match children:
             case [*types, "get", holder, Tree("value", ["Path", Tree("string", [str(key)])])]:
-                if key[1:-1].isalnum():
-                    children = [*types, f":{key[1:-1]}", holder]
+                field = key[1:-1]  # without its quotes
+                if field.isalnum():
+                    children = [*types, f":{field}", holder]
         return Tree("function", children)
 
     def type_arguments(self, types: list[Any]) -> LarkTree:
@@ -79,7 +81,10 @@ class _Rewriter:
 
 
 def _with_variables(scope: LarkTree) -> LarkTree:
-    """Any symbol may be bound, and not only x0, x1, … Where it is, it is no constant."""
+    """A let or a lambda, in which each use of a name that it binds is a variable.
+
+    The grammar takes only x0, x1, … for variables, and so has read other bound names as constants.
+    """
     binders = [child for child in scope.children if child.data == "binder"]
     names = {binder.children[-1] for binder in binders}
     for node in scope.iter_subtrees():

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import re
 from itertools import pairwise
+from typing import NamedTuple
 
 import penman
 
@@ -26,7 +27,28 @@ _ALIGNMENT = re.compile(r"~(?:[a-z]\.?)?\d+(?:,\d+)*$")
 _FRAME = re.compile(r".-\d\d+$")
 
 
+class _ConceptGraph(NamedTuple):
+    """A graph whose nodes are variables, such as `b`, and constants, such as `-` or `"Kofi"`."""
+
+    top: str
+    #: The concept of each variable. A node that has none is a constant.
+    concepts: dict[str, str]
+    #: For each variable that has children, the role and the node of each.
+    edges: dict[str, list[tuple[str, str]]]
+
+
 def parse(form: str) -> Parsed:
+    """The shape of the unfolded tree, and the word and the category of each node in preorder."""
+    top, concepts, edges = _read_graph(form)
+    targets = {target for branches in edges.values() for _, target in branches}
+    shape, nodes = unfold(top, edges, constants=targets - concepts.keys())
+    symbols = [concepts.get(node, node) for node in nodes]
+    words = tuple([unquote(symbol) if symbol[0] == '"' else symbol for symbol in symbols])
+    categories = tuple([_category(concepts.get(node)) for node in nodes])
+    return shape, words, categories, (), ()  # no marks, and no attributes
+
+
+def _read_graph(form: str) -> _ConceptGraph:
     form = form.replace("\xa0", " ")  # penman would take a no-break space for a letter
     _check_tokens(form)
     try:
@@ -53,21 +75,19 @@ def parse(form: str) -> Parsed:
             edges.setdefault(variable, []).append((_unaligned(role)[1:], _unaligned(node)))
     if not concepts:
         raise CorpusError("the graph is empty")
-    targets = {target for branches in edges.values() for _, target in branches}
     top, _ = nodes[0]
-    shape, unfolded = unfold(top, edges, constants=targets - concepts.keys())
-    symbols = [concepts.get(node, node) for node in unfolded]
-    words = tuple([unquote(symbol) if symbol[0] == '"' else symbol for symbol in symbols])
-    categories = tuple([_category(concepts.get(node)) for node in unfolded])
-    return shape, words, categories, (), ()  # no marks, and no attributes
+    return _ConceptGraph(top, concepts, edges)
 
 
 def _check_tokens(form: str) -> None:
-    """penman recurses without a limit, ignores what follows a graph, and only logs a gap in one."""
+    """Refuse what the library penman would let pass.
+
+    It recurses without a limit, ignores what follows a graph, and only logs a gap in one.
+    """
     tokens = [token for token in _TOKEN.findall(form) if token[0] != "#"]
     if any(token[0] == '"' and not re.fullmatch(STRING, token) for token in tokens):
         raise CorpusError("a quotation mark is not closed")
-    nest(tokens)
+    nest(tokens)  # raises unless the brackets make one graph, within the limit of depth
     for token, following in pairwise(tokens):
         if token == "/" and following[0] in ":/()~":
             raise CorpusError("there is no concept after a /")

@@ -80,7 +80,7 @@ def parse(form: str) -> Parsed:
 
     main_verbs = sorted(verbs - dependents)
     if len(main_verbs) > 1:  # ReCOGS joins sentences to make longer examples
-        # They hang from one added root.
+        # They hang from one added root, whose variable, word and category are all `TOP`.
         declared[TOP] = _WordConjunct(TOP, TOP, "")
         edges[TOP] = [("root", verb) for verb in main_verbs]
         dependents.update(main_verbs)
@@ -89,34 +89,38 @@ def parse(form: str) -> Parsed:
     shape, variables = unfold_conjuncts(declared.keys(), dependents, edges)
     _, words, marks = zip(*[declared[variable] for variable in variables], strict=True)
     categories = [
-        TOP if variable == TOP else "verb" if variable in verbs else leaf_category(word)
+        "verb" if variable in verbs else leaf_category(word)
         for variable, word in zip(variables, words, strict=True)
     ]
+    if variables[0] == TOP:
+        categories[0] = TOP
     return shape, words, tuple(categories), marks, ()
 
 
 def write_with_indices(example: Example, indices: Sequence[int]) -> str:
-    """The nouns, then each verb with its roles, then the modifiers, each in the sentence's order.
+    """A tree as a form: the nouns, then each verb with its roles, then the modifiers.
 
-    `indices` has each position's token. The numbers look random, but one tree always gets the same.
+    Each kind is in the sentence's order, by `indices`, which has the index of each position's
+    token. The variables look random, but one tree always gets the same.
     """
     nodes = [node for node in nodes_in_order(example, indices) if node.word != TOP]
-    drawn = Random(" ".join(example.words)).sample(range(max(_NUMBERS, len(nodes))), len(nodes))
-    number = {node.token: each for node, each in zip(nodes, drawn, strict=True)}
+    random = Random(" ".join(example.words))
+    drawn = random.sample(range(max(_NUMBERS, len(nodes))), len(nodes))
+    variables = dict(zip([node.token for node in nodes], drawn, strict=True))
     nouns, verbs, modifiers = list[str](), list[str](), list[str]()
     for node in nodes:
-        variable = number[node.token]
+        variable = variables[node.token]
         declaration = f"{node.mark} {node.word} ( {variable} )".lstrip()
         (verbs if node.category == "verb" else nouns).append(declaration)
         for label, child in node.edges:
-            edge = f"{written_label(label)} ( {variable} , {number[indices[child]]} )"
+            edge = f"{written_label(label)} ( {variable} , {variables[indices[child]]} )"
             (verbs if is_role(label) else modifiers).append(edge)
     return " ; ".join(filter(None, [*nouns, " AND ".join(verbs + modifiers)]))
 
 
 def _conjunct(text: str) -> _WordConjunct | _EdgeConjunct:
-    if found := _CONJUNCT.fullmatch(text):
-        mark, name, first, second = found.groups("")
+    if match := _CONJUNCT.fullmatch(text):
+        mark, name, first, second = match.groups("")
         if second and not mark:
             return _EdgeConjunct(first, label_of(name), second)
         if not second and "." not in name:

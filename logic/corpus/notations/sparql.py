@@ -33,6 +33,7 @@ _GRAMMAR = shipped_grammar("sparql.lark")
 _TYPE = ("<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>", "rdf:type")
 #: Each comparison, and what it becomes when its sides change places.
 _MIRRORED = {"=": "=", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
+#: The prefix of a name that was not expanded, in a word of a tree.
 _PREFIX = re.compile(r'(?:^| )([^\s<":]*):')
 _DECLARATION = re.compile(r"(?i)\bPREFIX\s*([^\s:]*):\s*<([^<>\s]*)>")
 
@@ -43,13 +44,21 @@ def parse(form: str) -> Parsed:
 
 
 def parse_output(output: str, gold: Example) -> Parsed:
-    """A model's query. A prefix that only one of it and the gold declares is the same in both."""
+    """A model's query, read with the prefixes of the gold, which is the query that was expected.
+
+    The output may use a prefix that only the gold declares. And a prefix that the gold leaves
+    undeclared is not expanded in the output either, so that their names stay equal.
+    """
     undeclared = {prefix for word in gold.words for prefix in _PREFIX.findall(word)}
     return _Query(dict(_DECLARATION.findall(gold.form)), undeclared).read(output)
 
 
 class _Query:
-    """Rewrites one query's tree. Names with a prefix in `unexpanded` are left as they are."""
+    """Rewrites one query's tree. Names with a prefix in `unexpanded` are left as they are.
+
+    `read` first takes the query's declarations into `_prefixes` and `_base`. It then gathers the
+    triples and filters in `_clauses`, and numbers the `[ ]` among them from `_blank_nodes`.
+    """
 
     def __init__(self, prefixes: Mapping[str, str], unexpanded: Collection[str]) -> None:
         self._prefixes = dict(prefixes)
@@ -81,25 +90,29 @@ class _Query:
         return positions(Tree(query.data, [*map(self._term, results), where]))
 
     def _add_triples(self, subject: LarkTree, properties: list[LarkTree]) -> None:
-        for verb, *objects in (written.children for written in properties):
-            if verb.data == "path":
-                said: list[Any] = list(self._path(verb.children))
-            else:
-                said = [Tree("property_label", [self._term(verb)])]
+        """Add a triple for each object of each property, as in `?a :made M0 , M1 ; a :Potter`."""
+        for property_ in properties:
+            verb, *objects = property_.children
+            predicate: list[Any]
+            if verb.data == "path":  # its tokens become the triple's word
+                predicate = list(self._path(verb.children))
+            else:  # a variable, which becomes a third child
+                predicate = [Tree("property_label", [self._term(verb)])]
             for object_ in objects:
                 ends = Tree("subject_label", [subject]), Tree("object_label", [self._term(object_)])
-                self._clauses.append(Tree("relation", [*said, *ends]))
+                self._clauses.append(Tree("relation", [*predicate, *ends]))
 
     def _add_filter(self, left: LarkTree, comparison: str, right: LarkTree) -> None:
-        """A variable comes first. Between like sides, = and != have no order, and < is made >."""
+        """Add a comparison in the one order that it shares with its mirror image."""
         sides: list[Any] = [self._term(left), self._term(right)]
-        is_mixed = (left.data == "variable") != (right.data == "variable")
-        is_backwards = (right.data == "variable") if is_mixed else comparison.startswith("<")
-        if not is_mixed and comparison == _MIRRORED[comparison]:
-            if sides[0] != sides[1]:  # under one label, ?x != ?x would lose a side as a repeat
-                sides = [Tree("side_label", sides)]
-        elif is_backwards:
+        has_one_variable = [left.data, right.data].count("variable") == 1
+        has_variable_last = has_one_variable and right.data == "variable"  # 3 < ?x is ?x > 3
+        is_less_than = not has_one_variable and comparison.startswith("<")  # ?x < ?y is ?y > ?x
+        if has_variable_last or is_less_than:
             comparison, sides = _MIRRORED[comparison], sides[::-1]
+        # Under one label, the sides have no order. But ?x != ?x would lose one as a repeat.
+        if not has_one_variable and comparison in ("=", "!=") and sides[0] != sides[1]:
+            sides = [Tree("side_label", sides)]
         self._clauses.append(Tree("filter", [comparison, *sides]))
 
     def _term(self, node: LarkTree) -> LarkTree:
@@ -125,6 +138,7 @@ class _Query:
         return node
 
     def _path(self, tokens: list[Any]) -> Iterator[str]:
+        """The tokens of a property path, with each name in its one spelling."""
         for token in tokens:
             is_name = len(token) > 1 or token == ":"  # or else `a`, or an operator such as /
             name = self._name(token) if is_name else token
@@ -133,17 +147,14 @@ class _Query:
     def _name(self, name: str) -> str:
         """A name's whole IRI if its prefix is declared, and otherwise the name with its prefix."""
         if name.startswith("<"):
-            return (
-                f"<{urljoin(self._base, name[1:-1])}>" if self._base and ":" not in name else name
-            )
+            is_relative = self._base and ":" not in name
+            return f"<{urljoin(self._base, name[1:-1])}>" if is_relative else name
         if ":" not in name:  # CFQ's preprocessing drops ns:, and writes ns:m.0a1 as m_0a1
             name = "ns:" + re.sub("^m_", "m.", name)
         prefix, _, local = name.replace("\\", "").partition(":")
-        return (
-            f"<{self._prefixes[prefix]}{local}>"
-            if prefix in self._prefixes
-            else f"{prefix}:{local}"
-        )
+        if prefix in self._prefixes:
+            return f"<{self._prefixes[prefix]}{local}>"
+        return f"{prefix}:{local}"
 
     def _literal(self, text: str, tag: str = "") -> str:
         """A string is put in double quotes, whichever it had. `tag` is its language or its type."""

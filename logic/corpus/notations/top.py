@@ -3,6 +3,10 @@
 An intent (`IN:`) is a node of the tree. A slot (`SL:`) is an edge to the intents in it or, if it
 has none, to a leaf with its text. Other tokens, such as *text* here, are no nodes. They are kept in
 their intent's mark, which counts only when two forms are compared.
+
+>>> shape, words, _, marks, _ = parse("[IN:SEND_MESSAGE text [SL:RECIPIENT my sister ] ]")
+>>> shape.labels, words, marks
+(('', 'SL:RECIPIENT'), ('IN:SEND_MESSAGE', 'my sister'), ('text', ''))
 """
 
 from __future__ import annotations
@@ -42,6 +46,7 @@ def _is_punctuation(character: str) -> bool:
 
 
 def _intent(bracket: Nested) -> Tree:
+    """The tree of an intent's bracket, which is given as a list of tokens and inner brackets."""
     name, tokens, slots = _parts(bracket, "IN:")
     children = []
     for slot in slots:
