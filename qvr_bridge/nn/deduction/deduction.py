@@ -21,6 +21,7 @@ import torch
 from torch import Tensor, nn
 
 from logic.errors import KanlogError
+from qvr_bridge.checking.items import check_items, item_sort, item_term
 from qvr_bridge.nn.base.arrays import as_tensor
 from qvr_bridge.nn.base.distributed import with_every_parameter
 from qvr_bridge.nn.base.embedding import WordEmbedding
@@ -34,7 +35,6 @@ from qvr_bridge.nn.deduction.grounder import ChartItem, Forest, Grounder
 from qvr_bridge.nn.deduction.semirings import SEMIRINGS, Semiring, Ways, item_weights
 from qvr_bridge.nn.encoder.encoder import Encoder
 from qvr_bridge.resolver.declarations import DeductionSpec
-from qvr_bridge.terms import Term, make_term
 
 WILDCARD = "_"
 
@@ -68,6 +68,8 @@ class Deduction(Declared, Scriptable):
     def forward(self, given: Sequence[Any]) -> Chart:
         spec = self.spec
         forest, weights = self._parse(given) if spec.lexicon else self._assume(given)
+        if spec.signature:
+            check_items(spec.name, forest.items, spec.signature)
         no_premises = np.zeros((len(forest.axioms), 0), np.int64)
         # A way to derive an item is its place, its premises' places, and a weight of its own.
         ways = [Ways(forest.axioms, no_premises, weights)]
@@ -156,10 +158,8 @@ class Chart(Scriptable):
         if spec.encoder is None:
             raise KanlogError(f"{spec.name} has no encoder", hint="give it the option encoder=")
         encoder: Encoder = self.deduction.namespace.declarations[spec.encoder]
-        term = _as_term(item, encoder)
-        root = encoder.signature.operations.get(term.op) if isinstance(term, Term) else None
-        # The sort is that of the term's operation, or else the principal one.
-        code: Tensor = encoder([term], sort=root and root.result)[0]
+        term = item_term(item, encoder.signature)
+        code: Tensor = encoder([term], sort=item_sort(term, encoder.signature))[0]
         return code
 
     @cached_property
@@ -200,13 +200,3 @@ def _matches(pattern: ChartItem, item: ChartItem) -> bool:
     if isinstance(pattern, tuple) and isinstance(item, tuple):
         return len(pattern) == len(item) and all(map(_matches, pattern, item))
     return pattern in (WILDCARD, item)
-
-
-def _as_term(item: ChartItem, encoder: Encoder) -> Any:
-    """An item as a term. An atom is a constant if the signature has it, and otherwise a word."""
-    match item:
-        case tuple(["atom", name]):
-            return make_term(name) if name in encoder.signature.operations else name
-        case tuple([functor, *arguments]):
-            return make_term(functor, *(_as_term(argument, encoder) for argument in arguments))
-    return item

@@ -176,6 +176,16 @@ def test_chart_losses_see_goal_weights_and_embeddings():
     close(step.parts["own"], code.sum() - math.log(2))
 
 
+def test_a_chart_holds_only_terms_of_the_deductions_signature():
+    grammar = loads("""
+        signature Counts { sorts { Item : object, N : data } constructors { n : N -> Item } }
+        deduction G : A -> B { signature Counts rule join : n(I), n(2) |- n(I, I) }
+    """).deductions["G"]
+    assert grammar([(("n", 1), 0.0)]).items == (("n", 1),)
+    with pytest.raises(KanlogError, match=r"G has the item n\(2, 2\).* of Counts: wrong arity"):
+        grammar([(("n", 2), 0.0)])
+
+
 def test_deduction_weights_are_among_the_parameters():
     model = case("brace_deduction")
     optimizer = torch.optim.SGD(model.parameters(), 1.0)
