@@ -33,30 +33,39 @@ _OTHERS = re.compile(r"(all)?(others?|rest|remaining|lex(ical)?)(types)?(acc(ura
 _MOST_STRAY_ROWS = 100  # that name no type, such as means and totals
 
 
+class TypedRow(NamedTuple):
+    row: TableRow
+    #: The test set's types that the row stands for.
+    types: list[str]
+
+
 class TypeTable(NamedTuple):
     """A file with a row for each type, and a column for each model."""
 
     file: ModelFile
     #: The column of the types' names.
-    label: int
-    #: The rows, each with the test set's types that it stands for.
-    pairs: list[tuple[TableRow, list[str]]]
+    type_column: int
+    typed_rows: list[TypedRow]
+    #: The rows that stand for no type.
     unjoined: list[Unjoined]
 
     def models(self) -> list[int]:
-        """The columns of figures, but for counts, deviations and the like. If all are, the last."""
+        """The columns of figures that are not named as counts, deviations and the like.
+
+        If all have such names, the last is taken.
+        """
         with_figures = [column for column in self.file.columns if self._figures(column)]
-        aside = [self.label, *self.file.named_as("id", "type", "bookkeeping")]
+        aside = [self.type_column, *self.file.named_as("id", "type", "bookkeeping")]
         models = [column for column in with_figures if column not in aside]
         return models or with_figures[-1:]
 
     def rates(self, column: int) -> list[float | None]:
-        """A share for each of `pairs`. A table is in percent if it says so, or goes above 1."""
+        """A share for each of `typed_rows`. A table is in percent if it says so, or passes 1."""
         figures = [figure for model in {column, *self.models()} for figure in self._figures(model)]
         is_percent = "%" in self.file.title(column) or any(
             figure["percent"] or _number(figure) > 1 for figure in figures
         )
-        return [self._rate(row, column, 100 if is_percent else 1) for row, _ in self.pairs]
+        return [self._rate(row, column, 100 if is_percent else 1) for row, _ in self.typed_rows]
 
     def _rate(self, row: TableRow, column: int, whole: int) -> float | None:
         """A cell as a share of `whole`, which is 1 or 100. None if it is blank."""
@@ -74,7 +83,7 @@ class TypeTable(NamedTuple):
         return _number(figure) / whole
 
     def _figures(self, column: int) -> list[re.Match[str]]:
-        cells = (row.cells[column] for row, _ in self.pairs)
+        cells = (row.cells[column] for row, _ in self.typed_rows)
         return [figure for cell in cells if (figure := _ACCURACY.fullmatch(cell))]
 
 
@@ -83,44 +92,45 @@ def type_table(file: ModelFile, test: Sequence[Example]) -> TypeTable | None:
     types = {example.type for example in test}
     if len(file.rows) > len(types) + _MOST_STRAY_ROWS or sentence_column(file, test) is not None:
         return None
-    # Each type by its exact name, and by its name without case or punctuation.
+    # Each type by its name without case or punctuation, and by its exact name, which goes first.
     names = sorted(types - {""})
     by_spelling = {_loose(name): name for name in names} | {name: name for name in names}
     file = _headed(file)
     types_in_header = sum(_loose(name) in by_spelling for name in file.header[1:])
     if types_in_header > max(1, len(file.header) / 3):
         file = _transposed(file)
-    for label in file.columns:
-        named = [
-            by_spelling.get(cell) or by_spelling.get(_loose(cell)) for cell in file.cells(label)
+    for column in file.columns:
+        type_of_row = [
+            by_spelling.get(cell) or by_spelling.get(_loose(cell)) for cell in file.cells(column)
         ]
-        listed = [name for name in named if name]
+        listed = [name for name in type_of_row if name]
         if listed and len(set(listed)) == len(listed):
-            table = _joined(file, label, named, sorted(types.difference(listed)))
+            table = _joined(file, column, type_of_row, sorted(types.difference(listed)))
             return table if table.models() else None
     return None
 
 
 def _joined(
-    file: ModelFile, label: int, named: Sequence[str | None], unlisted: list[str]
+    file: ModelFile, type_column: int, type_of_row: Sequence[str | None], unlisted: list[str]
 ) -> TypeTable:
-    """`named` has the type that each row names, and `unlisted` the types that no row names."""
-    pairs, unjoined = [], []
-    for row, name in zip(file.rows, named, strict=True):
+    """`unlisted` are the types that no row names. The first row such as `others` takes them."""
+    typed_rows, unjoined = [], []
+    for row, name in zip(file.rows, type_of_row, strict=True):
+        cell = row.cells[type_column]
         if name:
-            pairs.append((row, [name]))
-        elif unlisted and _OTHERS.fullmatch(_loose(row.cells[label])):
-            pairs.append((row, unlisted))
+            typed_rows.append(TypedRow(row, [name]))
+        elif unlisted and _OTHERS.fullmatch(_loose(cell)):
+            typed_rows.append(TypedRow(row, unlisted))
             unlisted = []
         else:
-            hint = did_you_mean(row.cells[label], unlisted)
-            cause = f"no test example has the type {row.cells[label]!r:.40}"
+            hint = did_you_mean(cell, unlisted)
+            cause = f"no test example has the type {cell!r:.40}"
             unjoined.append(Unjoined(row.line, f"{cause}; {hint}" if hint else cause))
-    return TypeTable(file, label, pairs, unjoined)
+    return TypeTable(file, type_column, typed_rows, unjoined)
 
 
 def _headed(file: ModelFile) -> ModelFile:
-    """The row above the first figures is the header, since papers name their models freely."""
+    """The file with the row above its first figures as the header: papers name models freely."""
     has_figures = [any(_ACCURACY.fullmatch(cell) for cell in row.cells) for row in file.rows]
     first = has_figures.index(True) if any(has_figures) else 0
     if file.header or first == 0:
@@ -131,7 +141,7 @@ def _headed(file: ModelFile) -> ModelFile:
 
 
 def _transposed(file: ModelFile) -> ModelFile:
-    """A row for each column. Each has the line of the first row."""
+    """The file with its columns as rows. For messages, each has the line of the first row."""
     header, *rows = zip(file.header, *(row.cells for row in file.rows), strict=True)
     return ModelFile(file.name, header, [TableRow(file.rows[0].line, list(row)) for row in rows])
 

@@ -7,6 +7,8 @@ example also has an ease, from 0 to 1, by how often training has its parts.
 A model's file is first marked, which gives right or wrong for each example. `compare` then counts
 the accuracy under each verdict. It also measures, as an area under the ROC curve, how well the
 verdicts and the ease tell right from wrong, with the example's shortness as a baseline.
+
+`Corpora` is a training set with its test set, and a `Coverage` has a result for each collapse.
 """
 
 from __future__ import annotations
@@ -15,7 +17,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 
 from logic.analysis.coverage.coverage import Coverage
-from logic.analysis.coverage.coverage import coverage as covered
+from logic.analysis.coverage.coverage import coverage as compute_coverage
 from logic.analysis.coverage.tally import CollapseResult
 from logic.analysis.predict.auc import auc, lead
 from logic.analysis.predict.column_names import role_of
@@ -30,6 +32,7 @@ from logic.analysis.predict.ease import predict
 from logic.analysis.predict.grade import Grading, Marked, mark, mark_each
 from logic.analysis.predict.join import gold_of
 from logic.analysis.predict.model_file import Predictions
+from logic.analysis.predict.outputs import Outcome
 from logic.corpus import Corpus
 from logic.errors import KanlogError
 from logic.files import StrPath, telling_name
@@ -72,7 +75,7 @@ def compare(
     corpora: Corpora, models: Mapping[str, Marked], coverage: Coverage | None
 ) -> SideBySide:
     """Set results that are already marked beside the verdicts and the forecast."""
-    coverage = coverage or covered(corpora, with_cost=False)
+    coverage = coverage or compute_coverage(corpora, with_cost=False)
     lines = {outcome.line for marked in models.values() for outcome in marked.outcomes}
     graded = [example for example in corpora.test.examples if example.line in lines]
     ease = {line: ease for line, ease, _ in predict(corpora, graded)}
@@ -119,38 +122,19 @@ def _comparison(
     examples = [test.examples[index] for index in graded]
     right = [outcome.right for outcome in marked.outcomes]
     types = [marked.pooled.get(example.type, example.type) for example in examples]
-    # Examples that count at their type's rate are no evidence apart from each other.
+    # A paper's table gives one accuracy for each type of example, or for several types pooled.
+    # The examples that share such a figure are one cluster: they are no independent evidence.
     clusters = types if marked.holds == "accuracies" else None
     eases = [ease[example.line] for example in examples]
     shortness = [-len(example.words) for example in examples]
 
-    def under(result: CollapseResult) -> CollapseScores:
-        verdicts = [result.verdicts[index] for index in graded]
-        scores = scores_by(verdicts, right)
-        admitted = [verdict == "admissible" for verdict in verdicts]
-        # Admissible but wrong, or the reverse. A type's rate says neither of one example.
-        surprises = [
-            outcome
-            for outcome, is_admitted in zip(marked.outcomes, admitted, strict=True)
-            if outcome.right != is_admitted and not clusters
-        ]
-        return CollapseScores(
-            result.collapse,
-            result.control,
-            result.label,
-            {verdict: scores.get(verdict, Score()) for verdict in VERDICTS},
-            auc(admitted, right, clusters=clusters),
-            [outcome.line for outcome in surprises if not outcome.right],
-            [outcome.line for outcome in surprises if outcome.right],
-        )
-
     return Comparison(
         model=model,
-        **marked._asdict(),
+        **marked._asdict(),  # a Comparison has all the fields of Marked too
         criteria=coverage.criteria,
         overall=Score(sum(right), len(right)),
         by_type=scores_by(types, right),
-        by_collapse=[under(result) for result in coverage],
+        by_collapse=[_by_verdict(result, graded, marked.outcomes, clusters) for result in coverage],
         ease_auc=auc(eases, right, clusters=clusters),
         length_auc=auc(shortness, right, clusters=clusters),
         ease_over_length=lead(eases, shortness, right, clusters=clusters),
@@ -158,4 +142,33 @@ def _comparison(
         golds=[gold_of(example, test) for example in examples],
         eases=eases,
         unpredicted=len(test.examples) - len(graded) - len(marked.cut_otherwise),
+    )
+
+
+def _by_verdict(
+    result: CollapseResult,
+    graded: Sequence[int],
+    outcomes: Sequence[Outcome],
+    clusters: Sequence[str] | None,
+) -> CollapseScores:
+    """A model's scores under one collapse. `graded` has each outcome's index in the test set."""
+    verdicts = [result.verdicts[index] for index in graded]
+    admitted = [verdict == "admissible" for verdict in verdicts]
+    right = [outcome.right for outcome in outcomes]
+    scores = scores_by(verdicts, right)
+    admissible_but_wrong, inadmissible_but_right = [], []
+    if not clusters:  # a type's accuracy does not say which examples were right
+        for outcome, is_admitted in zip(outcomes, admitted, strict=True):
+            if is_admitted and not outcome.right:
+                admissible_but_wrong.append(outcome.line)
+            elif outcome.right and not is_admitted:
+                inadmissible_but_right.append(outcome.line)
+    return CollapseScores(
+        collapse=result.collapse,
+        control=result.control,
+        label=result.label,
+        by_verdict={verdict: scores.get(verdict, Score()) for verdict in VERDICTS},
+        auc=auc(admitted, right, clusters=clusters),
+        admissible_but_wrong=admissible_but_wrong,
+        inadmissible_but_right=inadmissible_but_right,
     )

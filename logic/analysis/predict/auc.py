@@ -5,6 +5,12 @@ A row is a test example, which a model got right or wrong. Its score is a foreca
 The intervals are DeLong's (DeLong, DeLong and Clarke-Pearson 1988). A right row's placement is the
 share of the wrong rows that it outscores, and a wrong row's is the share of the right rows that
 outscore it. The area is the mean of either kind, and the variances of the two means add up.
+
+Say that the wrong rows score 0.1 and 0.4, and the right ones 0.4 and 0.9. A tie counts half, so the
+right rows' placements are 0.75 and 1, and the area is 0.875.
+
+A row's credit is 1 if it is right and 0 if it is wrong. A row with the credit 0.3 counts as 0.3 of
+a right row and 0.7 of a wrong one.
 """
 
 from __future__ import annotations
@@ -40,9 +46,10 @@ class Lead(NamedTuple):
 
 
 class _Placements(NamedTuple):
-    """An area, and how far above it each row's placement lies, were the row right or wrong."""
+    """An area, and how far each row's placement lies above that mean."""
 
     area: float
+    #: For each row, that distance if it counts as right, and if it counts as wrong.
     if_right: list[float]
     if_wrong: list[float]
 
@@ -52,8 +59,8 @@ def auc(
 ) -> Auc | None:
     """How well the scores rank right rows above wrong ones. None unless there are both.
 
-    A row may be right in part, as when it counts at its type's accuracy. `clusters` gives each
-    row's group, if the rows of a group are not independent.
+    `right` has each row's credit. `clusters` gives each row's group, if the rows of a group are not
+    independent, as when all take their credit from one published accuracy.
 
     >>> auc([0.1, 0.4, 0.4, 0.9], [False, False, True, True]).auc
     0.875
@@ -91,16 +98,18 @@ def _placements(scores: Sequence[float], right: Sequence[float]) -> _Placements:
         credits_by_score[score].append(credit)
     all_right = sum(right)
     all_wrong = len(right) - all_right
+    # By score: the placement of a right row, and that of a wrong row.
     outscores, outscored_by = {}, {}
-    wins, wrong_below, right_above = 0.0, 0.0, float(all_right)
+    wins = 0.0  # the pairs of a right and a wrong row in which the right one scores higher
+    wrong_below, right_from_here = 0.0, float(all_right)
     for score, credits in sorted(credits_by_score.items()):
         right_here = sum(credits)
         wrong_here = len(credits) - right_here
         outscores[score] = (wrong_below + wrong_here / 2) / all_wrong
-        outscored_by[score] = (right_above - right_here / 2) / all_right
+        outscored_by[score] = (right_from_here - right_here / 2) / all_right
         wins += right_here * (wrong_below + wrong_here / 2)
         wrong_below += wrong_here
-        right_above -= right_here
+        right_from_here -= right_here
     area = wins / all_right / all_wrong
     return _Placements(
         area,
@@ -129,14 +138,15 @@ def _margin(
             of_wrong[cluster] += (1 - credit) * placements.if_wrong[row] / all_wrong
     if min(len(of_right), len(of_wrong)) < 2:
         return math.inf
-    count = len(of_right.keys() | of_wrong.keys())
+    cluster_count = len(of_right.keys() | of_wrong.keys())
     variance = sum(
         sum(error**2 for error in errors.values()) * len(errors) / (len(errors) - 1)
         for errors in (of_right, of_wrong)
     )
-    shared = sum(error * of_wrong.get(cluster, 0) for cluster, error in of_right.items())
-    variance += 2 * shared * count / (count - 1)
-    quantile = _student_quantile(count - 1) if clusters else _NORMAL_QUANTILE
+    # A cluster with both right and wrong rows moves both means.
+    covariance = sum(error * of_wrong.get(cluster, 0) for cluster, error in of_right.items())
+    variance += 2 * covariance * cluster_count / (cluster_count - 1)
+    quantile = _student_quantile(cluster_count - 1) if clusters else _NORMAL_QUANTILE
     return quantile * math.sqrt(max(variance, 0))
 
 

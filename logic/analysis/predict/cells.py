@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 
 #: Cells that say whether an output is right, whatever their column is called.
 JUDGEMENTS = {"right": True, "correct": True, "wrong": False, "incorrect": False}
@@ -20,8 +21,10 @@ _FLAGS = {
     **JUDGEMENTS,
 }
 _BIT = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?")  # as pandas, numpy or a spreadsheet writes it
+#: A Markdown code block, whose opening may name a language.
 _FENCE = re.compile(r"```(?:[\w+-]*[ \t]*\n|sql |sparql )?((?:(?!```).)*)```", re.DOTALL)
-_BIRD_SUFFIX = "\t----- bird -----\t"  # the name of the database follows it
+#: What the SQL benchmark BIRD puts after a query, before the name of its database.
+_BIRD_SUFFIX = "\t----- bird -----\t"
 
 
 def as_flag(cell: str) -> bool | None:
@@ -29,6 +32,10 @@ def as_flag(cell: str) -> bool | None:
     cell = cell.casefold()
     bit = _BIT.fullmatch(cell)
     return bit[1] == "1" if bit else _FLAGS.get(cell)
+
+
+def are_mostly_flags(cells: Sequence[str]) -> bool:
+    return sum(as_flag(cell) is not None for cell in cells) > len(cells) / 2
 
 
 def unwrapped(cell: str) -> str:
@@ -45,6 +52,7 @@ def unwrapped(cell: str) -> str:
 
 
 def _only_generation(cell: str) -> str | None:
+    """The text in a JSON list of one, as libraries that can sample several outputs give it."""
     try:
         generations = json.loads(cell)
     except (ValueError, RecursionError):

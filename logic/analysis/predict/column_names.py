@@ -17,11 +17,21 @@ from typing import Literal
 from logic.corpus.layouts.header import SENTENCE_NAMES, TYPE_NAMES, plain_name
 
 Role = Literal[
-    "id", "type", "bookkeeping", "gold", "right", "wrong", "output", "answer", "form", "sentence"
+    "id",
+    "sentence",  # the model's input
+    "type",  # the benchmark's name for what the example tests
+    "bookkeeping",  # about the run: a time, a score or a length
+    "gold",
+    "output",  # surely the model's
+    "answer",  # the model's output in a log, but the gold in a corpus
+    "form",  # named for its notation, such as `sql`: more often the gold than an output
+    "right",  # 1 means that the model was right
+    "wrong",  # 1 means that it was wrong
 ]
 
 
 def _ending_in(words: str) -> str:
+    """A pattern for a name whose last word is one of these, which are parted by `|`."""
     return f"(.*_)?({words})"
 
 
@@ -39,6 +49,7 @@ _LOGGED = (
 
 #: Patterns for names in lower case, with underscores between their words. The first that fits wins.
 _ROLES: list[tuple[Role, str]] = [
+    # pandas leaves its index without a name, and reads that back as "Unnamed: 0".
     ("id", "|#|row|line|key|unnamed:_0|" + _ending_in("id|idx|index")),
     ("type", _ending_in("|".join(TYPE_NAMES))),
     ("bookkeeping", "seed|(n|num)_.*|" + _ending_in(_LOGGED)),
@@ -48,7 +59,6 @@ _ROLES: list[tuple[Role, str]] = [
     ("gold", "(?!pred)" + _containing("gold|target|tgt|ref(erence)?|expected|truth|true|labels?")),
     ("output", _containing("pred(s|icted|ictions?)?|hyp(othes[ie]s)?|generated|decoded")),
     ("output", "(model|system)_output(_.*)?"),
-    # An answer is the model's in a log and the gold in a corpus. A form is more often the gold.
     ("answer", _ending_in("out|outputs?|response|completion|generation")),
     ("form", "(logical_)?form|lf|mr|program|parse|tree|answer|query|sparql|sql|amr"),
     ("sentence", "|".join(SENTENCE_NAMES)),

@@ -5,14 +5,15 @@ Under each, a test example has a verdict: "admissible" if training has all its p
 first check that it fails. Its ease, from 0 to 1, says how often training has its parts. An AUC says
 how well either one tells the examples that the model got right from those that it got wrong.
 
-A row of the model's file is joined if its test example was found. The figures are computed in
-`against.py`. `Comparison` presents them for one model, and `SideBySide` for several.
+A row of the model's file is joined if its test example was found. The gold is the output that the
+test set expects, and an example's type is the benchmark's name for what it tests. The figures are
+computed in `against.py`. `Comparison` presents them for one model, and `SideBySide` for several.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -64,7 +65,7 @@ class CollapseScores:
     by_verdict: Mapping[Verdict, Score]
     #: How well being admissible tells right from wrong. It is also the mean of the two recalls.
     auc: Auc | None
-    #: The surprises, as lines of the test set. Accuracies by type give none.
+    #: The surprises, as lines of the test set. A table of accuracies by type gives none.
     admissible_but_wrong: Sequence[int] = field(repr=False)
     inadmissible_but_right: Sequence[int] = field(repr=False)
 
@@ -116,8 +117,8 @@ class Comparison(Tabular):
     golds: Sequence[str]
     eases: Sequence[float]
     unjoined: Sequence[Unjoined]
-    #: The lines of the test sentences that a parser cut otherwise, and the number of other test
-    #: examples without a result. Neither count in any figure.
+    #: The lines of the test sentences that a parser cut into other sentences or tokens, and the
+    #: number of other test examples without a result. Neither count in any figure.
     cut_otherwise: Sequence[int]
     unpredicted: int
 
@@ -129,7 +130,7 @@ class Comparison(Tabular):
 
     @property
     def malformed(self) -> list[Outcome]:
-        """The outputs that are no forms. They count as wrong."""
+        """The outputs that could not be parsed. They count as wrong."""
         return [outcome for outcome in self.outcomes if outcome.malformed]
 
     @property
@@ -177,22 +178,18 @@ class Comparison(Tabular):
     def tables(self, shown: int = 10) -> list[Table]:
         """The tables that have rows. Lists of examples are cut after `shown`."""
         areas = [(name, str(area)) for name, area in self.predictors.items() if area]
-        wrong = self.overall.total - self.overall.right
-        differences = [
-            (kind, count, share(count / wrong, 3))
-            for kind, count in (self.differences or {}).items()
-            if wrong
-        ]
-        every = [
+        admissible_but_wrong = {s.label: s.admissible_but_wrong for s in self.by_collapse}
+        inadmissible_but_right = {s.label: s.inadmissible_but_right for s in self.by_collapse}
+        tables = [
             self.by_verdict(),
             self._by_type(),
-            Table("Wrong outputs", ("first difference", "outputs", "share"), differences),
+            self._wrong_outputs(),
             Table("Telling right from wrong", ("predictor", "AUC (95% interval)"), areas),
-            self._surprises("Admissible but wrong", lambda s: s.admissible_but_wrong, shown),
-            self._surprises("Inadmissible but right", lambda s: s.inadmissible_but_right, shown),
+            self._surprises("Admissible but wrong", admissible_but_wrong, shown),
+            self._surprises("Inadmissible but right", inadmissible_but_right, shown),
             *self.faults(shown),
         ]
-        return [table for table in every if table.rows]
+        return [table for table in tables if table.rows]
 
     def by_verdict(self) -> Table:
         """The accuracy under each verdict that occurs, for each collapse."""
@@ -215,7 +212,7 @@ class Comparison(Tabular):
 
     def faults(self, shown: int) -> list[Table]:
         """The outputs that could not be read, and the rows that did not join."""
-        causes = {
+        lines_and_causes: dict[str, Sequence[tuple[int, str | None]]] = {
             "Malformed outputs, which count as wrong": [
                 (outcome.row, outcome.malformed) for outcome in self.malformed
             ],
@@ -224,10 +221,11 @@ class Comparison(Tabular):
             ],
             "Rows that did not join": self.unjoined,
         }
-        return [
-            _cut(title, ("line", "cause"), [(str(n), cause) for n, cause in sorted(rows)], shown)
-            for title, rows in causes.items()
-        ]
+        tables = []
+        for title, faults in lines_and_causes.items():
+            rows = [(str(line), cause) for line, cause in sorted(faults)]
+            tables.append(_first_rows(title, ("line", "cause"), rows, shown))
+        return tables
 
     def records(self) -> list[dict[str, Any]]:
         """For each joined example, its result, its output and gold, and its ease."""
@@ -268,28 +266,29 @@ class Comparison(Tabular):
         has_types = any(name for name in self.by_type)
         return Table("Accuracy by type", header, rows if has_types else [])
 
+    def _wrong_outputs(self) -> Table:
+        wrong = self.overall.total - self.overall.right
+        counts = self.differences if self.differences and wrong else {}
+        rows = [(kind, count, share(count / wrong, 3)) for kind, count in counts.items()]
+        return Table("Wrong outputs", ("first difference", "outputs", "share"), rows)
+
     def _surprises(
-        self, title: str, lines_of: Callable[[CollapseScores], Sequence[int]], shown: int
+        self, title: str, lines_by_collapse: Mapping[str, Sequence[int]], shown: int
     ) -> Table:
-        """One kind of surprise. Examples that surprise under the most collapses come first."""
-        under = defaultdict(list)
-        for scores in self.by_collapse:
-            for line in lines_of(scores):
-                under[line].append(scores.label)
-        examples = [example for example in self.examples if example.line in under]
-        examples.sort(key=lambda example: -len(under[example.line]))
-        everywhere = [scores.label for scores in self.by_collapse]
-
-        def names(labels: list[str]) -> str:
-            return (
-                "every collapse" if labels == everywhere and len(labels) > 1 else ", ".join(labels)
-            )
-
-        rows = [
-            (str(example.line), names(under[example.line]), excerpt(example))
-            for example in examples
-        ]
-        return _cut(title, ("test line", "under", "example"), rows, shown)
+        """The examples on some test lines. Those listed under the most collapses come first."""
+        collapses_by_line = defaultdict(list)
+        for collapse, lines in lines_by_collapse.items():
+            for line in lines:
+                collapses_by_line[line].append(collapse)
+        examples = [example for example in self.examples if example.line in collapses_by_line]
+        examples.sort(key=lambda example: -len(collapses_by_line[example.line]))
+        rows = []
+        for example in examples:
+            collapses = collapses_by_line[example.line]
+            is_under_all = len(collapses) == len(lines_by_collapse) > 1
+            under = "every collapse" if is_under_all else ", ".join(collapses)
+            rows.append((str(example.line), under, excerpt(example)))
+        return _first_rows(title, ("test line", "under", "example"), rows, shown)
 
 
 @dataclass(frozen=True)
@@ -316,46 +315,44 @@ class SideBySide(Tabular):
 
     def tables(self, shown: int = 10) -> list[Table]:
         """The tables that have rows. Lists of rows are cut after `shown`."""
-        names = [result.model for result in self]
-        types = sorted({name for result in self for name in result.by_type})
-        by_type = [
-            (name, *(str(result.by_type.get(name, Score())) for result in self)) for name in types
-        ]
-        predictors = [result.predictors for result in self]
-        areas = [
-            (name, *(str(by_name[name] or "–") for by_name in predictors))
-            for name in predictors[0]
-            if any(by_name[name] for by_name in predictors)
-        ]
-        every = [
-            self._overall(),
-            Table("Accuracy by type", ("type", *names), by_type if any(types) else []),
-            Table("Telling right from wrong: AUC (95% interval)", ("predictor", *names), areas),
-            *(
-                table._replace(title=f"{result.model}: {table.title}")
-                for result in self
-                for table in (result.by_verdict(), *result.faults(shown))
-            ),
-        ]
-        return [table for table in every if table.rows]
+        tables = [self._overall(), self._by_type(), self._areas()]
+        for result in self:
+            for table in (result.by_verdict(), *result.faults(shown)):
+                tables.append(table._replace(title=f"{result.model}: {table.title}"))
+        return [table for table in tables if table.rows]
 
     def _overall(self) -> Table:
-        kinds = MISTAKES if any(result.differences for result in self) else ()
+        """If any model's file has outputs, there is a column for each kind of mistake."""
+        mistakes = MISTAKES if any(result.differences for result in self) else ()
+        rows = []
+        for result in self:
+            right, total = result.overall
+            counts = result.differences.values() if result.differences else ["–"] * len(mistakes)
+            rows.append((result.model, total, round(right), share(right / total, 3), *counts))
+        title = "Models, with wrong outputs by their first difference" if mistakes else "Models"
+        return Table(title, ("model", "examples", "right", "accuracy", *mistakes), rows)
+
+    def _by_type(self) -> Table:
+        types = sorted({name for result in self for name in result.by_type})
         rows = [
-            (
-                result.model,
-                result.overall.total,
-                round(result.overall.right),
-                share(result.overall.right / result.overall.total, 3),
-                *(result.differences.values() if result.differences else ["–"] * len(kinds)),
-            )
-            for result in self
+            (name, *(str(result.by_type.get(name, Score())) for result in self)) for name in types
         ]
-        title = "Models, with wrong outputs by their first difference" if kinds else "Models"
-        return Table(title, ("model", "examples", "right", "accuracy", *kinds), rows)
+        header = ("type", *(result.model for result in self))
+        return Table("Accuracy by type", header, rows if any(types) else [])
+
+    def _areas(self) -> Table:
+        rows = []
+        for predictor in self.models[0].predictors:
+            areas = [result.predictors[predictor] for result in self]
+            if any(areas):
+                rows.append((predictor, *(str(area or "–") for area in areas)))
+        header = ("predictor", *(result.model for result in self))
+        return Table("Telling right from wrong: AUC (95% interval)", header, rows)
 
 
-def _cut(title: str, header: Sequence[str], rows: Sequence[Sequence[object]], shown: int) -> Table:
+def _first_rows(
+    title: str, header: Sequence[str], rows: Sequence[Sequence[object]], shown: int
+) -> Table:
     """A table of the first `shown` rows, whose title says if there are more."""
     if len(rows) > shown:
         title = f"{title}: first {shown:,} of {len(rows):,}"

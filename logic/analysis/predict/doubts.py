@@ -18,8 +18,9 @@ from typing import NamedTuple
 
 from logic.analysis.predict.cells import as_flag, squeezed
 from logic.analysis.predict.columns import holds_flags
-from logic.analysis.predict.join import ORDER_HINT, gold_of
+from logic.analysis.predict.join import gold_of
 from logic.analysis.predict.outputs import Grader, Outcome
+from logic.analysis.predict.row_order import ORDER_HINT
 from logic.errors import CorpusError
 
 _ROWS_SHOWN = 3

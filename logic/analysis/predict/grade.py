@@ -1,12 +1,14 @@
 """From a model's file to its result on each test example.
 
 The file may hold outputs, which are graded here; right and wrong, as another scorer judged them;
-or a paper's accuracies by type.
+or a paper's accuracies by type, where a type is the benchmark's name for what an example tests.
 
 To mark a model is to find its `Outcome` on each example. First each row is joined to its test
 example. Then the columns with results are chosen, one for each model, and each is read as outputs
 or as flags for right and wrong. An output is right if it says the same as the gold, the expected
 form. Where the order or the column was only assumed, `doubts` stops on signs of a misreading.
+
+A column is known by its index, and its role is what its name suggests, such as "right" or "wrong".
 """
 
 from __future__ import annotations
@@ -20,8 +22,9 @@ from logic.analysis.predict.accuracies import TypeTable, type_table
 from logic.analysis.predict.cells import BLANK, JUDGEMENTS, as_flag
 from logic.analysis.predict.columns import choose_models, holds_flags
 from logic.analysis.predict.join import Join, JoinedBy, JoinKind, Unjoined, join
-from logic.analysis.predict.model_file import ModelFile, Predictions, read_predictions
+from logic.analysis.predict.model_file import ModelFile, Predictions
 from logic.analysis.predict.outputs import Grader, Outcome
+from logic.analysis.predict.reading import read_predictions
 from logic.corpus import Corpus
 from logic.errors import CorpusError, LimitError
 
@@ -46,17 +49,18 @@ class Grading(NamedTuple):
 
 
 class Marked(NamedTuple):
-    """One model's results. Every row of its file has an outcome, or did not join."""
+    """One model's results. Each of its file's `rows` has an outcome, or is in `unjoined`."""
 
     file: str
     joined_by: JoinedBy
+    #: The name of the column that was read, or its number from 1, and what is in it.
     column: str
     holds: Holds
     rows: int
     #: In the order of the test set.
     outcomes: list[Outcome]
     unjoined: list[Unjoined]
-    #: The lines of the test sentences that a parser cut otherwise than the gold.
+    #: The lines of the test sentences that a parser cut into other sentences or tokens.
     cut_otherwise: Sequence[int] = ()
     #: For each type that shares a row of accuracies with others, that row's name.
     pooled: Mapping[str, str] = MappingProxyType({})
@@ -159,13 +163,16 @@ def _mark_flags(file: ModelFile, joined: Join, column: int, grading: Grading) ->
 
 
 def _one_means(file: ModelFile, column: int, grading: Grading) -> OneMeans:
-    """Under no name, 1 means right. Under a name that does not say, it might mean anything."""
+    """What 1 means in a column of flags. Without a header it means right.
+
+    Under a name that does not say, such as `t5`, it might mean either, so the user is asked.
+    """
     if grading.one_means:
         return grading.one_means
     if file.roles[column] == "wrong":
         return "wrong"
-    is_worded = all(cell.casefold() in (*JUDGEMENTS, *BLANK) for cell in file.sample(column))
-    if file.roles[column] == "right" or is_worded or not file.has_names:
+    is_all_words = all(cell.casefold() in (*JUDGEMENTS, *BLANK) for cell in file.sample(column))
+    if file.roles[column] == "right" or is_all_words or not file.has_names:
         return "right"
     raise CorpusError(
         f"does 1 in column {file.title(column)} mean right or wrong?",
@@ -199,24 +206,31 @@ def _mark_accuracies(table: TypeTable, column: int, test: Corpus, grading: Gradi
     """Each example counts as right at its type's rate."""
     file = table.file
     are_error_rates = (grading.one_means or file.roles[column]) == "wrong"
-    of_type: dict[str, tuple[int, float]] = {}  # the line of its row, and its accuracy
+    accuracy_of: dict[str, float] = {}  # all three by type
+    row_line_of: dict[str, int] = {}
     pooled: dict[str, str] = {}
     unjoined = list(table.unjoined)
-    for (row, types), rate in zip(table.pairs, table.rates(column), strict=True):
+    for (row, types), rate in zip(table.typed_rows, table.rates(column), strict=True):
         if rate is None:
             unjoined.append(Unjoined(row.line, "it has no accuracy"))
             continue
-        of_type |= dict.fromkeys(types, (row.line, 1 - rate if are_error_rates else rate))
-        if len(types) > 1:
-            pooled |= dict.fromkeys(types, row.cells[table.label])
-    examples = [example for example in test.examples if example.type in of_type]
+        for name in types:
+            accuracy_of[name] = 1 - rate if are_error_rates else rate
+            row_line_of[name] = row.line
+            if len(types) > 1:
+                pooled[name] = row.cells[table.type_column]
+    outcomes = [
+        Outcome(example.line, row_line_of[example.type], accuracy_of[example.type])
+        for example in test.examples
+        if example.type in accuracy_of
+    ]
     return Marked(
         file=file.name,
         joined_by="type",
         column=file.title(column),
         holds="accuracies",
         rows=len(file.rows),
-        outcomes=[Outcome(example.line, *of_type[example.type]) for example in examples],
+        outcomes=outcomes,
         unjoined=sorted(unjoined),
         pooled=pooled,
     )

@@ -1,10 +1,14 @@
 """Which test example each row of a model's predictions is about.
 
-Rows find their examples by their sentences if they have them. Otherwise they are taken in order,
-but only if nothing in the file contradicts that order: its own gold, its ids or its types.
+To join a row is to find that example. The first of these ways that fits the file is taken:
 
-There are two more ways. A dependency parser's rows find their examples by their tokens. And if the
-file has a copy of the gold, the expected outputs, in another order, the rows are joined by that.
+    tokens     a dependency parser's sentences go to the examples with the same words
+    sentence   a column holds the test set's sentences
+    gold       a column holds the gold (the expected outputs), in another order than the test set
+    row        the rows are taken in order, unless their own ids or types contradict it
+
+A type is the benchmark's name for what an example tests. A column is known by its index, and its
+role is what its name suggests that it holds.
 """
 
 from __future__ import annotations
@@ -16,23 +20,19 @@ from typing import Literal, NamedTuple
 
 from logic.analysis.predict.cells import squeezed
 from logic.analysis.predict.model_file import ModelFile
+from logic.analysis.predict.row_order import NoExample, check_ids, check_types, pair_in_order
 from logic.analysis.predict.tokens import match_by_tokens
 from logic.corpus import Corpus, Example, write_form
 from logic.corpus.layouts.rows import TableRow
 from logic.corpus.notations import properties, recognise
 from logic.errors import CorpusError
 
-#: What a user may ask for, and how the rows were joined in the end.
+#: What a user may ask for.
 JoinKind = Literal["sentence", "row"]
+#: How the rows were joined in the end. "type" is for a table of accuracies: see `accuracies.py`.
 JoinedBy = Literal[JoinKind, "gold", "tokens", "type"]
 
-ORDER_HINT = (
-    "put the rows in the test set's order, or add a column with the sentences;\n"
-    "if they are in its order already, say so with --join row"
-)
-
 _QUOTES = re.compile(r"[\"'`\u2018-\u201f]")
-_NUMBERED_ID = re.compile(r"(\D*)(\d{1,18})")  # such as 7 or dev_7
 _MOST_RIVALS = 100  # of the examples with one text, that a row chooses between
 
 
@@ -57,35 +57,25 @@ class Join(NamedTuple):
 
 def join(file: ModelFile, test: Corpus, by: JoinKind | None = None) -> Join:
     """Join the rows as `by` says. Without it, choose, and refuse an order that is in doubt."""
-    column = sentence_column(file, test.examples)
+    sentences = sentence_column(file, test.examples)
     if by == "row":
-        return _by_row(file, test)._replace(sentence_column=column)
+        return _by_row(file, test)._replace(sentence_column=sentences)
     if file.is_treebank:
         return _by_tokens(file, test)
-    if column is not None:
-        joined = _by_text(file, column, test, "sentence", lambda example: example.sentence)
-        return joined._replace(sentence_column=column)
-
-    has_sentences = any(example.sentence for example in test.examples)
-    if by == "sentence" and not has_sentences:
-        raise CorpusError("the test set has no sentences to join by", hint="use --join row")
-    claims_sentences = any(_is_prose(file.sample(column)) for column in file.named_as("sentence"))
-    if by == "sentence" or (has_sentences and claims_sentences):
-        raise CorpusError(
-            "no row has a sentence of the test set",
-            file=file.name,
-            hint="if the rows are the test set's, in its order, use --join row",
-        )
-    if (column := _gold_in_another_order(file, test)) is not None:
-        return _by_text(file, column, test, "gold", lambda example: gold_of(example, test))
+    if sentences is not None:
+        joined = _by_text(file, sentences, test, "sentence", lambda example: example.sentence)
+        return joined._replace(sentence_column=sentences)
+    _check_no_sentences_were_meant(file, test, by)
+    if (golds := _gold_in_another_order(file, test)) is not None:
+        return _by_text(file, golds, test, "gold", lambda example: gold_of(example, test))
     joined = _by_row(file, test)
-    _check_ids(file)
-    _check_types(file, joined)
+    check_ids(file)
+    check_types(file, joined.pairs)
     return joined
 
 
 def gold_of(example: Example, test: Corpus) -> str:
-    """What a model should write for an example: its form or, as in SCAN, its output."""
+    """What a model should write for an example: its meaning as text, or in SCAN its actions."""
     gold = test.outputs.get(example.line) or example.form
     return gold or write_form(example._replace(sentence=""))
 
@@ -103,8 +93,22 @@ def sentence_column(file: ModelFile, test: Sequence[Example]) -> int | None:
     return max(hits, key=lambda column: hits[column]) if any(hits.values()) else None
 
 
+def _check_no_sentences_were_meant(file: ModelFile, test: Corpus, by: JoinKind | None) -> None:
+    """No column has test sentences. Refuse that if the user, or a column's name, expects some."""
+    test_has_sentences = any(example.sentence for example in test.examples)
+    if by == "sentence" and not test_has_sentences:
+        raise CorpusError("the test set has no sentences to join by", hint="use --join row")
+    file_has_sentences = any(_is_prose(file.sample(column)) for column in file.named_as("sentence"))
+    if by == "sentence" or (test_has_sentences and file_has_sentences):
+        raise CorpusError(
+            "no row has a sentence of the test set",
+            file=file.name,
+            hint="if the rows are the test set's, in its order, use --join row",
+        )
+
+
 def _is_prose(cells: Sequence[str]) -> bool:
-    """A column such as `text` may hold a model's forms instead."""
+    """Whether cells are sentences. Under a name such as `text` they may be a model's outputs."""
     notation = recognise(cells)
     return bool(cells) and (notation is None or properties(notation).is_sentence)
 
@@ -122,29 +126,26 @@ def _by_text(
     by: Literal["sentence", "gold"],
     text_of: Callable[[Example], str],
 ) -> Join:
-    """Each example takes one row that has its text.
-
-    Of several examples with one text, a row prefers one that it spells exactly, and then one whose
-    type it names. Otherwise they take their rows in turn.
-    """
-    waiting: dict[str, list[Example]] = defaultdict(list)
+    """Each example takes one row that has its text, loosely compared."""
+    free_by_key: dict[str, list[Example]] = defaultdict(list)
     for example in test.examples:
-        waiting[_loose(text_of(example))].append(example)
-    waiting.pop("", None)
-    taken_by: dict[str, int] = {}  # for each text, the line of the last row that joined by it
+        if key := _loose(text_of(example)):
+            free_by_key[key].append(example)
+    last_line_by_key: dict[str, int] = {}  # of the rows that joined
     pairs, unjoined = [], []
     for row in file.rows:
         text = row.cells[column]
         key = _loose(text)
-        if alike := waiting.get(key):
-            exact = [example for example in alike[:_MOST_RIVALS] if text_of(example) == text]
-            typed = [example for example in exact if example.type in row.cells]
-            example = (typed or exact or alike)[0]
-            alike.remove(example)
+        if rivals := free_by_key.get(key):
+            # A row prefers an example that it spells exactly, and of those one whose type it names.
+            exact = [example for example in rivals[:_MOST_RIVALS] if text_of(example) == text]
+            exact_with_type = [example for example in exact if example.type in row.cells]
+            example = (exact_with_type or exact or rivals)[0]
+            rivals.remove(example)
             pairs.append((row, example))
-            taken_by[key] = row.line
-        elif key in taken_by:
-            unjoined.append(Unjoined(row.line, f"repeats the {by} of line {taken_by[key]}"))
+            last_line_by_key[key] = row.line
+        elif key in last_line_by_key:
+            unjoined.append(Unjoined(row.line, f"repeats the {by} of line {last_line_by_key[key]}"))
         else:
             cause = f"no test example has this {by}" if key else f"there is no {by}"
             unjoined.append(Unjoined(row.line, cause))
@@ -161,104 +162,43 @@ def _by_tokens(file: ModelFile, test: Corpus) -> Join:
 
 
 def _by_row(file: ModelFile, test: Corpus) -> Join:
-    if joined := _in_step(file, test):
-        return joined
-    rows = "is 1 row" if len(file.rows) == 1 else f"are {len(file.rows):,} rows"
-    raise CorpusError(
-        f"there {rows} for {len(test.examples):,} test examples, so they cannot be joined by row",
-        file=file.name,
-        hint="give one row for each example, or add a column with the sentences;\n"
-        "a header is recognised by a name such as prediction or correct",
-    )
-
-
-def _in_step(file: ModelFile, test: Corpus) -> Join | None:
-    """The join by row, if there is a row for each example, or for each row of the test files."""
-    # A slot is an example, or the reason why a row of the test files has none.
-    for slots in (test.examples, _test_rows(test)):
-        if rows := _exactly(len(slots), file):
-            both = list(zip(rows, slots, strict=True))
-            pairs = [(row, slot) for row, slot in both if isinstance(slot, Example)]
-            unjoined = [Unjoined(row.line, slot) for row, slot in both if isinstance(slot, str)]
-            return Join("row", pairs, unjoined)
-    return None
-
-
-def _test_rows(test: Corpus) -> list[Example | str]:
-    """Each row of the test files: its example, or why it has none."""
-    slots: dict[int, Example | str] = {example.line: example for example in test.examples}
-    slots |= dict.fromkeys(test.primitive_lines, "its test row is a primitive")  # a bare word
-    offset = 0  # an example's line counts through all the files, a skipped row's through its own
-    for file in test.inventory.files:
-        skipped = (row.line + offset for row in test.inventory.skipped if row.file == file.path)
-        slots |= dict.fromkeys(skipped, "its test row was skipped")
-        offset += file.lines  # how many it has
-    return [slots[line] for line in sorted(slots)]
-
-
-def _exactly(count: int, file: ModelFile) -> list[TableRow] | None:
-    """The file as so many rows, if need be with blank lines as empty outputs, or else None."""
-    if len(file.rows) == count:
-        return file.rows
-    # These are line numbers. Only a file of one column has any, so a blank row is one cell.
-    lines = file.lines[:count]
-    if len(lines) < count:
-        return None
-    # The count must take in every line, or else end just at the last that is not blank.
-    if lines == file.lines or lines[-1] == file.rows[-1].line:
-        filled = {row.line: row for row in file.rows}
-        return [filled.get(line, TableRow(line, [""])) for line in lines]
-    return None
+    in_order = pair_in_order(file, test)
+    if in_order is None:
+        rows = "is 1 row" if len(file.rows) == 1 else f"are {len(file.rows):,} rows"
+        raise CorpusError(
+            f"there {rows} for {len(test.examples):,} test examples, "
+            "so they cannot be joined by row",
+            file=file.name,
+            hint="give one row for each example, or add a column with the sentences;\n"
+            "a header is recognised by a name such as prediction or correct",
+        )
+    pairs, unjoined = [], []
+    for row, example in in_order:
+        if isinstance(example, NoExample):
+            unjoined.append(Unjoined(row.line, example.cause))
+        else:
+            pairs.append((row, example))
+    return Join("row", pairs, unjoined)
 
 
 def _gold_in_another_order(file: ModelFile, test: Corpus) -> int | None:
-    """A column named as the gold that holds the test set's forms, but not row for row."""
+    """A column named as the gold that holds the test set's golds, but not row for row."""
     columns = file.named_as("gold")
     if not columns:
         return None
-    golds = {example.line: _loose(gold_of(example, test)) for example in test.examples}
-    known = set(golds.values())
-    in_step = _in_step(file, test)
+    gold_by_line = {example.line: _loose(gold_of(example, test)) for example in test.examples}
+    golds = set(gold_by_line.values())
+    in_order = pair_in_order(file, test)
     for column in columns:
         cells = {row.line: _loose(row.cells[column]) for row in file.rows}
-        # Unless most of its cells are the test set's forms, the column is something else.
-        if 2 * sum(cell in known for cell in cells.values()) <= len(cells):
+        stated_golds = {line: cell for line, cell in cells.items() if cell in golds}
+        if len(stated_golds) <= len(cells) / 2:  # the column is something else
             continue
-        # A row that `in_step` made of a blank line is not in `cells`.
-        if in_step is None or any(
-            cells.get(row.line) in known and cells[row.line] != golds[example.line]
-            for row, example in in_step.pairs
-        ):
+        if in_order is None:
             return column
+        for row, example in in_order:
+            if isinstance(example, NoExample) or row.line not in stated_golds:
+                continue
+            if stated_golds[row.line] != gold_by_line[example.line]:
+                return column
     return None
-
-
-def _check_ids(file: ModelFile) -> None:
-    """Refuse rows that are numbered, each with a number of its own, and not in that order."""
-    is_unnamed = not file.has_names and len(file.columns) > 1 and len(file.rows) > 2
-    candidates = file.columns if is_unnamed else file.named_as("id")
-    for column in candidates:
-        ids = [match for cell in file.cells(column) if (match := _NUMBERED_ID.fullmatch(cell))]
-        numbers = [int(match[2]) for match in ids]
-        are_ids = len(set(numbers)) == len(file.rows) and len({match[1] for match in ids}) == 1
-        if are_ids and numbers != sorted(numbers):
-            first = ", ".join(file.cells(column)[:5])
-            cause = f"the ids in column {file.title(column)} are out of order: {first}, …"
-            raise CorpusError(cause, file=file.name, hint=ORDER_HINT)
-
-
-def _check_types(file: ModelFile, joined: Join) -> None:
-    """Refuse rows that name one of the test set's types, but not their example's."""
-    types = {example.type for _, example in joined.pairs} - {""}
-    for column in file.named_as("type"):
-        if "pred" in file.title(column).lower():  # the model's own guess at the type
-            continue
-        for row, example in joined.pairs:
-            if (stated := row.cells[column]) in types and stated != example.type:
-                raise CorpusError(
-                    f"this row has the type {stated}, but the example in its place has "
-                    f"{example.type or 'none'}",
-                    file=file.name,
-                    line=row.line,
-                    hint=ORDER_HINT,
-                )

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.covr_auc import FLOOR, split_rows
 from logic import CorpusError, ReadOptions, Study, demo_paths
 from logic.analysis.predict.auc import auc
-from logic.analysis.predict.ease import Ladder, links_of
+from logic.analysis.predict.ladder import Ladder, links_of
 from logic.corpus import parse_form, read_corpus
 from logic.study import corpora_of
 from tests.reference import positions, random_split
