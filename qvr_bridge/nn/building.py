@@ -22,7 +22,7 @@ from qvr_bridge.checking.checker import Signature
 from qvr_bridge.errors import CompileError, SourceError
 from qvr_bridge.nn.base.layers import Named
 from qvr_bridge.nn.base.widths import all_widths
-from qvr_bridge.nn.bodies.interpreter import Namespace
+from qvr_bridge.nn.bodies.namespace import Namespace
 from qvr_bridge.nn.decoder.decoder import Decoder
 from qvr_bridge.nn.decoder.heads import Heads
 from qvr_bridge.nn.decoder.written_heads import WrittenHeads

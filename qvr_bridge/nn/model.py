@@ -29,8 +29,9 @@ from qvr_bridge.checking.checker import Signature
 from qvr_bridge.nn.autoencoder import start_default_pairs
 from qvr_bridge.nn.base.layers import Named
 from qvr_bridge.nn.base.modules import Declared
-from qvr_bridge.nn.bodies.interpreter import Namespace
-from qvr_bridge.nn.bodies.losses import Each, Losses, Step
+from qvr_bridge.nn.bodies.examples import Each
+from qvr_bridge.nn.bodies.losses import Losses, Step
+from qvr_bridge.nn.bodies.namespace import Namespace
 from qvr_bridge.nn.building import build_decoder, build_encoder, refuse_ignored_widths
 from qvr_bridge.nn.decoder.decoder import Decoder
 from qvr_bridge.nn.deduction.deduction import Deduction

@@ -23,8 +23,9 @@ from qvr_bridge.errors import CompileError
 from qvr_bridge.nn.base.layers import Named
 from qvr_bridge.nn.base.modules import Placed
 from qvr_bridge.nn.base.transforms import entry_point
-from qvr_bridge.nn.bodies.interpreter import Body, BodyError, Namespace, Scriptable
+from qvr_bridge.nn.bodies.interpreter import Body, BodyError
 from qvr_bridge.nn.bodies.losses import fire
+from qvr_bridge.nn.bodies.namespace import Namespace, Scriptable
 from qvr_bridge.nn.bodies.values import Frame, shared
 from qvr_bridge.syntax import tree
 

@@ -4,5 +4,6 @@
 >>> loads("loss size { sum(square(x)) }").losses.evaluate({"x": [3, 4]})
 tensor(25.)
 
-Read values.py, then interpreter.py with functions.py and learned.py, then losses.py.
+Read values.py; then interpreter.py with functions.py, learned.py and namespace.py; then losses.py
+with examples.py.
 """

@@ -44,19 +44,31 @@ _ARITHMETIC: dict[str, Builtin] = {
     "&&": torch.logical_and,
     "||": torch.logical_or,
 }
-#: The same for two plain Python numbers.
+
+
+def _remainder(dividend: float, divisor: float) -> float:
+    """With the dividend's sign, as for tensors. That of two integers is an integer."""
+    remainder = math.fmod(dividend, divisor)
+    return (
+        remainder if isinstance(dividend, float) or isinstance(divisor, float) else int(remainder)
+    )
+
+
+#: The same operators for two plain Python numbers.
 _ON_NUMBERS: dict[str, Builtin] = _ARITHMETIC | {
-    "%": lambda a, b: math.fmod(a, b) if float in (type(a), type(b)) else int(math.fmod(a, b)),
+    "%": _remainder,
     "&&": lambda a, b: bool(a and b),
     "||": lambda a, b: bool(a or b),
 }
 
 
 def binary(frame: Frame, symbol: str, left: BodyValue, right: BodyValue) -> BodyValue:
-    numbers = isinstance(left, int | float) and isinstance(right, int | float)
-    if numbers and (right or symbol not in "/%"):  # dividing by 0 gives inf or nan, as for tensors
-        return _ON_NUMBERS[symbol](left, right)
-    if symbol in ("==", "!=") and not (isinstance(left, Tensor) or isinstance(right, Tensor)):
+    if isinstance(left, int | float) and isinstance(right, int | float):
+        divides_by_zero = symbol in ("/", "%") and right == 0  # left to torch, for inf or nan
+        if not divides_by_zero:
+            return _ON_NUMBERS[symbol](left, right)
+    has_tensor = isinstance(left, Tensor) or isinstance(right, Tensor)
+    if symbol in ("==", "!=") and not has_tensor:
         return frame.call(_ARITHMETIC[symbol], [left, right])  # words, terms and items
     return _ARITHMETIC[symbol](*frame.aligned(left, right))
 
@@ -71,8 +83,9 @@ def index(frame: Frame, target: BodyValue, place: BodyValue) -> BodyValue:
     """`target[place]`. In a tensor each row may pick its own place, and in a list all pick one."""
     if isinstance(target, Tensor) and target.dim() > 1:
         places = frame.each_row(_whole(frame.tensor(place)))
-        rows = torch.arange(frame.size, device=target.device)
-        return frame.each_row(target)[rows.view(-1, *[1] * (places.dim() - 1)), places]
+        # A row may pick a whole tensor of places, so its number gets as many axes, of length 1.
+        rows = torch.arange(frame.size, device=target.device).view(-1, *[1] * (places.dim() - 1))
+        return frame.each_row(target)[rows, places]
     members, number = frame.members(target), frame.constant(place)
     if number != int(number) or not -len(members) <= number < len(members):
         raise IndexError(f"{describe(members)} has no member {number:g}")
@@ -86,7 +99,7 @@ def _whole(numbers: Tensor) -> Tensor:
     return whole
 
 
-# Families of functions
+# Families of functions. Each of these turns a function of torch into a built-in.
 
 
 def _pointwise(function: Builtin) -> Builtin:
@@ -122,9 +135,11 @@ def _reduction(function: Builtin, of_nothing: float | None = None) -> Builtin:
 
 def _reduction_or_across(alone: Builtin, pairwise: Builtin) -> Builtin:
     """As `max`: `max(x)` reduces x, and `max(x, y)` compares them entry by entry."""
-    return lambda frame, x, *more: (
-        reduce(pairwise, frame.aligned(x, *more)) if more else alone(frame, x)
-    )
+
+    def built_in(frame: Frame, x: BodyValue, *more: BodyValue) -> BodyValue:
+        return reduce(pairwise, frame.aligned(x, *more)) if more else alone(frame, x)
+
+    return built_in
 
 
 def _noise(function: Builtin) -> Builtin:
@@ -175,12 +190,15 @@ def _int(frame: Frame, x: BodyValue) -> BodyValue:
 
 
 def _concat(frame: Frame, first: BodyValue, *more: BodyValue) -> Tensor:
+    """`concat(x, y)` and `concat([x, y])` both lay the vectors end to end."""
     parts = first if isinstance(first, list) and not more else [first, *more]
     return torch.cat([frame.each_row(frame.vector(part)) for part in parts], -1)
 
 
 def _length(frame: Frame, xs: BodyValue) -> int:
-    return xs.shape[-1] if isinstance(xs, Tensor) and xs.dim() > 1 else len(frame.members(xs))
+    if isinstance(xs, Tensor) and xs.dim() > 1:
+        return xs.shape[-1]
+    return len(frame.members(xs))
 
 
 def _applied(function: BodyValue, argument: BodyValue) -> BodyValue:
@@ -198,7 +216,11 @@ def _filter(frame: Frame, xs: BodyValue, keeps: BodyValue) -> list[BodyValue]:
 
 
 def _fold(frame: Frame, xs: BodyValue, start: BodyValue, step: BodyValue) -> BodyValue:
-    return reduce(lambda total, x: _applied(_applied(step, total), x), frame.members(xs), start)
+    """`step` takes one argument at a time, as in `fold(xs, 0, total -> x -> total + x)`."""
+    total = start
+    for x in frame.members(xs):
+        total = _applied(_applied(step, total), x)
+    return total
 
 
 def _mean_in_row(values: Tensor) -> Tensor:
@@ -213,26 +235,28 @@ def _cross_entropy(frame: Frame, logits: BodyValue, target: BodyValue) -> Tensor
     if frame.doubtful and target.shape[:2] == (1, frame.size):
         raise frame.across_the_batch()
     target = frame.each_row(target)
-    if target.dim() < scores.dim():
+    if target.dim() < scores.dim():  # a class
         return -_mean_in_row(scores.gather(-1, _whole(target)[..., None]))
     if target.shape[-1] != scores.shape[-1]:  # or a class in a list of one would be broadcast
         raise ValueError(
             f"there are {scores.shape[-1]} logits, and the target is {describe(target)}: "
             "give a class, or a probability for each logit"
         )
+    # A class of probability 0 adds nothing, even if its score is -inf.
     return -_mean_in_row((target * scores.masked_fill(target == 0, 0.0)).sum(-1))
 
 
 def _bce_with_logits(frame: Frame, logits: BodyValue, target: BodyValue) -> Tensor:
-    wanted = frame.tensor(logits)
-    logits, target = frame.broadcast(wanted, target)
-    if logits[0].numel() != wanted[0].numel():
+    given_logits = frame.tensor(logits)
+    logits, target = frame.broadcast(given_logits, target)
+    has_more_targets_than_logits = logits[0].numel() != given_logits[0].numel()
+    if has_more_targets_than_logits:
         raise ValueError(
-            f"the logits are {describe(wanted)}, and the target is {describe(target)}: "
+            f"the logits are {describe(given_logits)}, and the target is {describe(target)}: "
             "pass a target for each example in each="
         )
-    each = functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
-    return _mean_in_row(each)
+    losses = functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
+    return _mean_in_row(losses)
 
 
 def _named(library: Any, names: str, family: Callable[[Builtin], Builtin]) -> dict[str, Builtin]:

@@ -14,19 +14,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from logic.errors import KanlogError, did_you_mean
+from logic.errors import did_you_mean
 from qvr_bridge.errors import CompileError, Location
 from qvr_bridge.nn.base.layers import Named
 from qvr_bridge.nn.base.modules import Placed
 from qvr_bridge.nn.bodies import functions
 from qvr_bridge.nn.bodies.functions import FUNCTIONS
-from qvr_bridge.nn.bodies.learned import KINDS, Layer, declared_layer
+from qvr_bridge.nn.bodies.learned import KINDS, Layer
+from qvr_bridge.nn.bodies.namespace import Namespace, Scriptable, SuppliedParameters, learned_part
 from qvr_bridge.nn.bodies.values import (
     BodyValue,
     Column,
@@ -45,68 +47,12 @@ class BodyError(CompileError):
     """A written body fails when it runs, or gives a value of the wrong shape."""
 
 
-class Scriptable:
-    """An object that bodies can use. They reach only what `METHODS` lists, never any attribute."""
-
-    METHODS: ClassVar[tuple[str, ...]] = ()
-
-    def call_in_body(self, frame: Frame, method: str, arguments: list[BodyValue]) -> BodyValue:
-        """Override this to serve a whole batch at once. Calling the object is `__call__`."""
-        return frame.call(getattr(self, method), arguments)
-
-
-@dataclass(eq=False)
-class Namespace:
-    """What all the bodies of a file can name. It is no torch module, so it owns no parameter."""
-
-    # the file's encoders, decoders and so on
-    declarations: dict[str, Any] = field(default_factory=dict)
-    supplied: dict[str, Any] = field(default_factory=dict)  # the caller's `layers=`
-    layers: dict[str, Layer] = field(default_factory=dict)  # made by calls, as linear("mix", ...)
-
-    def layer(self, call: tree.Call) -> tuple[str, Layer]:
-        """The name and the layer of a call such as `linear("mix", 16, 8, x)`, made on first use."""
-        name, sizes = declared_layer(call)
-        if name not in self.layers:
-            self.layers[name] = Layer(call.function, sizes)
-        layer = self.layers[name]
-        if (layer.kind, layer.sizes) != (call.function, sizes):
-            earlier = f'{layer.kind}("{name}", {", ".join(map(str, layer.sizes))})'
-            raise CompileError(
-                f'the layer "{name}" is already {earlier}', call.at, "give this one another name"
-            )
-        return name, layer
-
-
 def walk(*roots: tree.Node) -> list[tree.Node]:
     """These nodes and all below them."""
     nodes = list(roots)
     for node in nodes:  # grows as it is read
         nodes += node.children()
     return nodes
-
-
-class _Parameters(nn.Module):
-    """A parameter that the caller supplies, or a list of them."""
-
-    def __init__(self, given: Any) -> None:
-        super().__init__()
-        self.alone = isinstance(given, Tensor)
-        members = [given] if self.alone else given
-        if not all(isinstance(member, nn.Parameter) for member in members):
-            raise KanlogError("a list in `layers` holds only parameters, or none")
-        self.members = nn.ParameterList(members)
-
-    def forward(self) -> Any:
-        return self.members[0] if self.alone else list(self.members)
-
-
-def _learned(given: object) -> nn.Module | None:
-    """The module that holds whatever there is to learn in a supplied value."""
-    members = given if isinstance(given, list | tuple) else [given]
-    if any(isinstance(member, nn.Parameter) for member in members):
-        return _Parameters(given)
-    return given if isinstance(given, nn.Module) else None
 
 
 class Body(Placed):
@@ -116,6 +62,7 @@ class Body(Placed):
         super().__init__()
         self.expression = expression
         self.namespace = namespace
+        # What it uses of the namespace becomes its submodules, so that torch trains and saves it.
         self.layers = Named[Layer]()
         self.supplied = Named[nn.Module]()
         self.mentions: set[str] = set()  # the names that it reads or calls, but for built-ins
@@ -125,7 +72,7 @@ class Body(Placed):
             elif isinstance(node, tree.Call):
                 self._declare(node)
         for name in sorted(self.mentions):
-            if (module := _learned(namespace.supplied.get(name))) is not None:
+            if (module := learned_part(namespace.supplied.get(name))) is not None:
                 self.supplied[name] = module
 
     def _declare(self, call: tree.Call) -> None:
@@ -159,22 +106,25 @@ class Body(Placed):
         each. Spreading its entries across the rows is then an error.
         """
         names = {name: names[name] for name in self.mentions if name in names}
-
-        def run(names: Names, size: int) -> Tensor:
-            frame = Frame(size, self.like, self.training, doubtful)
-            value = _BodyRun(self, frame).value(self.expression, names)
-            try:
-                return frame.each_row(finish(frame, value))
-            except _FAULTS as error:
-                raise _located(error, self.expression.at) from None
-
         if size > 1:
-            try:
-                return run(names, size)
-            except RowByRow:
-                pass
-        rows = ({n: shared(ordinary(v, row)) for n, v in names.items()} for row in range(size))
-        return torch.cat([run(row, 1) for row in rows])
+            with suppress(RowByRow):
+                return self._run(names, Frame(size, self.like, self.training, doubtful), finish)
+        results = []
+        for row in range(size):
+            row_names = {name: shared(ordinary(value, row)) for name, value in names.items()}
+            results.append(
+                self._run(row_names, Frame(1, self.like, self.training, doubtful), finish)
+            )
+        return torch.cat(results)
+
+    def _run(
+        self, names: Names, frame: Frame, finish: Callable[[Frame, BodyValue], Tensor]
+    ) -> Tensor:
+        value = _BodyRun(self, frame).value(self.expression, names)
+        try:
+            return frame.each_row(finish(frame, value))
+        except _FAULTS as error:
+            raise _located(error, self.expression.at) from None
 
     def vectors(self, names: Names, size: int, width: int) -> Tensor:
         """A matrix with a row of this width for each row of the batch."""
@@ -224,8 +174,10 @@ class _BodyRun:
             case tree.Binary():
                 left = self.value(node.left, names)
                 # `true || x` and `false && x` do not evaluate x.
-                if isinstance(left, bool) and node.operator == ("||" if left else "&&"):
-                    return left
+                if left is True and node.operator == "||":
+                    return True
+                if left is False and node.operator == "&&":
+                    return False
                 right = self.value(node.right, names)
                 return functions.binary(self.frame, node.operator, left, right)
             case tree.Unary():
@@ -248,11 +200,12 @@ class _BodyRun:
                 return self._method(receiver, node.method, self._values(node.arguments, names))
 
     def _lookup(self, name: tree.Name, names: Names) -> BodyValue:
+        """A name's value: a local one, or else one of the file's or of the caller's."""
         namespace = self.body.namespace
         if name in names:
             return names[name]
-        if isinstance(held := self.body.supplied.get(name), _Parameters):
-            return shared(held())
+        if isinstance(parameters := self.body.supplied.get(name), SuppliedParameters):
+            return shared(parameters())
         for known in (namespace.declarations, namespace.supplied):
             if name in known:
                 return shared(known[name])

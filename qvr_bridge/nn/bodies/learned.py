@@ -51,7 +51,8 @@ class Layer(nn.Module):
             inputs = [[word.item() if isinstance(word, Tensor) else word for word in words]]
         else:
             # Input n must have size n as its width: x has IN, and a GRU's state has OUT.
-            inputs = [_fitted(frame, *pair) for pair in zip(inputs, self.sizes, strict=False)]
+            with_widths = zip(inputs, self.sizes, strict=False)
+            inputs = [_fitted(frame, value, width) for value, width in with_widths]
         result: Tensor = self.module(*inputs)
         # `param` has no input, and gives one vector that all rows share.
         return result if inputs else result[None]
@@ -70,11 +71,12 @@ def _fitted(frame: Frame, value: BodyValue, width: int) -> Tensor:
 def declared_layer(call: tree.Call) -> tuple[str, tuple[int, ...]]:
     """The name and the sizes that a call of a layer gives."""
     kind = KINDS[call.function]
-    written = [a.value if isinstance(a, tree.Constant) else None for a in call.arguments]
-    if len(written) == 1 + len(kind.sizes) + len(kind.inputs) and isinstance(written[0], str):
-        sizes = tuple(n for n in written[1 : 1 + len(kind.sizes)] if type(n) is int and n > 0)
-        if len(sizes) == len(kind.sizes) and written[0].isidentifier():
-            return written[0], sizes
+    literals = [node.value if isinstance(node, tree.Constant) else None for node in call.arguments]
+    if len(literals) == 1 + len(kind.sizes) + len(kind.inputs):
+        name, *rest = literals
+        sizes = tuple(size for size in rest[: len(kind.sizes)] if type(size) is int and size > 0)
+        if isinstance(name, str) and name.isidentifier() and len(sizes) == len(kind.sizes):
+            return name, sizes
     usage = ", ".join(['"name"', *kind.sizes, *kind.inputs])
     raise CompileError(
         f"a layer is written {call.function}({usage})",

@@ -1,27 +1,29 @@
 """Losses, and the training step within which they fire by themselves.
 
-A loss in a .qvr file has two expressions, a weight and a body, and a site: an encoder, a decoder or
-another declaration, a deduction's rule or chart, or none (global). To fire is to evaluate it for
-one input of its site, and add weight times body to the step's total.
+    loss size [weight=beta, on=encoder(Pack)]          with model.step(beta=0.1) as step:
+        sum(square(code))                                  model.encoders["Pack"](terms)
+                                                       step.total.backward()
 
-Within `with model.step(...)`, a declaration that is called hands `fire` its trace: the names that
-its losses can read, such as `term` and `code`, with a row for each input. Losses also see the
-caller's names. Those in `each` have a value for each example, so the step counts every
-declaration's inputs to know which example each one is.
+A loss in a .qvr file, as on the left, has two expressions: a *weight* and a *body*. Its *site* is a
+declaration such as an encoder, a deduction's rule or chart, or none (global). To *fire* the loss is
+to evaluate it for one input of its site, and add weight times body to the step's total.
+
+Within a step, as on the right, a declaration that is called hands `fire` its *trace*: the names
+that its losses can read, such as `code`, with a row for each input. Losses also read the caller's
+names: those that all examples share, such as `beta`, and those in `each`, with a value for each.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 import torch
 from torch import Tensor
 
 from logic.errors import KanlogError
-from qvr_bridge.checking.faults import counted
 from qvr_bridge.nn.base.layers import Named
 from qvr_bridge.nn.base.modules import Placed
 from qvr_bridge.nn.base.transforms import (
@@ -30,21 +32,14 @@ from qvr_bridge.nn.base.transforms import (
     in_reentrant_checkpoint,
     never_recomputed,
 )
-from qvr_bridge.nn.bodies.interpreter import Body, Names, Namespace
-from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame, describe, shared
+from qvr_bridge.nn.bodies.examples import Each, Examples, PerExampleValues
+from qvr_bridge.nn.bodies.interpreter import Body, Names
+from qvr_bridge.nn.bodies.namespace import Namespace
+from qvr_bridge.nn.bodies.values import BodyValue, Frame, describe, shared
 from qvr_bridge.resolver.declarations import LossSpec
 
 #: The steps whose `with` blocks are running, innermost last.
 _open_steps: ContextVar[tuple[Step, ...]] = ContextVar("open_steps", default=())
-
-Each = Mapping[str, Any]  # for each name, a tensor or a sequence with a value for each example
-
-
-class Examples(NamedTuple):
-    """For each fire of one call of a declaration, the example that it belongs to."""
-
-    declaration: str
-    numbers: Sequence[int]
 
 
 class Loss(Placed):
@@ -62,8 +57,8 @@ class Loss(Placed):
 
     @entry_point
     def forward(self, names: Names, fires: int, doubtful: str | None = None) -> Tensor:
-        """The sum of weight times body over a batch of fires. What they call fires nothing."""
-        outside = _open_steps.set(())
+        """The sum of weight times body over a batch of fires. `doubtful` is as in `Body.batch`."""
+        outside = _open_steps.set(())  # so that a declaration which the loss calls fires nothing
         try:
             weight = self.weight.batch(names, fires, _scalar, doubtful)
             return (weight * self.body.batch(names, fires, _scalar, doubtful)).sum()
@@ -120,7 +115,7 @@ class Losses(Placed):
         env: Mapping[str, object] | None = None,
         rule_deduction: str | None = None,
     ) -> Tensor:
-        """The same for the losses at one site."""
+        """The sum of the losses at one site, once each with the caller's names."""
         return self._sum(self.by_attachment(kind, target, rule_deduction), env)
 
     def _sum(self, losses: list[Loss], env: Mapping[str, object] | None) -> Tensor:
@@ -141,16 +136,14 @@ class Step:
         self.losses = losses
         self.parts: dict[str, Tensor] = {}
         self.fires = Counter[str]()
-        self._names = _shared_names(names)
-        self._each: dict[str, Tensor | list[Any]] = {}
-        self._taken = Counter[str]()  # the examples that each declaration has been called for
-        self._paired: dict[str, str] = {}  # a name in `each` that a declaration's losses have read
+        self._shared = _shared_names(names)
+        self._each = PerExampleValues()
+        self._each.add(each)
         self._global_is_due = True
-        self._has_gradients = False  # whether they were on when the step was entered
-        self.bind(each)
+        self._entered_with_gradients = False
 
     def __enter__(self) -> Self:
-        self._has_gradients = torch.is_grad_enabled()
+        self._entered_with_gradients = torch.is_grad_enabled()
         self._outside = _open_steps.set((*_open_steps.get(), self))
         return self
 
@@ -158,20 +151,12 @@ class Step:
         _open_steps.reset(self._outside)
         if error is None:
             self._fire_global()
-            for declaration, name in self._paired.items():
-                # It may pass over the examples several times, but must not stop partway.
-                if self._taken[declaration] % self._examples:
-                    raise self._unpaired(declaration, name)
+            self._each.check_all_were_taken()
 
     def bind(self, each: Each | None = None, **names: object) -> None:
         """Add names for the fires still to come, such as a prediction made within the step."""
-        for name, values in (each or {}).items():
-            if not hasattr(values, "__len__") or getattr(values, "ndim", 1) == 0:
-                raise KanlogError(f"{name} is in `each`, so it needs one value for each example")
-            self._each[name] = values if isinstance(values, Tensor) else list(values)
-        if len(set(map(len, self._each.values()))) > 1:
-            raise KanlogError("every name in `each` needs one value for each example")
-        self._names |= _shared_names(names)
+        self._each.add(each or {})
+        self._shared |= _shared_names(names)
 
     @property
     def total(self) -> Tensor:
@@ -181,20 +166,17 @@ class Step:
 
     def take(self, declaration: str, count: int) -> Examples:
         """The examples that a call of a declaration is for, if it has so many inputs."""
-        first = self._taken[declaration] % (self._examples or 1)
-        self._taken[declaration] += count
-        return Examples(declaration, range(first, first + count))
+        return self._each.take(declaration, count)
 
     def fire(self, losses: list[Loss], trace: Names, examples: Examples) -> Tensor:
-        """Record a fire of each loss for each of some examples, and return their sum.
-
-        The trace has a row a fire.
-        """
+        """Fire each loss for each of the examples, a row of the trace, and return the sum."""
         total, count = self.losses.like.new_zeros(()), len(examples.numbers)
         if not count:
             return total
         for loss in losses:
-            if self._has_gradients and in_reentrant_checkpoint():
+            # Gradient checkpointing runs a call again in the backward pass, when no loss fires. So
+            # the loss must record its gradient now, and keep the tensors for it.
+            if self._entered_with_gradients and in_reentrant_checkpoint():
                 raise KanlogError(
                     f"the loss {loss.name} would get no gradient under reentrant checkpointing",
                     hint="pass use_reentrant=False to torch.utils.checkpoint",
@@ -208,47 +190,21 @@ class Step:
 
     def _value(self, loss: Loss, trace: Names, examples: Examples) -> Tensor:
         """One loss's sum over some fires. The trace's names hide the caller's."""
-        count = len(examples.numbers)
-        from_caller = sorted(loss.mentions - trace.keys())
-        per_example = {
-            name: self._rows(name, examples) for name in from_caller if name in self._each
-        }
-        # A shared name that is as long as the batch was probably meant for `each`.
-        doubtful = [
-            name
-            for name in from_caller
-            if name not in per_example and count > 1 and _length(self._names.get(name)) == count
-        ]
-        names = {**self._names, **per_example, **trace}
-        value: Tensor = loss(names, count, doubtful[0] if doubtful else None)
+        count, per_example, doubtful = len(examples.numbers), {}, None
+        for name in sorted(loss.mentions - trace.keys()):
+            if name in self._each:
+                per_example[name] = self._each.rows(name, examples)
+            elif count > 1 and _length(self._shared.get(name)) == count:
+                # A shared name that is as long as the batch was probably meant for `each`.
+                doubtful = doubtful or name
+        value: Tensor = loss({**self._shared, **per_example, **trace}, count, doubtful)
         return value
-
-    @property
-    def _examples(self) -> int:
-        return max(map(len, self._each.values()), default=1)
-
-    def _rows(self, name: str, examples: Examples) -> BodyValue:
-        """The values that a name in `each` has for these examples."""
-        declaration, numbers = examples
-        if numbers[-1] >= self._examples:
-            raise self._unpaired(declaration, name)
-        self._paired[declaration] = name
-        values = self._each[name]
-        if isinstance(values, Tensor):
-            return values[list(numbers)]
-        return Column([values[number] for number in numbers])
-
-    def _unpaired(self, declaration: str, name: str) -> KanlogError:
-        return KanlogError(
-            f"{name} has {counted(self._examples, 'value')} in `each`, "
-            f"and {declaration} was called for {counted(self._taken[declaration], 'example')}",
-            hint="call it for all the examples, in order",
-        )
 
     def _fire_global(self) -> None:
         if self._global_is_due:
             self._global_is_due = False
-            self.fire(self.losses.by_attachment("global"), {}, Examples("", range(self._examples)))
+            every_example = Examples(declaration="", numbers=range(self._each.example_count))
+            self.fire(self.losses.by_attachment("global"), {}, every_example)
 
 
 def _length(shared_value: BodyValue) -> int | None:
@@ -275,12 +231,12 @@ def open_step(declaration: object) -> tuple[Step, str] | None:
 def fire(
     kind: str, declaration: object, trace: Names, count: int = 1, rows: list[int] | None = None
 ) -> None:
-    """Fire the losses on a call with `count` inputs, if a step is open.
+    """If a step is open, fire the losses on a declaration, for a call with `count` inputs.
 
     If only some inputs gave a result, the trace has only those `rows`.
     """
-    if found := open_step(declaration):
-        step, name = found
+    if step_and_name := open_step(declaration):
+        step, name = step_and_name
         examples = step.take(name, count)
         if rows is not None:
             examples = Examples(name, [examples.numbers[row] for row in rows])

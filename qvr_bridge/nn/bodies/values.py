@@ -1,8 +1,15 @@
 """The values of expressions, for a whole batch at once.
 
-An expression is written for one node, and is run for many: the rows of a batch. So every tensor has
-an extra first axis, with an entry for each row, or with one entry if all rows share it. A value
-that differs between rows and is no tensor is a `Column`. Anything else is shared, and is itself.
+An expression in a .qvr file is written for one node or example, and is run for many: the *rows* of
+a batch. An *ordinary* value is what one row sees, and a `BodyValue` stands for those of all rows.
+With 5 rows:
+
+    each row sees                      the batch has
+    a vector of width 8, its own       a tensor of shape (5, 8)
+    the same vector of width 8         a tensor of shape (1, 8)
+    a word or a term, its own          a `Column` of 5
+    the same number, word or term      that very value
+    a list or a tuple                  a list or a tuple of such values
 """
 
 from __future__ import annotations
@@ -62,6 +69,13 @@ def describe(value: BodyValue) -> str:
     return "a function" if callable(value) else f"{value!r:.40}"
 
 
+def _with_rank(tensor: Tensor, rank: int) -> Tensor:
+    """The tensor with axes of length 1 after that of the rows: (5, 8) at rank 3 is (5, 1, 8)."""
+    while tensor.dim() < rank:
+        tensor = tensor.unsqueeze(1)
+    return tensor
+
+
 @dataclass(frozen=True)
 class Frame:
     """One run of an expression: how many rows, on which device, and whether for training."""
@@ -69,8 +83,9 @@ class Frame:
     size: int
     like: Tensor  # new tensors take its device and type
     training: bool
-    #: A name that all rows share, although it has as many entries as there are rows. The caller
-    #: probably meant one entry for each row, so spreading them across the rows is an error.
+    #: A name that all rows share, although it has as many entries as there are rows, such as three
+    #: labels for three terms. The caller probably meant one entry for each row, so it is an error
+    #: if each row's number meets them all.
     doubtful: str | None = None
 
     def tensor(self, value: BodyValue) -> Tensor:
@@ -88,7 +103,7 @@ class Frame:
                 if isinstance(value.rows[0], Tensor | np.ndarray):
                     return torch.stack(list(map(torch.as_tensor, value.rows))).to(self.like)
                 return self.like.new_tensor(value.rows)
-            except (TypeError, ValueError, RuntimeError):
+            except (TypeError, ValueError, RuntimeError):  # the rows differ in shape or type
                 raise RowByRow from None
         raise TypeError(f"expected numbers, found {describe(value)}")
 
@@ -101,16 +116,16 @@ class Frame:
         """Tensors that broadcast against each other as they would within one row."""
         tensors = [self.tensor(value) for value in values]
         rank = max(tensor.dim() for tensor in tensors)
-        # Missing axes are added just after the rows' axis.
-        tensors = [
-            t if t.dim() == rank else t[(slice(None), *[None] * (rank - t.dim()))] for t in tensors
-        ]
-        # One tensor has the batch's length within a shared row, and another across the rows.
-        if self.doubtful and {(1, self.size), (self.size, 1)} <= {t.shape[:2] for t in tensors}:
-            raise self.across_the_batch()
+        tensors = [_with_rank(tensor, rank) for tensor in tensors]
+        if self.doubtful:
+            leading_axes = {tuple(tensor.shape[:2]) for tensor in tensors}
+            shared_and_batch_long, one_number_a_row = (1, self.size), (self.size, 1)
+            if shared_and_batch_long in leading_axes and one_number_a_row in leading_axes:
+                raise self.across_the_batch()
         return tensors
 
     def across_the_batch(self) -> ValueError:
+        """The error for a use of the `doubtful` name that pairs every row with every entry."""
         return ValueError(
             f"every example would meet all {self.size} entries of {self.doubtful}: "
             f'pass each={{"{self.doubtful}": ...}}, or put it in layers= if it is a constant'

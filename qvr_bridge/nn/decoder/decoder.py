@@ -29,8 +29,8 @@ from qvr_bridge.nn.base.batch import batch_of
 from qvr_bridge.nn.base.context import Context
 from qvr_bridge.nn.base.distributed import with_every_parameter
 from qvr_bridge.nn.base.transforms import entry_point
-from qvr_bridge.nn.bodies.interpreter import Scriptable
 from qvr_bridge.nn.bodies.losses import fire, open_step
+from qvr_bridge.nn.bodies.namespace import Scriptable
 from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame, describe
 from qvr_bridge.nn.decoder import scoring
 from qvr_bridge.nn.decoder.base import DecoderBase

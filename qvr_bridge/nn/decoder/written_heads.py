@@ -22,7 +22,8 @@ from torch.nn import functional
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.checking.flat import NONE
 from qvr_bridge.nn.base.arrays import Ints, as_tensor, groups
-from qvr_bridge.nn.bodies.interpreter import Body, Namespace, of_width
+from qvr_bridge.nn.bodies.interpreter import Body, of_width
+from qvr_bridge.nn.bodies.namespace import Namespace
 from qvr_bridge.nn.bodies.values import BodyValue, Frame, describe
 from qvr_bridge.nn.decoder.heads import Heads
 from qvr_bridge.nn.decoder.variables import Variables, scattered

@@ -5,5 +5,6 @@
 >>> loads(text).deductions["G"]([(("atom", "X"), 3)]).goal_weight().item()
 3.0
 
-Read deduction.py, then grounder.py with rules/deduction/chart.lp, then semirings.py.
+Read deduction.py; then grounder.py with item_writer.py and rules/deduction/chart.lp; then
+semirings.py.
 """

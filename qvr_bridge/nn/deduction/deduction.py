@@ -8,6 +8,9 @@ follows, and its goals are those that count as a result.
 A call has two halves. The `Grounder` has clingo derive a `Forest`: the items and firings, with no
 weights. `item_weights` then computes in torch each item's sum, over its derivations, of the product
 of their weights. The semiring says what sum and product are.
+
+A loss may be attached to a deduction, to its chart, or to one of its rules. Within a training step,
+a call evaluates those losses, and gives them a *trace*: the names that they can read.
 """
 
 from __future__ import annotations
@@ -22,16 +25,18 @@ from torch import Tensor, nn
 
 from logic.errors import KanlogError
 from qvr_bridge.checking.items import check_items, item_sort, item_term
-from qvr_bridge.nn.base.arrays import as_tensor
+from qvr_bridge.nn.base.arrays import Ints, as_tensor
 from qvr_bridge.nn.base.distributed import with_every_parameter
 from qvr_bridge.nn.base.embedding import WordEmbedding
 from qvr_bridge.nn.base.layers import Named
 from qvr_bridge.nn.base.modules import Declared
 from qvr_bridge.nn.base.transforms import entry_point
-from qvr_bridge.nn.bodies.interpreter import Namespace, Scriptable
-from qvr_bridge.nn.bodies.losses import Examples, Step, open_step
+from qvr_bridge.nn.bodies.examples import Examples
+from qvr_bridge.nn.bodies.losses import Step, open_step
+from qvr_bridge.nn.bodies.namespace import Namespace, Scriptable
 from qvr_bridge.nn.bodies.values import Column, shared
-from qvr_bridge.nn.deduction.grounder import ChartItem, Forest, Grounder
+from qvr_bridge.nn.deduction.grounder import Firings, Forest, Grounder
+from qvr_bridge.nn.deduction.item_writer import ChartItem
 from qvr_bridge.nn.deduction.semirings import SEMIRINGS, Semiring, Ways, item_weights
 from qvr_bridge.nn.encoder.encoder import Encoder
 from qvr_bridge.resolver.declarations import DeductionSpec
@@ -46,7 +51,8 @@ class Deduction(Declared, Scriptable):
         super().__init__()
         self.spec = spec
         self.namespace = namespace
-        self.new_step: Callable[[], Step]  # over the losses of its file, which come later
+        #: Makes a step over the file's losses. The model sets it, once it has built those.
+        self.new_step: Callable[[], Step]
         self.grounder = Grounder(spec)
         #: A log-weight for each of `grounder.lexicon`. Only those of learnable entries are used.
         self.lexicon_weights = nn.Parameter(torch.zeros(len(self.grounder.lexicon)))
@@ -67,22 +73,15 @@ class Deduction(Declared, Scriptable):
     @entry_point
     def forward(self, given: Sequence[Any]) -> Chart:
         spec = self.spec
-        forest, weights = self._parse(given) if spec.lexicon else self._assume(given)
+        forest, axiom_weights = self._parse(given) if spec.lexicon else self._assume(given)
         if spec.signature:
             check_items(spec.name, forest.items, spec.signature)
-        no_premises = np.zeros((len(forest.axioms), 0), np.int64)
-        # A way to derive an item is its place, its premises' places, and a weight of its own.
-        ways = [Ways(forest.axioms, no_premises, weights)]
-        for name, (conclusions, premises, bindings) in forest.firings.items():
-            learned = self.like.new_zeros(len(bindings))
-            if name in self.rule_weights:
-                # A table of width 1, whose words are the bindings as text.
-                learned = self.rule_weights[name](list(map(repr, bindings)))[:, 0]
-            ways.append(Ways(conclusions, premises, self.semiring.from_log(learned)))
-        limits = spec.tolerance, spec.max_iterations
-        weights = item_weights(self.semiring, len(forest.items), ways, self.like, *limits)
+        ways = self._ways(forest, axiom_weights)
+        weights = item_weights(
+            self.semiring, len(forest.items), ways, self.like, spec.tolerance, spec.max_iterations
+        )
+        # Changes no value: DistributedDataParallel needs a gradient for every parameter.
         chart = Chart(self, forest, with_every_parameter(self, weights))
-        # Within a training step, evaluate the losses on the rules, the chart and the deduction.
         if step_and_name := open_step(self):
             step, name = step_and_name
             example = step.take(name, 1)
@@ -91,6 +90,19 @@ class Deduction(Declared, Scriptable):
             step.fire(step.losses.by_attachment("deduction", name), trace, example)
         return chart
 
+    def _ways(self, forest: Forest, axiom_weights: Tensor) -> list[Ways]:
+        """Every way to derive an item in one move, an axiom or a firing, with its own weight."""
+        no_premises = np.zeros((len(forest.axioms), 0), np.int64)
+        ways = [Ways(forest.axioms, no_premises, axiom_weights)]
+        for name, (conclusions, premises, bindings) in forest.firings.items():
+            if name in self.rule_weights:
+                # A table of width 1, whose words are the bindings as text.
+                log_weights = self.rule_weights[name](list(map(repr, bindings)))[:, 0]
+            else:
+                log_weights = self.like.new_zeros(len(bindings))
+            ways.append(Ways(conclusions, premises, self.semiring.from_log(log_weights)))
+        return ways
+
     def _parse(self, words: Sequence[Any]) -> tuple[Forest, Tensor]:
         """The chart of a list of words, and the weight of each of its axioms."""
         if isinstance(words, str) or not all(isinstance(word, str) for word in words):
@@ -98,12 +110,11 @@ class Deduction(Declared, Scriptable):
         forest = self.grounder.from_words(list(map(str, words)))
         entries = forest.origins  # for each axiom, its place in the lexicon
         learned = self.lexicon_weights[as_tensor(entries, self.like)]
-        return forest, self.semiring.from_log(
-            learned * as_tensor(self._learnable[entries], learned)
-        )
+        log_weights = learned * as_tensor(self._learnable[entries], learned)
+        return forest, self.semiring.from_log(log_weights)
 
     def _assume(self, pairs: Sequence[Any]) -> tuple[Forest, Tensor]:
-        """The same for a list of (item, weight) pairs."""
+        """The chart of a list of (item, weight) pairs, and the weight of each of its axioms."""
         try:
             items = [item for item, _ in pairs]
             weights = [torch.as_tensor(w, dtype=self.like.dtype).reshape(()) for _, w in pairs]
@@ -112,8 +123,7 @@ class Deduction(Declared, Scriptable):
             raise KanlogError(cause) from None
         forest = self.grounder.from_items(items)
         ordered = [weights[place].to(self.like) for place in forest.origins]
-        # `like` is an empty tensor.
-        return forest, torch.stack(ordered) if ordered else self.like
+        return forest, torch.stack(ordered) if ordered else self.like.new_zeros(0)
 
 
 class Chart(Scriptable):
@@ -164,34 +174,39 @@ class Chart(Scriptable):
 
     @cached_property
     def attached_loss(self) -> Tensor:
-        """The sum of the rule and chart losses of this call."""
-        return self.fire_losses(self.deduction.new_step(), Examples(self.deduction.spec.name, [0]))
+        """The sum of the rule and chart losses of this call. Within a step, the call sets it."""
+        only_example = Examples(self.deduction.spec.name, [0])
+        return self.fire_losses(self.deduction.new_step(), only_example)
 
     def fire_losses(self, step: Step, example: Examples) -> Tensor:
         """Fire each rule's losses for all its firings together, and then the chart's."""
         name, total = self.deduction.spec.name, self.weights.new_zeros(())
-        for rule, (conclusions, premises, bindings) in self.forest.firings.items():
-            if not (losses := step.losses.by_attachment("rule", rule, name)):
-                continue
-            variables = self.deduction.grounder.variables[rule]
-            values = [Column(list(column)) for column in zip(*bindings, strict=True)]
-            conclusion, weight = self._pair(conclusions)
-            # The names that the losses can read, with a row for each firing.
-            trace = dict(zip(variables, values, strict=False)) | {
-                "rule": rule,
-                "deduction": name,
-                "antecedents": [self._pair(column) for column in premises.T],
-                "conclusion": conclusion,
-                "weight": weight,
-            }
-            # Every firing belongs to this call's one example.
-            firings = Examples(name, [*example.numbers] * len(bindings))
-            total = total + step.fire(losses, trace, firings)
-        whole = {"deduction": name, "chart": self, "goal_items": shared(self.goal_items)}
-        return total + step.fire(step.losses.by_attachment("chart", name), whole, example)
+        for rule, firings in self.forest.firings.items():
+            if losses := step.losses.by_attachment("rule", rule, name):
+                # Every firing belongs to this call's one example.
+                examples = Examples(name, [*example.numbers] * len(firings.bindings))
+                total = total + step.fire(losses, self._rule_trace(rule, firings), examples)
+        trace = {"deduction": name, "chart": self, "goal_items": shared(self.goal_items)}
+        return total + step.fire(step.losses.by_attachment("chart", name), trace, example)
 
-    def _pair(self, places: Any) -> tuple[Column, Tensor]:
-        """The items at these places and their weights, with a row for each firing."""
+    def _rule_trace(self, rule: str, firings: Firings) -> dict[str, Any]:
+        """The names that a rule's losses can read. Each has a row for each firing, or is shared."""
+        variables = {
+            variable: Column([binding[place] for binding in firings.bindings])
+            for place, variable in enumerate(self.deduction.grounder.variables[rule])
+        }
+        conclusion, weight = self._with_weights(firings.conclusions)
+        return {
+            **variables,
+            "rule": rule,
+            "deduction": self.deduction.spec.name,
+            "antecedents": [self._with_weights(premise) for premise in firings.premises.T],
+            "conclusion": conclusion,
+            "weight": weight,
+        }
+
+    def _with_weights(self, places: Ints) -> tuple[Column, Tensor]:
+        """The items at these places, and their weights."""
         items = Column([self.items[place] for place in places.tolist()])
         return items, self.weights[as_tensor(places.copy(), self.weights)]
 

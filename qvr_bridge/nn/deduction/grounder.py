@@ -1,41 +1,45 @@
 """A deduction as a logic program: clingo derives the items, the rule firings and the goals.
 
-A deduction has inference rules over items, such as the spans of a chart parser. Its axioms are the
-items that the input gives, directly or through a lexicon. A firing is one use of a rule, and the
-chart is all that follows.
+A deduction has inference rules over *items*, such as the spans of a chart parser. Its *axioms* are
+the items that the input gives, directly or through a lexicon. A *firing* is one use of a rule, the
+*chart* is all the items that follow, and its *goals* are those that count as a result.
 
-`Grounder` writes each rule as ASP text once. For each input it adds facts, grounds them in a worker
-process with rules/deduction/chart.lp, and reads the atoms back into a `Forest`. chart.lp defines
-`item`, `kept` (within the depth limit), `goal`, `lexical` and `runaway` (nested too deep).
+Each rule is written as ASP text once. If the first rule is `n(A) |- m(A)`, it becomes
+
+    derived(("m",V0)) :- item(("n",V0)).
+    fires0(("m",V0),("n",V0),V0) :- item(("n",V0)), kept(("m",V0)).
+
+So an atom of `fires0` has a firing's conclusion, its premises, and the values of its variables. For
+each input, `Grounder` adds facts, grounds all this with rules/deduction/chart.lp, and reads the
+atoms back into a `Forest`. chart.lp defines `item`, `kept` (within the depth limit), `goal`,
+`lexical` (an axiom from the lexicon) and `runaway` (some item nests too deep).
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from threading import Lock
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from logic.errors import CrashError, KanlogError, LimitError
+from logic.errors import CrashError, LimitError
 from logic.solver.engine import Engine
-from logic.solver.terms import Compound, Row, Value, facts, term
+from logic.solver.terms import Row, facts, term
 from logic.solver.worker import Worker
 from qvr_bridge.nn.base.arrays import Ints
 from qvr_bridge.nn.bodies.interpreter import walk
+from qvr_bridge.nn.deduction.item_writer import MAX_NESTING, ChartItem, ItemWriter, RuleVariable
 from qvr_bridge.resolver.declarations import DeductionSpec
 from qvr_bridge.syntax import tree
 
-#: A nested tuple, such as ("span", 0, 2, ("atom", "S")), or one of its leaves.
-ChartItem: TypeAlias = Any
-
-MAX_NESTING = 100
 #: Each epoch meets the same inputs, so derivations are kept, up to this many items and firings.
 REMEMBERED_SIZE = 2_000_000
 _RULE_FILES = ("deduction/chart.lp", "deduction/nesting.lp")
-_worker = Worker()  # users' rules may never finish
+_RUNAWAY_HINT = "do its rules build ever larger items? Give it a depth"
+_worker = Worker()  # a process that can be stopped, since users' rules may never finish
 _turn = Lock()  # threads share the one worker
 
 
@@ -43,7 +47,7 @@ class Firings(NamedTuple):
     """The applications of one rule: one for each distinct tuple of premises."""
 
     conclusions: Ints  # places in the items
-    premises: Ints  # a row each
+    premises: Ints  # likewise, with a row for each firing
     bindings: list[tuple[ChartItem, ...]]  # the values of the rule's variables
 
 
@@ -67,214 +71,191 @@ class LexicalEntry(NamedTuple):
     learnable: bool
 
 
+class _ChartPredicate(NamedTuple):
+    name: str
+    arity: int
+
+
+class _AspRule(NamedTuple):
+    """One rule of the deduction, for clingo."""
+
+    text: str
+    firings: _ChartPredicate  # such as fires0
+    premise_count: int
+
+
+class _ForestCache:
+    """The forests of the first inputs, by their facts, until `REMEMBERED_SIZE` is used up."""
+
+    def __init__(self) -> None:
+        self.forests: dict[str, Forest] = {}
+        self._room = REMEMBERED_SIZE
+
+    def offer(self, input_facts: str, forest: Forest) -> None:
+        if self._room > 0:
+            self.forests[input_facts] = forest
+            firing_count = sum(len(firings.bindings) for firings in forest.firings.values())
+            self._room -= 1 + len(forest.items) + firing_count
+
+
 class Grounder:
     """Writes a deduction's rules for clingo once, and derives the chart of any input."""
 
     def __init__(self, spec: DeductionSpec) -> None:
         self.spec = spec
-        self.lexicon = list(self._entries())
-        self.variables = {name: self._variables(rule) for name, rule in spec.rules.items()}
-        self._writer = _Writer()
-        self._firing_predicates: list[tuple[str, int]] = []  # a name and an arity for each rule
-        self._program = self._settings() + "".join(map(self._rule_text, spec.rules))
+        self.lexicon = list(_lexicon(spec))
+        self._entries_of_word: dict[str, list[int]] = {}  # places in the lexicon
+        for number, entry in enumerate(self.lexicon):
+            self._entries_of_word.setdefault(entry.word, []).append(number)
+        #: By rule: the names of its variables, in the order of a firing's bindings.
+        self.variables = {name: _variables(rule, spec.atoms) for name, rule in spec.rules.items()}
+
+        # This writer has met the rules' items. Each input adds its own to a copy of it.
+        self._writer = ItemWriter()
+        self._rules = {
+            name: _asp_rule(rule, self.variables[name], f"fires{number}", self._writer)
+            for number, (name, rule) in enumerate(spec.rules.items())
+        }
+        self._program = _settings(spec) + "".join(rule.text for rule in self._rules.values())
         if ("span", 4) in self._writer.functors:  # the fourth argument is a logical form
             self._program += "with_forms.\n"
-        self._writer.functors.add(("span", 3))
-        self._remembered: dict[str, Forest] = {}  # by the facts of the input
-        self._room = REMEMBERED_SIZE
-        self._by_word: dict[str, list[int]] = {}  # places in the lexicon
-        for number, entry in enumerate(self.lexicon):
-            self._by_word.setdefault(entry.word, []).append(number)
-
-    def _settings(self) -> str:
-        text = facts("nesting_limit", [(MAX_NESTING,)])
-        if self.spec.start:
-            text += facts("start", [(self.spec.start,)])
-        if self.spec.depth is not None:
-            text += facts("depth", [(min(self.spec.depth, MAX_NESTING + 1),)])
-        return text
-
-    def _rule_text(self, name: str) -> str:
-        """One rule for clingo. The first, if it is `n(A) |- m(A)`, becomes
-
-        derived(("m",V0)) :- item(("n",V0)).
-        fires0(("m",V0),("n",V0),V0) :- item(("n",V0)), kept(("m",V0)).
-        """
-        rule = self.spec.rules[name]
-        variables = {own: _PatternVariable(f"V{n}") for n, own in enumerate(self.variables[name])}
-        conclusion, *premises = (
-            term(self._writer.value(self._item(pattern, variables)))
-            for pattern in (rule.conclusion, *rule.premises)
-        )
-        body = ", ".join(f"item({premise})" for premise in premises)
-        columns = [conclusion, *premises, *(variable.name for variable in variables.values())]
-        fires = f"fires{len(self._firing_predicates)}"
-        self._firing_predicates.append((fires, len(columns)))
-        return (
-            f"derived({conclusion}) :- {body}.\n"
-            f"{fires}({','.join(columns)}) :- {body}, kept({conclusion}).\n"
-        )
+        self._writer.functors.add(("span", 3))  # chart.lp makes these from words
+        self._cache = _ForestCache()
 
     def from_words(self, words: Sequence[str]) -> Forest:
         writer = self._writer.copy()
         text = facts("words", [(len(words),)])
-        text += facts("word", ((n, writer.value(word)) for n, word in enumerate(words)))
+        text += facts("word", enumerate(map(writer.to_clingo, words)))
         # Positions come back in spans, and the writer can read only the leaves that it has met.
         for position in range(len(words) + 1):
-            writer.value(position)
+            writer.to_clingo(position)
         for word in dict.fromkeys(words):
-            for number in self._by_word.get(word, ()):
+            for number in self._entries_of_word.get(word, ()):
                 entry = self.lexicon[number]
-                values = map(writer.value, (entry.word, entry.category, entry.form))
-                text += facts("entry", [(number, *values)])
-        return self._derive(text, "lexical", writer)
+                fields = map(writer.to_clingo, (entry.word, entry.category, entry.form))
+                text += facts("entry", [(number, *fields)])
+        return self._derive(text, _ChartPredicate("lexical", 2), writer)
 
     def from_items(self, items: Iterable[ChartItem]) -> Forest:
         writer = self._writer.copy()
-        return self._derive(facts("given", enumerate(map(writer.value, items))), "given", writer)
+        text = facts("given", enumerate(map(writer.to_clingo, items)))
+        return self._derive(text, _ChartPredicate("given", 2), writer)
 
-    def _derive(self, text: str, axioms: str, writer: _Writer) -> Forest:
-        """The chart of an input's facts. `axioms` names the predicate that lists its axioms."""
-        forest = self._remembered.get(text)
+    def _derive(self, input_facts: str, axioms: _ChartPredicate, writer: ItemWriter) -> Forest:
+        """The chart of an input. An atom of `axioms` has an axiom's origin, and then its item."""
+        forest = self._cache.forests.get(input_facts)
         if forest is None:
-            forest = self._solve(text, axioms, writer)
-            if self._room > 0:
-                self._remembered[text] = forest
-                fired = sum(len(firings.bindings) for firings in forest.firings.values())
-                self._room -= 1 + len(forest.items) + fired
+            atoms = self._ground(self._program + input_facts + writer.vocabulary(), axioms)
+            forest = self._forest(atoms, atoms[axioms.name], writer)
+            self._cache.offer(input_facts, forest)
         return forest
 
-    def _solve(self, text: str, axioms: str, writer: _Writer) -> Forest:
-        spec = self.spec
-        # Predicates, by name and arity.
-        wanted = [("runaway", 0), ("item", 1), ("goal", 1), (axioms, 2), *self._firing_predicates]
+    def _ground(self, program: str, axioms: _ChartPredicate) -> dict[str, list[Row]]:
+        """By predicate, the arguments of the atoms that describe the chart, within its limits."""
+        wanted = [
+            _ChartPredicate("runaway", 0),
+            _ChartPredicate("item", 1),
+            _ChartPredicate("goal", 1),
+            axioms,
+        ]
+        wanted += [rule.firings for rule in self._rules.values()]
         try:
-            program = self._program + text + writer.vocabulary()
-            runaway, items, goals, origins, *fired = _ground(program, wanted)
-        except CrashError:
+            with _turn:
+                _worker.on_engine(Engine.reset)
+                _worker.on_engine(Engine.ground, program, _RULE_FILES)
+                atoms = {
+                    name: _worker.on_engine(Engine.rows, name, arity) for name, arity in wanted
+                }
+        except CrashError:  # a kind of LimitError, to which the hint below does not apply
             raise
         except LimitError as error:
-            error.cause = f"the deduction {spec.name}: {error.cause}"
-            error.hint = "do its rules build ever larger items? Give it a depth"
+            error.cause = f"the deduction {self.spec.name}: {error.cause}"
+            error.hint = _RUNAWAY_HINT
             raise
-        if runaway or len(items) > spec.max_iterations:
-            passed = f"nests deeper than {MAX_NESTING}" if runaway else "passes max_iterations"
-            raise LimitError(
-                f"the chart of {spec.name} {passed}",
-                hint="do its rules build ever larger items? Give it a depth",
-            )
-        read = cache(writer.item)
-        ordered = sorted((row[0] for row in items), key=term)
-        number = {value: n for n, value in enumerate(ordered)}
+        chart = f"the chart of {self.spec.name}"
+        if atoms["runaway"]:
+            raise LimitError(f"{chart} nests deeper than {MAX_NESTING}", hint=_RUNAWAY_HINT)
+        if len(atoms["item"]) > self.spec.max_iterations:
+            raise LimitError(f"{chart} passes max_iterations", hint=_RUNAWAY_HINT)
+        return atoms
+
+    def _forest(self, atoms: dict[str, list[Row]], axioms: list[Row], writer: ItemWriter) -> Forest:
+        """Number the items in the order of their text, and put the rest in terms of those."""
+        as_item = cache(writer.from_clingo)
+        items = sorted((item for (item,) in atoms["item"]), key=term)
+        place_of = {item: place for place, item in enumerate(items)}
         firings = {}
-        for (name, rule), rows in zip(spec.rules.items(), fired, strict=True):
-            # A row is the conclusion, the premises, and then the values of the variables.
-            end = 1 + len(rule.premises)
-            places = np.array([[number[v] for v in row[:end]] for row in rows], np.int64)
-            places = places.reshape(-1, end)
-            bindings = [tuple(map(read, row[end:])) for row in rows]
-            firings[name] = Firings(places[:, 0].copy(), places[:, 1:], bindings)
+        for name, rule in self._rules.items():
+            rows, item_columns = atoms[rule.firings.name], 1 + rule.premise_count
+            places = np.array([[place_of[item] for item in row[:item_columns]] for row in rows])
+            places = places.astype(np.int64, copy=False).reshape(len(rows), item_columns)
+            firings[name] = Firings(
+                conclusions=places[:, 0].copy(),
+                premises=places[:, 1:],
+                bindings=[tuple(map(as_item, row[item_columns:])) for row in rows],
+            )
         return Forest(
-            [read(value) for value in ordered],
-            np.array([number[value] for _, value in origins], np.int64),
-            np.array([origin for origin, _ in origins], np.int64),
-            firings,
-            sorted(number[value] for (value,) in goals),
+            items=[as_item(item) for item in items],
+            axioms=np.array([place_of[item] for _, item in axioms], np.int64),
+            origins=np.array([origin for origin, _ in axioms], np.int64),
+            firings=firings,
+            goals=sorted(place_of[item] for (item,) in atoms["goal"]),
         )
 
-    def _entries(self) -> Iterator[LexicalEntry]:
-        """The lexicon, with an entry for each word and each category that it may have."""
-        for entry in self.spec.lexicon:
-            if isinstance(entry.category, tree.AnyAtom):
-                categories = [("atom", str(a)) for a in entry.category.names or self.spec.atoms]
-            else:
-                categories = [self._item(entry.category, {})]
-            learnable = entry.learnable or isinstance(entry.category, tree.AnyAtom)
-            for word in entry.words:
-                for category in categories:
-                    yield LexicalEntry(word, category, self._item(entry.form, {}), learnable)
 
-    def _variables(self, rule: tree.DeductionRule) -> list[str]:
-        """The names in a rule's premises that are not declared atoms."""
-        names = {str(node.name) for node in walk(*rule.premises) if isinstance(node, tree.Variable)}
-        return sorted(names - set(self.spec.atoms))
-
-    def _item(self, pattern: tree.Pattern, variables: dict[str, _PatternVariable]) -> ChartItem:
-        """A pattern as an item. A name that is not among the `variables` is an atom."""
-        match pattern:
-            case tree.Constant():
-                return pattern.value
-            case tree.Variable():
-                return variables.get(pattern.name, ("atom", str(pattern.name)))
-            case tree.CompoundPattern():
-                return str(pattern.functor), *(self._item(a, variables) for a in pattern.arguments)
+def _settings(spec: DeductionSpec) -> str:
+    text = facts("nesting_limit", [(MAX_NESTING,)])
+    if spec.start:
+        text += facts("start", [(spec.start,)])
+    if spec.depth is not None:
+        text += facts("depth", [(min(spec.depth, MAX_NESTING + 1),)])
+    return text
 
 
-@dataclass(frozen=True)
-class _PatternVariable:
-    name: str
+def _asp_rule(
+    rule: tree.DeductionRule, variable_names: list[str], predicate: str, writer: ItemWriter
+) -> _AspRule:
+    """The two ASP rules that the top of this file shows. `predicate` lists the firings."""
+    variables = {name: RuleVariable(f"V{number}") for number, name in enumerate(variable_names)}
+    conclusion, *premises = (
+        term(writer.to_clingo(_item(pattern, variables)))
+        for pattern in (rule.conclusion, *rule.premises)
+    )
+    body = ", ".join(f"item({premise})" for premise in premises)
+    columns = [conclusion, *premises, *(variable.name for variable in variables.values())]
+    text = (
+        f"derived({conclusion}) :- {body}.\n"
+        f"{predicate}({','.join(columns)}) :- {body}, kept({conclusion}).\n"
+    )
+    return _AspRule(text, _ChartPredicate(predicate, len(columns)), len(premises))
 
 
-class _Writer:
-    """Items as clingo terms and back. It notes the leaves and the functors that it has met."""
-
-    def __init__(self) -> None:
-        self.leaves: dict[Value, ChartItem] = {}
-        self.functors: set[tuple[str, int]] = set()  # names with their arities
-
-    def copy(self) -> _Writer:
-        twin = _Writer()
-        twin.leaves, twin.functors = dict(self.leaves), set(self.functors)
-        return twin
-
-    def value(self, item: ChartItem, room: int = MAX_NESTING) -> Value:
-        """An item as a clingo term. `room` is how much deeper it may nest."""
-        leaf: Value
-        match item:
-            case _PatternVariable(name):
-                return Compound(name)
-            case tuple(["atom", str(name)]):
-                leaf = Compound("atom", (name,))
-            case tuple([str(functor), *arguments]):
-                if not room:
-                    raise LimitError(f"an item nests deeper than {MAX_NESTING}")
-                self.functors.add((functor, len(arguments)))
-                # A compound with no name is a tuple.
-                return Compound("", (functor, *(self.value(a, room - 1) for a in arguments)))
-            case str():
-                leaf = item
-            case int() if type(item) is int and abs(item) < 2**31:
-                leaf = item
-            case int() | float() | bytes() | None:  # clingo has no such terms, or wraps them
-                leaf = Compound("other", (repr(item),))
-            case _:
-                raise KanlogError(
-                    f"{item!r:.60} is no item",
-                    hint='an item is a tuple that starts with a name: ("edge", 1, ("atom", "S"))',
-                )
-        self.leaves[leaf] = item
-        return leaf
-
-    def item(self, value: Value) -> Hashable:
-        if isinstance(value, Compound) and not value.name:
-            return value.arguments[0], *map(self.item, value.arguments[1:])
-        leaf: Hashable = self.leaves[value]
-        return leaf
-
-    def vocabulary(self) -> str:
-        """What nesting.lp needs in order to take any item apart."""
-        text = facts("constant", ((leaf,) for leaf in self.leaves))
-        for arity in sorted({arity for _, arity in self.functors}):
-            whole = "(Name," + ",".join(f"X{place}" for place in range(1, arity + 1)) + ")"
-            heads = [f"argument({whole},{place},X{place})" for place in range(1, arity + 1)]
-            for head in (f"compound({whole},Name,{arity})", *heads):
-                text += f"{head} :- part({whole}).\n"
-        return text
+def _lexicon(spec: DeductionSpec) -> Iterator[LexicalEntry]:
+    """An entry for each word and each category that it may have."""
+    for entry in spec.lexicon:
+        if isinstance(entry.category, tree.AnyAtom):  # `{A, B}`, or `*` for all the atoms
+            categories = [("atom", str(name)) for name in entry.category.names or spec.atoms]
+            learnable = True
+        else:
+            categories, learnable = [_item(entry.category, {})], entry.learnable
+        for word in entry.words:
+            for category in categories:
+                yield LexicalEntry(word, category, _item(entry.form, {}), learnable)
 
 
-def _ground(program: str, predicates: list[tuple[str, int]]) -> list[list[Row]]:
-    """For each of these predicates, the arguments of its atoms once the program is grounded."""
-    with _turn:
-        _worker.on_engine(Engine.reset)
-        _worker.on_engine(Engine.ground, program, _RULE_FILES)
-        return [_worker.on_engine(Engine.rows, *predicate) for predicate in predicates]
+def _variables(rule: tree.DeductionRule, atoms: Iterable[str]) -> list[str]:
+    """The names in a rule's premises that are not declared atoms."""
+    names = {str(node.name) for node in walk(*rule.premises) if isinstance(node, tree.Variable)}
+    return sorted(names - set(atoms))
+
+
+def _item(pattern: tree.Pattern, variables: dict[str, RuleVariable]) -> ChartItem:
+    """A pattern of the file as an item. A name that is not among the `variables` is an atom."""
+    match pattern:
+        case tree.Constant():
+            return pattern.value
+        case tree.Variable():
+            return variables.get(pattern.name, ("atom", str(pattern.name)))
+        case tree.CompoundPattern():
+            arguments = (_item(argument, variables) for argument in pattern.arguments)
+            return str(pattern.functor), *arguments

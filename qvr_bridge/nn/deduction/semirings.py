@@ -4,13 +4,20 @@ A deduction derives items, such as the spans of a parse, from other items by wei
 item's weight is the sum over its derivations of the product of their weights, and a semiring says
 what sum and product are. Under LogProb, for one, they are logsumexp and +. Items are known here
 only by their numbers.
+
+Here the items 0 and 1 are axioms of weights 2 and 3, and item 2 follows from both by a rule of
+weight 10:
+
+>>> axioms = Ways(np.array([0, 1]), np.zeros((2, 0), int), torch.tensor([2.0, 3.0]))
+>>> rule = Ways(np.array([2]), np.array([[0, 1]]), torch.tensor([10.0]))
+>>> item_weights(SEMIRINGS["Counting"], 3, [axioms, rule], torch.empty(0), 0.0, 9).tolist()
+[2.0, 3.0, 60.0]
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +53,8 @@ def _max(values: Tensor, places: Tensor, count: int) -> Tensor:
 
 def _logsumexp(values: Tensor, places: Tensor, count: int) -> Tensor:
     peak = _max(values.detach(), places, count)
-    total = _sum((values - peak.nan_to_num(0.0, 0.0, 0.0)[places]).exp(), places, count)
+    finite_peak = peak.nan_to_num(nan=0.0, posinf=0.0, neginf=0.0)
+    total = _sum((values - finite_peak[places]).exp(), places, count)
     return peak + total.masked_fill(peak.isinf(), 1.0).log()  # log(0) has no finite gradient
 
 
@@ -78,58 +86,83 @@ def item_weights(
     tolerance: float,
     max_iterations: int,
 ) -> Tensor:
-    """For each item, the sum over its derivations of the product of their weights.
+    """For each of `count` items, the sum over its derivations of the product of their weights.
 
     Items are taken level by level. Those on or after a cycle come last, and are iterated from the
-    semiring's zero until none moves by more than `tolerance`.
+    semiring's zero until none moves by more than `tolerance`. The result has the device and the
+    type of `like`.
     """
     if not count:
         return like.new_zeros(0)
-    # The store numbers the items, then a padding item of weight one, then each way's own weight.
-    # A row of `factors` has the numbers whose product is one way's contribution.
-    padding = count
-    conclusions = np.concatenate([way.conclusions for way in ways])
-    longest = max(way.premises.shape[1] for way in ways)
-    premises = np.concatenate([_padded(way.premises, longest, padding) for way in ways])
-    way_weights = padding + 1 + np.arange(len(conclusions))
-    factors = np.column_stack([premises, way_weights])
-    store = Store(padding + 1 + len(conclusions), like)
-    store.put(np.array([padding]), like.new_full((1, 1), semiring.one))
-    store.put(way_weights, torch.cat([way.weights for way in ways])[:, None])
-
+    solver = _WeightSolver(semiring, count, ways, like)
     # For each way, the longest path of premises to its conclusion, or NONE on or after a cycle.
-    level = levels(count + 1, premises.ravel(), conclusions.repeat(longest))[conclusions]
-    for rows in groups(np.arange(len(conclusions)), np.where(level == NONE, count + 1, level)):
-        items, item_of_way = np.unique(conclusions[rows], return_inverse=True)
-        combine = partial(_sum_of_products, semiring, as_tensor(item_of_way, like), len(items))
-        if level[rows[0]] != NONE:
-            store.put(items, combine(store.joined(factors[rows]))[:, None])
-            continue
-        # The last group. Factors that are among its own items are read from `weights` at `index` in
-        # each round, and the others are `settled`.
-        is_unsettled = np.isin(factors[rows], items)
-        settled = store.joined(np.where(is_unsettled, padding, factors[rows]))
-        mask = as_tensor(is_unsettled, like)
-        index = as_tensor(np.searchsorted(items, factors[rows]) * is_unsettled, like)
+    level = solver.levels()
+    acyclic, cyclic = np.flatnonzero(level != NONE), np.flatnonzero(level == NONE)
+    for same_level in groups(acyclic, level[acyclic]):
+        solver.weigh_once(same_level)
+    if len(cyclic):
+        solver.weigh_until_settled(cyclic, tolerance, max_iterations)
+    return solver.store.get(np.arange(count))[:, 0]
+
+
+class _WeightSolver:
+    """All the ways as one table, and the weights that are known so far.
+
+    The `store` holds a weight for each number: first the items', then the semiring's one, and then
+    each way's own. A row of `factors` has the numbers whose product is one way's contribution: its
+    premises, padded with the number of one, and last its own weight.
+    """
+
+    def __init__(self, semiring: Semiring, count: int, ways: Sequence[Ways], like: Tensor) -> None:
+        self.semiring = semiring
+        self.like = like
+        self.one = count  # the number after the items'
+        self.conclusions = np.concatenate([way.conclusions for way in ways])
+        longest = max(way.premises.shape[1] for way in ways)
+        self.premises = np.concatenate([_padded(way.premises, longest, self.one) for way in ways])
+        own_weights = self.one + 1 + np.arange(len(self.conclusions))
+        self.factors = np.column_stack([self.premises, own_weights])
+
+        self.store = Store(count + 1 + len(own_weights), like)  # of vectors of width 1
+        self.store.put(np.array([self.one]), like.new_full((1, 1), semiring.one))
+        self.store.put(own_weights, torch.cat([way.weights for way in ways])[:, None])
+
+    def levels(self) -> Ints:
+        """The level of each way's conclusion, in the graph from premises to conclusions."""
+        targets = self.conclusions.repeat(self.premises.shape[1])
+        level_of_way: Ints = levels(self.one + 1, self.premises.ravel(), targets)[self.conclusions]
+        return level_of_way
+
+    def weigh_once(self, ways: Ints) -> None:
+        """Weigh the items that these ways conclude. All their premises have weights already."""
+        items, item_of_way = np.unique(self.conclusions[ways], return_inverse=True)
+        products = self.semiring.product(self.store.joined(self.factors[ways]))
+        weights = self.semiring.total(products, as_tensor(item_of_way, self.like), len(items))
+        self.store.put(items, weights[:, None])
+
+    def weigh_until_settled(self, ways: Ints, tolerance: float, max_iterations: int) -> None:
+        """Weigh the items that these ways conclude, which may be among the ways' own premises."""
+        semiring, like, factors = self.semiring, self.like, self.factors[ways]
+        items, item_of_way = np.unique(self.conclusions[ways], return_inverse=True)
+        # A factor that is one of these items is read anew in each round. The others are fixed.
+        is_unsettled = np.isin(factors, items)
+        fixed = self.store.joined(np.where(is_unsettled, self.one, factors))
+        place_in_items = np.where(is_unsettled, np.searchsorted(items, factors), 0)
+        is_read, places = as_tensor(is_unsettled, like), as_tensor(place_in_items, like)
+
         weights = like.new_full((len(items),), semiring.zero)
+        conclusions = as_tensor(item_of_way, like)
         for _ in range(max_iterations):
-            before, weights = weights, combine(torch.where(mask, weights[index], settled))
+            products = semiring.product(torch.where(is_read, weights[places], fixed))
+            before, weights = weights, semiring.total(products, conclusions, len(items))
             if torch.allclose(weights, before, rtol=0.0, atol=tolerance):
-                break
-        else:
-            raise LimitError(
-                f"the weights on a cycle of rules have not settled after {max_iterations:,} rounds",
-                hint="the rules on a cycle need weights below one; or raise the tolerance",
-            )
-        store.put(items, weights[:, None])
-    return store.get(np.arange(count))[:, 0]
+                self.store.put(items, weights[:, None])
+                return
+        raise LimitError(
+            f"the weights on a cycle of rules have not settled after {max_iterations:,} rounds",
+            hint="the rules on a cycle need weights below one; or raise the tolerance",
+        )
 
 
 def _padded(premises: Ints, columns: int, padding: int) -> Ints:
     return np.pad(premises, ((0, 0), (0, columns - premises.shape[1])), constant_values=padding)
-
-
-def _sum_of_products(
-    semiring: Semiring, item_of_way: Tensor, count: int, factors: Tensor
-) -> Tensor:
-    return semiring.total(semiring.product(factors), item_of_way, count)

@@ -25,7 +25,8 @@ from torch import Tensor, nn
 from logic.errors import KanlogError
 from qvr_bridge.nn.base.arrays import groups, starts
 from qvr_bridge.nn.base.store import Store
-from qvr_bridge.nn.bodies.interpreter import Body, BodyError, Namespace
+from qvr_bridge.nn.bodies.interpreter import Body, BodyError
+from qvr_bridge.nn.bodies.namespace import Namespace
 from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame, describe
 from qvr_bridge.nn.encoder.graph_batch import NumberedWords, PayloadColumn
 from qvr_bridge.nn.encoder.graph_rules import FinalStates, GraphReadout, Message, States

@@ -25,9 +25,8 @@ from qvr_bridge.nn.decoder.growth import OvergrownError
 from qvr_bridge.nn.encoder.encoder import Encoder
 from qvr_bridge.terms import Term
 
-#: The numbers in the nodes of the terms that one call encodes, and in the codes that one decodes.
-NODE_NUMBERS = 2**23
-CODE_NUMBERS = 2**18
+NODE_NUMBERS = 2**23  # about so many numbers are in the nodes' vectors in one call of an encoder
+CODE_NUMBERS = 2**18  # and at most so many in the codes of one call of a decoder
 
 DecodedTerms = list[Term | None]  # None where a term grew too large, or none passed the rules
 
@@ -55,7 +54,7 @@ def decoded(
         beams = decoder.beam(some, beam or 1, count=1, **search)
         return [scored[0][0] if scored else None for scored in beams]
 
-    return _unfolded(best if beam else partial(decoder.greedy, **search), codes, copies=1)
+    return _in_parts(best if beam else partial(decoder.greedy, **search), codes, copies=1)
 
 
 def sampled(
@@ -68,21 +67,22 @@ def sampled(
         terms: DecodedTerms = decoder.sample(some, seed=int(random.integers(2**62)), **search)
         return terms
 
-    return _unfolded(sample, torch.zeros(1, decoder.width) if codes is None else codes, count)
+    return _in_parts(sample, torch.zeros(1, decoder.width) if codes is None else codes, count)
 
 
-def _unfolded(
-    unfold: Callable[[Tensor], DecodedTerms], codes: Tensor, copies: int
+def _in_parts(
+    decode: Callable[[Tensor], DecodedTerms], codes: Tensor, copies: int
 ) -> Iterator[DecodedTerms]:
-    """Decode each code `copies` times by `unfold`, and yield the terms a part at a time.
+    """Decode each code `copies` times by `decode`, and yield the terms a part at a time.
 
     How large the terms grow is not known beforehand, so the parts shrink when they must.
     """
-    done, total, size = 0, len(codes) * copies, max(1, CODE_NUMBERS // codes.shape[1])
+    done, total = 0, len(codes) * copies  # counts of terms
+    size = max(1, CODE_NUMBERS // codes.shape[1])
     while done < total:
-        rows = torch.arange(done, min(done + size, total)) // copies
+        rows = torch.arange(done, min(done + size, total)) // copies  # with 2 copies: 0, 0, 1, 1
         try:
-            terms = unfold(codes[rows])
+            terms = decode(codes[rows])
         except OvergrownError:
             if len(rows) == 1:
                 raise

@@ -4,7 +4,7 @@ They differ from today's defaults in these ways:
 
 - Every default rule of an encoder had a hidden layer, and every word head was trained.
 - A decoder never gave a variable of a data or index sort.
-- It had a learned `binder_select` for every other sort, whether or not a binder binds it.
+- A decoder had a learned `binder_select` for every other sort, whether or not a binder binds it.
 - A decoder with `inverts=` stored its encoder's tables again, under its own names.
 
 To load one, a model is built with today's defaults, and these parts are then swapped back so that
@@ -72,6 +72,6 @@ def load_borrowed(module: nn.Module, state: dict[str, Any]) -> None:
     A borrower is a part that uses a module which another owns, as a decoder with `inverts=` does.
     """
     for path, borrowed in borrowed_modules(module):
-        names = [name for name in state if name.startswith(f"{path}.")]
-        if names:
-            borrowed.load_state_dict({name[len(path) + 1 :]: state.pop(name) for name in names})
+        prefix = f"{path}."
+        if names := [name for name in state if name.startswith(prefix)]:
+            borrowed.load_state_dict({name.removeprefix(prefix): state.pop(name) for name in names})

@@ -18,7 +18,8 @@ from statistics import fmean
 from typing import Any
 
 from logic.files import writing
-from qvr_bridge.nn.training.checkpoint import Checkpoint, remove_checkpoint
+from qvr_bridge.nn.training.checkpoint import Checkpoint
+from qvr_bridge.nn.training.checkpoint_files import remove_checkpoint
 from qvr_bridge.nn.training.codes import exact_share
 from qvr_bridge.nn.training.trainer import Trainer
 from qvr_bridge.terms import Term
@@ -30,7 +31,10 @@ LogLine = dict[str, Any]
 
 
 class Run:
-    """Steps of a trainer, with a line of the log now and then. `state` is what `save` kept.
+    """Steps of a trainer, with a line of the log now and then.
+
+    `state` is the `training` record of the checkpoint to resume, or that of a new run. Whatever
+    entries of it this class does not know are saved again as they are.
 
     The `validation` terms are scored for each line if the settings name a file or a patience.
     """
@@ -43,14 +47,17 @@ class Run:
         self.folder = folder
         self.log: list[LogLine] = list(state.get("log", ()))
         self._state = state
-        self._replaces = not trainer.step  # a new run replaces whatever run was in the folder
-        self._unlogged: list[float] = list(state.get("unlogged", ()))  # losses since the last line
+        self._is_new = trainer.step == 0  # and so replaces whatever run was in the folder
+        # The losses of the steps since the last line of the log, and those of the last few steps.
+        self._unlogged: list[float] = list(state.get("unlogged", ()))
         self._recent = deque[float](state.get("recent", ()), RECENT_STEPS)
 
     @property
     def loss(self) -> float:
         """The mean loss of the last few steps."""
-        return fmean(self._recent or [self._state.get("loss", math.nan)])
+        if not self._recent:  # no step yet, or a checkpoint that kept only this mean
+            return float(self._state.get("loss", math.nan))
+        return fmean(self._recent)
 
     @property
     def best(self) -> LogLine | None:
@@ -62,26 +69,34 @@ class Run:
     def has_stalled(self) -> bool:
         """Whether as many scores as the patience allows have come after the best."""
         patience, best = self.trainer.settings.patience, self.best
-        return bool(patience and best and best not in self.log[-patience:])
+        if not patience or best is None:
+            return False
+        return best not in self.log[-patience:]
 
     def advance(self) -> LogLine | None:
         """Take a step, and return the line of the log if it has one."""
-        trainer, settings = self.trainer, self.trainer.settings
-        self._unlogged.append(trainer.advance())
-        self._recent.append(self._unlogged[-1])
-        # A line is due every so many steps, and after the last.
-        if trainer.step % settings.every and trainer.step < settings.steps:
+        loss = self.trainer.advance()
+        self._unlogged.append(loss)
+        self._recent.append(loss)
+        step, settings = self.trainer.step, self.trainer.settings
+        line_is_due = step % settings.every == 0 or step >= settings.steps
+        if not line_is_due:
             return None
-        rate = trainer.optimizer.param_groups[0]["lr"]
-        line: LogLine = {"step": trainer.step, "learning_rate": rate, "loss": fmean(self._unlogged)}
-        if settings.validation or settings.patience:
-            loss = trainer.mean_loss(self.validation)
-            line["validation_loss"] = loss if math.isfinite(loss) else None
-            line["validation_exact"] = self.exact_share()
+        line = self._log_line()
         self.log.append(line)
         self._unlogged = []
         if line is self.best:
             self._checkpoint().save(self.folder / BEST)
+        return line
+
+    def _log_line(self) -> LogLine:
+        trainer = self.trainer
+        rate = trainer.optimizer.param_groups[0]["lr"]
+        line: LogLine = {"step": trainer.step, "learning_rate": rate, "loss": fmean(self._unlogged)}
+        if trainer.settings.validation or trainer.settings.patience:
+            loss = trainer.mean_loss(self.validation)
+            line["validation_loss"] = loss if math.isfinite(loss) else None  # JSON has no inf
+            line["validation_exact"] = self.exact_share()
         return line
 
     def exact_share(self) -> float | None:
@@ -95,13 +110,20 @@ class Run:
     def save(self) -> None:
         """Write the latest checkpoint and the log, and remove an earlier run's `best`."""
         self._checkpoint().save(self.folder)
-        if self._replaces and self.best is None:
+        if self._is_new and self.best is None:
             remove_checkpoint(self.folder / BEST)
         with writing(self.folder / LOG) as out:
             out.writelines(f"{json.dumps(line)}\n" for line in self.log)
 
     def _checkpoint(self) -> Checkpoint:
         trainer = self.trainer
-        state = {"settings": asdict(trainer.settings), "step": trainer.step, "loss": self.loss}
-        state |= {"log": self.log, "unlogged": self._unlogged, "recent": list(self._recent)}
-        return Checkpoint(trainer.model, {**self._state, **state}, trainer.optimizer_state())
+        state = {
+            **self._state,
+            "settings": asdict(trainer.settings),
+            "step": trainer.step,
+            "loss": self.loss,
+            "log": self.log,
+            "unlogged": self._unlogged,
+            "recent": list(self._recent),
+        }
+        return Checkpoint(trainer.model, state, trainer.optimizer_state())
