@@ -26,7 +26,7 @@ from pathlib import Path
 import numpy as np
 
 from qvr_bridge import Term, bound_var, load_checkpoint, make_term, resolve
-from qvr_bridge.nn.training.trainer import depths, split
+from qvr_bridge.nn.training.term_lists import depths, split
 
 CASES = Path(__file__).parents[1] / "tests" / "qvr_bridge" / "cases"
 LAMBDA = (CASES / "lambda_calculus.qvr").read_text()

@@ -163,7 +163,8 @@ class StoredModel:
         neural()
         from qvr_bridge.nn.base.layers import usable_device
         from qvr_bridge.nn.model import seeded
-        from qvr_bridge.nn.training.checkpoint import INDEX, Checkpoint
+        from qvr_bridge.nn.training.checkpoint import Checkpoint
+        from qvr_bridge.nn.training.checkpoint_files import INDEX
 
         path, usable = Path(model_path), usable_device(device)
         if path.name == INDEX or os.path.isdir(path):

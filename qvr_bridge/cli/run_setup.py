@@ -51,7 +51,8 @@ def opened_run(request: TrainingRequest) -> Iterator[Run]:
     declarations = read_declarations(request.source)
     neural()  # raises a clear error if torch is missing
     from qvr_bridge.nn.base.layers import usable_device
-    from qvr_bridge.nn.training.checkpoint import Checkpoint, claimed
+    from qvr_bridge.nn.training.checkpoint import Checkpoint
+    from qvr_bridge.nn.training.checkpoint_files import claimed
     from qvr_bridge.nn.training.run import Run
     from qvr_bridge.nn.training.trainer import Settings, Trainer
 
@@ -96,7 +97,7 @@ def opened_run(request: TrainingRequest) -> Iterator[Run]:
 
 def _check_folder(request: TrainingRequest) -> None:
     """Refuse to start a new run over an input, or over an earlier run without --force."""
-    from qvr_bridge.nn.training.checkpoint import INDEX
+    from qvr_bridge.nn.training.checkpoint_files import INDEX
     from qvr_bridge.nn.training.run import BEST, LOG
 
     if Path(request.output, INDEX).exists() and not request.force:
@@ -111,7 +112,7 @@ def _training_and_validation(
     declarations: Declarations, settings: dict[str, Any], terms: dict[str, list[Term]]
 ) -> tuple[list[Term], list[Term]]:
     """The terms to train on, and those to score: the validation file's, or a held-out share."""
-    from qvr_bridge.nn.training.trainer import split
+    from qvr_bridge.nn.training.term_lists import split
 
     if "validation" in terms:
         training, validation = terms["terms"], terms["validation"]
@@ -128,7 +129,7 @@ def _training_and_validation(
 
 def _read(declarations: Declarations, settings: dict[str, Any], file: str) -> list[Term]:
     """The terms of a file, if the pair can encode and decode them all."""
-    from qvr_bridge.nn.training.trainer import depths
+    from qvr_bridge.nn.training.term_lists import depths
 
     signature, decoder = declarations.encoders[settings["encoder"]].signature, settings["decoder"]
     lines, terms = models.checked_terms(file, signature)
@@ -148,7 +149,8 @@ def _new_model(
     """The model to start from. The settings get its learning rate if they have none."""
     from qvr_bridge.nn.model import seeded
     from qvr_bridge.nn.pairs import unused_by
-    from qvr_bridge.nn.training.trainer import default_learning_rate, open_vocabularies
+    from qvr_bridge.nn.training.term_lists import open_vocabularies
+    from qvr_bridge.nn.training.trainer import default_learning_rate
 
     encoder = settings["encoder"]
     all_terms = terms["terms"] + terms.get("validation", [])

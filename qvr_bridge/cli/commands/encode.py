@@ -33,7 +33,7 @@ def command(
     # Also checks that torch is installed, so import after it.
     stored = models.StoredModel.open(model_path, device)
     from qvr_bridge.nn.training.codes import code_lines, encoded, write_codes
-    from qvr_bridge.nn.training.trainer import unseen_words
+    from qvr_bridge.nn.training.term_lists import unseen_words
 
     encode = stored.encoder(encoder)
     _, listed = models.checked_terms(terms, encode.signature)  # without their line numbers

@@ -34,8 +34,8 @@ from qvr_bridge.nn.base.modules import Declared
 from qvr_bridge.nn.base.store import Store
 from qvr_bridge.nn.base.transforms import entry_point
 from qvr_bridge.nn.base.widths import all_widths
-from qvr_bridge.nn.bodies.interpreter import Scriptable
 from qvr_bridge.nn.bodies.losses import fire
+from qvr_bridge.nn.bodies.namespace import Scriptable
 from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame
 from qvr_bridge.nn.encoder.graph import MessagePassing, graph_batch
 from qvr_bridge.nn.encoder.graph_arrays import GraphArrays

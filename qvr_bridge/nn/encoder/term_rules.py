@@ -22,7 +22,8 @@ from qvr_bridge.checking.checker import Signature
 from qvr_bridge.nn.base.arrays import Ints, as_tensor
 from qvr_bridge.nn.base.layers import LearnedVector, Named, Network, is_plain, positions
 from qvr_bridge.nn.base.store import Store
-from qvr_bridge.nn.bodies.interpreter import Body, Namespace
+from qvr_bridge.nn.bodies.interpreter import Body
+from qvr_bridge.nn.bodies.namespace import Namespace
 from qvr_bridge.nn.encoder.plan import FoldPlan, FoldStep
 from qvr_bridge.syntax import tree
 
