@@ -1,5 +1,9 @@
-% The quotient of a training set whose rows are chosen, for the gates to judge.
-% It takes the place of quotient.lp: rows and examples are given as their parts.
+% Which parts the examples ask for, and which a training set has if its rows are chosen.
+%
+% A part is what an example needs training to have: a class of addresses, a signature (the classes of
+% a tree), a pair (a kind of word in a class) or a compound (words together). The gates compare each
+% asked_ predicate with its trained_ one. This file takes the place of quotient.lp, which derives the
+% same from fixed corpora. Here rows and examples are given as their parts.
 
 % trained(Row): the row is in the training set. repair.lp and split.lp choose it.
 #defined trained/1.

@@ -1,13 +1,19 @@
 % Which merges of classes admit the most test examples?
 %
 % The gate rules judge, over a corpus in which each class of the starting collapse is one address,
-% and words that training has in the same classes are one word. Here sigma is chosen, not given.
+% and words that training has in the same classes are one word. Here sigma, which gives an
+% address its class, is chosen and not given: joins(3, 1) and joins(5, 1) merge addresses 3 and 5.
+%
+% The gates give verdict/2 for each example, which is known by its line, and offers(Class, Word) for
+% what training licenses. They also compare pieces: the shapes of whole trees or, with local
+% signatures, single nodes with their children. A piece's features are its classes. A test example
+% needs/2 its pieces, and passes if training supplies/2 pieces with the same features.
 
 % merges(Count): at most this many merges may be made. A group of N classes takes N - 1.
 #defined merges/1.
 % address(Address): a class of the starting collapse.
 #defined address/1.
-% next(Address, Other): the addresses in a row.
+% next(Address, Other): the second follows the first, in one fixed order of all addresses.
 #defined next/2.
 % worth(Line, Count): the example stands for this many test examples.
 #defined worth/2.
@@ -57,7 +63,8 @@ begun(Group, Address) :- begun(Group, Earlier), next(Earlier, Address).
 % merged(Address): it has joined an earlier address, which takes one merge.
 merged(Address) :- joins(Address, Group), begun(Group, Address).
 
-% code(Address, Code): its class as a feature. Weights serve fingerprints, which need a fixed sigma.
+% code(Address, Code): its class as a feature. A code's first half is a weight, by which the usual
+%   rules find equal pieces quickly. That needs a fixed sigma, so here rivals are compared instead.
 code(Address, (0, Class)) :- sigma(Address, Class).
 
 % differs(Piece, Other): one of two rivals has a feature that the other lacks.

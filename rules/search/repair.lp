@@ -1,6 +1,8 @@
 % Which rows of a pool, added to training, make the test examples admissible?
 %
-% Read with chosen_rows.lp. Rows and examples hold only the parts that training lacks.
+% An example is admissible if training has all its parts, such as a word in a class. Here rows and
+% examples hold only the parts that training lacks. chosen_rows.lp gives training the parts of the
+% rows that are chosen, and from those the gates derive part_fails/2 and verdict/2.
 
 % pooled(Row): the row may be added.
 #defined pooled/1.

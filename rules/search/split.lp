@@ -1,7 +1,11 @@
 % Which rows make a test set that fails under one collapse and passes under another?
 %
-% Read with chosen_rows.lp. A row that may be held out is several examples. They share no part, so one
-% copy of the gates judges them all:
+% A collapse says what counts as the same, and so what parts an example needs training to have.
+% chosen_rows.lp gives training the parts of the trained rows, and from those the gates derive
+% verdict/2: admissible, or the first gate that an example fails.
+%
+% A row that may be held out is several examples. They share no part, so one copy of the gates judges
+% them all:
 %
 %   fails(Row)            under the first collapse, against the training set
 %   passes(Row)           under the second collapse, against the training set

@@ -1,7 +1,8 @@
 % Which collapse tells a model's right answers from its wrong ones best?
 %
 % It is asked of many samples at once: all the results, each training part of the cross-validation,
-% and each bootstrap resample.
+% and each bootstrap resample. A collapse is known by number, and consists of identifications: things
+% that it treats alike, such as two labels.
 
 % makes(Collapse, Identification): one of the independent identifications that the collapse makes.
 #defined makes/2.
@@ -21,6 +22,6 @@ merit(Sample, Collapse, (Right + Wrong + 1000) / 2000) :- recalls(Sample, Collap
 
 % chosen(Sample, Collapse): it has the most merit, and of those the fewest identifications.
 chosen(Sample, Collapse) :- sample(Sample),
-    (_, _, Collapse) = #min { (-Merit, Count, Each) : merit(Sample, Each, Merit), size(Each, Count) }.
+    (_, _, Collapse) = #min { (-Merit, Count, Rival) : merit(Sample, Rival, Merit), size(Rival, Count) }.
 
 #show chosen/2.
