@@ -5,5 +5,5 @@
 >>> result.admissible, result.G2, result.G3
 (50, 10, 40)
 
-Read coverage.py, tally.py and tables.py.
+Read coverage.py, tally.py and tables.py. cost.py, with profiles.py, says what a collapse lets in.
 """

@@ -4,6 +4,9 @@ A *collapse* says which addresses and words count as the same. Under it a test e
 is "admissible", or the first *gate* (G1 to G4) at which training lacks something that it needs. Its
 *cost* is how much the collapse lets in altogether. The collapses are shared out among the solvers,
 and their verdicts are then tallied, in all and by the benchmark's types of example.
+
+A *leak* is a test example that is a training row too. An `Inventory` is a corpus as counts, and a
+*primitive* is a row with a bare word.
 """
 
 from __future__ import annotations
@@ -12,11 +15,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from logic.analysis.coverage import tables
-from logic.analysis.coverage.cost import Cost, cost
+from logic.analysis.coverage.cost import cost
 from logic.analysis.coverage.tally import CollapseResult, Tally
 from logic.analysis.overlap import count_leaks
 from logic.corpus import Example
@@ -127,13 +129,18 @@ def coverage(
     criteria: Criteria = Criteria(),
     with_cost: bool = True,
 ) -> Coverage:
-    """See `Study.coverage`."""
+    """Judge the test set under each collapse, or without any under the notation's defaults.
+
+    `criteria` say how strict the gates are. A *theory* is the rules with one collapse and these.
+    """
     criteria = corpora.settled(criteria)
-    linked = [corpora.collapse(collapse) for collapse in corpora.named(collapses)]
-    # Each of these takes about 20 ms on COGS, so they are done side by side.
+    loaded = [corpora.collapse(collapse) for collapse in corpora.named(collapses)]
+    # Parsing the rules and counting the leaks each take about 20 ms on COGS, so they overlap.
     with corpora.database.parsing_meanwhile([*criteria.rule_files, "fast/cost.lp"]):
         leaks = count_leaks(corpora)
-    theories = [Theory(corpora.database, corpora.encoding, each, criteria) for each in linked]
+    theories = [
+        Theory(corpora.database, corpora.encoding, collapse, criteria) for collapse in loaded
+    ]
     examples = corpora.test.examples
     if not theories:
         raise KanlogError("no collapse was given")
@@ -141,58 +148,54 @@ def coverage(
         raise CorpusError("the test set has no example")
 
     results: list[CollapseResult] = []
-    for theory, judged in zip(theories, _judge(corpora, theories, with_cost), strict=True):
-        verdicts, gates, its_cost, by_type = judged
-        alike = (r.collapse for r in results if (r.verdicts, r._cost) == (verdicts, its_cost))
-        results.append(
-            CollapseResult(
-                **Counter[str](verdicts),
-                collapse=theory.collapse.name,
-                control=theory.collapse.control,
-                gates=gates,
-                same_as=next(alike, None),
-                _cost=its_cost,
-                by_type=by_type,
-                verdicts=verdicts,
-            )
-        )
-    inventories = corpora.train, corpora.test.inventory
-    return Coverage(criteria, results, *inventories, examples, leaks, with_cost)
+    for result in _judge_all(corpora, theories, with_cost):
+        repeated = (earlier.collapse for earlier in results if earlier.agrees_with(result))
+        results.append(replace(result, same_as=next(repeated, None)))
+    train, test = corpora.train, corpora.test.inventory
+    return Coverage(criteria, results, train, test, examples, leaks, with_cost)
 
 
-class _Judged(NamedTuple):
-    """What is kept of one collapse's judgement."""
+def _judge_all(
+    corpora: Corpora, theories: Sequence[Theory], with_cost: bool
+) -> list[CollapseResult]:
+    """The result of each theory, in order.
 
-    verdicts: tuple[Verdict, ...]
-    gates: tuple[Gate, ...]
-    cost: Cost | None
-    by_type: dict[str, Tally]
-
-
-def _judge(corpora: Corpora, theories: Sequence[Theory], with_cost: bool) -> list[_Judged]:
-    """Judge each theory. Those with one collapse of addresses share work, and so one solver."""
+    Theories that merge addresses in the same way, such as `arg` and `arg+tau`, share much of their
+    grounding. So they form a group, and each group goes to one solver process, a `Database`.
+    """
     types = [example.type for example in corpora.test.examples]
     groups = defaultdict(list)
     for theory in theories:
         files = theory.collapse.address_files
         groups[files[0].name if files else "rules/collapses/id.lp"].append(theory)
 
-    def judge(theory: Theory) -> _Judged:
-        theory.check_effect()
-        judgement = Judgement(theory)
-        in_use = {*judgement.gates, *judgement.verdicts}
-        gates = tuple(gate for gate in GATES if gate in in_use)
-        its_cost = cost(judgement) if with_cost else None
-        return _Judged(judgement.verdicts, gates, its_cost, _by_type(types, judgement.verdicts))
-
-    def judge_group(database: Database, group: Sequence[Theory]) -> list[tuple[Theory, _Judged]]:
+    def judge_group(database: Database, group: Sequence[Theory]) -> dict[Theory, CollapseResult]:
         database.tidy()
-        return [(theory, judge(theory.on(database))) for theory in group]
+        return {theory: _judge(theory.on(database), types, with_cost) for theory in group}
 
     # A collapse that reads whole paths takes longest, so it starts first.
-    tasks = sorted(groups.values(), key=lambda group: group[0].sees_last_labels_only)
-    judged = dict(chain.from_iterable(share_out(corpora.databases, judge_group, tasks)))
-    return [judged[theory] for theory in theories]
+    slowest_first = sorted(groups.values(), key=lambda group: group[0].sees_last_labels_only)
+    result_of: dict[Theory, CollapseResult] = {}
+    for results in share_out(corpora.databases, judge_group, slowest_first):
+        result_of |= results
+    return [result_of[theory] for theory in theories]
+
+
+def _judge(theory: Theory, types: Sequence[str], with_cost: bool) -> CollapseResult:
+    """The result of one theory. `types` has the type of each test example."""
+    theory.check_effect()
+    judgement = Judgement(theory)
+    gates_in_use = {*judgement.gates, *judgement.verdicts}  # an added rule may bring in a gate
+    return CollapseResult(
+        **Counter[str](judgement.verdicts),
+        collapse=theory.collapse.name,
+        control=theory.collapse.control,
+        gates=tuple(gate for gate in GATES if gate in gates_in_use),
+        same_as=None,
+        _cost=cost(judgement) if with_cost else None,
+        by_type=_by_type(types, judgement.verdicts),
+        verdicts=judgement.verdicts,
+    )
 
 
 def _by_type(types: Sequence[str], verdicts: Sequence[Verdict]) -> dict[str, Tally]:

@@ -2,7 +2,8 @@
 
 Each `CollapseResult` has the verdicts under one *collapse*, a choice of what counts as the same:
 how many test examples are admissible (their share is the *coverage*), and how many each *gate*, G1
-to G4, stops. A *type* is the benchmark's name for what an example tests.
+to G4, stops. A *type* is the benchmark's name for what an example tests. A collapse's *cost*
+is how much it lets in altogether, and the `Criteria` say how strict the gates are.
 """
 
 from __future__ import annotations
@@ -69,21 +70,19 @@ def tables(results: Sequence[CollapseResult], criteria: Criteria, with_cost: boo
 
 def long_table(results: Sequence[CollapseResult], criteria: Criteria, with_cost: bool) -> Table:
     """For a spreadsheet: a row for each collapse's totals, and one for each of its types."""
-    header = ["signature", "collapse", "control", "scope", "type"]
-    costs = [vars(result.cost) if with_cost else {} for result in results]
-    header += [*VERDICTS, "coverage", *costs[0]]
+    names = ["signature", "collapse", "control", "scope", "type"]
+    figures = [*VERDICTS, "coverage"]
+    costs = [vars(result.cost) if with_cost else {} for result in results]  # by the column's name
     rows = []
     for result, cost in zip(results, costs, strict=True):
-        of_types = [("type", name, tally) for name, tally in result.by_type.items() if name]
-        for scope, name, tally in [("all", "", result), *of_types]:
-            rows.append(
-                [
-                    *(criteria.signature, result.collapse, result.control, scope, name),
-                    *(getattr(tally, column) for column in (*VERDICTS, "coverage")),
-                    *cost.values(),
-                ]
-            )
-    return Table(f"Coverage ({criteria})", header, rows, left=5)
+        # The totals have no type, and neither has an example in a corpus without types.
+        tallies = {"": result} | {type_: tally for type_, tally in result.by_type.items() if type_}
+        for type_, tally in tallies.items():
+            scope = "type" if type_ else "all"
+            about = [criteria.signature, result.collapse, result.control, scope, type_]
+            rows.append([*about, *(getattr(tally, figure) for figure in figures), *cost.values()])
+    header = [*names, *figures, *costs[0]]
+    return Table(f"Coverage ({criteria})", header, rows, left=len(names))
 
 
 def _by_type(title: str, results: Sequence[CollapseResult]) -> Table:
@@ -101,7 +100,8 @@ def _by_group(title: str, results: Sequence[CollapseResult]) -> Table:
     def cell(result: CollapseResult, names: Sequence[str]) -> str:
         """The least and the greatest coverage among these types, or one figure if they agree."""
         shares = sorted(share(result.by_type[name].coverage, 3) for name in names)
-        return "–".join(dict.fromkeys([shares[0], shares[-1]]))
+        least, greatest = shares[0], shares[-1]
+        return least if least == greatest else f"{least}–{greatest}"
 
     rows = [
         [group, *(cell(result, names) for result in results)]

@@ -73,6 +73,10 @@ class CollapseResult(Tally):
         """The collapse's name, marked if it is a control."""
         return marked(self.collapse, self.control)
 
+    def agrees_with(self, other: CollapseResult) -> bool:
+        """Whether both collapses give every example the same verdict, at the same cost."""
+        return self.verdicts == other.verdicts and self._cost == other._cost
+
     def counts(self) -> dict[str, Any]:
         """The collapse's name, the count of each verdict, and the coverage."""
         counts = {column: getattr(self, column) for column in (*VERDICTS, "coverage")}

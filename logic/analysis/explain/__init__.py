@@ -6,5 +6,6 @@
 
 The rules decide what fails. This package reads that back, and finds the training examples to quote.
 Read result.py, which has the data and its wording, then explain.py and explainer.py. The explainer
-draws on training.py for witnesses, nearest.py for similar templates, and compounds.py for gate G4.
+has a helper for each sort of failure: positions.py, structure.py and compounds.py. They draw on
+training.py for rows to quote, nearest.py for similar templates, and names.py.
 """

@@ -1,9 +1,14 @@
 """The template or family in training that is most like a test example's.
 
-A *template* is all the addresses of a tree, and a *family* is one address with its children. Either
-is a *piece*. A collapse merges addresses into *classes*, and a piece's *signature* is its classes.
+An *address* is the path of labels to a node, and is a number here. A *template* is all the
+addresses of a tree, and a *family* is one address with its children. Either is a *piece*. A
+*collapse* merges addresses into *classes*, and a piece's *signature* is its classes: as a set, or
+as a multiset if the user asks for that.
 
-This ranking only chooses what an explanation quotes. No gate reads it.
+Signatures are compared as sets of *traits*. Of a set, the traits are its classes. Of a multiset,
+they are numbered copies: the classes 5, 5 and 7 give (5, 0), (5, 1) and (7, 0).
+
+This ranking only chooses what an explanation quotes. No verdict depends on it.
 """
 
 from __future__ import annotations
@@ -15,13 +20,20 @@ from itertools import chain, islice
 
 #: A template, or the children in a family: the number of the address at each position.
 Addresses = tuple[int, ...]
-#: A piece's signature as a set. Under multiset signatures, each copy of a class is a member.
+#: A piece's signature, as the set of its traits.
 _Traits = frozenset[Hashable]
+
+
+def signature_classes(piece: Addresses, class_of: Sequence[int], *, multiset: bool) -> list[int]:
+    """A piece's classes, given each address's. They are repeated only in a multiset."""
+    classes = [class_of[address] for address in piece]
+    return classes if multiset else list(set(classes))
 
 
 class ObservedPieces:
     """The templates or families of the training set, indexed by their classes.
 
+    `counts` says how often training has each piece, and `class_of` gives each address's class.
     Below, addresses 1 and 2 are in one class. So the piece (0, 2) has the classes of (0, 1).
 
     >>> counts, class_of = {(0, 1): 5, (0, 2, 3): 1}, [0, 1, 1, 2]
@@ -40,11 +52,6 @@ class ObservedPieces:
         for piece in sorted(counts, key=lambda piece: -counts[piece]):
             self._pieces_with[self._traits(piece)].append(piece)
 
-    def classes(self, piece: Addresses) -> list[int]:
-        """A piece's classes. They are repeated only if the signature counts copies."""
-        classes = [self._class_of[address] for address in piece]
-        return classes if self._multiset else list(set(classes))
-
     def nearest(self, piece: Addresses, most: int | None = None) -> Addresses | None:
         """The observed piece that differs in the fewest classes, and then in the fewest addresses.
 
@@ -53,22 +60,31 @@ class ObservedPieces:
         """
         if piece in self._counts:
             return piece
-        traits, addresses = self._traits(piece), set(piece)
-        rivals = [traits] if traits in self._pieces_with else self._rivals(traits, most)
-        # Each is len(traits ^ rival) - len(traits), without building that larger set.
-        distances = [len(rival) - 2 * len(traits & rival) for rival in rivals]
-        least = min(distances, default=0)
+        signatures = self._nearest_signatures(self._traits(piece), most)
         candidates = (
-            other
-            for rival, distance in zip(rivals, distances, strict=True)
-            if distance == least
-            for other in self._pieces_with[rival][:most]
+            candidate
+            for signature in signatures
+            for candidate in self._pieces_with[signature][:most]
         )
-        return min(
-            candidates,
-            key=lambda other: (len(addresses ^ set(other)), -self._counts[other], other),
-            default=None,
-        )
+        addresses = set(piece)
+
+        def rank(candidate: Addresses) -> tuple[int, int, Addresses]:
+            differing_addresses = len(addresses ^ set(candidate))
+            return differing_addresses, -self._counts[candidate], candidate
+
+        return min(candidates, key=rank, default=None)
+
+    def _nearest_signatures(self, traits: _Traits, most: int | None) -> list[_Traits]:
+        """The observed signatures that differ from this one in the fewest traits."""
+        if traits in self._pieces_with:
+            return [traits]
+        rivals = self._rivals(traits, most)
+        # The traits that just one of two sets has, counted without building a set of them.
+        distances = [len(traits) + len(rival) - 2 * len(traits & rival) for rival in rivals]
+        least = min(distances, default=0)
+        return [
+            rival for rival, distance in zip(rivals, distances, strict=True) if distance == least
+        ]
 
     def _rivals(self, traits: _Traits, most: int | None) -> Collection[_Traits]:
         """The observed signatures to compare with: all, or else the likeliest to be near.
@@ -92,7 +108,7 @@ class ObservedPieces:
         return signatures
 
     def _traits(self, piece: Addresses) -> _Traits:
-        classes = self.classes(piece)
+        classes = signature_classes(piece, self._class_of, multiset=self._multiset)
         if not self._multiset:
             return frozenset(classes)
         copies = Counter(classes)

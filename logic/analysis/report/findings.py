@@ -7,22 +7,24 @@ the compounds (G4). A collapse lets several addresses count as one class, and wo
 This file reads those judgements back, and decides nothing. A finding is the judgement on one part,
 with its support, which is how often training has the part, and with a training example to quote.
 Many parts get the same finding, so each is listed once, and a part gives its finding's number.
+For instance, `pair_findings[pairs[7]]` is the finding on (address, word) pair number 7.
+
+`HeldExamples` has the page's examples, and numbers their addresses, words, pairs and templates. A
+template is all the addresses of one tree. A witness is a training pair that the page quotes.
 """
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from logic.analysis.explain.explainer import Explainer
+from logic.analysis.report.alike import alike_addresses, alike_words
 from logic.analysis.report.held import HeldExamples, Numbering
 from logic.analysis.report.pieces import PieceFinding, PieceFindings
 from logic.corpus import Example
 from logic.theory.verdicts import Gate, Verdict
-
-#: The search for two members of one class looks at so many addresses or words.
-_MOST_LOOKED_AT = 2_000
 
 
 class PairFinding(NamedTuple):
@@ -99,9 +101,12 @@ class Findings(NamedTuple):
 def findings_under(
     explainer: Explainer, held: HeldExamples, verdicts: list[Verdict], earlier: Sequence[Findings]
 ) -> Findings:
-    """The findings under one collapse. `earlier` has those of the collapses shown before it."""
-    classes = [explainer.address_class(address) for address in held.addresses]
-    kinds = [explainer.word_class(word) for word in held.words]
+    """The findings under the explainer's collapse, whose verdicts on the held examples are given.
+
+    `earlier` has the findings of the collapses that are shown before it.
+    """
+    classes = [explainer.names.address_class(address) for address in held.addresses]
+    kinds = [explainer.names.word_kind(word) for word in held.words]
 
     pair_findings: Numbering[PairFinding] = Numbering()
     pairs = [pair_findings.add(_pair_finding(explainer, held, *pair)) for pair in held.pairs]
@@ -113,15 +118,15 @@ def findings_under(
     compounds, arranged = {}, {}
     for index, example in enumerate(held.examples):
         failing_sort_of_part = explainer.judgement.sort_of(verdicts[index])
-        if failing_sort_of_part is explainer.quotient.compounds:
+        if failing_sort_of_part is explainer.judgement.quotient.compounds:
             compounds[index] = _failing_sites(explainer, example, compound_findings)
             if sentence := _arranged_sentence(explainer, example):
                 arranged[index] = sentence
 
     earlier_classes = [findings.classes for findings in earlier]
     alike = [
-        _two_alike(list(held.addresses), classes, earlier_classes, oddness=_depth),
-        _two_alike(list(held.words), kinds, earlier_classes=[], oddness=_has_other_than_letters),
+        alike_addresses(list(held.addresses), classes, earlier_classes),
+        alike_words(list(held.words), kinds),
     ]
     return Findings(
         verdicts=verdicts,
@@ -139,10 +144,10 @@ def findings_under(
 
 
 def _pair_finding(explainer: Explainer, held: HeldExamples, address: str, word: str) -> PairFinding:
-    support = explainer.support(address, word)
-    best = explainer.evidence(address, word).best(address, word) if support else None
+    support = explainer.positions.support(address, word)
+    best = explainer.positions.evidence(address, word).best(address, word) if support else None
     witness = None if best is None else held.witnesses.add(best)
-    return PairFinding(explainer.gate(address, word), support, witness)
+    return PairFinding(explainer.positions.gate(address, word), support, witness)
 
 
 def _failing_sites(
@@ -167,47 +172,5 @@ def _arranged_sentence(explainer: Explainer, example: Example) -> ArrangedSenten
     ]
     if not arrangements:
         return None
-    (context,) = explainer.encoding.nodes.contexts([example])
+    (context,) = explainer.theory.encoding.nodes.contexts([example])
     return ArrangedSentence(context.alignment.tokens, arrangements)
-
-
-def _two_alike(
-    members: Sequence[str],
-    classes: Sequence[str | None],
-    earlier_classes: Sequence[Sequence[str | None]],
-    oddness: Callable[[str], int],
-) -> tuple[str, str] | None:
-    """Two addresses or words of one class, to show a reader what a collapse does.
-
-    `classes` has each member's class under this collapse, and `earlier_classes` the same for each
-    collapse shown before it. The two are the least odd that the fewest earlier collapses merge.
-    """
-    plainest_first = sorted(range(len(members)), key=lambda index: oddness(members[index]))
-    plainest_of_class: dict[str, int] = {}
-    candidates = []
-    for index in plainest_first[:_MOST_LOOKED_AT]:
-        class_ = classes[index]
-        if class_ in plainest_of_class:
-            candidates.append((plainest_of_class[class_], index))
-        elif class_:
-            plainest_of_class[class_] = index
-    if not candidates:
-        return None
-
-    def times_merged_earlier(candidate: tuple[int, int]) -> int:
-        one, other = candidate
-        return sum(
-            earlier[one] is not None and earlier[one] == earlier[other]
-            for earlier in earlier_classes
-        )
-
-    one, other = min(candidates, key=times_merged_earlier)
-    return members[one], members[other]
-
-
-def _depth(address: str) -> int:
-    return address.count(".")
-
-
-def _has_other_than_letters(word: str) -> bool:
-    return not word.isalpha()

@@ -46,6 +46,16 @@ class Whereabouts(NamedTuple):
     witnesses: list[int]
 
 
+class QuotedWitness(NamedTuple):
+    """A word at an address in training."""
+
+    address: str
+    word: str
+    occurrences: int
+    #: The number of a training example that has it.
+    source: int
+
+
 def sample(test: Sequence[Example], groupings: Iterable[Iterable[Hashable]]) -> list[int]:
     """The indices of the examples to hold: one of each group, and then others at random.
 
@@ -56,6 +66,7 @@ def sample(test: Sequence[Example], groupings: Iterable[Iterable[Hashable]]) -> 
     held: set[int] = set()
     for grouping in groupings:
         group_of = list(grouping)
+        # Each member takes the place of the one before, so a random one of each group remains.
         member_of_group = {group_of[index]: index for index in shuffled}
         held.update(member_of_group.values())
     pairs = {pair for index in held for pair in test[index].positions()}
@@ -82,8 +93,10 @@ class HeldExamples:
         self.sources: Numbering[QuotedRow] = Numbering()
 
         #: For each example, the number of each position's pair, and the number of its template.
-        self.pairs_of = [[self.pairs.add(pair) for pair in each.positions()] for each in examples]
-        self.template_of = [self.templates.add(each.shape.template) for each in examples]
+        self.pairs_of = [
+            [self.pairs.add(pair) for pair in example.positions()] for example in examples
+        ]
+        self.template_of = [self.templates.add(example.shape.template) for example in examples]
         #: For each pair, the numbers of its address and its word.
         self.address_and_word = [
             (self.addresses.add(address), self.words.add(word)) for address, word in self.pairs
@@ -96,13 +109,15 @@ class HeldExamples:
         ]
 
     def _whereabouts(self, word: str) -> Whereabouts:
-        occurrences = self._training.pairs_of(word)
-        commonest = occurrences[:_MOST_ADDRESSES_SHOWN]
-        return Whereabouts(len(occurrences), [self.witnesses.add(each) for each in commonest])
+        seen_pairs = self._training.pairs_of(word)
+        commonest = seen_pairs[:_MOST_ADDRESSES_SHOWN]
+        return Whereabouts(len(seen_pairs), [self.witnesses.add(pair) for pair in commonest])
 
-    def quoted_witnesses(self) -> list[tuple[str, str, int, int]]:
-        """Each witness's address, word and count, and the number of its training example."""
+    def quoted_witnesses(self) -> list[QuotedWitness]:
+        """Each witness with a training example that has it. This adds those to `sources`."""
         return [
-            (witness.address, witness.word, witness.count, self.sources.add(witness.source))
+            QuotedWitness(
+                witness.address, witness.word, witness.count, self.sources.add(witness.source)
+            )
             for witness in self._training.witnesses(self.witnesses)
         ]

@@ -35,40 +35,53 @@ def shown_outcomes(
     """One for each example, or None where the model has no result of that example's own."""
     if model.holds == "accuracies":  # only a figure for each type
         return [None] * len(examples)
-    outcome_of = {outcome.line: outcome for outcome in model.outcomes}
-    # `golds` has one for each outcome, in the same order.
-    gold_of = dict(zip(outcome_of, model.golds, strict=True))
-    return [
-        _shown(outcome_of[example.line], gold_of[example.line], example, model, test)
-        if example.line in outcome_of
-        else None
-        for example in examples
-    ]
+    graded = {
+        outcome.line: (outcome, gold)
+        for outcome, gold in zip(model.outcomes, model.golds, strict=True)
+    }
+    shown: list[ShownOutcome | None] = []
+    for example in examples:
+        if example.line not in graded:
+            shown.append(None)
+            continue
+        outcome, gold = graded[example.line]
+        if outcome.output is None:
+            shown.append(ShownOutcome(bool(outcome.right)))
+        elif example.line in test.outputs:  # the gold is a plain string, as SCAN's actions are
+            shown.append(_shown_string(outcome, outcome.output, gold))
+        else:
+            notation = test.inventory.notation
+            shown.append(_shown_form(outcome, outcome.output, gold, example, model, notation))
+    return shown
 
 
-def _shown(
-    outcome: Outcome, gold: str, example: Example, model: Comparison, test: Corpus
+def _shown_string(outcome: Outcome, output: str, gold: str) -> ShownOutcome:
+    """An output that is compared token by token."""
+    differences = [] if outcome.right else marked_tokens(gold.split(), output.split())
+    return ShownOutcome(bool(outcome.right), outcome.malformed, differences, output, gold)
+
+
+def _shown_form(
+    outcome: Outcome, output: str, gold: str, example: Example, model: Comparison, notation: str
 ) -> ShownOutcome:
-    is_right, output, notation = bool(outcome.right), outcome.output, test.inventory.notation
-    if output is None:
-        return ShownOutcome(is_right)
-    if example.line in test.outputs:  # the gold is a plain string, as SCAN's actions are
-        differences = [] if is_right else marked_tokens(gold.split(), output.split())
-        return ShownOutcome(is_right, outcome.malformed, differences, output, gold)
-
+    """An output that is compared as a logical form or a parse, in the test set's notation."""
     differences = []
-    if not (is_right or outcome.is_unreadable):
-        form = read_output(output, model.notation, example)  # the output, parsed
-        differences = marked_lines(example, form, notation, strict=model.strict)
+    if not (outcome.right or outcome.is_unreadable):
+        parsed_output = read_output(output, model.notation, example)
+        differences = marked_lines(example, parsed_output, notation, strict=model.strict)
     # Dependency parses are long, so only what is graded is shown.
     if are_parses(example, example._replace(form=output), notation):
         gold = _graded_text(gold, model.strict)
         if outcome.is_unreadable:
-            output = "\n".join(line for line in output.split("\n") if not line.startswith("#"))
+            output = _without_comments(output)
         else:
             output = _graded_text(output, model.strict)
-    return ShownOutcome(is_right, outcome.malformed, differences, output, gold)
+    return ShownOutcome(bool(outcome.right), outcome.malformed, differences, output, gold)
 
 
 def _graded_text(parse: str, strict: bool) -> str:
     return "\n".join(" ".join(word) for word in graded_words(parse, strict))
+
+
+def _without_comments(parse: str) -> str:
+    return "\n".join(line for line in parse.split("\n") if not line.startswith("#"))

@@ -13,64 +13,38 @@ from __future__ import annotations
 
 import gc
 import os
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
-from typing import Any, NamedTuple, Protocol
+from functools import partial
+from itertools import chain
+from typing import Any, Protocol
 
 from logic.analysis.audit import Audit, audit
 from logic.analysis.coverage.coverage import Coverage
 from logic.analysis.coverage.coverage import coverage as judge_coverage
-from logic.analysis.coverage.tally import Tally
 from logic.analysis.explain.explain import (
     explain_all,
     explainer_for,
     forget_explainers,
     training_of,
 )
-from logic.analysis.explain.result import Explanation
 from logic.analysis.predict.against import compare
-from logic.analysis.predict.comparison import CollapseScores, Comparison, Score
+from logic.analysis.predict.comparison import CollapseScores, Comparison
 from logic.analysis.predict.grade import Marked
 from logic.analysis.report.audit_lists import AuditList, audit_lists
 from logic.analysis.report.findings import Findings, findings_under
+from logic.analysis.report.heat_map import HeatMap, TypeRow
 from logic.analysis.report.held import HeldExamples, sample
 from logic.analysis.report.outputs import ShownOutcome, shown_outcomes
-from logic.corpus import Example
 from logic.files import telling_name
 from logic.gc_pause import collector_paused
 from logic.presentation import Table, Tabular, marked
 from logic.theory.collapses import CollapseSpec, CollapseText, find, spec_name, split
 from logic.theory.corpora import Corpora
-from logic.theory.theory import Criteria, Theory
-from logic.theory.verdicts import VERDICTS, Verdict
+from logic.theory.theory import Criteria
 
-#: Beyond this many types, the rarest share one row of the heat map.
-MOST_TYPES = 60
-#: A training set with more distinct pairs counts as large.
+#: A training set with more distinct (address, word) pairs counts as large.
 _MANY_PAIRS = 100_000
-
-
-class HeatCell(NamedTuple):
-    """The test examples of one type under one collapse, and a few of them explained."""
-
-    tally: Tally
-    explanations: Sequence[Explanation]
-
-
-class TypeRow(NamedTuple):
-    """A row of the heat map, with one cell for each collapse."""
-
-    name: str
-    cells: Sequence[HeatCell]
-    #: How each model did on the row's examples.
-    scores: Sequence[Score]
-
-    @property
-    def score(self) -> Score | None:
-        """How the first model did."""
-        return self.scores[0] if self.scores else None
 
 
 class FitResult(Protocol):
@@ -94,8 +68,10 @@ class Report(Tabular):
     short_names: Mapping[str, str]
     #: The default collapses that are not shown, each with the one to which it adds nothing.
     left_out: Mapping[str, str]
+    #: The rows of the heat map.
     rows: Sequence[TypeRow]
     audit: Audit
+    #: For each model, its graded results beside the verdicts.
     models: Sequence[Comparison]
     #: The searches for the collapse that best explains a model's results.
     fits: Mapping[str, FitResult]
@@ -108,6 +84,7 @@ class Report(Tabular):
     findings: Sequence[Findings]
     #: For each model, its outcome on each held example.
     outcomes: Sequence[Sequence[ShownOutcome | None]]
+    #: The audit's tables, with the example that each row opens.
     audit_lists: Sequence[AuditList]
 
     @property
@@ -156,10 +133,11 @@ class Report(Tabular):
 
     def to_json(self) -> dict[str, Any]:
         cells = (cell for row in self.rows for cell in row.cells)
+        explanations = (explanation for cell in cells for explanation in cell.explanations)
         models = [model.to_json() for model in self.models]
         return {
             "coverage": self.coverage.to_json(),
-            "explanations": [each.to_json() for cell in cells for each in cell.explanations],
+            "explanations": [explanation.to_json() for explanation in explanations],
             "model": models[0] if models else None,
             "other_models": models[1:],
             "fits": [fit.to_json() for fit in self.fits.values()],
@@ -193,60 +171,45 @@ def report(
     audited = audit(corpora)
 
     test = corpora.test.examples
-    groups = _groups_by_type(test)
-    row_of = {index: row for row, group in enumerate(groups.values()) for index in group}
-    rows_in_order = [row_of[index] for index in range(len(test))]
-    # At least one example of each row with each verdict, under each collapse.
-    held_indices = sample(
-        test, [zip(rows_in_order, result.verdicts, strict=True) for result in coverage]
-    )
+    heat_map = HeatMap(test, explained_per_cell)
+    # The page holds at least one example of each row with each verdict, under each collapse.
+    groupings = [zip(heat_map.row_of, result.verdicts, strict=True) for result in coverage]
+    held_indices = sample(test, groupings)
     held = HeldExamples([test[index] for index in held_indices], training_of(corpora))
 
-    def column(theory: Theory, verdicts: Sequence[Verdict]) -> list[HeatCell]:
-        """One collapse's cells. Explaining all their examples at once is quicker than singly."""
-        chosen = [_most_telling(group, verdicts, explained_per_cell) for group in groups.values()]
-        examples = [test[index] for index in chain.from_iterable(chosen)]
-        explained = iter(explain_all(corpora, theory, examples, under_defaults) if examples else ())
-        return [
-            HeatCell(_tally(group, verdicts), [next(explained) for _ in indices])
-            for group, indices in zip(groups.values(), chosen, strict=True)
-        ]
-
-    columns = []
     findings: list[Findings] = []
     for result in coverage:
         _free_solvers(corpora)
         theory = corpora.theory(specs[result.collapse], criteria)
         held_verdicts = [result.verdicts[index] for index in held_indices]
         findings.append(
-            findings_under(explainer_for(corpora, theory), held, held_verdicts, findings)
+            findings_under(explainer_for(corpora, theory), held, held_verdicts, earlier=findings)
         )
-        columns.append(column(theory, result.verdicts))
+        explain = partial(explain_all, corpora, theory, defaults=under_defaults)
+        heat_map.add_column(result.verdicts, explain)
         forget_explainers(corpora)  # on a treebank, each is as large as the corpus
         gc.collect(0)  # the collector is paused, so free it now
 
-    right_by_line = [{each.line: each.right for each in model.outcomes} for model in comparisons]
-    rows = []
-    for number, (name, group) in enumerate(groups.items()):
-        lines = [test[index].line for index in group]
-        scores = [_score(right, lines) for right in right_by_line]
-        rows.append(TypeRow(name, [cells[number] for cells in columns], scores))
-
     return Report(
         coverage=coverage,
-        summaries={name: " ".join(f.summary for f in find(spec)) for name, spec in specs.items()},
+        summaries={name: _summary(spec) for name, spec in specs.items()},
         short_names=_short_names(specs),
         left_out=left_out,
-        rows=rows,
+        rows=heat_map.rows(comparisons),
         audit=audited,
         models=comparisons,
         fits=fits,
         held=held,
-        row_of=[row_of[index] for index in held_indices],
+        row_of=[heat_map.row_of[index] for index in held_indices],
         findings=findings,
         outcomes=[shown_outcomes(model, held.examples, corpora.test) for model in comparisons],
         audit_lists=audit_lists(audited, corpora.training, held.examples),
     )
+
+
+def _summary(collapse: CollapseSpec) -> str:
+    """The comments at the top of a collapse's rule files."""
+    return " ".join(file.summary for file in find(collapse))
 
 
 def _short_names(specs: Mapping[str, CollapseSpec]) -> dict[str, str]:
@@ -268,37 +231,3 @@ def _free_solvers(corpora: Corpora) -> None:
     if len(corpora.train.pairs) > _MANY_PAIRS:
         corpora.close()
     corpora.database.tidy()
-
-
-def _groups_by_type(test: Sequence[Example]) -> dict[str, list[int]]:
-    """For each row's name, the indices of its examples, the smallest examples first."""
-    sizes = Counter(example.type for example in test)
-    kept = sizes if len(sizes) <= MOST_TYPES else dict(sizes.most_common(MOST_TYPES - 1))
-    row_names = {type_: type_ or "(no type)" for type_ in sorted(kept)}
-    if list(sizes) == [""]:
-        row_names[""] = "all examples"
-    rest = f"({len(sizes) - len(kept):,} rarer types)"
-    groups: dict[str, list[int]] = {name: [] for name in [*row_names.values(), rest]}
-    for index in sorted(range(len(test)), key=lambda index: len(test[index].words)):
-        groups[row_names.get(test[index].type, rest)].append(index)
-    return {name: group for name, group in groups.items() if group}
-
-
-def _tally(group: Iterable[int], verdicts: Sequence[Verdict]) -> Tally:
-    return Tally(**Counter[str](verdicts[index] for index in group))
-
-
-def _most_telling(group: Sequence[int], verdicts: Sequence[Verdict], most: int) -> list[int]:
-    """Examples of each verdict in turn, the failures and the commoner verdicts first."""
-    by_verdict = defaultdict(list)
-    for index in group:
-        by_verdict[verdicts[index]].append(index)
-    order = sorted(VERDICTS, key=lambda each: (each == "admissible", -len(by_verdict[each])))
-    turns = zip_longest(*(by_verdict[verdict][:most] for verdict in order))
-    return [index for turn in turns for index in turn if index is not None][:most]
-
-
-def _score(right_by_line: Mapping[int, float], lines: Iterable[int]) -> Score:
-    """How many of these examples a model gets right, and for how many it has a result."""
-    results = [right_by_line[line] for line in lines if line in right_by_line]
-    return Score(sum(results), len(results))

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from logic import Criteria, Study, demo_paths, report_html
 from logic.analysis.explain.explain import explain_all
-from logic.analysis.report.report import MOST_TYPES
+from logic.analysis.report.heat_map import MOST_TYPES
 from logic.cli.main import main
 from logic.corpus import Tree
 from logic.study import corpora_of
