@@ -3,6 +3,15 @@
 A *theory* is the rules over two corpora, which clingo derives. Here its predicates become facts in
 pyDatalog, so that users can write clauses over them in Python. pyDatalog has no public way to keep
 two contexts or to load facts on demand, so `_make_current` and `_Registry` reach into it.
+
+>>> from logic import Study, demo_paths
+>>> datalog = Study(*demo_paths()).datalog("last")
+>>> datalog.load("agent(Word) <= seen('agent', Word)")
+>>> ("Ines",) in datalog.ask("agent(Word)")
+True
+
+An *address* is a path of labels in a tree. The rules' sigma gives each a *class*, and their tau
+gives each word a *kind*. Both are arbitrary clingo terms.
 """
 
 from __future__ import annotations
@@ -43,7 +52,9 @@ class Datalog:
     def __init__(self, theory: Theory, *, derived: bool = True) -> None:
         self._theory = theory.extended(*_QUERY_FILES)
         documented = dict(entry for file in self._theory.files for entry in file.help.items())
-        defined = {*theory.database.base, *(self._theory.program.definitions if derived else ())}
+        defined = set(theory.database.base)  # the facts
+        if derived:
+            defined.update(self._theory.program.definitions)
         #: What can be named, such as "seen/2", with its parameters and its meaning.
         self.relations: dict[str, Help] = {
             str(predicate): text for predicate, text in documented.items() if predicate in defined
@@ -51,7 +62,7 @@ class Datalog:
         self._lock = threading.RLock()
         #: The contexts that were current before each `with` that is still open.
         self._outer: list[Any] = []
-        outer = _make_current(None)
+        outer = _make_current(None)  # or `Logic()` would replace the caller's context
         try:
             self._logic = Logic()
             registry = _Registry(self._logic.Pred_registry)
@@ -112,15 +123,18 @@ class Datalog:
     def _load_relation(self, relation: str) -> None:
         """Give pyDatalog the atoms of a relation such as "seen/2", as clingo derives them."""
         name, parameters = relation.partition("/")[0], self.relations[relation].parameters
-        columns = [
+        converters = [
             self._class if parameter in _CLASS_NAMES else self._plain for parameter in parameters
         ]
         rows = [
-            [pyEngine.Term_of(convert(value)) for convert, value in zip(columns, row, strict=True)]
+            [
+                pyEngine.Term_of(convert(value))
+                for convert, value in zip(converters, row, strict=True)
+            ]
             for row in self._theory.terms(name, len(parameters))
         ]
         predicate = pyEngine.insert(pyEngine.Pred(name, len(parameters)))
-        predicate.prearity = len(parameters)
+        predicate.prearity = len(parameters)  # it is a relation, and no function such as f[X]
         for row in rows:
             pyEngine.assert_(pyEngine.Clause(pyEngine.Literal(predicate, row), []))
 

@@ -1,11 +1,16 @@
 """A collapse with the rules that a user has typed over it, as one collapse file.
 
-A collapse file derives sigma(Address, Class) and tau(Word, Kind), its *exports*, and perhaps
-compound(Site, Term). Each address and word must get one class at most.
+A *collapse* is rule files that say what counts as the same. They derive the *maps* sigma(Address,
+Class) and tau(Word, Kind), listed in `EXPORTS`, and perhaps compound(Site, Term), a combination of
+words. Each address and word must get one class at most.
 
 Suppose that `sigma(A, mod) :- last(A, "nmod_in").` is typed over the collapse `last`. Both then
-give those addresses a class, and the typed rule must win. So its head becomes `typed_sigma`, the
-collapse's `sigma` becomes `earlier_sigma`, and two rules of precedence derive `sigma` from them.
+give those addresses a class, and the typed rule must win. So the result is:
+
+    typed_sigma(A, mod)      :- last(A, "nmod_in").
+    earlier_sigma(A, Label)  :- last(A, Label).
+    sigma(X, Class)          :- typed_sigma(X, Class).
+    sigma(X, Class)          :- earlier_sigma(X, Class), not typed_sigma(X, _).
 """
 
 from __future__ import annotations
@@ -23,6 +28,7 @@ from logic.theory.collapses import (
     EXPORTS,
     GIVEN,
     INVOLVES,
+    PRECEDENCE_FILE,
     READABLE,
     Collapse,
     tagged_exports,
@@ -31,9 +37,11 @@ from logic.theory.collapses import (
 from logic.theory.rule_text import comment, declarations, rule_lines
 from logic.theory.sites import SITES
 
-#: The file name that the rules of precedence are given.
-_GLUE = "precedence"
-_HEADINGS = {TYPED: "Typed", _GLUE: "Typed rules come first; the earlier ones decide the rest."}
+#: In a saved file, the comments above the rules that come from no real file.
+_HEADINGS = {
+    TYPED: "Typed",
+    PRECEDENCE_FILE: "Typed rules come first; the earlier ones decide the rest.",
+}
 _PRECEDENCE = """
 {name}(X, Class) :- typed_{name}(X, Class).
 {name}(X, Class) :- earlier_{name}(X, Class), not typed_{name}(X, _).
@@ -47,25 +55,21 @@ def edited(
 
     Added rules share the collapse's own predicates, so `core("xcomp").` extends `arg`.
     """
-    original = list(_in_one_namespace(collapse.files, retracted))
-    beneath = original  # the rules that the added ones override
-    for export in EXPORTS:
-        if _any_derives(added, export) and _any_derives(beneath, export):
-            earlier = {export: export._replace(name=f"earlier_{export.name}")}
-            beneath = [statement.renamed(earlier) for statement in beneath]
-            beneath += parse.parse(_PRECEDENCE.format(name=export.name), _GLUE).statements
-            added = [_as_typed(statement, export) for statement in added]
-    program = Program([*added, *beneath])
-    makes_compounds = not program.needs(COMPOUND).isdisjoint(SITES)
-    outputs = [*EXPORTS, COMPOUND, INVOLVES] if makes_compounds else [*EXPORTS]
-    behind_outputs = set(program.slice(outputs))
-    relevant = [statement for statement in added if statement in behind_outputs]
-    some_retracted = len(original) < len(list(_in_one_namespace(collapse.files, ())))
-    return (*relevant, *beneath) if relevant or some_retracted else None
+    in_force = list(_in_one_namespace(collapse.files, retracted))
+    some_are_retracted = len(in_force) < len(list(_in_one_namespace(collapse.files, ())))
+    for map_ in EXPORTS:
+        if _any_derives(added, map_) and _any_derives(in_force, map_):
+            added = [_as_typed(rule, map_) for rule in added]
+            in_force = _as_overridden(in_force, map_)
+    behind_outputs = _behind_outputs(Program([*added, *in_force]))
+    relevant = [rule for rule in added if rule in behind_outputs]
+    if not (relevant or some_are_retracted):
+        return None
+    return (*relevant, *in_force)
 
 
 def as_text(statements: Sequence[Statement], title: str) -> str:
-    """A collapse file with these rules."""
+    """A collapse file with these rules, under a comment for each file that they come from."""
     sections = [comment(title)]
     for file, group in groupby(statements, lambda statement: statement.file):
         sections.append(comment(_HEADINGS.get(file) or f"From {file}") + rule_lines(group))
@@ -76,35 +80,56 @@ def _any_derives(statements: Sequence[Statement], predicate: Predicate) -> bool:
     return any(predicate in statement.heads for statement in statements)
 
 
-def _as_typed(statement: Statement, export: Predicate) -> Statement:
-    """The statement with its head, but not its body, renamed."""
-    if export not in statement.heads:
-        return statement
-    if not statement.normal:
-        raise RuleError(f"a typed rule for {export.name} must have one atom as its head")
-    typed = export._replace(name=f"typed_{export.name}")
-    before_head, _, *rest = statement.pattern
-    pattern = (before_head, typed, *rest)
-    return statement._replace(pattern=pattern, heads=frozenset([typed]))
+def _typed(map_: Predicate) -> Predicate:
+    return map_._replace(name=f"typed_{map_.name}")
+
+
+def _earlier(map_: Predicate) -> Predicate:
+    return map_._replace(name=f"earlier_{map_.name}")
+
+
+def _as_typed(rule: Statement, map_: Predicate) -> Statement:
+    """An added rule with the map renamed in its head, but not in its body."""
+    if map_ not in rule.heads:
+        return rule
+    if not rule.normal:
+        raise RuleError(f"a typed rule for {map_.name} must have one atom as its head")
+    before_head, _head, *rest = rule.pattern  # its text, cut at the names of its predicates
+    pattern = (before_head, _typed(map_), *rest)
+    return rule._replace(pattern=pattern, heads=frozenset([_typed(map_)]))
+
+
+def _as_overridden(rules: Sequence[Statement], map_: Predicate) -> list[Statement]:
+    """The collapse's rules with the map renamed, and the two rules of precedence."""
+    precedence = parse.parse(_PRECEDENCE.format(name=map_.name), PRECEDENCE_FILE)
+    return [*(rule.renamed({map_: _earlier(map_)}) for rule in rules), *precedence.statements]
+
+
+def _behind_outputs(program: Program) -> set[Statement]:
+    """The rules on which the maps and the compounds depend."""
+    # Unless it depends on sites, the places where words combine, compound/2 is only a helper.
+    makes_compounds = not program.needs(COMPOUND).isdisjoint(SITES)
+    outputs = [*EXPORTS, COMPOUND, INVOLVES] if makes_compounds else [*EXPORTS]
+    return set(program.slice(outputs))
 
 
 def _in_one_namespace(
     files: Sequence[RuleFile], retracted: Collection[Statement]
 ) -> Iterator[Statement]:
-    """The files' statements. A private predicate whose name is taken gets a prime, as in core'."""
-    taken = {
-        Predicate(f"{layer}_{export.name}", 2)
-        for export in EXPORTS
-        for layer in ("typed", "earlier")
-    }
-    taken.update(*map(tagged_exports, files))
+    """The files' rules, fit to stand in one file. If two have a `core`, the second's is `core'`.
+
+    Each file's compound/2 is renamed too, and `tagging_rules` derive the real one from it.
+    """
+    taken = {*map(_typed, EXPORTS), *map(_earlier, EXPORTS)}
+    for file in files:
+        taken.update(tagged_exports(file))
     for file in files:
         names = {}
-        for predicate in sorted(file.defines - {*EXPORTS, *READABLE, CONSTRAINT}):
-            free = predicate
-            while free in taken or (free != predicate and free in file.defines):
-                free = free._replace(name=f"{free.name}'")
-            names[predicate] = free
-            taken.add(free)
+        for helper in sorted(file.defines - {*EXPORTS, *READABLE, CONSTRAINT}):
+            name = helper
+            while name in taken or name in file.defines - {helper}:
+                name = name._replace(name=f"{name.name}'")
+            names[helper] = name
+            taken.add(name)
         yield from (rule.renamed(names) for rule in file.statements if rule not in retracted)
         yield from tagging_rules(file, names)

@@ -1,4 +1,11 @@
-"""Parsed rules and comments as the text of a rule file, for all that write one."""
+"""Parsed rules and comments as the text of a rule file, for all that write one.
+
+>>> from logic.solver.parse import parse
+>>> rules = parse("p(X) :- q(X,Y), not r(Y).", "f.lp").statements
+>>> print(rule_lines(rules) + declarations(rules, given=[Predicate("q", 2)]), end="")
+p(X) :- q(X, Y); not r(Y).
+#defined r/1.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +18,7 @@ from logic.solver.statement import Predicate, Statement, render
 #: What each predicate is to be called in the file.
 Naming = Callable[[Predicate], str]
 
+#: A string, so that the commas in it are passed over, or a comma with no space after it.
 _STRING_OR_COMMA = re.compile(r'"(?:[^"\\]|\\.)*"|,(?! )')
 
 
@@ -26,7 +34,7 @@ def comment(text: str) -> str:
 
 
 def rule_lines(statements: Iterable[Statement], name: Naming = lambda p: p.name) -> str:
-    """One rule to a line."""
+    """One rule to a line, as clingo prints it, but with a space after each comma."""
     return "".join(f"{_spaced(render(statement.pattern, name))}\n" for statement in statements)
 
 

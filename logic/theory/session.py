@@ -4,7 +4,16 @@ This is what the REPL works on. The base `Session` keeps a *workspace*, which is
 has typed, loaded or retracted, and calls `assemble` to make a program of it after each change. Here
 that program is a *theory*: the shipped rules, which give each test example a verdict, under a
 *collapse* (rule files whose sigma merges addresses and whose tau merges words) and *criteria* (how
-strictly training must show each thing). The other overrides let users write addresses as paths.
+strictly training must show each thing).
+
+>>> from logic import Study, demo_paths
+>>> session = Study(*demo_paths()).session("last")
+>>> _ = session.add('sigma(A, participant) :- last(A, ("agent"; "theme")).')
+>>> {(change.before, change.after) for change in session.changes()}
+{('G3', 'admissible')}
+
+An *address* is a place in a tree. The rules know it as a term such as addr(2), and users as its
+*path* of labels, such as "agent.nmod_in". `show` and `is_path` translate between the two.
 """
 
 from __future__ import annotations
@@ -24,7 +33,7 @@ from logic.solver.interactive.workspace import Assembly, Workspace
 from logic.solver.statement import Predicate, RuleFile, Statement
 from logic.solver.terms import Compound, Value, quote
 from logic.theory import collapses
-from logic.theory.collapses import EXPORTS, Collapse, CollapseSpec
+from logic.theory.collapses import SIGMA, TAU, Collapse, CollapseSpec
 from logic.theory.corpora import Corpora
 from logic.theory.edited_collapse import as_text, edited
 from logic.theory.sites import TOKEN
@@ -58,7 +67,7 @@ class StudyWorkspace(Workspace):
 
     collapse: Collapse
     criteria: Criteria
-    #: For each of the collapse's files, what `reload` reads.
+    #: For each of the collapse's files, the name or path under which `reload` finds it.
     parts: tuple[CollapseSpec, ...]
 
 
@@ -106,7 +115,7 @@ class StudySession(Session):
         collapse of words. A file that derives compounds is joined to the collapse.
         """
         loaded = self._read(path)
-        maps = loaded.defines & EXPORTS.keys()  # sigma, tau, both or neither
+        maps = loaded.defines & {SIGMA, TAU}
         if not (maps or collapses.derives_compounds(loaded)):
             return super().load(path)
         files = zip(self.workspace.parts, self.workspace.collapse.files, strict=True)
@@ -125,11 +134,12 @@ class StudySession(Session):
     def changes(self) -> list[Change]:
         """The examples whose verdict differs from what it was before the last change."""
         with self._working():
-            old, new = (
+            # The database names a predicate after all the rules that it depends on.
+            old_name, new_name = (
                 self.database.require(theory.program, [_VERDICT])[_VERDICT]
                 for theory in (self._before, self.theory)
             )
-            if old == new:  # the database gives both one name, so the same rules derive them
+            if old_name == new_name:
                 return []
             before, after = _verdicts(self._before), _verdicts(self.theory)
         return [
@@ -146,33 +156,44 @@ class StudySession(Session):
                 "nothing that was typed changes the collapse",
                 hint='first type a rule such as: sigma(A, mod) :- last(A, "nmod_in").',
             )
-        read = [*self.corpora.inputs, *collapses.files_of(self.workspace.parts)]
-        with writing(path, [*read, *(file.name for file in self.workspace.loaded)]) as out:
+        not_to_overwrite = [
+            *self.corpora.inputs,
+            *collapses.files_of(self.workspace.parts),
+            *(file.name for file in self.workspace.loaded),
+        ]
+        with writing(path, not_to_overwrite) as out:
             out.write(as_text(rules, f"Rules typed over {self.workspace.collapse.name}."))
         saved = {rule.line for rule in rules if rule.file == TYPED}
         return [rule for rule in self.workspace.typed if rule.line not in saved]
 
+    # What the base `Session` leaves to a subclass.
+
     def assemble(self, workspace: Workspace) -> StudyAssembly:
+        """The theory under the workspace's collapse and criteria, with the user's rules."""
         assert isinstance(workspace, StudyWorkspace)
         collapse, added = workspace.collapse, workspace.statements
         # Added rules that bear on sigma, tau or a compound become part of the collapse.
-        rules = edited(collapse, added, workspace.retracted)
-        if rules is not None:
-            collapse = _linked(collapse, rules, workspace.declared)
+        edited_rules = edited(collapse, added, workspace.retracted)
+        if edited_rules is not None:
+            collapse = _linked(collapse, edited_rules, workspace.declared)
         theory = Theory(
             self.database, self.corpora.encoding, collapse, workspace.criteria, _QUERY_FILES
         )
         # The other added rules stand beside the theory, and may read the collapse's predicates.
         aliases = _aliases(collapse, theory)
-        of_collapse = {*EXPORTS, *aliases}
+        of_collapse = {SIGMA, TAU, *aliases}
         beside = [
             rule.renamed(aliases)
             for rule in added
-            if not rule.heads & of_collapse and rule not in (rules or ())
+            if not rule.heads & of_collapse and rule not in (edited_rules or ())
         ]
         theory = theory.extended(statements=beside)
         return StudyAssembly(
-            theory.program, [*collapse.files, *theory.files], aliases, theory, rules
+            program=theory.program,
+            files=[*collapse.files, *theory.files],
+            aliases=aliases,
+            theory=theory,
+            edited=edited_rules,
         )
 
     def check(self, assembly: Assembly) -> None:
@@ -195,20 +216,24 @@ class StudySession(Session):
         return self.corpora.encoding.readable(value)
 
     def gloss(self, fact: Atom) -> str:
-        """A token is shown in its sentence."""
+        """A fact token(Node, Index) is shown with its sentence."""
         node = fact.arguments[0] if fact.predicate == TOKEN else None
         return self.corpora.encoding.nodes.in_sentence(node) if isinstance(node, int) else ""
 
     def is_path(self, parameter: str, text: str) -> bool:
-        """A string is a path where an address is wanted, or a class that is that very address."""
+        """Whether a typed string stands for an address. `parameter` is its argument's name.
+
+        It does where an address is wanted. Where a class is wanted, it does if that address is
+        itself a class, as every address is when nothing is merged.
+        """
         encoding = self.corpora.encoding
         if text not in encoding.address_number:
             if parameter in _ADDRESS_NAMES:
                 hint = did_you_mean(quote(text), map(quote, encoding.paths[:10_000]))
                 raise RuleError(f"neither corpus has the address {quote(text)}", hint=hint)
             return False
-        if parameter in _CLASS_NAMES:  # under id, a class is an address
-            is_a_class = Predicate("sigma", 2), f"(_,{encoding.address(text)})"
+        if parameter in _CLASS_NAMES:
+            is_a_class = SIGMA, f"(_,{encoding.address(text)})"
             question = Question(terms=(), body=[is_a_class])
             (answers,) = self.database.ask(self.theory.program, [question])
             return bool(answers)
@@ -240,7 +265,10 @@ class StudySession(Session):
 
 
 def _aliases(collapse: Collapse, theory: Theory) -> dict[Predicate, Predicate]:
-    """The collapse's private predicates, by the plain names that the theory leaves free."""
+    """Lets queries say `core` for the core/1 that is private to a collapse's file, its `scope`.
+
+    A name that the shipped rules use is not given away.
+    """
     taken = {predicate for file in theory.files for predicate in file.defines}
     used = {predicate for rule in collapse.statements for predicate in rule.heads | rule.reads}
     private = {predicate._replace(scope=""): predicate for predicate in used if predicate.scope}

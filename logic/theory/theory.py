@@ -5,8 +5,13 @@ labels) to classes, tau maps words to kinds, and a compound file names combinati
 *sites*, such as a word with its parent. `Criteria` choose the other shipped files. A `Theory` joins
 them all into one `Program`, which a `Database` grounds predicate by predicate, on demand.
 
-A collapse may be the user's, so it is checked before it is relied on. `check` asks whether sigma
-and tau are functions, and `check_effect` whether each file's rules apply at all.
+>>> from logic import Study, demo_paths
+>>> theory = Study(*demo_paths()).theory("last", Criteria(min_support=2))
+>>> dict(theory.rows("sigma", 2))["agent.nmod_in"]
+'nmod_in'
+
+A *shortcut* is Python, or a smaller input, that gives the same result as some rules. Users may edit
+any rule, so the properties here say which shortcuts are allowed.
 """
 
 from __future__ import annotations
@@ -16,24 +21,23 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import get_args
 
-from logic.errors import KanlogError, RuleError
+from logic.errors import KanlogError
 from logic.solver.database import Database
 from logic.solver.program import Program
-from logic.solver.statement import Predicate, RuleFile, Statement, given
-from logic.solver.terms import Row, Value, term
-from logic.theory.collapses import COMPOUND, EXPORTS, SIGMA, TAU, Collapse
+from logic.solver.statement import Predicate, Statement, given
+from logic.solver.terms import Row, Value
+from logic.theory.collapses import COMPOUND, Collapse
+from logic.theory.collapses.checks import CollapseChecks
 from logic.theory.defaults import SignatureKind as SignatureKind
 from logic.theory.defaults import defaults_of, notation_of
 from logic.theory.encoding import Encoding
-from logic.theory.sites import SITE_KINDS, SITES, TOKEN
+from logic.theory.sites import SITE_KINDS
 from logic.theory.unedited import is_unedited
 
-_SIGMA_FAULT, _TAU_FAULT = Predicate("sigma_fault", 1), Predicate("tau_fault", 1)
-_QUOTE_STRINGS = (
-    'labels and words are strings, as in last(A, "agent"); attributes may need --lexicon'
-)
-#: Under --ordered these can reach classes times words, so the limits apply to their rules.
-_ORDERED = {Predicate(name, 2) for name in ("ordered_lan", "draws_on", "allows")}
+#: Under --ordered these can reach classes times words. So their rules are not trusted to finish, as
+#: other shipped rules are, but run under the limits on time and memory.
+_LARGE_IF_ORDERED = {Predicate(name, 2) for name in ("ordered_lan", "draws_on", "allows")}
+#: The shipped files that every theory has.
 _CORE = (
     "corpus.lp",
     "addresses.lp",
@@ -59,11 +63,12 @@ _BY_LAST_LABEL = {
 class Criteria:
     """What training must show, beside the collapse, for an example to be admissible."""
 
-    #: None stands for the notation's default. A result's criteria always name the signature.
+    #: How the shapes of trees are compared. None stands for the default of the corpus's notation.
+    #: A result's criteria always name the signature.
     signature: SignatureKind | None = None
-    #: The occurrences that each pair and signature needs.
+    #: How often training must have each shape, each kind of word in a class, and each compound.
     min_support: int = 1
-    #: Whether words also flow from a class to those that it precedes.
+    #: Whether a class also takes the words of the classes above it in training's trees.
     ordered: bool = False
 
     def __post_init__(self) -> None:
@@ -87,11 +92,12 @@ class Criteria:
     @property
     def rule_files(self) -> tuple[str, ...]:
         """The shipped files that decide under these criteria."""
-        extension = ["extensions/plain.lp"]
         if self.ordered:
             extension = ["extensions/graded.lp", "extensions/ordered.lp", "queries/order.lp"]
         elif self.min_support > 1:
             extension = ["extensions/graded.lp", "extensions/own_class.lp"]
+        else:
+            extension = ["extensions/plain.lp"]
         return (*_CORE, f"signatures/{self.signature}.lp", *extension)
 
 
@@ -99,6 +105,7 @@ class Theory:
     """A program whose predicates are derived when they are first read.
 
     Get one from `Study.theory`. Theories of one study share whatever they have in common.
+    `encoding` numbers the corpora. The last two arguments are for `extended` to give.
     """
 
     def __init__(
@@ -118,19 +125,25 @@ class Theory:
         self._more_files, self._more_statements = tuple(more_files), tuple(more_statements)
         #: The worker's count of starts when the collapse was checked. A new process checks again.
         self._checked_at_start = 0
-        self.files = [*map(database.shipped, dict.fromkeys([*criteria.rule_files, *more_files]))]
+        names = dict.fromkeys([*criteria.rule_files, *more_files])
+        #: The shipped files, beside those of the collapse.
+        self.files = [database.shipped(name) for name in names]
 
     @cached_property
     def program(self) -> Program:
-        ours = [statement for file in self.files for statement in file.statements]
+        """All the rules, with the facts of those kinds of site that they read."""
+        shipped = [rule for file in self.files for rule in file.statements]
         if self.criteria.ordered:
-            ours = [s._replace(trusted=False) if s.heads & _ORDERED else s for s in ours]
+            shipped = [
+                rule._replace(trusted=False) if rule.heads & _LARGE_IF_ORDERED else rule
+                for rule in shipped
+            ]
         settings = given("min_support", [(self.criteria.min_support,)])
-        statements = [*self.collapse.statements, *ours, *settings, *self._more_statements]
+        rules = [*self.collapse.statements, *shipped, *settings, *self._more_statements]
         # Sites are costly to count, so only the kinds that the collapse or added rules read are.
         readers = [*self.collapse.statements, *self._more_statements]
         kinds = _site_kinds({predicate for rule in readers for predicate in rule.reads})
-        return Program(statements, self.encoding.sites_of(kinds).facts)
+        return Program(rules, self.encoding.sites_of(kinds).facts)
 
     @cached_property
     def is_unedited(self) -> bool:
@@ -140,8 +153,10 @@ class Theory:
     @cached_property
     def sees_last_labels_only(self) -> bool:
         """Whether sigma is a shipped one that treats all addresses with one last label alike."""
-        files = self.collapse.address_files
-        return self.is_unedited and all(f.name in _BY_LAST_LABEL and is_unedited(f) for f in files)
+        return self.is_unedited and all(
+            file.name in _BY_LAST_LABEL and is_unedited(file)
+            for file in self.collapse.address_files
+        )
 
     @cached_property
     def sigma_program(self) -> Program:
@@ -160,17 +175,13 @@ class Theory:
         """The kinds of site that the compounds are made of."""
         return _site_kinds(self.program.needs(COMPOUND))
 
-    @cached_property
-    def compound_rules(self) -> list[Statement]:
-        """The collapse's rules that come after sigma and tau."""
-        needs, after_maps = self.program.needs, {*SITES, *EXPORTS}
-        return [s for s in self.collapse.statements if any(needs(h) & after_maps for h in s.heads)]
-
     def extended(
         self, *files: str, statements: Iterable[Statement] = (), **facts: Iterable[Sequence[Value]]
     ) -> Theory:
         """This theory with more shipped rule files, more statements, and facts by predicate."""
-        added = [*statements, *(s for name, rows in facts.items() for s in given(name, rows))]
+        added = list(statements)
+        for name, rows in facts.items():
+            added += given(name, rows)
         return Theory(
             self.database,
             self.encoding,
@@ -204,105 +215,32 @@ class Theory:
 
     def check(self) -> None:
         """Ground the collapse alone, under the limits, and raise unless it gives two functions."""
-        database = self.database
-        with database.lock:
-            if database.worker.running and self._checked_at_start == database.worker.starts:
-                return
-            rules = [rule for rule in self.collapse.statements if rule not in self.compound_rules]
-            of_sigma = {file.name for file in self.collapse.address_files}
-            sigma_rules = [rule for rule in rules if rule.file in of_sigma]
-            other_rules = [rule for rule in rules if rule.file not in of_sigma]
-            self._check_map(self.sigma_program, sigma_rules, _SIGMA_FAULT)
-            self._check_map(self.program, other_rules, _TAU_FAULT)
-            self._checked_at_start = database.worker.starts
+        worker = self.database.worker
+        with self.database.lock:
+            if not (worker.running and self._checked_at_start == worker.starts):
+                self._checks.check_maps()
+                self._checked_at_start = worker.starts
 
     def check_effect(self) -> None:
-        """Raise if a file's rules never fire, which would pass `id` off under the file's name."""
-        for file in self.collapse.files:
-            if file in self.collapse.compound_files:
-                self._check_compounds(file)
-            if not (exports := [export for export in EXPORTS if export in file.defines]):
-                continue
-            with self.database.lock:
-                self.check()
-                programs = {SIGMA: self.sigma_program, TAU: self.program}
-                if any(self.database.rows(programs[e], EXPORTS[e], limit=1) for e in exports):
-                    continue
-            raise RuleError(
-                f"no rule for {' or '.join(e.name for e in exports)} applies to these corpora",
-                file=file.name,
-                line=min((s.line for s in file.statements if s.heads & {*exports}), default=None),
-                hint=_QUOTE_STRINGS,
-            )
+        """Like `check`, and also raise if some file of the collapse does nothing here."""
+        with self.database.lock:
+            self.check()
+            self._checks.check_effect()
 
     def refuse_compounds(self, job: str) -> None:
-        """Raise if there are any, for a job that sees each position alone."""
+        """Raise if the collapse has a compound file. `job` says what sees each word alone."""
         if files := self.collapse.compound_files:
             hint = f"leave out {files[0].name}"
             raise KanlogError(f"{job}, and cannot take compounds", hint=hint)
 
-    def _check_map(self, program: Program, rules: Iterable[Statement], faults: Predicate) -> None:
-        """Ground these rules, and raise for the first fault that rules/collapse.lp finds."""
-        self.database.require(program, {faults}.union(*(rule.heads for rule in rules)))
-        if rows := self.database.rows(program, faults, limit=1):
-            ((fault,),) = rows
-            raise self._fault(fault.name, fault.arguments)
-
-    def _check_compounds(self, file: RuleFile) -> None:
-        """Raise if a compound file cannot apply here, or gives a compound to what is no site."""
-        own = COMPOUND._replace(scope=file.name)
-        if TOKEN in self.program.needs(own) and not self.encoding.nodes.has_tokens:
-            raise RuleError(
-                "the file reads the order of words, and no word of a test form is in a sentence",
-                file=file.name,
-                hint="`kanlog show` draws which token spells each word; "
-                "name the column of sentences with --sentence-column",
-            )
-        if file.name.startswith("rules/compounds/"):
-            return  # a corpus may well have no siblings, so these need not apply
-        line = min(statement.line for statement in file.statements if COMPOUND in statement.heads)
-        with self.database.lock:
-            self.check()
-            self.database.require(self.program, {h for s in self.compound_rules for h in s.heads})
-            if not self.database.rows(self.program, own, limit=1):
-                cause, hint = "no rule for compound applies to these corpora", _QUOTE_STRINGS
-            elif wrong := self.database.rows(self.program, Predicate("no_site", 1), limit=1):
-                ((subject,),) = wrong
-                cause = f"compound is given to {term(self.encoding.readable(subject))}, no site"
-                hint = "its first argument must be the first of under/4, beside/6 or node/3"
-            else:
-                return
-        raise RuleError(cause, file=file.name, line=line, hint=hint)
-
-    def _fault(self, fault: str, row: Row) -> RuleError:
-        """The error for a fault such as two_classes(Address, Class, Other), at the rule to blame.
-
-        `row` has the fault's arguments: what is mapped, and then the one or two classes given it.
-        """
-        from logic.solver.interactive.prover import Prover
-
-        subject, *classes = row
-        function = SIGMA if fault in ("no_address", "two_classes") else TAU
-        prover = Prover(self.database, self.program)
-        rules = [prover.rule_for(EXPORTS[function], (subject, each)) for each in classes]
-        shown, *shown_classes = (term(self.encoding.readable(value)) for value in row)
-        rules.sort(key=lambda rule: rule.line)
-        first, last = rules[0], rules[-1]
-        if fault == "no_address":
-            cause = f"sigma maps {shown}, which is no address"
-            hint = f"addresses are not strings; write: sigma(A, ...) :- path(A, {shown})."
-        elif fault == "no_word":
-            cause = f"tau maps {shown}, which is no word"
-            hint = 'words are strings in double quotes, such as "cake"'
-        else:
-            cause = f"{function.name} gives {shown} two classes, {' and '.join(shown_classes)}"
-            thing = "address" if function == SIGMA else "word"
-            hint = (
-                f'a collapse must give each {thing} one class; does line {last.line} need a "not"?'
-            )
-        return RuleError(cause, file=first.file, line=first.line, hint=hint)
+    @cached_property
+    def _checks(self) -> CollapseChecks:
+        return CollapseChecks(
+            self.database, self.encoding, self.collapse, self.program, self.sigma_program
+        )
 
 
 def _site_kinds(predicates: Collection[Predicate]) -> tuple[Predicate, ...]:
     """The kinds of site of which some of these predicates tell."""
-    return tuple(dict.fromkeys(kind for told, kind in SITE_KINDS.items() if told in predicates))
+    kinds = (kind for predicate, kind in SITE_KINDS.items() if predicate in predicates)
+    return tuple(dict.fromkeys(kinds))

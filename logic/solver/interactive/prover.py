@@ -30,8 +30,8 @@ from logic.solver.interactive.inference import (
     written_rules,
 )
 from logic.solver.program import Program
-from logic.solver.statement import Predicate, Statement
-from logic.solver.terms import Row, Value, term
+from logic.solver.statement import Statement
+from logic.solver.terms import Row, term
 
 #: A proof is cut off once it has explained this many atoms.
 MOST_ATOMS = 500
@@ -51,10 +51,9 @@ class Prover:
         (answers,) = self._ask([Question(terms=(), body=[literal])])
         return bool(answers)
 
-    def rule_for(self, predicate: Predicate, arguments: tuple[Value, ...]) -> Statement:
-        """A rule that derives an atom. The atom must hold, and be no base fact."""
-        atom = Atom(predicate, arguments)
-        return next(step.rule for step in self._steps([atom])[atom] if step.rule)
+    def step_for(self, atom: Atom) -> Inference:
+        """One way to derive an atom, which must hold."""
+        return self._steps([atom])[atom][0]
 
     def why(self, goal: Atom, fast_paths: bool) -> dict[Atom, Inference]:
         """A step for the goal, which must hold, and for the positive premises of each step.

@@ -9,7 +9,8 @@ A collapse is one or more files, joined as in `arg+tau`. It takes three steps to
 ['rules/collapses/arg.lp', 'rules/collapses/tau.lp']
 
 finding.py goes from names to texts, contract.py says what a file may read and derive, and
-linking.py joins the files. docs/collapses.md is the manual for those who write one.
+linking.py joins the files. checks.py finds the faults that show only when the rules are run.
+docs/collapses.md is the manual for those who write a collapse.
 """
 
 from logic.theory.collapses.contract import (
@@ -17,6 +18,7 @@ from logic.theory.collapses.contract import (
     EXPORTS,
     GIVEN,
     INVOLVES,
+    PRECEDENCE_FILE,
     READABLE,
     SIGMA,
     TAU,
@@ -40,6 +42,7 @@ __all__ = [
     "EXPORTS",
     "GIVEN",
     "INVOLVES",
+    "PRECEDENCE_FILE",
     "READABLE",
     "SIGMA",
     "TAU",

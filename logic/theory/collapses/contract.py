@@ -38,6 +38,8 @@ READABLE = frozenset(
 )
 #: What the rules for compounds may read without defining it.
 GIVEN = frozenset({*READABLE, *SITES, *EXPORTS})
+#: The file name of the rules that put a typed map before that of a file: see edited_collapse.py.
+PRECEDENCE_FILE = "precedence"
 
 
 class FileRules(NamedTuple):

@@ -147,6 +147,28 @@ def test_a_faulty_compound_file_is_refused_with_its_line(study, text, cause):
         study.coverage(CollapseText("my.lp", text))
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("compound(W, S) :- under(S, P, A, W).", "no site"),
+        ('compound(S, W) :- under(S, "nothing", A, W).', "no rule for compound applies"),
+    ],
+)
+def test_a_users_folder_may_be_named_like_the_shipped_one(
+    study, text, cause, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rules" / "compounds").mkdir(parents=True)
+    (tmp_path / "rules" / "compounds" / "my.lp").write_text(text)
+    with pytest.raises(RuleError, match=f"(?s)my.lp:1: .*{cause}"):
+        study.coverage("rules/compounds/my.lp")
+
+
+def test_a_shipped_compound_need_not_apply():
+    with Study(examples(["f(a)"]), examples(["f(a)"])) as study:
+        assert study.coverage("sibling")["sibling"].verdicts == ("admissible",)
+
+
 def test_a_node_with_very_many_children_meets_the_limit_of_siblings_alone():
     wide = [Tree("f", [("1", Tree(f"w{n}")) for n in range(5000)]).example()]
     with Study(wide, wide) as study:

@@ -167,6 +167,14 @@ def test_a_failed_change_leaves_the_session_as_it_was(demo):
     assert len(session.workspace.typed) == 1
 
 
+def test_a_clash_of_typed_rules_is_blamed_on_those_rules(demo):
+    session = demo.session("last")
+    session.add("helper(1). helper(2).")
+    session.add('sigma(A, doer) :- last(A, "agent").')
+    with pytest.raises(KanlogError, match=r"(?s)^typed:3: sigma gives .*does line 4 need"):
+        session.add('sigma(A, actor) :- last(A, "agent").')
+
+
 def test_load_and_reload(demo, tmp_path):
     words, views = tmp_path / "words.lp", tmp_path / "views.lp"
     words.write_text('tau(W, C) :- attr(W, "category", C).')
