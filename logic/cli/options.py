@@ -167,7 +167,7 @@ class Reading:
         `solvers` is how many solver processes the command could keep busy.
         """
         from logic.study import Study
-        from logic.theory.corpora import LARGE_CORPUS, plain_size
+        from logic.theory.reading import LARGE_CORPUS, plain_size
 
         usual_jobs = min(2, os.cpu_count() or 1)
         with progress("rows read:") as advance:

@@ -18,7 +18,7 @@ from logic.files import refuse_to_overwrite
 from logic.search.fit.fit import TRIES, fit
 from logic.study import corpora_of
 from logic.theory.collapses import files_of
-from logic.theory.corpora import LARGE_CORPUS, plain_size
+from logic.theory.reading import LARGE_CORPUS, plain_size
 
 if TYPE_CHECKING:
     from logic.search.fit.result import Fit

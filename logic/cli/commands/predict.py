@@ -57,7 +57,7 @@ def command(
     reading: options.Reading,
 ) -> None:
     """Say how easy each test example should be for a model, and compare with models' results."""
-    from logic.theory.corpora import LARGE_CORPUS, plain_size
+    from logic.theory.reading import LARGE_CORPUS, plain_size
     from logic.theory.theory import Criteria
 
     model.check(files)
