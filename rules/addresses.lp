@@ -1,4 +1,6 @@
-% Addresses are the free monoid on labels, ordered by prefix.
+% What follows from the tree of addresses. An address is a path of labels from the root of an
+% example, such as agent.nmod_in. The facts give root(Address), the empty path, and child(Parent,
+% Label, Address) for each other one.
 
 %! address(Address): it occurs in either corpus.
 address(Address) :- root(Address).

@@ -1,4 +1,8 @@
 % From what a collapse file derives to two total maps, and what is wrong if they are not functions.
+%
+% A collapse file says what counts as the same. Its sigma puts addresses (paths of labels in a tree)
+% into classes, and its tau puts words into kinds. Both are renamed, as below, and may leave things
+% out.
 
 % collapse_sigma(Address, Class): sigma as the collapse file derives it.
 #defined collapse_sigma/2.
@@ -12,7 +16,7 @@ collapse_maps(Address) :- collapse_sigma(Address, Class).
 sigma(Address, Class)   :- collapse_sigma(Address, Class).
 sigma(Address, Address) :- address(Address), not collapse_maps(Address).
 
-%! tau(Word, Kind): the word's class. A word that the collapse leaves is word(Word).
+%! tau(Word, Kind): the word's kind. A word that the collapse leaves is word(Word).
 tau(Word, Kind)       :- word(Word), collapse_tau(Word, Kind).
 tau(Word, word(Word)) :- word(Word), not collapse_tau(Word, _).
 
@@ -27,5 +31,6 @@ tau_fault(two_kinds(Word, Kind, Other)) :- tau(Word, Kind), tau(Word, Other), Ki
 tau_fault(no_word(Term, Kind))          :- collapse_tau(Term, Kind), Term < "".
 tau_fault(no_word(Term, Kind))          :- collapse_tau(Term, Kind), Term >= (#inf,).
 
-% no_site(Term): a compound file gives a compound to something that is no site.
+% no_site(Term): a file derives compound(Term, _), a combination of words, for something that is no
+%   site. A site is a numbered place in an example, such as a word with its parent.
 no_site(Term) :- compound(Term, Compound), not seen_site(Term), not tested_site(Term).

@@ -1,5 +1,8 @@
 % The facts that describe a training set and a test set. Each is loaded only if a rule reads it.
 %
+% An example is a tree of words. An address is a path of labels from its root, a position is a word
+% at its address, and the example's template is all its addresses.
+%
 % "Emma ate a cake", eat(agent = Emma, theme = cake), as the only training example gives
 %
 %   root(addr(0)).   child(addr(0), "agent", addr(1)).   child(addr(0), "theme", addr(2)).
@@ -21,7 +24,7 @@
 
 %%% Words, as strings.
 
-%! word(Word): it occurs in either corpus, if only as a primitive.
+%! word(Word): it occurs in either corpus, if only as a primitive: a row with a bare word.
 #defined word/1.
 % category_count(Word, Category, Count): the training positions at which it has this category. For
 %   a word to which training gives none, the test set's.
@@ -29,7 +32,7 @@
 % listed(Word, Key, Value): an attribute from the corpus's features or from the lexicon.
 #defined listed/3.
 
-%%% The incidence relation.
+%%% Which words stand at which addresses.
 
 %! seen(Address, Word): some training example has this word at this address.
 #defined seen/2.
@@ -81,7 +84,8 @@
 %! train_sentence(Line, Text): the training example's sentence.
 #defined train_sentence/2.
 
-%%% Sites, which are numbered: the places that a compound file speaks of. There are three kinds.
+%%% Sites, which are numbered: the places where a compound file can name a combination of words that
+%%% training must have. There are three kinds.
 
 %! under(Site, ParentWord, Address, Word): some example has this word at this address, below that word.
 #defined under/4.
@@ -125,5 +129,5 @@
 
 %%% Settings.
 
-% min_support(Count): the occurrences that the graded extension demands.
+% min_support(Count): how often training must have each thing, as --min-support says.
 #defined min_support/1.

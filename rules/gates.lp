@@ -1,5 +1,16 @@
-% The gates. Each judges the parts of one sort, as quotient.lp describes them, and verdicts.lp
-% passes the result on to the examples. A file in extensions/ says how much support is enough.
+% The gates: four tests of whether training has what a test example needs.
+%
+% A collapse merges addresses (paths of labels in a tree) into classes, and words into kinds. An
+% example then consists of parts of four sorts, and each gate judges one sort:
+%
+%   class       where a word stands, such as "an argument"
+%   signature   the classes of the whole tree, or of one node with its children
+%   pair        a kind of word in a class, such as "a noun as an argument"
+%   compound    a combination of words, if the collapse names any
+%
+% The asked parts are those of the test set (quotient.lp), and a known class is one of training. A
+% file in extensions/ derives supported/1, offers/2 and attested/1, which say that training has
+% enough of a part. verdicts.lp passes each failure on to the examples.
 
 % gate(Gate, Sort): the gate judges parts of this sort. Gates apply in the order of their names.
 gate(g1, class).

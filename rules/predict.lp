@@ -1,7 +1,19 @@
 % How easy a test example should be for a model, from the data alone.
 %
-% A ladder of six rungs asks ever more of each position. An example's support on a rung is that of
-% its rarest position there. A support of N scores N / (N + 1), and ease is the mean of the scores.
+% A position is one word of an example at its address, which is the path of labels that leads to it.
+% A ladder of six rungs asks ever more of each position. Each rung has a view of it, and its support
+% there is the number of training positions with the same view. For barn at ccomp.agent.nmod_in,
+% under the word cat, the views are:
+%
+%   labels         agent.nmod_in, the last two labels
+%   address        ccomp.agent.nmod_in
+%   word_label     barn at nmod_in
+%   word_labels    barn at agent.nmod_in
+%   word_head      barn at nmod_in, under cat
+%   word_address   barn at ccomp.agent.nmod_in
+%
+% An example's support on a rung is that of its rarest position there. A support of N scores N / (N
+% + 1), and ease is the mean of the scores. An example is known by its line.
 
 % seen_under(Address, Link, Count): training has the link this often at this address. A link is a
 %   word with its parent's word. Links with the same counts at every address share one number.
@@ -31,7 +43,8 @@ word_view(Address, word_label, Label)     :- ending(Address, Label).
 word_view(Address, word_labels, Labels)   :- endings(Address, Labels).
 word_view(Address, word_address, Address) :- address(Address).
 
-% sighting(Rung, View, Source, Count): some training positions of which the rung has this view.
+% sighting(Rung, View, Source, Count): so many training positions of which the rung has this view.
+%   The source only keeps equal counts apart in the sum.
 sighting(Rung, View, (Address, Word), Count)       :- seen_count(Address, Word, Count),
                                                       address_view(Address, Rung, View).
 sighting(Rung, (View, Word), Address, Count)       :- seen_count(Address, Word, Count),
@@ -42,7 +55,7 @@ sighting(word_head, (Label, Link), Address, Count) :- seen_under(Address, Link, 
 % sighted(Rung, View): the rung has this view of some training position.
 sighted(Rung, View) :- sighting(Rung, View, Source, Count).
 
-% view_support(Rung, View, Count): of how many.
+% view_support(Rung, View, Count): the rung has this view of so many training positions.
 view_support(Rung, View, Count) :- sighted(Rung, View),
                                    Count = #sum { Times, Source : sighting(Rung, View, Source, Times) }.
 
@@ -86,8 +99,8 @@ rung_support(Line, Rung, Least) :- example(Line), rung(Rung, _),
 % weakest(Line, Address, Rung, Count): the reason for the example's ease. It is the least support,
 %   on the lowest rung that has it, at the first address that has it there.
 weakest(Line, Address, Rung, Least) :- example(Line), rung(Rung, Lowest),
-    (Least, Lowest, Address) = #min { (Count, Height, At) : footing(Line, At, Each, Count),
-                                                            rung(Each, Height) }.
+    (Least, Lowest, Address) = #min { (Count, Height, Place) : footing(Line, Place, AnyRung, Count),
+                                                               rung(AnyRung, Height) }.
 
 % ease(Line, Millionths): the mean of the example's six scores.
 ease(Line, Sum / 6) :- example(Line),

@@ -1,5 +1,10 @@
 % The quotient: both corpora as a collapse sees them. It is all that the gates read.
 %
+% A collapse is two maps: sigma gives each address (a path of labels in a tree) a class, and tau
+% gives each word a kind. An example's template is all its addresses, and a site is a place where
+% its words combine. A piece is what has a signature: a template, or a family, which is one address
+% with its children. The files in signatures/ say which pieces are needed and which are supplied.
+%
 % Under sigma and tau, an example consists of parts of four sorts. "Emma ate a cake" has, under arg:
 %
 %   class(root), class(arg)                  the class of each address

@@ -1,4 +1,8 @@
 % The verdict on each test example: the first gate that any of its parts fails.
+%
+% A part is something in an example that training must have too, such as a noun as an argument.
+% Parts are of four sorts, and each sort has its gate, g1 to g4 (gates.lp). An example is known by
+% the line on which it starts, and each has one template, which is its tree's shape.
 
 %! example(Line): a test example starts on this line.
 example(Line) :- template(Line, Template).

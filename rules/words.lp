@@ -1,4 +1,7 @@
-% What is known about words.
+% What is known about words, from the facts of corpus.lp.
+%
+% A category is a part of speech. category_count/3 says how often the corpus gives a word each one,
+% and listed/3 has what the corpus's features or the user's lexicon say outright.
 
 %! attr(Word, Key, Value): an attribute of the word. Its "category" is the one that the lexicon
 %   lists, or else its most frequent one in training, and on a tie the first in alphabetical order.

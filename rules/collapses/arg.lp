@@ -1,5 +1,8 @@
 % As last, with all core argument roles alike.
 
+% An address is a path of labels in a tree, and sigma gives it a class. Here that is its last label,
+% as in last.lp, except that agent and ccomp.theme are both in the class arg.
+
 % core(Label): a core argument role in COGS, Universal Dependencies or AMR.
 core("agent"; "theme"; "recipient").
 core("nsubj"; "obj"; "iobj").

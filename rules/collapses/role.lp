@@ -1,5 +1,9 @@
 % Predicates, arguments and modifiers only. A control that shows what over-coarsening looks like.
 
+% An address is a path of labels in a tree, and sigma gives it a class. Here that is the broad role
+% of its last label: the root and ccomp are pred, agent is arg, and nmod_in is mod. A label without
+% a role is a class of its own.
+
 % core(Label): a core argument role in COGS, Universal Dependencies or AMR.
 core("agent"; "theme"; "recipient").
 core("nsubj"; "obj"; "iobj").

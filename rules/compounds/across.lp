@@ -1,10 +1,18 @@
 % What stands between a word and its head, in the sentence, must have been seen standing there.
 
+% A compound is a term that a test example may have only if some training example has it too. In
+% "the cat in the barn slept", cat is an agent before its head, and barn stands between the two. So
+% cat has the compound ("agent", before, "nmod_in"), if each class is a last label.
+%
+% A node is one word of one example's tree. head/2 gives its parent, top/2 its root, and token/2 its
+% index in the sentence. sigma gives the class of its address, the path of labels that leads to it.
+% A gap is a node that repeats one of its ancestors, as in a relative clause.
+
 % arc(Node, Side, First, Last): the tokens from First to Last lie between the node and its head.
-arc(Node, before, Own + 1, Other - 1) :- head(Node, Head), token(Node, Own), token(Head, Other),
-                                         Own < Other.
-arc(Node, after, Other + 1, Own - 1)  :- head(Node, Head), token(Node, Own), token(Head, Other),
-                                         Own > Other.
+arc(Node, before, Here + 1, There - 1) :- head(Node, Head), token(Node, Here), token(Head, There),
+                                          Here < There.
+arc(Node, after, There + 1, Here - 1)  :- head(Node, Head), token(Node, Here), token(Head, There),
+                                          Here > There.
 
 % class(Node, Class): the class of the node's address.
 class(Node, Class) :- node(Node, Address, _), sigma(Address, Class).
@@ -19,5 +27,6 @@ passes(Node, Class, Side, (Root, First..Last)) :- arc(Node, Side, First, Last), 
 
 compound(Node, (Class, Side, Between)) :- passes(Node, Class, Side, Spot), stands(Spot, _, Between).
 
+% An explanation of the compound also points at the head, and at the word between.
 involves(Node, (Class, Side, Between), (Head; Other)) :- passes(Node, Class, Side, Spot),
                                                          stands(Spot, Other, Between), head(Node, Head).

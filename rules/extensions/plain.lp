@@ -1,4 +1,10 @@
-% The paper's extension: one occurrence in the same class is enough.
+% How much support is enough, as the paper has it: one occurrence in training.
+%
+% A test example is judged by its parts. A pair is a kind of word in a class of addresses, such as a
+% noun as an argument. A signature is the shape of a tree, or of one node with its children; what
+% has that shape is called a piece. A compound is a combination of words at some site of an example.
+% gates.lp reads offers/2, supported/1 and attested/1 for these three. lan/2 holds of the pairs that
+% training has.
 
 % offers(Class, Kind): allows/2, at least for the pairs that the test set asks for.
 offers(Class, Kind) :- lan(Class, Kind).

@@ -1,11 +1,19 @@
-% What a collapse lets in, as cost.lp derives it. This file computes
+% What a collapse lets in, as cost.lp derives it, but from counts that Python supplies.
+%
+% A collapse merges addresses (paths of labels in a tree) into classes, and words into kinds. A
+% kind's backing in a class is the number of occurrences in training that count for it there, and it
+% is admitted if that reaches min_support. This file computes
 %
 %   upper_size(Class, Size) :- known(Class),
 %       Size = #sum { Words, Kind : allows(Class, Kind), kind_size(Kind, Words) }.
 %   lower_pairs(Count) :- Count = #count { Address, Word : lower(Address, Word) }.
 %
-% Both depend only on some counts, so whatever has the same counts is given once. A treebank's
-% hundred thousand classes have a few thousand profiles.
+% The first is the number of words that a class admits. The second counts the (address, word) pairs
+% for which every word of the kind was seen at every address of the class.
+%
+% Both depend only on some counts, so whatever has the same counts is given once. A class that has
+% 30 words of kinds seen once and 5 of kinds seen twice has a profile P with profile(P, 1, 30) and
+% profile(P, 2, 5). A treebank's hundred thousand classes have a few thousand profiles.
 
 % profile(Profile, Count, Words): in a class with this profile, so many training words are of a kind
 %   that has this much backing. Counts stop at min_support.

@@ -5,9 +5,19 @@
 %                              feature(Piece, Feature) : feature(Other, Feature).
 %   signature(Piece, Least) :- piece(Piece), Least = #min { Other : alike(Piece, Other) }.
 %
-% A signature kind (signatures/) says what the pieces are, and gives each its features. Comparing
-% all pairs would be quadratic, so a sum of the features' weights sorts the pieces into buckets.
-% The sum only picks candidates: comparison decides.
+% A piece is a numbered tree, or part of one. Its features are made of the classes that sigma gives
+% its addresses. A file in signatures/ says what they are, and which pieces training supplies and a
+% test example needs.
+%
+% Comparing all pairs would be quadratic, so this is a hash table. The sum of its features' weights
+% puts each piece into a bucket, and it is compared with that bucket's least piece, the leader. The
+% sum only picks candidates: comparison decides. Suppose that five pieces have one sum:
+%
+%   piece      1        2       3        4       5
+%   features   a        a       b        b       c
+%   role       leader           stray    stray   stray
+%                               deputy           outlier
+%   signature  1        1       3        3       5
 
 % class_number(Class, Number): the greatest number among the class's addresses.
 class_number(Class, Greatest) :- sigma(_, Class),

@@ -1,10 +1,15 @@
-% The right Kan extension. This file computes
+% The right Kan extension: the kinds of word that were seen everywhere in a class.
+%
+% A collapse merges addresses (paths of labels in a tree) into classes, and words into kinds.
+% seen(Address, Word) is what training has, and train_sigma/2 gives the class of a training address,
+% which is then known. This file computes
 %
 %   ran(Class, Kind) :- lan(Class, Kind),
 %                       seen(Address, Word) : train_sigma(Address, Class), train_tau(Word, Kind).
 %
 % That rule walks through each block of addresses times words, which takes minutes on a treebank.
-% Here only the words of one address of each class are tried at its others.
+% Here only the words of one address of each class are tried at its others. Most kinds are a single
+% word, and only the others are counted.
 
 % delegate(Class, Address): one training address of the class, which stands for it.
 delegate(Class, addr(Greatest)) :- known(Class),

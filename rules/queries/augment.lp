@@ -1,6 +1,8 @@
 % Which words a collapse lets into which places of the training rows, for `kanlog augment`.
 %
-% A slot is the place of one word in some training rows, at all its positions. This file computes
+% A collapse merges addresses (paths of labels in a tree) into classes, and words into kinds. sigma
+% and tau are these two maps, and allows(Class, Kind) says which kinds it admits where. A slot is
+% the place of one word in some training rows, at all its positions. This file computes
 %
 %   wanted(Address, Word) :- train_sigma(Address, Class), tau(Word, Kind), allows(Class, Kind),
 %                            not seen(Address, Word).

@@ -1,8 +1,19 @@
-% The Galois connection between complete assignments on a template and constraints on its addresses.
+% Closures of sets of examples: all the ways to recombine their words, each in its own place.
 %
-% Going up from a set X of assignments gives its least constraint at each address: its projection.
-% Going down from constraints gives the product of their word sets. Such a rectangle, with its
-% factors, is a formal concept. No rule enumerates a product.
+% An address is a path of labels in a tree, and a template is all the addresses of one. An
+% assignment, or section, gives each address of a template a word, as an example does. Let X be a
+% set of these:
+%
+%   X             nap(agent: cat), run(agent: dog)
+%   up from X     the root has {nap, run}, and agent has {cat, dog}
+%   down again    nap(agent: cat), nap(agent: dog), run(agent: cat), run(agent: dog)
+%
+% Going up gives the least constraint at each address: its projection, or factor. Going down from
+% constraints gives the product of their word sets. This is a Galois connection, and such a
+% rectangle, with its factors, is a formal concept. No rule enumerates a product.
+%
+% Adm is the rectangle that a collapse admits. sigma gives each address a class, each word has a
+% kind, and allows/2 says which kinds are admitted in which classes.
 
 %%% What to close
 
@@ -105,6 +116,8 @@ subconcept(Concept, Other) :- concept(Concept, Template), concept(Other, Templat
                               factor_size(Concept, Address, 0).
 
 %%% Fixed points. X lies in its closure, so the two are equal just when they have the same size.
+%%% The closure's size could overflow, so the size of X is divided by each factor's instead, and must
+%%% end at 1. In the example at the top, 2 / 2 / 2 ends at 0, so X is no fixed point.
 
 % varies(Template, Address, Size): the closure has several words at this address.
 varies(Template, Address, Size) :- factor_size(closure(Template), Address, Size), Size > 1.
@@ -115,6 +128,7 @@ coordinate(Template, Address, 2..Count) :- varies(Template, Address, Size),
                                            repeats(Template, Address, Count).
 
 % width(Template, Count): the number of coordinates, unless the closure is too large for any X.
+%   Each coordinate has two words or more, so 31 of them give over two billion assignments.
 width(Template, Count) :- concept(closure(Template), Template), Count < 31,
                           Count = #count { Address, Copy : coordinate(Template, Address, Copy) }.
 

@@ -1,4 +1,9 @@
-% How often the corpora have each unit: a kind of word, whose sort is atom, or a compound.
+% How often the corpora have each unit, for the divergences of Keysers et al. (2020).
+%
+% A unit is of one of two sorts. An atom is a kind of word: tau says which words count as one. A
+% compound is a combination of words at some site of an example, such as a word with its parent. The
+% facts count words at each address, and sites: "seen" in training, and "tested" in the test set.
+%
 % Divergences are sums of powers of these counts, which are left to the caller.
 
 % occurs(Corpus, Sort, Unit, Source, Count): some occurrences of a unit in train or in test.

@@ -1,4 +1,10 @@
-% What fails at each gate, in terms of the corpora and not of the quotient.
+% What fails at each gate, in terms of the corpora's own addresses and words.
+%
+% A collapse merges addresses (paths of labels in a tree) into classes, and words into kinds. The
+% gates judge those, as parts such as pair(Class, Kind), and part_fails/2 is their answer
+% (gates.lp). Here it is carried back to whatever has the part. A template is all the addresses of a
+% tree, and its pieces are what has a signature: the whole tree, or each node with its children. A
+% site is a place where words combine into a compound.
 
 %! unknown(Address): gate G1. Its class is the class of no training address.
 unknown(Address) :- sigma(Address, Class), part_fails(class(Class), g1).

@@ -1,7 +1,11 @@
-% Which subtree may stand where, for `kanlog augment`. It builds on contexts.lp.
+% Which subtree may stand where, for `kanlog augment`.
 %
-% A subtree that training has at an address of some class may go to any hole of that class, if its
-% face fits the hole's context. Holes are grouped into sockets, and subtrees into shelves.
+% A subtree that training has at an address (a path of labels) may go to any hole whose address
+% sigma puts in the same class, if its face fits the hole's context. A hole is where a subtree was
+% cut out of a row. Its context is what surrounds it, a face is what the surroundings can tell of a
+% subtree, such as "a noun", and contexts.lp derives fits/2.
+%
+% There are many of both, so holes that are alike make one socket, and such subtrees one shelf.
 
 % socket(Socket, Address, Context): some holes in this context, at addresses of this one's class.
 #defined socket/3.

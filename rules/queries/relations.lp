@@ -1,5 +1,11 @@
 % The Kan extensions of kan.lp, pulled back to relations between addresses and words.
-% They range over the training addresses and words, and lower <= seen <= upper.
+%
+% Training has seen(Address, Word), where an address is a path of labels in a tree. A collapse has
+% two axes: sigma merges addresses into classes, and tau merges words into kinds. The members of a
+% class or a kind are its fibre. lan(Class, Kind) holds if some pair of their members was seen, and
+% ran(Class, Kind) if every pair was.
+%
+% The relations here range over the training addresses and words, and lower <= seen <= upper.
 
 %%% Fibres
 

@@ -1,4 +1,10 @@
-% Counts in place of true and false. Boolean support is a count of at least 1.
+% How often training has each part of the test set, where the gates ask only whether it does.
+%
+% A test example is judged by its parts, and has_part/3 lists them. A pair is a kind of word in a
+% class of addresses, such as a noun as an argument. A signature is the shape of a tree, or of one
+% node with its children; what has that shape is called a piece. A compound is a combination of
+% words at some site of an example. The asked parts are those of the test set, and backing/3 counts
+% the occurrences that speak for a pair.
 
 % part_support(Part, Count): the occurrences in training that speak for a part of the test set.
 part_support(signature(Signature), Count) :- asked_signature(Signature),
