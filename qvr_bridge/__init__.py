@@ -47,7 +47,7 @@ _NEURAL_NAMES = (
     *("seq_signature", "tree_signature", "graph_signature", "list_to_term", "term_to_list"),
     *("rnn_encoder", "transformer_encoder", "bow_encoder", "tree_lstm_encoder", "gnn_encoder"),
     *("Model", "Encoder", "Decoder", "Deduction", "Chart", "BodyError", "UninhabitedError"),
-    *("save_checkpoint", "load_checkpoint", "NoTermWarning", "GraphArrays"),
+    *("save_checkpoint", "load_checkpoint", "NoTermWarning", "GraphArrays", "SemanticParser"),
 )
 
 

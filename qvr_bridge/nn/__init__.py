@@ -6,7 +6,7 @@
 torch.Size([2])
 
 Read model.py and building.py, which build a file's parts; then base/, encoder/, decoder/, bodies/
-and training/.
+and training/. parsing.py makes a whole semantic parser of these parts.
 """
 
 from qvr_bridge.nn.base.context import Context
@@ -33,6 +33,7 @@ from qvr_bridge.nn.factories import (
     tree_signature,
 )
 from qvr_bridge.nn.model import Model, load, loads
+from qvr_bridge.nn.parsing import SemanticParser
 from qvr_bridge.nn.training.checkpoint import load_checkpoint, save_checkpoint
 
 __all__ = [
@@ -45,6 +46,7 @@ __all__ = [
     "GraphArrays",
     "Model",
     "NoTermWarning",
+    "SemanticParser",
     "UninhabitedError",
     "ar_decoder",
     "bow_encoder",

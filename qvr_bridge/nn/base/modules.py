@@ -8,6 +8,7 @@ without owning them.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 import torch
@@ -97,3 +98,15 @@ def borrowed_modules(module: nn.Module) -> Iterator[tuple[str, nn.Module]]:
         for name, value in vars(part).items():
             if isinstance(value, Borrowed):
                 yield f"{path}.{name}".lstrip("."), value.module
+
+
+@contextmanager
+def evaluation_mode(module: nn.Module) -> Iterator[None]:
+    """A block within which the module is in evaluation mode. Each part then gets its mode back."""
+    in_training = [part for part in module.modules() if part.training]
+    module.eval()
+    try:
+        yield
+    finally:
+        for part in in_training:
+            part.training = True

@@ -14,7 +14,7 @@ kind track.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import count, islice, product
 from typing import Any
 
@@ -24,6 +24,7 @@ from torch import Tensor, nn
 
 from logic.errors import KanlogError
 from qvr_bridge.nn.base.arrays import groups, starts
+from qvr_bridge.nn.base.modules import evaluation_mode
 from qvr_bridge.nn.base.store import Store
 from qvr_bridge.nn.bodies.interpreter import Body, BodyError
 from qvr_bridge.nn.bodies.namespace import Namespace
@@ -130,7 +131,8 @@ class WrittenReadout(GraphReadout):
         """
         for widths in islice(_lists_of(state_widths), TRIAL_GRAPHS):
             embeds = [self.body.like.new_ones(1, width) for width in widths]
-            with suppress(BodyError), _without_effects(self.body):
+            # A trial must draw no noise, and update no layer's statistics.
+            with suppress(BodyError), evaluation_mode(self.body), torch.no_grad():
                 return self.body.batch({"embeds": embeds}, 1, _as_code).shape[1]
         cause = "no graph here has a vertex, and the width of this readout cannot be told"
         raise BodyError(cause, self.body.expression.at, "encode them beside a graph with vertices")
@@ -152,16 +154,3 @@ def _lists_of(widths: Sequence[int]) -> Iterator[tuple[int, ...]]:
     """
     for length in count(1):
         yield from product(sorted(set(widths), reverse=True), repeat=length)
-
-
-@contextmanager
-def _without_effects(module: nn.Module) -> Iterator[None]:
-    """Evaluation mode for a while, so that a trial draws no noise and updates no statistics."""
-    in_training = [part for part in module.modules() if part.training]
-    module.eval()
-    try:
-        with torch.no_grad():
-            yield
-    finally:
-        for part in in_training:
-            part.training = True
