@@ -20,6 +20,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from logic.corpus import Tree, parse_form, read_corpus, tree_key
 from logic.errors import KanlogError
+from qvr_bridge.nn.parsing import GruWords, read_sentences
 
 sys.path.insert(0, str(HERE.parent / "examples"))
 import qvr_parser
@@ -53,19 +54,19 @@ def plain_parse(train, test, seconds):
     tokens = [END, *sorted({token for form in forms for token in form} - {END})]
     targets = [torch.tensor([tokens.index(token) for token in form]) for form in forms]
     sentences = [example.sentence.split() for example in train]
-    encoder, decoder = qvr_parser.GruWords(sentences), PlainDecoder(len(tokens))
+    encoder, decoder = GruWords(sentences, WIDTH), PlainDecoder(len(tokens))
 
     def logits(sentences, gold=None):
-        codes, source = qvr_parser.read(encoder, sentences)
+        codes, memory, mask, _ = read_sentences(encoder, sentences)
         length = max(map(len, sentences))  # the further positions are only for copying
-        return decoder(codes, source["memory"][:, :length], source["mask"][:, :length], gold)
+        return decoder(codes, memory[:, :length], mask[:, :length], gold)
 
     def loss_of(rows):
         gold = pad_sequence([targets[row] for row in rows], True, -100)
         found = logits([sentences[row] for row in rows], gold).flatten(0, 1)
         return nn.functional.cross_entropy(found, gold.flatten(), reduction="sum") / len(rows)
 
-    qvr_parser.fit(nn.ModuleList([encoder, decoder]), loss_of, len(train), seconds)
+    qvr_parser.fit(nn.ModuleList([encoder, decoder]), loss_of, range(len(train)), seconds)
     trees = []
     for numbers in logits([example.sentence.split() for example in test]).argmax(2).tolist():
         text = " ".join(tokens[number] for number in numbers).partition(END)[0]
