@@ -151,6 +151,7 @@ class Model(Declared):
         for name, spec in declarations.decoders.items():
             words = self._vocabularies_of(spec.signature)
             self.decoders[name] = build_decoder(spec, self.namespace, self.encoders, words)
+        # An encoder and a decoder that are all defaults get weights that nearly undo each other.
         start_default_pairs(declarations, self.encoders, self.decoders)
         # Give the caller's words their vectors now, rather than when training first meets them.
         for encoder in self.encoders.values():

@@ -132,8 +132,10 @@ class ProbabilisticProgram(Placed, Scriptable):
             name = min(unknown)
             hint = did_you_mean(name, allowed)
             raise KanlogError(f"{program.name} has no further input or draw {name}", hint=hint)
-        for name in (*program.inputs, *(step.name for step in draws if step.observed)):
-            if name not in positional and name not in named:
-                hint = f"pass it by name: {name}=..."
-                raise KanlogError(f"{program.name} needs a value for {name}", hint=hint)
+        missing = [name for name in program.inputs if name not in positional and name not in named]
+        # To a step, None means "draw a value", which an observation must never do.
+        missing += [step.name for step in draws if step.observed and named.get(step.name) is None]
+        if missing:
+            hint = f"pass it by name: {missing[0]}=..."
+            raise KanlogError(f"{program.name} needs a value for {missing[0]}", hint=hint)
         return positional | {name: named[name] for name in expected if name in named}

@@ -3,8 +3,8 @@
 A decoder grows a term from its root's vector, the code. A head is a module that reads a node's
 vector: `structure` picks the node's operation or a variable, `primitive` picks a word, `select`
 picks which variable, and `factor` makes the vectors of the arguments. An object sort is one with
-operations, and a data sort one with words. With a memory, a source such as a sentence, nodes also
-attend to it and may copy its words.
+operations, a data sort one with words, and an index sort one with pointers to variables. With a
+memory, a source such as a sentence, nodes also attend to it and may copy its words.
 """
 
 from __future__ import annotations
@@ -100,7 +100,7 @@ class DecoderBase(Declared):
     def offers_bound_var(self, sort: str) -> bool:
         """Whether a node of this sort can be `BoundVar`, the use of a variable that is in scope.
 
-        It always can, but at the data and index sorts of a checkpoint of format 1 or 2.
+        The one exception is a data or index sort in a decoder from a checkpoint of format 1 or 2.
         """
         return sort in self.structure
 

@@ -23,7 +23,7 @@ import torch
 from torch import Tensor, nn
 
 from logic.errors import KanlogError
-from qvr_bridge.nn.base.arrays import groups, starts
+from qvr_bridge.nn.base.arrays import Ints, groups, starts
 from qvr_bridge.nn.base.modules import evaluation_mode
 from qvr_bridge.nn.base.store import Store
 from qvr_bridge.nn.bodies.interpreter import Body, BodyError
@@ -102,24 +102,16 @@ class WrittenReadout(GraphReadout):
 
     def forward(self, final: FinalStates) -> Tensor:
         """A matrix with the code of each graph."""
-        # The vertices are numbered graph after graph, and the kinds as in the signature.
-        states_by_kind, kind_of_vertex, vertex_counts = final
-        graph_count = len(vertex_counts)
-        # A Store holds numbered vectors of any widths: here one for each vertex.
-        states = Store(len(kind_of_vertex), self.body.like)
-        for kind, matrix in states_by_kind.items():
-            states.put(np.flatnonzero(kind_of_vertex == kind), matrix)
-        codes = Store(graph_count, self.body.like)  # and here one for each graph
-        first_vertex = starts(vertex_counts)
-        # `groups(members, *keys)` splits the members into those that agree on every key.
-        for graphs in groups(np.arange(graph_count), vertex_counts):
-            # Row n has the numbers of the vertices of graphs[n].
-            vertices = first_vertex[graphs, None] + np.arange(vertex_counts[graphs[0]])
-            # The keys are the width of each graph's first vertex, that of its second, and so on.
-            for rows in groups(np.arange(len(graphs)), *states.widths[vertices].T):
-                # Member i of `embeds` is a matrix with the state of each graph's vertex i.
-                names = {"embeds": list(states.columns(vertices[rows]))}
-                codes.put(graphs[rows], self.body.batch(names, len(rows), _as_code))
+        # A Store holds numbered vectors of any widths. The vertices count graph after graph.
+        states = Store(len(final.kind_of_vertex), self.body.like)
+        for kind, matrix in final.by_kind.items():
+            states.put(np.flatnonzero(final.kind_of_vertex == kind), matrix)
+        graph_count = len(final.sizes)
+        codes = Store(graph_count, self.body.like)
+        for graphs, vertices in _alike_graphs(final.sizes, states.widths):
+            # Member i of `embeds` is a matrix with the state of each graph's vertex i.
+            names = {"embeds": list(states.columns(vertices))}
+            codes.put(graphs, self.body.batch(names, len(graphs), _as_code))
         if len(set(codes.widths)) > 1:
             raise KanlogError("the readout gives these graphs codes of different widths")
         return codes.get(np.arange(graph_count))
@@ -136,6 +128,22 @@ class WrittenReadout(GraphReadout):
                 return self.body.batch({"embeds": embeds}, 1, _as_code).shape[1]
         cause = "no graph here has a vertex, and the width of this readout cannot be told"
         raise BodyError(cause, self.body.expression.at, "encode them beside a graph with vertices")
+
+
+def _alike_graphs(sizes: Ints, width_of_vertex: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Each set of graphs whose vertices have the same widths, with a row of vertices a graph.
+
+    >>> for graphs, vertices in _alike_graphs(np.array([2, 1, 2]), np.array([8, 4, 8, 8, 4])):
+    ...     print(graphs.tolist(), vertices.tolist())
+    [1] [[2]]
+    [0, 2] [[0, 1], [3, 4]]
+    """
+    first_vertex = starts(sizes)
+    # `groups(members, *keys)` splits the members into those that agree on every key.
+    for same_size in groups(np.arange(len(sizes)), sizes):
+        vertices = first_vertex[same_size, None] + np.arange(sizes[same_size[0]])
+        for rows in groups(np.arange(len(same_size)), *width_of_vertex[vertices].T):
+            yield same_size[rows], vertices[rows]
 
 
 def _as_code(frame: Frame, value: BodyValue) -> Tensor:

@@ -64,7 +64,9 @@ class Trainer:
     reconstruction is added.
     """
 
-    def __init__(self, model: Model, terms: Sequence[Term], settings: Settings, step: int = 0):
+    def __init__(
+        self, model: Model, terms: Sequence[Term], settings: Settings, step: int = 0
+    ) -> None:
         self.model = model
         self.terms = terms
         self.settings = settings

@@ -142,6 +142,12 @@ loss evidence [on=program(Fit)]
 """
 
 
+def test_an_observation_is_never_drawn():
+    program = extended("seven_sites", REGRESSION, layers={"example": T("Zero")}).programs["Fit"]
+    with pytest.raises(KanlogError, match="Fit needs a value for y"):
+        program(torch.ones(2), y=None)
+
+
 def test_a_program_records_its_trace_and_sees_other_declarations():
     model = extended("seven_sites", REGRESSION, layers={"example": T("Zero")})
     x, y = torch.tensor([1.0, 2.0]), torch.tensor([0.5, 0.0])
