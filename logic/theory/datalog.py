@@ -31,7 +31,7 @@ from pyDatalog.Logic import Logic
 from logic.errors import RuleError
 from logic.solver.statement import Help
 from logic.solver.terms import Compound, Value, term
-from logic.theory.datalog_syntax import check_text, check_with_block
+from logic.theory.datalog_syntax import check_caller, check_text
 from logic.theory.theory import Theory
 
 _QUERY_FILES = ("queries/order.lp", "queries/support.lp", "queries/relations.lp")
@@ -72,7 +72,6 @@ class Datalog:
             _make_current(outer)
 
     def __enter__(self) -> Self:
-        check_with_block(sys._getframe(1))
         self._become_current()
         return self
 
@@ -170,13 +169,15 @@ class Datalog:
 class _Registry(WeakValueDictionary[str, Any]):
     """pyDatalog's table of predicates, made to load a relation when it is first looked up.
 
-    pyDatalog consults this table for every literal that is written.
+    pyDatalog consults this table for every literal that is written, so this is also where the
+    statement that writes it is checked.
     """
 
     unloaded: set[str]
     load: Callable[[str], None]
 
     def get(self, key: str, default: Any = None) -> Any:
+        check_caller(sys._getframe(1))
         if key in self.unloaded:
             self.unloaded.remove(key)
             try:

@@ -2,7 +2,8 @@
 
 pyDatalog's clauses are Python expressions, and their conditions must be joined with `&`. In
 `p(X) <= q(X), r(X)` or `p(X) <= q(X) and r(X)`, pyDatalog never sees `r(X)`, and answers wrongly
-without a word. So the source is checked before it runs.
+without a word. So the source is checked before pyDatalog takes the clause: a text as a whole, and
+a clause in a user's program when its first literal is made.
 """
 
 from __future__ import annotations
@@ -11,9 +12,10 @@ import ast
 import linecache
 import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from types import FrameType
+from types import CodeType, FrameType
 
 from logic.errors import RuleError
 
@@ -26,21 +28,31 @@ def check_text(text: str) -> None:
         _check(_expression_statements(tree), "<datalog>")
 
 
-def check_with_block(frame: FrameType) -> None:
-    """Check the clauses in the `with` block that a frame is entering, if its source can be read.
+def check_caller(frame: FrameType) -> None:
+    """Check the statement that has called into pyDatalog, if its source can be read.
 
-    The block may hold any Python, so only the statements that have a `head <= body` are checked.
+    `frame` is one of pyDatalog's own. The caller may be any Python, so its statement is checked
+    only if it has a `head <= body`.
     """
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("pyDatalog."):
+        frame = frame.f_back
     file = frame.f_code.co_filename
-    tree = _parsed("".join(linecache.getlines(file, frame.f_globals)))
-    if tree is None:
-        return
-    for block in ast.walk(tree):
-        if not isinstance(block, ast.With):
-            continue
-        if block.lineno <= frame.f_lineno <= _last_header_line(block):
-            statements = _expression_statements(block)
-            _check(filter(_starts_with_a_rule, statements), file)
+    linecache.lazycache(file, frame.f_globals)  # so that a zipped module's source is found too
+    _check(_rules_by_line(frame.f_code, file).get(frame.f_lineno, ()), file)
+
+
+@lru_cache(maxsize=64)
+def _rules_by_line(code: CodeType, file: str) -> dict[int, list[ast.expr]]:
+    """For each line of a file, the statements on it that start with a rule.
+
+    `code` is only a key of the cache: new code may come from a new text under the same name.
+    """
+    tree = _parsed("".join(linecache.getlines(file)))
+    rules = defaultdict(list)
+    for rule in filter(_starts_with_a_rule, _expression_statements(tree) if tree else ()):
+        for line in range(rule.lineno, (rule.end_lineno or rule.lineno) + 1):
+            rules[line].append(rule)
+    return rules
 
 
 @lru_cache(maxsize=4)
@@ -49,10 +61,6 @@ def _parsed(code: str) -> ast.Module | None:
         return ast.parse(code)
     except SyntaxError:
         return None
-
-
-def _last_header_line(block: ast.With) -> int:
-    return block.items[-1].context_expr.end_lineno or block.lineno
 
 
 def _expression_statements(tree: ast.AST) -> Iterator[ast.expr]:

@@ -1,3 +1,4 @@
+import runpy
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
@@ -153,6 +154,20 @@ def test_a_body_joined_as_in_python_or_prolog_is_refused():
             datalog.ask(f"{hard} and {of_type}")
         datalog.load(f"+p(1), +p(2)\nboth(L) <= {hard} & {of_type} & (X == (1, 2))")
         assert (len(datalog.ask("both(L)")), len(datalog.ask("p(X)"))) == (10, 2)
+
+
+@pytest.mark.parametrize(
+    "body", ["{}, {}", "{} and {}", "({}, {})", "({} and {})", "({} or {})", "({},\n    {})"]
+)
+def test_a_condition_that_python_would_drop_in_another_module_is_refused(demo, body, tmp_path):
+    body = body.format("seen('agent', Word)", "seen('theme', Word)")
+    (tmp_path / "mine.py").write_text(f"def define(seen, both, Word):\n    both(Word) <= {body}\n")
+    define = runpy.run_path(str(tmp_path / "mine.py"))["define"]
+    datalog = demo.datalog()
+    with pytest.raises(RuleError, match=r"mine.py:2: pyDatalog cannot join"), datalog:
+        define(*datalog.terms("seen, both, Word"))
+    with pytest.raises(RuleError, match="both/1"):  # no part of the clause was taken
+        datalog.ask("both(Word)")
 
 
 def test_a_condition_that_python_would_drop_under_with_is_refused():
