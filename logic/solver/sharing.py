@@ -1,4 +1,4 @@
-"""Independent questions shared out among solver processes."""
+"""Independent tasks shared out among several databases, each with a clingo process of its own."""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Rules as plain data, in which predicates can be renamed without parsing the rule again."""
+"""Rules as plain data, in which predicates can be renamed without parsing the rule again.
+
+>>> p, q, r = (Predicate(name, 1) for name in "pqr")
+>>> render(copy_rule(p, q).renamed({q: r}).pattern)
+'p(X0) :- r(X0).'
+"""
 
 from __future__ import annotations
 
@@ -92,12 +97,16 @@ def copy_rule(head: Predicate, body: Predicate, file: str = "") -> Statement:
 
 
 def given(name: str, rows: Iterable[Sequence[Value]]) -> list[Statement]:
-    """Facts as statements, for data that belongs to one question and not to the database."""
+    """Facts as statements, for data that belongs to one question and not to the database.
+
+    >>> [render(fact.pattern) for fact in given("edge", [(1, 2), (2, 3)])]
+    ['edge(1,2;2,3).']
+    """
     rows = list(rows)
     if not rows:
         return []
     predicate = Predicate(name, len(rows[0]))
-    pool = ";".join(",".join(map(term, row)) for row in rows)  # p(1;2) states p(1) and p(2)
+    pool = ";".join(",".join(map(term, row)) for row in rows)  # one statement says them all
     statement = Statement(
         pattern=(predicate, f"({pool})."),
         heads=frozenset([predicate]),

@@ -2,6 +2,17 @@
 
 clingo cannot be interrupted while it grounds, never frees a symbol, and crashes on very deep
 terms. In a process of its own none of that reaches the caller.
+
+>>> worker = Worker()
+>>> worker.call(divmod, 7, 2)
+(3, 1)
+>>> _ = worker.on_engine(Engine.ground, "p(1). p(2).")  # the child keeps one clingo `Engine`
+>>> worker.on_engine(Engine.rows, "p", 1)
+[(1,), (2,)]
+
+`Worker` is the caller's side, and `serve` the child's. Requests and replies are pickled through the
+child's standard input and output. On each side a thread moves what arrives into a queue, so that
+the caller can check its limits while it waits, and the child notices if the caller is gone.
 """
 
 from __future__ import annotations
@@ -69,6 +80,10 @@ class Worker:
     starts another, with an empty Engine; `starts` tells callers that this has happened.
     """
 
+    #: `start` sets these for each process: what kills it, and its replies, with None at their end.
+    _end_process: Callable[[], object]
+    _replies: SimpleQueue[_WorkerReply | None]
+
     def __init__(self, limits: Limits = Limits()) -> None:
         self.limits = limits
         #: How many processes it has started.
@@ -90,6 +105,7 @@ class Worker:
         self._process = process = take_process()
         self._pid = None
         self.starts += 1
+        # The process is also killed once this object is collected, or Python exits.
         self._end_process = weakref.finalize(self, end_process, process, os.getpid())
         self._replies = _listen(process.stdout)
 

@@ -1,11 +1,19 @@
 """What the commands assume for each notation, where the user has not said otherwise.
 
 A *notation* is how a corpus writes its trees, such as "cogs" or "conllu". A *collapse* says what
-counts as the same, and is named by its rule files: `id` merges nothing, `rec` forgets repeats of a
-label, `last` keeps only a path's last label, `arg` also merges a verb's arguments, `tau` merges the
-words of a category, and `role` is too coarse on purpose. `parent` and `sibling` add *compounds*:
-pairs of neighbouring words that training must have too. The kind of *signature* says how shapes are
-compared: as a tree's set or multiset of classes, or one node and its children at a time ("local").
+counts as the same, and is named by its rule files, joined by "+":
+
+    id       merges nothing
+    rec      forgets repeats of a label in a path
+    last     keeps only a path's last label
+    arg      does that, and merges a verb's arguments
+    role     merges still more, and is too coarse on purpose
+    tau      merges the words of one category
+    parent   adds *compounds*, pairs of words that training must have too: each word with its parent
+    sibling  adds the compounds of two children of one node
+
+The kind of *signature* says how the shapes of trees are compared: whole, as a set or a multiset of
+their merged paths, or one node and its children at a time ("local").
 
 >>> defaults_of("conllu").signature
 'local'
@@ -31,7 +39,7 @@ class CollapsePair(NamedTuple):
 
 
 class Defaults(NamedTuple):
-    """One row of the table below."""
+    """What the commands assume for one notation."""
 
     #: The collapses that `coverage`, `compare`, `explain` and `report` show.
     collapses: tuple[str, ...]
@@ -59,6 +67,7 @@ class Defaults(NamedTuple):
         )
 
 
+#: Those of Maeda, Seiller and Oseki (2026), whose method kanlog implements.
 PAPER_COLLAPSES = ("id", "rec", "last", "arg", "tau", "arg+tau", "role")
 WITH_NEIGHBOURS = "last+parent+sibling"
 
@@ -70,15 +79,20 @@ NEW_WORDS = CollapsePair("last", "arg+tau")
 #: The pairs that `split` tries, in this order, when the one that it was given has no split.
 PAIRS = (NEW_ROLES, NEW_COMPOUNDS, NEW_NEIGHBOURS, NEW_DEPTHS, NEW_WORDS)
 
-_PAPER = Defaults(PAPER_COLLAPSES, "set", "id", NEW_ROLES)
+_PAPER = Defaults(PAPER_COLLAPSES, signature="set", repair="id", split=NEW_ROLES)
 # In COGS any noun suits any role, so its words and phrases may move more freely than others.
 _COGS = _PAPER._replace(augment="arg+tau")
 # Splits of programs mostly hold out combinations of words, which only compounds see.
-_PROGRAMS = Defaults((*PAPER_COLLAPSES, WITH_NEIGHBOURS), "set", WITH_NEIGHBOURS, NEW_COMPOUNDS)
+_PROGRAMS = Defaults(
+    (*PAPER_COLLAPSES, WITH_NEIGHBOURS),
+    signature="set",
+    repair=WITH_NEIGHBOURS,
+    split=NEW_COMPOUNDS,
+)
 # The values of slots are free text, so a repair that counted them would need most of the test set.
 _SLOTS = _PROGRAMS._replace(repair="arg+tau")
 # In natural text whole templates almost never recur, and most sentences have some rare word.
-_NATURAL_TEXT = Defaults(PAPER_COLLAPSES, "local", "arg+tau", NEW_ROLES)
+_NATURAL_TEXT = Defaults(PAPER_COLLAPSES, signature="local", repair="arg+tau", split=NEW_ROLES)
 # The labels of constituency trees are no roles, so `arg` adds nothing to `last`.
 _CONSTITUENTS = _PAPER._replace(split=NEW_DEPTHS)
 
@@ -94,7 +108,7 @@ _BY_NOTATION = {
 
 
 def defaults_of(notation: str) -> Defaults:
-    """The COGS family and JSON trees have the paper's defaults. A user's grammar has programs."""
+    """A notation's defaults. One without a row is taken for programs, or else has the paper's."""
     return _BY_NOTATION.get(notation, _PROGRAMS if is_program(notation) else _PAPER)
 
 

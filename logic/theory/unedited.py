@@ -20,10 +20,12 @@ DIGESTS = "digests.txt"
 
 
 def is_unedited(file: RuleFile) -> bool:
+    """Whether the file has the name and the rules of one that shortcuts are written for."""
     return _shipped_digests().get(file.name) == digest(file)
 
 
 def digest(file: RuleFile) -> str:
+    """A short hash of the file's rules as they are written, without its comments."""
     rules = "\n".join(statement.source for statement in file.statements)
     return sha256(rules.encode()).hexdigest()[:16]
 

@@ -3,6 +3,14 @@
 A `Statement` keeps its rule as a *pattern*: clingo text in pieces, with each predicate's name as a
 `Predicate`. To take it apart, the text is parsed into clingo's syntax tree, and each literal of the
 body is turned back into a pattern of its own, which can then be asked about alone.
+
+>>> from logic.solver.parse import parse
+>>> (rule,) = parse("p(X) :- q(X, _), not r(X), X > 1.", "f.lp").statements
+>>> head, body = clause(rule)
+>>> head, [literal.positive for literal in body]
+(('X',), [True, False, False])
+>>> [literal.text({"X": "7"}) for literal in body]
+['q(7, _)', 'not r(7)', '7 > 1']
 """
 
 from __future__ import annotations
@@ -52,6 +60,7 @@ class Literal(NamedTuple):
 
     @property
     def positive(self) -> bool:
+        """Whether it is an atom without `not`."""
         return self.predicate is not None and not self.negated
 
     def text(self, bindings: Mapping[str, str]) -> str:
@@ -106,7 +115,10 @@ def clause(statement: Statement) -> Clause:
 
 
 def _literal(node: AST, shared: set[str], predicates: list[Predicate]) -> Literal:
-    """`shared` has the rule's global variables. `predicates` has what p0, p1, … stand for."""
+    """One literal of a rule whose predicates are called p0, p1, …, after their index in the list.
+
+    `shared` has the rule's global variables: those outside its conditions and aggregates.
+    """
     variables = tuple(name for name in variables_in(str(node)) if name in shared)
     is_atom = node.ast_type == ASTType.Literal and node.atom.ast_type == ASTType.SymbolicAtom
     arguments = tuple(map(str, node.atom.symbol.arguments)) if is_atom else ()
@@ -117,7 +129,7 @@ def _literal(node: AST, shared: set[str], predicates: list[Predicate]) -> Litera
     )
     if not is_atom or node.sign == Sign.DoubleNegation:
         return Literal(pattern, variables)
-    _, predicate, _ = pattern
+    _sign, predicate, _arguments = pattern
     assert isinstance(predicate, Predicate)
     return Literal(pattern, variables, predicate, arguments, negated=node.sign == Sign.Negation)
 
