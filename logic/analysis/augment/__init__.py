@@ -8,11 +8,13 @@
 
 Read `augment.py` first. It makes two sorts of row:
 
-- Swaps. `hosts.py` asks the rules which words may stand where, and `swaps.py` chooses the rows.
-  `neighbours.py` makes that quicker under compounds.
-- Grafts. `chains.py` says what a graft is. `stock.py` collects the parts, `contexts.py` asks the
-  rules which of them fit together, and `grafts.py` draws them.
+- Swaps. `vocabulary.py` collects the words that can be replaced, `hosts.py` asks the rules which
+  words may stand where, and `swaps.py` chooses the rows, which `ledger.py` counts. `neighbours.py`
+  makes that quicker under compounds.
+- Grafts. `chains.py` says what a graft is. `stock.py` cuts `rows.py`'s rows into parts,
+  `contexts.py` asks the rules which parts fit together, and `grafts.py` draws them from `piles.py`.
+  `drafts.py` joins the parts, and `seams.py` and `recursion.py` check the result.
 
-`families/` has what differs between notations. Every row passes `screen.py`, and `result.py` is
-what the caller gets.
+`families/` has what differs between notations, and `sentences.py` and `articles.py` keep an edited
+sentence well written. Every row passes `screen.py`, and `result.py` is what the caller gets.
 """

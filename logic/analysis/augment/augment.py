@@ -5,7 +5,8 @@ admits (address, word) pairs that training lacks. A *swap* supplies such a pair 
 word of a training row, its *host*. A *graft* puts a subtree of one row in the place of another's.
 
 Swaps get half the budget, then grafts are made, and swaps take what is left. Python only proposes
-rows: the *gates*, the rules' tests of whether training licenses an example, must admit each.
+rows. The rules say what may stand where, and their *gates*, the tests of whether training licenses
+an example, must admit each row.
 """
 
 from __future__ import annotations
@@ -15,13 +16,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from logic.analysis.augment.families import NotationFamily, family_of
-from logic.analysis.augment.grafts import Grafts
+from logic.analysis.augment.grafts import Grafts, Refusal
 from logic.analysis.augment.hosts import Hosts, Slot
 from logic.analysis.augment.neighbours import SeenCompany
 from logic.analysis.augment.result import Augmented
-from logic.analysis.augment.screen import Made, Screen
+from logic.analysis.augment.screen import MadeRow, Screen
 from logic.analysis.augment.stock import Stock
 from logic.analysis.augment.swaps import Swaps
+from logic.analysis.augment.vocabulary import TrainingWords
 from logic.corpus import Corpus, Inventory
 from logic.corpus.inventory import NEUTRAL
 from logic.corpus.notations import json_tree, recognise
@@ -31,12 +33,13 @@ from logic.theory.collapses import CollapseSpec, files_of
 from logic.theory.corpora import Corpora, theories_over
 from logic.theory.quotient import Quotient
 from logic.theory.theory import Criteria, Theory
+from logic.theory.unedited import is_unedited
 
 #: Without a budget, this many rows at most, or twice the training set if that is more.
 USUAL_BUDGET = 50_000
 MAX_ROWS = 1_000_000
 MAX_RECURSION = 30
-#: The gates may refuse what is proposed, so proposals are made this many times at most.
+#: The gates may refuse what is proposed, so swaps are proposed this many times at most.
 _ROUNDS = 3
 #: How often a pair is offered to a user's compounds in a host that training does not suggest.
 _BLIND_ROUNDS = 5
@@ -60,52 +63,61 @@ def augment(
     that is None is chosen from the training set.
     """
     _check(depth, times, budget)
-    most_grafts = budget or 2 * corpora.train.examples
-    budget = budget or min(max(USUAL_BUDGET, 2 * corpora.train.examples), MAX_ROWS)
+    twice_training = 2 * corpora.train.examples
+    most_grafts = budget or twice_training
+    budget = budget or min(max(USUAL_BUDGET, twice_training), MAX_ROWS)
     say = progress or (lambda text: None)
     with collector_paused(), _training_theory(corpora, collapse) as theory:
         say("aligning the sentences with their trees")
         training, notation = _with_forms(corpora.training)
         # `family` reads and edits this notation. `rules` has the collapse's classes and kinds.
         family, rules = family_of(training, notation), Quotient(theory)
-        hosts = Hosts(family, rules)  # which words may replace which
+        words = TrainingWords(family, rules.maps.kinds)  # what can be replaced, and its spelling
+        hosts = Hosts(family, words, rules)  # which words may replace which
         screen = Screen(corpora, theory.collapse, family, say)  # checks every new row
         swaps = Swaps(family, hosts, screen, times, least_uses, seed)
 
-        obstacle = _obstacle(family, theory, depth)
-        # A treebank admits millions of swaps, which must leave room for the grafts.
-        first_budget = budget if obstacle else (budget + 1) // 2
-        _swap(swaps, rules, first_budget)
-        grafted: list[Made] = []
-        if not obstacle:
+        why_no_grafts = _why_no_grafts(family, theory, depth)
+        grafted: list[MadeRow] = []
+        refused: dict[Refusal, int] = {}
+        if why_no_grafts:
+            depth = 0
+            _swap(swaps, rules, budget)
+        else:
+            # A treebank admits millions of swaps, which must leave room for the grafts.
+            half = (budget + 1) // 2
+            _swap(swaps, rules, half)
+            swap_count = len(swaps.ledger.swaps)
             say("cutting the rows into subtrees")
             stock = Stock(family, rules)  # the subtrees, and where each fits
             depth = depth or min(stock.depth + 1, MAX_RECURSION)
-            grafts = Grafts(family, stock, hosts, screen, depth, seed)
-            grafted = _graft(grafts, screen, min(most_grafts, budget - len(swaps.made)))
-            # The swaps used up their half, and the grafts left some of the rest.
-            if first_budget <= len(swaps.made) < budget - len(grafted):
+            grafts = Grafts(family, stock, words, screen, depth, seed)
+            grafted = grafts.make(min(most_grafts, budget - swap_count))
+            refused = dict(grafts.refused)
+            swaps_were_cut_short = swap_count == half
+            if swaps_were_cut_short and swap_count + len(grafted) < budget:
                 _swap(swaps, rules, budget - len(grafted))
 
-        # Counts of pairs: those that some row could host, and those sought without success.
-        hostable = sum(len(hosts.wanted(address)) for address in swaps.addresses)
-        in_vain = len(swaps.sought - swaps.supplied.keys())
+        # Each newly admitted pair has no host, or was supplied, sought in vain, or never sought.
+        rows_by_pair = swaps.ledger.supplied
+        with_host = sum(len(hosts.wanted(address)) for address in swaps.addresses)
+        sought_in_vain = len(swaps.sought - rows_by_pair.keys())
         return Augmented(
             theory.collapse.name,
             theory.collapse.control,
             times,
             budget,
-            depth=0 if obstacle else depth or 0,
-            supplied=len(swaps.supplied),
-            supplied_less_often=sum(rows < times for rows in swaps.supplied.values()),
-            without_host=hosts.newly_admitted - hostable,
-            without_sound_row=in_vain,
-            beyond_budget=hostable - len(swaps.supplied) - in_vain,
-            without_grafts=obstacle,
-            refused_grafts=dict(screen.refused),
+            depth=depth,
+            supplied=len(rows_by_pair),
+            supplied_less_often=sum(rows < times for rows in rows_by_pair.values()),
+            without_host=hosts.newly_admitted - with_host,
+            without_sound_row=sought_in_vain,
+            beyond_budget=with_host - len(rows_by_pair) - sought_in_vain,
+            without_grafts=why_no_grafts,
+            refused_grafts=refused,
             test_sentences=len(screen.left_out),
-            unshown=hosts.unshown,
-            swapped=swaps.made,
+            unshown=words.unshown,
+            swapped=swaps.ledger.swaps,
             grafted=grafted,
             training=training,
             inputs=[*corpora.inputs, *files_of([collapse])],
@@ -121,13 +133,15 @@ def _check(depth: int | None, times: int, budget: int | None) -> None:
         raise KanlogError(f"the depth must be from 0 to {MAX_RECURSION}")
 
 
-def _obstacle(family: NotationFamily, theory: Theory, depth: int | None) -> str | None:
-    """Why only words are swapped, if that is so."""
+def _why_no_grafts(family: NotationFamily, theory: Theory, depth: int | None) -> str | None:
+    """The reason why only words are swapped, or None if subtrees are grafted too."""
     if depth == 0:
         return "the depth is 0"
+    if family.why_no_grafts:
+        return family.why_no_grafts
     if not theory.collapse.address_files:
-        return family.obstacle or f"{theory.collapse.name} is no collapse of addresses"
-    return family.obstacle
+        return f"{theory.collapse.name} is no collapse of addresses"
+    return None
 
 
 def _swap(swaps: Swaps, rules: Quotient, budget: int) -> None:
@@ -137,33 +151,25 @@ def _swap(swaps: Swaps, rules: Quotient, budget: int) -> None:
     the words that training has in the same company are proposed first. A user's own compounds may
     ask for more than that, or for less, so other hosts get their turn too.
     """
-    if not rules.theory.site_kinds:  # no compounds
+    theory = rules.theory
+    if theory.site_kinds:  # there are compounds
+        neighbours = SeenCompany(rules)
+        for _ in range(_ROUNDS):
+            swaps.fill_and_judge(budget, neighbours.narrowed)
+        if not all(is_unedited(file) for file in theory.collapse.compound_files):
+            for _ in range(_BLIND_ROUNDS):
+                swaps.fill_and_judge(budget, _whole)
+    elif theory.is_unedited and all(is_unedited(file) for file in theory.collapse.files):
+        # A swap keeps its host's addresses, and the rules have admitted its word at each. These
+        # gates ask no more, so they are spared, and with them a second solver process.
         swaps.fill(budget, _whole)
-        return
-    neighbours, files = SeenCompany(rules), rules.theory.collapse.compound_files
-    for _ in range(_ROUNDS):
-        swaps.fill(budget, neighbours.narrowed)
-    if not all(file.name.startswith("rules/compounds/") for file in files):
-        for _ in range(_BLIND_ROUNDS):
-            swaps.fill(budget, _whole)
+    else:
+        swaps.fill_and_judge(budget, _whole)
 
 
 def _whole(slot: Slot) -> list[Slot]:
     """A slot is some hosts that the same words may replace. This leaves it unnarrowed."""
     return [slot]
-
-
-def _graft(grafts: Grafts, screen: Screen, count: int) -> list[Made]:
-    """Up to so many grafts that the gates admit."""
-    admitted: list[Made] = []
-    for _ in range(_ROUNDS):
-        proposed = grafts.propose(count - len(admitted))
-        verdicts = screen.admissible(proposed)
-        admitted += [made for made, passes in zip(proposed, verdicts, strict=True) if passes]
-        if all(verdicts):
-            break
-        screen.refused["gates"] += verdicts.count(False)
-    return admitted
 
 
 @contextmanager
@@ -173,10 +179,11 @@ def _training_theory(corpora: Corpora, collapse: CollapseSpec) -> Iterator[Theor
         yield corpora.theory(collapse)
         return
     # The same training set, with an empty test set.
-    sets = corpora.train, Inventory()
-    with theories_over(corpora, *sets, Criteria(), corpora.training_trees, ()) as under:
-        theory = under(corpora.collapse(collapse))
-        theory.check_effect()
+    with theories_over(
+        corpora, corpora.train, Inventory(), Criteria(), corpora.training_trees, test_examples=()
+    ) as theory_under:
+        theory = theory_under(corpora.collapse(collapse))
+        theory.check_effect()  # raises if none of a collapse file's rules applies
         yield theory
 
 

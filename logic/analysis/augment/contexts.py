@@ -1,9 +1,14 @@
 """Which words and subtrees may stand where, as rules/queries/contexts.lp and grafts.lp decide.
 
-A *context* is what surrounds a hole, such as "the argument of `population_1`". A *face* is what the
-surroundings can tell of the filler, such as its top word, `city`. Each family of notations says
-what they are. This module numbers them, gives the rules the pairs that training has, and reads back
-which faces fit which contexts.
+A *context* is what surrounds a hole, such as "the argument of `population_1`". A *face* is what a
+filler looks like from outside, such as its top word, `city`. A face fits the contexts in which
+training has it, and those that are much like them. If `population_1` and `area_1` share most of
+their faces, then each takes the other's too.
+
+Each notation chooses its own contexts and faces, so here they are just keys. This module numbers
+them, gives the rules the pairs that training has, and reads back what fits. In a call of
+`Theory.extended`, each keyword is a predicate, with the arguments of its facts. `Theory.terms`
+gives the arguments of each atom that the rules derive.
 
 An *address* is a path of labels from the root of a tree, and a *class* is some addresses that the
 collapse in use counts as one. A subtree needs both a fitting face and a fitting class.
@@ -41,15 +46,16 @@ class Shelf(NamedTuple):
 def fitting_words(
     theory: Theory, seen: Collection[tuple[Hashable, str]]
 ) -> dict[Hashable, set[str]]:
-    """The words that fit each context, given those that training has there."""
-    fitting = defaultdict(set)
-    if seen:
-        contexts, words = _numbered(c for c, _ in seen), _numbered(word for _, word in seen)
-        pairs = [(contexts[context], words[word]) for context, word in seen]
-        context_by_number, word_by_number = list(contexts), list(words)
-        # `terms` gives the arguments of each atom `fits/2` that the rules derive.
-        for context, word in _with_contexts(theory, pairs).terms("fits", 2):
-            fitting[context_by_number[context]].add(word_by_number[word])
+    """The words that fit each context, given training's (context, word) pairs."""
+    fitting: dict[Hashable, set[str]] = defaultdict(set)
+    if not seen:
+        return fitting
+    context_number = _numbered(context for context, _ in seen)
+    word_number = _numbered(word for _, word in seen)
+    pairs = [(context_number[context], word_number[word]) for context, word in seen]
+    contexts, words = list(context_number), list(word_number)
+    for context, word in _with_contexts(theory, pairs).terms("fits", 2):
+        fitting[contexts[context]].add(words[word])
     return fitting
 
 
@@ -57,23 +63,29 @@ def fitting_shelves(
     rules: Quotient, seen: Collection[tuple[Socket, Shelf]]
 ) -> dict[Socket, list[Shelf]]:
     """The shelves whose subtrees may stand in each socket, given those that training has there."""
-    sockets, shelves = _numbered(socket for socket, _ in seen), _numbered(s for _, s in seen)
-    contexts = _numbered(socket.context for socket in sockets)
-    faces = _numbered(shelf.face for shelf in shelves)
-    pairs = [(contexts[socket.context], faces[shelf.face]) for socket, shelf in seen]
-    # A class has the number of its first address, so that address stands for it.
+    sockets = list(dict.fromkeys(socket for socket, _ in seen))
+    shelves = list(dict.fromkeys(shelf for _, shelf in seen))
+    context_number = _numbered(socket.context for socket in sockets)
+    face_number = _numbered(shelf.face for shelf in shelves)
+    pairs = [(context_number[socket.context], face_number[shelf.face]) for socket, shelf in seen]
+    # The rules take a class as one of its addresses. A class has the number of its first address.
     encoding = rules.theory.encoding
-    address = {s.class_: encoding.address(encoding.paths[s.class_]) for s in sockets}
+    classes = dict.fromkeys(socket.class_ for socket in sockets)
+    address_in = {class_: encoding.address(encoding.paths[class_]) for class_ in classes}
     theory = _with_contexts(rules.theory, pairs).extended(
         "queries/grafts.lp",
-        # Each keyword is a predicate, with the arguments of its facts.
-        socket=[(n, address[s.class_], contexts[s.context]) for s, n in sockets.items()],
-        shelf=[(n, address[s.class_], faces[s.face]) for s, n in shelves.items()],
+        socket=[
+            (number, address_in[socket.class_], context_number[socket.context])
+            for number, socket in enumerate(sockets)
+        ],
+        shelf=[
+            (number, address_in[shelf.class_], face_number[shelf.face])
+            for number, shelf in enumerate(shelves)
+        ],
     )
-    socket_by_number, shelf_by_number = list(sockets), list(shelves)
     fitting = defaultdict(list)
-    for shelf, socket in sorted(theory.terms("may_stand", 2)):
-        fitting[socket_by_number[socket]].append(shelf_by_number[shelf])
+    for shelf_number, socket_number in sorted(theory.terms("may_stand", 2)):
+        fitting[sockets[socket_number]].append(shelves[shelf_number])
     return fitting
 
 
@@ -86,4 +98,5 @@ def _with_contexts(theory: Theory, pairs: Sequence[tuple[int, int]]) -> Theory:
 
 
 def _numbered(items: Iterable[Item]) -> dict[Item, int]:
+    """The distinct items, numbered from 0 in their order."""
     return {item: number for number, item in enumerate(dict.fromkeys(items))}

@@ -1,184 +1,125 @@
-"""Where a swap can put which word.
+"""Where a swap can put which word, as rules/queries/augment.lp decides.
 
-An *address* is a path of labels from the root, such as `theme.nmod_in`. A *host* is an occurrence
-of a word in a training row that another word could replace. Hosts that have the same addresses and
-ask the same of the new word form a *slot*. The collapse sorts addresses into classes and words into
-kinds. The rules say which kinds each slot takes: those that the collapse admits at all the slot's
-addresses, mostly because training has a word of that kind at another address of the same class.
+A *swap* makes a new row by replacing one word of a training row, its *host*. An *address* is a path
+of labels from a tree's root, such as `theme.nmod_in`. The *collapse* in use sorts addresses into
+*classes* and words into *kinds*, and so admits words at addresses where training lacks them.
 
-What a host asks of the new word is its *setting*: a category, dependents and an inflection. In a
-program it has a *context* too, such as the function whose argument it is.
+Hosts that have the same addresses and ask the same of a new word form a *slot*. A word may stand in
+a slot if three things hold:
+
+- The collapse admits its kind at all the slot's addresses.
+- Training shows how to spell it in the slot's *setting*: a category, dependents and an inflection.
+- If the slot has a *context*, such as the function whose argument it is, the word fits that.
+
+Suppose that training has "The cat saw Ivy" and "Bo fed the owl", and that `agent` and `theme` are
+one class. Then "cat" is a host in the slot of nouns at `agent`, and `owl` is *wanted* there.
 """
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import NamedTuple, TypeVar
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
 
 from logic.analysis.augment.contexts import fitting_words
-from logic.analysis.augment.families.family import NotationFamily, Occurrence, Setting
-from logic.corpus import Example
+from logic.analysis.augment.families import NotationFamily
+from logic.analysis.augment.families.occurrences import Occurrence, Setting
+from logic.analysis.augment.vocabulary import SlotKey, TrainingWords
 from logic.theory.quotient import Quotient
-
-#: For each word, how a sentence must write it.
-Spellings = Mapping[str, str]
 
 
 class Slot(NamedTuple):
-    """Occurrences at the same addresses, which the same words may replace."""
+    """Hosts at the same addresses, which the same words may replace."""
 
     addresses: tuple[str, ...]
-    #: The words that may stand here.
-    spellings: Spellings
+    #: The words that may stand here, each with how a sentence must write it.
+    spellings: Mapping[str, str]
     hosts: Sequence[Occurrence]
 
 
-class _Site(NamedTuple):
-    """What the occurrences of one slot share."""
-
-    setting: Setting
-    context: Hashable
-    addresses: tuple[str, ...]
-
-
 class Hosts:
-    """The slots at each address, as rules/queries/augment.lp fills them."""
+    """The slots at each address. Nothing in it changes once it is made."""
 
-    def __init__(self, family: NotationFamily, rules: Quotient) -> None:
-        #: The number of each word's kind.
-        self._kinds = rules.maps.kinds
-        self._occurrences: dict[_Site, list[Occurrence]] = defaultdict(list)
-        #: The words that have dependents somewhere.
-        self.heads: set[str] = set()
-        for alignment in family.aligner.training:
-            shape = alignment.example.shape
-            for host in family.occurrences(alignment):
-                addresses = tuple(sorted([shape.addresses[n] for n in host.positions]))
-                self._occurrences[_Site(host.setting, host.context, addresses)].append(host)
-            self.heads.update([alignment.example.words[parent] for parent in shape.parents[1:]])
-        self._spellings = _spellings(self._occurrences)
-        for setting, spellings in self._spellings.items():
-            # Add the words that training has only as primitives, rows with a bare word.
-            spellings |= {word: word for word in family.primitives_in(setting, spellings)}
-        #: The words that cannot be swapped in, since no training sentence shows how to write them.
-        self.unshown = sorted(set(self._kinds).difference(*self._spellings.values()))
-
+    def __init__(self, family: NotationFamily, words: TrainingWords, rules: Quotient) -> None:
+        training_pairs = family.corpus.inventory.pairs
         #: The words that training has at each address.
-        self._seen = grouped(family.corpus.inventory.pairs)
-        self._slots: dict[str, list[Slot]] = defaultdict(list)
-        kinds, admitted = self._ask(rules)
+        self._seen_at: dict[str, list[str]] = defaultdict(list)
+        for address, word in training_pairs:
+            self._seen_at[address].append(word)
+        admitted = _ask_the_rules(words, rules)
         #: The number of (address, word) pairs that the collapse admits and training lacks.
-        self.newly_admitted = admitted - len(family.corpus.inventory.pairs)
-        # For each context, the words that training has in it or in a like one.
-        words_in = fitting_words(rules.theory, family.contexts_of_words())
-        fitting: dict[Hashable, Spellings] = {}  # many slots share theirs
-        for site, hosts in self._occurrences.items():
-            if (key := (site.setting, site.context, kinds[site])) not in fitting:
-                fitting[key] = {
+        self.newly_admitted = admitted.pair_count - len(training_pairs)
+
+        words_in_context = fitting_words(rules.theory, family.contexts_of_words())
+        # Many slots take the same words, and share one mapping of them.
+        shared: dict[tuple[Setting, Hashable, frozenset[int]], dict[str, str]] = {}
+        self._slots_at: dict[str, list[Slot]] = defaultdict(list)
+        for key, hosts in words.occurrences.items():
+            setting, context, kinds = key.setting, key.context, admitted.kinds[key]
+            if (setting, context, kinds) not in shared:
+                shared[setting, context, kinds] = {
                     word: spelling
-                    for word, spelling in self._spellings[site.setting].items()
-                    if self._kinds[word] in kinds[site]
-                    and (site.context is None or word in words_in[site.context])
+                    for word, spelling in words.spellings[setting].items()
+                    if words.kind_of[word] in kinds
+                    and (context is None or word in words_in_context[context])
                 }
-            slot = Slot(tuple(dict.fromkeys(site.addresses)), fitting[key], hosts)
-            for address in slot.addresses:
-                self._slots[address].append(slot)
+            addresses = tuple(dict.fromkeys(key.addresses))  # each once
+            slot = Slot(addresses, shared[setting, context, kinds], hosts)
+            for address in addresses:
+                self._slots_at[address].append(slot)
 
     def slots(self, address: str) -> Sequence[Slot]:
-        return self._slots.get(address, ())
+        return self._slots_at.get(address, ())
 
     def wanted(self, address: str) -> set[str]:
         """The words that training lacks at an address, and that some row can host there."""
         words = set[str]().union(*(slot.spellings for slot in self.slots(address)))
-        return words.difference(self._seen[address])
+        return words.difference(self._seen_at[address])
 
-    def peers(self, example: Example, position: int) -> Sequence[tuple[str, str]]:
-        """What may replace the word at a position, as (word, spelling): its kind in its setting.
 
-        There is nothing for a word that has dependents, or is spelled by several tokens.
-        """
-        return self._peers.get((example.line, position), ())
+class _AdmittedWords(NamedTuple):
+    #: The kinds of word that each slot takes, by number.
+    kinds: dict[SlotKey, frozenset[int]]
+    #: How many (address, word) pairs the collapse admits, those of training included.
+    pair_count: int
 
-    @cached_property
-    def _peers(self) -> dict[tuple[int, int], list[tuple[str, str]]]:
-        """`peers`, by an example's line and a position."""
-        by_kind = grouped(
-            ((setting, self._kinds[word]), (word, spelling))
-            for setting, spellings in self._spellings.items()
-            for word, spelling in spellings.items()
-            if not setting.dependents and " " not in spelling
-        )
-        return {
-            (host.alignment.example.line, position): peers
-            for site, occurrences in self._occurrences.items()
-            if not site.setting.dependents
-            for host in occurrences
-            if " " not in host.spelling
-            and len(peers := by_kind[site.setting, self._kinds[host.word]]) > 1
-            for position in host.positions
-        }
 
-    def _ask(self, rules: Quotient) -> tuple[dict[_Site, frozenset[int]], int]:
-        """The kinds of word that each site may host, and how many pairs the collapse admits.
+def _ask_the_rules(words: TrainingWords, rules: Quotient) -> _AdmittedWords:
+    """Give augment.lp the slots and spellings as facts, and read what it derives."""
+    # `encoding` has the addresses. `maps` has each address's class and each word's kind.
+    encoding, maps = rules.theory.encoding, rules.maps
+    class_of = dict(zip(encoding.paths, maps.classes, strict=True))
+    setting_number = {setting: number for number, setting in enumerate(words.spellings)}
 
-        `encoding` numbers the addresses, and `maps` has each address's class and each word's kind,
-        as numbers. The rules' admitted_words/2 counts the words that each address admits.
-        """
-        encoding, maps = rules.theory.encoding, rules.maps
-        settings = {setting: number for number, setting in enumerate(self._spellings)}
-        class_of = dict(zip(encoding.paths, maps.classes, strict=True))
-        # The rules get one slot for the sites that have one setting and the same classes.
-        alike = list(
-            grouped(
-                ((site.setting, frozenset([class_of[address] for address in site.addresses])), site)
-                for site in self._occurrences
-            ).values()
-        )
+    # Slots with one setting and the same classes get one answer, so the rules see only the first.
+    alike: dict[tuple[Setting, frozenset[int]], list[SlotKey]] = defaultdict(list)
+    for key in words.occurrences:
+        alike[key.setting, frozenset([class_of[address] for address in key.addresses])].append(key)
+    groups = list(alike.values())
+    asked = {number: group[0] for number, group in enumerate(groups)}
+    theory = rules.theory.extended(
+        "queries/augment.lp",
         # Each keyword is a predicate, with the arguments of its facts.
-        theory = rules.theory.extended(
-            "queries/augment.lp",
-            slot=[(number, settings[sites[0].setting]) for number, sites in enumerate(alike)],
-            slot_address=[
-                (number, encoding.address(address))
-                for number, sites in enumerate(alike)
-                for address in dict.fromkeys(sites[0].addresses)
-            ],
-            spelled=[
-                (word, settings[setting])
-                for setting, spellings in self._spellings.items()
-                for word in spellings
-            ],
-        )
-        # The rules name a kind by its term. They derive `hosts(Slot, Kind)`.
-        kind_number = {maps.kind_value(kind): kind for kind in set(maps.kinds.values())}
-        hosted = grouped((slot, kind_number[kind]) for slot, kind in theory.terms("hosts", 2))
-        kinds: dict[_Site, frozenset[int]] = {}
-        for number, sites in enumerate(alike):
-            kinds |= dict.fromkeys(sites, frozenset(hosted[number]))
-        return kinds, sum(words for _, words in theory.terms("admitted_words", 2))
+        slot=[(number, setting_number[key.setting]) for number, key in asked.items()],
+        slot_address=[
+            (number, encoding.address(address))
+            for number, key in asked.items()
+            for address in dict.fromkeys(key.addresses)
+        ],
+        spelled=[
+            (word, setting_number[setting])
+            for setting, spellings in words.spellings.items()
+            for word in spellings
+        ],
+    )
 
-
-def _spellings(occurrences: Mapping[_Site, Sequence[Occurrence]]) -> dict[Setting, dict[str, str]]:
-    """For each setting, its words with their commonest spellings."""
-    counts: dict[Setting, Counter[tuple[str, str]]] = defaultdict(Counter)
-    for site, hosts in occurrences.items():
-        counts[site.setting].update([(host.word, host.spelling) for host in hosts])
-    commonest: dict[Setting, dict[str, str]] = {setting: {} for setting in counts}
-    for setting, spelled_words in counts.items():
-        for (word, spelling), _ in reversed(spelled_words.most_common()):
-            commonest[setting][word] = spelling  # a commoner spelling comes later, and replaces it
-    return commonest
-
-
-Group = TypeVar("Group", bound=Hashable)
-Member = TypeVar("Member")
-
-
-def grouped(pairs: Iterable[tuple[Group, Member]]) -> dict[Group, list[Member]]:
-    """The second items of some pairs, by their first."""
-    groups = defaultdict(list)
-    for key, value in pairs:
-        groups[key].append(value)
-    return groups
+    # The rules derive `hosts(Slot, Kind)`, in which a kind is its term and not its number.
+    kind_number = {maps.kind_value(kind): kind for kind in set(maps.kinds.values())}
+    kinds_of_group: list[set[int]] = [set() for _ in groups]
+    for number, kind_term in theory.terms("hosts", 2):
+        kinds_of_group[number].add(kind_number[kind_term])
+    kinds: dict[SlotKey, frozenset[int]] = {}
+    for group, group_kinds in zip(groups, kinds_of_group, strict=True):
+        kinds |= dict.fromkeys(group, frozenset(group_kinds))
+    # `admitted_words(Address, Count)` says how many words each address admits.
+    return _AdmittedWords(kinds, sum(count for _, count in theory.terms("admitted_words", 2)))

@@ -8,6 +8,9 @@ A collapse with `parent` or `sibling` also asks, at gate G4, that training has a
 *company*: under such a parent, over such a child, or beside such a sibling. Most swaps would fail
 that. This file narrows a slot to the words that are worth proposing. It judges none: the gates do
 that afterwards.
+
+Suppose that training has `owl` as a theme of `see`, but never under `feed`. Under `arg+parent`, the
+slot of agents is then cut in two: the agents of `see` may become `owl`, and those of `feed` not.
 """
 
 from __future__ import annotations
@@ -16,8 +19,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from logic.analysis.augment.families.family import Occurrence
-from logic.analysis.augment.hosts import Slot, grouped
+from logic.analysis.augment.families.occurrences import Occurrence
+from logic.analysis.augment.hosts import Slot
 from logic.theory.quotient import Quotient
 from logic.theory.sites import BESIDE, UNDER
 
@@ -55,48 +58,56 @@ class SeenCompany:
 
     def __init__(self, rules: Quotient) -> None:
         theory = rules.theory
+        #: The number of each word's kind, and of each address's class.
         self._kind = kind = rules.maps.kinds
         self._class = class_ = dict(zip(theory.encoding.paths, rules.maps.classes, strict=True))
         self._sees_parents = UNDER in theory.site_kinds
         self._sees_siblings = BESIDE in theory.site_kinds
         #: The kinds of word that training has in each company.
         self._seen: dict[_Company, set[int]] = defaultdict(set)
+        # `sites` lists training's distinct (parent, child) and (parent, sibling, sibling) groups.
         if self._sees_parents:
             for parent, address, word in theory.encoding.sites[UNDER].train:
                 self._seen[_Below(class_[address], kind[parent])].add(kind[word])
                 self._seen[_Above(class_[address], kind[word])].add(kind[parent])
         if self._sees_siblings:
-            for _, address, word, other, sibling in theory.encoding.sites[BESIDE].train:
-                self._seen[_Beside(class_[address], class_[other], kind[sibling])].add(kind[word])
-                self._seen[_Beside(class_[other], class_[address], kind[word])].add(kind[sibling])
+            for _, left_address, left, right_address, right in theory.encoding.sites[BESIDE].train:
+                left_class, right_class = class_[left_address], class_[right_address]
+                self._seen[_Beside(left_class, right_class, kind[right])].add(kind[left])
+                self._seen[_Beside(right_class, left_class, kind[left])].add(kind[right])
         #: What `narrowed` has given, by the `id` of the slot.
         self._narrowed: dict[int, list[Slot]] = {}
 
     def narrowed(self, slot: Slot) -> list[Slot]:
         """A slot's hosts by their neighbours, each with the words that training has there too."""
         if id(slot) not in self._narrowed:
-            # The slot's words by their kind.
-            words = grouped((self._kind[word], word) for word in slot.spellings)
-            parts = self._narrowed[id(slot)] = []
-            alike = grouped((frozenset(self._companies(host)), host) for host in slot.hosts)
-            for companies, hosts in alike.items():
-                kinds = set(words).intersection(*(self._seen[company] for company in companies))
-                spellings = {word: slot.spellings[word] for kind in kinds for word in words[kind]}
-                parts.append(Slot(slot.addresses, spellings, hosts))
+            self._narrowed[id(slot)] = list(self._parts(slot))
         return self._narrowed[id(slot)]
+
+    def _parts(self, slot: Slot) -> Iterator[Slot]:
+        words_of_kind = defaultdict(list)
+        for word in slot.spellings:
+            words_of_kind[self._kind[word]].append(word)
+        hosts_by_companies = defaultdict(list)
+        for host in slot.hosts:
+            hosts_by_companies[frozenset(self._companies(host))].append(host)
+        for companies, hosts in hosts_by_companies.items():
+            kinds = set(words_of_kind).intersection(*(self._seen[company] for company in companies))
+            words = [word for kind in kinds for word in words_of_kind[kind]]
+            yield Slot(slot.addresses, {word: slot.spellings[word] for word in words}, hosts)
 
     def _companies(self, host: Occurrence) -> Iterator[_Company]:
         """One for each neighbour of the host, other than itself in another position."""
         example = host.alignment.example
         parents, addresses = example.shape.parents, example.shape.addresses
-        for position in host.positions:
+        for position in host.positions:  # the numbers of its nodes in the tree
             class_ = self._class[addresses[position]]
-            for other, word in enumerate(example.words):
+            for neighbour, word in enumerate(example.words):
                 if word == host.word:
                     continue
-                if self._sees_parents and other == parents[position]:
+                if self._sees_parents and neighbour == parents[position]:
                     yield _Below(class_, self._kind[word])
-                elif self._sees_parents and parents[other] == position:
-                    yield _Above(self._class[addresses[other]], self._kind[word])
-                elif self._sees_siblings and parents[other] == parents[position]:
-                    yield _Beside(class_, self._class[addresses[other]], self._kind[word])
+                elif self._sees_parents and parents[neighbour] == position:
+                    yield _Above(self._class[addresses[neighbour]], self._kind[word])
+                elif self._sees_siblings and parents[neighbour] == parents[position]:
+                    yield _Beside(class_, self._class[addresses[neighbour]], self._kind[word])

@@ -2,7 +2,9 @@
 
 A *collapse* says which addresses (paths of labels) and words count as the same, and so admits
 (address, word) *pairs* that training lacks. A *swap* supplies such a pair by replacing a word of a
-training row, its *host*. A *graft* replaces a whole subtree of the host.
+training row, its *host*. A *graft* replaces a whole subtree of the host. It is refused if the
+tokens at a *seam*, where its parts join, look unlike training, or if the *gates*, the rules' tests
+of whether training licenses an example, do not admit it.
 """
 
 from __future__ import annotations
@@ -12,8 +14,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from logic.analysis.augment.screen import Made, Refusal
-from logic.analysis.augment.swaps import Swap
+from logic.analysis.augment.grafts import Refusal
+from logic.analysis.augment.ledger import Swap
+from logic.analysis.augment.screen import MadeRow
 from logic.corpus import Corpus, Example, NewRow
 from logic.files import StrPath
 from logic.presentation import Table, Tabular, marked
@@ -61,7 +64,7 @@ class Augmented(Tabular):
     #: The words that no sentence shows, and so no swap puts in a new place.
     unshown: Sequence[str] = field(repr=False)
     swapped: Sequence[Swap] = field(repr=False)
-    grafted: Sequence[Made] = field(repr=False)
+    grafted: Sequence[MadeRow] = field(repr=False)
     training: Corpus = field(repr=False)
     #: The files that were read, which `write` never replaces.
     inputs: Sequence[StrPath] = field(repr=False)
@@ -73,9 +76,10 @@ class Augmented(Tabular):
         return len(self.swapped) + len(self.grafted)
 
     @cached_property
-    def _made(self) -> list[Made]:
-        made = [*(swap.made for swap in self.swapped), *self.grafted]
-        return sorted(made, key=lambda each: each.row.line)
+    def _made(self) -> list[MadeRow]:
+        """The swaps and the grafts together, in the order of their hosts."""
+        rows = [*(swap.made for swap in self.swapped), *self.grafted]
+        return sorted(rows, key=lambda made: made.row.line)
 
     @property
     def examples(self) -> list[Example]:
@@ -92,16 +96,19 @@ class Augmented(Tabular):
     @property
     def emptied_columns(self) -> list[str]:
         """The training file's columns that a new row leaves empty, since they might be false."""
-        return [
-            original.layout.header[column] if original.layout.header else str(column + 1)
-            for original in self.training.originals[:1]
-            for column in original.stale_columns()
-        ]
+        if not self.training.originals:  # the rows came from no file
+            return []
+        first_file = self.training.originals[0]
+        header, columns = first_file.layout.header, first_file.stale_columns()
+        return [header[column] if header else str(column + 1) for column in columns]
 
     def write(self, path: StrPath, *, with_training: bool = False) -> None:
         """Write the new rows as the training file is written, and if asked its own rows too."""
         # `copy_rows` copies a row that is given by its line, and edits one for a `NewRow`.
-        old = [*(e.line for e in self.training.examples), *self.training.primitive_lines]
+        old = [
+            *(example.line for example in self.training.examples),
+            *self.training.primitive_lines,
+        ]
         self.training.copy_rows(
             [*old, *self.rows] if with_training else self.rows, path, self.inputs
         )

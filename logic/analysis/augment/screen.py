@@ -1,24 +1,23 @@
-"""The checks that every new row must pass, and the count of those that did not.
+"""The checks that every new training row must pass, however it was made.
 
-A new row is a *swap*, a training row (its *host*) with one word replaced, or a *graft*, whose
-*draft* is a tree joined from several rows. A *form* is the text of a tree, and the *gates* test
-whether training licenses an example under the collapse in use.
+A row has a sentence and a *form*, the text of its tree. There are three checks:
 
-As each row is made, its form is parsed again and must give the intended tree, and its sentence must
-be in neither corpus. Later, `admissible` has the rules' gates judge many rows at once.
+1. `parsed` reads the form again, so that the row's maker can compare it with the intended tree.
+2. `if_new` drops a row whose input is in the training set, in the test set, or was made before.
+   A row's *input* is what a model is given: its sentence, or its form if it has no sentence.
+3. `admissible` asks the *gates*, the rules that say whether training licenses an example under the
+   collapse in use. That is slow to set up, so it takes many rows at once.
 """
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from logic.analysis.augment.chains import Draft
-from logic.analysis.augment.families.family import NotationFamily, Occurrence
-from logic.analysis.augment.sentences import text_key
+from logic.analysis.augment.families import NotationFamily
 from logic.corpus import Example, Inventory, NewRow
 from logic.corpus.example import Parsed
+from logic.corpus.inventory import sentence_key
 from logic.corpus.notations import parser
 from logic.errors import KanlogError
 from logic.theory.collapses import Collapse
@@ -26,14 +25,8 @@ from logic.theory.corpora import Corpora, theories_over
 from logic.theory.judgement import Judgement
 from logic.theory.theory import Criteria
 
-#: The type of a grafted row. That of its host, such as `pp_4`, would no longer be true.
-GRAFT = "graft"
 
-#: Why a graft was refused. Its maker counts all but "unreadable" into `Screen.refused`.
-Refusal = Literal["seams", "size", "unreadable", "gates"]
-
-
-class Made(NamedTuple):
+class MadeRow(NamedTuple):
     """A new row as it will be written, and as it reads back."""
 
     row: NewRow
@@ -41,7 +34,7 @@ class Made(NamedTuple):
 
 
 class Screen:
-    """Checks the rows of one run, and remembers their sentences so that none is made twice."""
+    """Checks the rows of one run, and remembers their inputs so that none is made twice."""
 
     def __init__(
         self,
@@ -52,78 +45,61 @@ class Screen:
     ) -> None:
         self._corpora, self._collapse, self._progress = corpora, collapse, progress
         self._parse = parser(family.notation)
-        # A sentence with two forms would teach a model nothing.
-        self._taken = set(map(text_key, family.corpus.examples))
-        self._in_test = set(map(text_key, corpora.test.examples))
-        self._proposed = 0
-        # A type that names a domain, and not a structure, stays true of a graft.
-        self._keeps_types = family.corpus.types_are_domains
-        #: The test sentences that were made, and left out.
+        #: The inputs of training and of the new rows. One with two forms would teach nothing.
+        self._taken = {_input_key(example) for example in family.corpus.examples}
+        self._made_count = 0
+        test = corpora.test.examples
+        self._test_sentences = {sentence_key(example.sentence) for example in test} - {""}
+        #: Where a new row or a test row has no sentence, only the form can show that they are one.
+        has_sentences = any(example.sentence for example in family.corpus.examples)
+        self._test_forms = {
+            sentence_key(example.form)
+            for example in test
+            if not (has_sentences and example.sentence)
+        }
+        #: The inputs that were made, and left out for being in the test set.
         self.left_out: set[str] = set()
-        #: How many grafts were refused, by the reason.
-        self.refused: Counter[Refusal] = Counter()
 
-    def swap(self, row: NewRow | None, old: Occurrence, word: str) -> Made | None:
-        """The row, if it is new, and its form is the host's tree with just this change."""
-        host = old.alignment.example
-        words = tuple([word if each == old.word else each for each in host.words])
-        expected = host.shape, words, host.categories, host.marks, host.attributes
-        if row is None or (parsed := self._read(row)) != expected:
-            return None
-        assert parsed
-        return self._if_new(row, parsed, host.type)
-
-    def graft(self, row: NewRow | None, draft: Draft) -> Made | None:
-        """The row, if it is new, and its form reads back as the draft's tree."""
-        parsed = self._read(row) if row else None
-        if not (row and parsed and _is_tree_of(draft, parsed)):
-            self.refused["unreadable"] += 1
-            return None
-        type_ = draft.chain[0].row.example.type
-        if type_ and not self._keeps_types:
-            type_, row = GRAFT, row._replace(type=GRAFT)
-        return self._if_new(row, parsed, type_)
-
-    def admissible(self, made: Sequence[Made]) -> list[bool]:
-        """The gates' verdict on each row, with the rows as a test set."""
-        if not made:
-            return []
-        self._progress(f"judging {len(made):,} new rows")
-        corpora, examples = self._corpora, [each.example for each in made]
-        inventory = Inventory.of(examples)
-        inventory.notation = corpora.train.notation
-        # Local signatures judge each node with its children, so a graft's whole shape may be new.
-        sets, criteria = (corpora.train, inventory), Criteria(signature="local")
-        with theories_over(corpora, *sets, criteria, corpora.training_trees, examples) as under:
-            verdicts = Judgement(under(self._collapse)).verdicts
-        return [verdict == "admissible" for verdict in verdicts]
-
-    def _read(self, row: NewRow) -> Parsed | None:
+    def parsed(self, row: NewRow) -> Parsed | None:
+        """The tree of a row's form, or None if the form is malformed."""
         try:
             return self._parse(row.form or "")
         except KanlogError:
             return None
 
-    def _if_new(self, row: NewRow, parsed: Parsed, type_: str) -> Made | None:
+    def if_new(self, row: NewRow, parsed: Parsed, type_: str) -> MadeRow | None:
+        """The row with its example, unless its input is taken. From now on, it is."""
         example = Example(row.line, row.sentence or "", type_, *parsed, row.form or "")
-        key = text_key(example)
+        key = _input_key(example)
         if key in self._taken:
             return None
-        if key in self._in_test:
+        has_test_form = bool(self._test_forms) and sentence_key(example.form) in self._test_forms
+        if key in self._test_sentences or has_test_form:
             self.left_out.add(key)
             return None
         self._taken.add(key)
-        self._proposed += 1
-        if self._proposed % 1000 == 0:
-            self._progress(f"rows made: {self._proposed:,}")
-        return Made(row, example)
+        self._made_count += 1
+        if self._made_count % 1000 == 0:
+            self._progress(f"rows made: {self._made_count:,}")
+        return MadeRow(row, example)
+
+    def admissible(self, rows: Sequence[MadeRow]) -> list[bool]:
+        """The gates' verdict on each row, with the rows as a test set."""
+        if not rows:
+            return []
+        self._progress(f"judging {len(rows):,} new rows")
+        corpora, examples = self._corpora, [made.example for made in rows]
+        as_test_set = Inventory.of(examples)
+        as_test_set.notation = corpora.train.notation
+        # Local signatures judge each node with its children, so a row's whole shape may be new.
+        criteria = Criteria(signature="local")
+        with theories_over(
+            corpora, corpora.train, as_test_set, criteria, corpora.training_trees, examples
+        ) as theory_under:
+            verdicts = Judgement(theory_under(self._collapse)).verdicts
+        return [verdict == "admissible" for verdict in verdicts]
 
 
-def _is_tree_of(draft: Draft, parsed: Parsed) -> bool:
-    """Whether a form that was read has the draft's shape and words.
-
-    Letter case is ignored, for a word that is a token may have moved to or from the start.
-    """
-    shape, words, *_ = parsed
-    has_shape = list(shape.parents) == draft.parents and list(shape.labels) == draft.labels
-    return has_shape and "\t".join(words).lower() == "\t".join(draft.words).lower()
+def _input_key(example: Example) -> str:
+    """What two rows share if a model would take them for one input, case and spacing aside."""
+    return sentence_key(example.sentence or example.form)

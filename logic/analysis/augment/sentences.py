@@ -11,7 +11,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from logic.corpus import Example
 from logic.corpus.alignment import Alignment
 from logic.corpus.alignment.mentions import is_wordlike
 
@@ -25,17 +24,18 @@ def spaces_before(tokens: Sequence[str], sentence: str) -> list[str] | None:
     ['', '', ' ']
     """
     if not sentence or " ".join(tokens) == sentence:
-        return [""] + [" "] * (len(tokens) - 1) if tokens else []
-    spaces = []
+        return ["", *[" "] * (len(tokens) - 1)] if tokens else []
+    spaces, rest = [], sentence
     for token in tokens:
-        space, found, sentence = sentence.partition(token)
-        if not found or space.strip():
+        space, matched, rest = rest.partition(token)
+        if not matched or space.strip():
             return None
         spaces.append(space)
-    return None if is_wordlike(sentence) else spaces
+    return None if is_wordlike(rest) else spaces
 
 
 def joined(tokens: Sequence[str], spaces: Sequence[str]) -> str:
+    """The text of some tokens, given the space before each."""
     return "".join([space + token for space, token in zip(spaces, tokens, strict=True)])
 
 
@@ -48,17 +48,12 @@ def capitalised(token: str) -> str:
     return token[:1].upper() + token[1:]
 
 
-def text_key(example: Example) -> str:
-    """What two rows share if a model would take them for one input."""
-    return "".join((example.sentence or example.form).split()).casefold()
-
-
 class Capitals:
     """Tells a capital that only starts a sentence, as in "The", from that of a name."""
 
     def __init__(self, training: Sequence[Alignment]) -> None:
         #: How often each token occurs after a sentence's start.
-        self._inner = Counter([token for row in training for token in row.tokens[1:]])
+        self._inner_counts = Counter([token for row in training for token in row.tokens[1:]])
         capitals = sum(row.tokens[0][0].isupper() for row in training if row.tokens)
         #: Whether most sentences start with a capital.
         self._are_usual = 2 * capitals > len(training)
@@ -74,17 +69,20 @@ class Capitals:
 
         `words_are_tokens` says that the tree has each token as it stands, capital and all.
         """
-        if not alignment.tokens or alignment.tokens[0] != alignment.tokens[0].capitalize():
-            return alignment.tokens
-        first, lowered = alignment.tokens[0], alignment.tokens[0].lower()
-        # A guess from other sentences, which holds unless the tree has the token's word.
-        is_lower = self._inner[lowered] > self._inner[first]
+        tokens = alignment.tokens
+        if not tokens or tokens[0] != tokens[0].capitalize():  # "the" and "USA" stay as they are
+            return tokens
+        first = tokens[0]
+        # Other sentences give a guess. It holds unless the token spells a word of the tree.
+        loses_capital = self._inner_counts[first.lower()] > self._inner_counts[first]
         for word, place in zip(alignment.example.words, alignment.places, strict=True):
-            if place.token == 0 and word != first:  # its lemma tells, unless it is its own lemma
-                is_lower = word.islower()
-            elif place.token == 0 and not words_are_tokens:
-                is_lower = False
-        return (lowered, *alignment.tokens[1:]) if is_lower else alignment.tokens
+            if place.token != 0:
+                continue
+            if word != first:  # the word is a lemma, as `owl` is of "Owls"
+                loses_capital = word.islower()
+            elif not words_are_tokens:  # the word has the capital itself, as `Bo` does
+                loses_capital = False
+        return (first.lower(), *tokens[1:]) if loses_capital else tokens
 
 
 def replace_word(text: str, old: str, new: str) -> str:

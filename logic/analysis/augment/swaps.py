@@ -1,58 +1,44 @@
 """Choosing a host for each wanted (address, word) pair, so that few rows supply them all.
 
 An *address* is a path of labels in a tree, such as `theme.nmod_in`. A pair is *wanted* if the
-collapse admits it and training lacks it. A *swap* makes a new row by putting the word in place of
-another in a training row, at the *host*. Hosts that take the same words form a *slot*. A host may
-stand at several addresses, and so supply several pairs at once.
+collapse admits it and training lacks it. A *swap* supplies it with a new row, by putting the word
+in place of another in a training row, at the *host*. Hosts that take the same words form a *slot*.
 
-The pairs take turns, one row each. The *screen* checks each row as it is made, and at the end has
-the rules' *gates* judge them all.
+A host may stand at several addresses. With `owl` for "cat" in "The cat wanted to nap", one row
+supplies both (`agent`, `owl`) and (`xcomp.agent`, `owl`). Such hosts are tried first.
+
+The work goes in *turns*. Turn 1 gives each pair a first row, turn 2 a second, and so on up to
+`times`. Further turns serve only *rare* words: those that never have dependents and occur fewer
+than `least_uses` times. Other words get no more, lest a model learn that they take no other roles.
+The *screen* checks each row as it is made, and can have the rules' *gates* judge them all.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import count, islice
 from random import Random
 from statistics import median_low
-from typing import NamedTuple
 
-from logic.analysis.augment.families.family import NotationFamily, Occurrence
+from logic.analysis.augment.families import NotationFamily
+from logic.analysis.augment.families.occurrences import Occurrence
 from logic.analysis.augment.hosts import Hosts, Slot
-from logic.analysis.augment.screen import Made, Screen
+from logic.analysis.augment.ledger import Swap, SwapLedger, WordAt
+from logic.analysis.augment.screen import MadeRow, Screen
 
 #: The hosts that are tried for one row, before its pair is given up.
 _MOST_TRIES = 200
 #: Unless it is given, `least_uses` is the median word's, up to this.
 _ENOUGH_USES = 30
 
-
-class WordAt(NamedTuple):
-    address: str
-    word: str
-
-
-class Swap(NamedTuple):
-    """A new row, in which `word` stands where `replaced` stood."""
-
-    made: Made
-    replaced: str
-    word: str
-    #: The pairs in the row that training lacks.
-    supplies: list[WordAt]
-
-
-#: Gives the parts of a slot that are worth trying.
+#: Cuts a slot into the parts that are worth trying: some of its hosts with some of its words.
 Narrowing = Callable[[Slot], Iterable[Slot]]
 
 
 class Swaps:
-    """The swaps made so far. The commonest addresses come first, so that a budget goes to them.
-
-    Each pair is to have `times` rows. A word that never has dependents gets more, until it occurs
-    `least_uses` times in all. Other words do not, lest a model learn that they take no other roles.
-    """
+    """Makes the swaps of one run, and enters them in its `ledger`."""
 
     def __init__(
         self,
@@ -63,106 +49,117 @@ class Swaps:
         least_uses: int | None,
         seed: int,
     ) -> None:
-        self.made: list[Swap] = []
-        #: How many rows have each pair.
-        self.supplied: Counter[WordAt] = Counter()
-        #: The pairs for which a row was sought.
-        self.sought: set[WordAt] = set()
         self._family, self._hosts, self._screen = family, hosts, screen
-        self._times, self._least_uses, self._random = times, least_uses, Random(seed)
-        inventory = family.corpus.inventory
+        self._times, self._given_least_uses, self._random = times, least_uses, Random(seed)
         #: How often training has each (address, word) pair.
-        self._seen = inventory.pairs
-        #: The swaps that each training row has hosted, by its line.
-        self._hosted: Counter[int] = Counter()
-        #: How often each word occurs, in training and in the swaps so far.
-        self._uses = {word: 0 for word, _ in inventory.categories}
-        address_uses: Counter[str] = Counter()
-        for (address, word), uses in self._seen.items():
-            address_uses[address] += uses
-            self._uses[word] += uses
-        self.addresses = sorted(address_uses, key=lambda address: (-address_uses[address], address))
+        self._training_pairs = family.corpus.inventory.pairs
+        uses: Counter[str] = Counter()
+        for (address, _), pair_count in self._training_pairs.items():
+            uses[address] += pair_count
+        #: The commonest come first, so that a small budget goes to them.
+        self.addresses = sorted(uses, key=lambda address: (-uses[address], address))
+        #: The swaps so far, with counts by pair, by word and by training row.
+        self.ledger = SwapLedger(family.corpus.inventory)
+        #: The pairs for which a row was sought, whether or not one was found.
+        self.sought: set[WordAt] = set()
 
     def fill(self, budget: int, narrowed: Narrowing) -> None:
-        """Add rows up to the budget, and withdraw those that the gates do not admit."""
-        first_new = len(self.made)
+        """Add swaps until there are `budget` of them, or no pair needs another."""
         given_up: set[WordAt] = set()
-        for turn in count(1):  # no pair gets a second row before all have a first
+        for turn in count(1):
             if not self._take_turn(turn, budget, narrowed, given_up):
                 break
-        new, self.made = self.made[first_new:], self.made[:first_new]
-        verdicts = self._screen.admissible([swap.made for swap in new])
-        for swap, is_admissible in zip(new, verdicts, strict=True):
-            if is_admissible:
-                self.made.append(swap)
-            else:
-                self.supplied.subtract(swap.supplies)
-                self._uses[swap.word] -= 1
-                self._hosted[swap.made.row.line] -= 1
-        self.supplied = +self.supplied  # without the counts of 0
+
+    def fill_and_judge(self, budget: int, narrowed: Narrowing) -> None:
+        """`fill`, and then withdraw the new swaps that the gates do not admit."""
+        first_new = len(self.ledger.swaps)
+        self.fill(budget, narrowed)
+        new_rows = [swap.made for swap in self.ledger.swaps[first_new:]]
+        self.ledger.keep_only(first_new, self._screen.admissible(new_rows))
 
     def _take_turn(
         self, turn: int, budget: int, narrowed: Narrowing, given_up: set[WordAt]
     ) -> bool:
         """Bring each pair that needs it up to `turn` rows. Return whether more may be needed."""
-        # The turns after the first `times` are only for rare words that never have dependents.
-        is_extra = turn > self._times
-        if is_extra and self._least_uses is None:
-            self._least_uses = min(median_low(self._uses.values()), _ENOUGH_USES)
-        least_uses = self._least_uses or 0
-        rare = {word for word, uses in self._uses.items() if uses < least_uses} - self._hosts.heads
+        ledger = self.ledger
+        is_for_rare_words = turn > self._times
+        rare_words = self._rare_words() if is_for_rare_words else set()
         is_unfinished = False
         for address in self.addresses:
-            if len(self.made) >= budget:
+            if len(ledger.swaps) >= budget:
                 return False
             wanted = self._hosts.wanted(address)
-            for word, slots in self._options(
-                address, wanted & rare if is_extra else wanted, narrowed
-            ):
-                if (pair := WordAt(address, word)) in given_up:
+            if is_for_rare_words:
+                wanted &= rare_words
+            for word, slots in self._shuffled_with_slots(wanted, address, narrowed):
+                pair = WordAt(address, word)
+                if pair in given_up:
                     continue
                 is_unfinished = True
-                has_enough = is_extra and self._uses[word] >= least_uses
-                if has_enough or self.supplied[pair] >= turn:
+                is_no_longer_rare = is_for_rare_words and ledger.uses[word] >= self._least_uses
+                if is_no_longer_rare or ledger.supplied[pair] >= turn:
                     continue
-                if len(self.made) >= budget:
+                if len(ledger.swaps) >= budget:
                     return False
                 self.sought.add(pair)
-                if not self._add(word, slots, turn):
+                if swap := self._swap_in(word, slots, turn):
+                    ledger.add(swap)
+                else:
                     given_up.add(pair)
         return is_unfinished
 
-    def _options(
-        self, address: str, wanted: set[str], narrowed: Narrowing
+    def _rare_words(self) -> set[str]:
+        seldom = {word for word, uses in self.ledger.uses.items() if uses < self._least_uses}
+        return seldom - self._words_with_dependents
+
+    @cached_property
+    def _least_uses(self) -> int:
+        """It is first read after the first `times` turns, so the median counts their swaps."""
+        if self._given_least_uses is not None:
+            return self._given_least_uses
+        return min(median_low(self.ledger.uses.values()), _ENOUGH_USES)
+
+    @cached_property
+    def _words_with_dependents(self) -> set[str]:
+        examples = self._family.corpus.examples
+        return {row.words[parent] for row in examples for parent in row.shape.parents[1:]}
+
+    def _shuffled_with_slots(
+        self, words: set[str], address: str, narrowed: Narrowing
     ) -> list[tuple[str, list[Slot]]]:
         """Some words in random order, each with the slots at an address that take it."""
-        if not wanted:
+        if not words:
             return []
         slots = defaultdict(list)
         for whole in self._hosts.slots(address):
             for slot in narrowed(whole):
-                for word in wanted.intersection(slot.spellings):
+                for word in words.intersection(slot.spellings):
                     slots[word].append(slot)
-        words = sorted(wanted)
-        self._random.shuffle(words)
-        return [(word, slots[word]) for word in words]
+        shuffled = sorted(words)
+        self._random.shuffle(shuffled)
+        return [(word, slots[word]) for word in shuffled]
 
-    def _add(self, word: str, slots: Sequence[Slot], turn: int) -> bool:
-        """Make one row with the word in one of the slots. Return whether that succeeded."""
+    def _swap_in(self, word: str, slots: Sequence[Slot], turn: int) -> Swap | None:
+        """One new row with the word in one of the slots, if any can be made."""
         for slot, host in islice(self._candidates(word, slots, turn), _MOST_TRIES):
-            row = self._family.swapped(host, word, slot.spellings[word])
-            if made := self._screen.swap(row, host, word):
-                supplies = self._new_pairs(slot, word)
-                for pair in supplies:
-                    self.supplied[pair] += 1
-                self._uses[word] += 1
-                self._hosted[made.row.line] += 1
-                self.made.append(Swap(made, host.word, word, supplies))
-                return True
-        return False
+            if made := self._row(host, word, slot.spellings[word]):
+                return Swap(made, host.word, word, self._new_pairs(slot, word))
+        return None
+
+    def _row(self, host: Occurrence, word: str, spelling: str) -> MadeRow | None:
+        """The row, if it is new and its form reads back as the old tree with just this change."""
+        row = self._family.swapped(host, word, spelling)
+        parsed = self._screen.parsed(row) if row else None
+        old = host.alignment.example
+        words = tuple([word if old_word == host.word else old_word for old_word in old.words])
+        expected = old.shape, words, old.categories, old.marks, old.attributes
+        if row and parsed == expected:
+            return self._screen.if_new(row, parsed, old.type)
+        return None
 
     def _new_pairs(self, slot: Slot, word: str) -> list[WordAt]:
-        return [WordAt(at, word) for at in slot.addresses if (at, word) not in self._seen]
+        pairs = [WordAt(address, word) for address in slot.addresses]
+        return [pair for pair in pairs if pair not in self._training_pairs]
 
     def _candidates(
         self, word: str, slots: Sequence[Slot], turn: int
@@ -170,7 +167,7 @@ class Swaps:
         """First the hosts that supply the most pairs at once, each with equal chance."""
 
         def rank(slot: Slot) -> tuple[int, float]:
-            gain = sum([self.supplied[pair] < turn for pair in self._new_pairs(slot, word)])
+            gain = sum([self.ledger.supplied[pair] < turn for pair in self._new_pairs(slot, word)])
             # The least of such draws falls to each slot in proportion to its hosts.
             return -gain, self._random.expovariate(len(slot.hosts))
 
@@ -180,6 +177,6 @@ class Swaps:
             for index in range(start, start - len(slot.hosts), -1):
                 host = slot.hosts[index]
                 example = host.alignment.example
-                has_room = self._hosted[example.line] < self._family.most_swaps_in_a_row
+                has_room = self.ledger.hosted[example.line] < self._family.most_swaps_in_a_row
                 if has_room and word not in example.words:  # or two things would become one
                     yield slot, host

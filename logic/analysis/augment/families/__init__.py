@@ -1,20 +1,21 @@
 """What `augment` must know of each family of notations, to swap words and graft subtrees.
 
 A *notation* is a way to write a tree as text, its *form*. A *family* is a class that says what may
-be replaced in a notation's rows, and writes the new ones. `family.py` has the base class, which
-gives general answers. The other modules say what differs.
+be replaced in a notation's rows, and writes the new ones. The general answers are in `swapping.py`
+for swaps, and in `family.py` for grafts. The subclasses in `_FAMILIES` say what differs.
 """
 
 from __future__ import annotations
 
 from dataclasses import replace
 
+from logic.analysis.augment.families.amr import Graphs
 from logic.analysis.augment.families.cogs import Cogs
+from logic.analysis.augment.families.constituents import Constituents
 from logic.analysis.augment.families.family import NotationFamily
 from logic.analysis.augment.families.json_trees import JsonTrees
 from logic.analysis.augment.families.programs import Programs, Slots, Sql
 from logic.analysis.augment.families.scan import Scan
-from logic.analysis.augment.families.text import Constituents, Graphs
 from logic.analysis.augment.families.treebank import Treebank
 from logic.corpus import Corpus
 from logic.corpus.notations import properties, without_dialect

@@ -1,11 +1,13 @@
-"""The notations of COGS, where each word is the lemma of one token of the sentence.
+"""How `augment` makes new rows in the notations of COGS, where each word is one token's lemma.
 
-A verb's roles and the function word before it tell its inflection: "ate", "was eaten", "to eat".
+For a *swap*, this lists the *occurrences* of words that can be replaced, each with its *setting*:
+what the new word must share with the old. A verb's roles and the function word before it tell its
+inflection, so `eat` has three settings in "Bo ate it", "It was eaten" and "Bo wanted to eat".
 
-This tells `augment` how to make new rows from COGS's. For a swap, it lists the *occurrences* of
-words that can be replaced, each with its *setting*: what the new word must share with the old. For
-a graft, it writes the *draft*, a tree joined from several rows, as a form. A *position* is a node
-of a tree, and its *place* says which token spells it.
+For a *graft*, this writes the *draft*, a tree joined from several rows, in the notation.
+
+A *position* is a node of a tree, and its *place* says which token spells it. A *function word* is a
+token that spells no word of the tree. A *primitive* is a row with one bare word, such as "wombat".
 """
 
 from __future__ import annotations
@@ -13,14 +15,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
-from logic.analysis.augment.chains import AlignedRow, Draft, branches
-from logic.analysis.augment.families.family import (
-    NotationFamily,
+from logic.analysis.augment.drafts import Draft
+from logic.analysis.augment.families.family import NotationFamily
+from logic.analysis.augment.families.occurrences import (
     Occurrence,
     Setting,
     positions_by_word,
     token_before,
 )
+from logic.analysis.augment.rows import AlignedRow, branches
 from logic.corpus import Shape
 from logic.corpus.alignment import Alignment
 from logic.corpus.notations import cogs, cogs_varfree, recogs
@@ -29,10 +32,11 @@ from logic.corpus.notations._conjuncts import is_role
 
 class Cogs(NotationFamily):
     def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
+        """The words that have a token. An inflected word must have just one."""
         example, places = alignment.example, alignment.places
         for positions in positions_by_word(alignment):
             first = positions[0]
-            word, category = example.words[first], example.categories[first]
+            word = example.words[first]
             setting = _uninflected_setting(example.shape, example.categories, positions)
             if not alignment.tokens:  # a form without a sentence
                 yield Occurrence(alignment, word, positions, setting, word)
@@ -40,26 +44,24 @@ class Cogs(NotationFamily):
             tokens = {places[position].token for position in positions}
             if None in tokens:
                 continue
-            if category in self._inflecting:
+            if setting.category in self._inflecting:
                 if len(tokens) > 1:  # each may be inflected in its own way
                     continue
-                token = places[first].token
-                # Only a function word, which spells no word of the tree, tells the inflection.
-                follows_word = token and any(place.token == token - 1 for place in places)
-                before = "" if follows_word else token_before(alignment, first)
-                setting = Setting(category, setting.dependents, before)
+                before = _function_word_before(alignment, first)
+                setting = Setting(setting.category, setting.dependents, inflection=before)
             yield Occurrence(alignment, word, positions, setting, self.spelling(alignment, first))
 
     def primitives_in(self, setting: Setting, spellings: Mapping[str, str]) -> Sequence[str]:
         """The words seen only as bare lemmas, if the setting's other words are uninflected too."""
-        # One or two words prove nothing, for a past tense may look like its lemma.
-        uninflected = sum(word == spelling for word, spelling in spellings.items())
-        if setting.category in self._inflecting and uninflected < max(3, 0.9 * len(spellings)):
-            return ()
+        if setting.category in self._inflecting:
+            # One or two words prove nothing, for a past tense may look like its lemma.
+            uninflected = sum(word == spelling for word, spelling in spellings.items())
+            if uninflected < max(3, 0.9 * len(spellings)):
+                return ()
         return self._primitives.get(setting.category, ())
 
     @property
-    def obstacle(self) -> None:
+    def why_no_grafts(self) -> None:
         """Nothing prevents grafts."""
         return None
 
@@ -72,23 +74,25 @@ class Cogs(NotationFamily):
         if self.notation == "cogs-varfree":
             return cogs_varfree.write(example)
         # Without a sentence, the variables are simply numbered from the root down.
-        indices = draft.anchors if draft.tokens else draft.originals
+        indices = draft.token_indices if draft.tokens else draft.originals
         write = cogs.write_with_indices if self.notation == "cogs" else recogs.write_with_indices
         return write(example, [index or 0 for index in indices])
 
     @cached_property
     def _inflecting(self) -> set[str]:
         """The categories in which some word is not written as it is."""
-        return {
-            category
-            for row in self.aligner.training
-            for word, category, place in zip(
-                row.example.words, row.example.categories, row.places, strict=True
-            )
-            if row.tokens
-            and place.token is not None
-            and row.tokens[place.token].lower() != word.lower()
-        }
+        inflecting = set()
+        for row in self.aligner.training:
+            if not row.tokens:
+                continue
+            words, categories = row.example.words, row.example.categories
+            for word, category, place in zip(words, categories, row.places, strict=True):
+                if category in inflecting or place.token is None:
+                    continue
+                token = row.tokens[place.token]
+                if token != word and token.lower() != word.lower():
+                    inflecting.add(category)
+        return inflecting
 
     @cached_property
     def _primitives(self) -> dict[str, list[str]]:
@@ -105,6 +109,14 @@ class Cogs(NotationFamily):
             if not count:
                 primitives.setdefault(category, []).append(word)
         return {category: words for category, words in primitives.items() if used.isdisjoint(words)}
+
+
+def _function_word_before(alignment: Alignment, position: int) -> str:
+    """The token before a position's word, or "" if that token spells a word too."""
+    index = alignment.places[position].token
+    if not index or index - 1 in [place.token for place in alignment.places]:
+        return ""
+    return token_before(alignment, position)
 
 
 @lru_cache(maxsize=20_000)

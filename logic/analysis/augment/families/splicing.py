@@ -12,6 +12,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from itertools import zip_longest
 
 from logic.analysis.augment.chains import Link
 from logic.corpus.notations import functional, sexpr
@@ -23,7 +24,7 @@ def spliced(chain: Sequence[Link], notation: str) -> str:
     for row, top, hole in chain:
         form = row.example.form
         subtrees = extents(form, notation)
-        whole = subtrees[top] if top else range(len(form))
+        whole = subtrees[top] if top else range(len(form))  # with any text around the root
         if hole is None:
             before.append(form[whole.start : whole.stop])
         else:
@@ -43,7 +44,11 @@ def extents(form: str, notation: str) -> list[range]:
 
 
 def _closings(tokens: Iterable[re.Match[str]], opening: str, closing: str) -> dict[int, int]:
-    """For the index of each opening bracket, the index after the bracket that closes it."""
+    """For the index of each opening bracket, the index after the bracket that closes it.
+
+    >>> _closings(re.finditer("[()]", "f(g(a))"), "(", ")")
+    {1: 7, 3: 6}
+    """
     closings, unclosed = {}, []
     for token in tokens:
         if token[0] == opening:
@@ -57,18 +62,20 @@ def _functional(form: str) -> list[range]:
     """From each symbol to the bracket that closes its arguments, or to its own end."""
     tokens = list(re.finditer(f"{functional.SYMBOL.pattern}|[()]", form))
     closings = _closings(tokens, "(", ")")
-    return [
-        range(token.start(), closings.get(following.start(), token.end()))
-        # The last token is paired with the first, which is never a bracket.
-        for token, following in zip(tokens, [*tokens[1:], tokens[0]], strict=True)
-        if token[0] not in "()"
-    ]
+    subtrees = []
+    for token, following in zip_longest(tokens, tokens[1:]):
+        if token[0] not in ("(", ")"):
+            has_arguments = following is not None and following[0] == "("
+            stop = closings[following.start()] if has_arguments else token.end()
+            subtrees.append(range(token.start(), stop))
+    return subtrees
 
 
 def _sexpr(form: str) -> list[range]:
     """One for each list, and for each symbol that is an argument."""
     tokens = list(sexpr.TOKEN.finditer(form))
-    closings, subtrees, previous = _closings(tokens, "(", ")"), [], ""
+    closings = _closings(tokens, "(", ")")
+    subtrees, previous = [], ""
     for token in tokens:
         if token[0] == "(":
             subtrees.append(range(token.start(), closings[token.start()]))
@@ -88,12 +95,13 @@ def _brackets(form: str) -> list[range]:
 def _top(form: str) -> list[range]:
     """An intent is its bracket, and a value is the text of its slot."""
     closings = _closings(re.finditer(r"[\[\]]", form), "[", "]")
-    return [
-        range(*found.span("value"))
-        if found["slot"]
-        else range(found.start(), closings[found.start()])
-        for found in _INTENT_OR_VALUE.finditer(form)
-    ]
+    subtrees = []
+    for node in _INTENT_OR_VALUE.finditer(form):
+        if node["slot"]:
+            subtrees.append(range(*node.span("value")))
+        else:
+            subtrees.append(range(node.start(), closings[node.start()]))
+    return subtrees
 
 
 # In TOP, the start of `[IN:GET_WEATHER …]`, or a whole slot of plain text, `[SL:DATE today ]`.

@@ -71,6 +71,13 @@ def test_a_corpus_too_small_to_align_gives_no_wrong_row(size, tmp_path):
     assert made or size < 8
 
 
+def test_a_and_an_agree_with_a_grafted_word():
+    rows = grafts(ANIMALS, "arg+tau", budget=999)
+    text = " ".join(row["sentence"] for row in rows).lower()
+    assert " a cat " in text and " an owl " in text
+    assert not re.search(r"\b(a [aeiou]|an [^aeiou])", text)
+
+
 def test_a_controlled_subject_follows_its_controller():
     owl = "owl ( nmod . on = * mat )"
     expected = f"want ( agent = {owl} , xcomp = nap ( agent = {owl} ) )"

@@ -41,6 +41,45 @@ def head(path, lines, tmp_path):
     return part
 
 
+def test_a_and_an_agree_with_the_new_word():
+    rows = [
+        ("A cat saw an owl .", "see ( agent = cat , theme = owl )"),
+        ("An elk saw a dog .", "see ( agent = elk , theme = dog )"),
+    ]
+    assert sentences(rows, "arg") == {
+        "An owl saw a dog .",
+        "A dog saw an owl .",
+        "A cat saw an elk .",
+        "An elk saw a cat .",
+    }
+
+
+@pytest.mark.parametrize("article", ["a", "an"])
+def test_a_corpus_that_does_not_use_a_and_an_as_english_does_keeps_its_tokens(article):
+    rows = [
+        (f"{article} {agent} saw {article} {theme}", f"see ( agent = {agent} , theme = {theme} )")
+        for agent, theme in [("cat", "owl"), ("elk", "dog")]
+    ]
+    assert {text.split()[0] for text in sentences(rows, "arg")} == {article}
+
+
+@pytest.mark.parametrize("with_sentences", ["train", "test"])
+def test_a_test_form_is_left_out_if_only_one_set_has_sentences(with_sentences):
+    def rows(name, *pairs):
+        return [
+            {"form": f"eat ( agent = {agent} , theme = {theme} )"}
+            | ({"sentence": f"{agent} eat {theme}"} if name == with_sentences else {})
+            for agent, theme in pairs
+        ]
+
+    train = rows("train", ("owls", "mice"), ("mice", "nuts"), ("cats", "rats"))
+    everything = [(a, b) for a in ("nuts", "rats") for b in ("mice", "nuts", "rats")]
+    with Study(train, rows("test", *everything), keep_training=True) as study:
+        result = study.augment("arg", depth=0, times=9)
+    assert result.test_sentences
+    assert not any(example.words[1:] in everything for example in result)
+
+
 def spoken_corpus(seed):
     """Random trees whose sentences are their words. No word has two positions in a tree."""
     rng, category = random.Random(seed), {f"w{n}": "ab"[n % 2] for n in range(9)}

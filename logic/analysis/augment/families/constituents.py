@@ -1,11 +1,13 @@
-"""What `augment` may change in constituency brackets and AMR, which state no inflection.
+"""What `augment` may change in constituency trees, such as `(S (NP (N Bo)) (VP (V slept)))`.
 
-A *swap* replaces an *occurrence* of a word by another word that training has in the same *setting*.
-With no inflection to go by, the setting here is the word's neighbours.
+A *position* is a node of the tree, numbered in preorder. Its category is its tag, and a leaf such
+as `(N Bo)` is one node, whose word is its token.
 
-Only brackets can be *grafted*: a subtree replaces one with the same *face*, which is its tag and
-perhaps its first word. The *seams*, where the parts of the new sentence join, are always checked
-against training.
+A *swap* makes a new row by replacing an *occurrence* of a token with another that training has in
+the same *setting*. Brackets state no inflection, so the setting here is the token's neighbours.
+
+A *graft* replaces a subtree by one with the same *face*, which is its tag and perhaps its first
+word. The *seams*, where the parts of the new sentence join, are always checked against training.
 """
 
 from __future__ import annotations
@@ -13,29 +15,15 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Iterator
 
-from logic.analysis.augment.chains import AlignedRow, Draft
-from logic.analysis.augment.families.family import NotationFamily, Occurrence, token_before
+from logic.analysis.augment.drafts import Draft
+from logic.analysis.augment.families.family import NotationFamily
+from logic.analysis.augment.families.occurrences import Occurrence, token_before
 from logic.analysis.augment.families.splicing import extents, spliced
+from logic.analysis.augment.rows import AlignedRow
 from logic.corpus.alignment import Alignment
 
 # The token before a closing bracket.
 _LEAF = re.compile(r"[^\s()]+(?=\s*\))")
-
-
-class Graphs(NotationFamily):
-    """AMR in PENMAN notation. A new word must have been seen between the same two tokens."""
-
-    most_swaps_in_a_row = 3
-
-    def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
-        """A shared node is left alone, for "her" or "my" may mention it again."""
-        for occurrence in super().occurrences(alignment):
-            position, *others = occurrence.positions
-            if not others:
-                stop = alignment.places[position].anchor.stop
-                neighbours = token_before(alignment, position), alignment.tokens[stop : stop + 1]
-                setting = occurrence.setting._replace(inflection=neighbours)
-                yield occurrence._replace(setting=setting)
 
 
 class Constituents(NotationFamily):
@@ -48,21 +36,22 @@ class Constituents(NotationFamily):
         """A word's setting has the tags of its siblings, which tell "slept" from "saw"."""
         example = alignment.example
         parents = example.shape.parents
-        for occurrence in super().occurrences(alignment):
-            position, *others = occurrence.positions
-            if others:
+        for occurrence in self.literal_occurrences(alignment):
+            if len(occurrence.positions) > 1:
                 continue
-            siblings = [n for n, parent in enumerate(parents) if parent == parents[position]]
+            (position,) = occurrence.positions
+            siblings = [node for node, parent in enumerate(parents) if parent == parents[position]]
             tags = tuple([example.categories[sibling] for sibling in siblings])
             before = token_before(alignment, position)
-            follows_sibling = position - 1 in siblings
-            # After a one-word sibling, that token must match. Otherwise only whether it is first.
-            inflection = before if follows_sibling else not before
+            # After a sibling that is a leaf, as "was" is to "fed", that very token must match.
+            # Otherwise it only matters whether the word starts the sentence, and so has a capital.
+            follows_leaf_sibling, starts_sentence = position - 1 in siblings, not before
+            inflection = before if follows_leaf_sibling else starts_sentence
             setting = occurrence.setting._replace(dependents=tags, inflection=inflection)
             yield occurrence._replace(setting=setting)
 
     @property
-    def obstacle(self) -> None:
+    def why_no_grafts(self) -> None:
         """Nothing prevents grafts."""
         return None
 
@@ -80,13 +69,14 @@ class Constituents(NotationFamily):
 
         A lone word selects its siblings, so it replaces only itself and moves with its phrase.
         """
-        if not row.children[top]:
-            return row.example.categories[top], row.example.words[top]
+        tag, children = row.example.categories[top], row.children[top]
+        if not children:
+            return tag, row.example.words[top]
         # Where a phrase starts with a word, as with "was" or "by", that word tells what it is for.
-        starts_with_word = not row.children[top + 1]  # in preorder, its first child
-        is_noun_phrase = row.example.categories[top].startswith("NP")
-        first = row.tokens[row.cuts[top].start] if starts_with_word and not is_noun_phrase else ""
-        return row.example.categories[top], first
+        starts_with_word = not row.children[children[0]]
+        if starts_with_word and not tag.startswith("NP"):
+            return tag, row.tokens[row.cuts[top].start]  # `cuts` has each subtree's tokens
+        return tag, ""
 
     def context(self, row: AlignedRow, hole: int) -> Hashable:
         """What a hole asks of a subtree: the same face as that of the one that was cut out."""
@@ -96,7 +86,10 @@ class Constituents(NotationFamily):
         return True
 
     def form(self, draft: Draft) -> str:
-        """The leaves take the draft's tokens, of which some have gained or lost a capital."""
+        """The brackets of a *draft*, a graft's tokens with the chain of old subtrees that it nests.
+
+        The old text is spliced. Its leaves then take the draft's tokens, of which some have gained
+        or lost a capital.
+        """
         tokens = iter(draft.tokens)
-        # A draft's chain is the pieces of training rows that it nests, from the outermost in.
         return _LEAF.sub(lambda _: next(tokens), spliced(draft.chain, self.notation))
