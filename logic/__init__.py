@@ -1,4 +1,9 @@
-"""Which test examples does a training set license, under which identification, and why not?
+"""kanlog: which test examples does a training set license, and why do the others fail?
+
+A test example is licensed, or *admissible*, if training has all its parts. That depends on which
+places in a tree and which words count as the same, and such a choice is called a *collapse*. Below,
+the demo's test line 7 is judged under the collapse "last". It fails the check G3, since training
+never has one of its words in such a place.
 
 >>> from logic import Study, demo_paths
 >>> Study(*demo_paths()).explain(7, "last").verdict

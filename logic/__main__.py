@@ -1,3 +1,5 @@
+"""Lets `python -m logic` run the `kanlog` command."""
+
 from logic.cli.main import main
 
 if __name__ == "__main__":

@@ -66,7 +66,8 @@ def replacing(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     scratch = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
     try:
-        if os.path.exists(path) and (not os.path.isfile(path) or str(path).startswith(_STREAMS)):
+        is_stream = not os.path.isfile(path) or str(path).startswith(_STREAMS)
+        if os.path.exists(path) and is_stream:
             yield Path(path)  # a device or a pipe is written to, never replaced
             return
         try:
@@ -166,7 +167,9 @@ def telling_name(file: str, files: Sequence[str]) -> str:
     path = Path(os.path.abspath(file))
     others = {Path(os.path.abspath(other)) for other in files} - {path}
     namesakes = [other for other in others if other.name == path.name]
-    for height, folder in enumerate(reversed(path.parts[1:-1]), 2):
-        if any(other.parts[-height:] != path.parts[-height:] for other in namesakes):
-            return f"{folder}/{path.name}"
+    # Compare ever longer endings: out/a.txt, then lstm/out/a.txt. The first part is the root.
+    for length in range(2, len(path.parts)):
+        ending = path.parts[-length:]
+        if any(namesake.parts[-length:] != ending for namesake in namesakes):
+            return f"{ending[0]}/{path.name}"
     return path.name

@@ -2,6 +2,9 @@
 
 Each result of an analysis gives its `Table`s, and a table writes itself as Markdown, LaTeX, CSV or
 HTML. A corpus's text stays text in each: it is escaped, and its control characters are written out.
+
+An *address* is the path of labels to a node of a tree, such as `agent.nmod_in`. A *collapse* is a
+rule file that says which addresses and words count as the same.
 """
 
 from __future__ import annotations
@@ -125,7 +128,8 @@ class Table(NamedTuple):
         return self.html()
 
     def _one_line_cells(self) -> list[list[str]]:
-        return [[_one_line(cell_text(c)) for c in row] for row in (self.header, *self.rows)]
+        """The header and then the rows, as text without line breaks."""
+        return [[_one_line(cell_text(cell)) for cell in row] for row in (self.header, *self.rows)]
 
 
 class Tabular:
@@ -161,7 +165,9 @@ def cell_text(cell: object) -> str:
 def share(value: float, digits: int = 4) -> str:
     """A share that is printed as 0 or 1 only if it is exactly that."""
     step = 10**-digits
-    return f"{value if value in (0, 1) else min(max(value, step), 1 - step):.{digits}f}"
+    if value not in (0, 1):
+        value = min(max(value, step), 1 - step)
+    return f"{value:.{digits}f}"
 
 
 def percent(value: float, digits: int = 1) -> str:
@@ -191,13 +197,36 @@ def json_text(data: object, indent: int | None = None) -> str:
 
 
 def place(address: str) -> str:
-    """An address, which is the path to a node of a tree, as it is shown. The root's is empty."""
+    """An address as it is shown. The root's is empty, and so gets a name."""
     return address or "ROOT"
 
 
 def marked(collapse: str, control: bool) -> str:
     """A collapse's name, which says so if it is a control: one that is too coarse on purpose."""
     return f"{collapse} (control)" if control else collapse
+
+
+def branches(parents: Sequence[int]) -> list[str]:
+    """What stands before each node of a tree that is drawn with a line for each node.
+
+    `parents` has the index of each node's parent, or -1 for the root. The nodes are in preorder.
+
+    >>> branches([-1, 0, 1, 0])
+    ['', '├─ ', '│  └─ ', '└─ ']
+    """
+    last_child = {parent: node for node, parent in enumerate(parents)}
+    drawn: list[str] = []
+    margins: list[str] = []  # for each node, what the lines of its children start with
+    for node, parent in enumerate(parents):
+        if parent < 0:
+            branch = margin = ""
+        elif last_child[parent] == node:
+            branch, margin = margins[parent] + "└─ ", margins[parent] + "   "
+        else:
+            branch, margin = margins[parent] + "├─ ", margins[parent] + "│  "
+        drawn.append(branch)
+        margins.append(margin)
+    return drawn
 
 
 def times(count: int) -> str:
@@ -212,4 +241,5 @@ def listed(items: Sequence[str], last: str = " and ") -> str:
     """
     if len(items) > _MOST_LISTED:
         items = [*items[: _MOST_LISTED - 1], f"{len(items) - _MOST_LISTED + 1:,} more"]
-    return last.join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    all_but_last = ", ".join(items[:-1])
+    return last.join(part for part in (all_but_last, *items[-1:]) if part)

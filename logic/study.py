@@ -1,5 +1,21 @@
 """The public entry point: a training set and a test set, and the questions that they can be asked.
 
+Each example is a tree of words, and a word's *address* is the path of labels to it, such as
+`agent.nmod_in`. A *template* is all the addresses of one tree. A *collapse* is a rule file, or the
+name of one, that merges addresses into *classes* and words into *kinds*: under "last", addresses
+that end in the same label count as the same, and under "id" nothing is merged.
+
+Under a collapse, four *gates* ask whether training has a test example's addresses (G1), its shape
+or *signature* (G2), each word at its address (G3), and its combinations of words or *compounds*
+(G4). Its *verdict* is the first gate that it fails, or else "admissible". `Criteria` say how strict
+the gates are. *Coverage* is the share of test examples that are admissible, and a collapse's *cost*
+is how much else it admits. A *type* is the benchmark's name for what an example tests.
+
+>>> from logic import demo_paths
+>>> with Study(*demo_paths()) as study:
+...     study.coverage("last")["last"].coverage, study.explain(7, "last").verdict
+(0.5, 'G3')
+
 A question's code is imported when it is first asked, so that no command starts slowly for the sake
 of another.
 """
@@ -309,17 +325,20 @@ class Study:
             return report(self._corpora, collapses, criteria, examples, {}, {})
 
         from logic.analysis.predict.against import by_name, mark_models
-        from logic.analysis.predict.grade import Grading, mark
+        from logic.analysis.predict.grade import Grading, Marked, mark
         from logic.search.fit.fit import can_fit
         from logic.search.fit.fit import fit as fit_each
 
-        how = Grading(column=column, join=join, one_means=one_means, strict=strict)
-        marked = {} if against is None else by_name([mark(against, self.test, how)])
-        marked |= mark_models(self._corpora, models, how) if models else {}
-        varied = {name: each for name, each in marked.items() if fit and can_fit(each)}
-        fitted = fit_each(self._corpora, varied, criteria, seed=seed) if varied else []
-        fits = {found.model: found for found in fitted}
-        return report(self._corpora, collapses, criteria, examples, marked, fits)
+        grading = Grading(column, join, one_means, strict)
+        graded: dict[str, Marked] = {}  # each model's answers, marked right or wrong
+        if against is not None:
+            graded |= by_name([mark(against, self.test, grading)])
+        if models:
+            graded |= mark_models(self._corpora, models, grading)
+        to_fit = {name: answers for name, answers in graded.items() if fit and can_fit(answers)}
+        fits = fit_each(self._corpora, to_fit, criteria, seed=seed) if to_fit else []
+        fit_of_model = {result.model: result for result in fits}
+        return report(self._corpora, collapses, criteria, examples, graded, fit_of_model)
 
     def discover(
         self,
@@ -480,7 +499,8 @@ def compare(
     from logic.analysis.compare import side_by_side
 
     named = splits.items() if isinstance(splits, Mapping) else splits
-    return side_by_side(((n, corpora_of(study)) for n, study in named), collapses, criteria, words)
+    corpora = ((name, corpora_of(study)) for name, study in named)
+    return side_by_side(corpora, collapses, criteria, words)
 
 
 def corpora_of(study: Study) -> Corpora:

@@ -93,9 +93,9 @@ class Audit(Tabular):
     def tables(self, shown: int = 10) -> list[Table]:
         """One for each kind of finding, with its first rows."""
 
-        def table(title: str, every: Sequence[T], tabulate: Tabulate[T]) -> Table:
-            first = every[:shown]
-            return tabulate(f"{title}: {len(first):,} of {len(every):,}", first)
+        def table(title: str, findings: Sequence[T], tabulate: Tabulate[T]) -> Table:
+            first = findings[:shown]
+            return tabulate(f"{title}: {len(first):,} of {len(findings):,}", first)
 
         return [
             table("Leaks: test examples that are training rows too", self.leaks, self._matches),
@@ -164,22 +164,24 @@ class Audit(Tabular):
 
 
 def audit(corpora: Corpora) -> Audit:
-    """See `Study.audit`."""
+    """Audit a training set and its test set."""
     train, test = corpora.training.examples, corpora.test.examples
     theory = corpora.theory().extended("queries/audit.lp")
     unseen = {word for (word,) in theory.terms("unseen_word", 1)}
-    single = set(theory.rows("single_witness", 2))
+    seen_once = set(theory.rows("single_witness", 2))  # as (address, word)
 
+    # For each test example, its pairs that training has once.
+    rare_pairs = [seen_once.intersection(example.positions()) for example in test]
+    # How many test examples have each word, and each such pair.
     with_word = Counter(chain.from_iterable(set(example.words) for example in test))
-    singles_used = [single.intersection(example.positions()) for example in test]
-    with_pair = Counter(chain.from_iterable(singles_used))
+    with_pair = Counter(chain.from_iterable(rare_pairs))
     # A word that has a category and is in no training sentence was given by a primitive.
     known = {word for word, _ in corpora.train.categories}
     words = [UnseenWord(word, with_word[word], word in known) for word in sorted(unseen)]
     witnesses = [
         SingleWitness(address, word, example.line, with_pair[address, word], with_word[word])
         for example in train
-        for address, word in sorted(single.intersection(example.positions()))
+        for address, word in sorted(seen_once.intersection(example.positions()))
     ]
     keys = row_keys([*train, *test])
     train_keys, test_keys = keys[: len(train)], keys[len(train) :]
@@ -193,7 +195,7 @@ def audit(corpora: Corpora) -> Audit:
         single_witnesses=sorted(witnesses, key=_examples_at_stake, reverse=True),
         template_overlap=_template_overlap(train, test),
         with_unseen_word=sum(not unseen.isdisjoint(example.words) for example in test),
-        with_single_witness=sum(map(bool, singles_used)),
+        with_single_witness=sum(1 for pairs in rare_pairs if pairs),
         corpora={"train": corpora.training, "test": corpora.test},
     )
 
@@ -231,6 +233,7 @@ def _matches(
 def _duplicates(
     name: SetName, examples: Sequence[Example], keys: Sequence[RowKey]
 ) -> list[Duplicate]:
+    """The groups of equal rows in one corpus, the largest first."""
     groups = defaultdict(list)
     for example, key in zip(examples, keys, strict=True):
         groups[key].append(example)
@@ -242,6 +245,7 @@ def _duplicates(
 
 
 def _template_overlap(train: Sequence[Example], test: Sequence[Example]) -> int:
+    """How many test examples have a training row's form, apart from names and numbers."""
     keys = form_keys([without_constants(example) for example in chain(train, test)])
     trained = set(keys[: len(train)])
     return sum(key in trained for key in keys[len(train) :])

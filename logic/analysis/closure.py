@@ -1,13 +1,18 @@
 """Closing a set of examples under free recombination.
 
-From *the cat napped* and *the dog ran*, recombination gives four sentences: either noun with either
-verb. The words at one address are a *factor*, and the closure is the product of the factors.
+An *address* is the path of labels to a node of a tree, and a *template* is all the addresses of one
+tree. An *assignment* fills a template with a word at each address. Take two of them:
 
-`close` closes examples. `admissible` gives the paper's Adm: the product of the words that a
-collapse admits at each address of a template. rules/queries/closure.lp decides both.
+    address    the cat napped    the dog ran    factor
+    ROOT       nap               run            {nap, run}
+    agent      cat               dog            {cat, dog}
 
-An *address* is a path of labels in a tree, and a *template* is all the addresses of one. A
-*collapse* says which addresses and words count as the same, and so admits more than training has.
+The words at one address are a *factor*. The *closure* is the product of the factors: here four
+assignments, of either noun with either verb. A set that equals its closure is a *fixed point*.
+
+`close` closes examples. `admissible` gives *Adm*, a product too: its factors are the training words
+that a *collapse* (a choice of addresses and words that count as the same) admits at each address.
+rules/queries/closure.lp decides both. This file gives it facts, and reads its answers.
 """
 
 from __future__ import annotations
@@ -19,9 +24,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
-from itertools import count, product
+from itertools import product
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from logic.corpus import Example
 from logic.corpus.address import ROOT, split
@@ -46,8 +51,8 @@ _quote = lru_cache(maxsize=2**16)(quote)
 class Closure(Tabular):
     """All the ways to fill one template, with a word from the factor of each address.
 
-    As a formal concept, its intent is `factors`, and its extent is their product. Iterating lists
-    that product lazily. `in` takes an example, or a word for each address.
+    Iterating lists them lazily. `in` takes an example, or a word for each address. In the terms of
+    formal concept analysis, which the rules use, `factors` is the intent, and they are the extent.
 
     >>> from logic.corpus import parse_form
     >>> closed = close([parse_form("nap ( agent = cat )"), parse_form("run ( agent = dog )")])
@@ -78,28 +83,29 @@ class Closure(Tabular):
     def contains(self, candidates: Iterable[Example | Sequence[str]]) -> list[bool]:
         """Whether each candidate lies in the closure. An example of another template does not."""
         assignments = [self._assignment(candidate) for candidate in candidates]
-        fitting = {number: words for number, words in enumerate(assignments) if words}
-        if not fitting:
+        on_template = {number: words for number, words in enumerate(assignments) if words}
+        if not on_template:
             return [False] * len(assignments)
-        # This closure is concept 0, on template 0. The rules call each candidate a section.
-        rows = {
+        # This closure is concept 0, on template 0. The rules call an assignment a section.
+        facts = {
             "concept/2": ["0,0"],
             "factor/3": [
                 f"0,{_quote(address)},{_quote(word)}"
                 for address, words in self.factors.items()
                 for word in words
             ],
-            "section/2": [f"{number},0" for number in fitting],
+            "section/2": [f"{number},0" for number in on_template],
             "assigns/3": [
                 f"{number},{_quote(address)},{_quote(word)}"
-                for number, words in fitting.items()
+                for number, words in on_template.items()
                 for address, word in zip(self.template, words, strict=True)
             ],
         }
-        inside = {number for _, number in _grounded(rows).rows("extent", 2)}
+        inside = {number for _, number in _grounded(facts).rows("extent", 2)}
         return [number in inside for number in range(len(assignments))]
 
     def _assignment(self, candidate: Example | Sequence[str]) -> Assignment | None:
+        """A candidate's words in the template's order. None for an example of another template."""
         if isinstance(candidate, Example):
             return assignment(candidate) if candidate.shape.template == self.template else None
         if isinstance(candidate, str) or len(candidate) != len(self.template):
@@ -149,24 +155,30 @@ def closure(
     collapse: CollapseSpec,
     criteria: Criteria,
 ) -> Closure:
-    """See `Study.closure`."""
-    if examples is not None and (template, collapse, criteria) == (None, "id", Criteria()):
-        by_line = {example.line: example for example in corpora.test.examples}
-
-        def on_line(line: int) -> Example:
-            return by_line.get(line) or corpora.example(line)  # which raises, with a hint
-
-        return close(item if isinstance(item, Example) else on_line(item) for item in examples)
+    """The closure of some examples or test lines, or else Adm on a template under a collapse."""
+    asks_for_adm = (template, collapse, criteria) != (None, "id", Criteria())
+    if examples is not None and not asks_for_adm:
+        return close(_as_examples(corpora, examples))
     if examples is not None or template is None:
         raise KanlogError("give either examples, or a template with a collapse")
     if isinstance(template, Example):
         template = template.shape.template
-    elif isinstance(template, str):
+    elif isinstance(template, str):  # such as "ROOT agent, theme"
         names = re.findall(r"[^\s,]+", template)
         template = [name for name in names if name != place(ROOT)]
     theory = corpora.theory(collapse, criteria)
     theory.refuse_compounds("a closure is a product of sets of words")
     return admissible(theory, template)
+
+
+def _as_examples(corpora: Corpora, examples: Iterable[int | Example]) -> Iterator[Example]:
+    """The examples, where a number stands for the test example on that line."""
+    on_line = {example.line: example for example in corpora.test.examples}
+    for given in examples:
+        if isinstance(given, Example):
+            yield given
+        else:
+            yield on_line.get(given) or corpora.example(given)  # which raises, with a hint
 
 
 def assignment(example: Example) -> Assignment:
@@ -197,52 +209,70 @@ def close_each(examples: Iterable[Example]) -> list[Closure]:
 
 def close_assignments(sets: Mapping[Template, Iterable[Assignment]]) -> list[Closure]:
     """The closure of each template's set, which must not be empty."""
-    distinct = [list(dict.fromkeys(assignments)) for assignments in sets.values()]
-    rows: dict[str, list[str]] = defaultdict(list)
-    sections = count()  # the rules know each template by a number, and each assignment by another
-    for number, (template, assignments) in enumerate(zip(sets, distinct, strict=True)):
-        copies = Counter(map(_quote, template))
-        rows["test_member/2"] += (f"{number},{address}" for address in copies)
-        rows["repeats/3"] += (
-            f"{number},{address},{times}" for address, times in copies.items() if times > 1
-        )
-        for words, section in zip(assignments, sections, strict=False):
-            pairs = list(zip(map(_quote, template), map(_quote, words), strict=True))
-            rows["selected/2"].append(f"{section},{number}")
-            rows["assigns/3"] += (f"{section},{address},{word}" for address, word in pairs)
-            if len(copies) < len(template):  # some siblings share an address
-                rows["sibling/4"] += (
-                    f"{section},{address},{copy},{word}" for address, copy, word in siblings(pairs)
-                )
-    engine = _grounded(rows)
-    intents: dict[tuple[int, str], list[str]] = defaultdict(list)
-    for number, address, word in sorted(engine.rows("intent", 3)):
-        intents[number, address].append(word)
-    fixed = set(engine.rows("fixed_point", 1))
+    distinct = {template: list(dict.fromkeys(sets[template])) for template in sets}
+    engine = _grounded(_facts_of_sets(distinct))
+    words_at: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for template_number, address, word in sorted(engine.rows("intent", 3)):
+        words_at[template_number, address].append(word)
+    fixed_points = {template_number for (template_number,) in engine.rows("fixed_point", 1)}
     return [
         Closure(
             template,
-            {address: tuple(intents[number, address]) for address in template},
-            len(distinct[number]),
-            (number,) in fixed,
+            factors={address: tuple(words_at[number, address]) for address in template},
+            given=len(assignments),
+            is_fixed_point=number in fixed_points,
         )
-        for number, template in enumerate(sets)
+        for number, (template, assignments) in enumerate(distinct.items())
     ]
 
 
-def admissible(theory: Theory, paths: Iterable[str]) -> Closure:
-    """Adm: the training words that a theory admits at each address of a template.
+def _facts_of_sets(sets: Mapping[Template, Sequence[Assignment]]) -> dict[str, list[str]]:
+    """Sets of assignments as facts. Templates are numbered from 0, and so are all assignments.
 
-    The template is these addresses and all their ancestors. Gate G2 plays no part.
+    test_member(Template, Address)            the template has this address
+    repeats(Template, Address, Times)         so many siblings share the address
+    selected(Assignment, Template)            the assignment is in the template's set
+    assigns(Assignment, Address, Word)        it has this word at this address
+    sibling(Assignment, Address, Copy, Word)  which of those siblings has the word
+    """
+    facts: dict[str, list[str]] = defaultdict(list)
+    assignment_number = 0
+    for template_number, (template, assignments) in enumerate(sets.items()):
+        addresses = [_quote(address) for address in template]
+        for address, times in Counter(addresses).items():
+            facts["test_member/2"].append(f"{template_number},{address}")
+            if times > 1:
+                facts["repeats/3"].append(f"{template_number},{address},{times}")
+        siblings_share_an_address = len(set(addresses)) < len(addresses)
+        for words in assignments:
+            pairs = list(zip(addresses, map(_quote, words), strict=True))
+            facts["selected/2"].append(f"{assignment_number},{template_number}")
+            for address, word in pairs:
+                facts["assigns/3"].append(f"{assignment_number},{address},{word}")
+            if siblings_share_an_address:
+                for address, copy, word in siblings(pairs):
+                    facts["sibling/4"].append(f"{assignment_number},{address},{copy},{word}")
+            assignment_number += 1
+    return facts
+
+
+def admissible(theory: Theory, paths: Iterable[str]) -> Closure:
+    """Adm: the training words that a theory, the rules under a collapse, admits at each address.
+
+    The template is these addresses and all their ancestors. Training need not have that shape.
     """
     template = _with_ancestors(paths)
-    terms, new_facts = _address_terms(theory.encoding, template)
-    asked = [(term,) for term in terms.values()]
-    words = defaultdict(list)
-    extended = theory.extended("queries/closure.lp", adm_address=asked, **new_facts)
-    for address, word in sorted(extended.terms("adm_word", 2)):
-        words[address].append(word)
-    factors = {path: tuple(words[term]) for path, term in terms.items()}
+    addresses = _address_terms(theory.encoding, template)
+    asking = theory.extended(
+        "queries/closure.lp",
+        adm_address=[(term,) for term in addresses.term_of.values()],
+        child=addresses.child_facts,
+        path=addresses.path_facts,
+    )
+    words_at = defaultdict(list)
+    for term, word in sorted(asking.terms("adm_word", 2)):
+        words_at[term].append(word)
+    factors = {path: tuple(words_at[term]) for path, term in addresses.term_of.items()}
     return Closure(template, factors, given=None, is_fixed_point=True)
 
 
@@ -261,31 +291,38 @@ def _with_ancestors(paths: Iterable[str]) -> Template:
     return tuple(sorted(counts.elements()))
 
 
-def _address_terms(
-    encoding: Encoding, template: Template
-) -> tuple[dict[str, Compound], dict[str, Any]]:
-    """The term of each address, and the facts that introduce those which neither corpus has."""
+class _AddressTerms(NamedTuple):
+    """A template's addresses as the rules know them, by terms such as addr(7)."""
+
+    term_of: dict[str, Compound]
+    #: For addresses that neither corpus has: child(Parent, Label, Address), path(Address, Text).
+    child_facts: list[tuple[Value, ...]]
+    path_facts: list[tuple[Value, ...]]
+
+
+def _address_terms(encoding: Encoding, template: Template) -> _AddressTerms:
+    """`encoding` numbers the corpora's addresses. Any other address gets a number beyond those."""
     labels = {label for _, label, _ in encoding.edges}
-    terms: dict[str, Compound] = {}
-    new: dict[str, list[tuple[Value, ...]]] = {"child": [], "path": []}
-    for path in dict.fromkeys(template):
+    term_of: dict[str, Compound] = {}
+    addresses = _AddressTerms(term_of, child_facts=[], path_facts=[])
+    for path in dict.fromkeys(template):  # it is sorted, so a parent precedes its children
         if path in encoding.address_number:
-            terms[path] = encoding.address(path)
+            term_of[path] = encoding.address(path)
             continue
         parent, label = split(path)
         if label not in labels:
             hint = did_you_mean(label, sorted(labels))
             raise KanlogError(f"neither corpus has the label {label!r}", hint=hint)
-        terms[path] = Compound("addr", (len(encoding.paths) + len(terms),))
-        new["child"].append((terms[parent], label, terms[path]))
-        new["path"].append((terms[path], path))
-    return terms, new
+        term_of[path] = Compound("addr", (len(encoding.paths) + len(term_of),))
+        addresses.child_facts.append((term_of[parent], label, term_of[path]))
+        addresses.path_facts.append((term_of[path], path))
+    return addresses
 
 
-def _grounded(rows: Mapping[str, Sequence[str]]) -> Engine:
+def _grounded(facts: Mapping[str, Sequence[str]]) -> Engine:
     """The closure's rules over facts that come from no corpus, such as {"selected/2": ["1,0"]}."""
     engine = Engine()
-    for predicate, arguments in rows.items():
+    for predicate, arguments in facts.items():
         name, arity = predicate.split("/")
         engine.load(name, int(arity), arguments)
     engine.ground(files=["queries/closure.lp"])

@@ -9,6 +9,7 @@ test set, as 1 - sum(P**alpha * Q**(1 - alpha)). It is taken over *atoms*, which
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -22,7 +23,7 @@ from logic.theory.theory import Criteria, Theory
 
 #: The weight of the training set in each divergence, from Keysers et al. (2020).
 ATOM_ALPHA, COMPOUND_ALPHA = 0.5, 0.1
-#: The compounds that a divergence counts.
+#: The rules for the compounds that a divergence counts: a word with its parent and its last label.
 DIVERGENCE = "last+parent"
 
 
@@ -67,16 +68,21 @@ class Splits(Tabular):
 
     def tables(self, *, plain: bool = False) -> list[Table]:
         """One row for each split. With `plain`, its cells are numbers."""
-        labels = {r.collapse: r.label for split in self.splits for r in split.coverage}
+        labels = self.collapse_labels()
         rows = []
         for split in self.splits:
             shares = {result.collapse: result.coverage for result in split.coverage}
-            cells = [*_figures(split).values(), *(shares.get(name, "") for name in labels)]
+            cells = [*_figures(split).values(), *(shares.get(name) for name in labels)]
             rows.append([_cell(value, plain) for value in cells])
         header = ["split", "train", "test", "also in train"]
         header += ["atom divergence", "compound divergence"]
         title = f"Divergence and coverage of each split ({self.splits[0].coverage.criteria})"
         return [Table(title, [*header, *labels.values()], rows)]
+
+    def collapse_labels(self) -> dict[str, str]:
+        """The heading of each collapse that any of the splits has, by the collapse's name."""
+        results = (result for split in self.splits for result in split.coverage)
+        return {result.collapse: result.label for result in results}
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -99,52 +105,81 @@ def side_by_side(
     criteria: Criteria,
     words: CollapseSpec | None,
 ) -> Splits:
-    """See `logic.compare`."""
-    found: dict[str, ComparedSplit] = {}
+    """Measure each named split in turn. `Corpora` is a training set with its test set.
+
+    `criteria` say how strictly examples are judged, and `words` is as for `divergence`.
+    """
+    compared: dict[str, ComparedSplit] = {}
     for name, corpora in splits:
-        if name in found:
+        if name in compared:
             raise KanlogError(f"two splits are called {name}")
-        collapses = collapses and corpora.named(collapses)  # an iterator serves only once
-        covered = coverage(corpora, collapses, criteria, with_cost=False)
-        found[name] = ComparedSplit(name, divergence(corpora, words), covered)
-    if not found:
+        if collapses:
+            collapses = corpora.named(collapses)  # as a list, since an iterator serves only once
+        its_coverage = coverage(corpora, collapses, criteria, with_cost=False)
+        compared[name] = ComparedSplit(name, divergence(corpora, words), its_coverage)
+    if not compared:
         raise KanlogError("no split was given")
-    return Splits(list(found.values()))
+    return Splits(list(compared.values()))
 
 
 def divergence(corpora: Corpora, words: CollapseSpec | None = None) -> Divergence:
-    """See `Study.divergence`."""
-    files = corpora.collapse(DIVERGENCE).files
+    """Both divergences of a split. `words` may merge words, so that all cities count as one."""
+    rule_files = corpora.collapse(DIVERGENCE).files
     if words is not None:
-        own = corpora.collapse(words)
-        if own.address_files or own.compound_files:
+        of_words = corpora.collapse(words)
+        if of_words.address_files or of_words.compound_files:
             raise KanlogError(
-                f"{own.name} is no collapse of words alone", hint="it must derive tau and no more"
+                f"{of_words.name} is no collapse of words alone",
+                hint="it must derive tau and no more",
             )
-        files += own.files
-    theory = Theory(corpora.database, corpora.encoding, link("divergence", files), Criteria())
+        rule_files += of_words.files
+    theory = Theory(corpora.database, corpora.encoding, link("divergence", rule_files), Criteria())
     theory.check_effect()
     return divergence_under(theory)
 
 
 def divergence_under(theory: Theory) -> Divergence:
-    """Over this theory's kinds of words and its compounds."""
-    theory = theory.extended("queries/divergence.lp")
-    total = {(corpus.name, sort.name): count for corpus, sort, count in theory.terms("total", 3)}
-    # Each row is a sort, a count in training, a count in the test set, and how many have those.
-    overlaps = theory.terms("overlap", 4)
+    """Over the atoms and compounds of a theory, which is the rules under one collapse."""
+    counting = theory.extended("queries/divergence.lp")
+    # A sort is "atom" or "compound", and a corpus is "train" or "test".
+    totals = {(corpus.name, sort.name): total for corpus, sort, total in counting.terms("total", 3)}
+    shared: dict[str, list[_SharedUnits]] = defaultdict(list)
+    for sort, in_train, in_test, units in counting.terms("overlap", 4):
+        shared[sort.name].append(_SharedUnits(in_train, in_test, units))
 
-    def between(sort: str, alpha: float) -> float:
-        def blend(train: int, test: int) -> float:
-            return float(train**alpha * test ** (1 - alpha))
+    def of_sort(sort: str, alpha: float) -> float:
+        return _divergence(shared[sort], totals["train", sort], totals["test", sort], alpha)
 
-        sizes = total["train", sort], total["test", sort]
-        if not all(sizes):  # an empty set is like another empty one, and unlike all else
-            return float(any(sizes))
-        shared = math.fsum(n * blend(*counts) for own, *counts, n in overlaps if own.name == sort)
-        return abs(round(1 - shared / blend(*sizes), 12))
+    return Divergence(of_sort("atom", ATOM_ALPHA), of_sort("compound", COMPOUND_ALPHA))
 
-    return Divergence(between("atom", ATOM_ALPHA), between("compound", COMPOUND_ALPHA))
+
+class _SharedUnits(NamedTuple):
+    """So many atoms or compounds each occur this often in training, and this often in the test."""
+
+    in_train: int
+    in_test: int
+    units: int
+
+
+def _divergence(
+    shared: Iterable[_SharedUnits], train_total: int, test_total: int, alpha: float
+) -> float:
+    """The formula, from counts. What only one set has adds nothing to its sum.
+
+    Training has *cat* and *dog* once each, and the test set has *cat* and *rat*:
+
+    >>> _divergence([_SharedUnits(in_train=1, in_test=1, units=1)], 2, 2, alpha=0.5)
+    0.5
+    """
+    if not (train_total and test_total):  # an empty set is like another, and unlike all else
+        return 0.0 if train_total == test_total else 1.0
+
+    def blend(in_train: int, in_test: int) -> float:
+        return float(in_train**alpha * in_test ** (1 - alpha))
+
+    overlap = math.fsum(units * blend(in_train, in_test) for in_train, in_test, units in shared)
+    # Rounding errors must not make equal sets differ, nor give -0.0.
+    return abs(round(1 - overlap / blend(train_total, test_total), 12))
 
 
 def _cell(value: object, plain: bool) -> object:
@@ -154,6 +189,7 @@ def _cell(value: object, plain: bool) -> object:
 
 
 def _figures(split: ComparedSplit) -> dict[str, Any]:
+    """A split's name, sizes and divergences. `leaks` counts test examples that training has."""
     return {
         "name": split.name,
         "train": split.coverage.train.examples,

@@ -9,7 +9,7 @@ The audit, `coverage`, `repair` and `split` all use these keys, so they agree on
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -35,26 +35,24 @@ class RowKey(NamedTuple):
 def row_keys(examples: Sequence[Example]) -> list[RowKey]:
     """A key for each example. Keys from different calls cannot be compared."""
     sentences = [sentence_key(example.sentence) for example in examples]
-    return list(map(RowKey, sentences, form_keys(examples)))
+    return [RowKey(*key) for key in zip(sentences, form_keys(examples), strict=True)]
 
 
 def form_keys(examples: Sequence[Example]) -> list[Hashable]:
     """For each example, a key that it shares with just those that have the same tree."""
-    # Building a tree is slow, and an example whose words no other has needs none.
-    keys: list[Hashable] = [tuple(sorted(example.words)) for example in examples]
-    with_words = defaultdict(list)
-    for index, words in enumerate(keys):
-        with_words[words].append(index)
-    built: dict[Hashable, Hashable] = {}
-    for indices in with_words.values():
-        if len(indices) == 1:
+    # Building a tree is slow. If no other example has the same words, those serve as the key.
+    bags = [tuple(sorted(example.words)) for example in examples]
+    examples_with = Counter(bags)
+    tree_keys: dict[Hashable, Hashable] = {}  # by how a form is written, so each is built once
+    keys: list[Hashable] = []
+    for example, bag in zip(examples, bags, strict=True):
+        if examples_with[bag] == 1:
+            keys.append(bag)
             continue
-        for index in indices:
-            example = examples[index]
-            as_written = example.shape, example.words, example.marks, example.attributes
-            if as_written not in built:
-                built[as_written] = tree_key(example)
-            keys[index] = built[as_written]
+        as_written = example.shape, example.words, example.marks, example.attributes
+        if as_written not in tree_keys:
+            tree_keys[as_written] = tree_key(example)
+        keys.append(tree_keys[as_written])
     return keys
 
 
@@ -84,7 +82,7 @@ def twins(keys: Sequence[RowKey], others: Sequence[RowKey]) -> list[int | None]:
             return by_form.get(key.form)
         return by_row.get(key, by_row.get(RowKey("", key.form)))
 
-    return list(map(twin, keys))
+    return [twin(key) for key in keys]
 
 
 def are_among(examples: Sequence[Example], others: Sequence[Example]) -> list[bool]:
@@ -105,19 +103,20 @@ def count_leaks(corpora: Corpora) -> int | None:
 
 
 def _count_leaks(corpora: Corpora) -> int | None:
-    train = corpora.train
-    # A twin in training would have put the example's shape, and each word at its address, among
-    # training's counts. That rules out most examples without reading a row.
+    train = corpora.train  # its counts, and no rows
+    # A twin in training would have put the example's shape of tree (its template), and each word at
+    # its place there (a pair), among those counts. That rules out most examples unread.
     suspects = [
         example
         for example in corpora.test.examples
         if example.shape.template in train.templates
-        and all(map(train.pairs.__contains__, example.positions()))
+        and all(pair in train.pairs for pair in example.positions())
     ]
     if not suspects:
         return 0
     sentences = {sentence_key(example.sentence) for example in suspects}
 
+    # The counts may include a hash of each sentence, which can rule out the rest.
     if train.sentence_hashes and "" not in sentences:
         # A training row without a sentence may be the twin of any example.
         hashes = {sentence_hash(""), *(sentence_hash(example.sentence) for example in suspects)}

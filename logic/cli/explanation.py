@@ -3,6 +3,9 @@
 It shows one test example's tree, why it fails, and what training licenses in it. A *position* is a
 word at an address (a path of labels). Its *witnesses* are the (address, word) pairs of training
 that count as the same under the collapse in use. A *template* is a tree's shape without its words.
+
+A *collapse* says which addresses and words count as the same. A *gate*, G1 to G4, is a check that
+training has some part of the example, and the *verdict* is the first gate that the example fails.
 """
 
 from __future__ import annotations
@@ -16,7 +19,7 @@ from typing import NamedTuple
 import click
 
 from logic.analysis.explain.result import Explanation, QuotedRow
-from logic.presentation import marked, times, visible
+from logic.presentation import branches, marked, times, visible
 from logic.theory.collapses import CONTROLS
 
 #: If an example has more licensed positions than this, each shows only one witness.
@@ -67,26 +70,15 @@ def _heading(explanation: Explanation, width: int) -> str:
 
 
 def _tree(explanation: Explanation) -> Iterator[str]:
-    """A line for each position, with a cross and the gates if it fails.
-
-    Positions come in preorder, so each parent's indent is known before its children need it.
-    """
-    positions, marks = explanation.positions, explanation.marks
-    last_child = {position.parent: index for index, position in enumerate(positions)}
-    indents: list[str] = []  # for each position, what the lines of its children start with
-    for index, position in enumerate(positions):
-        if position.parent < 0:
-            branch = indent = "  "
-        else:
-            is_last = last_child[position.parent] == index
-            above = indents[position.parent]
-            branch = f"{above}{'└─' if is_last else '├─'} {visible(position.label)}: "
-            indent = above + ("   " if is_last else "│  ")
-        indents.append(indent)
+    """A line for each position, with a cross and the gate if it fails one."""
+    positions = explanation.positions
+    drawn = branches([position.parent for position in positions])
+    for position, branch, gate in zip(positions, drawn, explanation.marks, strict=True):
+        label = f"{visible(position.label)}: " if position.parent >= 0 else ""
         word = visible(position.word)
-        if marks[index]:
-            word = click.style(f"{word}  ✗ {marks[index]}", fg="red", bold=True)
-        yield branch + word
+        if gate:
+            word = click.style(f"{word}  ✗ {gate}", fg="red", bold=True)
+        yield f"  {branch}{label}{word}"
 
 
 def _failures(explanation: Explanation) -> Iterator[_Paragraph]:

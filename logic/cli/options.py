@@ -3,6 +3,9 @@
 Most are decorators. A `bundle` is several options that reach the command as one object: `reading`
 (how to read corpora), `model` (a model's results), or `criteria` (how strictly examples are
 judged). Slow modules are imported inside functions, so that `--help` and usage errors come at once.
+
+A *study* is a training set with a test set. A *collapse* is a rule file that says which places in a
+tree and which words count as the same, and a *notation* is how a corpus writes its trees.
 """
 
 from __future__ import annotations
@@ -56,6 +59,7 @@ BY_NOTATION = "by notation"
 def collapse_option(default: str = "id") -> Callable[[Command], Command]:
     """`-c`, for a command that works under one collapse."""
 
+    # The option is `multiple`, so that a second -c is an error and does not replace the first.
     def only(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> str | None:
         if len(given) > 1:
             raise click.BadParameter("this command takes one collapse; join two axes as x+y")
@@ -169,7 +173,10 @@ class Reading:
         from logic.study import Study
         from logic.theory.reading import LARGE_CORPUS, plain_size
 
+        if keep_training is None:
+            keep_training = _has_pipe(train)
         usual_jobs = min(2, os.cpu_count() or 1)
+        reading_jobs = self.jobs or (usual_jobs if plain_size(train) >= LARGE_CORPUS else 1)
         with progress("rows read:") as advance:
             study = Study(
                 train,
@@ -177,8 +184,8 @@ class Reading:
                 options=self.options,
                 lexicon=self.lexicon,
                 limits=self.limits,
-                keep_training=_has_pipe(train) if keep_training is None else keep_training,
-                jobs=self.jobs or (usual_jobs if plain_size(train) >= LARGE_CORPUS else 1),
+                keep_training=keep_training,
+                jobs=reading_jobs,
                 solvers=min(solvers, self.jobs or usual_jobs),
                 progress=advance,
             )
@@ -196,6 +203,7 @@ class Reading:
 
 
 def _has_pipe(source: Source) -> bool:
+    """Whether one of the files is standard input, a pipe or a device."""
     names = source if isinstance(source, list | tuple) else ()
     return any(name == "-" or (os.path.exists(name) and not os.path.isfile(name)) for name in names)
 

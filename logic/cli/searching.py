@@ -2,6 +2,9 @@
 
 Each is a search that keeps its best result so far, and may be stopped by a limit or Ctrl-C. So each
 shows its progress, says whether its result is proved to be the best, and ends through `finish`.
+
+`discover` looks for a *collapse*, or choice of what counts as the same, that admits more test
+examples. `repair` looks for rows to add to training, and `split` for rows to hold out.
 """
 
 from __future__ import annotations

@@ -36,7 +36,8 @@ class App(click.Group):
     """A group whose commands are imported only when they run.
 
     `modules` gives, for each command, the module that holds it as `command`, and its summary.
-    `solvers` says how many solver processes a command usually needs.
+    `solvers` says how many clingo processes a command usually needs. They take a while to start,
+    so they start while the command is being imported.
     """
 
     def __init__(

@@ -2,6 +2,11 @@
 
 rich lays out a table only where text must be wrapped: at 0.1 ms a cell it is too slow for long
 answers, and it would break figures across lines.
+
+>>> print(*layout([["type", "examples"], ["recursion", "1,000"]], left=1, room=80), sep="\\n")
+type       examples
+───────────────────
+recursion     1,000
 """
 
 from __future__ import annotations

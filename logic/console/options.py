@@ -1,7 +1,8 @@
 """The arguments and options that both `kanlog` and `kanlog-qvr` have.
 
 Some corpora come as two files, one of sentences and one of forms. Those are *partners*, and count
-as one file wherever a command's files are counted.
+as one file wherever a command's files are counted. An `Inventory` is a corpus as counts, with
+a list of its files. A *notation* is how a corpus writes its logical forms.
 """
 
 from __future__ import annotations
@@ -72,7 +73,9 @@ def report_repeats(train: Inventory, test: Inventory) -> None:
     """Note the files that were read twice."""
     corpus_with: dict[str, Inventory] = {}  # by a file's hash
     for corpus in train, test:
-        for file in (file for file in corpus.files if file.examples):
+        for file in corpus.files:
+            if not file.examples:
+                continue
             if corpus_with.get(file.sha256) is corpus:
                 note(f"{file.path} repeats a file before it, so its rows count twice")
             elif file.sha256 in corpus_with:

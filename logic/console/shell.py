@@ -41,6 +41,7 @@ class Shell:
 
     def __init__(self, session: Session) -> None:
         self.session = session
+        #: Prints so many more rows of the last answer, or all for None. Unset if no rows are left.
         self._next_page: Callable[[int | None], None] | None = None
 
     def prompt(self) -> str:
@@ -66,7 +67,7 @@ class Shell:
 
     def is_complete(self, text: str) -> bool:
         """Whether to run this text now, or wait for another line."""
-        code = bare(text).rstrip()
+        code = bare(text).rstrip()  # without its strings and comments
         if code.count("(") + code.count("{") > code.count(")") + code.count("}"):
             return False
         if ":-" in code:  # a rule
@@ -76,22 +77,20 @@ class Shell:
     def run(self, text: str) -> None:
         """Run a command, add a rule, or answer a query."""
         text = _LEADING_COMMENTS.sub("", text).strip()
-        code = bare(text)
-        match = _COMMAND.fullmatch(text)
-        word = match["word"].lower() if match else ""
-        rest = (match["rest"] or "").strip() if match else ""
+        first_word, argument = _split_command(text)
         commands = self.commands()
+        command = commands.get(_SYNONYMS.get(first_word, first_word))
         # `why :- p.` is a rule whose head happens to be a command's name.
-        if (name := _SYNONYMS.get(word, word)) in commands and not rest.startswith(":-"):
-            commands[name](rest)
-        elif ":-" in code:
+        if command and not argument.startswith(":-"):
+            command(argument)
+        elif ":-" in bare(text):
             self.do_add(text)
         elif text:
             try:
                 self._answer(text)
             except RuleError:
-                if hint := did_you_mean(word, commands):
-                    raise KanlogError(f"no command is called {word}", hint=hint) from None
+                if hint := did_you_mean(first_word, commands):
+                    raise KanlogError(f"no command is called {first_word}", hint=hint) from None
                 raise
 
     def changed(self) -> None:
@@ -151,6 +150,7 @@ class Shell:
         self.print_proof(self._proof(text), expected=False)
 
     def _proof(self, text: str) -> ProofTree:
+        """The proof or refutation of the atom in `[all] [not] ATOM`."""
         atom, all_steps = re.subn(r"^all\s+(?=\w)", "", text)
         return self.session.why(re.sub(r"^not\s+", "", atom), all_steps=bool(all_steps))
 
@@ -196,12 +196,15 @@ class Shell:
 
     def do_predicates(self, text: str) -> None:
         """predicates [all | TEXT]: list the main predicates, all, or those that mention a text"""
-        rows = [
-            (usage(predicate, help), help.text if help else "")
-            for predicate, help in self.session.predicates().items()
-            if text or not (help and help.inner)
-        ]
-        rows = [row for row in rows if text == "all" or text.casefold() in " ".join(row).casefold()]
+        rows = []
+        for predicate, help in self.session.predicates().items():
+            row = usage(predicate, help), help.text if help else ""
+            if text:
+                is_wanted = text == "all" or text.casefold() in " ".join(row).casefold()
+            else:  # an inner predicate is a step of the rules that users seldom ask about
+                is_wanted = not (help and help.inner)
+            if is_wanted:
+                rows.append(row)
         output.print_table(["predicate", "meaning"], rows, left=2)
         if not text:
             output.echo("`predicates all` lists the rest")
@@ -240,12 +243,25 @@ class Shell:
         raise EOFError
 
     def _list(self, verb: str, statements: Iterable[Statement]) -> None:
+        """Print rules with their places: a file and a line, or the number of one that was typed."""
         for statement in statements:
             if statement.file == TYPED:
                 place = f"[{statement.line}]"
             else:
                 place = f"{statement.file}:{statement.line}"
             output.echo(f"{verb} {place} {render(statement.pattern)}".lstrip())
+
+
+def _split_command(text: str) -> tuple[str, str]:
+    """An entry's first word and the rest, if it has the form of a command.
+
+    >>> _split_command(":Why p(1)"), _split_command("p(1), q")
+    (('why', 'p(1)'), ('', ''))
+    """
+    match = _COMMAND.fullmatch(text)
+    if not match:
+        return "", ""
+    return match["word"].lower(), (match["rest"] or "").strip()
 
 
 def file_name(text: str) -> str:

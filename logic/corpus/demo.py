@@ -2,7 +2,11 @@
 
 `_Grammar` draws an event, which is a verb with its arguments. `_Wording` writes it as a sentence
 and as a logical form. Training has only familiar events. Each type of test example but one, such as
-`modified_subject`, has something that training lacks. Run it as:
+`modified_subject`, has something that training lacks. A row has a sentence, a form and a type:
+
+    A lynx whistled .    lynx ( x _ 1 ) AND whistle . agent ( x _ 2 , x _ 1 )    in_distribution
+
+Training also has two *primitives*, rows with a bare word. Run this file as:
 
 python -m logic.corpus.demo FOLDER [TRAIN_SIZE [TEST_SIZE [SEED [VOCABULARY]]]]
 """
@@ -53,7 +57,9 @@ class _Event:
     agent: _Noun
     theme: _Noun | None = None
     recipient: _Noun | None = None
+    #: A clause after "that".
     ccomp: _Event | None = None
+    #: A verb after "to", which has the same agent.
     xcomp: str | None = None
 
 
@@ -74,7 +80,9 @@ class _Grammar:
         return f"{words[index]}{copy or ''}"
 
     def noun(self, word: str, prepositions: Sequence[str] = ()) -> _Noun:
-        noun = _Noun(word, word.islower() and self.chance() < 0.5)
+        """A noun phrase with nested modifiers, such as "a kettle in the barn near the meadow"."""
+        is_name = not word.islower()
+        noun = _Noun(word, definite=not is_name and self.chance() < 0.5)
         if prepositions:
             noun.modifier = prepositions[0], self.noun(self.pick(_PLACES), prepositions[1:])
         return noun
@@ -98,7 +106,7 @@ class _Grammar:
         return clause
 
     def familiar(self) -> _Event:
-        """An event of the kinds that training has."""
+        """An event of the kinds that training has. `kind` picks the frame of its verb."""
         kind, nesting = self.chance(), self.chance()
         if kind < 0.2:
             clause = _Event(self.pick(_INTRANSITIVE), self.subject())
@@ -108,10 +116,12 @@ class _Grammar:
             recipient = self.noun(self.pick(_NAMES + _ANIMALS))
             clause = _Event(self.pick(_DITRANSITIVE), self.subject(), self.object(), recipient)
         elif kind < 0.65:
-            return self.transitive(theme=self.object(modifiers=1 + (nesting < 0.4)))
+            return self.transitive(theme=self.object(modifiers=2 if nesting < 0.4 else 1))
         else:
             clause = self.transitive()
-        return self.embedded(clause, (nesting < 0.5) + (nesting < 0.2))
+        if nesting >= 0.5:
+            return clause
+        return self.embedded(clause, times=2 if nesting < 0.2 else 1)
 
     def test_types(self) -> dict[str, Callable[[], _Event]]:
         """For each generalization type, a function that draws an event of that type."""
@@ -151,8 +161,9 @@ class _Wording:
 
     def __init__(self, clause: _Event) -> None:
         self.tokens: list[str] = []
+        #: The form's opening terms, one for each noun with "the", such as `* barn ( x _ 4 )`.
         self.definites: list[str] = []
-        #: Each with the place of its head word, by which they are sorted.
+        #: Its other terms, each with the place of its head word, by which they are sorted.
         self.conjuncts: list[tuple[int, str]] = []
         self.clause(clause)
 

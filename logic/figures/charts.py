@@ -1,27 +1,26 @@
-"""The charts. They use no pyplot, and leave matplotlib's settings as they were.
+"""The charts of bars and shaded cells. Each function returns a matplotlib `Figure`.
 
 They show *coverage*, the share of test examples that a training set licenses, under each *collapse*
 (a choice of what counts as the same). An example's *verdict* is "admissible", or the gate, G1 to
-G4, that stops it. A collapse's *cost* is the number of trees that it admits, and a *control* is a
-collapse that is too coarse on purpose. Each function returns a `Figure`, which `render` turns into
-bytes.
+G4, that stops it. A *type* is the benchmark's name for what an example tests. A split's
+*divergences* say how far its test set's words (atoms) and their combinations (compounds) are from
+training's. Sizes are in inches.
 """
 
 from __future__ import annotations
 
-import io
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.path import Path
-from matplotlib.ticker import MaxNLocator, PercentFormatter
-from matplotlib.transforms import Bbox
+from matplotlib.ticker import PercentFormatter
 
-from logic.presentation import percent, visible
+from logic.figures.cost_chart import cost_chart
+from logic.figures.style import COLOURS, STYLE, label
+from logic.presentation import percent
 from logic.theory.verdicts import VERDICTS
 
 if TYPE_CHECKING:
@@ -29,14 +28,6 @@ if TYPE_CHECKING:
     from logic.analysis.coverage.tally import CollapseResult
     from logic.analysis.report.report import Report
 
-#: The page replaces each by the colour of the same name in its style sheet.
-COLOURS = {
-    "ink": "#1b2426",
-    "quiet": "#5d686a",
-    "rule": "#e3e1da",
-    "admissible": "#14827a",
-    "card": "#ffffff",
-}
 _VERDICT_COLOURS = {
     "admissible": COLOURS["admissible"],
     "G1": "#7b61c9",
@@ -45,53 +36,7 @@ _VERDICT_COLOURS = {
     "G4": "#3f7fc4",
 }
 _SHADES = LinearSegmentedColormap.from_list("coverage", ["#f3f2ed", "#80c5ba", "#0f706a"])
-_STYLE: dict[Any, Any] = {
-    "font.size": 9,
-    "text.parse_math": False,  # a corpus's dollar signs stay text
-    "text.usetex": False,
-    "text.color": COLOURS["ink"],
-    "svg.fonttype": "none",  # text stays text
-    "svg.hashsalt": "kanlog",  # the same ids in every run
-    "pdf.fonttype": 42,  # TrueType
-    "axes.facecolor": "none",
-    "grid.color": COLOURS["rule"],
-    **{f"{part}.labelcolor": COLOURS["quiet"] for part in ("axes", "xtick", "ytick")},
-    **{f"axes.spines.{side}": False for side in ("top", "right", "left", "bottom")},
-    **{f"{axis}tick.major.size": 0 for axis in "xy"},
-}
-_NO_LINE = Path([(0, 0), (0, 0)])
-_LONGEST = 60  # characters in a label
-#: About how wide a character of a label is, and how high, in points.
-_CHARACTER_WIDTH, _LABEL_HEIGHT = 5.4, 10
-
-
-class _LabelSpot(NamedTuple):
-    """Where a label may stand, in points from the point that it names."""
-
-    across: int
-    up: int
-    align: Literal["left", "center", "right"]
-
-
-_LABEL_SPOTS = [
-    _LabelSpot(-5, 8, "right"),
-    _LabelSpot(6, -7, "left"),
-    _LabelSpot(5, 8, "left"),
-    _LabelSpot(-6, -7, "right"),
-    _LabelSpot(0, 19, "center"),
-    _LabelSpot(0, -19, "center"),
-]
-
-
-@rc_context(_STYLE)
-def render(figure: Figure, kind: str, *, crop: bool = True) -> bytes:
-    """The figure as "svg" or "pdf", on white. Equal figures give equal bytes."""
-    data = io.BytesIO()
-    # None leaves each out.
-    metadata = dict.fromkeys(["Creator", "Date", "Type"] if kind == "svg" else ["CreationDate"])
-    box = "tight" if crop else None
-    figure.savefig(data, format=kind, metadata=metadata, facecolor="white", bbox_inches=box)
-    return data.getvalue()
+_CELL_WIDTH = 0.55
 
 
 def report_charts(report: Report) -> dict[str, Figure]:
@@ -104,7 +49,7 @@ def report_charts(report: Report) -> dict[str, Figure]:
     }
 
 
-@rc_context(_STYLE)
+@rc_context(STYLE)
 def verdicts_chart(results: Sequence[CollapseResult]) -> Figure:
     """A bar for each collapse, divided by verdict."""
     figure = Figure((4.5, 0.3 * len(results)))
@@ -118,92 +63,66 @@ def verdicts_chart(results: Sequence[CollapseResult]) -> Figure:
             axes.barh(range(len(results)), shares, left=starts, color=colour, label=name)
             starts = [start + share for start, share in zip(starts, shares, strict=True)]
     axes.set(xlim=(0, 1), ylim=(len(results) - 0.5, -0.5), xlabel="Test examples")
-    axes.set_yticks(range(len(results)), [_label(result.label) for result in results])
+    axes.set_yticks(range(len(results)), [label(result.label) for result in results])
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     in_one_row: dict[str, Any] = {"ncols": len(VERDICTS), "handlelength": 1, "columnspacing": 1}
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False, **in_one_row)
     return figure
 
 
-@rc_context(_STYLE)
+@rc_context(STYLE)
 def heat_map(report: Report) -> Figure:
     """Coverage by type and collapse, and each model's accuracy."""
-    columns = [_label(result.label) for result in report.coverage]
-    columns += [f"{_label(each.model)} (accuracy)" for each in report.models]
+    columns = [label(result.label) for result in report.coverage]
+    columns += [f"{label(model.model)} (accuracy)" for model in report.models]
     shares = [
         [*(cell.tally.coverage for cell in row.cells), *(score.accuracy for score in row.scores)]
         for row in report.rows
     ]
-    figure = Figure((0.55 * len(columns), 0.24 * len(shares)))
+    figure = Figure((_CELL_WIDTH * len(columns), 0.24 * len(shares)))
     axes = figure.add_axes((0, 0, 1, 1))
-    _grid(axes, shares, [_label(row.name) for row in report.rows], columns)
+    _grid(axes, shares, [label(row.name) for row in report.rows], columns)
     axes.set_xlabel("Admissible test examples")
     return figure
 
 
-@rc_context(_STYLE)
+@rc_context(STYLE)
 def splits_chart(splits: Splits) -> Figure:
-    """Each split's divergences beside its coverage."""
-    # The columns: every collapse of any split.
-    labels = {r.collapse: r.label for split in splits for r in split.coverage}
-    # A row for each split.
-    found = [{r.collapse: r.coverage for r in split.coverage} for split in splits]
-    width = 0.55 * len(labels)
-    figure = Figure((2.4 + width, 0.4 * len(found)))
-    # Two inches of bars, a gap of 0.4, and then the grid. The bars say how far a test set's words
-    # (atoms) and their combinations (compounds) are from training's.
-    left = figure.add_axes((0, 0, 2 / (2.4 + width), 1))
-    right = figure.add_axes((2.4 / (2.4 + width), 0, width / (2.4 + width), 1))
-    for side, (name, colour) in enumerate([("atoms", "#9aa7a7"), ("compounds", COLOURS["ink"])]):
-        rows = [row + 0.33 + 0.34 * side for row in range(len(found))]
-        values = [split.divergence[side] for split in splits]
-        bars = left.barh(rows, values, 0.3, color=colour, label=name)
-        left.bar_label(bars, fmt="%.2f", padding=2, fontsize=7)
-    left.set(
-        xlim=(0, max(max(split.divergence) for split in splits) or 1),
-        ylim=(len(found), 0),
-        xticks=[],
-        xlabel="Divergence",
-    )
-    left.set_yticks([row + 0.5 for row in range(len(found))], [_label(s.name) for s in splits])
-    left.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, handlelength=1)
-    shares = [[own.get(name) for name in labels] for own in found]
-    _grid(right, shares, [""] * len(found), list(map(_label, labels.values())))
-    right.set_xlabel("Admissible test examples")
+    """A row for each split: bars for its divergences, and then a cell for each collapse."""
+    headings = splits.collapse_labels()
+    shares = []
+    for split in splits:
+        coverage_under = {result.collapse: result.coverage for result in split.coverage}
+        shares.append([coverage_under.get(collapse) for collapse in headings])
+
+    bars_width, gap, grid_width = 2, 0.4, _CELL_WIDTH * len(headings)
+    width = bars_width + gap + grid_width
+    figure = Figure((width, 0.4 * len(shares)))
+    # Axes are placed by their left, bottom, width and height, as shares of the figure.
+    _divergence_bars(figure.add_axes((0, 0, bars_width / width, 1)), splits)
+    grid = figure.add_axes(((bars_width + gap) / width, 0, grid_width / width, 1))
+    _grid(grid, shares, [""] * len(shares), [label(heading) for heading in headings.values()])
+    grid.set_xlabel("Admissible test examples")
     return figure
 
 
-@rc_context(_STYLE)
-def cost_chart(results: Sequence[CollapseResult], inches_wide: float = 5.4) -> Figure:
-    """Coverage against cost. A line joins the collapses that no other beats on both."""
-    # At 72 dpi a pixel is a point, as `_name_points` needs.
-    figure = Figure((inches_wide, 3.2), dpi=72)
-    margin = 0.65 / inches_wide  # for the labels of the coverage axis
-    axes = figure.add_axes((margin, 0.15, 0.98 - margin, 0.81))
-    points = [
-        (cost, result.coverage, result)
-        for result in results
-        if (cost := result.cost.log10_admitted) is not None
-    ]
-    # Cheapest first, so each of the best must cover more than the last.
-    points.sort(key=lambda point: (point[0], -point[1]))
-    best: list[tuple[float, float]] = []
-    for x, y, result in points:
-        if not result.control and (not best or y > best[-1][1]):
-            best.append((x, y))
-    beaten = [(x, y) for x, y, _ in points if (x, y) not in best]
-    hollow: dict[str, Any] = {"color": COLOURS["quiet"], "markerfacecolor": COLOURS["card"]}
-    axes.plot(*zip(*beaten, strict=True), marker="o", linestyle="", **hollow)
-    axes.plot(*zip(*best, strict=True), marker="o", linewidth=1, color=COLOURS["admissible"])
-    top = max((y for _, y, _ in points), default=1) or 1
-    axes.set(ylim=(-0.04 * top, 1.1 * top), xmargin=0.15, ylabel="Admissible test examples")
-    axes.set_xlabel("Cost: trees admitted (log10)")
-    axes.xaxis.set_major_locator(MaxNLocator(6))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(axis="y")
-    axes.autoscale_view()
-    _name_points(axes, [(x, y, _label(result.label, 24)) for x, y, result in points])
-    return figure
+def _divergence_bars(axes: Axes, splits: Splits) -> None:
+    """Two bars for each split. The nth split's row runs down from y = n to y = n + 1."""
+    divergences = [split.divergence for split in splits]
+    rows = range(len(divergences))
+
+    def draw(name: str, values: list[float], colour: str, offset: float) -> None:
+        bars = axes.barh([row + offset for row in rows], values, 0.3, color=colour, label=name)
+        axes.bar_label(bars, fmt="%.2f", padding=2, fontsize=7)
+
+    atoms = [divergence.atoms for divergence in divergences]
+    compounds = [divergence.compounds for divergence in divergences]
+    draw("atoms", atoms, "#9aa7a7", offset=0.33)
+    draw("compounds", compounds, COLOURS["ink"], offset=0.67)
+    axes.set(xlim=(0, max(atoms + compounds) or 1), ylim=(len(rows), 0), xticks=[])
+    axes.set_xlabel("Divergence")
+    axes.set_yticks([row + 0.5 for row in rows], [label(split.name) for split in splits])
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, handlelength=1)
 
 
 def _grid(
@@ -222,36 +141,3 @@ def _grid(
     axes.set_yticks([y + 0.5 for y in range(len(rows))], rows)
     centres = [x + 0.5 for x in range(len(columns))]
     axes.set_xticks(centres, columns, rotation=35, ha="left", rotation_mode="anchor")
-
-
-def _name_points(axes: Axes, points: Sequence[tuple[float, float, str]]) -> None:
-    """Label each (x, y, name), on the side where its label covers least."""
-    # The line of the best, in pixels.
-    line = axes.transData.transform_path(axes.lines[-1].get_path()) if axes.lines else _NO_LINE
-    centres = [axes.transData.transform((x, y)) for x, y, _ in points]
-    # The markers, and later the labels.
-    taken = [Bbox.from_bounds(x - 4, y - 4, 8, 8) for x, y in centres]
-
-    def trouble(box: Bbox) -> float:
-        is_outside = box.x0 < axes.bbox.x0 or box.x1 > axes.bbox.x1
-        crosses_line = line.intersects_bbox(box, filled=False)
-        return float(box.count_overlaps(taken) + is_outside + crosses_line / 2)
-
-    for (x, y, name), centre in zip(points, centres, strict=True):
-        troubles = {spot: trouble(_label_box(name, centre, spot)) for spot in _LABEL_SPOTS}
-        spot = min(troubles, key=lambda spot: troubles[spot])
-        taken.append(_label_box(name, centre, spot))
-        offset = spot.across, spot.up
-        axes.annotate(name, (x, y), offset, textcoords="offset points", ha=spot.align, va="center")
-
-
-def _label_box(name: str, centre: Iterable[float], spot: _LabelSpot) -> Bbox:
-    x, y = centre
-    width = _CHARACTER_WIDTH * len(name)
-    left = x + spot.across - {"left": 0, "center": width / 2, "right": width}[spot.align]
-    return Bbox.from_bounds(left, y + spot.up - _LABEL_HEIGHT / 2, width, _LABEL_HEIGHT)
-
-
-def _label(text: str, longest: int = _LONGEST) -> str:
-    text = visible(" ".join(text.split())).encode(errors="backslashreplace").decode()
-    return text if len(text) <= longest else text[: longest - 1] + "…"

@@ -1,6 +1,6 @@
 """The report's charts as SVG: drawn into the page, and as files that a reader saves.
 
-figures/charts.py draws them with matplotlib. The *cost chart* plots each *collapse* (a choice of
+logic/figures draws them with matplotlib. The *cost chart* plots each *collapse* (a choice of
 what counts as the same) by its coverage of the test set, against its cost: how many trees it
 admits. In the page its fixed colours become CSS variables, so that it follows the page's theme.
 """
@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from logic.figures.charts import COLOURS, cost_chart, render, report_charts
+from logic.figures.charts import report_charts
+from logic.figures.cost_chart import cost_chart
+from logic.figures.style import COLOURS, render
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

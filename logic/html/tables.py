@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from logic.presentation import Table, share
 
 if TYPE_CHECKING:
-    from logic.analysis.predict.comparison import Comparison
+    from logic.analysis.coverage.tally import Tally
+    from logic.analysis.predict.comparison import Comparison, Score
     from logic.analysis.report.audit_lists import AuditLink
     from logic.analysis.report.report import Report
 
@@ -37,7 +38,7 @@ class PageTables:
 
     def number(self, table: Table, model: str = "", links: Sequence[AuditLink | None] = ()) -> int:
         """Hand a table to the script. `model` names the model that it is about, if any."""
-        subject = table.title.partition(":")[0]
+        subject = table.title.partition(":")[0]  # "Duplicates: 3 of 3" is about duplicates
         name = subject if subject.startswith(f"{model} ") else f"{model} {subject}"
         self.numbered.append(PageTable(table, name, links))
         return len(self.numbered) - 1
@@ -48,16 +49,13 @@ class PageTables:
         header = ["type", "examples", *(result.label for result in report.coverage)]
         for model in report.models:
             header += [f"{model.model} accuracy", f"{model.model} examples"]
-        # (type, a tally for each collapse, a score for each model).
-        groups = [(row.name, [cell.tally for cell in row.cells], row.scores) for row in report.rows]
-        if len(groups) > 1:
-            groups.append(("all", [*report.coverage], [model.overall for model in report.models]))
-        rows = []
-        for name, tallies, scores in groups:
-            row = [name, tallies[0].total, *(share(tally.coverage) for tally in tallies)]
-            for score in scores:
-                row += ["–" if score.accuracy is None else share(score.accuracy), score.total]
-            rows.append(row)
+        rows = [
+            _heat_row(row.name, [cell.tally for cell in row.cells], row.scores)
+            for row in report.rows
+        ]
+        if len(rows) > 1:
+            overall = [model.overall for model in report.models]
+            rows.append(_heat_row("all", report.coverage.results, overall))
         return Table("Coverage by type", header, rows)
 
     def verdicts(self) -> Table:
@@ -65,7 +63,7 @@ class PageTables:
         coverage = self._report.coverage
         verdicts = ["admissible", *coverage.gates]
         rows = [
-            [result.label, share(result.coverage), *(getattr(result, each) for each in verdicts)]
+            [result.label, share(result.coverage), *(getattr(result, name) for name in verdicts)]
             for result in coverage
         ]
         return Table("Verdicts by collapse", ["collapse", "coverage", *verdicts], rows)
@@ -86,11 +84,15 @@ class PageTables:
         return Table("Coverage against cost", header, rows)
 
     def side_by_side(self) -> Table:
-        """Each model's accuracy, and how well an example's ease or length predicts success."""
+        """Each model's accuracy, and how well an example's ease or length predicts success.
+
+        *Ease* scores how well training supports an example. AUC is the area under the ROC curve.
+        """
         rows = []
         for model in self._report.models:
             right, total = model.overall
-            areas = [f"{a.auc:.3f}" if a else "–" for a in (model.ease_auc, model.length_auc)]
+            rankings = model.ease_auc, model.length_auc
+            areas = [f"{ranking.auc:.3f}" if ranking else "–" for ranking in rankings]
             rows.append([model.model, share(right / total, 3), round(right), total, *areas])
         header = ["model", "accuracy", "right", "examples", "AUC of ease", "AUC of length"]
         return Table("Models side by side", header, rows)
@@ -106,3 +108,11 @@ class PageTables:
         header = ["collapse", "admissible and right", "admissible but wrong"]
         header += ["inadmissible but right", "inadmissible and wrong"]
         return Table("Results by collapse", header, rows)
+
+
+def _heat_row(name: str, tallies: Sequence[Tally], scores: Sequence[Score]) -> list[object]:
+    """A row of the heat map, from a count of verdicts for each collapse and each model's score."""
+    row: list[object] = [name, tallies[0].total, *(share(tally.coverage) for tally in tallies)]
+    for score in scores:
+        row += ["–" if score.accuracy is None else share(score.accuracy), score.total]
+    return row

@@ -2,14 +2,15 @@
 
 It has two modes. Given examples, it closes those of each *template*, or shape of tree. Given a
 template, it gives *Adm*: every way to fill it with training words that a *collapse* (a choice of
-what counts as the same) admits. Either way a closure is a set of words for each address.
+what counts as the same) admits. Either way a closure is a set of words for each address, which is
+the path of labels to a node. A *candidate* is an example of --contains, to be looked up in it.
 """
 
 from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ from logic.console import output
 from logic.console.app import CHECK_FAILED
 from logic.console.options import json_option
 from logic.errors import KanlogError, did_you_mean
+from logic.presentation import listed, place
 
 if TYPE_CHECKING:
     from logic.analysis.closure import Closure
@@ -126,39 +128,42 @@ def command(
         examples = [_candidate(study, text) for text in candidates]
         if template is not None:
             _note_unseen(study, examples)
-    # A candidate is a member if any of the closures has it.
-    answers = zip(*(closure.contains(examples) for closure in closures), strict=True)
-    members = dict(zip(candidates, map(any, answers), strict=True))
-
+    # For each closure, whether it has each candidate. One closure that has it is enough.
+    answers = [closure.contains(examples) for closure in closures]
+    is_member = {
+        text: any(answer[index] for answer in answers) for index, text in enumerate(candidates)
+    }
     if as_json:
-        sys.set_int_max_str_digits(0)  # a size may have thousands of digits
-        listed = [
-            {**closure.to_json(), "listing": list(islice(closure, most))} for closure in closures
-        ]
-        output.print_json({"closures": listed, "contains": members})
+        _print_json(closures, is_member, most)
     else:
-        for closure in closures:
-            _print(closure, most)
-        for text, inside in members.items():
-            output.echo(f"{'member' if inside else 'no member'}: {text}")
-    if not all(members.values()):
+        _print(closures, is_member, most)
+    if not all(is_member.values()):
         raise SystemExit(CHECK_FAILED)
 
 
-def _print(closure: Closure, most: int) -> None:
-    from logic.presentation import place
+def _print_json(closures: Sequence[Closure], is_member: Mapping[str, bool], most: int) -> None:
+    sys.set_int_max_str_digits(0)  # a size may have thousands of digits
+    as_data = [
+        {**closure.to_json(), "listing": list(islice(closure, most))} for closure in closures
+    ]
+    output.print_json({"closures": as_data, "contains": is_member})
 
-    output.print_tables(closure.tables())
-    if most:
-        output.echo("  ".join(map(place, closure.template)))
-        for words in islice(closure, most):
-            output.echo("  ".join(words))
-        output.echo()
+
+def _print(closures: Sequence[Closure], is_member: Mapping[str, bool], most: int) -> None:
+    """Each closure with its first `most` members, and then the answers to --contains."""
+    for closure in closures:
+        output.print_tables(closure.tables())
+        if most:
+            output.echo("  ".join(place(address) for address in closure.template))
+            for words in islice(closure, most):
+                output.echo("  ".join(words))
+            output.echo()
+    for text, is_inside in is_member.items():
+        output.echo(f"{'member' if is_inside else 'no member'}: {text}")
 
 
 def _note_unseen(study: Study, examples: Sequence[Example]) -> None:
-    from logic.presentation import listed
-
+    """Warn of the candidates' words that no training sentence has, and so Adm cannot."""
     seen = {word for _, word in study.train.pairs}
     if unseen := sorted({word for example in examples for word in example.words} - seen):
         output.note(

@@ -65,7 +65,7 @@ def command(
     with reading.study(files) as study:
         rejects = searching.read_beside(study, reject, path, reading.inputs(study, [start]))
         with searching.status() as progress:
-            found = study.discover(
+            discovery = study.discover(
                 merges,
                 start,
                 criteria,
@@ -76,25 +76,29 @@ def command(
                 time_limit=time_limit,
                 progress=progress,
             )
-    searching.finish(found, path, _remarks(found, path), as_json=as_json, success=found.reached)
+    searching.finish(
+        discovery, path, _remarks(discovery, path), as_json=as_json, success=discovery.reached
+    )
 
 
-def _remarks(found: Discovery, path: str | None) -> Iterator[str]:
-    best = found.best
-    if found.target is not None and found.ceiling is not None:
-        if found.reached:
+def _remarks(discovery: Discovery, path: str | None) -> Iterator[str]:
+    best = discovery.best
+    if discovery.target is not None and discovery.ceiling is not None:
+        if discovery.reached:
             merges = f"{best.merges} merge{'s' * (best.merges != 1)}"
-            yield f"The target of {found.target:g} is reached with {merges}."
-        elif found.ceiling < found.target:
+            yield f"The target of {discovery.target:g} is reached with {merges}."
+        elif discovery.ceiling < discovery.target:
             yield (
-                f"No merges reach the target of {found.target:g}: with all classes as one, "
-                f"coverage is {share(found.ceiling)}."
+                f"No merges reach the target of {discovery.target:g}: with all classes as one, "
+                f"coverage is {share(discovery.ceiling)}."
             )
         else:
-            yield f"The target of {found.target:g} was not reached."
-    yield searching.proof(found.optimal, found.stopped, "each row is the best for its merges")
-    if best.admissible == found.start.admissible:
-        yield _why_nothing_helps(found)
+            yield f"The target of {discovery.target:g} was not reached."
+    yield searching.proof(
+        discovery.optimal, discovery.stopped, "each row is the best for its merges"
+    )
+    if best.admissible == discovery.start.admissible:
+        yield _why_nothing_helps(discovery)
     yield (
         "These collapses were fitted to this test set, so their coverage on it is no independent "
         "result. Upper pairs measure what each lets in."
@@ -103,12 +107,12 @@ def _remarks(found: Discovery, path: str | None) -> Iterator[str]:
         yield f"Wrote the last one to {path}."
 
 
-def _why_nothing_helps(found: Discovery) -> str:
-    if found.start.admissible == found.examples:
+def _why_nothing_helps(discovery: Discovery) -> str:
+    if discovery.start.admissible == discovery.examples:
         return (
-            f"{found.collapse} admits every example already, so there is nothing to merge. Start "
-            "from a finer collapse, as in --from id, or see what new combinations of words the "
-            "test set has with `kanlog coverage -c last+parent+sibling`."
+            f"{discovery.collapse} admits every example already, so there is nothing to merge. "
+            "Start from a finer collapse, as in --from id, or see what new combinations of words "
+            "the test set has with `kanlog coverage -c last+parent+sibling`."
         )
     return (
         "None of these merges admits another example. If the failing examples have words that "

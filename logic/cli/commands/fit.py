@@ -98,8 +98,8 @@ def command(
             fits[0].write(path)
     finally:  # a file that cannot be written loses no result
         if as_json:
-            found = [each.to_json() for each in fits]
-            output.print_json({"models": found} if len(found) > 1 else found[0])
+            as_data = [result.to_json() for result in fits]
+            output.print_json({"models": as_data} if len(fits) > 1 else as_data[0])
         elif path != "-":
             _print(fits)
     if path and path != "-":
@@ -107,10 +107,10 @@ def command(
 
 
 def _print(fits: list[Fit]) -> None:
-    for each in fits:
-        if each is not fits[0]:
+    for number, result in enumerate(fits):
+        if number > 0:
             output.echo()
-        output.paragraph(each.finding)
+        output.paragraph(result.finding)
         output.echo()
-        output.print_tables(each.tables())
-        output.paragraph(" ".join(each.remarks()))
+        output.print_tables(result.tables())
+        output.paragraph(" ".join(result.remarks()))

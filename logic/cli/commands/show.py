@@ -1,14 +1,21 @@
 """kanlog show: how a file is read, for checking before anything is computed.
 
-It reads only the beginning of each file. `_reading` gathers what was recognised as JSON, and the
-drawing is made from that. The *layout* is the file's format, such as a table, and the *notation* is
-how its trees are written.
+It reads only the beginning of each file, and draws the first examples' trees:
+
+    whistle (verb)              The heron [whistled] .
+    └─ agent: heron (noun, *)   The [heron]
+
+Each line is a *position*, or node: its label, its word, and in brackets its category and any
+*mark*, such as the * of a definite noun. Beside it stand the tokens that its subtree spans.
+
+The *layout* is the file's format, such as a table, and the *notation* is how its trees are written.
+A *primitive* is a row with a bare word.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -17,10 +24,63 @@ from logic.console.options import format_options, json_option, report_skipped, t
 from logic.corpus import Corpus, Example, ReadOptions
 from logic.corpus.alignment import Aligner
 from logic.corpus.reader import read_beginnings
+from logic.presentation import branches
 
 _WIDTH = 100
 #: The alignment is learned from so many of the first rows.
 _LEARNED_FROM = 2000
+
+
+class _ShownPosition(NamedTuple):
+    """A node of a tree, with its part of the sentence as indices of tokens."""
+
+    address: str
+    word: str
+    category: str
+    #: The tokens that spell its word. There may be none.
+    tokens: range
+    #: The tokens of its subtree, if they are adjacent.
+    span: range | None
+    #: The position that it repeats, as where one noun is the agent of two verbs.
+    copy_of: int | None
+
+    def to_json(self) -> dict[str, Any]:
+        span = [self.span.start, self.span.stop] if self.span else None
+        return self._asdict() | {"tokens": list(self.tokens), "span": span}
+
+
+class _ShownExample(NamedTuple):
+    example: Example
+    #: The tokens of its sentence.
+    tokens: Sequence[str]
+    positions: list[_ShownPosition]
+    #: What a model should write, in a corpus such as SCAN, whose trees are the inputs.
+    output: str | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self.example.record(),
+            "form": self.example.form,
+            "tokens": list(self.tokens),
+            "positions": [position.to_json() for position in self.positions],
+            "output": self.output,
+        }
+
+
+class _ShownFile(NamedTuple):
+    """What was recognised in a file."""
+
+    file: str
+    layout: str
+    notation: str
+    #: In a JSON file, the key under which the rows lie, if any.
+    rows: str | None
+    #: The name or number of the column that has each role, such as "form" or "sentence".
+    columns: dict[str, str]
+    examples: list[_ShownExample]
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"examples": [shown.to_json() for shown in self.examples]}
 
 
 @click.command()
@@ -39,98 +99,107 @@ def command(files: tuple[str, ...], count: int, as_json: bool, read_options: Rea
     Primitive rows have no tree, and are passed over. Without files, the demo corpus is used.
     """
     source = train_and_test(files)[0] if files in ((), ("demo",), ("cogs",)) else files
-    readings = []
+    shown_files = []
     for corpus in read_beginnings(source, read_options, count, more=_LEARNED_FROM):
         report_skipped(corpus.inventory)
-        reading = _reading(corpus, count)
-        readings.append(reading)
+        shown = _shown_file(corpus, count)
+        shown_files.append(shown)
         if not as_json:
-            output.echo("\n".join(_drawn(reading, corpus.examples)))
+            output.echo("\n".join(_file_lines(shown)))
     if as_json:
-        output.print_json(readings)
+        output.print_json([shown.to_json() for shown in shown_files])
 
 
-def _reading(corpus: Corpus, count: int) -> dict[str, Any]:
-    """What was recognised in a file, as JSON."""
-    (original,) = corpus.originals
-    header, columns = original.layout.header, original.columns
-    names = [
-        header[i] if header and header[i] else str(i + 1) for i in range(original.layout.width)
-    ]
+def _shown_file(corpus: Corpus, count: int) -> _ShownFile:
+    (original,) = corpus.originals  # the corpus's one file, with what was recognised in it
+    layout, columns = original.layout, original.columns
+    column_names = {}
+    for role, index in zip(("form", "sentence", "type", "output"), columns.indices, strict=True):
+        if layout.has_columns and index is not None and index < layout.width:
+            heading = layout.header[index] if layout.header else ""
+            column_names[role] = heading or str(index + 1)
     aligner = Aligner(corpus.examples, columns.notation)
-    roles = zip(("form", "sentence", "type", "output"), columns.indices, strict=True)
-    return {
-        "file": original.file.name,
-        "layout": original.file.description or original.layout.description,
-        "notation": columns.notation,
-        "rows": original.layout.rows or None,
-        "columns": {
-            role: names[index]
-            for role, index in roles
-            if original.layout.has_columns and index is not None and index < len(names)
-        },
-        "examples": [
-            _aligned(example, aligner) | {"output": corpus.outputs.get(example.line)}
+    return _ShownFile(
+        file=original.file.name,
+        layout=original.file.description or layout.description,
+        notation=columns.notation,
+        rows=layout.rows or None,
+        columns=column_names,
+        examples=[
+            _shown_example(example, aligner, corpus.outputs.get(example.line))
             for example in corpus.examples[:count]
         ],
-    }
+    )
 
 
-def _aligned(example: Example, aligner: Aligner) -> dict[str, Any]:
-    """An example as JSON, with the tokens of each position's own word and of its subtree."""
+def _shown_example(example: Example, aligner: Aligner, its_output: str | None) -> _ShownExample:
     alignment = aligner.align(example)
-    cuts = aligner.spans(alignment).cuts
+    spans = aligner.spans(alignment).cuts
     positions = []
-    for position, (address, word) in enumerate(example.positions()):
-        place, cut = alignment.places[position], cuts[position]
+    for index, (address, word) in enumerate(example.positions()):
+        place = alignment.places[index]
         positions.append(
-            {
-                "address": address,
-                "word": word,
-                "category": example.categories[position],
-                "tokens": list(place.anchor),
-                "span": [cut.start, cut.stop] if cut else None,
-                "copy_of": None if place.original == position else place.original,
-            }
+            _ShownPosition(
+                address=address,
+                word=word,
+                category=example.categories[index],
+                tokens=place.anchor,
+                span=spans[index],
+                copy_of=None if place.original == index else place.original,
+            )
         )
-    tokens = list(alignment.tokens)
-    return {**example.record(), "form": example.form, "tokens": tokens, "positions": positions}
+    return _ShownExample(example, alignment.tokens, positions, its_output)
 
 
-def _drawn(reading: dict[str, Any], examples: Sequence[Example]) -> Iterator[str]:
-    yield f"{reading['file']}: {reading['notation']} notation, in {reading['layout']}"
-    if columns := reading["columns"]:
-        if reading["rows"] and "form" in columns:  # the rows lie under this key of a JSON file
-            columns = columns | {"form": f"{reading['rows']}.{columns['form']}"}
+def _file_lines(shown: _ShownFile) -> Iterator[str]:
+    yield f"{shown.file}: {shown.notation} notation, in {shown.layout}"
+    if columns := dict(shown.columns):
+        if shown.rows and "form" in columns:
+            columns["form"] = f"{shown.rows}.{columns['form']}"
         named = [f"{role} {name}" for role, name in columns.items()]
         absent = [f"no {role}" for role in ("sentence", "type") if role not in columns]
         yield "Columns: " + ", ".join(named + absent)
-    for example, aligned in zip(examples, reading["examples"], strict=False):
+    for example in shown.examples:
         yield ""
-        type_ = f" ({example.type})" if example.type else ""
-        yield f"Line {example.line}{type_}: {example.sentence}".rstrip(": ")
-        if aligned["output"] is not None:
-            yield _excerpt(f"  output: {aligned['output']}")
-        elif reading["notation"] != "conllu":
-            yield _excerpt(f"  form: {' '.join(example.form.split())}")
-        lines = list(_tree(example))
-        width = min(max(map(len, lines)), _WIDTH // 2)
-        for line, position in zip(lines, aligned["positions"], strict=True):
-            yield f"{line:{width}}   {_phrase(position, aligned['tokens'])}".rstrip()
+        yield from _example_lines(example, shown.notation)
     yield ""
 
 
-def _phrase(position: dict[str, Any], tokens: Sequence[str]) -> str:
+def _example_lines(shown: _ShownExample, notation: str) -> Iterator[str]:
+    example = shown.example
+    type_ = f" ({example.type})" if example.type else ""
+    yield f"Line {example.line}{type_}: {example.sentence}".rstrip(": ")
+    if shown.output is not None:
+        yield _excerpt(f"  output: {shown.output}")
+    elif notation != "conllu":  # whose form is a table of many lines
+        yield _excerpt(f"  form: {' '.join(example.form.split())}")
+    tree_lines = list(_tree(example))
+    width = min(max(len(line) for line in tree_lines), _WIDTH // 2)
+    for line, position in zip(tree_lines, shown.positions, strict=True):
+        yield f"{line:{width}}   {_phrase(position, shown.tokens)}".rstrip()
+
+
+def _tree(example: Example) -> Iterator[str]:
+    """A line for each position."""
+    for index, branch in enumerate(branches(example.shape.parents)):
+        label = f"{example.shape.labels[index]}: " if branch else ""  # the root has neither
+        category, mark = example.categories[index], example.marks[index] if example.marks else ""
+        notes = [category] if mark == category else [category, mark]
+        yield f"  {branch}{label}{example.words[index]} ({', '.join(filter(None, notes))})"
+
+
+def _phrase(position: _ShownPosition, sentence: Sequence[str]) -> str:
     """A subtree's tokens if they are adjacent, with those of its own word in square brackets."""
-    own = position["tokens"]
-    if not own or not tokens:
-        start, stop = position["span"] or (0, 0)
-        return " ".join(_shortened(tokens[start:stop], 8))
-    start, stop = position["span"] or (own[0], own[-1] + 1)
-    word = f"[{' '.join(tokens[own[0] : own[-1] + 1])}]"
-    before, after = _shortened(tokens[start : own[0]], 5), _shortened(tokens[own[-1] + 1 : stop], 5)
-    again = [] if position["copy_of"] is None else ["again"]
-    return " ".join([*before, word, *after, *again])
+    spelling = position.tokens
+    if not spelling or not sentence:
+        span = position.span or range(0)
+        return " ".join(_shortened(sentence[span.start : span.stop], 8))
+    span = position.span or spelling
+    before = _shortened(sentence[span.start : spelling.start], 5)
+    word = " ".join(sentence[spelling.start : spelling.stop])
+    after = _shortened(sentence[spelling.stop : span.stop], 5)
+    again = [] if position.copy_of is None else ["again"]
+    return " ".join([*before, f"[{word}]", *after, *again])
 
 
 def _shortened(tokens: Sequence[str], most: int) -> Sequence[str]:
@@ -140,22 +209,3 @@ def _shortened(tokens: Sequence[str], most: int) -> Sequence[str]:
 
 def _excerpt(text: str) -> str:
     return text if len(text) <= _WIDTH else text[: _WIDTH - 1] + "…"
-
-
-def _tree(example: Example) -> Iterator[str]:
-    """A line for each position. They come in preorder, so a parent precedes its children."""
-    shape = example.shape
-    last_child = {parent: position for position, parent in enumerate(shape.parents)}
-    marks = example.marks or [""] * len(example.words)
-    margins: list[str] = []  # what stands before the children of each position
-    for position, parent in enumerate(shape.parents):
-        word, category = example.words[position], example.categories[position]
-        mark = marks[position] if marks[position] != category else ""
-        node = f"{word} ({', '.join(filter(None, (category, mark)))})"
-        if parent < 0:
-            margins.append("  ")
-            yield f"  {node}"
-        else:
-            branch, below = ("└─ ", "   ") if last_child[parent] == position else ("├─ ", "│  ")
-            margins.append(margins[parent] + below)
-            yield f"{margins[parent]}{branch}{shape.labels[position]}: {node}"
