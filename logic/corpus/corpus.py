@@ -1,134 +1,38 @@
 """A corpus that was read whole: its examples, and the text they came from.
 
 The text is kept so that a split or an augmented set can be written in the user's own layout. Rows
-are chosen by their lines, and are copied as they were written or with a few cells replaced.
+are chosen by their lines. A line alone copies its row, and a `NewRow` copies it with some changes:
 
-The lines of several files are numbered on, as if the files were one, and `Corpus` turns such a line
-into a file and a line in it. For each file, an `Original` cuts the text into records, a row's text
-each, and has the file's layout edit them. In nested JSON a record holds several rows. A row's
-"line" is then its number, and its `Origin` says where it really is.
+>>> from logic.corpus import read_corpus
+>>> corpus = read_corpus([{"text": "Bo ran", "form": "run(Bo)"}])
+>>> print(corpus.rows_text([1, NewRow(1, "Al ran", "run(Al)")]), end="")
+{"text": "Bo ran", "form": "run(Bo)"}
+{"text": "Al ran", "form": "run(Al)"}
 
-A form is a row's meaning in some notation. A primitive is a row that only gives a word's category.
+The lines of several files are numbered on, as if the files were one: after a file of 10 lines, line
+12 is the next file's line 2. `Corpus` finds the file, and that file's `Original` copies the row.
+
+A *form* is a row's meaning in some notation. A *primitive* is a row that only gives a word's
+category. The *inventory* counts what is distinct in the examples, and lists the files.
 """
 
 from __future__ import annotations
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from logic.corpus.example import Example
 from logic.corpus.forms import parse_form, write_form
 from logic.corpus.inventory import Inventory
-from logic.corpus.layouts.columns import Columns
-from logic.corpus.layouts.header import plain_name
-from logic.corpus.layouts.rows import Edit, Layout, Origin
-from logic.corpus.layouts.text import Copy, TextFile, line_end
-from logic.corpus.layouts.treebank import declaration
+from logic.corpus.layouts.text import Copy
+from logic.corpus.originals import NewRow, Original, RowToWrite
 from logic.errors import CorpusError, KanlogError
 from logic.files import StrPath, writing
 
-#: Columns that stay true of a row when its sentence and its form change.
-_ORIGIN_NAMES = {"db", "db_id", "database", "domain", "lang", "language", "locale", "split"}
-
-
-class NewRow(NamedTuple):
-    """The row that starts at a line, with other text in it.
-
-    A sentence or a type is left out where the file has no place for one. With a new form, the
-    cells that might now be false are left empty: see `Original.stale_columns`.
-    """
-
-    line: int
-    sentence: str | None = None
-    form: str | None = None
-    type: str | None = None
-    #: Where the corpus has `outputs`, a new form needs one. The form is then the sentence too.
-    output: str | None = None
-
-
 #: Rows to write: lines, whose rows are copied unchanged, or new rows.
 Chosen = Iterable[int | NewRow]
-
-
-class Original(NamedTuple):
-    """A file with its text as it was written, and what was recognised in it."""
-
-    file: TextFile
-    layout: Layout
-    columns: Columns
-    #: Whether a blank line ends a record.
-    paragraphs: bool
-    #: What files must share for their rows to stand together.
-    kind: object
-    #: The lines where records start.
-    starts: list[int]
-    #: Where rows share lines, the origin of each by its number.
-    origins: Mapping[int, Origin]
-
-    def copies(self, rows: Iterable[tuple[int, NewRow | None]]) -> tuple[str, list[Copy]]:
-        """The text above the first record, and the records that hold these rows.
-
-        Each row is its line in this file, and what is new in it. Raises `KeyError` for no row.
-        """
-        header, records = self._cut()
-        edits = defaultdict(list)
-        for number, new in rows:
-            line, place = self.origins[number] if self.origins else Origin(number, place=0)
-            if line not in records:
-                raise KeyError(number)
-            edits[line].append((place, self._edit(new) if new else {}))
-        return header, [
-            Copy(self.file, line, text)
-            for line in edits
-            for text in self.layout.copied(records[line], edits[line])
-        ]
-
-    def stale_columns(self) -> list[int]:
-        """The columns that kanlog does not read, but for those that say where a row is from."""
-        if not self.layout.has_columns:
-            return []
-        unread = (index for index in range(self.layout.width) if index not in self.columns.indices)
-        return [index for index in unread if not self.tells_origin(index)]
-
-    def tells_origin(self, column: int | None) -> bool:
-        """Whether a column says where a row is from, as `db_id` does.
-
-        So does a column by which the rows were chosen, as in `turns[?speaker=='user']`.
-        """
-        if column is None or column >= len(self.layout.header):
-            return False
-        name, row_filter = self.layout.header[column], self.layout.rows.partition("?")[2]
-        return plain_name(name) in _ORIGIN_NAMES or (bool(name) and name in row_filter)
-
-    def _cut(self) -> tuple[str, dict[int, str]]:
-        """The text above the first record, and each record's text by the line where it starts."""
-        lines = self.file.written()
-        if self.paragraphs and lines[-1].strip():
-            lines.append(line_end(lines[0]))
-        starts = sorted(set(self.starts))
-        ends = [*starts[1:], len(lines) + 1]
-        spans = zip(starts, ends, strict=True)
-        records = {start: "".join(lines[start - 1 : end - 1]) for start, end in spans}
-        declared = declaration(records[starts[0]])  # CoNLL-U Plus's columns: part of the header
-        records[starts[0]] = records[starts[0]].removeprefix(declared)
-        return "".join(lines[: starts[0] - 1]) + declared, records
-
-    def _edit(self, row: NewRow) -> Edit:
-        form, sentence, type_, output = self.columns.indices
-        if output is not None and row.form is not None and row.output is None:
-            cause = "the forms here are inputs, so a new form needs its output too"
-            raise CorpusError(cause, file=self.file.name)
-        edit = {} if row.form is None else dict.fromkeys(self.stale_columns(), "")
-        for column, text in (sentence, row.sentence), (type_, row.type), (output, row.output):
-            if column is not None and column != form and text is not None:
-                edit[column] = text
-        if row.form is not None:
-            edit[form] = row.form
-        return edit
 
 
 @dataclass(repr=False)
@@ -160,6 +64,7 @@ class Corpus:
         """The file that an example's line falls in, and the line within that file."""
         for index, file in enumerate(self.inventory.files):
             if line <= file.lines:
+                # In nested JSON, a row's "line" is only its number, and its origin has the line.
                 origins = self.originals[index].origins if self.originals else {}
                 return file.path, origins[line].line if line in origins else line
             line -= file.lines
@@ -172,7 +77,7 @@ class Corpus:
         return f"{os.path.basename(file)}:{line}" if file and has_several else str(line)
 
     def paths(self, path: StrPath) -> list[str]:
-        """The files that a copy with this name consists of: two, if it is a parallel pair."""
+        """The files of a copy with this name. A parallel pair, such as .src and .tgt, has two."""
         return self.originals[0].file.paths(path) if self.originals else [os.fspath(path)]
 
     def contents(self, rows: Chosen, path: StrPath) -> dict[str, bytes]:
@@ -182,9 +87,10 @@ class Corpus:
         they are JSON Lines, like frames and the examples that came from no file.
         """
         chosen = list(rows)
-        wanted = [(line, None) for line in {row for row in chosen if not isinstance(row, NewRow)}]
-        new = [(row.line, row) for row in chosen if isinstance(row, NewRow)]
-        ordered = sorted([*wanted, *new], key=lambda each: each[0])
+        unchanged_lines = {row for row in chosen if not isinstance(row, NewRow)}
+        ordered: list[RowToWrite] = [(line, None) for line in unchanged_lines]
+        ordered += [(row.line, row) for row in chosen if isinstance(row, NewRow)]
+        ordered.sort(key=lambda line_and_row: line_and_row[0])  # a row comes before its new ones
         if not self.originals:
             return {os.fspath(path): self._as_json_trees(ordered).encode()}
         header, copies = self._copies(ordered)
@@ -206,25 +112,30 @@ class Corpus:
             cause = f"this file would be replaced by the other half of {path}"
             raise KanlogError(cause, file=existing[0], hint="choose another name")
         inputs = [*inputs, *(file.path for file in self.inventory.files)]
-        inputs += [other for each in inputs for other in self.paths(each)]
+        inputs += [half for name in inputs for half in self.paths(name)]  # of parallel pairs
         with ExitStack() as together:
             for name, content in self.contents(rows, path).items():
                 out = together.enter_context(writing(name, inputs))
                 out.buffer.write(content)
                 out.flush()
 
-    def _copies(self, rows: list[tuple[int, NewRow | None]]) -> tuple[str, list[Copy]]:
+    def _copies(self, rows: list[RowToWrite]) -> tuple[str, list[Copy]]:
         """`Original.copies` over all the files, under the header of the first that gives a row."""
-        headers, copies, kinds, offset = [], [], set(), 0
+        headers: list[str] = []
+        copies: list[Copy] = []
+        kinds = set()  # of the files that give a row
+        offset = 0  # the lines of the earlier files
         for file, original in zip(self.inventory.files, self.originals, strict=True):
-            here = [(line - offset, new) for line, new in rows if 0 < line - offset <= file.lines]
-            if here:
+            in_file = [
+                (line - offset, new) for line, new in rows if 0 < line - offset <= file.lines
+            ]
+            if in_file:
                 try:
-                    header, some = original.copies(here)
+                    header, file_copies = original.copies(in_file)
                 except KeyError as missing:
                     raise _no_row(missing.args[0] + offset) from None
                 headers.append(header)
-                copies += some
+                copies += file_copies
                 kinds.add(original.kind)
             offset += file.lines
         if outside := [line for line, _ in rows if not 0 < line <= offset]:
@@ -239,8 +150,10 @@ class Corpus:
             return headers[0], copies
         return self.originals[0].copies([])  # no rows, so only the header
 
-    def _as_json_trees(self, rows: list[tuple[int, NewRow | None]]) -> str:
-        examples, lines = {example.line: example for example in self.examples}, []
+    def _as_json_trees(self, rows: list[RowToWrite]) -> str:
+        """JSON Lines, for examples that came from no file."""
+        examples = {example.line: example for example in self.examples}
+        lines = []
         for line, new in rows:
             if line not in examples:
                 raise _no_row(line)

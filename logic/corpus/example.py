@@ -4,6 +4,11 @@ A row's *form*, such as `eat ( agent = Emma )`, denotes a tree. Each node is a *
 word and a category. The edge from its parent has a *label*, and its *address* is the labels from
 the root down to it, such as `agent.nmod_in`. A graph is *unfolded* into a tree by repeating a
 shared node under each of its parents.
+
+>>> shape = Shape(parents=(-1, 0, 1), labels=("", "theme", "nmod_on"))
+>>> example = Example(1, "", "", shape, ("eat", "cake", "plate"), ("verb", "noun", "noun"))
+>>> list(example.positions())
+[('', 'eat'), ('theme', 'cake'), ('theme.nmod_on', 'plate')]
 """
 
 from __future__ import annotations
@@ -38,7 +43,8 @@ class Shape:
     Positions are in preorder. Position 0 is the root, with parent -1 and label "".
 
     If the form was a graph, `nodes` has for each position the first one that is the same node, or
-    -1 for a constant. It is empty if the notation cannot say that a node is shared.
+    -1 for a constant. So `want(Bo, nap(Bo))` has (0, 1, 2, 1) if the two Bos are one node. It is
+    empty if the notation cannot say that a node is shared.
     """
 
     __slots__ = ("addresses", "labels", "nodes", "parents", "template")

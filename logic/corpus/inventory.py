@@ -3,6 +3,13 @@
 An example is a tree. An address is the labels on the way from its root, such as `theme.nmod_on`,
 and a position is a word at an address. A template is all the addresses of one example. A primitive
 is a row with one bare word, which gives that word's category and is no example.
+
+>>> from logic.corpus import parse_form
+>>> inventory = Inventory.of([parse_form("nap ( agent = Bo )"), parse_form("nap ( agent = Al )")])
+>>> inventory.templates
+Counter({('', 'agent'): 2})
+>>> inventory.pairs
+Counter({('', 'nap'): 2, ('agent', 'Bo'): 1, ('agent', 'Al'): 1})
 """
 
 from __future__ import annotations

@@ -26,6 +26,8 @@ Source = StrPath | Iterable[Any]
 _ITEMS_SEEN = 20
 #: A string without spaces or brackets, or one that ends in an extension or in a folder's `/*`.
 _LIKE_A_PATH = re.compile(r"[^\s({]+|[^\t\n{]*(?:\.\w{1,8}|[/\\]\*+)")
+#: SQL may seem to end in an extension, as `SELECT name FROM pets ORDER BY pets.age` does.
+_STARTS_A_QUERY = re.compile(r"[\s(]*(?:select|with)\s", re.IGNORECASE)
 
 
 class OpenSource(NamedTuple):
@@ -81,4 +83,6 @@ def _are_paths(source: Source, first: list[Any]) -> bool:
         return False
     if isinstance(source, str | tuple):
         return True
-    return any(map(os.path.isfile, first)) or all(map(_LIKE_A_PATH.fullmatch, first))
+    if any(os.path.isfile(item) for item in first):
+        return True
+    return all(_LIKE_A_PATH.fullmatch(item) and not _STARTS_A_QUERY.match(item) for item in first)

@@ -58,17 +58,18 @@ class Tree:
         """The shape and the columns of the positions, in preorder."""
         # Each position's parent, label, word, category, mark and attributes.
         rows: list[tuple[int, str, str, str, str, Attributes]] = []
-        stack = [(-1, "", self)]
+        stack = [(-1, "", self)]  # the trees still to be added, after their parents and labels
         while stack:
             parent, label, tree = stack.pop()
             if not isinstance(tree, Tree):
                 raise CorpusError(f"the child {label} must be a Tree, not {tree!r:.40}")
             if not tree.word:
                 raise CorpusError("a node has no word")
-            texts = map(_text, (label, tree.word, tree.category, tree.mark))
-            pairs = tuple(sorted((_text(k), _text(v)) for k, v in tree.attributes.items()))
-            stack += [(len(rows), *child) for child in reversed(tree.children)]
-            rows.append((parent, *texts, pairs))  # type: ignore[arg-type]
+            label, word, category, mark = map(_text, (label, tree.word, tree.category, tree.mark))
+            pairs = [(_text(key), _text(value)) for key, value in tree.attributes.items()]
+            position = len(rows)
+            rows.append((parent, label, word, category, mark, tuple(sorted(pairs))))
+            stack += [(position, *child) for child in reversed(tree.children)]
             if len(rows) > MAX_POSITIONS:
                 raise too_many_positions()
         parents, labels, words, categories, marks, attributes = zip(*rows, strict=True)

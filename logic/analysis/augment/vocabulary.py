@@ -82,14 +82,13 @@ def _is_simple(setting: Setting, spelling: str) -> bool:
 
 
 def _occurrences(family: NotationFamily) -> dict[SlotKey, list[Occurrence]]:
-    # Plain tuples are the keys at first: making a `SlotKey` for each occurrence is a tenth slower.
     groups = defaultdict(list)
     for alignment in family.aligner.training:
         address_of = alignment.example.shape.addresses
         for occurrence in family.occurrences(alignment):
             addresses = tuple(sorted([address_of[position] for position in occurrence.positions]))
-            groups[occurrence.setting, occurrence.context, addresses].append(occurrence)
-    return {SlotKey(*key): occurrences for key, occurrences in groups.items()}
+            groups[SlotKey(occurrence.setting, occurrence.context, addresses)].append(occurrence)
+    return groups
 
 
 def _commonest_spellings(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from logic.corpus import ReadOptions, Tree, read_corpus, read_inventory, reader
+from logic.corpus import ReadOptions, Tree, read_corpus, read_inventory, shards
 from logic.corpus.demo import demo_paths
 from logic.corpus.layouts import text
 from logic.errors import CorpusError, KanlogError
@@ -28,7 +28,7 @@ FAULTY = COGS + "A lynx\tlynx ( x _ 1\tx\nno tabs here\n" + COGS
 @pytest.fixture
 def small_shards(monkeypatch):
     monkeypatch.setattr(text, "_BLOCK_SIZE", 4000)
-    monkeypatch.setattr(reader, "_SHARD_SIZE", 6000)
+    monkeypatch.setattr(shards, "SHARD_SIZE", 6000)
 
 
 @pytest.mark.parametrize("notation", ["cogs", "cogs-varfree", "recogs"])
@@ -39,6 +39,13 @@ def test_primitives_only_give_categories(save, notation):
     unused = {pair for pair, count in inventory.categories.items() if not count}
     assert unused == {("Kofi", "name"), ("gecko", "noun"), ("wade", "verb")}
     assert inventory.pairs == read_inventory(save(COGS)).pairs
+
+
+@pytest.mark.parametrize(
+    "query", ["SELECT * FROM a JOIN b ON a.k=b.k", "select a.x from a order by a.x"]
+)
+def test_a_query_that_ends_like_a_file_name_is_a_form(query):
+    assert [example.form for example in read_corpus([query]).examples] == [query]
 
 
 def test_several_files_make_one_corpus(save, tmp_path):
