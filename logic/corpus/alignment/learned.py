@@ -58,7 +58,7 @@ class LearnedAligner:
 
 def _claims(example: Example, mentions: Mentions) -> dict[str, Claim]:
     """The claim of each mentioned word. A position that the form states to be a copy wants none."""
-    nodes = example.shape.nodes  # see `_shared_nodes`
+    nodes = example.shape.nodes  # of a graph: each position's original, or -1 for a constant
     positions: dict[str, list[int]] = {word: [] for word in mentions}
     for position, word in enumerate(example.words):
         is_copy = bool(nodes) and nodes[position] not in (position, -1)
