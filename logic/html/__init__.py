@@ -37,7 +37,10 @@ if TYPE_CHECKING:
 __all__ = ["report_html"]
 
 #: The files of script/ and of style/, which are joined in this order.
-_SCRIPTS = "dom data view tree reasons causes outputs example search list panel tables saving main"
+_SCRIPTS = (
+    "dom data view tree reasons gates causes outputs example search list panel tables heat_keys "
+    "saving main"
+)
 _STYLES = "theme page tables example print"
 
 
@@ -90,5 +93,5 @@ def _joined(pattern: str, names: str) -> Markup:
 
 
 def _shade(share: float) -> int:
-    """0 for none, 1 to 4 for the quarters between, and 5 for all."""
+    """A shade of the heat map: 0 for none, 1 to 4 for the quarters between, and 5 for all."""
     return int(4 * share) + 1 if share else 0

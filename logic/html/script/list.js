@@ -1,8 +1,16 @@
-// The list of the examples that the view's filters let through, with the failures first.
+// The list of test examples, with its form of filters. The examples that fail come first.
+//
+// An `example` is an index into `examples`, which data.js has. Under a `collapse`, a choice of what
+// counts as the same, its *verdict* is "admissible" or the gate (G1 to G4) that *stops* it. Its *result*
+// says whether a model got it right.
+//
+// The filters live in `view` (view.js), which is kept in the page's address. Typing in the form changes
+// the view, and `drawList` then sets the form and the rows from it. `el` and `fill` are in dom.js.
 
 const form = byId("filters"), list = byId("list");
 const FILTERS = ["q", "type", "collapse", "verdict", "result"];
 const NO_FILTERS = Object.fromEntries([...FILTERS, "shown"].map(name => [name, ""]));
+/** The examples that pass the filters, in the list's order, and those filters as JSON. */
 let matches = [], listedFilters;
 
 const filters = () => Object.fromEntries(new FormData(form));
@@ -22,6 +30,7 @@ function hasResult(example, wanted) {
   return resultOf(example, data.models[model]) === result;
 }
 
+/** `q` is the text of the search. A filter that is empty lets everything through. */
 function matching({q, type, verdict, result}, collapse) {
   const candidates = [...examples.line.keys()].filter(example =>
     (!type || examples.row[example] === Number(type))

@@ -1,4 +1,11 @@
-// A model's output beside the gold. Grading found the differences: see corpus/equality/marks.py.
+// A model's output for one test example, beside the *gold*, which is the right answer.
+//
+// Grading found the differences: see corpus/equality/marks.py. Each is a row of two sides, the output's
+// and the gold's. A side is a list of [text, isMarked] terms, and is empty if it lacks the clause:
+//
+//   [[["eat", false], ["cake", true]], [["eat", false], ["pie", true]]]     the output has cake for pie
+//
+// An `example` is an index, and `outcomeOf` and `resultOf` in data.js look it up. `el` is in dom.js.
 
 const FIRST_DIFFERENCES = 8;
 
@@ -21,6 +28,7 @@ function drawDifferences(differences) {
   return [el("table.plain.differences", el("thead", el("tr", el("th", "Output"), el("th", "Gold"))), body), more];
 }
 
+/** Null if the model's file only says right or wrong, or has nothing for this example. */
 function drawOutput(example, model) {
   if (model.holds !== "outputs" || !model.outcomes[example]) return null;
   const {malformed, differences, output, gold} = outcomeOf(example, model);

@@ -1,9 +1,21 @@
-// The rules' findings on one example in words, with the training sentences that bear on them.
+// Why one part of a test example passes or fails, in words, with training sentences that bear on it:
+//
+//   Training never has pelican at agent. Training has pelican at the address theme.
+//   > Ines tickled a pelican .   train.tsv, line 82
+//
+// Each `about…` function makes one list item, for one sort of part that `partsOf` in data.js gives. A
+// *position* is a word at an *address*, the path of labels to it. A *piece* is the whole tree's
+// addresses, or one node's children, and its *signature* is their classes. A *compound* is a
+// combination of words. A *class* has the addresses or words that count as the same.
+//
+// *Support* is how often training has a part. A *witness* is a word at an address in training, and a
+// *source* is a training row. `el` in dom.js takes nested lists of text, and leaves out false and null.
 
 const isNumber = label => /^\d+$/.test(label);
 const hasClass = position => position.addressClass !== null;
 const tooRare = () => `, and ${figure(data.criteria.min_support)} are demanded`;
-const distinct = positions => [...new Map(positions.map(position => [position.pair, position])).values()];
+/** The position whose children a piece has. Undefined if the piece is the whole tree. */
+const parentOf = (piece, positions) => positions.find(position => position.address === piece.address);
 
 /** A position's address. An address such as 2.1 says little, so the word above it is named too. */
 function addressOf(position, positions) {
@@ -20,7 +32,8 @@ function quote(source, ...remark) {
 function quoteWitness(number) {
   if (number === null) return null;
   const {source, word, path, count} = witnessOf(number);
-  return quote(source, ` · ${word} occurs ${times(count)} at ${isNumber(path.split(".").at(-1)) ? "the address " : ""}${path}`);
+  const place = isNumber(path.split(".").at(-1)) ? `the address ${path}` : path;
+  return quote(source, ` · ${word} occurs ${times(count)} at ${place}`);
 }
 
 /** Where training has the word, if anywhere. */
@@ -34,6 +47,7 @@ function whereabouts(position) {
     witnesses.slice(0, 2).map(quoteWitness)];
 }
 
+/** A position whose address training lacks. */
 function aboutAddress(position, {positions}) {
   const parent = positions[position.parent];
   return el("li", word(position.word), " is at ", addressOf(position, positions), ". No training example has this address",
@@ -42,13 +56,13 @@ function aboutAddress(position, {positions}) {
     parent && parent.witness !== null && ["Training does license the word above it:", quoteWitness(parent.witness)]);
 }
 
-/** What was counted. Under a collapse that is a family's class, and not its very address. */
+/** A piece in words. Training is searched for the class of its parent, and not for that very address. */
 function signatureOf(piece, positions) {
   const classes = ["{", joined(piece.classes.map(code), ", "), "}"];
   if (piece.address === null) return ["the signature ", classes];
-  const position = positions.find(each => each.address === piece.address);
-  return [hasClass(position) ? ["the class ", code(position.addressClass)] : addressOf(position, positions),
-    piece.classes.length ? [" with the children ", classes] : " without children"];
+  const position = parentOf(piece, positions);
+  const parent = hasClass(position) ? ["the class ", code(position.addressClass)] : addressOf(position, positions);
+  return [parent, piece.classes.length ? [" with the children ", classes] : " without children"];
 }
 
 function aboutPiece(piece, {positions}) {
@@ -56,31 +70,37 @@ function aboutPiece(piece, {positions}) {
   if (piece.support) {
     return el("li", "Training has ", signature, `, ${times(piece.support)}`, piece.fails && tooRare(), ".", quote(piece.source));
   }
-  const changes = [["adds ", piece.extra], ["lacks ", piece.missing]].filter(([, classes]) => classes.length);
+  const changes = [];
+  if (piece.extra.length) changes.push(["adds ", joined(piece.extra.map(code))]);
+  if (piece.missing.length) changes.push(["lacks ", joined(piece.missing.map(code))]);
   return el("li", "Training never has ", signature, ".",
-    changes.length > 0 && [" Beside this similar training example, it ",
-      joined(changes.map(([verb, classes]) => [verb, joined(classes.map(code))]), ", and "), ":"],
+    changes.length > 0 && [" Beside this similar training example, it ", joined(changes, ", and "), ":"],
     quote(piece.source));
 }
 
+/** Whether training has a position's word at its address. */
 function aboutPair(position, {positions}) {
   const hasKind = position.wordClass !== null, address = addressOf(position, positions);
   const subject = (hasKind || hasClass(position)) && [word(position.word), " is at ", address, ". "];
   const what = hasKind ? ["a word of the class ", code(position.wordClass)] : word(position.word);
-  const where = [hasClass(position) ? [" in the class ", code(position.addressClass)] : [" at ", hasKind ? "that address" : address],
-    data.criteria.ordered && " or above it"];
+  let place = [" at ", address];
+  if (hasClass(position)) place = [" in the class ", code(position.addressClass)];
+  else if (hasKind) place = " at that address";  // which the subject has named
+  const where = [place, data.criteria.ordered && " or above it"];
   if (!position.support) return el("li", subject, "Training never has ", what, where, ".", whereabouts(position));
   return el("li", subject, "Training has ", what, ` ${times(position.support)}`, where, position.gate && tooRare(), ".",
     quoteWitness(position.witness));
 }
 
+/** Two words that fail together. `company` has the words that training puts next to each instead. */
 function aboutNeighbours({members: [first, second], relation, support, company}, {positions}) {
   const placed = position => [word(position.word), " at ", addressOf(position, positions)];
+  const isOver = relation === "over", converse = isOver ? "under" : relation;
   return el("li", support ? "Training has " : "Training never has ",
-    relation === "over" ? word(first.word) : placed(first), ` ${relation} `, placed(second),
+    isOver ? word(first.word) : placed(first), ` ${relation} `, placed(second),
     support > 0 && [`, but only ${times(support)}`, tooRare()], ".",
     " There, it has ", word(first.word), ` ${relation} ${company[0]}, and `, word(second.word),
-    ` ${relation === "over" ? "under" : relation} ${company[1]}.`,
+    ` ${converse} ${company[1]}.`,
     [first, second].map(position => quoteWitness(position.witness)));
 }
 
@@ -98,56 +118,10 @@ function markedSentence({sentence, tokens}, tokenIndices) {
   return [pieces, sentence.slice(end)];
 }
 
+/** A compound that a rule file makes of whole nodes, such as an order of words, and calls `term`. */
 function aboutArrangement({members, file, term, support, tokenIndices}, parts) {
   const placed = members.map(position => [word(position.word), " at ", addressOf(position, parts.positions)]);
   return el("li", joined(placed), members.length > 1 ? " make the " : " makes the ", code(file), " compound ", code(term),
     support ? [`, which training has only ${times(support)}`, tooRare(), "."] : ", which training never has.",
     tokenIndices.length > 0 && parts.compounds.length > 1 && el("blockquote", el("bdi", markedSentence(parts, tokenIndices))));
-}
-
-const failingAt = (gate, positions) => distinct(positions.filter(position => position.gate === gate));
-
-/**
- * For each gate: the parts of an example that fail it, a failure in full and in brief, and what
- * is said if none fails. Failures that read the same in brief have one cause.
- */
-const GATES = {
-  G1: {
-    // An address below a new one is marked in the tree, but tells nothing more.
-    failures: ({positions}) => failingAt("G1", positions).filter(each => positions[each.parent]?.gate !== "G1"),
-    inFull: aboutAddress,
-    inBrief: position => hasClass(position) ? `the class “${position.addressClass}”` : `the address “${position.path}”`,
-    passed: ({positions}) => el("p", "Training uses ", positions.some(hasClass) && "the class of ", "each of its addresses."),
-  },
-  G2: {
-    failures: ({pieces}) => pieces.filter(piece => piece.fails),
-    inFull: aboutPiece,
-    inBrief(piece, {positions}) {
-      const classes = `{${piece.classes.join(", ")}}`, parent = positions.find(each => each.address === piece.address);
-      return parent ? `“${parent.addressClass ?? parent.path}” with the children ${classes}` : `the signature ${classes}`;
-    },
-    passed: parts => [data.criteria.signature === "local" && el("p", "Training has every signature. This is the rarest:"),
-      el("ul.reasons", parts.pieces.map(piece => aboutPiece(piece, parts)))],
-  },
-  G3: {
-    failures: ({positions}) => failingAt("G3", positions),
-    inFull: aboutPair,
-    inBrief: position => `the word “${position.word}”`,
-    passed(parts) {
-      const rarestFirst = distinct(parts.positions).sort((one, other) => one.support - other.support);
-      return cutList("ul.reasons", rarestFirst, position => aboutPair(position, parts), 3);
-    },
-  },
-  G4: {
-    failures: ({compounds}) => compounds,
-    inFull: (compound, parts) => (compound.relation ? aboutNeighbours : aboutArrangement)(compound, parts),
-    inBrief: ({members: [first, second], relation, file, term}) =>
-      relation ? `“${first.word}” ${relation} “${second.word}”` : `the ${file} compound ${term}`,
-    passed: () => el("p", "Training has each of its compounds."),
-  },
-};
-
-function drawFailures(gate, parts, shown) {
-  const {failures, inFull} = GATES[gate];
-  return cutList("ul.reasons", failures(parts), failure => inFull(failure, parts), shown);
 }

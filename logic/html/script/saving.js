@@ -1,4 +1,9 @@
-// Taking things away: a table as CSV or on the clipboard, and a chart as SVG.
+// Taking things away from the page: a table as CSV or on the clipboard, and a chart as SVG.
+//
+// Each button names its table or chart in a data attribute. `data` (data.js) has those, and `matches`
+// (list.js) has the test examples that the list shows, as indices into `examples`. An example's *verdict*
+// says whether training licenses it under a *collapse*, a choice of what counts as the same. The *gold* is
+// the right answer for a model.
 
 /** The examples that the list matches, with every verdict, and each model's result and output. */
 function matchesTable() {

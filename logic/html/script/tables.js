@@ -1,33 +1,45 @@
-// The tables: their rows, which of them are unfolded, and the heat map's arrow keys.
+// The page's tables: how many rows each shows, and which are unfolded.
+//
+// A *listing* is a table whose rows are drawn from `data.tables` (data.js), a few at first and more on
+// request. `view` (view.js) is what is on screen, and is kept in the page's address. There `rows3=120`
+// means that table 3 shows 120 rows, and `open=0-2` that the first and third <details> are unfolded.
+// `el`, `fill` and `set` are in dom.js.
 
 const FIRST_SHOWN = 20, MORE_SHOWN = 100;
 const folded = [...document.querySelectorAll("main details")];
 const listings = [...document.querySelectorAll(".listing")];
 let isPrinting = false;
 
-/** Gives a table's body as many rows as `view[name]` asks for. `more` holds the buttons that ask for more. */
+/**
+ * Gives a table's body as many of its `total` rows as `view[name]` asks for, and all when printing.
+ * `more` is the element with the buttons that ask for more. A short table has none, and is whole.
+ */
 function drawRows(body, more, name, total, drawRow) {
-  const count = !more || isPrinting ? total : Math.min(total, Math.max(Number(view[name]) || 0, FIRST_SHOWN));
+  const asked = Math.max(Number(view[name]) || 0, FIRST_SHOWN);
+  const count = !more || isPrinting ? total : Math.min(total, asked);
   for (const row of [...body.rows].slice(count)) row.remove();
   for (let place = body.rows.length; place < count; place++) body.append(drawRow(place));
   if (!more) return;
+
+  function grow(wanted) {
+    amendView({[name]: wanted});
+    const firstNewRow = body.rows[count];
+    (firstNewRow.querySelector("a, button") ?? set(firstNewRow, {tabIndex: -1})).focus();
+  }
   more.hidden = count === total;
   fill(more.firstElementChild, `First ${figure(count)} of ${figure(total)}`);
-  for (const [selector, wanted] of [[".show-more", count + MORE_SHOWN], [".show-all", total]]) {
-    more.querySelector(selector).onclick = () => {
-      amendView({[name]: wanted});
-      (body.rows[count].querySelector("a, button") ?? set(body.rows[count], {tabIndex: -1})).focus();
-    };
-  }
+  more.querySelector(".show-more").onclick = () => grow(count + MORE_SHOWN);
+  more.querySelector(".show-all").onclick = () => grow(total);
 }
 
-/** In the audit, a row's first cell is a link to its example. */
+/** The first `left` columns are text. A row's link opens a test line, perhaps `beside` a training row. */
 function drawTableRow({rows, left, links}, place) {
   const row = el("tr", rows[place].map((cell, column) =>
     el(column < left ? "td" : "td.number", typeof cell === "number" ? figure(cell) : cell)));
   if (links[place]) {
     const [line, beside] = links[place];
-    fill(row.cells[0], set(el("a", rows[place][0]), {href: `#line=${line}${beside === null ? "" : `&beside=${beside}`}`}));
+    const href = beside === null ? `#line=${line}` : `#line=${line}&beside=${beside}`;
+    fill(row.cells[0], set(el("a", rows[place][0]), {href}));
   }
   return row;
 }
@@ -47,22 +59,8 @@ for (const listing of listings) fill(listing.querySelector("tbody"));
 
 for (const details of folded) {
   details.ontoggle = () => {
-    if (!isPrinting) writeAddress("replaceState", {open: [...folded.keys()].filter(number => folded[number].open).join("-")});
+    if (isPrinting) return;
+    const unfolded = [...folded.keys()].filter(number => folded[number].open);
+    writeAddress("replaceState", {open: unfolded.join("-")});
   };
 }
-
-// The heat map is one stop for Tab, and the arrow keys move within it.
-const heat = document.querySelector(".heat");
-const enterHeatAt = link => heat.querySelectorAll("a").forEach(each => each.tabIndex = each === link ? 0 : -1);
-enterHeatAt(heat.querySelector("a"));
-heat.onkeydown = event => {
-  const step = {ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1]}[event.key];
-  const cell = event.target.closest("td");
-  if (!step || !cell || event.altKey) return;
-  event.preventDefault();
-  const [down, right] = step;
-  const link = heat.rows[cell.parentElement.rowIndex + down]?.cells[cell.cellIndex + right]?.querySelector("a");
-  if (!link) return;
-  enterHeatAt(link);
-  link.focus();
-};

@@ -1,10 +1,16 @@
 // What is on screen, kept in the page's address, so that reloading or sending it shows the same.
 // Every control changes `view` through these functions, and drawView() in main.js then draws it.
+// The address #q=cat&line=7 is the view {q: "cat", line: "7"}. These are its keys:
 //
-//   q, type, collapse, verdict, result   the list's filters      shown    the list's rows
-//   line, under, beside                  the open example        rows3    the rows of table 3
-//   opening                              the opening's collapse  open     the unfolded parts
-//   section                              the section in view
+//   q, type, collapse, verdict, result   the filters of the list of test examples (FILTERS in list.js)
+//   shown, rows3                         how many rows that list shows, and how many table 3 does
+//   line                                 the test example that is open in the side panel
+//   under, beside                        that example's collapse, and a training row to show with it
+//   opening                              the collapse of the worked example at the top
+//   open, section                        the parts that are unfolded, and the section in view
+//
+// A *collapse* is a choice of what counts as the same, and is given by its number. Each entry of the
+// browser's history also keeps the height to which the page was scrolled.
 
 let view = {};
 
@@ -18,11 +24,13 @@ function writeAddress(method, changes) {
   history[method]({scrollY}, "", hash ? `${page}#${hash}` : page);
 }
 
+/** Changes the view in place. A key that is set to "" is dropped. */
 function amendView(changes) {
   writeAddress("replaceState", changes);
   drawView();
 }
 
+/** Changes the view in a step that Back undoes. */
 function stepTo(changes) {
   writeAddress("replaceState", {});  // so that Back returns to this height
   writeAddress("pushState", changes);
@@ -39,7 +47,8 @@ function scrollToSection() {
 
 /** Shows the view that the address names: on loading, after Back, and when a link was pasted. */
 function readAddress() {
-  const visited = history.state, wanted = viewOf(location.hash);
+  const visited = history.state;  // null unless this script has written to this entry
+  const wanted = viewOf(location.hash);
   if (visited) {
     view = wanted;
     drawView();
@@ -49,7 +58,8 @@ function readAddress() {
   // A new arrival starts at the list, so that Back closes an example that was sent.
   const sections = [...document.querySelectorAll("main > section")].map(section => section.id);
   const isAboutExamples = ["line", ...FILTERS].some(name => name in wanted);
-  const section = sections.find(id => id === wanted.section || wanted[id] === "") ?? (isAboutExamples ? "examples" : "");
+  const named = sections.find(id => id === wanted.section || wanted[id] === "");  // #section=cost, or just #cost
+  const section = named ?? (isAboutExamples ? "examples" : "");
   view = {};
   amendView({...wanted, ...NO_EXAMPLE, section});
   scrollToSection();
@@ -63,7 +73,8 @@ function followLink(event) {
   event.preventDefault();
   const wanted = viewOf(link.hash);
   if (wanted.line) return stepTo(wanted);
-  stepTo(link.hash.includes("=") ? {...NO_FILTERS, ...wanted, section: "examples"} : {section: link.hash.slice(1)});
+  if (link.hash.includes("=")) stepTo({...NO_FILTERS, ...wanted, section: "examples"});
+  else stepTo({section: link.hash.slice(1)});
   scrollToSection();
 }
 
