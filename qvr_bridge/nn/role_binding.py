@@ -69,7 +69,7 @@ class _Bind(Rule):
 
     def forward(self, arguments: Arguments) -> Tensor:
         roles, code = self.roles, self.roles.tag()
-        for child, order, sign in zip(arguments.each(), roles.order, roles.sign, strict=True):
+        for child, order, sign in zip(arguments.matrices(), roles.order, roles.sign, strict=True):
             code = torch.addcmul(code, child.gather(1, order.expand_as(child)), sign)
         return code
 

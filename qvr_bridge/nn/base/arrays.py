@@ -49,7 +49,11 @@ def matrix_of(vectors: Sequence[Any], width: int, like: Tensor, owner: str) -> T
 
 
 def starts(counts: Ints) -> Ints:
-    """Where each run begins, when runs of these lengths are laid end to end."""
+    """Where each run begins, when runs of these lengths are laid end to end.
+
+    >>> starts(np.array([2, 0, 3])).tolist()
+    [0, 2, 2]
+    """
     ends: Ints = counts.cumsum()
     return ends - counts
 
@@ -91,37 +95,47 @@ def groups(members: Ints, *keys: Ints) -> list[Ints]:
     return [members[start:end] for start, end in pairwise(bounds)]
 
 
-def distinct(numbers: Ints) -> tuple[list[int], Ints]:
-    """The distinct values among small natural numbers, and the place of each number in them."""
-    present = np.bincount(numbers) > 0
-    values = present.nonzero()[0]
-    place_of_value = np.empty(len(present), np.int64)
+def distinct(numbers: Ints) -> tuple[Ints, Ints]:
+    """The distinct values among small natural numbers, and the place of each number in them.
+
+    >>> [part.tolist() for part in distinct(np.array([7, 3, 7]))]
+    [[3, 7], [1, 0, 1]]
+    """
+    counts = np.bincount(numbers)
+    values = (counts > 0).nonzero()[0]
+    place_of_value = np.empty_like(counts)
     place_of_value[values] = np.arange(len(values))
-    return values.tolist(), place_of_value[numbers]
+    return values, place_of_value[numbers]
 
 
 def distinct_rows(*columns: Ints) -> tuple[Ints, Ints]:
     """The first place of each distinct row of a matrix, and which of those each row equals.
 
-    They stay in order, so that rounding cannot depend on how a process has numbered its words.
+    The matrix is given by its columns. The rows stay in order, so that rounding cannot depend on
+    how a process has numbered its words.
 
     >>> [part.tolist() for part in distinct_rows(np.array([5, 4, 5]), np.array([1, 1, 1]))]
     [[0, 1], [0, 1, 0]]
     """
-    if len(columns) == 1:  # then a table of first places is quicker than sorting
-        (column,), places = columns, np.arange(len(columns[0]))
-        first_place = np.empty(column.max() + 1, np.int64)
-        first_place[column[::-1]] = places[::-1]  # the last assignment wins
-        firsts = first_place[column]
-        is_first = firsts == places
-        return places[is_first], (is_first.cumsum() - 1)[firsts]
-    order, new = _runs(columns)
-    is_first, which = np.empty_like(new), np.empty_like(order)
-    # The sort is stable, so each run starts with the first place of its row.
-    is_first[order] = new
-    which_of_run = (np.cumsum(is_first) - 1)[order[new]]
-    which[order] = which_of_run[np.cumsum(new) - 1]
-    return np.flatnonzero(is_first), which
+    first_equal = _first_equal_rows(columns)
+    kept = (first_equal == np.arange(len(first_equal))).nonzero()[0]
+    place_in_kept = np.empty_like(first_equal)
+    place_in_kept[kept] = np.arange(len(kept))
+    return kept, place_in_kept[first_equal]
+
+
+def _first_equal_rows(columns: Sequence[Ints]) -> Ints:
+    """For each row of a matrix of small natural numbers, the first row that equals it."""
+    if len(columns) == 1:  # then a table by value is quicker than sorting
+        (values,) = columns
+        first_with_value = np.empty(values.max() + 1, np.int64)
+        first_with_value[values[::-1]] = np.arange(len(values))[::-1]  # the last assignment wins
+        return first_with_value[values]
+    order, is_start = _runs(columns)
+    first_of_run = order[is_start]  # as the sort is stable
+    first_equal = np.empty_like(order)
+    first_equal[order] = first_of_run[is_start.cumsum() - 1]
+    return first_equal
 
 
 def _runs(keys: Sequence[Ints]) -> tuple[Ints, Ints]:
@@ -129,23 +143,26 @@ def _runs(keys: Sequence[Ints]) -> tuple[Ints, Ints]:
     # NumPy sorts short integers by radix, several times faster.
     keys = [key.astype(np.int16) if np.abs(key).max() < 2**15 else key for key in keys]
     order = np.lexsort(keys[::-1])  # lexsort takes its main key last
-    new = np.zeros(len(order), bool)
-    new[0] = True
+    is_start = np.zeros(len(order), bool)
+    is_start[0] = True
     for key in keys:
         ordered = key[order]
-        new[1:] |= ordered[1:] != ordered[:-1]
-    return order, new
+        is_start[1:] |= ordered[1:] != ordered[:-1]
+    return order, is_start
 
 
 def levels(count: int, sources: Ints, targets: Ints) -> Ints:
     """The length of the longest path to each vertex, or NONE for one on or after a cycle.
 
     The graph has `count` vertices, and an edge from each of `sources` to its match in `targets`.
+
+    >>> levels(3, sources=np.array([0, 2]), targets=np.array([2, 1])).tolist()
+    [0, 2, 1]
     """
     successors: list[list[int]] = [[] for _ in range(count)]
     for source, target in zip(sources.tolist(), targets.tolist(), strict=True):
         successors[source].append(target)
-    # edges in, from vertices that are not yet done
+    # For each vertex, how many of its predecessors have no level yet.
     waiting = np.bincount(targets, minlength=count).tolist()
     level = [NONE if predecessors else 0 for predecessors in waiting]
     ready = [vertex for vertex in range(count) if not waiting[vertex]]

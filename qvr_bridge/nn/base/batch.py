@@ -4,6 +4,9 @@ The checker has clingo judge each term, and gives a `Flat` for it: packed tables
 row for each node in preorder, and one for each variable. `TermBatch` stacks the tables of many
 terms, and renumbers them so that a node or a variable has one number in the whole batch. NONE (-1)
 stands for no node, or no variable.
+
+A node is an operation, or a leaf: a word, a vector in place of a word, or a reference to a
+variable. Every node has a sort, which is its type. A data sort is one whose leaves are words.
 """
 
 from __future__ import annotations
@@ -25,7 +28,8 @@ from qvr_bridge.checking.flat import (
     VariableColumn,
 )
 from qvr_bridge.nn.base.arrays import Ints, distinct, groups, starts
-from qvr_bridge.terms import Term, Word
+from qvr_bridge.nn.base.embedding import NumberedWords
+from qvr_bridge.terms import Term
 
 
 def _unpacked(table: bytes, columns: int) -> Ints:
@@ -69,7 +73,7 @@ class WordLeaves(NamedTuple):
 
     sort: str
     nodes: Ints
-    words: list[Word]  # the distinct ones
+    words: NumberedWords  # the distinct ones
     which: Ints  # for each node, its word's place among those
 
 
@@ -149,8 +153,9 @@ class TermBatch:
 
     def argument_places(self, nodes: Ints) -> Ints:
         """Where in `children` the arguments are, with a row for each node of one operation."""
-        arity = len(self.operations[self.symbol[nodes[0]]].arguments)
-        return self.first_child[nodes][:, None] + np.arange(arity)
+        arity = len(self.operations[self.symbol.item(nodes.item(0))].arguments)
+        by_slot: Ints = np.arange(arity)[:, None] + self.first_child[nodes]
+        return by_slot.T  # so that each column is contiguous, which is how rules read them
 
     def of_kind(self, kind: str) -> Ints:
         """For each node, whether its sort is of this kind: "object", "data" or "index"."""
@@ -160,12 +165,12 @@ class TermBatch:
 
     def words(self) -> Iterator[WordLeaves]:
         """The leaves that are words, for each data sort that has any."""
-        leaves = (self.symbol == DATA).nonzero()[0]
-        for nodes in groups(leaves, self.sort[leaves]):
-            sort = self.sort_names[self.sort[nodes[0]]]
-            numbers, which = distinct(self.word[nodes])
-            known = self.checker.words[sort]
-            yield WordLeaves(sort, nodes, [known[number] for number in numbers], which)
+        is_word = self.symbol == DATA
+        for sort, vocabulary in self.checker.words.items():
+            nodes = (is_word & (self.sort == self.sort_names.index(sort))).nonzero()[0]
+            if len(nodes):
+                numbers, which = distinct(self.word[nodes])
+                yield WordLeaves(sort, nodes, NumberedWords(vocabulary, numbers), which)
 
     def vectors(self) -> Iterator[tuple[str, Ints, list[Any]]]:
         """For each data sort that has vectors in place of words: those leaves, and the vectors."""

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from copy import deepcopy
 from functools import lru_cache
 from itertools import repeat, zip_longest
@@ -34,12 +34,37 @@ from qvr_bridge.terms import Word, show_word, word_key
 #: An open vocabulary has a first block of so many rows, and each spare one doubles its room.
 FIRST_BLOCK, SPARE_BLOCKS = 64, 16
 
+_NO_NUMBERS = (), np.empty(0, np.int64)
+
 
 @lru_cache(1024)
 def _drawn(seed: int, text: str, scale: float, width: int) -> NDArray[np.float64]:
     """A random vector that depends only on these arguments, so it is the same in every process."""
     digest = hashlib.sha256(f"{seed} {text}".encode()).digest()
     return np.random.default_rng(list(digest)).normal(0.0, scale, width)
+
+
+class NumberedWords(Sequence[Word]):
+    """Some words of a vocabulary that only ever grows, given by their places in it.
+
+    A `WordEmbedding` remembers the row of each place, and so need not look the words up again.
+    benchmarks/qvr_tree_lstm.py shows the gain.
+    """
+
+    def __init__(self, vocabulary: Sequence[Word], numbers: Ints) -> None:
+        self.vocabulary = vocabulary
+        self.numbers = numbers
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __iter__(self) -> Iterator[Word]:
+        return (self.vocabulary[number] for number in self.numbers.tolist())
+
+    def __getitem__(self, place: Any) -> Any:
+        if isinstance(place, slice):
+            return NumberedWords(self.vocabulary, self.numbers[place])
+        return self.vocabulary[self.numbers[place]]
 
 
 class WordEmbedding(GrowingTable):
@@ -54,6 +79,9 @@ class WordEmbedding(GrowingTable):
     Deep copies give a new word the same row, so that their weights can be averaged. Ranks under
     DDP cannot agree on a new row, so there a table takes no more words.
     """
+
+    #: The vocabulary of the latest `NumberedWords`, and the row of each of its places, or NONE.
+    _by_number: tuple[Sequence[Word], Ints]
 
     def __init__(
         self, width: int, words: Sequence[Word] | None = None, scale: float = INITIAL_SCALE
@@ -81,15 +109,31 @@ class WordEmbedding(GrowingTable):
     def forward(self, words: Sequence[Word | None]) -> Tensor:
         """A matrix with the vector of each word."""
         rows, weight = self.rows(words, grow=self.training), self.weight
-        # A word with no row has NONE (-1). It reads row 0 for now, and is replaced below.
-        vectors = weight.index_select(0, as_tensor(rows.clip(0), weight))
-        if not len(unseen := np.flatnonzero(rows == NONE)):
-            return vectors
+        unseen = (rows == NONE).nonzero()[0]
+        if not len(unseen):
+            return weight.index_select(0, as_tensor(rows, weight))
+        vectors = weight.index_select(0, as_tensor(rows.clip(0), weight))  # row 0 for the unseen
         drawn = self._draw([show_word(words[place]) for place in unseen.tolist()])
         return vectors.index_copy(0, as_tensor(unseen, vectors), drawn.to(vectors))
 
     def rows(self, words: Sequence[Word | None], *, grow: bool) -> Ints:
         """The row of each word in `weight`. Unless that may grow, a new word has NONE."""
+        if not isinstance(words, NumberedWords):
+            return self._looked_up(words, grow)
+        vocabulary, row_of_number = self._by_number  # NONE there means: not yet looked up
+        if vocabulary is not words.vocabulary or len(row_of_number) < len(vocabulary):
+            row_of_number = np.full(2 * len(words.vocabulary), NONE)
+            self._by_number = words.vocabulary, row_of_number
+        rows: Ints = row_of_number[words.numbers]
+        unknown = words.numbers[rows == NONE]
+        if len(unknown):
+            unknown_words = list(NumberedWords(words.vocabulary, unknown))
+            row_of_number[unknown] = self._looked_up(unknown_words, grow)
+            rows = row_of_number[words.numbers]
+        return rows
+
+    def _looked_up(self, words: Sequence[Word | None], grow: bool) -> Ints:
+        """`rows`, by the words' keys. A key that is met for the first time is found by its text."""
         keys: Sequence[Hashable] = words  # strings alone, or integers alone, are their own keys
         if set(map(type, words)) not in ({str}, {int}):
             keys = [None if word is None else word_key(word) for word in words]
@@ -169,6 +213,7 @@ class WordEmbedding(GrowingTable):
     def _set_rows(self, texts: list[str]) -> None:
         self._row_of_text = {text: row for row, text in enumerate(texts)}
         self._row_of_key: dict[Hashable, int] = {}  # a faster way to the same rows
+        self._by_number = _NO_NUMBERS
 
     def get_extra_state(self) -> Tensor:
         """The bytes of a JSON object, since torch's tools expect a state of tensors."""
@@ -198,10 +243,13 @@ class WordEmbedding(GrowingTable):
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle leaves the copies behind, whereas `__deepcopy__` joins them."""
-        return {name: value for name, value in vars(self).items() if name != "_copies"}
+        left_behind = "_copies", "_by_number"
+        return {name: value for name, value in vars(self).items() if name not in left_behind}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"_copies": WeakSet(), **state, "is_distributed": False})
+        vars(self).update(
+            {"_copies": WeakSet(), "_by_number": _NO_NUMBERS, **state, "is_distributed": False}
+        )
         self._copies.add(self)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> WordEmbedding:

@@ -52,16 +52,16 @@ class Named(nn.Module, Generic[M]):
         return self[name] if name in self else default  # noqa: SIM401
 
     def keys(self) -> KeysView[str]:
-        return self._as_dict().keys()
+        return self.as_dict().keys()
 
     def values(self) -> ValuesView[M]:
-        return self._as_dict().values()
+        return self.as_dict().values()
 
     def items(self) -> ItemsView[str, M]:
-        return self._as_dict().items()
+        return self.as_dict().items()
 
-    def _as_dict(self) -> dict[str, M]:
-        return {name: self[name] for name in self}
+    def as_dict(self) -> dict[str, M]:
+        return {key[1:-1]: cast("M", module) for key, module in self._modules.items()}
 
 
 class Network(nn.Module):

@@ -42,29 +42,31 @@ def _token(rows: int, like: Tensor) -> Tensor:
 
 
 class _Read(Function):
-    """A read, together with the writes since the last one: a call of a Function is dear."""
+    """Some reads of a tape, together with the writes since the last: a call of a Function is dear.
+
+    It takes the token for the rows up to the last read, and the matrices written since. It gives
+    the token for all the rows so far, and a matrix for each tensor of row numbers in `reads`.
+    """
 
     @staticmethod
     def forward(
-        ctx: Any, tape: _Tape, rows: Tensor, token: Tensor, *written: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        # `token` stands for the rows up to the last read, and `written` are those added since.
-        ctx.rows, ctx.sizes = rows, [part.shape[0] for part in (token, *written)]
-        return _token(tape.length, token), tape.values.index_select(0, rows)
+        ctx: Any, tape: _Tape, reads: list[Tensor], token: Tensor, *written: Tensor
+    ) -> tuple[Tensor, ...]:
+        ctx.reads, ctx.sizes = reads, [part.shape[0] for part in (token, *written)]
+        return _token(tape.length, token), *[tape.values.index_select(0, rows) for rows in reads]
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor, read: Tensor) -> tuple[Tensor | None, ...]:
-        # `gradient` is the new token's: what later reads owe to each row. `read` is this read's.
-        # Their sum is cut into the old token's part and a part for each write.
-        gradient.index_add_(0, ctx.rows, read)
-        if len(ctx.sizes) == 1:
-            return None, None, gradient
+    def backward(ctx: Any, of_tape: Tensor, *of_reads: Tensor) -> tuple[Tensor | None, ...]:
+        # The new token's gradient is what later reads owe to each row. These reads add theirs.
+        for rows, gradient in zip(ctx.reads, of_reads, strict=True):
+            of_tape.index_add_(0, rows, gradient)
+        # The sum is cut into the old token's part, and a part for each write.
+        if not torch.is_grad_enabled():
+            return None, None, *of_tape.split_with_sizes(ctx.sizes)
+        # A second derivative may keep the writes' parts, while the token's is still added to.
         ends = list(accumulate(ctx.sizes))
-        of_writes = [gradient[start:end] for start, end in pairwise(ends)]
-        if torch.is_grad_enabled():
-            # A second derivative may keep these, while the earlier rows are still being added to.
-            of_writes = [part.clone() for part in of_writes]
-        return None, None, gradient[: ends[0]], *of_writes
+        of_writes = [of_tape[start:end].clone() for start, end in pairwise(ends)]
+        return None, None, of_tape[: ends[0]], *of_writes
 
 
 class _Tape:
@@ -72,16 +74,16 @@ class _Tape:
 
     def __init__(self, values: Tensor) -> None:
         self.values = values
-        self.length = 0
+        self.length, self.room = 0, values.shape[0]  # the rows written, and those that fit
         self.chain: list[Tensor] = []  # a token and the writes since, once a gradient is needed
 
-    def append(self, vectors: Tensor) -> int:
-        """Write these rows at the end, and return the place of the first."""
+    def append(self, vectors: Tensor, count: int) -> int:
+        """Write these `count` rows at the end, and return the place of the first."""
         start = self.length
-        self.length += vectors.shape[0]
-        if self.length > self.values.shape[0]:
-            earlier = self.values[:start]
-            self.values = earlier.new_empty(2 * self.length, earlier.shape[1])
+        self.length += count
+        if self.length > self.room:
+            earlier, self.room = self.values[:start], 2 * self.length
+            self.values = earlier.new_empty(self.room, earlier.shape[1])
             self.values[:start] = earlier
         if not torch.is_grad_enabled() or transforming():  # torch.func follows the one big tensor
             self.values[start : self.length] = vectors
@@ -93,14 +95,15 @@ class _Tape:
             self.chain = [_token(start, self.values), vectors]
         return start
 
-    def read(self, rows: Ints) -> Tensor:
-        index = as_tensor(rows, self.values)
+    def read(self, reads: Sequence[Ints]) -> Sequence[Tensor]:
+        """A matrix for each array of row numbers."""
+        indices = [as_tensor(rows, self.values) for rows in reads]
         if not self.chain:
-            return self.values.index_select(0, index)
-        vectors: Tensor
-        token, vectors = _Read.apply(self, index, *self.chain)  # type: ignore[no-untyped-call]
+            return [self.values.index_select(0, rows) for rows in indices]
+        matrices: list[Tensor]
+        token, *matrices = _Read.apply(self, indices, *self.chain)  # type: ignore[no-untyped-call]
         self.chain = [token]
-        return vectors
+        return matrices
 
 
 class Store:
@@ -123,7 +126,7 @@ class Store:
         count, width = vectors.shape
         if width not in self._tapes:
             self._tapes[width] = _Tape(self._like.new_empty(len(self.rows), width))
-        start = self._tapes[width].append(vectors)
+        start = self._tapes[width].append(vectors, count)
         self.rows[numbers] = np.arange(start, start + count) if which is None else start + which
         self.widths[numbers] = width
 
@@ -137,21 +140,20 @@ class Store:
 
     def get(self, numbers: Ints) -> Tensor:
         """The vectors of these numbers, which have one width."""
-        return self._tapes[self.widths.item(numbers[0])].read(self.rows[numbers])
+        return self._tapes[self.widths.item(numbers.item(0))].read([self.rows[numbers]])[0]
 
     def columns(self, numbers: Ints) -> Sequence[Tensor]:
         """The vectors of each column of a matrix of numbers, which has one width in each column."""
-        count, columns = numbers.shape
-        if columns > 1 and self._have_one_width(numbers[0]):  # then one read serves them all
-            return self.get(numbers.T.ravel()).view(columns, count, -1).unbind()
-        return [self.get(column) for column in numbers.T]
-
-    def _have_one_width(self, numbers: Ints) -> bool:
-        return len(set(self.widths[numbers].tolist())) == 1
+        widths = self.widths[numbers[0]].tolist()
+        if len(set(widths)) != 1:
+            return [self.get(column) for column in numbers.T]
+        rows = self.rows[numbers.T]
+        # One read serves all the columns.
+        return self._tapes[widths[0]].read([rows[column] for column in range(len(widths))])
 
     def joined(self, numbers: Ints) -> Tensor:
         """For each row of a matrix of numbers, its vectors end to end."""
-        if self._have_one_width(numbers[0]):
+        if len(set(self.widths[numbers[0]].tolist())) == 1:
             return self.get(numbers.ravel()).view(len(numbers), -1)
         return torch.cat([*self.columns(numbers)], 1)
 

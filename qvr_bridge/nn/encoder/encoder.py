@@ -5,9 +5,9 @@ operation, which makes a node's vector from those of its arguments. A word's vec
 and a bound variable's is made from its annotation, such as its type. The root's vector is the
 term's code.
 
-A batch is folded in few steps, each of which applies one rule to many nodes. `FoldPlan` orders the
-steps, and a `Store` holds the vectors by number. Graphs are handed to `MessagePassing`. Within a
-training step, the calls that give whole codes also fire (evaluate) the losses on this encoder.
+`Encoder` holds the rules. It hands a batch of terms to `fold`, and one of graphs to
+`MessagePassing`. Within a training step, the calls that give whole codes also fire (evaluate) the
+losses that are attached to this encoder.
 """
 
 from __future__ import annotations
@@ -24,33 +24,27 @@ from torch import Tensor, nn
 from logic.errors import KanlogError
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.checking.graphs import TupleGraph
-from qvr_bridge.nn.base.arrays import Ints, distinct_rows, matrix_of
-from qvr_bridge.nn.base.batch import TermBatch, batch_of
+from qvr_bridge.nn.base.batch import batch_of
 from qvr_bridge.nn.base.context import Context
 from qvr_bridge.nn.base.distributed import with_every_parameter
 from qvr_bridge.nn.base.embedding import WordEmbedding
 from qvr_bridge.nn.base.layers import Named
 from qvr_bridge.nn.base.modules import Declared
-from qvr_bridge.nn.base.store import Store
 from qvr_bridge.nn.base.transforms import entry_point
 from qvr_bridge.nn.base.widths import all_widths
 from qvr_bridge.nn.bodies.losses import fire
 from qvr_bridge.nn.bodies.namespace import Scriptable
 from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame
+from qvr_bridge.nn.encoder.fold import fold
 from qvr_bridge.nn.encoder.graph import MessagePassing, graph_batch
 from qvr_bridge.nn.encoder.graph_arrays import GraphArrays
-from qvr_bridge.nn.encoder.plan import FoldPlan
 from qvr_bridge.nn.encoder.term_rules import (
-    Arguments,
     DefaultRule,
     DefaultVariable,
     ModuleRule,
     Rule,
 )
 from qvr_bridge.terms import BOUND_VAR, Argument, Term, Word, is_lone
-
-#: Equal subterms are looked for up to this height, above which they are rare.
-SHARED_HEIGHT = 3
 
 
 class NodeCodes(NamedTuple):
@@ -139,7 +133,7 @@ class Encoder(Declared, Scriptable):
         # Checks the terms, and lays their nodes out as arrays.
         batch = batch_of(self.signature, listed, root, context.sorts)
         if listed:
-            store, source = self._fold(batch, context)
+            store, source = fold(self, batch, context)
             codes = store.get(source[batch.roots])
         else:
             codes = self.like.new_zeros(0, self.widths[root])
@@ -166,7 +160,7 @@ class Encoder(Declared, Scriptable):
         batch = batch_of(self.signature, listed, self.signature.sort(sort).name, context.sorts)
         if not listed:
             return []
-        store, source = self._fold(batch, context)
+        store, source = fold(self, batch, context)
         kept = np.arange(len(source))
         if of is not None:
             kept = np.flatnonzero(
@@ -234,57 +228,6 @@ class Encoder(Declared, Scriptable):
         if self.graph is None:
             raise KanlogError(f"signature {self.signature.name} has no vertex kinds, so no graphs")
         return self.graph
-
-    def _fold(self, batch: TermBatch, context: Context) -> tuple[Store, Ints]:
-        """The vectors, and the number that each node's has among them."""
-        rules = dict(self.rules.items())
-        modes = (rules[operation.name].mode for operation in batch.operations)
-        # The places in the signature of the operations whose rules have `attention`.
-        attending = [number for number, mode in enumerate(modes) if mode == "attention"]
-        plan = FoldPlan(batch, context.depth(), attending)
-        store = Store(plan.count, self.like)
-        # The context's variables are the outermost of every term. Their numbers follow the nodes'.
-        # The last argument of `put` picks the row that each number gets: here the only one.
-        for level, vector in enumerate(context.vectors(self.widths, self.like)):
-            store.put(plan.node_count + np.flatnonzero(batch.variables.level == level), vector, 0)
-        for sort, leaves, words, places in batch.words():
-            store.put(leaves, self.embeddings[sort](words), places)
-        for sort, leaves, given in batch.vectors():
-            store.put(leaves, matrix_of(given, self.widths[sort], self.like, sort))
-        for step in plan.steps():
-            # A step's rule is named by an operation, or else by a kind of variable.
-            rule = (
-                rules[step.rule] if isinstance(step.rule, str) else self.variables[str(step.rule)]
-            )
-            arguments, which = Arguments(store, plan, step), None
-            # Equal arguments then give equal vectors, so each is computed once.
-            if rule.is_pure:
-                arguments, which = _without_repeats(arguments)
-            vectors, width = rule(arguments), self.widths[step.sort]
-            if vectors.shape == (arguments.size, width):
-                store.put(step.numbers, vectors, which)
-            elif vectors.shape == (width,):
-                store.put(step.numbers, vectors[None], 0)
-            else:
-                found = tuple(vectors.shape)
-                raise KanlogError(
-                    f"the rule for {step.rule} must give width {width}, and gave {found}"
-                )
-        return store, plan.source
-
-
-def _without_repeats(arguments: Arguments) -> tuple[Arguments, Ints | None]:
-    """A step's distinct arguments, and which of them each of its nodes has; None if all differ."""
-    store, plan, step = arguments
-    # Inputs that share a row of the store are one vector. Variables must agree in level too.
-    if not isinstance(step.rule, str):
-        kept, which = distinct_rows(*store.rows[step.inputs].T, arguments.levels())
-    elif 0 < plan.batch.height[step.numbers[0]] <= SHARED_HEIGHT:
-        kept, which = distinct_rows(*store.rows[step.inputs].T)
-    else:
-        return arguments, None
-    fewer = step._replace(numbers=step.numbers[kept], inputs=step.inputs[kept])
-    return Arguments(store, plan, fewer), which
 
 
 def _are_graphs(listed: list[Any]) -> bool:

@@ -97,7 +97,8 @@ class FoldPlan:
         if not earlier.size:
             return earlier
         places = self.batch.argument_places(earlier.ravel())[:, :-1]
-        return self._inputs[places].reshape(len(links), -1)
+        inputs: Ints = self._inputs[places]
+        return inputs.reshape(len(links), -1)
 
     def _groups(self) -> list[Ints]:
         """The numbers of each step. They agree on a turn, a rule, and what else a rule sees.

@@ -40,7 +40,7 @@ class Arguments(NamedTuple):
         """The number of nodes."""
         return len(self.step.numbers)
 
-    def each(self) -> Sequence[Tensor]:
+    def matrices(self) -> Sequence[Tensor]:
         """A matrix for each argument."""
         return self.store.columns(self.step.inputs)
 
@@ -87,7 +87,7 @@ class ModuleRule(Rule):
         return is_plain(self.module)
 
     def forward(self, arguments: Arguments) -> Tensor:
-        result: Tensor = self.module(*arguments.each())
+        result: Tensor = self.module(*arguments.matrices())
         return result
 
 
@@ -118,7 +118,7 @@ class DefaultRule(Rule):
         network: Callable[..., Tensor] = self.network
         # Index arguments, by place: each has its variable's vector, and needs its own width.
         if arguments.step.variable_sorts:
-            parts = list(arguments.each())
+            parts = list(arguments.matrices())
             for place, sort in arguments.step.variable_sorts.items():
                 parts[place] = self.projections[f"{place} {sort}"](parts[place])
             return network(torch.cat(parts, 1))
@@ -148,7 +148,7 @@ class WrittenRule(Rule):
         self.body = Body(rule.body, namespace)
 
     def forward(self, arguments: Arguments) -> Tensor:
-        rule, matrices = self.rule, arguments.each()
+        rule, matrices = self.rule, arguments.matrices()
         names: dict[str, object] = dict(zip(rule.parameters, matrices, strict=False))
         # `state` is the NAME after the mode. It is fetched only if the body reads it.
         if rule.state is not None and rule.state in self.body.mentions:
@@ -173,5 +173,5 @@ class WrittenVariable(Rule):
         like = self.body.like
         names = {"level": as_tensor(arguments.levels(), like).to(like.dtype)}
         if self.parameter is not None:
-            (names[self.parameter],) = arguments.each()
+            (names[self.parameter],) = arguments.matrices()
         return self.body.vectors(names, arguments.size, self.width)

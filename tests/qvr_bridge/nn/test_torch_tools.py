@@ -93,6 +93,14 @@ def test_an_optimizer_resumes_in_either_order(weights_first):
     assert all(map(torch.equal, module.parameters(), twin.parameters()))
 
 
+def test_words_that_were_encoded_before_follow_their_rows_through_a_load():
+    saved, loading = loads(SOURCE).encoders["C"], loads(SOURCE).encoders["C"]
+    saved(leaves("abc"))
+    loading(leaves("cb"))
+    loading.load_state_dict(saved.state_dict())
+    close(loading(leaves("abcd")), saved(leaves("abcd")))
+
+
 def test_a_state_is_all_tensors():
     module, twin = encoder(), encoder()
     codes = module(leaves(range(200)))
