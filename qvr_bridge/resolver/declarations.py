@@ -105,7 +105,7 @@ class DeductionSpec:
     lexicon: tuple[tree.LexiconEntry, ...]  # words, each with its category and its form
     semiring: str = "LogProb"  # how weights combine, along one derivation and across several
     start: str | None = None  # the category of a complete parse
-    signature: Signature | None = None  # every item of a chart must be one of its terms
+    signature: str | None = None  # must exist, but restricts no item: no signature has `X/Y`
     encoder: str | None = None  # names the earlier encoder that gives items their vectors
     depth: int | None = None  # how deep a conclusion's category may nest; None for no limit
     tolerance: float = 0.0  # weights on a cycle are iterated until they move by no more than this

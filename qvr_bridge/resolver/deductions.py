@@ -20,7 +20,6 @@ from qvr_bridge.resolver.entries import (
     count,
     distinct,
     given,
-    look_up,
     name_in,
     one_of,
     plain_value,
@@ -56,11 +55,6 @@ def resolve_deduction(
     deduction = DeductionSpec(str(declaration.name), declaration.at, atoms, rules, tuple(lexicon))
     for key, option in _supported(declaration.options, OPTIONS).items():
         _set_option(deduction, key, given(option), module)
-    if deduction.signature and deduction.encoder:
-        # `signature=Stack` cannot fill the parameters, so an encoder over `Stack(Colour)` does.
-        encoded = module.encoders[deduction.encoder].signature
-        if encoded.name.startswith(f"{deduction.signature.name}("):
-            deduction.signature = encoded
     return deduction
 
 
@@ -92,7 +86,7 @@ def _set_option(
                 one_of(start, _heads(deduction), "category")
             deduction.start = str(start)
         case "signature":
-            deduction.signature = look_up(module.signatures, name_in(value, "a signature"), key)
+            deduction.signature = one_of(name_in(value, "a signature"), module.signatures, key)
         case "encoder":
             deduction.encoder = one_of(name_in(value, "an encoder"), module.encoders, key)
         case "depth":

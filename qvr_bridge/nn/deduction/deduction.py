@@ -24,7 +24,6 @@ import torch
 from torch import Tensor, nn
 
 from logic.errors import KanlogError
-from qvr_bridge.checking.items import check_items, item_sort, item_term
 from qvr_bridge.nn.base.arrays import Ints, as_tensor
 from qvr_bridge.nn.base.distributed import with_every_parameter
 from qvr_bridge.nn.base.embedding import WordEmbedding
@@ -36,6 +35,7 @@ from qvr_bridge.nn.bodies.losses import Step, open_step
 from qvr_bridge.nn.bodies.namespace import Namespace, Scriptable
 from qvr_bridge.nn.bodies.values import Column, shared
 from qvr_bridge.nn.deduction.grounder import Firings, Forest, Grounder
+from qvr_bridge.nn.deduction.item_terms import item_sort, item_term
 from qvr_bridge.nn.deduction.item_writer import ChartItem
 from qvr_bridge.nn.deduction.semirings import SEMIRINGS, Semiring, Ways, item_weights
 from qvr_bridge.nn.encoder.encoder import Encoder
@@ -74,8 +74,6 @@ class Deduction(Declared, Scriptable):
     def forward(self, given: Sequence[Any]) -> Chart:
         spec = self.spec
         forest, axiom_weights = self._parse(given) if spec.lexicon else self._assume(given)
-        if spec.signature:
-            check_items(spec.name, forest.items, spec.signature)
         ways = self._ways(forest, axiom_weights)
         weights = item_weights(
             self.semiring, len(forest.items), ways, self.like, spec.tolerance, spec.max_iterations

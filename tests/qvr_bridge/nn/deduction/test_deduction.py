@@ -176,14 +176,13 @@ def test_chart_losses_see_goal_weights_and_embeddings():
     close(step.parts["own"], code.sum() - math.log(2))
 
 
-def test_a_chart_holds_only_terms_of_the_deductions_signature():
+def test_a_signature_does_not_keep_slashed_categories_out_of_a_chart():
     grammar = loads("""
-        signature Counts { sorts { Item : object, N : data } constructors { n : N -> Item } }
-        deduction G : A -> B { signature Counts rule join : n(I), n(2) |- n(I, I) }
+        signature Atoms { sorts { Item : object } constructors { S : -> Item, N : -> Item } }
+        deduction G : A -> B { signature Atoms atoms { S, N } rule apply : X/Y, Y |- X }
     """).deductions["G"]
-    assert grammar([(("n", 1), 0.0)]).items == (("n", 1),)
-    with pytest.raises(KanlogError, match=r"G has the item n\(2, 2\).* of Counts: wrong arity"):
-        grammar([(("n", 2), 0.0)])
+    sentence, noun = ("atom", "S"), ("atom", "N")
+    assert sentence in grammar([(("/", sentence, noun), 0.0), (noun, 0.0)]).items
 
 
 def test_deduction_weights_are_among_the_parameters():

@@ -1,4 +1,4 @@
-"""A deduction's items as terms, and their check against the deduction's `signature=`.
+"""A deduction's items as terms, which an encoder can read.
 
 A *deduction* is a chart parser. The *items* that it derives are nested tuples, each a functor and
 its arguments, in which `("atom", "S")` is the constant S. A *signature* says which trees, or
@@ -16,13 +16,9 @@ its arguments, in which `("atom", "S")` is the constant S. A *signature* says wh
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 from qvr_bridge.checking.checker import Signature
-from qvr_bridge.checking.faults import brief
-from qvr_bridge.errors import IllFormedError
 from qvr_bridge.terms import Term, make_term
 
 
@@ -40,24 +36,3 @@ def item_sort(term: object, signature: Signature) -> str | None:
     """The sort that the term's top operation gives, or None if the signature lacks that."""
     operation = signature.operations.get(term.op) if isinstance(term, Term) else None
     return operation.result if operation else None
-
-
-def check_items(deduction: str, items: Iterable[object], signature: Signature) -> None:
-    """Raise an `IllFormedError` unless each item is a term of the signature, of whatever sort."""
-    terms_by_sort = defaultdict(list)  # None stands for the signature's first sort of trees
-    for item in items:
-        term = item_term(item, signature)
-        terms_by_sort[item_sort(term, signature)].append(term)
-    for sort, terms in terms_by_sort.items():
-        try:
-            signature.checker.check(terms, sort)
-        except IllFormedError as error:
-            raise IllFormedError(
-                f"{deduction} has the item {brief(terms[error.item])}, "
-                f"which is no term of {signature.name}: {error.cause}",
-                rule=error.rule,
-                path=error.path,
-                expected=error.expected,
-                found=error.found,
-                hint=error.hint,
-            ) from None
