@@ -159,10 +159,6 @@ def _swap(swaps: Swaps, rules: Quotient, budget: int) -> None:
         if not all(is_unedited(file) for file in theory.collapse.compound_files):
             for _ in range(_BLIND_ROUNDS):
                 swaps.fill_and_judge(budget, _whole)
-    elif theory.is_unedited and all(is_unedited(file) for file in theory.collapse.files):
-        # A swap keeps its host's addresses, and the rules have admitted its word at each. These
-        # gates ask no more, so they are spared, and with them a second solver process.
-        swaps.fill(budget, _whole)
     else:
         swaps.fill_and_judge(budget, _whole)
 

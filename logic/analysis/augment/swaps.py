@@ -63,17 +63,16 @@ class Swaps:
         #: The pairs for which a row was sought, whether or not one was found.
         self.sought: set[WordAt] = set()
 
-    def fill(self, budget: int, narrowed: Narrowing) -> None:
-        """Add swaps until there are `budget` of them, or no pair needs another."""
+    def fill_and_judge(self, budget: int, narrowed: Narrowing) -> None:
+        """Add swaps until there are `budget` of them, or no pair needs another.
+
+        Then withdraw those of the new swaps that the gates do not admit.
+        """
+        first_new = len(self.ledger.swaps)
         given_up: set[WordAt] = set()
         for turn in count(1):
             if not self._take_turn(turn, budget, narrowed, given_up):
                 break
-
-    def fill_and_judge(self, budget: int, narrowed: Narrowing) -> None:
-        """`fill`, and then withdraw the new swaps that the gates do not admit."""
-        first_new = len(self.ledger.swaps)
-        self.fill(budget, narrowed)
         new_rows = [swap.made for swap in self.ledger.swaps[first_new:]]
         self.ledger.keep_only(first_new, self._screen.admissible(new_rows))
 
