@@ -28,7 +28,7 @@ from qvr_bridge.checking.flat import (
     VariableColumn,
 )
 from qvr_bridge.nn.base.arrays import Ints, distinct, groups, starts
-from qvr_bridge.nn.base.embedding import NumberedWords
+from qvr_bridge.nn.base.embedding import KnownWords
 from qvr_bridge.terms import Term
 
 
@@ -73,7 +73,7 @@ class WordLeaves(NamedTuple):
 
     sort: str
     nodes: Ints
-    words: NumberedWords  # the distinct ones
+    words: KnownWords  # the distinct ones
     which: Ints  # for each node, its word's place among those
 
 
@@ -170,7 +170,7 @@ class TermBatch:
             nodes = (is_word & (self.sort == self.sort_names.index(sort))).nonzero()[0]
             if len(nodes):
                 numbers, which = distinct(self.word[nodes])
-                yield WordLeaves(sort, nodes, NumberedWords(vocabulary, numbers), which)
+                yield WordLeaves(sort, nodes, KnownWords(vocabulary, numbers), which)
 
     def vectors(self) -> Iterator[tuple[str, Ints, list[Any]]]:
         """For each data sort that has vectors in place of words: those leaves, and the vectors."""

@@ -44,7 +44,7 @@ def _drawn(seed: int, text: str, scale: float, width: int) -> NDArray[np.float64
     return np.random.default_rng(list(digest)).normal(0.0, scale, width)
 
 
-class NumberedWords(Sequence[Word]):
+class KnownWords(Sequence[Word]):
     """Some words of a vocabulary that only ever grows, given by their places in it.
 
     A `WordEmbedding` remembers the row of each place, and so need not look the words up again.
@@ -63,7 +63,7 @@ class NumberedWords(Sequence[Word]):
 
     def __getitem__(self, place: Any) -> Any:
         if isinstance(place, slice):
-            return NumberedWords(self.vocabulary, self.numbers[place])
+            return KnownWords(self.vocabulary, self.numbers[place])
         return self.vocabulary[self.numbers[place]]
 
 
@@ -80,7 +80,7 @@ class WordEmbedding(GrowingTable):
     DDP cannot agree on a new row, so there a table takes no more words.
     """
 
-    #: The vocabulary of the latest `NumberedWords`, and the row of each of its places, or NONE.
+    #: The vocabulary of the latest `KnownWords`, and the row of each of its places, or NONE.
     _by_number: tuple[Sequence[Word], Ints]
 
     def __init__(
@@ -118,7 +118,7 @@ class WordEmbedding(GrowingTable):
 
     def rows(self, words: Sequence[Word | None], *, grow: bool) -> Ints:
         """The row of each word in `weight`. Unless that may grow, a new word has NONE."""
-        if not isinstance(words, NumberedWords):
+        if not isinstance(words, KnownWords):
             return self._looked_up(words, grow)
         vocabulary, row_of_number = self._by_number  # NONE there means: not yet looked up
         if vocabulary is not words.vocabulary or len(row_of_number) < len(vocabulary):
@@ -127,7 +127,7 @@ class WordEmbedding(GrowingTable):
         rows: Ints = row_of_number[words.numbers]
         unknown = words.numbers[rows == NONE]
         if len(unknown):
-            unknown_words = list(NumberedWords(words.vocabulary, unknown))
+            unknown_words = list(KnownWords(words.vocabulary, unknown))
             row_of_number[unknown] = self._looked_up(unknown_words, grow)
             rows = row_of_number[words.numbers]
         return rows

@@ -13,7 +13,8 @@ is turned round: each node is made to read other vectors than those of its own a
     inner More    outer More
     Say           inner More
 
-Nodes are known by their numbers in a `TermBatch`, whose `children` lists all their arguments.
+Nodes are known by their numbers in a `TermBatch`, which are in preorder, so that a link comes
+before the links inside it. The batch's `children` lists the arguments of one node after another.
 """
 
 from __future__ import annotations
@@ -56,14 +57,19 @@ class Chains:
         self._place_in_order[self._in_order] = np.arange(len(links))
 
     def rewire(self, source: Ints) -> Ints:
-        """Turn each chain round, changing `source`, and return what each argument then reads.
+        """Turn each chain round, and return the vector that each of `batch.children` then reads.
+
+        `source` has, for each node, the number of the vector that stands for it, mostly the
+        node's own. It is changed in place: a chain's last step is now its innermost link, so that
+        link's vector stands for the head, both for the head's parent and as a whole term's code.
 
         The head's last argument reads the chain's end, and each later link's reads the link before.
         """
         batch, links = self.batch, self.links
         source[self._heads] = self._innermost[self._heads]
         inputs: Ints = source[batch.children]
-        ends = inputs[self._last_place[np.searchsorted(links, self._innermost[links])]]
+        innermost_in_links = np.searchsorted(links, self._innermost[links])
+        ends = inputs[self._last_place[innermost_in_links]]  # for each link, its chain's end
         inputs[self._last_place] = np.where(self.position[links] > 0, batch.parent[links], ends)
         return inputs
 

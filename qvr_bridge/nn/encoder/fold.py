@@ -7,23 +7,33 @@ and each step calls one of the encoder's rules once for many nodes.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
+from torch import Tensor
 
 from logic.errors import KanlogError
 from qvr_bridge.nn.base.arrays import Ints, distinct_rows, matrix_of
 from qvr_bridge.nn.base.batch import TermBatch
 from qvr_bridge.nn.base.context import Context
+from qvr_bridge.nn.base.embedding import WordEmbedding
+from qvr_bridge.nn.base.layers import Named
 from qvr_bridge.nn.base.store import Store
 from qvr_bridge.nn.encoder.plan import FoldPlan, FoldStep
 from qvr_bridge.nn.encoder.term_rules import Arguments, Rule
 
-if TYPE_CHECKING:
-    from qvr_bridge.nn.encoder.encoder import Encoder
-
 #: Equal subterms are looked for up to this height, above which they are rare.
 SHARED_HEIGHT = 3
+
+
+class EncoderParts(Protocol):
+    """What the fold needs of an encoder. A *sort* is the type of a node."""
+
+    rules: Named[Rule]  # by operation
+    variables: Named[Rule]  # the rules that give a new variable its vector, by its kind
+    embeddings: Named[WordEmbedding]  # by sort
+    widths: dict[str, int]  # by sort
+    like: Tensor  # has the device and the type of the vectors
 
 
 class Folded(NamedTuple):
@@ -31,9 +41,10 @@ class Folded(NamedTuple):
     source: Ints  # for each node, the number of its vector in the store
 
 
-def fold(encoder: Encoder, batch: TermBatch, context: Context) -> Folded:
+def fold(encoder: EncoderParts, batch: TermBatch, context: Context) -> Folded:
     """The vectors of a batch's nodes. `context` has those of the terms' free variables."""
     rules, like = encoder.rules.as_dict(), encoder.like
+    # The operations whose rules read a list from the outside in, which the plan must turn round.
     attending = [
         number
         for number, operation in enumerate(batch.operations)
@@ -41,7 +52,8 @@ def fold(encoder: Encoder, batch: TermBatch, context: Context) -> Folded:
     ]
     plan = FoldPlan(batch, context.depth(), attending)
     store = Store(plan.count, like)
-    # The context's variables are the outermost of every term, so their levels tell them apart.
+    # The context's variables are the outermost of every term. A variable's level, the count of
+    # variables outside it, is thus its place in the context. All of one level share a vector.
     for level, vector in enumerate(context.vectors(encoder.widths, like)):
         variables = np.flatnonzero(batch.variables.level == level)
         store.put(plan.node_count + variables, vector, which=0)
