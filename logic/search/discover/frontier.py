@@ -50,8 +50,9 @@ class Frontier:
         self._rules = gate_rules(problem.signature_kind)
         #: The partitions to which the solver has tried to add one merge.
         self._extended: set[Partition] = set()
-        #: The most merges that any stage has come to.
-        self._merges_begun = 0
+        #: The most merges that any stage has come to. The first counts as begun from the outset,
+        #: so a search that is stopped at once still has a result for it, marked as unproved.
+        self._merges_begun = 1
         #: Up to so many merges, the board's best is proved to be the best of all.
         self._merges_proved = 0
 
@@ -65,7 +66,7 @@ class Frontier:
             self._prove(most)
         # The pruning was written for the shipped gates, so under edited ones nothing is proved.
         proved = self._merges_proved if self._board.start.is_unedited else 0
-        last = most if self._target is None else self._merges_begun
+        last = most if self._target is None else min(most, self._merges_begun)
         return [
             replace(self._board.best_merging(merges), merges=merges, optimal=merges <= proved)
             for merges in (0, *self._until_target(1, last))

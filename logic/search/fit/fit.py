@@ -8,20 +8,21 @@ wrong ones that it refuses. `Marked` is one model's results, marked right or wro
 For each model, a local search (`Climb`) finds the best candidate. Three checks say how far to trust
 it: the search is run again for each fold of a cross-validation; each bootstrap resample chooses
 among the candidates tried, which counts as a *win* for the identifications that it chooses; and the
-score is set beside that of sentence length alone.
+score is set beside that of the examples' length alone.
 """
 
 from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count
 
 from logic.analysis.predict.grade import Marked
 from logic.errors import KanlogError
 from logic.search.fit.climb import Climb
 from logic.search.fit.identifications import (
+    COMPOUNDS,
     DEEP,
     Identification,
     following,
@@ -34,7 +35,7 @@ from logic.search.fit.scores import Results
 from logic.search.fit.trust import cross_validated, is_significant, score_of_length
 from logic.search.inputs import inputs_of
 from logic.search.runner import Progress
-from logic.theory.collapses import Collapse, CollapseSpec, CollapseText
+from logic.theory.collapses import Collapse, CollapseSpec, CollapseText, spec_name
 from logic.theory.corpora import Corpora
 from logic.theory.theory import Criteria
 
@@ -81,7 +82,9 @@ def fit(
         resamples = results.usable(blocks.resamples())
         best_of_resample = climb.choose_again(resamples)
         wins = Counter(chain.from_iterable(implied(best_of_resample[r]) for r in resamples))
-        if marked.holds == "accuracies":  # its examples are no evidence apart from their types
+        if marked.holds == "accuracies":
+            # Only each type's accuracy is known, so examples cannot be counted as separate trials.
+            # Instead, the whole interval of the cross-validated score must be above chance.
             beats_chance = held_out.low > 0.5
         else:
             beats_chance = held_out.auc > 0.5 and is_significant(results, winner, climb.tried)
@@ -112,13 +115,32 @@ def can_fit(marked: Marked) -> bool:
     return len({outcome.right for outcome in marked.outcomes}) > 1
 
 
-def _files(corpora: Corpora, specs: Iterable[CollapseSpec]) -> dict[Identification, Collapse]:
+def _files(corpora: Corpora, specs: Sequence[CollapseSpec]) -> dict[Identification, Collapse]:
     """The user's files, each checked as a collapse, and the shipped ones that suit the corpora."""
     encoding, shipped = corpora.encoding, [*corpora.default_compounds, DEEP]
     is_small = sum(map(len, encoding.templates)) <= _MOST_POSITIONS_FOR_ACROSS
     has_one_notation = len(corpora.notations) < 2
     if is_small and has_one_notation and encoding.nodes.has_tokens:  # word order is known
         shipped.append("across")
-    collapses = [corpora.theory(spec).collapse for spec in specs]
+    collapses = [corpora.theory(spec).collapse for spec in _named_apart(specs)]
     collapses += [corpora.collapse(name) for name in shipped]
     return {following(collapse): collapse for collapse in collapses}
+
+
+def _named_apart(specs: Sequence[CollapseSpec]) -> Iterator[CollapseSpec]:
+    """The menu knows a file by its name, so rules given as text are renamed if theirs is taken.
+
+    >>> specs = [CollapseText("mine", "a."), CollapseText("mine", "b."), CollapseText("deep", "c.")]
+    >>> [spec.name for spec in _named_apart(specs)]
+    ['mine', 'mine (2)', 'deep (2)']
+    """
+    paths = [spec_name(spec) for spec in specs if not isinstance(spec, CollapseText)]
+    taken = {*COMPOUNDS, DEEP, *paths}
+    for spec in dict.fromkeys(specs):
+        if isinstance(spec, CollapseText):
+            names = chain([spec.name], (f"{spec.name} ({number})" for number in count(2)))
+            free_name = next(name for name in names if name not in taken)
+            taken.add(free_name)
+            yield CollapseText(free_name, spec.text)
+        else:
+            yield spec

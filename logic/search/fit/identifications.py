@@ -17,12 +17,12 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 from logic.presentation import listed
-from logic.theory.collapses import TAU, Collapse
+from logic.theory.collapses import SIGMA, TAU, Collapse
 from logic.theory.sites import NODE_FACTS
 from logic.theory.theory import Theory
 
-#: The last three are rule files. A "file" demands no compounds, and a "compound" does. So does an
-#: "arrangement", but only of nodes and their order, whichever words are merged.
+#: The last three are rule files. A "file" demands no compounds. A "compound" demands some that may
+#: change when words are merged. An "arrangement" demands some that cannot, such as a word order.
 Kind = Literal["last", "repeats", "merge", "category", "arrangement", "compound", "file"]
 
 #: The shipped files that may be on offer unasked: compounds, and a collapse of addresses.
@@ -66,6 +66,7 @@ class Menu(NamedTuple):
     label_pairs: int
     #: The category of each test word that has one.
     category_of: Mapping[str, str]
+    #: The rules of each identification that is a rule file.
     files: Mapping[Identification, Collapse]
 
     @property
@@ -78,16 +79,22 @@ class Menu(NamedTuple):
     def identifications(self) -> list[Identification]:
         return [LAST, *self.repeats, *self.merges, *self.categories, *self.files]
 
+    def is_merging_file(self, identification: Identification) -> bool:
+        """Whether it stands for rules that merge addresses (sigma) or words (tau)."""
+        files = self.files[identification].files if identification in self.files else ()
+        return any(SIGMA in file.derives or TAU in file.derives for file in files)
+
 
 def read_menu(plain: Theory, files: Mapping[Identification, Collapse], most: int) -> Menu:
-    """At most so many merges of labels, and a quarter as many whose repeats may be forgotten.
+    """What menu.lp offers for the corpora, together with some rule `files`.
 
-    `plain` is the rules over the corpora with nothing merged. The offers are derived by menu.lp.
+    `plain` is the rules over the corpora with nothing merged. Only the `most` far-reaching merges
+    are kept, and a quarter as many labels whose repeats may be forgotten, but at least four.
     """
     theory = plain.extended("search/fit/menu.lp")
 
     def offers(kind: Kind, arity: int) -> list[Identification]:
-        """Each row is the labels, and last how much they license. The greatest comes first."""
+        """An offer is its labels and then its reach, as in ("agent", "theme", 12)."""
         rows = sorted(theory.terms(f"{kind}_offer", arity), key=lambda row: (-row[-1], row))
         return [Identification(kind, row[:-1]) for row in rows]
 
@@ -97,12 +104,13 @@ def read_menu(plain: Theory, files: Mapping[Identification, Collapse], most: int
 
 
 def following(collapse: Collapse) -> Identification:
-    """The identification that some rule files amount to."""
+    """The identification of a model that follows some rule files: it does as they say."""
     if not collapse.compound_files:
         return Identification("file", (collapse.name,))
     reads = {read for rule in collapse.statements for read in rule.reads}
-    reads_kinds_of_words, reads_nodes = TAU in reads, not reads.isdisjoint(NODE_FACTS)
-    is_arrangement = reads_nodes and not reads_kinds_of_words
+    sees_merged_words = TAU in reads
+    sees_nodes = not reads.isdisjoint(NODE_FACTS)  # such as a node's parent and its token
+    is_arrangement = sees_nodes and not sees_merged_words
     return Identification("arrangement" if is_arrangement else "compound", (collapse.name,))
 
 
@@ -132,7 +140,9 @@ def merged_labels(identifications: Iterable[Identification]) -> list[list[str]]:
 
 
 def combined(*identifications: Identification) -> Candidate:
-    """One spelling for each collapse: a group of labels goes by its first.
+    """The candidate that makes all these identifications.
+
+    Equal collapses get equal candidates, since a group of merged labels goes by its first label.
 
     >>> a_b, b_c = Identification("merge", ("a", "b")), Identification("merge", ("b", "c"))
     >>> sorted(map(str, combined(a_b, b_c, Identification("repeats", ("c",)))))

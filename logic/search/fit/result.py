@@ -17,7 +17,14 @@ from logic.analysis.predict.auc import Auc
 from logic.files import StrPath, writing
 from logic.presentation import Table, Tabular, share
 from logic.search.fit.collapse_file import collapse_text
-from logic.search.fit.identifications import Candidate, Identification, Menu, implied, in_words
+from logic.search.fit.identifications import (
+    Candidate,
+    Identification,
+    Kind,
+    Menu,
+    implied,
+    in_words,
+)
 from logic.theory.collapses import CollapseText
 from logic.theory.theory import Criteria
 
@@ -75,9 +82,9 @@ class Fit(Tabular):
                 "better than chance."
             )
         clauses = in_words(self._supported_gains())
-        if self._never_makes("last", "repeats", "file"):
+        if self._never_makes("last", "repeats"):
             clauses.append("does not generalize over depth")
-        if self._never_makes("category", "file"):
+        if self._never_makes("category"):
             clauses.append("does not generalize from word to word")
         if not clauses:
             return f"The resamples agree on no identification that {self.model} makes."
@@ -95,10 +102,16 @@ class Fit(Tabular):
             if gain >= _LEAST_GAIN and self._share(made) > _LEAST_SHARE
         }
 
-    def _never_makes(self, *kinds: str) -> bool:
-        """Whether neither the collapse nor most resamples make an identification of these kinds."""
+    def _never_makes(self, *kinds: Kind) -> bool:
+        """Whether neither the collapse nor most resamples make an identification of these kinds.
+
+        A rule file that merges addresses or words may do the work of any kind.
+        """
         usual = (made for made in self.wins if self._share(made) > _LEAST_SHARE)
-        return not any(made.kind in kinds for made in (*self.candidate, *usual))
+        return not any(
+            made.kind in kinds or self.menu.is_merging_file(made)
+            for made in (*self.candidate, *usual)
+        )
 
     @property
     def collapse(self) -> CollapseText:

@@ -275,6 +275,11 @@ def test_nothing_is_proved_without_time(demo):
     assert (found.stopped, found.optimal, found.best.classes) == ("time limit", False, [])
 
 
+def test_a_search_for_a_target_that_stops_before_any_merge_claims_no_proof(demo):
+    found = demo.discover(None, "id", types="deeper_clauses", target=1, time_limit=1e-9)
+    assert (found.stopped, found.reached, found.optimal) == ("time limit", False, False)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -202,6 +202,27 @@ def test_a_users_file_is_one_more_identification_and_is_written_out(demo):
     assert (ours.verdicts, ours.cost) == (theirs.verdicts, theirs.cost)
 
 
+def test_the_finding_denies_nothing_that_a_file_with_compounds_does(demo):
+    found = demo.fit(admitted(demo, "arg+tau+sibling"), also="arg+tau+sibling", tries=1)
+    assert found.finding == "The model predictions follows arg+tau+sibling."
+
+
+@pytest.mark.parametrize(
+    ("names", "chosen"),
+    [
+        (["mine", "mine"], "follow mine"),
+        (["deep", "mine"], "follow deep (2)"),
+        (["parent", "mine"], "follow parent (2)"),
+    ],
+)
+def test_rules_are_on_offer_whatever_their_name(demo, names, chosen):
+    one_class, words = "sigma(A, all) :- address(A).", 'tau("heron", animal).'
+    results = admitted(demo, CollapseText("planted", one_class))
+    found = demo.fit(results, also=map(CollapseText, names, [one_class, words]), tries=1)
+    assert (found.score, found.identifications) == (1, [chosen])
+    assert admitted(demo, found.collapse) == results
+
+
 def test_length_is_the_baseline(demo, fits):
     results, found = fits["last"]
     rows = [(len(e.words), right) for e, right in zip(demo.test.examples, results, strict=True)]
