@@ -256,21 +256,29 @@ def term_to_list(term: Term) -> list[Argument]:
     return items
 
 
-def _decoder(
-    signature: Signature, dim: int | None, depth: int, *vocabularies: Iterable[Word] | None
-) -> Decoder:
-    """A default decoder, with a vocabulary or None for each argument that is a word.
+def _fewest_arguments_first(signature: Signature) -> list[Operation]:
+    return sorted(signature.operations.values(), key=lambda operation: len(operation.arguments))
 
-    Those arguments count from the constructor with the fewest: a tree's leaf, and then its node.
-    """
-    operations = sorted(signature.operations.values(), key=lambda op: len(op.arguments))
-    arguments = [signature.sorts[sort] for op in operations for sort in op.arguments]
-    data_sorts = [sort.name for sort in arguments if sort.kind == "data"]
-    given: dict[str, list[Word]] = {}
-    for sort, words in zip(data_sorts, vocabularies, strict=False):
+
+def _word_sorts(signature: Signature, operations: Iterable[Operation]) -> list[str]:
+    """The sorts of the words that these constructors take, once for each constructor."""
+    arguments = [sort for operation in operations for sort in dict.fromkeys(operation.arguments)]
+    return [sort for sort in arguments if signature.sorts[sort].kind == "data"]
+
+
+def _decoder(
+    signature: Signature,
+    dim: int | None,
+    depth: int,
+    word_sorts: list[str],
+    vocabularies: list[Iterable[Word] | None],
+) -> Decoder:
+    """A default decoder, in which each of `word_sorts` gets the vocabulary in the same place."""
+    words_by_sort: dict[str, list[Word]] = {}
+    for sort, words in zip(word_sorts, vocabularies, strict=False):  # a tree may have no labels
         if words is not None:
-            given.setdefault(sort, []).extend(words)  # leaves and labels may be of one sort
-    return Decoder(signature, one_width(signature, dim) if dim else None, depth, given)
+            words_by_sort.setdefault(sort, []).extend(words)  # leaves and labels may share a sort
+    return Decoder(signature, one_width(signature, dim) if dim else None, depth, words_by_sort)
 
 
 def ar_decoder(
@@ -280,7 +288,9 @@ def ar_decoder(
     depth: int = 64,
 ) -> Decoder:
     """The default decoder for lists of at most `depth` words."""
-    return _decoder(sig or seq_signature(), dim, depth, vocab)
+    signature = sig or seq_signature()
+    word_sorts = _word_sorts(signature, _fewest_arguments_first(signature))
+    return _decoder(signature, dim, depth, word_sorts, [vocab])
 
 
 def tree_decoder(
@@ -290,5 +300,14 @@ def tree_decoder(
     label_vocab: Iterable[Word] | None = None,
     depth: int = 12,
 ) -> Decoder:
-    """The default decoder for labelled binary trees."""
-    return _decoder(sig or tree_signature(), dim, depth, leaf_vocab, label_vocab)
+    """The default decoder for labelled binary trees.
+
+    If the leaves hold no words, either vocabulary may give the labels, and `label_vocab` wins.
+    """
+    signature = sig or tree_signature()
+    operations = _fewest_arguments_first(signature)
+    leaf_sorts = _word_sorts(signature, [op for op in operations if op.result not in op.arguments])
+    label_sorts = _word_sorts(signature, [op for op in operations if op.result in op.arguments])
+    if not leaf_sorts and label_vocab is not None:
+        return _decoder(signature, dim, depth, label_sorts, [label_vocab])
+    return _decoder(signature, dim, depth, leaf_sorts + label_sorts, [leaf_vocab, label_vocab])

@@ -91,7 +91,7 @@ class _BeamSearch:
     def __init__(self, request: Request, width: int) -> None:
         self.request = request
         self.width = width
-        self.max_nodes = request.max_nodes or MAX_NODES
+        self.max_nodes = MAX_NODES if request.max_nodes is None else request.max_nodes
         self.agendas = Agendas(request)
         self.histories = Histories()
 

@@ -15,7 +15,7 @@ a call evaluates those losses, and gives them a *trace*: the names that they can
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -71,8 +71,10 @@ class Deduction(Declared, Scriptable):
         return SEMIRINGS[self.spec.semiring]
 
     @entry_point
-    def forward(self, given: Sequence[Any]) -> Chart:
+    def forward(self, given: Iterable[Any]) -> Chart:
         spec = self.spec
+        if isinstance(given, Iterator):  # it is read more than once
+            given = list(given)
         forest, axiom_weights = self._parse(given) if spec.lexicon else self._assume(given)
         ways = self._ways(forest, axiom_weights)
         weights = item_weights(
@@ -101,7 +103,7 @@ class Deduction(Declared, Scriptable):
             ways.append(Ways(conclusions, premises, self.semiring.from_log(log_weights)))
         return ways
 
-    def _parse(self, words: Sequence[Any]) -> tuple[Forest, Tensor]:
+    def _parse(self, words: Iterable[Any]) -> tuple[Forest, Tensor]:
         """The chart of a list of words, and the weight of each of its axioms."""
         if isinstance(words, str) or not all(isinstance(word, str) for word in words):
             raise KanlogError(f"{self.spec.name} has a lexicon, so it takes a list of words")
@@ -111,7 +113,7 @@ class Deduction(Declared, Scriptable):
         log_weights = learned * as_tensor(self._learnable[entries], learned)
         return forest, self.semiring.from_log(log_weights)
 
-    def _assume(self, pairs: Sequence[Any]) -> tuple[Forest, Tensor]:
+    def _assume(self, pairs: Iterable[Any]) -> tuple[Forest, Tensor]:
         """The chart of a list of (item, weight) pairs, and the weight of each of its axioms."""
         try:
             items = [item for item, _ in pairs]
@@ -136,6 +138,10 @@ class Chart(Scriptable):
         self.items = tuple(forest.items)
         self.weights = weights
         self._places = {item: place for place, item in enumerate(self.items)}
+        # ("n", 1) and ("n", 1.0) are two items, but one key. A chart with both needs their text.
+        self._places_by_text: dict[str, int] = {}
+        if len(self._places) < len(self.items):
+            self._places_by_text = {repr(item): place for place, item in enumerate(self.items)}
 
     @property
     def goal_items(self) -> list[tuple[ChartItem, Tensor]]:
@@ -149,11 +155,13 @@ class Chart(Scriptable):
 
     def try_weight(self, item: ChartItem, default: Any = None) -> Any:
         """An item's weight, or `default` if it is not in the chart."""
-        return self.weights[self._places[item]] if item in self._places else default
+        return self.weight(item) if item in self._places else default
 
     def weight(self, item: ChartItem) -> Tensor:
         if item not in self._places:
             raise KanlogError(f"the chart has no item {item!r}", hint="try_weight allows for that")
+        if self._places_by_text and repr(item) in self._places_by_text:
+            return self.weights[self._places_by_text[repr(item)]]
         return self.weights[self._places[item]]
 
     def enumerate(self, pattern: ChartItem = WILDCARD) -> list[tuple[ChartItem, Tensor]]:

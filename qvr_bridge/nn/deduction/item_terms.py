@@ -12,23 +12,39 @@ its arguments, in which `("atom", "S")` is the constant S. A *signature* says wh
 >>> term = item_term(("span", 0, 2, ("atom", "S")), spans)
 >>> term, item_sort(term, spans)
 (span(0, 2, S), 'Item')
+
+A *data* sort, as Pos is, holds words. An atom there is a word, even if an operation has its name:
+
+>>> item_term(("span", ("atom", "S"), 2, ("atom", "S")), spans)
+span("S", 2, S)
 """
 
 from __future__ import annotations
 
+from itertools import zip_longest
 from typing import Any
 
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.terms import Term, make_term
 
 
-def item_term(item: object, signature: Signature) -> Any:
-    """An item as a term. An atom is a constant if the signature has it, and otherwise a word."""
+def item_term(item: object, signature: Signature, sort: str | None = None) -> Any:
+    """An item as a term. `sort` is the one that its place calls for, if that is known.
+
+    An item that does not fit the signature gives an ill-formed term, which the encoder refuses.
+    """
     match item:
         case tuple(["atom", name]):
-            return make_term(name) if name in signature.operations else name
+            takes_a_word = sort is not None and signature.sorts[sort].kind == "data"
+            return make_term(name) if name in signature.operations and not takes_a_word else name
         case tuple([functor, *arguments]):
-            return make_term(functor, *(item_term(argument, signature) for argument in arguments))
+            operation = signature.operations.get(functor)
+            sorts = operation.arguments[: len(arguments)] if operation else ()
+            subterms = [
+                item_term(argument, signature, argument_sort)
+                for argument, argument_sort in zip_longest(arguments, sorts)
+            ]
+            return make_term(functor, *subterms)
     return item
 
 

@@ -32,7 +32,7 @@ from qvr_bridge.nn.training.old_networks import (
     restore_old_networks,
 )
 from qvr_bridge.resolver import resolve
-from qvr_bridge.terms import Word
+from qvr_bridge.terms import Word, plain_word
 
 _OPTIMIZER = "optimizer/"  # starts the names of the optimizer's tensors, among the model's
 
@@ -166,7 +166,8 @@ def load_checkpoint(
 
 
 def _as_json(words: Iterable[Word]) -> list[Any]:
-    return [{"bytes": word.hex()} if isinstance(word, bytes) else word for word in words]
+    plain = map(plain_word, words)  # JSON takes Python's numbers, and not NumPy's or torch's
+    return [{"bytes": word.hex()} if isinstance(word, bytes) else word for word in plain]
 
 
 def _as_words(values: Iterable[Any]) -> list[Word]:

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 from torch.nn import functional
@@ -113,6 +114,45 @@ def test_a_tree_decoder_finds_leaves_and_labels_in_any_order(label, vocabularies
         constructors {{ Node : {label}, Tree, Tree -> Tree, Leaf : L -> Tree }}
     }}""").signatures["S"]
     assert tree_decoder(signature, 4, [1, 2], ["+"]).vocabularies == vocabularies
+
+
+@pytest.mark.parametrize(
+    ("leaf", "given", "vocabularies"),
+    [
+        ("", {"label_vocab": ["+"]}, {"B": ("+",)}),
+        ("", {"leaf_vocab": [1], "label_vocab": ["+"]}, {"B": ("+",)}),
+        ("", {"leaf_vocab": ["+"]}, {"B": ("+",)}),
+        ("L, L", {"leaf_vocab": [1], "label_vocab": ["+"]}, {"B": ("+",), "L": (1,)}),
+    ],
+)
+def test_a_tree_decoder_finds_the_labels_whatever_the_leaves_hold(leaf, given, vocabularies):
+    signature = loads(f"""signature S {{
+        sorts {{ Tree : object, B : data, L : data }}
+        constructors {{ Node : B, Tree, Tree -> Tree, Leaf : {leaf} -> Tree }}
+    }}""").signatures["S"]
+    assert tree_decoder(signature, 4, **given).vocabularies == vocabularies
+
+
+@pytest.mark.parametrize(
+    "words", [np.arange(2), np.array([0.5, 1.5], np.float32), torch.arange(2)], ids=str
+)
+def test_a_vocabulary_from_an_array_is_saved(words, tmp_path):
+    source = """
+        signature S { sorts { T : object dim 4, W : data dim 4 } constructors { Leaf : W -> T } }
+        decoder D over S { }
+    """
+    model = loads(source, vocabularies={"W": words})
+    save_checkpoint(model, tmp_path)
+    saved, term = load_checkpoint(tmp_path), T(f"Leaf({words[1].item()})")
+    assert saved.vocabularies == {"W": words.tolist()}
+    code = torch.ones(4)
+    close(saved.decoders["D"].log_prob(term, code), model.decoders["D"].log_prob(term, code))
+
+
+def test_no_term_is_within_zero_nodes():
+    decoder, code = ar_decoder(dim=4, vocab=["a"], depth=2), torch.zeros(4)
+    assert decoder.greedy(code, max_nodes=0) is None
+    assert decoder.beam(code, 2, max_nodes=0) == []
 
 
 def test_users_add_factories(monkeypatch):

@@ -176,6 +176,38 @@ def test_chart_losses_see_goal_weights_and_embeddings():
     close(step.parts["own"], code.sum() - math.log(2))
 
 
+def test_an_iterator_is_read_like_a_list():
+    assert brackets("Counting")(map(str.lower, "XXXX")).goal_weight() == 5
+    copy = deduction("semiring=Counting, start=m", " rule copy : n(A) |- m(A)")
+    assert copy(zip([("n", 1), ("n", 2)], [2, 5], strict=True)).goal_weight() == 7
+
+
+def test_items_whose_numbers_are_equal_but_of_other_types_keep_their_own_weights():
+    copy = deduction("semiring=Counting, start=m", " rule copy : n(A) |- m(A)")
+    chart = copy([(("n", 1), 2), (("n", 1.0), 3), (("n", True), 5)])
+    assert [chart.weight(("m", leaf)) for leaf in (1, 1.0, True)] == [2, 3, 5]
+    assert chart.try_weight(("m", 1.0)) == 3
+    assert sorted(weight for _, weight in chart.enumerate(("m", "_"))) == [2, 3, 5]
+
+
+def test_an_atom_is_a_word_where_the_signature_takes_one():
+    model = loads("""
+        signature Tags {
+            sorts { Item : object dim 4, Cat : object dim 4, Word : data dim 4 }
+            constructors { tag : Word, Cat -> Item, S : -> Cat }
+        }
+        encoder E over Tags { }
+        deduction G : A -> B { encoder E atoms { S, tag } rule r : n(A) |- tag(A, S) }
+    """)
+    for word in ("S", "tag", "cat"):
+        chart = model.deductions["G"]([(("n", ("atom", word)), 0.0)])
+        code = chart.embedding(("tag", ("atom", word), S))
+        close(code, model.encoders["E"](T(f'tag("{word}", S)')))
+    for item in (("tag", S), ("tag", S, S, S), ("other", S)):
+        with pytest.raises(KanlogError):
+            chart.embedding(item)
+
+
 def test_a_signature_does_not_keep_slashed_categories_out_of_a_chart():
     grammar = loads("""
         signature Atoms { sorts { Item : object } constructors { S : -> Item, N : -> Item } }
