@@ -1,4 +1,4 @@
-"""Tables whose cells are separated by tabs, commas, semicolons or bars, or that have one column.
+"""Tables whose cells are separated by tabs, `,`, `;`, `|` or `|||`, or that have one column.
 
 Nothing declares such a file's layout, so its first lines decide the separator, the number of
 columns, and whether a title or a header stands above the data. The file then comes in blocks of
@@ -18,7 +18,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import repeat
 
 from logic.corpus.layouts.header import find_header, line_below_title
@@ -41,6 +41,10 @@ class SeparatedValues(Layout):
 
     With `ragged`, a row below a header may leave out the empty cells at its end. With `whole`,
     each line is one cell. If `header_names` are given, a header must have one of them.
+
+    Where the first lines all end in a separator, their empty last columns are *spare*. They do not
+    count towards `width`, except to reach `least_width`. A row that fills one is a fault, but see
+    `allowing_spare_cells`.
     """
 
     def __init__(
@@ -51,16 +55,18 @@ class SeparatedValues(Layout):
         *,
         ragged: bool = False,
         whole: bool = False,
+        least_width: int = 0,
     ) -> None:
         self._name = name
-        self._top_line = head.start
+        self._head = head
+        self._allows_spare_cells = False
 
         guessed = ONE_COLUMN if whole else guess_splitter(head)
         rows = guessed.rows(head)
-        width = guessed.width
-        if ragged and (wider_header := find_header(rows, width, header_names)):
-            width = max(width, len(wider_header.cells))
-        self.width = min(width, _columns_in_use(rows))
+        self._width_with_spare = guessed.width
+        if ragged and (wider_header := find_header(rows, guessed.width, header_names)):
+            self._width_with_spare = max(guessed.width, len(wider_header.cells))
+        self.width = min(self._width_with_spare, max(least_width, _columns_in_use(rows)))
         self.separator = guessed.separator
         self._splitter = CellSplitter(self.separator, self.width)
 
@@ -81,6 +87,18 @@ class SeparatedValues(Layout):
             self.description = f"cells separated by {self._separator_name}"
         self.sample = self._checked([row for row in rows if row.line >= self._first_data_line])
 
+    def allowing_spare_cells(self, named: Collection[str]) -> SeparatedValues:
+        """The layout in which later rows may fill the spare columns, as with a remark.
+
+        Those cells are left unread, unless the user has `named` their column by its number from 1.
+        """
+        if self.width == self._width_with_spare:
+            return self
+        numbers = [number for number in range(self._width_with_spare + 1) if str(number) in named]
+        layout = SeparatedValues(self._name, self._head, least_width=max(numbers, default=0))
+        layout._allows_spare_cells = True
+        return layout
+
     def batches(self, blocks: Iterable[Block]) -> Iterator[TableRows]:
         unfinished = Block(0, [])  # a row whose quoted cell goes on in the next block
         for start, lines in blocks:
@@ -97,7 +115,10 @@ class SeparatedValues(Layout):
         yield self._checked(self._splitter.rows(unfinished))
 
     def edited(self, text: str, edit: Edit) -> str:
-        """A row's text with new cells, by column. It is quoted if it was, or now has to be."""
+        """A row's text with new cells, by column. Its spare cells may be false now, so are emptied.
+
+        Many files quote nothing, so a row that had no quotes gets none unless it would be misread.
+        """
         lines, separator = re.split("\r\n?|\n", text), self.separator
         cells = lines[0].split(separator)
         was_quoted = False
@@ -107,13 +128,21 @@ class SeparatedValues(Layout):
                 cells, was_quoted = unquoted, True
         for column, new in edit.items():
             cells[column] = cells[column].replace(cells[column].strip(), new, 1)  # spaces stay
-        needs_quotes = any(separator in cell or "\r" in cell or "\n" in cell for cell in cells)
-        if not was_quoted and not needs_quotes:
+        cells[self.width :] = [""] * (len(cells) - self.width)
+        if not was_quoted and not self._needs_quotes(cells):
             return separator.join(cells) + line_end(text)
-        if separator == BARS:
+        if separator == BARS:  # `|||`: `csv` quotes only at a separator of one character
             raise CorpusError(f"this layout has no room for a line break or {BARS} inside a cell")
         csv.writer(out := io.StringIO(), delimiter=separator).writerow(cells)
         return out.getvalue().removesuffix("\r\n") + line_end(text)
+
+    def _needs_quotes(self, cells: list[str]) -> bool:
+        """Whether these cells, if they were only joined, would be read back as others."""
+        line = self.separator.join(cells)
+        if "\r" in line or "\n" in line:
+            return True
+        read_back = [row.cells for row in self._splitter.rows(Block(1, [line]))]
+        return read_back != [[cell.strip() for cell in cells]]
 
     def _regular_rows(self, block: Block) -> TableRows | None:
         """A block with no quotes, blank rows or faults, cut in one go, or else None.
@@ -125,7 +154,7 @@ class SeparatedValues(Layout):
         if separators_per_line != {width - 1}:
             return None
         text = separator.join(block.lines)
-        if '"' in text or separator == BARS:
+        if '"' in text or separator == BARS:  # joined, `a|` and `|||` could be cut elsewhere
             return None
         cells = list(map(str.strip, text.split(separator)))  # row after row
         columns = [cells[index::width] for index in range(width)]
@@ -141,7 +170,9 @@ class SeparatedValues(Layout):
         good_rows = []
         faults: list[KanlogError] = []
         for line, cells in rows:
-            if len(cells) < self._fewest_cells or any(cells[width:]):
+            surplus_is_spare = self._allows_spare_cells and len(cells) == self._width_with_spare
+            is_too_wide = any(cells[width:]) and not surplus_is_spare
+            if len(cells) < self._fewest_cells or is_too_wide:
                 faults.append(self._wrong_width(line, len(cells)))
                 continue
             cells = cells[:width] + [""] * (width - len(cells))
@@ -151,11 +182,11 @@ class SeparatedValues(Layout):
 
     def _wrong_width(self, line: int, width: int) -> CorpusError:
         cause = f"expected {self.width} columns separated by {self._separator_name}, found {width}"
-        hint = _TITLE_HINT if line == self._top_line and not self.header else None
+        hint = _TITLE_HINT if line == self._head.start and not self.header else None
         return CorpusError(cause, file=self._name, line=line, hint=hint)
 
 
 def _columns_in_use(rows: list[TableRow]) -> int:
-    """The width without the empty last columns that come of ending each row with a separator."""
+    """The number of columns up to the last in which any of these rows has text."""
     filled = (index for row in rows for index, cell in enumerate(row.cells) if cell)
     return max(filled, default=0) + 1

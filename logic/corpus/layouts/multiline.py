@@ -33,8 +33,10 @@ def _note_pattern(conllu_key: str, penman_key: str) -> re.Pattern[str]:
     """A pattern for a note in either style. The one group that matches is the note's text."""
     space = r"[^\S\n]"
     conllu = rf"{space}*{conllu_key}{space}*={space}*(.*)"  # `text = …`, to the line's end
-    penman = rf".*?::{penman_key}{space}(.*?)(?:\s::[a-z]|$)"  # `::snt …`, to the next key
-    return re.compile(f"^#(?:{conllu}|{penman})", re.MULTILINE)
+    key = "::[a-z]"
+    # `::snt …`, to the next key. If that follows at once, there is no note.
+    penman = rf".*?::{penman_key}{space}(?!{space}*{key})(.*?)(?:\s{key}|$)"
+    return re.compile(rf"^[ \t]*#(?:{conllu}|{penman})", re.MULTILINE)
 
 
 SENTENCE_NOTE = _note_pattern("text", "snt")

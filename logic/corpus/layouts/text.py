@@ -115,7 +115,7 @@ class TextFile:
         #: How many lines have been read so far.
         self.lines = 0
         self.sha256 = ""
-        #: The text just as it was written, if asked to keep it.
+        #: The text just as it was written, less any byte-order marks, if asked to keep it.
         self.kept: list[str] = []
         #: Whether it is a JSON array of objects.
         self.is_array = False
@@ -191,12 +191,12 @@ class TextFile:
 
     def _block(self, text: str, *, is_limited: bool = True) -> Block:
         """Cut the next text into lines, and count them. `is_limited` refuses a very long line."""
+        if "\ufeff" in text:  # files that were joined keep their byte-order marks
+            text = re.sub(r"(?<![^\r\n])\ufeff", "", text)  # at the start of a line
         if self._keep:
             self.kept.append(text)
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
-        if "\ufeff" in text:  # files that were joined keep their byte-order marks
-            text = re.sub("(?m)^\ufeff", "", text)
         try:
             lines = normal(text).split("\n")
         except CorpusError as error:

@@ -55,6 +55,22 @@ def test_a_sentence_without_a_graph_is_a_bad_row(save):
     assert (examples[0].sentence, skipped) == ("The lynx refuses to yawn std :: x", [1])
 
 
+def test_notes_may_be_indented(save):
+    corpus = read_corpus(save("  # ::snt I go\n\t# ::type easy\n  (g / go :ARG0 (i / i))\n" * 2))
+    assert [(e.sentence, e.type) for e in corpus.examples] == [("I go", "easy")] * 2
+    new = NewRow(4, "I run", "(r / run :ARG0 (i / i))")
+    assert corpus.rows_text([new]) == f"# ::snt I run\n# ::type easy\n{new.form}\n"
+
+
+@pytest.mark.parametrize(
+    ("comment", "sentence"),
+    [("::snt ::id 3", ""), ("::snt   ::id 3", ""), ("::type ::snt I go", "I go")],
+)
+def test_an_empty_note_does_not_take_the_next_key(save, comment, sentence):
+    (example,), _ = read(save, f"# {comment}\n(g / go :ARG0 (i / i))\n")
+    assert (example.sentence, example.type) == (sentence, "")
+
+
 def test_a_sentence_cut_by_a_blank_line_leaves_no_remains(save):
     examples, skipped = read(save, CONLLU.replace("3\tlynxes", "\n3\tlynxes"))
     assert (len(examples), len(skipped)) == (1, 1)

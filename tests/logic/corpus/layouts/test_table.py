@@ -8,7 +8,7 @@ import unicodedata
 
 import pytest
 
-from logic.corpus import ReadOptions, read_corpus, read_lexicon, read_table
+from logic.corpus import NewRow, ReadOptions, read_corpus, read_lexicon, read_table
 from logic.corpus.layouts import text
 from logic.corpus.limits import MAX_LINE
 from logic.errors import CorpusError, LimitError
@@ -111,6 +111,40 @@ def test_a_quotation_mark_in_a_sentence_swallows_no_row(save):
     rows = table("cogs")
     rows[0][0], rows[2][0] = '" Fetch it', 'Who tickled it ? "'
     assert [each[0] for each in contents(save(tsv(rows)))] == [row[0] for row in rows]
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", "|||"])
+@pytest.mark.parametrize("sentence", ['"Go on"', '"Go" on', '" Go on', 'Go "on"'])
+def test_a_new_cell_keeps_its_quotation_marks(save, separator, sentence):
+    corpus = read_corpus(save(f"Go home{separator}go(home)\n"))
+    assert contents(save(corpus.rows_text([NewRow(1, sentence)])))[0][0] == sentence
+
+
+@pytest.mark.parametrize("header", ["", "sentence\tform\t\n"])
+@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+def test_a_last_column_may_be_empty_in_the_first_rows(save, header, separator):
+    early = "".join(f"Go to {number}\tgo(p{number})\t\n" for number in range(70))
+    content = f"{header}{early}Go on\tgo(on)\thard\n".replace("\t", separator)
+    path = save(content)
+    assert contents(path)[-1][:2] == ("Go on", "")
+    assert contents(path, type_column="3")[-1][:2] == ("Go on", "hard")
+
+    corpus = read_corpus(path)
+    last = corpus.examples[-1].line
+    assert corpus.rows_text([last]).endswith(f"go(on){separator}hard\n")
+    assert corpus.rows_text([NewRow(last, form="go(up)")]).endswith(f"go(up){separator}\n")
+    with pytest.raises(CorpusError, match="found 4"):
+        read_corpus(save(content.replace("hard", f"hard{separator}")))
+
+
+@pytest.mark.parametrize(
+    "record",
+    ['{"sentence": "Go", "form": "(g / go :ARG0 i)"}\n', "# ::snt Go\n(g / go :ARG0 i)\n"],
+)
+def test_rows_of_joined_files_can_be_edited(save, record):
+    corpus = read_corpus(save(f"\ufeff{record}" * 2))
+    new = NewRow(corpus.examples[1].line, "Run", "(r / run :ARG0 i)")
+    assert contents(save(corpus.rows_text([new]))) == [("Run", "", [("", "run"), ("ARG0", "i")])]
 
 
 @pytest.mark.parametrize("size", [1, 7, 50, 200])
