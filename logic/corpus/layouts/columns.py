@@ -95,7 +95,8 @@ def choose_columns(
         other_of_pair = 1 - form
         output = other_of_pair if is_pair else _output_column(table, texts)
 
-    # Under a header, a column with another name is the types' only if nothing else is left over.
+    # Under a header, a column with another name is the types' only if nothing else is left over:
+    # beside the forms, there are just that column and the sentences.
     may_guess_type = not table.header or len(others) <= 2
     is_type_settled = type_ is not None or is_pair or options.has_no_types
     if is_type_settled or not may_guess_type:
@@ -112,8 +113,8 @@ def form_columns(table: TableReader, options: ReadOptions) -> list[int]:
     if not (notation := options.format):
         return list(recognised)
     named = without_dialect(notation)
-    if alike := [index for index, seen in table.notations.items() if seen == named]:
-        return [index for index in alike if index in recognised] or alike
+    if in_notation := [index for index, look in table.notations.items() if look == named]:
+        return [index for index in in_notation if index in recognised] or in_notation
     # No column looks like the notation, which may be a user's own: see which ones it can parse.
     parsed = [
         index
@@ -129,7 +130,7 @@ def with_forms_in_sample(table: TableReader, options: ReadOptions) -> TableReade
 
 
 def are_few(types: Collection[str]) -> bool:
-    """Whether the values in a whole column are few enough to be types."""
+    """Whether a column that was guessed to hold types, once read whole, has few enough values."""
     distinct = set(types) - {""}
     return len(distinct) <= _MOST_TYPES and (2 * len(distinct) <= len(types) or _are_labels(types))
 
@@ -145,7 +146,7 @@ def _recognised(table: TableReader) -> dict[int, str]:
     candidates = programs or table.notations
     # A sentence or a type may end in brackets, as a form does.
     named_otherwise = table.find(SURE_SENTENCE_NAMES), table.find(TYPE_NAMES)
-    likely = {index: name for index, name in candidates.items() if index not in named_otherwise}
+    likely = {index: candidates[index] for index in candidates if index not in named_otherwise}
     return likely or candidates
 
 

@@ -1,7 +1,8 @@
 """Tables that are not text files: data frames and lists in memory, and Parquet.
 
 The rest of the reader takes lines of text, so both classes here pose as a `TextFile` whose
-`blocks` have one JSON object for each row. A row's line is then its number from 1.
+`blocks` have one JSON object for each row. A row's line is then its number from 1. They inherit
+`_record_blocks`, which makes such blocks of dicts, and `_text_blocks`, which cuts up plain text.
 
 A frame is known by its methods, so that none of their libraries is imported.
 

@@ -13,10 +13,12 @@ from itertools import takewhile
 
 from logic.corpus.layouts.rows import TableRow
 
+#: Names that always mean a column of sentences. The last is the path in SMCalFlow's JSON.
 SURE_SENTENCE_NAMES = ("sentence", "question", "utterance", "user_utterance.original_text")
 #: These further names may also mean something else: `source` may say where a sentence came from.
 SENTENCE_NAMES = (*SURE_SENTENCE_NAMES, "input", "source", "src", "text", "query")
 OUTPUT_NAMES = ("output", "target", "actions", "answer", "answers", "denotation")
+#: A row's type is the benchmark's name for what the row tests.
 TYPE_NAMES = ("type", "gen_type", "generalization_type", "category", "distribution", "domain")
 FORM_NAMES = ("form", "logical_form", "lf", "program", "parse", "tree", "output", "target")
 _KNOWN_NAMES = {*SENTENCE_NAMES, *TYPE_NAMES, *FORM_NAMES, "prediction", "correct", "word", "id"}
@@ -116,12 +118,12 @@ def _are_numbered(cells: list[str]) -> bool:
 def _names_columns(cells: list[str], below: list[TableRow]) -> bool:
     """Whether a row names its columns. In doubt it is data, so that a fault in it is reported."""
     names = [cell for cell in cells if cell]
-    known = sum(heading(name) in _KNOWN_NAMES for name in names)
+    known_names = sum(heading(name) in _KNOWN_NAMES for name in names)
     if len(cells) == 1 and cells[0].endswith(")") and not cells[0][0].isupper():
         return False  # a form, such as tree (a)
     if len(set(map(str.casefold, names))) < len(names):
         return False  # a word beside itself as its form, such as Paula, Paula
-    if known >= min(2, len(cells)) or _has_remark_over_forms(cells, below):
+    if known_names >= min(2, len(cells)) or _has_remark_over_forms(cells, below):
         return True
     if _are_numbered(cells):
         return bool(below) and not any(all(map(str.isdecimal, row.cells)) for row in below)

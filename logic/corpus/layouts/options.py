@@ -31,7 +31,7 @@ class ReadOptions:
 
     @property
     def has_no_types(self) -> bool:
-        return str(self.type_column).lower() == "none" and self.type_column is not None
+        return self.type_column is not None and str(self.type_column).lower() == "none"
 
     @property
     def columns(self) -> list[str]:

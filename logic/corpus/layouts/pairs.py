@@ -36,6 +36,7 @@ class ParallelFiles(TextFile):
         super().__init__(path, keep=keep)
         self.sides = [TextFile(side_path, keep=keep) for side_path in pair_of(self.path)]
         self.description = f"parallel files {' and '.join(side.name for side in self.sides)}"
+        #: The keys of a row's JSON, which are the sides' extensions, such as "src" and "tgt".
         self._keys = [_SIDE_PATH.sub(r"\g<extension>", side.path) for side in self.sides]
 
     def blocks(self) -> Iterator[Block]:
@@ -54,6 +55,7 @@ class ParallelFiles(TextFile):
         if len(self.paths(path)) == 1:
             return super().contents(path, header, rows)
         sources = {row.file for row in rows if isinstance(row.file, ParallelFiles)}
+        # For each pair that rows come from, the lines of its two files as they were written.
         old_sides: dict[TextFile, list[list[str]]] = {
             source: [side.written() for side in source.sides] for source in sources
         }

@@ -150,6 +150,7 @@ def _table_and_columns(
     """The table, laid out anew if its first layout hides the forms, and the columns to read."""
     if isinstance(file, ParallelFiles):
         table = with_forms_in_sample(table, options)
+        # Its two files, or sides, are its columns. If both hold forms, the one named is read.
         side_named = [side.path for side in file.sides].index(file.path)
         return table, choose_columns(table, options, is_pair=True, preferred=side_named)
     if isinstance(table.layout, JsonLines):
@@ -173,10 +174,10 @@ def has_whole_forms(head: Block, table: TableReader, options: ReadOptions) -> bo
     notation = options.format or recognise(lines)
     if not notation or len(options.columns) > 1 or options.column not in (None, "1"):
         return False
-    # A notation that would swallow a column of sentences too cannot tell.
-    with_sentences = [f"Some words{separator}{line}" for line in lines]
     if share_well_formed(notation, lines) <= 0.5:
         return False
+    # That the lines parse shows nothing if they would parse with a column of sentences too.
+    with_sentences = [f"Some words{separator}{line}" for line in lines]
     return share_well_formed(notation, with_sentences) <= 0.5
 
 

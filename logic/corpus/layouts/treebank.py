@@ -27,6 +27,7 @@ _TOKEN_LINE = re.compile(r"\d[\d.-]*(\t[^\t]*){5}\t(\d+|_)(\t[^\t]+){3}\s*$")
 _DECLARATION = re.compile(r"^# ?global\.columns ?=(.*)\n?", re.MULTILINE)
 #: The start of a token's line whose ID is 2 or more.
 _LATER_TOKEN = re.compile(r"(?:[2-9]|[1-9]\d+)(?:[.-]\d+)?\t")
+#: A whole cell in a spreadsheet's quotation marks, inside which `""` stands for `"`.
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t\n]|"")++)"(?![^\t\n])')
 #: Lines with text and the blank lines below them, or blank lines alone.
 _PARAGRAPH = re.compile(r"\n+|(?:.+\n)+\n*")
@@ -79,7 +80,7 @@ class ConlluSentences(Paragraphs):
                 line += paragraph.count("\n")
                 if len(latest) > MAX_LINE and len(latest.rstrip()) > MAX_LINE:
                     raise too_long("record", file=self._name, line=latest_line)
-            if latest.endswith("\n" * _MOST_BLANK_LINES):
+            if latest.endswith("\n" * _MOST_BLANK_LINES):  # too many to cut again with each block
                 yield RecordText(latest_line, latest.rstrip())
                 latest, latest_line = "", 0
         yield RecordText(latest_line, latest.rstrip())
@@ -98,7 +99,7 @@ class ConlluSentences(Paragraphs):
         if "global.columns" in record and (declared := _DECLARATION.search(record)):
             if declared[1].split() != self.columns:
                 raise CorpusError("global.columns differs from that at the top of the file")
-            record = _DECLARATION.sub("#\n", record)
+            record = _DECLARATION.sub("#\n", record)  # an empty comment keeps the lines' numbers
         if self.columns == _USUAL_COLUMNS:
             return record
         return "\n".join(map(self._in_usual_order, record.split("\n")))

@@ -40,7 +40,7 @@ class Notation(NamedTuple):
     look: str = ""
     #: Notations that many of its forms look like, since few forms show what is special to it.
     mistaken_for: tuple[str, ...] = ()
-    #: The notation that gives a tree the same addresses.
+    #: Notations or dialects that give a tree the same addresses all go by one name, which is this.
     addresses_of: str = ""
     #: What a form is taken for when a model's output is compared with the expected one, its gold.
     compared_as: Literal["tree", "set", "graph", "constituents", "slots", "dependencies"] = "tree"
@@ -69,7 +69,10 @@ _NOTATIONS = {
     # (n / nap-01 :ARG0 (c / cat))
     "penman": Notation(
         "penman",
-        r"\(\s*[^\s()/]+\s+/|\(\s*[a-z]\w*/\s*[^\s()]+\s*(:|\)$)",
+        _any_of(
+            r"\(\s*[^\s()/]+\s+/",
+            r"\(\s*[a-z]\w*/\s*[^\s()]+\s*(:|\)$)",  # with no space before the slash: (n/nap-01 :
+        ),
         compared_as="graph",
     ),
     # (Yield :output (CurrentUser))
@@ -151,13 +154,17 @@ _NOTATIONS = {
     # answer(A, (state(A), major(A)))
     "prolog": Notation(
         "prolog.lark",
-        r"_?answer\s*\(\s*[A-Z]\d*\s*,|\w+\s*\([^'\"]*,\s*(\(|\\\+)",
+        _any_of(
+            r"_?answer\s*\(\s*[A-Z]\d*\s*,",
+            r"\w+\s*\([^'\"]*,\s*(\(|\\\+)",  # an argument that is a bracket or a negation
+        ),
         mistaken_for=("functional",),
         is_program=True,
     ),
     # size(state(ohio))
     "functional": Notation(
         "functional",
+        # No URL, and either a whole call or the start of two nested ones.
         r"(?!\w+://)([^()]+\(.*\)$|[^\s()]+\s?\([^()]*\()",
         is_program=True,
         is_writable=True,
@@ -276,7 +283,8 @@ def share_well_formed(notation: str, texts: Sequence[str]) -> float:
 
 def recognise(forms: Sequence[str]) -> str | None:
     """The notation that these texts are in, whatever their order, if most are forms at all."""
-    # A bare word or a primitive may be in several notations, so it has no vote unless alone.
+    # A bare word has no vote. All three notations of COGS have entries for one word, such as
+    # `LAMBDA a . shark ( a )`, so these vote only if there is nothing else.
     telling = [form for form in forms if "(" in form or "{" in form or len(form.split()) > 1]
     telling = [form for form in telling if not form.startswith("LAMBDA")] or telling
     votes = Counter(map(_look, telling))  # None is the vote of a text that looks like no form

@@ -63,10 +63,11 @@ class Plan:
     shape: Shape
     #: Picks the word of each position.
     pick_words: _Pick
-    #: Picks, for each conjunct, the word that its first argument was first given.
+    #: Picks, for each conjunct, the word of the earliest conjunct with the same first argument. In
+    #: a sound form that is its own word too, as both conjuncts of `x _ 1` above say *eat*.
     pick_heads: _Pick
     #: For each position: its category, its mark (such as the `*` of a definite noun), and its node,
-    #: which is a variable such as x_3, or a number for a constant.
+    #: which is a variable such as x_3, or for a constant the index of its predicate's piece.
     categories: tuple[str, ...]
     marks: tuple[str, ...]
     nodes: list[str]

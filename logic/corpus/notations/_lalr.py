@@ -84,9 +84,9 @@ class Parser:
                     raise self._unexpected(states, form, offset)
                 terminal = token.lastgroup
                 text = token[terminal]
-                if terminal in keywords:
+                if terminal in keywords:  # such as NAME, whose text "let" is the terminal LET
                     terminal = keywords[terminal][text]
-                elif not text:
+                elif not text:  # only the end of the form is empty
                     terminal = END
             action = actions[state].get(terminal)
             if type(action) is int:  # shift the token

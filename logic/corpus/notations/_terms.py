@@ -35,7 +35,7 @@ def json_string(literal: str) -> str:
     if "\\" not in literal:
         return literal[1:-1]
     try:
-        return normal(json.loads(literal, strict=False))
+        return normal(json.loads(literal, strict=False))  # in Unicode's composed form, as files are
     except (ValueError, CorpusError):
         cause = f'expected an escape such as \\" or \\n at each backslash in {quote(literal)}'
         raise CorpusError(cause) from None

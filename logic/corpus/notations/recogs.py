@@ -59,7 +59,11 @@ class _EdgeConjunct(NamedTuple):
 
 
 def parse(form: str) -> Parsed:
-    """A form's shape, and each position's word, category and mark. It has no attributes."""
+    """A form's shape, and each position's word, category and mark. It has no attributes.
+
+    Like every notation's parser, this is given a form with no spaces around it.
+    """
+    # A `;` is put in front, so that every conjunct has a separator before it.
     *conjuncts, after_last = f";{form}".split(")")
     if after_last or form.startswith("LAMBDA"):
         return parse_primitive(form)  # a bare word or a LAMBDA term, which has no tree

@@ -24,7 +24,7 @@ TOKEN = re.compile(r"""[()]|"(?:[^"\\]|\\.)*+"|'(?:[^'\\()]|\\.)*+'(?![^\s)])|[^
 def parse(form: str) -> Parsed:
     """A form's shape, and each node's word, category and mark in preorder. It has no attributes."""
     tokens = TOKEN.findall(form)
-    is_atom = len(tokens) == 1 and form not in "()"
+    is_atom = len(tokens) == 1 and form not in ("(", ")")
     # Terms to visit, each with its parent's number. `nest` turns brackets into Python lists.
     stack: list[tuple[int, str | Nested]] = [(-1, form if is_atom else nest(tokens))]
     parents: list[int] = []

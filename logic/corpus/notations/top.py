@@ -22,12 +22,15 @@ from logic.errors import CorpusError
 
 
 def parse(form: str) -> Parsed:
+    """A form's shape, and each node's word, category, mark and attributes, in preorder."""
     tokens = form.replace("[", " [ ").replace("]", " ] ").split()
     return _intent(nest(tokens, "[", "]", 2 * MAX_DEPTH)).flattened()  # two brackets to a level
 
 
 def tight(text: str) -> str:
     """Text without the spaces that a tokenizer puts around punctuation and before n't.
+
+    `parse` keeps a form's spaces. Grading compares two forms' words and marks after this step.
 
     >>> tight("do n't wake me at 6 : 30 !")
     "don't wake me at 6:30!"
@@ -41,8 +44,11 @@ def tight(text: str) -> str:
 
 
 def _is_punctuation(character: str) -> bool:
-    """A vowel sign, such as Devanagari's, is neither a letter nor punctuation."""
-    return unicodedata.category(character)[0] in "PS" and character != "_"
+    """Whether Unicode calls a character punctuation (P) or a symbol (S), the underscore aside.
+
+    `not isalnum()` would also take in vowel signs, such as Devanagari's, which are parts of words.
+    """
+    return unicodedata.category(character).startswith(("P", "S")) and character != "_"
 
 
 def _intent(bracket: Nested) -> Tree:
@@ -53,7 +59,7 @@ def _intent(bracket: Nested) -> Tree:
         label, text, intents = _parts(slot, "SL:")
         for intent in intents:
             children.append((label, _intent(intent)))
-        if intents:
+        if intents:  # the slot has no leaf, so its own tokens go into this intent's mark
             tokens += text
         else:
             children.append((label, Tree(" ".join(text) or label, category="value")))
