@@ -24,7 +24,7 @@ from typing import NamedTuple
 from logic.corpus.equality.graph import Graph, GraphNode, graph_of
 from logic.corpus.example import TOP, Example
 from logic.corpus.notations import properties
-from logic.corpus.notations.top import tight
+from logic.corpus.notations.top import untokenized
 from logic.corpus.tree import Tree
 
 #: What treebanks and parsers put above a sentence's tree. It says nothing.
@@ -130,10 +130,10 @@ def _slots(example: Example, with_text: bool) -> Graph:
     """A TOP form of intents and slots, without the spaces that a tokenizer puts at punctuation."""
     graph = graph_of(example)
     nodes = [
-        GraphNode(False, tight(node.word), tight(node.mark), node.attributes)
+        GraphNode(False, untokenized(node.word), untokenized(node.mark), node.attributes)
         for node in graph.nodes
     ]
     if with_text:  # only the text says where an intent's own tokens stand among its slots
         pieces = _TOP_BRACKET.split(example.form)
-        nodes[0] = nodes[0]._replace(text=tuple(tight(piece or "") for piece in pieces))
+        nodes[0] = nodes[0]._replace(text=tuple(untokenized(piece or "") for piece in pieces))
     return graph._replace(nodes=nodes)

@@ -27,12 +27,12 @@ def parse(form: str) -> Parsed:
     return _intent(nest(tokens, "[", "]", 2 * MAX_DEPTH)).flattened()  # two brackets to a level
 
 
-def tight(text: str) -> str:
+def untokenized(text: str) -> str:
     """Text without the spaces that a tokenizer puts around punctuation and before n't.
 
     `parse` keeps a form's spaces. Grading compares two forms' words and marks after this step.
 
-    >>> tight("do n't wake me at 6 : 30 !")
+    >>> untokenized("do n't wake me at 6 : 30 !")
     "don't wake me at 6:30!"
     """
     tokens = text.split()
