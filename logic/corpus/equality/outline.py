@@ -57,7 +57,7 @@ class FormOutline:
         return not self.arcs_from[node]
 
     def _contents(self) -> list[set[Hashable]]:
-        """A term goes with its place in its node, and an arc by the terms at its ends."""
+        """A term is held as (its index in its node, its text), an arc as (terms, label, terms)."""
         nodes = self.nodes
         contents: list[set[Hashable]] = [set(enumerate(node.terms)) for node in nodes]
         for arcs in reversed(self.arcs_from):  # children before their parents
@@ -95,9 +95,23 @@ def _with_clauses(outline: FormOutline) -> FormOutline:
     for number, arcs in enumerate(outline.arcs_from):
         has_two_leaves = len(arcs) == 2 and all(outline.is_leaf(arc.target) for arc in arcs)
         if has_two_leaves and number != _ROOT_NODE:  # the root is the whole query
-            left, right = (outline.nodes[arc.target].terms[0] for arc in arcs)
-            if arcs[0].label == arcs[1].label:  # as under `!=`: their order does not count
-                left, right = sorted((left, right))
-            nodes[number] = OutlineNode("clause", (left, *nodes[number].terms, right))
+            nodes[number] = _clause(outline, number)
             clauses.add(number)
     return FormOutline(nodes, [arc for arc in outline.arcs if arc.source not in clauses])
+
+
+def _clause(outline: FormOutline, number: int) -> OutlineNode:
+    """A word between its two leaves. Their labels and details join its own, so that none is lost.
+
+    The subject stands first. Other leaves go by their labels, such as 1 and 2, and if they share
+    one, as under `!=`, by their terms.
+    """
+    nodes = outline.nodes
+    left_arc, right_arc = sorted(
+        outline.arcs_from[number],
+        key=lambda arc: (arc.label != "subject", arc.label, nodes[arc.target].terms),
+    )
+    left, word, right = nodes[left_arc.target], nodes[number], nodes[right_arc.target]
+    details = (*word.details, f"{left_arc.label}:", *left.details)
+    details += (f"{right_arc.label}:", *right.details)
+    return OutlineNode("clause", (*left.terms, *word.terms, *right.terms), details)

@@ -117,6 +117,28 @@ def test_with_repeated_words_a_wrong_tree_has_marks_and_a_right_one_none():
             check_against_grading(tree(2).example(), tree(2).example(), notation)
 
 
+@pytest.mark.parametrize(
+    ("operands", "expected"),
+    [
+        ([("object", "M1"), ("subject", "M0")], []),
+        ([("object", "M1"), ("subject", "M5")], ["[M5] :p M1 | [M0] :p M1"]),
+        ([("object", "M0"), ("subject", "M1")], ["[M1] :p [M0] | [M0] :p [M1]"]),
+        (
+            [("1", "M0"), ("2", "M1")],
+            [
+                "M0 :p M1 [(relation 1: entity 2: entity)] | "
+                "M0 :p M1 [(relation subject: entity object: entity)]"
+            ],
+        ),
+    ],
+)
+def test_the_operands_of_a_clause_go_by_their_labels(operands, expected):
+    gold = parse_form("ASK { M0 :p M1 }", "sparql")
+    leaves = [(label, Tree(word, mark="entity")) for label, word in operands]
+    output = Tree("ask", [("where", Tree(":p", leaves, mark="relation"))], mark="ask").example()
+    assert [str(line) for line in check_against_grading(gold, output, "sparql")] == expected
+
+
 def query(triples):
     return parse_form(f"ASK {{ {' . '.join(map(' '.join, triples))} }}", "sparql")
 
