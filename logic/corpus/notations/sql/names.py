@@ -50,21 +50,26 @@ class Scope:
     sources_by_node: Mapping[int, Relation] = field(default_factory=dict)
     #: The subqueries that WITH names.
     common_tables: Mapping[str, Relation] = field(default_factory=dict)
+    #: How many there are, with those that a nearer one of the same name hides.
+    common_table_count: int = 0
     #: The results that this clause may call by their aliases.
     aliases: Mapping[str, exp.Expr] = field(default_factory=dict)
 
     def after_with_clause(self, query: exp.Query) -> Scope:
         """The scope at the start of a nested query: with its common tables, and no aliases."""
         common_tables = dict(self.common_tables)
-        for table in query.ctes:
-            word = f"with{len(common_tables) + 1}"
-            common_tables[table.alias.lower()] = Relation(word, result_numbers(table))
-        return replace(self, common_tables=common_tables, aliases={})
+        for number, table in enumerate(query.ctes, self.common_table_count + 1):
+            common_tables[table.alias.lower()] = Relation(f"with{number}", result_numbers(table))
+        count = self.common_table_count + len(query.ctes)
+        return replace(self, common_tables=common_tables, common_table_count=count, aliases={})
 
     def selecting_from(
         self, nodes: Sequence[exp.Expr], unused_variables: Iterator[int], *, has_order: bool
     ) -> Scope:
-        """The scope inside a nested query that has these sources."""
+        """The scope inside a nested query whose sources are these nodes.
+
+        `has_order` says that the order of the sources counts, as it does under `SELECT *`.
+        """
         sources = [self._source(node) for node in nodes]
         word_counts = Counter(source.word for source in sources)
         visible = dict(self.visible_sources)
@@ -78,7 +83,7 @@ class Scope:
             if has_order:
                 source = replace(source, place=place)
             visible[node.alias_or_name.lower()] = by_node[id(node)] = source
-        return Scope(visible, by_node, self.common_tables)
+        return Scope(visible, by_node, self.common_tables, self.common_table_count)
 
     def with_aliases_of(self, query: exp.Select, known_columns: frozenset[str]) -> Scope:
         """The scope of the clauses that may call the query's results by their aliases.

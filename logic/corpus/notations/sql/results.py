@@ -12,11 +12,12 @@ from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
 
-_MOST_DIGITS = 9  # of a result's number: `int` refuses thousands
+_MOST_DIGITS = 9  # that are read of a number, since `int` refuses one of thousands of digits
 
 
 def result_number(term: exp.Expr, results: Sequence[exp.Expr], *, by_alias: bool) -> int | None:
     """The result that a term names by its number or, if `by_alias`, by its alias."""
+    term = term.unnest()  # without its brackets
     if isinstance(term, exp.Literal) and term.is_int:
         number = int(term.name[:_MOST_DIGITS])
         # A star stands for an unknown number of results, so none can be counted past it.

@@ -31,6 +31,7 @@ _DIALECT_HINT = (
     "if the queries are not SQLite's, name their dialect with --dialect, such as mysql or postgres"
 )
 _CUT_SHORT = "incomplete input"  # SQLite's complaint about the start of a good query
+_TOO_DEEP = ("parser stack overflow", "Expression tree is too large", "Recursion limit")
 
 #: What a message may say was expected, each with the token that is tried for it.
 _NAME_OR_VALUE = {"a name": "x", "a value": "1"}
@@ -45,7 +46,7 @@ def sqlite_parses(query: str) -> bool:
 def sqlite_fault(query: str) -> CorpusError | LimitError:
     """The error for a query that SQLite does not parse."""
     complaint = _complaint(query) or ""
-    if "overflow" in complaint or "too large" in complaint or "Recursion" in complaint:
+    if complaint.startswith(_TOO_DEEP):
         return nested_too_deeply()
     if complaint.startswith(("unrecognized token: \"'", 'unrecognized token: ""')):
         return CorpusError("a quotation mark is not closed")

@@ -9,6 +9,7 @@ from itertools import permutations, product
 import pytest
 
 from logic.corpus import first_difference, parse_form, tree_key
+from logic.errors import CorpusError
 
 pytest.importorskip("sqlglot")
 
@@ -84,3 +85,29 @@ def test_joins_with_one_tree_give_the_same_rows_in_sqlite(results):
             rows_by_tree[tree_key(parse_form(query, "sql"))].add(tuple(rows))
     assert all(len(tables) == 1 for tables in rows_by_tree.values())
     assert results == "*" or len(rows_by_tree) < 120  # of 150 queries
+
+
+def test_a_common_table_that_hides_another_is_told_from_its_neighbour():
+    query = (
+        "WITH a AS (SELECT 1 AS x) SELECT x FROM "
+        "(WITH {} AS (SELECT 2 AS x), b AS (SELECT 3 AS x) SELECT x FROM {})"
+    )
+    assert not are_same(query.format("a", "a"), query.format("a", "b"))
+    assert are_same(query.format("a", "b"), query.format("c", "b"))
+
+
+def test_the_number_of_a_result_may_stand_in_brackets():
+    assert are_same("SELECT x, y FROM a ORDER BY (2)", "SELECT x, y FROM a ORDER BY y")
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("SELECT x FROM a WHERE site = 'stackoverflow", "not closed"),
+        ("SELECT x FROM a WHERE size = 'too large", "not closed"),
+        ("SELECT x y Recursion FROM a", "expected"),
+    ],
+)
+def test_no_word_of_a_malformed_query_makes_it_too_deep(query, cause):
+    with pytest.raises(CorpusError, match=cause):
+        parse_form(query, "sql")
