@@ -18,9 +18,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from logic.analysis.predict.cells import BLANK
+from logic.analysis.predict.column_names import Role, role_of
 from logic.analysis.predict.join import Unjoined, sentence_column
 from logic.analysis.predict.model_file import ModelFile
 from logic.corpus import Example
+from logic.corpus.layouts.header import plain_name
 from logic.corpus.layouts.rows import TableRow
 from logic.errors import CorpusError, did_you_mean
 
@@ -30,6 +32,8 @@ _ACCURACY = re.compile(
 )
 #: The name of a row for all types without one. Papers on COGS pool the lexical types so.
 _OTHERS = re.compile(r"(all)?(others?|rest|remaining|lex(ical)?)(types)?(acc(uracy)?)?")
+#: What may end a column's name without changing what it holds, as in `error_rate_(%)`.
+_UNIT = re.compile(r"(?<=[a-z])(_rates?)?(_?[(\[]?(in_)?(%|pct|percent(age)?)[)\]]?)?$")
 _MOST_STRAY_ROWS = 100  # that name no type, such as means and totals
 
 
@@ -52,12 +56,22 @@ class TypeTable(NamedTuple):
     def models(self) -> list[int]:
         """The columns of figures that are not named as counts, deviations and the like.
 
-        If all have such names, the last is taken.
+        If all have such names, those named as scores are taken, or else the last.
         """
         with_figures = [column for column in self.file.columns if self._figures(column)]
-        aside = [self.type_column, *self.file.named_as("id", "type", "bookkeeping")]
-        models = [column for column in with_figures if column not in aside]
-        return models or with_figures[-1:]
+        models = [
+            column
+            for column in with_figures
+            if column != self.type_column and self.role(column) not in ("id", "type", "bookkeeping")
+        ]
+        scores = [
+            column for column in with_figures if self._name(column).endswith(("score", "scores"))
+        ]
+        return models or scores or with_figures[-1:]
+
+    def role(self, column: int) -> Role | None:
+        """What a column's name says that it holds: "wrong" for error rates, for example."""
+        return role_of(self._name(column)) if self.file.header else None
 
     def rates(self, column: int) -> list[float | None]:
         """A share for each of `typed_rows`. A table is in percent if it says so, or passes 1."""
@@ -81,6 +95,10 @@ class TypeTable(NamedTuple):
                 hint="write a share from 0 to 1, or a percentage",
             )
         return _number(figure) / whole
+
+    def _name(self, column: int) -> str:
+        """A column's name in lower case and without its unit, or "" if it has none."""
+        return _UNIT.sub("", plain_name(self.file.header[column])) if self.file.header else ""
 
     def _figures(self, column: int) -> list[re.Match[str]]:
         cells = (row.cells[column] for row, _ in self.typed_rows)

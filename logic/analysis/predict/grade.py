@@ -205,7 +205,7 @@ def _marked(
 def _mark_accuracies(table: TypeTable, column: int, test: Corpus, grading: Grading) -> Marked:
     """Each example counts as right at its type's rate."""
     file = table.file
-    are_error_rates = (grading.one_means or file.roles[column]) == "wrong"
+    are_error_rates = (grading.one_means or table.role(column)) == "wrong"
     accuracy_of: dict[str, float] = {}  # all three by type
     row_line_of: dict[str, int] = {}
     pooled: dict[str, str] = {}

@@ -7,8 +7,8 @@ To join a row is to find that example. The first of these ways that fits the fil
     gold       a column holds the gold (the expected outputs), in another order than the test set
     row        the rows are taken in order, unless their own ids or types contradict it
 
-A type is the benchmark's name for what an example tests. A column is known by its index, and its
-role is what its name suggests that it holds.
+A form is a meaning in some notation, such as SQL. A type is the benchmark's name for what an
+example tests. A column is known by its index, and its role is what its name suggests it holds.
 """
 
 from __future__ import annotations
@@ -81,16 +81,22 @@ def gold_of(example: Example, test: Corpus) -> str:
 
 
 def sentence_column(file: ModelFile, test: Sequence[Example]) -> int | None:
-    """The column with the most test sentences, if any has one. It is never the model's outputs."""
+    """The column with the most test sentences, if any has one.
+
+    A model may echo its input. So a column is passed over if it is named as outputs, or if it has
+    forms with only a few sentences among them.
+    """
     if len(file.columns) == 1:
         return None
     sentences = {_loose(example.sentence) for example in test} - {""}
-    hits = {
-        column: sum(_loose(cell) in sentences for cell in file.cells(column))
-        for column in file.columns
-        if file.roles[column] != "output"
-    }
-    return max(hits, key=lambda column: hits[column]) if any(hits.values()) else None
+    hits_by_column = {}
+    for column, role in enumerate(file.roles):
+        hits = sum(_loose(cell) in sentences for cell in file.cells(column))
+        if not hits or role == "output":
+            continue
+        if role == "sentence" or hits >= len(file.rows) / 2 or _is_prose(file.sample(column)):
+            hits_by_column[column] = hits
+    return max(hits_by_column, key=lambda column: hits_by_column[column], default=None)
 
 
 def _check_no_sentences_were_meant(file: ModelFile, test: Corpus, by: JoinKind | None) -> None:
@@ -109,7 +115,7 @@ def _check_no_sentences_were_meant(file: ModelFile, test: Corpus, by: JoinKind |
 
 def _is_prose(cells: Sequence[str]) -> bool:
     """Whether cells are sentences. Under a name such as `text` they may be a model's outputs."""
-    notation = recognise(cells)
+    notation = recognise(cells)  # None unless most cells are forms
     return bool(cells) and (notation is None or properties(notation).is_sentence)
 
 

@@ -19,6 +19,7 @@ from dataclasses import replace
 from typing import Any
 
 from logic.analysis.predict.cells import are_mostly_flags
+from logic.analysis.predict.column_names import role_of
 from logic.analysis.predict.model_file import ModelFile
 from logic.analysis.predict.text_table import read_text_table
 from logic.corpus import Example, write_form
@@ -74,7 +75,9 @@ def _keyed_items(document: Mapping[Any, Any]) -> list[Any] | None:
         if set(keys) == set(numbers):
             by_number = dict(zip(keys, values, strict=True))
             return [by_number[number] for number in numbers]
-    has_field_names = any(key.isidentifier() for key in keys)
+    # A few sentences may look like the names of a record's fields too, as SCAN's "jump" does.
+    names = [key for key in keys if key.isascii() and key.isidentifier()]
+    has_field_names = len(names) >= len(keys) / 2 or "output" in map(role_of, names)
     are_cells = all(isinstance(value, str | int | float | None) for value in values)
     if has_field_names or not are_cells:
         return None

@@ -32,7 +32,7 @@ from logic.errors import CorpusError
 _FAIRSEQ_GOLD = re.compile(r"T-(?P<number>\d+)\t(?P<text>.*)")
 _FAIRSEQ_OUTPUT = re.compile(
     r"(?P<kind>[HD])-(?P<number>\d+)\t"
-    r"-?[\d.]+(?:e-?\d+)?(?:\t|$)"  # its score
+    r"-?(?:[\d.]+(?:e[-+]?\d+)?|inf|nan)(?:\t|$)"  # its score
     r"(?P<text>.*)"
 )
 _PARSER_HEADER = ("sentence", "prediction")

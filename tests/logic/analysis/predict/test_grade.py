@@ -174,6 +174,26 @@ def test_an_output_is_wrong_even_if_its_structure_takes_too_long_to_compare(mark
     assert [outcome.difference for outcome in result.outcomes] == ["word"]
 
 
+def test_a_model_that_echoes_one_input_gives_no_column_of_sentences(marked):
+    echoing = [GOLD[0], SENTENCES[1], GOLD[2]]
+    models = marked(table(OUTPUTS, echoing, header=["t5", "bart"]), read=mark_each)
+    assert [(model.joined_by, results(model)) for model in models] == [("row", RIGHT)] * 2
+
+
+@pytest.mark.parametrize("score", ["-inf", "nan", "-1e+20"])
+def test_a_hypothesis_of_fairseq_counts_whatever_its_score(marked, score):
+    rows = enumerate(zip(GOLD, ["-0.2", score, "-0.1"], OUTPUTS, strict=True))
+    log = "".join(f"T-{n}\t{gold}\nH-{n}\t{s}\t{output}\n" for n, (gold, s, output) in rows)
+    assert results(marked(log)) == RIGHT
+
+
+@pytest.mark.parametrize("sentences", [["Run", *SENTENCES[1:]], ["猫跑了", "她看见狗", "狗睡了"]])
+def test_an_object_may_be_keyed_by_sentences_without_spaces(marked, sentences):
+    outputs = dict(zip(sentences[::-1], OUTPUTS[::-1], strict=True))
+    result = marked(json.dumps(outputs), table(sentences, GOLD))
+    assert (result.joined_by, results(result)) == ("sentence", RIGHT)
+
+
 def test_an_output_may_hold_the_separator(marked):
     assert results(marked(table(SENTENCES, [OUTPUTS[0], "a\tb", OUTPUTS[2]]))) == RIGHT
 
@@ -246,12 +266,22 @@ TYPED = table(SENTENCES, GOLD, ["cp_recursion", "prim_to_obj", "passive"])
         "cp_recursion,0.5% ± 0.1\nprim_to_obj,90%\npassive,90%\ntotal,60%\n",
         "model,cp_recursion,prim_to_obj,passive,mean\nT5,0.5,90,90,60\n",
         "type,error\ncp_recursion,0.995\nrest,0.1\nall,0.4\n",
+        "type,error_rate\ncp_recursion,0.995\nrest,0.1\nall,0.4\n",
+        "type,Error rate (%)\ncp_recursion,99.5\nrest,10\nall,40\n",
+        "type,Accuracy (%),Std (%)\ncp_recursion,0.5,1\nrest,90,2\nall,60,1\n",
+        "type,score,std\ncp_recursion,0.005,0.1\nrest,0.9,0.2\nall,0.6,0.1\n",
+        "type,score,n\ncp_recursion,0.005,10\nrest,0.9,20\nall,0.6,30\n",
     ],
 )
 def test_a_table_of_accuracies_by_type(marked, text):
     result = marked(text, TYPED)
     assert results(result) == pytest.approx([0.005, 0.9, 0.9])
     assert (result.holds, len(result.unjoined)) == ("accuracies", 1)
+
+
+def test_each_score_in_a_table_by_type_is_a_model(marked):
+    models = marked("type,lstm_score,t5_score,n\npassive,0.2,0.9,5\n", TYPED, read=mark_each)
+    assert [results(model) for model in models] == [[0.2], [0.9]]
 
 
 def test_a_type_goes_by_its_exact_name_before_a_like_one(marked):
