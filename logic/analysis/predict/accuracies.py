@@ -123,12 +123,12 @@ def type_table(file: ModelFile, test: Sequence[Example]) -> TypeTable | None:
         ]
         listed = [name for name in type_of_row if name]
         if listed and len(set(listed)) == len(listed):
-            table = _joined(file, column, type_of_row, sorted(types.difference(listed)))
+            table = _with_typed_rows(file, column, type_of_row, sorted(types.difference(listed)))
             return table if table.models() else None
     return None
 
 
-def _joined(
+def _with_typed_rows(
     file: ModelFile, type_column: int, type_of_row: Sequence[str | None], unlisted: list[str]
 ) -> TypeTable:
     """`unlisted` are the types that no row names. The first row such as `others` takes them."""
@@ -154,7 +154,7 @@ def _headed(file: ModelFile) -> ModelFile:
     if file.header or first == 0:
         return file
     above = file.rows[first - 1].cells
-    is_title = all(cell.casefold() in BLANK for cell in above[1:])
+    is_title = all(cell.casefold() in BLANK for cell in above[1:])  # it names no model
     return file if is_title else ModelFile(file.name, tuple(above), file.rows[first:])
 
 

@@ -37,7 +37,7 @@ def holds_flags(file: ModelFile, column: int) -> bool:
     """
     cells = file.sample(column)
     if file.roles[column] in ("right", "wrong"):
-        return not recognise(cells)
+        return not recognise(cells)  # which gives a notation if most cells are forms
     return are_mostly_flags(cells)
 
 

@@ -105,8 +105,8 @@ class Comparison(Tabular):
     by_type: Mapping[str, Score]
     pooled: Mapping[str, str]
     by_collapse: Sequence[CollapseScores]
-    #: How well ease ranks right above wrong, how well having fewer positions does, and the first
-    #: less the second. None if all are right or all wrong.
+    #: How well ease ranks right above wrong, how well a smaller tree does, and the first AUC less
+    #: the second. None if all are right or all wrong.
     ease_auc: Auc | None
     length_auc: Auc | None
     ease_over_length: Lead | None
@@ -164,7 +164,7 @@ class Comparison(Tabular):
             sentences.append(f"Wrong: {total - right:,}{malformed}.")
         if self.holds == "outputs":
             sentences.append(f"Right means {self.measure}.")
-        for name in set(self.pooled.values()):
+        for name in set(self.pooled.values()):  # at most one, such as "others"
             sentences.append(f"{name} stands for the {len(self.pooled):,} types without a row.")
         left_out = {
             "Test sentences that the parser cut otherwise": len(self.cut_otherwise),

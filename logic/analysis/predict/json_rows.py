@@ -30,7 +30,10 @@ from logic.errors import CorpusError
 
 
 def read_in_memory(source: Any) -> ModelFile:
-    """A pandas index becomes a last column, since it shows whether the rows were shuffled."""
+    """Predictions from a list, a dictionary or a frame, whose items `rows_of` gives.
+
+    A pandas index becomes a last column, since it shows whether the rows were shuffled.
+    """
     keyed_items = _keyed_items(source) if isinstance(source, Mapping) else None
     is_pandas = hasattr(type(source), "sort_index")
     is_named_series = is_pandas and source.ndim == 1 and isinstance(source.name, str)
@@ -116,7 +119,7 @@ def _record(item: object, column: str) -> dict[Any, object]:
 
 
 def _column_name(items: Sequence[object], flags_name: str | None = None) -> str:
-    """A name for a bare list. Flags keep one such as `is_wrong`, and without it true is right."""
+    """A column's name for a bare list. `flags_name` is a pandas series' name, as `is_wrong`."""
     if are_mostly_flags([str(item) for item in items]):
         return flags_name or "correct"
     return "prediction"

@@ -11,6 +11,9 @@ ways, the rungs of a ladder, and each count is its support on that rung:
 On each rung an example has the support of its rarest position. A support of N scores N / (N + 1),
 and the example's ease is the mean of the six scores. The rules run once, on the distinct addresses
 and words. `Ladder` keeps their results in tables, and looks up each example's positions there.
+
+A link is a head with its word, such as (cat, barn). `Corpora` holds the training and the test set,
+and its `encoding` turns an address's text (its path) into the number that the rules use, and back.
 """
 
 from __future__ import annotations
@@ -52,7 +55,7 @@ class Ladder:
         #: The number that the rules know a link by, unless training lacks it.
         self.link_number = _numbered(link_counts)
         counts_by_number = {self.link_number[link]: counts for link, counts in link_counts.items()}
-        seen_under = [
+        seen_under = [  # facts for the rules: how often training has each link at each address
             (corpora.encoding.address(address), number, count)
             for number, counts in counts_by_number.items()
             for address, count in counts.items()
@@ -119,7 +122,7 @@ def _numbered(link_counts: dict[WordLink, Counter[str]]) -> dict[WordLink, int]:
 def _supports_by_position(
     corpora: Corpora, theory: Theory, rungs: Sequence[str]
 ) -> dict[tuple[str, str], list[int]]:
-    """The rules know an address by a number, and they leave out the supports that are 0."""
+    """For each (address, word) of the test set, its support on each rung. The rules omit a 0."""
     encoding = corpora.encoding
     by_address = {address: [0] * len(rungs) for address in encoding.paths}
     for number, rung, support in theory.terms("address_rung", 3):

@@ -93,16 +93,24 @@ def _parser_file(name: str, lines: list[str], notation: str) -> ModelFile | None
     if notation == "conllu" and (not body or ConlluSentences.fits(name, block)):
         rows = _sentences_and_forms(ConlluSentences(name, block), block)
         return ModelFile(name, _PARSER_HEADER, rows, is_treebank=True)
+    if notation in ("penman", "brackets"):
+        return _bracketed_file(name, lines, body, has_comments=len(body) < len(filled_lines))
+    return None
 
+
+def _bracketed_file(
+    name: str, lines: list[str], body: list[str], *, has_comments: bool
+) -> ModelFile | None:
+    """`body` has the lines that are neither blank nor comments: none, if every parse failed."""
     has_columns = sum("\t" in line for line in body) > len(body) / 2
-    if notation not in ("penman", "brackets") or has_columns:
-        return None
-    rows = _sentences_and_forms(Brackets(name, Block(1, lines[:SAMPLE_SIZE])), block)
-    forms = [form for _, (_, form) in rows]
-    spans_lines = any("\n" in form and form.count("(") == form.count(")") for form in forms)
     has_trees = not body or any(line.startswith("(") for line in body)
-    has_comments = len(body) < len(filled_lines)
-    if has_trees and (spans_lines or has_comments):
+    if has_columns or not has_trees:
+        return None
+    layout = Brackets(name, Block(1, lines[:SAMPLE_SIZE]))
+    rows = _sentences_and_forms(layout, Block(1, lines))
+    forms = [form for _line, (_sentence, form) in rows]
+    spans_lines = any("\n" in form and form.count("(") == form.count(")") for form in forms)
+    if spans_lines or has_comments:
         return ModelFile(name, _PARSER_HEADER, rows)
     return None  # one output on each line, where a blank line is an output too
 

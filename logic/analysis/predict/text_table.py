@@ -36,9 +36,11 @@ def read_text_table(name: str, lines: list[str], asked_names: Sequence[str] = ()
     head, _ = peek(name, blocks, SAMPLE_SIZE)  # the first lines
     table = TableReader(name, blocks)
     if isinstance(table.layout, SeparatedValues):
-        is_cut = table.width > 1
-        if not is_cut or (not table.header and _is_cut_inside_outputs(head, table)):
-            one_cell_a_line = SeparatedValues(name, head, _NO_HEADER, whole=is_cut)
+        has_columns = table.width > 1
+        is_wrongly_cut = has_columns and not table.header and _is_cut_inside_outputs(head, table)
+        if not has_columns or is_wrongly_cut:
+            # Read again with no header, which `_lone_column` seeks. `whole` keeps each line uncut.
+            one_cell_a_line = SeparatedValues(name, head, _NO_HEADER, whole=is_wrongly_cut)
             rows = _every_row(table.laid_out(one_cell_a_line), lines)
             return _lone_column(name, rows, len(lines), asked_names)
         if not table.header:  # look again, for the names that a model's file has
@@ -53,7 +55,7 @@ def _is_cut_inside_outputs(head: Block, table: TableReader) -> bool:
     many_lack_it = sum(table.separator not in line for line in lines) > len(lines) / 10
     if table.separator in (",", ";", "|") and many_lack_it and recognise(lines):
         return True
-    return has_whole_forms(head, table, ReadOptions())
+    return has_whole_forms(head, table, ReadOptions())  # most lines parse, separator and all
 
 
 def _every_row(table: TableReader, lines: list[str]) -> list[TableRow]:
@@ -73,6 +75,7 @@ def _every_row(table: TableReader, lines: list[str]) -> list[TableRow]:
 def _lone_column(
     name: str, rows: list[TableRow], line_count: int, asked_names: Sequence[str]
 ) -> ModelFile:
+    """A file of one column, from below its header if it has one. Titles may stand above that."""
     cells = [plain_name(row.cells[0]) for row in rows]
     is_flag = [as_flag(cell) is not None for cell in cells]
     if cells[:1] == ["correct"] and not any(cell in JUDGEMENTS for cell in cells[1:]):

@@ -12,6 +12,8 @@ output is a model's. Each notation says what its forms are `compared_as`:
 An `Example` holds its form as a tree, whose nodes are called positions. Each has a word, a category
 and perhaps a mark: what the form says beyond the word, such as the `*` of a definite noun. A node
 that the form shares between several parents has a position under each.
+
+TOP is a notation for intents and their slots, as in `[IN:WAKE wake me [SL:TIME at 6 ] ]`.
 """
 
 from __future__ import annotations
@@ -22,16 +24,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from logic.corpus.equality.graph import Graph, GraphNode, graph_of
-from logic.corpus.example import TOP, Example
+from logic.corpus.example import TOP as ROOT_WORD
+from logic.corpus.example import Example
 from logic.corpus.notations import properties
 from logic.corpus.notations.top import untokenized
 from logic.corpus.tree import Tree
 
 #: What treebanks and parsers put above a sentence's tree. It says nothing.
-_WRAPPERS = (TOP, "ROOT", "TOP", "S1", "VROOT")
+_WRAPPERS = (ROOT_WORD, "ROOT", "TOP", "S1", "VROOT")
 #: In a TOP form, an opening such as `[SL:TIME`, which a split drops, or a `]`, which it keeps.
 _TOP_BRACKET = re.compile(r"\[\s*[^\s\[\]]+|(\])")
-#: What `Shape.nodes` has at a constant. Elsewhere it has the first position of the same node.
+#: What an example's `shape.nodes` has at a constant. Elsewhere it has the first position of the
+#: same node. It is empty if the notation cannot say that a node is shared.
 _CONSTANT = -1
 
 
@@ -117,7 +121,7 @@ def _without_repeats(example: Example) -> Example:
 def _constituents(example: Example) -> Graph:
     """A constituency tree under one fixed wrapper, whichever it was written with, if any."""
     graph = graph_of(example)
-    wrapper = GraphNode(is_variable=False, word=TOP)
+    wrapper = GraphNode(is_variable=False, word=ROOT_WORD)
     if example.words[0] in _WRAPPERS and graph.edges:
         return graph._replace(nodes=[wrapper, *graph.nodes[1:]])
     # The wrapper becomes node 0, so the others move up by one. A constituent hangs by its tag.
@@ -127,7 +131,7 @@ def _constituents(example: Example) -> Graph:
 
 
 def _slots(example: Example, with_text: bool) -> Graph:
-    """A TOP form of intents and slots, without the spaces that a tokenizer puts at punctuation."""
+    """A TOP form without the spaces that a tokenizer puts at punctuation: `6 : 30` is `6:30`."""
     graph = graph_of(example)
     nodes = [
         GraphNode(False, untokenized(node.word), untokenized(node.mark), node.attributes)

@@ -33,12 +33,14 @@ _Renaming = tuple[str, ...]
 class _Clutter(NamedTuple):
     """How much some lines show. Less is better, and the first field weighs most."""
 
+    #: A line has the output's side and the gold's. One is empty if something is extra or missing.
     filled_sides: int
+    #: The pieces of text that are highlighted as different.
     marked_terms: int
 
 
 def lines_under_best_renaming(compared: Compared, compared_as: str) -> list[MarkedLine]:
-    """`compared_as` is what the notation takes a form for, such as a "set" of clauses."""
+    """`compared_as` is the notation's kind: "set" for SPARQL's clauses, "slots" for TOP's text."""
     gold_names, output_names = _variable_names(compared.gold), _variable_names(compared.output)
     has_clauses, has_text = compared_as == "set", compared_as == "slots"
     gold = outline_of(compared.gold, gold_names, has_clauses=has_clauses)

@@ -200,7 +200,8 @@ class _Builder:
     def _from_clause(self, chain: JoinChain, scope: Scope, outer: Scope) -> _Children:
         """Joins that may come in any order add their sources as `from` and conditions as `on`.
 
-        Each of the others is one child, under `join1`, `join2` and so on.
+        Each of the others is one child, under `join1`, `join2` and so on. `scope` has this query's
+        sources, and `outer` is the scope without them.
         """
         children = [("from", self._source(chain.first, scope, outer))]
         numbers = count(1)
@@ -229,7 +230,7 @@ class _Builder:
         return conditions
 
     def _source(self, node: exp.Expr, scope: Scope, outer: Scope) -> Tree:
-        """A table or a subquery. Under `SELECT *`, its mark says where its columns come."""
+        """A table or a subquery. Under `SELECT *` their order counts, so its place is its mark."""
         relation = scope.sources_by_node[id(node)]
         # A subquery in FROM sees the queries around its own, and not its neighbours.
         tree = self.tree(
