@@ -113,6 +113,13 @@ class TermOptions(NamedTuple):
                 hint = did_you_mean(name, everything) or f"there are {', '.join(everything)}"
                 raise KanlogError(f"no signature is called {name}", file=module.file, hint=hint)
             return everything[name]
+        all_sorts = [sort for signature in everything.values() for sort in signature.sorts]
+        if len(everything) > 1 and self.sort and self.sort not in all_sorts:
+            raise KanlogError(
+                f"no signature has the sort {self.sort}",
+                file=module.file,
+                hint=did_you_mean(self.sort, all_sorts),
+            )
         # Prefer a used one. It fits if it has the --sort, or by default any sort of terms.
         for group in (used, everything):
             fitting = [
@@ -122,7 +129,7 @@ class TermOptions(NamedTuple):
             ]
             if len(fitting) == 1:
                 return fitting[0]
-        if len(everything) == 1:
+        if len(everything) == 1:  # its checker will say why it does not fit
             return next(iter(everything.values()))
         if not everything:
             raise KanlogError("the file has no signature", file=module.file)

@@ -10,7 +10,8 @@ token's *kind* is Lark's name for its terminal, and `parser.choices()` has the k
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
@@ -24,6 +25,7 @@ from qvr_bridge.syntax.builder import TreeBuilder, constant
 from qvr_bridge.syntax.tokens import (
     Token,
     end_of,
+    has_over_header,
     refuse_stray,
     split_declarations,
     tokenize,
@@ -58,8 +60,19 @@ def parse(text: str, file: str | None = None) -> list[tree.Declaration]:
         raise LimitError(
             f"a .qvr file may have at most {MAX_SOURCE_CHARACTERS:,} characters", file=file
         )
+    try:
+        return _declarations(tokenize(text, file))
+    except ParseError:
+        # A #{ comment }# may also take the place of blanks, with the code aligned after it.
+        if "}#" in text:
+            with suppress(ParseError):
+                return _declarations(tokenize(text, file, comments_indent=True))
+        raise
+
+
+def _declarations(all_tokens: Iterable[Token]) -> list[tree.Declaration]:
     declarations = []
-    for form, tokens in split_declarations(list(tokenize(text, file))):
+    for form, tokens in split_declarations(list(all_tokens)):
         declarations.append(_form(form).parse(tokens))
         _refuse_deep_nesting(declarations[-1])
     return declarations
@@ -150,8 +163,7 @@ def _unsupported_error(tokens: list[Token], token: Token) -> ParseError | None:
 def _hint(tokens: list[Token], token: Token, expected: list[str]) -> str | None:
     """How to mend an unexpected token of a declaration."""
     # `encoder E over S` is the brace form's header, so an indented block mixes the forms.
-    has_brace_header = len(tokens) > 2 and tokens[2].text == "over"
-    if has_brace_header and all(token.text != "{" for token in tokens):
+    if has_over_header(tokens) and all(written.text != "{" for written in tokens):
         keyword, name = tokens[0].text, tokens[1].text
         return (
             f"an indented block follows `{keyword} {name} : SIGNATURE [options]`,\n"

@@ -15,7 +15,11 @@ _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
 
 
 def unquote(literal: str) -> str:
-    r"""The text of a quoted string. JSON's escapes work; any other `\x` stands for `x`."""
+    r"""The text of a quoted string. JSON's escapes work.
+
+    Any other backslash only protects the next character, as QVR has it. So `\q` is `q`, and `\u12`,
+    which lacks the four digits of JSON's escape, is `u12`.
+    """
     return _ESCAPE.sub(_unescape, literal[1:-1]) if "\\" in literal else literal[1:-1]
 
 

@@ -34,27 +34,30 @@ LONGEST_HEADER = 7  # tokens, in `deduction G : A -> B {`
 
 _TOKEN = re.compile(
     r"""
-      (?P<skip>   [^\S\n]+ | \#\{ (?s:.*?) \}\# | \#(?![\[{]) .* )
+      (?P<skip>   [^\S\n]+                       # blanks
+                | \#\{ (?s:.*?) \}\#             # #{ a comment of any number of lines }#
+                | \#(?![\[{]) .* )               # # a comment to the end of the line
     | (?P<break>  \n )
-    | (?P<NAME>   [^\W\d]\w* )
-    | (?P<FLOAT>  (?: [0-9]+\.[0-9]* | \.[0-9]+ ) (?: [eE][-+]?[0-9]+ )? | [0-9]+[eE][-+]?[0-9]+ )
-    | (?P<INT>    [0-9]+ )
-    | (?P<STRING> " (?: [^"\\\n] | \\. )*+ " )
-    | (?P<symbol> \|-> | \|- | -> | <- | -- | \|\| | && | [=!<>]= | \#\[
+    | (?P<NAME>   [^\W\d]\w* )                   # Expr, _x2 or 語; keywords too
+    | (?P<FLOAT>  (?: [0-9]+\.[0-9]* | \.[0-9]+ ) (?: [eE][-+]?[0-9]+ )?   # 1., .5 or 2.5e3
+                | [0-9]+[eE][-+]?[0-9]+ )        # 1e-3
+    | (?P<INT>    [0-9]+ )                       # 64; a minus sign is a symbol
+    | (?P<STRING> " (?: [^"\\\n] | \\. )*+ " )   # "a \"word\"", within one line
+    | (?P<symbol> \|-> | \|- | -> | <- | -- | \|\| | && | [=!<>]= | \#\[   # the longest first
                 | [-+*/%\\<>=:,.@⊢()\[\]{}] )
-    | (?P<stray>  . )
+    | (?P<stray>  . )                            # $, or an unclosed string's quote
     """,
     re.VERBOSE,
 )
 
 
 class Token(NamedTuple):
-    """`indent` is the width of the margin if the token is the first on its line, else None."""
+    """A word, a literal or a symbol, with its position."""
 
     kind: str  # a group's name in `_TOKEN`, or a mark of layout such as "_INDENT"
     text: str
     at: Location
-    indent: int | None = None
+    indent: int | None = None  # its line's indentation, if it is the first token there
 
 
 class DeclarationTokens(NamedTuple):
@@ -64,8 +67,12 @@ class DeclarationTokens(NamedTuple):
     tokens: list[Token]
 
 
-def tokenize(text: str, file: str | None) -> Iterator[Token]:
-    """The tokens of a text, without comments and blanks."""
+def tokenize(text: str, file: str | None, *, comments_indent: bool = False) -> Iterator[Token]:
+    """The tokens of a text, without comments and blanks.
+
+    A line's indentation is its leading blanks. With `comments_indent` it is all that stands before
+    the first token, so that `#{ a }# x` is indented by 8.
+    """
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     lines = text.split("\n")
     line, line_start = 0, 0  # the current line's number from 0, and its offset in the text
@@ -80,8 +87,11 @@ def tokenize(text: str, file: str | None) -> Iterator[Token]:
             continue
         column = match.start() - line_start
         at = Location(file, line + 1, column + 1, lines[line])
-        indent = len(lines[line][:column].expandtabs(TAB_WIDTH)) if first_on_line else None
-        first_on_line = False
+        indent = None
+        if first_on_line:
+            before = lines[line][:column].expandtabs(TAB_WIDTH)
+            indent = len(before) if comments_indent else len(before) - len(before.lstrip())
+            first_on_line = False
         yield Token(kind, lexeme, at, indent)
         if kind == "stray":
             return  # the parser reports it, unless it finds an earlier fault
@@ -124,9 +134,11 @@ def _refuse_unsupported(first: Token) -> None:
 
 def _extent(tokens: list[Token], start: int, margin: int) -> tuple[bool, int]:
     """Whether the declaration that starts here is in the brace form, and the index after it."""
-    has_braces = _has_brace_header(tokens[start : start + LONGEST_HEADER], margin)
+    header = tokens[start : start + LONGEST_HEADER]
     # `encoder E over S` needs no body, so it may end anywhere after those four tokens.
-    body_is_optional = has_braces and tokens[start + 2].text == "over"
+    body_is_optional = has_over_header(header)
+    has_braces = body_is_optional or _has_brace_header(header, margin)
+    awaits_value = False  # whether the last token was the name of an option, such as `depth`
     open_brackets: list[Token] = []
     for index in range(start + 1, len(tokens)):
         token, previous = tokens[index], tokens[index - 1]
@@ -136,8 +148,10 @@ def _extent(tokens: list[Token], start: int, margin: int) -> tuple[bool, int]:
                 return False, index
             if body_is_optional and index >= start + 4:
                 may_start_another = at_margin or token.text in DECLARATION_KEYWORDS
-                if may_start_another and not _continues_header(token, previous):
+                continues_header = awaits_value or token.text in (*HEADER_WORDS, "[", "{")
+                if may_start_another and not continues_header:
                     return True, index
+                awaits_value = token.text in HEADER_WORDS and not awaits_value
             # An outermost `{` shows the brace form, except in a lexicon's `"word" : {A, B}`.
             if token.text == "{" and previous.text != ":":
                 has_braces = True
@@ -155,9 +169,9 @@ def _extent(tokens: list[Token], start: int, margin: int) -> tuple[bool, int]:
     return has_braces, len(tokens)
 
 
-def _continues_header(token: Token, previous: Token) -> bool:
-    """Whether a token after `encoder E over S` is an option, an option's value or the body."""
-    return token.text in (*HEADER_WORDS, "[", "{") or previous.text in HEADER_WORDS
+def has_over_header(tokens: list[Token]) -> bool:
+    """Whether a declaration starts like `encoder E over S`, which is of the brace form."""
+    return len(tokens) > 2 and tokens[0].text in ("encoder", "decoder") and tokens[2].text == "over"
 
 
 def _never_closed(bracket: Token) -> ParseError:
@@ -165,9 +179,9 @@ def _never_closed(bracket: Token) -> ParseError:
 
 
 def _has_brace_header(header: list[Token], margin: int) -> bool:
-    """Whether a declaration's first tokens already show the brace form."""
+    """Whether a declaration's first tokens show the brace form, other than by `over`."""
     match [token.text for token in header]:
-        case [_, _, "over" | "{", *_] | ["signature", _, "[", *_] | ["deduction", *_, "{"]:
+        case [_, _, "{", *_] | ["signature", _, "[", *_] | ["deduction", *_, "{"]:
             return True
         case ["loss", _, "weight" | "on", *_]:
             return (header[2].indent or 0) <= margin  # else it may be an indented body

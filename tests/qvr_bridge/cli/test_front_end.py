@@ -62,6 +62,14 @@ def test_choosing_the_signature(file):
     assert "--signature: Tokens, Labelled" in result.stderr
 
 
+def test_a_mistyped_sort_is_named_among_several_signatures(file):
+    source = file("signature A { sorts { Tree : object } } signature B { sorts { List : object } }")
+    result = run("enumerate", source, "--sort", "Lisst")
+    assert result.exit_code == 2
+    assert "no signature has the sort Lisst" in result.stderr
+    assert "did you mean List?" in result.stderr
+
+
 def test_bad_input(file):
     source = file(CALC.read_text() + "encoder E : Calc [factory=rnn]", "bad.qvr")
     for arguments, message in [

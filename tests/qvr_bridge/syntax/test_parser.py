@@ -15,6 +15,8 @@ VARIANTS = {
     "no final newline": str.rstrip,
     "margin": lambda text: re.sub("(?m)^", "  ", text),
     "comments": lambda text: text.replace("\n", " # é\n#{ a\nb }#\n \n"),
+    "comments before code": lambda text: re.sub("(?m)^( *)(?=[A-Z]|sig)", r"\1#{ a }# ", text),
+    "comments for blanks": lambda text: re.sub("(?m)^ {8}(?=[A-M])", "#{ a }# ", text),
 }
 
 
@@ -124,6 +126,22 @@ encoder encoder over signature { dim dim = 2 init(op) recurrent recurrent |-> op
     assert parse(indented) == parse(braces)
 
 
+@pytest.mark.parametrize("name", ["over", "using", "depth", "inverts", "memory"])
+def test_a_word_of_the_brace_header_may_be_a_name(name):
+    assert expression(f"{name} * 2") == expression(f"({name}) * 2")
+    braces = f"""
+        encoder {name} over {name}
+        decoder D over {name} inverts {name}
+        decoder F over {name} depth 2
+        export D"""
+    indented = f"""
+        encoder {name} : {name}
+        decoder D : {name} [inverts={name}]
+        decoder F : {name} [depth=2]
+        export D"""
+    assert parse(braces) == parse(indented)
+
+
 @pytest.mark.parametrize(
     ("text", "line", "column", "message"),
     [
@@ -143,6 +161,7 @@ encoder encoder over signature { dim dim = 2 init(op) recurrent recurrent |-> op
         ("signature S\n    sorts\n      A : data\n  binders", 4, 3, "indentation"),
         ("signature S\n  sorts\n    A : data [dim=3\nexport A", 3, 14, "never closed"),
         ("signature S { sorts { A : data }", 1, 13, "never closed"),
+        ("deduction {", 1, 11, "never closed"),
         ("signature A\u0308", 1, 12, "combining"),
         ("loss L\n  a +", 2, 6, "got the end of the line, expected an expression"),
         ("loss L\n  a ** 2", 2, 6, "expected an expression"),
