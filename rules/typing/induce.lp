@@ -1,9 +1,13 @@
 % Which arguments of a corpus's functions are constants, and which of them share a sort.
 %
-% A Slot is one argument of one function, or the root. A Leaf is a word without children, together
-% with its mark and category. All are numbers. In GeoQuery the argument of stateid holds only names,
-% so it gets a data sort. The argument of city holds functions and the leaf `all`, so it holds
-% expressions; and so does the argument of lake, even if training shows only lake(all).
+% A function is a word with children in some example's tree. A Slot is one argument of one function,
+% or the root. A Leaf is a word without children, together with its mark (such as quotes) and its
+% category. All are numbers. A sort is a type: a data sort holds bare words, the constants, and every
+% other slot holds expressions, which are whole trees.
+%
+% In GeoQuery the argument of stateid holds only names, so it gets a data sort. The argument of city
+% holds functions and the leaf `all`, so it holds expressions; and so does the argument of lake, even
+% if training shows only lake(all).
 
 % holds_function(Slot): some example has a word with children here, or the slot is the root.
 #defined holds_function/1.
@@ -54,5 +58,17 @@ reaches(First, Other) :- reaches(First, Slot), alike(Slot, Other), First < Other
 % follows(Slot): a chain leads to this slot from an earlier one.
 follows(Slot) :- reaches(First, Slot), First < Slot.
 
+% group(Slot, First): this is the first of all the slots that chains connect with the slot.
+group(Slot, First) :- reaches(First, Slot), not follows(First).
+
+% group_spells(First, Word, Leaf, Slot): this slot of the group holds this leaf, which has this word.
+group_spells(First, Word, Leaf, Slot) :- group(Slot, First), spelt(Slot, Word, Leaf).
+
+% clashes(Slot): an earlier slot of its group has one of its words as another leaf, such as x for 'x'.
+%   A term has only the word, so one sort cannot hold both.
+clashes(Slot) :- group_spells(First, Word, Leaf, Slot), group_spells(First, Word, Other, Earlier),
+                 Earlier < Slot, Leaf != Other.
+
 % sort_of(Slot, First): the slot has the same data sort as this one, the first slot of that sort.
-sort_of(Slot, First) :- reaches(First, Slot), not follows(First).
+sort_of(Slot, First) :- group(Slot, First), not clashes(Slot).
+sort_of(Slot, Slot)  :- clashes(Slot).

@@ -66,6 +66,11 @@ def test_awkward_words_get_distinct_names():
     check_round_trip([example(form) for form in forms])
 
 
+def test_arguments_that_write_one_word_in_two_ways_do_not_share_a_sort():
+    shared = [f"{function}({word})" for function in "fgh" for word in "abc"]
+    check_round_trip([example(form) for form in [*shared, "f(x)", "g('x')", "h(x)"]])
+
+
 def test_the_constructors_are_read_back_from_their_file(induced, tmp_path):
     path = tmp_path / "constructors.json"
     path.write_text(json.dumps(induced.to_json()))
