@@ -77,21 +77,25 @@ def enumerate_terms(
 
 
 def _search(
-    signature: SignatureData, deepest: int, sort: str, context: list[str]
+    signature: SignatureData, deepest: int, sort: str, innermost_first: list[str]
 ) -> Iterator[list[Preorder]]:
-    """The terms of each depth in turn, a chunk at a time, each as its nodes in preorder."""
+    """The terms of each depth in turn, a chunk at a time, each as its nodes in preorder.
+
+    `innermost_first` has the sorts of the free variables, so each is numbered by its own index.
+    """
+    indices = range(len(innermost_first))
     rows: FactRows = {
         **signature_rows(signature),
         "vocabulary": vocabulary_rows(signature),
         "root": [(TOP, sort)],
-        "variable": list(enumerate(context)),
-        "sees": [(TOP, index, index) for index in range(len(context))],  # (node, index, variable)
+        "variable": list(enumerate(innermost_first)),
+        "sees": [(TOP, index, index) for index in indices],  # (node, index, variable)
     }
     vocabularies = (sort.vocab or () for sort in signature.sorts.values())
     words = {word_value(word): word for vocabulary in vocabularies for word in vocabulary}
     for depth in range(deepest + 1):
         engine = grounded({**rows, "depth": [(depth,)]}, "signature", "terms", "enumerate")
-        if open_sorts := engine.rows("wants_words", 1):
+        if open_sorts := engine.rows("endless", 1):
             (name,) = open_sorts[0]
             raise KanlogError(
                 f"{name} has an open vocabulary, so there is no end to its words",

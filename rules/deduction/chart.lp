@@ -1,5 +1,9 @@
 % The items of a weighted deduction, and its goals. Weights are torch's business.
 %
+% A deduction is a chart parser. Its lexicon makes items of the input's words, its rules derive further
+% items from those, and the chart is all of them. A span item says that the words from one position to
+% another have a category, such as S. A goal is an item that stands for a complete parse.
+%
 % An item is a constant or a tuple of a functor and arguments: ("span", 0, 2, atom("S")).
 % The deduction's own rules come beside this file, each as a rule for derived/1:
 %
@@ -17,7 +21,8 @@
 %   depth(Limit)                         how deep a conclusion's category may nest, if it is limited
 %   nesting_limit(Limit)                 how deep any item may nest
 %
-% nesting.lp defines nesting/2 and functor/2.
+% For each candidate and its parts, nesting.lp defines functor(Term, Name), arity(Term, Count), which
+% leaves the functor out, and nesting(Term, Nesting), which is 0 for a constant.
 
 % lexical(Number, Item): this entry of the lexicon yields the item from a word of the input.
 lexical(Number, ("span", Position, Position + 1, Category)) :-
@@ -40,6 +45,7 @@ span(("span", From, To, Category, Form), From, To, Category) :-
     candidate(("span", From, To, Category, Form)).
 
 % category(Item, Category): what the depth limit measures: a span's category, or else the item.
+%   An item is no span if it has another functor, or neither of a span's two arities.
 category(Item, Category) :- span(Item, _, _, Category).
 category(Item, Item)     :- candidate(Item), functor(Item, Name), Name != "span".
 category(Item, Item)     :- candidate(Item), arity(Item, Arity), Arity != 3, Arity != 4.

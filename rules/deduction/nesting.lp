@@ -1,5 +1,9 @@
-% How deep the candidates for a chart nest. It is read while the chart grows, so it uses neither
-% negation nor aggregates.
+% How deep the candidates for a parser's chart nest. chart.lp gives candidate(Term) for each item that
+% its rules propose, and drops those that nest too deep. A Term is a constant, or a tuple of a functor
+% and arguments: ("/", atom("S"), atom("NP")) is the category S/NP, which has the nesting 1.
+%
+% What is kept leads to further candidates, so this file can use neither negation nor aggregates. In
+% place of a #max, nesting_before takes a running maximum over the arguments, from place 1.
 %
 % Beside this file come a fact constant(Term) for every leaf that can occur, and for each length
 % of tuple the rules that take one apart:

@@ -1,5 +1,12 @@
-% Is a signature well formed? Each Entry numbers one mention of a name in its source text.
-% A Space is one of sort, parameter, operation, vertex_kind, edge_kind and vocabulary(Space, Name).
+% Is a signature well formed? A signature declares sorts, which are types, and the operations that
+% build trees of them, or else the kinds of a graph's vertices and edges. Only an object sort holds
+% trees. A data sort holds words, perhaps those of a vocabulary, and an index sort integers.
+%
+% Each Entry numbers one mention of a name in the source text. A Space is a set of names that must
+% differ: sort, parameter, operation, vertex_kind, edge_kind, or vocabulary(Space, Name) for the words
+% of one sort or kind. The constructor `S : N -> N` gives
+%
+%     declares(1, operation, "S").  mentions(2, sort, "N").  mentions(3, sort, "N").  gives(4, "N").
 
 % declares(Entry, Space, Name): this entry introduces the name.
 #defined declares/3.

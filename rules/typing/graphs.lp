@@ -1,7 +1,11 @@
 % Well-formed typed graphs, over the facts of signature.lp.
 %
-% A graph is well formed exactly when none of its parts has a fault. A Vertex or an Edge is one part
-% of a graph, or else stands for all the parts of one shape.
+% The signature declares the kinds, which are types: vertex_kind(Kind), edge_kind(Kind, Source, Target)
+% with the kinds of the two ends, and undirected(Kind). A part is a vertex or an edge, and its payload
+% is the word or vector that it carries. A kind is closed if it has a vocabulary, and else open.
+%
+% A graph is well formed exactly when none of its parts has a fault. A Vertex or an Edge is a number,
+% which stands for all the parts that have the same facts below.
 
 % vertex(Vertex, Kind): the vertex claims this kind.
 #defined vertex/2.

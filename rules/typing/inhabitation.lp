@@ -1,7 +1,16 @@
 % The least depth at which each sort and operation has a term, over the facts of signature.lp.
 %
-% Depth counts edges between object nodes. It matters which sorts have a variable in scope, and not
-% how many. A Scope is the set of sorts that binders have added to the given ones, as a sum of bits.
+% A term is a tree, and a sort is a type. The signature gives operation(Operation, Arity, ResultSort),
+% argument(Operation, Slot, Sort) and sort(Sort, Kind). An object sort holds what operations give, a
+% data sort words, and an index sort integers that point at any variable. A binder is an operation
+% that introduces variables, binds(Operation, Position, Sort), for its scoped(Operation, Slot) arguments.
+%
+% Depth counts edges between object nodes: with Z : -> N and S : N -> N, Z has the least depth 0, S
+% has 1, and the sort N has 0. A variable is itself a term of depth 0, so it matters which sorts have a
+% variable in scope, but not how many.
+%
+% A Scope is the set of sorts that binders have added to the given ones, as a sum of bits. If Expr is 1
+% and Ty is 2, then 3 has both and 0 neither. `?` is bitwise or, a union, and `&` is bitwise and.
 
 % given(Sort): the context has a variable of this sort.
 #defined given/1.
@@ -45,7 +54,7 @@ supplies(Scope, Sort, Depth)     :- within(Scope, Sort, Depth), not sort(Sort, o
 fillable(Scope, Operation, Slot, Depth) :- supplies(Inner, Sort, Depth),
                                            needs(Scope, Operation, Slot, Inner, Sort).
 
-% filled(Scope, Operation, Count, Depth): so do the first Count arguments.
+% filled(Scope, Operation, Count, Depth): the operation's first Count arguments are all fillable.
 filled(Scope, Operation, 0, Depth)        :- scope(Scope), operation(Operation, _, _), depth(Depth).
 filled(Scope, Operation, Slot + 1, Depth) :- filled(Scope, Operation, Slot, Depth),
                                              fillable(Scope, Operation, Slot, Depth).

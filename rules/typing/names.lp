@@ -1,6 +1,11 @@
 % Names in a user's rule file that the signature lacks. Such a name matches nothing, so a
 % constraint with a misspelt name would silently forbid nothing.
 %
+% Such rules constrain trees. The signature gives the names that a tree can have: its operations, its
+% sorts (types), and the words of its data sorts. A data sort is closed if it has a vocabulary, and else
+% open(Sort). Any word may occur at an open sort, so a word can be wrong only if no sort is open, or if
+% the rule shows that its node is of a closed sort.
+%
 % A Column is one argument of one predicate, written (Name, Arity, Place). A Use is one occurrence
 % of a constant. In
 %
@@ -26,6 +31,7 @@
 #defined below/4.
 
 % given(Column, Noun): the typing rules put only operations, sorts or words in this column.
+%   So ("op", 2, 1) is the second argument of op/2, and the Noun is operation, sort or word.
 given((("op", 2, 1); ("apply", 3, 1); ("place", 3, 1); ("operation", 3, 0); ("argument", 3, 0);
        ("binds", 3, 0); ("scoped", 2, 0); ("binder", 1, 0)), operation).
 given((("has_sort", 2, 1); ("expected", 2, 1); ("root", 2, 1); ("variable", 2, 1); ("sort", 2, 0);

@@ -1,9 +1,12 @@
 % Whole terms, with a fact for every node: what derivations and users' constraints read, together
-% with the facts of signature.lp and terms.lp. Nodes and variables are numbers. The term
+% with the facts of signature.lp and terms.lp.
 %
-%     Fun(Num, BoundVar(0))
+% A term is a tree, and a sort is a type. From terms.lp come expected(Node, Sort), the sort that a
+% node's place asks for, and fits(Node, Rule), which says that the node itself has that sort, whatever
+% its arguments are. This file extends that verdict to whole subterms.
 %
-% on line 1 of its file is
+% Nodes and variables are numbers. Fun is a binder: it introduces a variable, which its argument 0
+% annotates with a type and BoundVar(0) uses. So Fun(Num, BoundVar(0)), on line 1 of its file, is
 %
 %     term(1, 0).  root(0, "Expr").  apply(0, "Fun", 2).
 %     child(0, 0, 1).  place(1, "Fun", 0).  apply(1, "Num", 0).

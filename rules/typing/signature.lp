@@ -1,4 +1,11 @@
-% A signature as facts. Names are strings, and arguments are numbered from 0. The binder
+% A signature as facts. A signature says which trees, or terms, are well formed, or else which graphs.
+%
+% A sort is a type. An object sort holds terms, a data sort bare words, and an index sort integers
+% that point at variables. An operation builds a term from arguments. It is a binder if it introduces
+% variables, and else a constructor. A binder's first arguments annotate its variables, as a type
+% does, and the others are in their scope.
+%
+% Names are strings, and arguments are numbered from 0. The binder
 %
 %     Fun : binds (x : Expr : t : Ty) in (result : Expr) -> Expr
 %

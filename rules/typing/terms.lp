@@ -1,10 +1,16 @@
 % The typing rules of terms, over the facts of signature.lp.
 %
-% Each rule looks at one node and the place where it stands, so a term is well formed exactly when
-% every node fits. A Node is one node of a term, or else stands for all the nodes of one shape.
+% A term is a tree, and a sort is a type. The signature gives operation(Operation, Arity, ResultSort),
+% argument(Operation, Slot, Sort) and sort(Sort, Kind). An object sort holds what operations give. A
+% data sort holds the words of its vocabulary, or any word if it is open. An index sort holds bare
+% integers that point at a variable of any sort, whereas BoundVar(I) is a term of its variable's sort.
+% A binder is an operation that introduces variables, and the context has a term's free ones.
 %
-% The large atoms of a body all share the Node. Were two joined by a Sort alone, the grounder might
-% try every pair of them.
+% Each rule looks at one node and the place where it stands, so a term is well formed exactly when
+% every node fits. A Node is one node of a term, or else stands for all that are alike in both ways.
+%
+% In each body, the predicates that have many atoms all share the Node. Were two joined by a Sort
+% alone, the grounder might try every pair of their atoms.
 
 %! root(Node, Sort): the node is a whole term, which should have the sort.
 #defined root/2.
@@ -57,6 +63,7 @@ gives_expected(Node, Operation) :- gives(Node, Operation, Sort), expected(Node, 
 misfit(Node) :- expected(Node, _), not fits(Node, _).
 
 % cause(Node, Rule): the node does not fit, and for a narrower reason than its sort.
+%   A BoundVar comes as apply/3 only if its arguments are not one integer.
 cause(Node, unknown_operation)        :- apply(Node, Operation, _), Operation != "BoundVar",
                                          not operation(Operation, _, _).
 cause(Node, malformed_variable)       :- apply(Node, "BoundVar", _).
