@@ -150,8 +150,8 @@ def corpus_source(terms: Iterable[Term], dim: int = DIM, binding_dim: int = BIND
         depth = max(depth, edges)
         # Each distinct constructor of this level, with its leading arguments, the words.
         distinct = {(term._op, term._args[: len(WORD_SORTS[term._op])]) for term in level}
-        for op, its_words in distinct:
-            for sort, word in zip(WORD_SORTS[op], its_words, strict=True):
+        for op, leading_words in distinct:
+            for sort, word in zip(WORD_SORTS[op], leading_words, strict=True):
                 words[sort].add(word)
     signature = SIGNATURE.format(
         dim=dim,

@@ -63,11 +63,12 @@ class Operation:
     arguments: tuple[str, ...]
     result: str  # a sort
     variables: tuple[BoundVariable, ...] = ()
-    scoped_names: tuple[str, ...] = field(default=(), compare=False)  # as the file names them
+    # A binder has one name for each argument in its scope, as in the file. A constructor has none.
+    scoped_names: tuple[str, ...] = field(default=(), compare=False)
 
     @cached_property
     def first_scoped(self) -> int:
-        """The first argument that sees the operation's variables, if it has any."""
+        """The place of a binder's first scoped argument, which is its number of annotations."""
         return sum(variable.annotation is not None for variable in self.variables)
 
     def annotation_sort(self, variable: BoundVariable) -> str | None:
@@ -133,7 +134,8 @@ class Binder(NamedTuple):
             BinderVariable(variable.name, variable.sort, op.annotation_sort(variable))
             for variable in op.variables
         )
-        scoped = map(BinderArgument, op.scoped_names, op.arguments[op.first_scoped :])
+        names_and_sorts = zip(op.scoped_names, op.arguments[op.first_scoped :], strict=True)
+        scoped = (BinderArgument(name, sort) for name, sort in names_and_sorts)
         return cls(op.name, tuple(binds), tuple(scoped), op.result)
 
     def domain(self) -> tuple[str, ...]:

@@ -30,9 +30,11 @@ MAX_CHARACTERS = 50 * MAX_NODES
 
 _TOKEN = re.compile(
     r"""( [,)] | b?"(?:[^"\\\n]++|\\.)*+"                         # a string, or bytes
-        | [^\W\d]\w*+ (?:\s*+\()?                                # a name, with its bracket
+        | [^\W\d]\w*+ (?:\s*+\()?                                 # a name, with its bracket
         | -?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]+)?   # a number
-        | <-?[A-Za-z]++> | \#.* | [^\s"] )
+        | <-?[A-Za-z]++>                                          # such as <True> or <-inf>
+        | \#.*                                                    # a comment
+        | [^\s"] )                                                # a stray character
       | ".*                                  # a string with no end, which gives an empty token
     """,
     re.VERBOSE,

@@ -75,7 +75,7 @@ class TypingDerivation:
         fits = self._ask("fits(Node, Value)", nodes)
         judgements = {}
         for node in nodes:
-            sort = "".join(expected[node])
+            sort = next(iter(expected[node]), None)  # there is at most one
             text = f"{self._scope(node)}⊢ {brief(self._subterms[node])} : {sort or '?'}"
             # Below a faulty operation no sort is expected, so it is unknown whether a node holds.
             holds = node not in self._failing if sort else None
@@ -107,7 +107,7 @@ class TypingDerivation:
             variable = outer[variable]
         if variable != NONE:
             names.append("...")
-        return ", ".join(reversed(names)) + " " if names else ""
+        return f"{', '.join(reversed(names))} " if names else ""
 
 
 def _subterms(term: Term, parents: Sequence[int]) -> list[Any]:

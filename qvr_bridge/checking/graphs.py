@@ -35,8 +35,8 @@ from qvr_bridge.terms import plain_word, show_word
 #: Vertices as (kind, payload), and edges as (kind, source number, target number, payload if any).
 TupleGraph: TypeAlias = tuple[Sequence[tuple[str, Any]], Sequence[tuple[Any, ...]]]
 
-_ABSENT = object()  # the payload of an edge that has none
-_OTHER = Compound("other")
+_ABSENT = object()  # the payload of an edge that has none, where other edges have one
+_OTHER = Compound("other")  # to the rules, every payload but a closed kind's word
 
 
 class PartShape(NamedTuple):
@@ -132,7 +132,7 @@ class GraphChecker:
         shapes = []
         for kind, payload in vertices:
             is_closed = kind in self._vertex_words
-            word = _payload_value(payload, is_closed) if is_closed else None
+            word = _payload_value(payload, is_closed=True) if is_closed else None
             shapes.append(PartShape(kind, (), word))
         for kind, source, target, *payloads in edges:
             word = _payload_value(payloads[0], kind in self._edge_words) if payloads else None

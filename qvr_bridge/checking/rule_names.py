@@ -48,29 +48,37 @@ class WrittenNames(NamedTuple):
         if not self.uses:
             return
         words = vocabulary_rows(signature)
+        # Run names.lp over the facts. `rows(name, arity)` gives the arguments of what it derives.
         engine = grounded({**signature_rows(signature), "vocabulary": words, **self.rows}, "names")
-        known: dict[str, list[str]] = {  # as a rule would write them
+        known: dict[str, list[str]] = {  # in quotes, as `term` and a rule write them
             "operation": list(map(term, signature.operations)),
             "sort": list(map(term, signature.sorts)),
             "word": [term(word) for _, word in words],
         }
+        # unknown(Use, Noun): the constant is meant as a key of `known`, and is no such name.
         unknown = [(number, noun.name) for number, noun in engine.rows("unknown", 2)]
-        # A user's list, such as banned("Do"; "re"), may hold words that the signature lacks. There,
-        # only one that differs from a known word in its case or its quotes is surely a slip.
+        # listed_word(Use, Value): a user's own list has this word, and the signature does not. That
+        # is allowed, unless the word is a known one in another case or without its quotes. So with
+        # the one known word "do", banned("do"; "re") passes, and banned("Do") and banned(do) fail.
         loose_words = set(map(_loosely, known["word"]))
         for number, value in engine.rows("listed_word", 2):
             if _loosely(term(value)) in loose_words:
                 unknown.append((number, "word"))
         if unknown:
             number, noun = min(unknown)
-            use, written = self.uses[number], term(self.uses[number].value)
-            alike = [name for name in known[noun] if _loosely(name) == _loosely(written)]
-            raise RuleError(
-                f"the signature {signature.name} has no {noun} {written}",
-                file=use.file,
-                line=use.line,
-                hint=f"did you mean {alike[0]}?" if alike else did_you_mean(written, known[noun]),
-            )
+            raise _unknown_name(signature, self.uses[number], noun, known[noun])
+
+
+def _unknown_name(signature: SignatureData, use: Use, noun: str, known: list[str]) -> RuleError:
+    """The error for a constant that is none of the `known` operations, sorts or words."""
+    written = term(use.value)
+    alike = [name for name in known if _loosely(name) == _loosely(written)]
+    return RuleError(
+        f"the signature {signature.name} has no {noun} {written}",
+        file=use.file,
+        line=use.line,
+        hint=f"did you mean {alike[0]}?" if alike else did_you_mean(written, known),
+    )
 
 
 def _loosely(written: str) -> str:

@@ -54,7 +54,7 @@ class TermSession(Session):
         self._facts = NodeFacts(self._table)
         # Each term's table, and where its nodes' numbers start.
         self._numbered: dict[int, NumberedTerm] = {}
-        self._second_solver = Worker(limits)
+        self._second_solver = Worker(limits)  # for `_alone`; the first is the database's
         self._second_solver.start()
         with collector_paused():
             for number, term in sorted(terms.items()):
@@ -62,7 +62,11 @@ class TermSession(Session):
         super().__init__(Database(self._facts_of_all(), Worker(limits)), node_rules())
 
     def check(self, assembly: Assembly) -> None:
-        """Vet the rules after a change: look for misspelt names, and try them on the last term."""
+        """Look for misspelt names in the rules, and try the rules on the last term.
+
+        `Session` calls this before it accepts a change. `assembly` has all the rules as they would
+        then be, of which kanlog's own are `trusted`.
+        """
         users_rules = [rule for rule in assembly.program.statements if not rule.trusted]
         written_names(users_rules).check(self.signature)
         last_term = islice(reversed(self.terms), 1)  # none, if there are no terms

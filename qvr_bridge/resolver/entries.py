@@ -48,7 +48,7 @@ def distinct(names: Iterable[tree.Name], noun: str) -> list[str]:
 def by_key(
     options: Iterable[tree.Option], allowed: Collection[str] | None
 ) -> dict[str, tree.Option]:
-    """Options by their keys, which must be among the allowed ones if any are given."""
+    """Options by their keys, which must be among the `allowed`. None allows every key."""
     table: dict[str, tree.Option] = {}
     for option in options:
         if allowed is not None and option.key not in allowed:

@@ -53,7 +53,10 @@ def instantiate(
     use: tree.SignatureUse,
     concrete: list[Signature],
 ) -> SignatureInstance:
-    """Fill the parameters with sorts of the concrete signatures, which bring their operations."""
+    """Fill the parameters with sorts of the concrete signatures, which bring their operations.
+
+    `source` is the declaration of `generic` as parsed, and `use` is such as `Stack(Colour)`.
+    """
     if len(use.arguments) != len(source.parameters):
         wanted = f"the sorts ({', '.join(source.parameters)})" if source.parameters else "no sorts"
         raise CompileError(f"`{use.name}` takes {wanted}, and got {len(use.arguments)}", use.at)
@@ -64,11 +67,13 @@ def instantiate(
     arguments: dict[str, tree.Name] = {}  # the sort that replaces each parameter
     for parameter, argument in zip(map(str, source.parameters), use.arguments, strict=True):
         is_concrete = any(argument in signature.sorts for signature in concrete)
+        # `Stack(Elem)` may leave a listed parameter as it is, unless Elem is a sort elsewhere.
         stands_for_itself = argument == parameter and parameter in listed and not is_concrete
         if not stands_for_itself:
             arguments[parameter] = argument
     substitution = {parameter: str(argument) for parameter, argument in arguments.items()}
 
+    # Take the placeholders out, and add what each argument brings.
     sorts = {name: sort for name, sort in generic.sorts.items() if name not in substitution}
     operations = {name: _renamed(op, substitution) for name, op in generic.operations.items()}
     for parameter, argument in arguments.items():

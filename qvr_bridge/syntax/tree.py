@@ -286,6 +286,8 @@ class Readout(Node):
 
 @dataclass(frozen=True)
 class EncoderDeclaration(Node):
+    """`encoder name : signature [options]`, above its entries."""
+
     name: Name
     signature: SignatureUse
     options: tuple[Option, ...]
@@ -309,6 +311,8 @@ class Head(Node):
 
 @dataclass(frozen=True)
 class DecoderDeclaration(Node):
+    """`decoder name : signature [options]`, above its entries."""
+
     name: Name
     signature: SignatureUse
     options: tuple[Option, ...]
@@ -317,6 +321,8 @@ class DecoderDeclaration(Node):
 
 @dataclass(frozen=True)
 class LossDeclaration(Node):
+    """`loss name [options]`, above its body."""
+
     name: Name
     options: tuple[Option, ...]
     body: Expression
@@ -381,6 +387,8 @@ class LexiconEntry(Node):
 
 @dataclass(frozen=True)
 class DeductionDeclaration(Node):
+    """`deduction name : domain -> codomain [options]`, above its entries."""
+
     name: Name
     domain: Name
     codomain: Name
@@ -426,6 +434,11 @@ class ScoreStep(Node):
 
 @dataclass(frozen=True)
 class ProgramDeclaration(Node):
+    """`program name(inputs) : domain -> codomain`, above its steps and `return result`.
+
+    The domain and the codomain are products of declared objects, as in `Line * Line`.
+    """
+
     name: Name
     inputs: tuple[Name, ...]
     domain: tuple[Name, ...]
