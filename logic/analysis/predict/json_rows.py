@@ -81,11 +81,16 @@ def _keyed_items(document: Mapping[Any, Any]) -> list[Any] | None:
     # A few sentences may look like the names of a record's fields too, as SCAN's "jump" does.
     names = [key for key in keys if key.isascii() and key.isidentifier()]
     has_field_names = len(names) >= len(keys) / 2 or "output" in map(role_of, names)
-    are_cells = all(isinstance(value, str | int | float | None) for value in values)
-    if has_field_names or not are_cells:
+    if has_field_names or not all(_is_one_cell(value) for value in values):
         return None
     column = _column_name(values)
     return [{"key": key, column: value} for key, value in zip(keys, values, strict=True)]
+
+
+def _is_one_cell(value: object) -> bool:
+    """A list of one counts too: libraries that can sample several outputs give a lone one so."""
+    is_list_of_one = isinstance(value, list) and len(value) == 1
+    return is_list_of_one or isinstance(value, str | int | float | None)
 
 
 def _listed_items(document: dict[str, Any]) -> list[Any] | None:

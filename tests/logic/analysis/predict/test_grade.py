@@ -76,6 +76,7 @@ BY_ROW = {
 }
 BY_SENTENCE = {
     "object by sentence": json.dumps(dict(zip(SENTENCES[::-1], OUTPUTS[::-1], strict=True))),
+    "object of generations": json.dumps({s: [o] for s, o in zip(SENTENCES, OUTPUTS, strict=True)}),
     "shuffled": table(SENTENCES[::-1], OUTPUTS[::-1]),
     "retokenised": table([s.lower().replace(" .", ".") for s in SENTENCES], OUTPUTS),
     "beside gold": table(SENTENCES, GOLD, OUTPUTS),
