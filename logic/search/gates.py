@@ -64,9 +64,10 @@ def is_steady(theory: Theory, staying: Inventory, every: Inventory, *, same_tree
 
     about_words = set(_ABOUT_WORDS)
     if _has_fixed_attributes(staying, every):
-        about_words.add("attr")
+        about_words.add("attr")  # a word's category and features
 
     # A shipped file looks only at the address, word or tree that it is deriving something for.
+    # sigma and tau are the collapse's own maps of addresses and of words.
     safe_in_shipped_file = _ABOUT_ADDRESSES | about_words | _ABOUT_TREES | {"sigma", "tau"}
     # A user's file may look at any other, as in "the deepest address". So none may come or go.
     safe_in_users_file: set[str] = set()
@@ -87,7 +88,10 @@ def is_steady(theory: Theory, staying: Inventory, every: Inventory, *, same_tree
 
 
 def _has_fixed_attributes(staying: Inventory, every: Inventory) -> bool:
-    """A word's category is its most frequent one, and its features come from the rows with it."""
+    """Whether every word keeps its category and its features, whichever rows move.
+
+    Its category is its most frequent one. `categories` counts each pair of a word and a category.
+    """
     has_ambiguous_word = len({word for word, _ in every.categories}) < len(every.categories)
     return not has_ambiguous_word and every.attributes == staying.attributes
 

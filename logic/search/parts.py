@@ -9,10 +9,12 @@ A *part* is anything in an example that training must have, once a collapse has 
     pair        run in root; cat in agent
     compound    cat under run, if the collapse asks for such combinations
 
-`Quotient` knows a part by its sort and a *key* within that sort. It finds an example's parts
-through *carriers*, such as the shape of its tree, which many examples share. `Parts` gives every
-part one plain number, so that a row is just a set of numbers. The two functions at the end write
-such sets as facts for the solver.
+The *quotient* is the corpora seen as parts. It knows a part by its sort and a *key* within that
+sort. It finds an example's parts through *carriers*, numbered things that many examples share. The
+shape of a tree carries its classes and its signature, and "cat at agent" carries one pair.
+
+`Parts` gives every part one plain number, so that a row is just a set of numbers. The two functions
+at the end write such sets as facts for the solver.
 """
 
 from __future__ import annotations
@@ -47,7 +49,9 @@ class Parts:
         #: By a sort's name and then by a carrier's number, the parts that the carrier has.
         self._carried: dict[str, dict[int, list[PartNumber]]] = {}
         for name, sort in self.quotient.sorts.items():
-            keys_of_carrier = sort.carried_by(set().union(*sort.carriers))
+            # `sort.carriers` has a tuple of carriers for each test example.
+            test_carriers = set().union(*sort.carriers)
+            keys_of_carrier = sort.carried_by(test_carriers)
             all_keys = sorted(set().union(*keys_of_carrier.values()))
             number_of = {key: next(numbers) for key in all_keys}
             self.by_number |= {number: Part(name, key) for key, number in number_of.items()}

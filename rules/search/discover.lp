@@ -8,6 +8,10 @@
 % what training licenses. They also compare pieces: the shapes of whole trees or, with local
 % signatures, single nodes with their children. A piece's features are its classes. A test example
 % needs/2 its pieces, and passes if training supplies/2 pieces with the same features.
+%
+% The corpus has the facts of corpus.lp. seen/2 and tested/2 pair an address with a word of training
+% and of the test set, and position/3 does so for one example. A template is a tree's shape, and a
+% family is a node with its children: the _member and family predicates give their addresses.
 
 % merges(Count): at most this many merges may be made. A group of N classes takes N - 1.
 #defined merges/1.
@@ -63,8 +67,9 @@ begun(Group, Address) :- begun(Group, Earlier), next(Earlier, Address).
 % merged(Address): it has joined an earlier address, which takes one merge.
 merged(Address) :- joins(Address, Group), begun(Group, Address).
 
-% code(Address, Code): its class as a feature. A code's first half is a weight, by which the usual
-%   rules find equal pieces quickly. That needs a fixed sigma, so here rivals are compared instead.
+% code(Address, Code): its class in the form (Weight, Class), from which the gates make features.
+%   Elsewhere the weights sort pieces, to find equal ones quickly. That needs a fixed sigma, so here
+%   every weight is 0, and each piece is compared with its rivals instead.
 code(Address, (0, Class)) :- sigma(Address, Class).
 
 % differs(Piece, Other): one of two rivals has a feature that the other lacks.

@@ -11,7 +11,7 @@
 %   passes(Row)           under the second collapse, against the training set
 %   fails_with_dev(Row)   under the first collapse, against the training and development sets together
 %
-% The last exists only if there is a development set. Its parts are supplied by rows named with_dev(Row).
+% The last exists only if there is a development set. Rows named with_dev(Row) supply its parts.
 
 % row(Row): the row may leave the training set.
 #defined row/1.
@@ -24,7 +24,8 @@
 
 %%% Generate
 
-% held(Row, Set): the row is held out, in this set.
+% held(Row, Set): the row is held out, in this set. The gates' example/1 lists what they judge, so
+%   it has fails(Row) for just the rows that may be held out.
 Count { held(Row, Set) : example(fails(Row)) } Count :- size(Set, Count).
 
 % dropped(Row): the row is in no set.

@@ -23,6 +23,9 @@ from logic.solver.terms import Compound, Value, quote, term
 from logic.theory.collapses import EXPORTS, READABLE, SIGMA, TAU, Collapse
 from logic.theory.rule_text import comment, declarations, rule_lines
 
+#: What loading a collapse has renamed its sigma and its tau to.
+_START_SIGMA, _START_TAU = EXPORTS[SIGMA], EXPORTS[TAU]
+
 _RULES = """\
 sigma(Address, Group) :- {start}(Address, Class), {merge}(Class, Group).
 sigma(Address, Class) :- {start}(Address, Class), not {merge}(Class, _).
@@ -38,10 +41,11 @@ def merged_collapse(
 ) -> str:
     """The file's text. It holds the starting collapse's rules, so it needs no other file.
 
-    `names` has every class of `start`, and `about` becomes the comment at the top.
+    Each of the `groups` lists classes to merge, as clingo terms. `names` has the name of every
+    class of `start`, and `about` becomes the comment at the top.
     """
     renamed, merge_name = _predicate_names(start)
-    start_name = renamed[EXPORTS[SIGMA]]
+    start_name = renamed[_START_SIGMA]
 
     def name(predicate: Predicate) -> str:
         return renamed.get(predicate, predicate.name)
@@ -54,7 +58,7 @@ def merged_collapse(
     rules = _RULES
     if any(":-" in rule for rule in merges):  # some merged class holds an address
         rules += _UNMAPPED
-    derives_sigma = any(EXPORTS[SIGMA] in rule.heads for rule in start.statements)
+    derives_sigma = any(_START_SIGMA in rule.heads for rule in start.statements)
     if not derives_sigma:  # the start is a collapse of words alone
         rules += f"#defined {start_name}/2.\n"
     sections = [
@@ -73,7 +77,7 @@ def _predicate_names(start: Collapse) -> tuple[dict[Predicate, str], str]:
     """What the file calls the start's own predicates, and what it calls `merge`.
 
     The start may join several files, whose helper predicates have been kept apart by their `scope`.
-    In one file, only names keep them apart. `EXPORTS` has what its sigma and tau are called so far.
+    In one file, only names keep them apart. `READABLE` has the predicates that any file is given.
     """
     taken = {predicate.name for predicate in (*READABLE, SIGMA, TAU)}
 
@@ -84,7 +88,7 @@ def _predicate_names(start: Collapse) -> tuple[dict[Predicate, str], str]:
 
     helpers = {p for rule in start.statements for p in rule.heads | rule.reads if p.scope}
     renamed = {helper: claim(helper.name) for helper in sorted(helpers)}
-    renamed |= {EXPORTS[SIGMA]: claim("start"), EXPORTS[TAU]: TAU.name}
+    renamed |= {_START_SIGMA: claim("start"), _START_TAU: TAU.name}
     return renamed, claim("merge")
 
 

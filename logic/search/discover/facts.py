@@ -41,13 +41,16 @@ def merge_facts(problem: MergeProblem, made: Partition, merges: int, to_beat: in
     """The search for this many merges, beyond those that are already made.
 
     Merges that admit fewer than `to_beat` examples, or fewer than others do, may be ruled out.
+    None may join two classes that the problem keeps `apart`, or make good a `rejected` lack.
     """
     problem = problem.merged(made)
     reachable = within_reach(problem, merges)
     gain = to_beat - problem.wanted[NOTHING]  # those that lack nothing are admitted already
     if not (problem.apart or problem.rejected):  # constraints might forbid the sure merge
         gain = max(gain, sure_gain(problem.wanted))
-    bound = Bound({lack: problem.wanted[lack] for lack in reachable}, 2 * merges, gain)
+    examples_with = {lack: problem.wanted[lack] for lack in reachable}
+    # The bound's *hopeful* lacks are those that merges with so much gain could make good.
+    bound = Bound(examples_with, most_grouped=2 * merges, gain=gain)
     lacks = [lack for lack in reachable if lack in bound.hopeful or lack in problem.rejected]
 
     rivals: dict[ClassSignature, set[ClassSignature]] = defaultdict(set)
@@ -65,7 +68,8 @@ def merge_facts(problem: MergeProblem, made: Partition, merges: int, to_beat: in
         "apart": sorted(problem.apart),
         "worth": [(line, problem.wanted[lack]) for line, lack in enumerate(lacks)],
         "rejected": [(line,) for line, lack in enumerate(lacks) if lack in problem.rejected],
-        # The solver tries only merges whose classes' shortfalls add up to at most the leeway.
+        # A class's shortfall is how much less it can gain than the most promising ones. The solver
+        # tries only merges whose classes' shortfalls add up to at most the leeway.
         "shortfall": [(class_, bound.shortfall(class_)) for class_ in sorted(classes)],
         "leeway": [(bound.leeway,)],
         **_of_words(problem, lacks),
@@ -111,6 +115,7 @@ def _of_signatures(
         line: sorted(piece_of[signature] for signature in lack.signatures)
         for line, lack in enumerate(lacks)
     }
+    # The rules want to know how often training has each piece, and once is enough.
     seen_once = [(piece_of[signature], 1) for signature in trained]
 
     def members(signatures: Iterable[ClassSignature]) -> list[tuple[int, int]]:

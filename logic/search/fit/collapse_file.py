@@ -27,14 +27,18 @@ from logic.theory.rule_text import comment, declarations, rule_lines
 
 #: For each kind of identification that is stated as a fact, the fact's predicate.
 _FACTS = {"merge": "merged", "repeats": "repeats_forgotten", "category": "words_alike"}
-#: What a linked collapse derives for other rules, with the name that a file gives it.
+#: Loading a collapse renames its sigma and tau. For those and for compound, this has the predicate
+#: as it is in the loaded rules, with the name that it has in a file.
 _EXPORTED = {inner: export.name for export, inner in EXPORTS.items()} | {COMPOUND: COMPOUND.name}
 
 
 def collapse_text(
     candidate: Candidate, files: Mapping[Identification, Collapse], about: str
 ) -> str:
-    """A file that needs no other. `about` becomes the comment at its top."""
+    """A file that needs no other.
+
+    `files` has the loaded rules of each file on offer. `about` becomes the comment at the top.
+    """
     stated = "".join(facts(name, rows) for name, rows in facts_of(candidate).items())
     return "\n".join(filter(None, [comment(about), stated, rules_of(candidate, files)]))
 
@@ -56,13 +60,16 @@ def base_files(candidate: Candidate) -> tuple[str, str]:
 def rules_of(candidate: Candidate, files: Mapping[Identification, Collapse]) -> str:
     """All but the facts. A chosen file decides the addresses and words that it maps."""
     base = "\n".join(rule_path(name).read_text("utf-8") for name in base_files(candidate))
-    added = [collapse for made, collapse in files.items() if made in candidate]
-    sections = [_included(collapse, number) for number, collapse in enumerate(added, 1)]
+    chosen = [collapse for identification, collapse in files.items() if identification in candidate]
+    sections = [_included(collapse, number) for number, collapse in enumerate(chosen, 1)]
     for export, name in _EXPORTED.items():
-        numbers = [n for n, collapse in enumerate(added, 1) if _derives(collapse, export)]
-        if numbers:  # the base's own sigma or tau becomes number 0, and yields to all the others
-            base, uses = re.subn(rf"\b{name}\(", f"{name}_0(", base)
-            sections.append("".join(_united(name, [*numbers, 0] if uses else numbers)))
+        numbers = [n for n, collapse in enumerate(chosen, 1) if _derives(collapse, export)]
+        if not numbers:
+            continue
+        base, uses_in_base = re.subn(rf"\b{name}\(", f"{name}_0(", base)
+        if uses_in_base:  # the base's own sigma or tau is number 0, and yields to all the others
+            numbers.append(0)
+        sections.append("".join(_united(name, numbers)))
     return "\n".join([base, *sections])
 
 
@@ -89,12 +96,12 @@ def _included(collapse: Collapse, number: int) -> str:
 def _united(name: str, numbers: Sequence[int]) -> Iterator[str]:
     """The rules for `name` from its numbered forms.
 
-    Compounds add up. Of several maps, the first that has a class gives it, tagged with the map's
-    number so that two maps share no class.
+    Compounds add up. For sigma and tau, the first form that maps an address or a word decides it.
+    The value is tagged with that form's number, so that two files share no class by accident.
     """
     for turn, number in enumerate(numbers):
-        if name == COMPOUND.name:  # each has its file's name in it already
+        if name == COMPOUND.name:  # needs no tag, as each Term already holds its file's name
             yield f"{name}(Site, Term) :- {name}_{number}(Site, Term).\n"
         else:
-            unless = "".join(f", not {name}_{other}(Thing, _)" for other in numbers[:turn])
+            unless = "".join(f", not {name}_{earlier}(Thing, _)" for earlier in numbers[:turn])
             yield f"{name}(Thing, ({number}, Value)) :- {name}_{number}(Thing, Value){unless}.\n"

@@ -3,7 +3,7 @@
 A *candidate* is a set of identifications, such as "merge agent and theme" or "merge the words of
 category noun". It is turned into a collapse, under which the *gates* ask whether training has each
 example's classes, its shape, its words in their classes (its *pairs*), and any combinations of
-words.
+words that the candidate demands (its *compounds*).
 
 That takes the solver a while, so candidates that differ only in their merged categories are one
 *case*. A case is judged twice, with no category merged and with all. The examples that fail at the
@@ -18,13 +18,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from logic.search.fit.collapse_file import base_files, facts_of, rules_of
-from logic.search.fit.identifications import COMPOUNDS, Candidate, Menu, has_compound, subjects
-from logic.solver import parse
+from logic.search.fit.candidate_collapses import CandidateCollapses
+from logic.search.fit.identifications import Candidate, Menu, has_compound, subjects
 from logic.solver.database import Database
 from logic.solver.sharing import share_out
-from logic.solver.statement import RuleFile, given
-from logic.theory.collapses import Collapse, link
 from logic.theory.corpora import Corpora
 from logic.theory.judgement import Judgement, Round
 from logic.theory.theory import Criteria, Theory
@@ -32,8 +29,8 @@ from logic.theory.theory import Criteria, Theory
 #: Some test examples, as one bit for each. Sets of indices would make resampling many times slower.
 ExampleBits = int
 
-_NAME = "the fitted collapse"
-#: clingo slows with each step and frees no symbol, so a solver starts afresh beyond these.
+#: Each case leaves rules and atoms (*clutter*) in its solver, which slow it and are never freed. So
+#: a solver starts afresh beyond this much clutter or memory.
 _MOST_CLUTTER = 170_000
 _MOST_MEGABYTES = 400
 
@@ -66,14 +63,18 @@ def case_of(candidate: Candidate) -> Candidate:
 
 
 class Judge:
-    """Asks the solvers about each case once, and keeps the answers. A `Database` is one solver."""
+    """Asks the solvers about each case once, and keeps the answers.
+
+    A `Database` is one solver, and the `corpora` have several, which judge cases side by side. The
+    `menu` has the identifications on offer, and each word's category.
+    """
 
     def __init__(self, corpora: Corpora, criteria: Criteria, menu: Menu) -> None:
         self._corpora, self._criteria, self._menu = corpora, criteria, menu
         self._cases: dict[Candidate, _Refusals] = {}
-        #: The rule files that were written for candidates, by their text.
-        self._parsed: dict[str, RuleFile] = {}
-        # An edited gate may look at a word anywhere, and then each candidate is judged alone.
+        self._collapses = CandidateCollapses(menu.files)
+        # If the user has edited the gates, any of them may look at words. Then each candidate is a
+        # case of its own.
         self._shares_cases = corpora.theory("id", criteria).is_unedited
 
     def judge_all(self, candidates: Iterable[Candidate]) -> None:
@@ -91,7 +92,7 @@ class Judge:
         return refused
 
     def bits(self, indices: Iterable[int]) -> ExampleBits:
-        """The examples with these indices. The first of the test set has the highest bit."""
+        """The examples with these indices. Of four test examples, [0, 2] is 0b1010."""
         digits = ["0"] * len(self._corpora.test.examples)
         for index in indices:
             digits[index] = "1"
@@ -117,14 +118,16 @@ class Judge:
     def _judge_twice(self, database: Database, case: Candidate) -> _Refusals:
         """Judge a case with its categories apart, and ask the gate of pairs again with all merged.
 
-        A *round* asks one gate about some examples, and has those that it stops.
+        A `Judgement` is the gates under one collapse. A `Round` is one gate's answer for some
+        examples: those that it stops.
         """
         apart = self._judgement(database, case)
         # Only the gate of pairs can tell which categories are merged, so it is asked last.
         passing: Sequence[int] = range(len(self._corpora.test.examples))
         stopped: set[int] = set()
         for gate, sort_of_part in apart.gates.items():
-            if sort_of_part is apart.quotient.pairs:
+            judges_pairs = sort_of_part is apart.quotient.pairs
+            if judges_pairs:
                 pair_gate = gate
             else:
                 stopped.update(apart.round(gate, passing).stopped)
@@ -138,52 +141,17 @@ class Judge:
         }
         return _Refusals(self.bits(stopped), by_category)
 
-    def _by_category(self, of_pairs: Round) -> dict[str, ExampleBits]:
-        """The examples that stop in this round, under the category of each failing word."""
-        # A *carrier* is here the number of one word at one address. `carriers` has each example's.
-        words, carriers = self._corpora.encoding.test_pairs.words, of_pairs.sort.carriers
+    def _by_category(self, pair_round: Round) -> dict[str, ExampleBits]:
+        """The examples that the gate of pairs stops, under the category of each failing word."""
+        # A *position* is the number of one word at one place in a tree, such as "cat" at agent.
+        word_at = self._corpora.encoding.test_pairs.words
+        positions_of_example, failing_positions = pair_round.sort.carriers, pair_round.failing
         indices = defaultdict(list)
-        for index in of_pairs.stopped:
-            for carrier in of_pairs.failing.intersection(carriers[index]):
-                indices[self._menu.category_of.get(words[carrier], "")].append(index)
+        for index in pair_round.stopped:
+            for position in failing_positions.intersection(positions_of_example[index]):
+                indices[self._menu.category_of.get(word_at[position], "")].append(index)
         return {category: self.bits(stopped) for category, stopped in indices.items()}
 
     def _judgement(self, database: Database, candidate: Candidate) -> Judgement:
-        collapse = self._collapse(database, candidate)
+        collapse = self._collapses.of(candidate, database)
         return Judgement(Theory(database, self._corpora.encoding, collapse, self._criteria))
-
-    def _collapse(self, database: Database, candidate: Candidate) -> Collapse:
-        """A collapse that means the same as the file that `collapse_text` writes.
-
-        Shipped files are linked as they are where possible, since only then do shortcuts apply. The
-        candidate's merges and categories go in as facts.
-        """
-        files = self._rule_files(database, candidate)
-        collapse = link(_NAME, files)
-        # Linking makes a file's predicates private to it, so each fact must be renamed likewise.
-        private = {p: p._replace(scope=file.name) for file in files for p in file.declared}
-        facts = [
-            statement.renamed(private)
-            for name, rows in facts_of(candidate).items()
-            for statement in given(name, rows)
-        ]
-        return collapse._replace(statements=(*collapse.statements, *facts))
-
-    def _rule_files(self, database: Database, candidate: Candidate) -> list[RuleFile]:
-        """The rules that read the candidate's facts, and the files that it follows."""
-        followed = {made: rules for made, rules in self._menu.files.items() if made in candidate}
-        # The shipped compounds can stand beside the base rules. Any other file may class addresses
-        # or words too, so it is written into one file with them.
-        beside = [rules for rules in followed.values() if rules.name in COMPOUNDS]
-        united = {made: rules for made, rules in followed.items() if rules.name not in COMPOUNDS}
-        if united:
-            files = [self._parse(database, rules_of(candidate, united))]
-        else:
-            files = [database.shipped(name) for name in base_files(candidate)]
-        return files + [file for rules in beside for file in rules.files]
-
-    def _parse(self, database: Database, text: str) -> RuleFile:
-        if text not in self._parsed:
-            with database.lock:
-                self._parsed[text] = database.worker.call(parse.parse, text, _NAME)
-        return self._parsed[text]

@@ -106,7 +106,7 @@ class Moves:
         def best(candidates: list[Candidate]) -> float:
             return max(sum(self._results.recalls(sample, candidate)) for candidate in candidates)
 
-        if step.kind == "compound":
+        if step.kind == "compound":  # the opening has it only with no category and with all
             starts = base, base.union(self._categories)
             return max(best([start | {step}]) - best([start]) for start in starts)
         return best(self.same_case(combined(*base, step))) - best(self.same_case(base))

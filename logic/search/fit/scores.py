@@ -51,7 +51,8 @@ class Results:
         self.credits = [outcome.right for outcome in marked.outcomes]
         # Types that share one reported accuracy count as one.
         types = [marked.pooled.get(test[index].type, test[index].type) for index in self.indices]
-        by_type = marked.holds == "accuracies" or len(set(types)) >= FOLDS
+        has_only_accuracies = marked.holds == "accuracies"  # one for each type
+        by_type = has_only_accuracies or len(set(types)) >= FOLDS
         self.unit: Literal["types", "examples"] = "types" if by_type else "examples"
         #: The name of its unit. The results of one unit are always drawn together.
         self.units = types if by_type else [str(index) for index in self.indices]
@@ -66,8 +67,9 @@ class Results:
 
         # A search asks about the same few sets and samples many times.
         count = cache(self._count)
+        all_answers = count(judge.bits(self.indices))
         #: Gives the right and the wrong answers in a sample.
-        self.totals = cache(count(judge.bits(self.indices)).drawn)
+        self.totals = cache(all_answers.drawn)
         #: Gives the `Counts` among the examples that a candidate does not admit.
         self.refused = cache(lambda candidate: count(judge.refused(candidate)))
 

@@ -90,7 +90,7 @@ def _choose(
     budget: int | None,
     search: Search,
 ) -> list[PartSet]:
-    """The offers to take, in the pool's order."""
+    """The offers to take, in the pool's order. `terms` has each part as the solver writes it."""
     chosen = cover_all(offers, needs)  # indices into `offers`
     if budget is not None and budget < len(chosen):
         chosen = cover_most(offers, needs, budget)

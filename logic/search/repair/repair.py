@@ -155,7 +155,10 @@ class _Repairer:
             return count_admissible(theory, self._examples)
 
     def _pool_inventory(self) -> Inventory:
-        """The pool's new words keep their categories, but it has no say in those of the others."""
+        """The pool's counts, with categories only for the words that the study does not have.
+
+        Otherwise rows that are never added could change a word's most frequent category.
+        """
         study = chain(self._corpora.train.categories, self._corpora.test.inventory.categories)
         known = {word for word, _ in study}
         categories = self._pool.inventory.categories.items()

@@ -39,14 +39,18 @@ class Gap(NamedTuple):
 
 @dataclass(frozen=True)
 class Repair(Tabular):
-    """Rows to add to the training set. The counts are of the examples aimed at."""
+    """Rows to add to the training set. The counts are of the test examples that were aimed at."""
 
     collapse: str
     #: Whether the collapse is too coarse on purpose.
     control: bool
-    signature: SignatureKind  # how gate G2 compared a tree's structure with training's
-    types: Sequence[str]  # the types of test example that were aimed at
-    budget: int | None  # the most rows that were allowed
+    #: How a tree's structure was compared with training's: "set", "multiset" or "local".
+    signature: SignatureKind
+    #: The types of test example that were aimed at. If it is empty, all examples were.
+    types: Sequence[str]
+    #: The most rows that were allowed, or None for any number.
+    budget: int | None
+    #: The number of examples aimed at. It is never 0, as `repair` refuses an empty test set.
     examples: int
     admissible_before: int
     admissible_after: int
@@ -56,15 +60,18 @@ class Repair(Tabular):
     gaps: Sequence[Gap] = field(repr=False)
     #: Whether it is proved that no rows within the budget admit more, and no fewer admit as many.
     optimal: bool
-    stopped: Stop | None  # why the search ended early, if it did
-    #: Without a pool, the rows are test examples. They measure what is missing, and no more.
+    #: Why the search ended early, if it did.
+    stopped: Stop | None
+    #: Whether the user named a pool. If not, the rows are test examples, and only measure what is
+    #: missing.
     has_pool: bool
     #: How many of the added rows are test examples: all, if the pool is the test set, else none.
     from_test_set: int
     #: How many rows of the pool were passed over, because they are test examples too.
     passed_over: int
-    pool: Corpus = field(repr=False)  # the rows chosen from: the test set, if no pool was given
-    # The files that were read, which `write` never replaces.
+    #: The rows that were chosen from: the test set, if no pool was named.
+    pool: Corpus = field(repr=False)
+    #: The files that were read, which `write` never replaces.
     inputs: Sequence[StrPath] = field(repr=False)
 
     @property
@@ -72,7 +79,11 @@ class Repair(Tabular):
         return self.admissible_after / self.examples
 
     def write(self, path: StrPath) -> None:
-        """Copy the added rows to a file, unchanged, but never over an input. It needs a pool."""
+        """Copy the added rows to a file, unchanged, but never over an input.
+
+        It needs a pool. Test examples in a pool were passed over, so they are written only for a
+        user who has asked for them, by naming the test set itself as the pool.
+        """
         if not self.has_pool:
             raise KanlogError(
                 "these rows are test examples, and training on them would leak the test set",

@@ -88,6 +88,8 @@ class PartWording:
 
     def _compound(self, compound: str, example: Example) -> _NamedPart:
         """A compound of two siblings or of a parent and a child in words, any other as its term."""
+        # An *instance* is one place where the example has the compound. Its `sites` tell what
+        # stands there: siblings (BESIDE), a parent and a child (UNDER), or something else.
         instance, *_ = self._quotient.compounds.derived.instances(example, {compound})
         paths_and_words = [list(example.positions())[index] for index in instance.positions]
         if instance.sites is self._encoding.sites[BESIDE]:
@@ -105,7 +107,7 @@ class PartWording:
 
     def _kind_name(self, word: str) -> str:
         kind = self._classes.tau[word]
-        stands_for_itself = kind == Compound("word", (word,))
+        stands_for_itself = kind == Compound("word", (word,))  # the kind of an unmerged word
         return term(word) if stands_for_itself else str(kind)
 
     def _class_name(self, path: str) -> str:

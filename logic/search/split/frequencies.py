@@ -22,7 +22,10 @@ from itertools import chain
 
 
 class RunningSimilarity:
-    """How often training and the test set have each unit. All rows begin in training."""
+    """How often training and the test set have each unit. All rows begin in training.
+
+    `alpha` lies strictly between 0 and 1, so a unit that either set lacks adds nothing to the sum.
+    """
 
     def __init__(self, rows: Iterable[Iterable[Hashable]], alpha: float) -> None:
         self._alpha = alpha
@@ -38,7 +41,8 @@ class RunningSimilarity:
         counts = range(max(self._train, default=0) + 1)
         self._train_power = [times**alpha for times in counts]
         self._test_power = [times ** (1 - alpha) for times in counts]
-        #: The sum of the formula, with each unit's counts in place of its shares.
+        #: The sum of the formula, with each unit's counts in place of its shares. It begins at 0,
+        #: as the test set lacks every unit.
         self._overlap = 0.0
 
     def similarity(self) -> float:

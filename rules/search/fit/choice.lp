@@ -17,7 +17,7 @@ sample(Sample) :- recalls(Sample, Collapse, Right, Wrong).
 size(Collapse, Count) :- recalls(_, Collapse, _, _),
                          Count = #count { Identification : makes(Collapse, Identification) }.
 
-% merit(Sample, Collapse, Millionths): the mean of the two recalls.
+% merit(Sample, Collapse, Millionths): the mean of the two recalls, rounded to millionths.
 merit(Sample, Collapse, (Right + Wrong + 1000) / 2000) :- recalls(Sample, Collapse, Right, Wrong).
 
 % chosen(Sample, Collapse): it has the most merit, and of those the fewest identifications.

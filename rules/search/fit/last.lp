@@ -1,3 +1,7 @@
+% The classes of addresses in a collapse that `kanlog fit` makes, if it looks only at last labels.
+% An address is a path of labels in a tree, and sigma gives it its class. So theme and ccomp.theme
+% have one class, and with the fact merged("agent", "theme") so has agent.
+
 % merged(Label, Other): the second label counts as the first.
 #defined merged/2.
 

@@ -3,6 +3,7 @@
 % An identification is one thing that a model might treat alike: two labels, such as agent and theme;
 % a label and a run of it, such as ccomp and ccomp.ccomp; or the words of one category. An address is
 % a path of labels. Python reads the three _offer predicates, and prefers those with the most reach.
+% seen/2 has the words of training at their addresses, and tested/2 those of the test set.
 %
 % Beside this file, paths.lp, last.lp and words.lp say what each one means. With facts
 % for those that were chosen, they are an ordinary collapse, which the ordinary gates judge.

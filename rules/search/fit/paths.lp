@@ -1,7 +1,12 @@
+% The classes of addresses in a collapse that `kanlog fit` makes, if it looks at whole paths.
+% An address is a path of labels in a tree, and sigma gives it its class. Facts say which paths are
+% alike: with merged("agent", "theme"), ccomp.theme has the class of ccomp.agent, and with
+% repeats_forgotten("ccomp"), so has ccomp.ccomp.agent.
+
 % merged(Label, Other): the second label counts as the first.
 #defined merged/2.
 
-% step(Parent, Label, Address): child/3, with merged labels alike.
+% step(Parent, Label, Address): the address is its parent and then this label, or one merged with it.
 step(Parent, Label, Address) :- child(Parent, Other, Address), merged(Label, Other).
 step(Parent, Label, Address) :- child(Parent, Label, Address), not merged(_, Label).
 
