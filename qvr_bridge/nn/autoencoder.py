@@ -46,7 +46,11 @@ class LinearAndNetwork(nn.Module):
 def start_default_pairs(
     declarations: Declarations, encoders: Named[Encoder], decoders: Named[Decoder]
 ) -> None:
-    """Pair each all-default decoder with the first such encoder of its signature and widths."""
+    """Pair each default decoder with the first default encoder of its signature and widths.
+
+    A declaration is a default one if the file writes no rule or head for it, and gives it none of
+    the options `factory`, `inverts` and `memory`. One encoder may get several decoders.
+    """
     unpaired = [
         decoders[name]
         for name, spec in declarations.decoders.items()
@@ -65,7 +69,7 @@ def start_default_pairs(
 
 
 def _has_task(encoder: str, declarations: Declarations) -> bool:
-    """Whether a loss on the encoder asks something else of its codes than to be decoded."""
+    """Whether the encoder has a task besides being decoded: a loss on it that names no decoder."""
     return any(
         (loss.attachment_kind, loss.target) == ("encoder", encoder)
         and names_in(loss.body).isdisjoint(declarations.decoders)
@@ -77,8 +81,9 @@ def _has_task(encoder: str, declarations: Declarations) -> bool:
 def _start_as_inverses(encoder: Encoder, decoders: Sequence[Decoder], *, has_task: bool) -> None:
     """Set the weights of an encoder and its decoders, which have only default rules and heads.
 
-    If the encoder `has_task` besides being decoded, linear rules may not suffice. Its
-    rules then keep a hidden layer too, which makes them slower.
+    If the encoder `has_task` besides being decoded, linear rules may not suffice. Its rules then
+    keep a hidden layer too, which makes them slower. A `BoundedLinear` is a linear layer that first
+    scales down a huge input, so that deep terms do not overflow.
     """
     for name, operation in encoder.signature.operations.items():
         rule, width = encoder.rules[name], encoder.widths[operation.result]

@@ -84,7 +84,8 @@ def refuse_ignored_widths(spec: EncoderSpec | DecoderSpec, built: Encoder | Deco
     """Refuse a line `dim SORT = WIDTH` that a factory or `inverts=` has overruled."""
     sorts = {**spec.signature.vertex_kinds, **spec.signature.sorts}
     for sort, width in spec.widths.items():
-        is_from_dim_line = width != sorts[sort].dim  # or else the signature gave it
+        # The spec has the signature's widths too, and those may be overruled.
+        is_from_dim_line = width != sorts[sort].dim
         if is_from_dim_line and built.widths.get(sort, width) != width:
             raise CompileError(
                 f"`dim {sort} = {width}` would be ignored, "

@@ -13,6 +13,8 @@ signature says which trees, or *terms*, are well formed. An encoder turns terms 
 decoder turns vectors into terms. A deduction is a weighted parser, and a program draws from
 distributions. All the file's expressions, or *bodies*, such as `n + 1.0` above, share one
 `Namespace`, through which they find layers and declarations.
+
+A *data sort* is a type of leaves that hold words. It is *open* if the file does not list its words.
 """
 
 from __future__ import annotations
@@ -114,13 +116,13 @@ class Model(Declared):
         if taken := BUILTINS.intersection(layers or ()):
             cause = f"{min(taken)} is a built-in function, so no layer can have this name"
             raise KanlogError(cause)
-        #: The file's encoders and decoders that are not built, and neither are the losses on them.
+        #: The names of the encoders and decoders that are not built. Nor are the losses on them.
         self.left_out = list(left_out)
         declarations = without(declarations, left_out)
         self.source = declarations.text
         self.signatures = declarations.signatures
         self._exported_names = declarations.exports
-        self.vocabularies = self._checked(vocabularies or {})
+        self.vocabularies = self._checked_vocabularies(vocabularies or {})
         self.namespace = namespace = Namespace(supplied=dict(layers or {}))
 
         self.encoders, self.decoders = Named[Encoder](), Named[Decoder]()
@@ -133,11 +135,11 @@ class Model(Declared):
             self.programs[name] = ProbabilisticProgram(program, namespace)
         self.all_losses = Losses(declarations.losses.values(), namespace)
         for deduction in self.deductions.values():
-            deduction.new_step = self.step
+            deduction.new_step = self.step  # by which a chart finds its losses outside any step
         for group in (self.encoders, self.decoders, self.deductions, self.programs):
             namespace.declarations.update(group.items())
 
-    def _checked(self, vocabularies: Vocabularies) -> dict[str, list[Word]]:
+    def _checked_vocabularies(self, vocabularies: Vocabularies) -> dict[str, list[Word]]:
         known = [sort for signature in self.signatures.values() for sort in open_sorts(signature)]
         if unknown := vocabularies.keys() - known:
             sort = min(unknown)

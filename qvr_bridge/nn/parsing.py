@@ -41,7 +41,7 @@ LEAST_DEPTH = 20  # a parser's terms may nest this deep, or as deep as those of 
 SENTENCES_AT_ONCE = 512  # in `parse`, which bounds its memory
 
 # In training only:
-HIDDEN_SHARE = 0.05  # of the words that `GruWords` treats as unknown, so that it learns of such
+HIDDEN_SHARE = 0.05  # `GruWords` reads this share of words as unknown, to train that embedding
 EMBEDDING_DROPOUT = 0.4
 STATE_DROPOUT = 0.3
 

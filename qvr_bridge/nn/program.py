@@ -106,12 +106,12 @@ class ProbabilisticProgram(Placed, Scriptable):
         names = self._inputs(inputs, named)
         log_joint = self.like.new_zeros(())
         for step in self.declaration.steps:
-            run = self.steps[step.name]
-            if isinstance(run, _DrawStep):
-                names[step.name], density = run(names, named.get(step.name))
+            module = self.steps[step.name]
+            if isinstance(module, _DrawStep):
+                names[step.name], density = module(names, given=named.get(step.name))
                 log_joint = log_joint + density
             else:
-                names[step.name] = run(names)
+                names[step.name] = module(names)
                 if isinstance(step, tree.ScoreStep):
                     log_joint = log_joint + _as_numbers(names[step.name], self).sum()
         names |= {"result": self.result(names), "log_joint": log_joint}
@@ -122,6 +122,7 @@ class ProbabilisticProgram(Placed, Scriptable):
     def _inputs(self, inputs: tuple[object, ...], named: dict[str, object]) -> dict[str, Any]:
         """The program's inputs by name, if the caller has given all that it needs and no more."""
         program = self.declaration
+        # A program that names no inputs may still be given one, which its steps read as `input`.
         expected: list[str] = list(program.inputs) or ["input"]
         draws = [step for step in program.steps if isinstance(step, tree.Draw)]
         if len(inputs) > len(expected):

@@ -11,6 +11,8 @@ A tag is a learned vector for an operation, and a signed permutation reorders a 
 negates some. The decoder's heads have no weights of their own: `factor` undoes the permutations,
 and the others pick an operation, word or variable by dot products with the encoder's tables. They
 hold those as `Borrowed`, so that torch counts each weight once.
+
+A leaf is a word, or `BoundVar(i)`: a use of the i-th innermost variable that is in scope.
 """
 
 from __future__ import annotations
@@ -130,7 +132,7 @@ class _Likeness(nn.Module):
 
 
 class _TagIsPresent(nn.Module):
-    """Two logits for a leaf: that it is a bare word or index, with no tag, or is a BoundVar."""
+    """Two logits for a leaf: that it is a plain word or number, with no tag, or is a BoundVar."""
 
     def __init__(self, likeness: _Likeness) -> None:
         super().__init__()
@@ -199,7 +201,8 @@ class InverseHeads(Heads):
         self.encoder = encoder
 
     def structure(self, sort: str) -> nn.Module:
-        if self.signature.sorts[sort].kind != "object":
+        has_operations = self.signature.sorts[sort].kind == "object"
+        if not has_operations:
             return _TagIsPresent(_Likeness(self.encoder.tags, [BOUND_VAR]))
         names = [operation.name for operation in self.signature.productions(sort)]
         return _Likeness(self.encoder.tags, [*names, BOUND_VAR])

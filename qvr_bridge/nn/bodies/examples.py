@@ -24,10 +24,10 @@ Each = Mapping[str, Any]  # for each name, a tensor or a sequence with a value f
 
 
 class Examples(NamedTuple):
-    """The examples that one call of a declaration is for, with a number for each of its results."""
+    """The examples that one call of a declaration is for."""
 
     declaration: str
-    numbers: Sequence[int]
+    numbers: Sequence[int]  # for each result of the call, its example's place in `each`
 
 
 class PerExampleValues:
@@ -36,7 +36,8 @@ class PerExampleValues:
     def __init__(self) -> None:
         self._values: dict[str, Tensor | list[Any]] = {}
         self._inputs_so_far = Counter[str]()  # by declaration
-        self._name_read: dict[str, str] = {}  # by declaration: one that its losses have read
+        # The declarations whose losses have read a name of `each`, with that name, for the error.
+        self._name_read: dict[str, str] = {}
 
     def __contains__(self, name: str) -> bool:
         return name in self._values

@@ -6,7 +6,8 @@ rows. So axis 0 of every tensor here is the rows, with length 1 if they share th
 row at a time.
 
 The `Frame` converts values: `tensor` to numbers, `vector` to numbers with a last axis, `aligned` to
-tensors that broadcast, `each_row` to a full axis 0, and `constant` to one Python value.
+tensors that broadcast, `each_row` to a full axis 0, `members` to a list, and `constant` to one
+Python value. Its `size` is the number of rows, and its `call` runs Python code on one row's values.
 `FUNCTIONS`, at the end, has every built-in by name.
 """
 
@@ -49,9 +50,8 @@ _ARITHMETIC: dict[str, Builtin] = {
 def _remainder(dividend: float, divisor: float) -> float:
     """With the dividend's sign, as for tensors. That of two integers is an integer."""
     remainder = math.fmod(dividend, divisor)
-    return (
-        remainder if isinstance(dividend, float) or isinstance(divisor, float) else int(remainder)
-    )
+    has_float = isinstance(dividend, float) or isinstance(divisor, float)
+    return remainder if has_float else int(remainder)
 
 
 #: The same operators for two plain Python numbers.
@@ -232,6 +232,7 @@ def _cross_entropy(frame: Frame, logits: BodyValue, target: BodyValue) -> Tensor
     scores = frame.each_row(frame.vector(logits)).log_softmax(-1)
     target = frame.tensor(target)
     # One shared target that is as long as the batch was probably meant to be one for each row.
+    # The frame is `doubtful` if the caller has passed any shared value of that length.
     if frame.doubtful and target.shape[:2] == (1, frame.size):
         raise frame.across_the_batch()
     target = frame.each_row(target)

@@ -224,7 +224,7 @@ class _BodyRun:
             layer = self.body.layers[arguments[0]]
             return layer(frame, arguments[1 + len(layer.sizes) :])
         function = self._lookup(call.function, names)
-        if isinstance(function, Scriptable):
+        if isinstance(function, Scriptable):  # such as an encoder, which serves batches itself
             return function.call_in_body(frame, "__call__", arguments)
         if isinstance(function, _LocalFunction):
             for argument in arguments:  # a lambda takes one argument at a time

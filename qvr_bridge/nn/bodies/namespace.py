@@ -17,10 +17,7 @@ from torch import Tensor, nn
 from logic.errors import KanlogError
 from qvr_bridge.errors import CompileError
 from qvr_bridge.nn.bodies.learned import Layer, declared_layer
-from qvr_bridge.nn.bodies.values import (
-    BodyValue,
-    Frame,
-)
+from qvr_bridge.nn.bodies.values import BodyValue, Frame
 from qvr_bridge.syntax import tree
 
 

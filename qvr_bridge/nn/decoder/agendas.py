@@ -144,7 +144,7 @@ class Agendas:
         sorts, questions = firsts["sort"], firsts["question"]
         answers = np.empty(len(agendas), _ANSWER)
         answers["sort"], answers["question"], answers["choice"] = sorts, questions, choices
-        left, new_nodes = firsts["rest"].copy(), np.zeros(len(agendas), np.int64)
+        remaining, new_nodes = firsts["rest"].copy(), np.zeros(len(agendas), np.int64)
 
         # A word, variable or index ends its node. The other two questions may lead to more.
         leading_on = np.flatnonzero(
@@ -153,11 +153,11 @@ class Agendas:
         for alike in groups(leading_on, sorts[leading_on], choices[leading_on]):
             productions, choice = self._productions[sorts[alike[0]]], choices[alike[0]]
             if choice >= len(productions):  # no operation was chosen
-                left[alike] = self._ask_again(firsts.take(alike), choice)
+                remaining[alike] = self._ask_again(firsts.take(alike), choice)
             elif (operation := productions[choice]).arguments:
-                left[alike] = self._push_arguments(operation, firsts.take(alike))
+                remaining[alike] = self._push_arguments(operation, firsts.take(alike))
                 new_nodes[alike] = len(operation.arguments)
-        return Answered(answers, left, new_nodes)
+        return Answered(answers, remaining, new_nodes)
 
     def _ask_again(self, records: RecordArray, choice: int) -> Ints:
         """Put back nodes that chose BoundVar or a bare leaf, to ask which variable or leaf."""

@@ -67,7 +67,7 @@ class DecoderBase(Declared):
         self.structure = _given(structure, signature.sorts, "structure", "sort")
         self.primitive = _given(primitive, self.vocabularies, "primitive", "sort with words")
         with_arguments = {name: op for name, op in signature.operations.items() if op.arguments}
-        #: With memory, an operation that is missing here is left to `recurrence`.
+        #: With memory, the operations that are missing here share one GRU cell, `recurrence`.
         self.factor = _given(factor, with_arguments, "factor", "operation with arguments")
         self.select = Named[nn.Module]()
         self._add_missing_heads(defaults or Heads(signature, self.widths))
@@ -106,7 +106,7 @@ class DecoderBase(Declared):
 
     @property
     def width(self) -> int:
-        """The width of a code of the principal sort."""
+        """The width of a code of the principal sort, which is that of whole terms."""
         return self.widths[self.signature.sort().name]
 
     def least_depths(self, sort: str, scopes: Sequence[frozenset[str]]) -> Ints:

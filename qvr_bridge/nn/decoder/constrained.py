@@ -60,8 +60,9 @@ class RuleFilter:
         mended = [term if term is not None and next(verdicts) else None for term in terms]
         failed = np.flatnonzero([term is None for term in mended])  # rows of the request's codes
         replacements = self.best(failed, width=min(WIDENING, self.effort), count=1)
-        for row, scored in zip(failed.tolist(), replacements, strict=True):
-            mended[row] = scored[0][0] if scored else None
+        for row, passing in zip(failed.tolist(), replacements, strict=True):
+            if passing:
+                mended[row], _log_probability = passing[0]
         return mended
 
     @collector_paused()

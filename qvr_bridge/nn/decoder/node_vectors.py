@@ -6,8 +6,10 @@ many nodes with the same operation. If the decoder has a *memory*, such as a sen
 vector also attends to that.
 
 The terms are a `TermBatch`, which numbers all their nodes, and has arrays by node. `symbol` is the
-node's operation, and is negative at other leaves. `slot` is its place among the arguments of its
-`parent`, and `owner` is its term. `height` is 0 at a constant, and more at a parent than below it.
+node's operation, and is negative at a word or a variable. `slot` is its place among the arguments
+of its `parent`, and `owner` is its term. `height` is 0 at a constant, and more at a parent than
+below it. `children` lists every node but the roots, so that node n's argument in slot s is
+`children[first_child[n] + s]`.
 """
 
 from __future__ import annotations

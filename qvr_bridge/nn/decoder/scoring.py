@@ -14,6 +14,10 @@ The terms are a `TermBatch`, which numbers all their nodes, and has arrays by no
 `owner` (its term), and its `symbol` (its operation, or a negative mark such as VARIABLE). An object
 sort holds operations, a data sort words, and an index sort bare integers that point at variables.
 NONE is -1.
+
+`batch.variables` is a table of all the terms' variables. For each node, its `scope` is the
+innermost variable that the node sees, and its `link` the variable that the node refers to. For each
+variable, its `level` counts the variables outside it.
 """
 
 from __future__ import annotations
@@ -134,7 +138,9 @@ class Scoring:
     def _structure_columns(self, sort: str, nodes: Ints) -> Ints:
         """For each node, its operation's place among those of its sort. BoundVar follows them."""
         gives_sort = np.array([op.result == sort for op in self.batch.operations], bool)
-        column_of_symbol = np.append(0, np.cumsum(gives_sort))  # how many before it give the sort
+        # For each operation, how many before it give the sort. [True, False, True] makes
+        # [0, 1, 1, 2]: the columns 0 and 1, and at the end BoundVar's 2.
+        column_of_symbol = np.append(0, np.cumsum(gives_sort))
         bound_var_column, symbols = column_of_symbol[-1], self.batch.symbol[nodes]
         columns: Ints = column_of_symbol[symbols.clip(0)]
         columns[symbols == VARIABLE] = bound_var_column

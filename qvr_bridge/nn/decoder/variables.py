@@ -1,4 +1,4 @@
-"""Choosing one of the variables in scope, which is the job of a decoder's `binder_select` head.
+"""Choosing one of the variables in scope, which is the job of a decoder's `select` head.
 
 A term names a variable by its de Bruijn *index*: `BoundVar(0)` is the innermost in scope. A
 variable's *level* counts from the other end, so it is the same at every use. Its *entry* is a

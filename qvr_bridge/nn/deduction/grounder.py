@@ -40,7 +40,7 @@ REMEMBERED_SIZE = 2_000_000
 _RULE_FILES = ("deduction/chart.lp", "deduction/nesting.lp")
 _RUNAWAY_HINT = "do its rules build ever larger items? Give it a depth"
 _worker = Worker()  # a process that can be stopped, since users' rules may never finish
-_turn = Lock()  # threads share the one worker
+_worker_lock = Lock()  # threads share the one worker
 
 
 class Firings(NamedTuple):
@@ -56,8 +56,8 @@ class Forest:
     """A chart before it has weights."""
 
     items: list[ChartItem]
-    axioms: Ints  # a place in the items for each axiom
-    origins: Ints  # and the lexicon entry, or the place in the input, that it comes from
+    axioms: Ints  # for each axiom, its place in the items
+    origins: Ints  # for each axiom, its place in the lexicon, or else in the input
     firings: dict[str, Firings]  # by the rule's name
     goals: list[int]  # places in the items
 
@@ -117,7 +117,8 @@ class Grounder:
             for number, (name, rule) in enumerate(spec.rules.items())
         }
         self._program = _settings(spec) + "".join(rule.text for rule in self._rules.values())
-        if ("span", 4) in self._writer.functors:  # the fourth argument is a logical form
+        # A word becomes span(From, To, Category), with its logical form too if the rules have one.
+        if ("span", 4) in self._writer.functors:
             self._program += "with_forms.\n"
         self._writer.functors.add(("span", 3))  # chart.lp makes these from words
         self._cache = _ForestCache()
@@ -160,7 +161,7 @@ class Grounder:
         ]
         wanted += [rule.firings for rule in self._rules.values()]
         try:
-            with _turn:
+            with _worker_lock:
                 _worker.on_engine(Engine.reset)
                 _worker.on_engine(Engine.ground, program, _RULE_FILES)
                 atoms = {

@@ -8,6 +8,9 @@ a graph into one vector, its code.
 `States` are kept as one matrix for each kind of vertex. Messages go a *route* at a time: all those
 along one kind of edge, from one kind of vertex to one kind. A large batch is cut into *chunks* of
 consecutive graphs, and each chunk goes through all the rounds before the next starts.
+
+The `GraphBatch` has the number of vertices in each graph as `sizes`, and each vertex's `kind`,
+graph after graph. Its routes number the vertices within their kinds.
 """
 
 from __future__ import annotations
@@ -153,7 +156,7 @@ class MessagePassing(Placed):
         for states_by_kind, kind_of_vertex, _ in self._final_states(batch):
             matrices = [states_by_kind[number] for number in wanted if number in states_by_kind]
             if matrices:
-                # The rows go kind after kind. Inverting that sort restores the vertices' order.
+                # The rows go kind after kind: vertices of the kinds [1, 0, 1] have rows [1, 0, 2].
                 wanted_kinds = kind_of_vertex[np.isin(kind_of_vertex, wanted)]
                 row_of_vertex = wanted_kinds.argsort(kind="stable").argsort()
                 parts.append(torch.cat(matrices)[as_tensor(row_of_vertex, self.like)])

@@ -50,7 +50,7 @@ class States:
         return len(self.vectors if self.which is None else self.which)
 
     @property
-    def has_many_repeats(self) -> bool:
+    def is_compressed(self) -> bool:
         """Whether fewer rows are stored than are stood for."""
         return len(self) > len(self.vectors)
 
@@ -63,7 +63,7 @@ class States:
         if self.which is None:
             return States(self.vectors[start:end])
         run = States(self.vectors, self.which[start:end])
-        return run if run.has_many_repeats else States(run.matrix())
+        return run if run.is_compressed else States(run.matrix())
 
     def matrix(self) -> Tensor:
         return self.vectors if self.which is None else self.vectors.index_select(0, self.which)
@@ -72,7 +72,7 @@ class States:
         self, weight: Tensor, bias: Tensor | None = None, *, plus: Tensor | None = None
     ) -> Tensor:
         """A linear map of every row, added to the matrix `plus` if that is given."""
-        if not self.has_many_repeats:
+        if not self.is_compressed:
             return linear(self.matrix(), weight, bias, plus=plus)
         repeated = States(linear(self.vectors, weight, bias), self.which).matrix()
         return repeated if plus is None else repeated.add_(plus)

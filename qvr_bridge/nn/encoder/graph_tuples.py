@@ -5,7 +5,7 @@ Such a graph is a list of vertices and a list of edges, whose ends are places in
     ([("Station", "Bank"), ("Zone", 1), ("Station", "Oval")], [("track", 0, 2), ("lies_in", 2, 1)])
 
 Each tuple starts with a kind. "Bank" is a payload, which may be a word or a vector. The checker
-judges each graph and packs it as a `FlatGraph`, with a string of integers for each field.
+judges each graph and gives a `FlatGraph`, whose fields are integers packed as bytes.
 
 The batch numbers the vertices within their kinds. Above, Oval is vertex 2 of its graph, and becomes
 Station 1.
@@ -64,7 +64,7 @@ def batch_from_tuples(signature: Signature, given: Sequence[TupleGraph]) -> Grap
         kind = edge_kinds[edges.kind[same_kind[0]]]
         if kind.dim:
             batch.edge_payloads[kind.name] = _column(edge_payloads, same_kind)
-        for route in _as_written(kind.name, same_kind, edges, vertices, kind_names):
+        for route in _one_way_routes(kind.name, same_kind, edges, vertices, kind_names):
             batch.routes.extend([route] if kind.directed else route.both_ways())
     return batch
 
@@ -87,7 +87,7 @@ def _edge_payloads(graphs: Sequence[FlatGraph], edges: _AllEdges) -> list[Any]:
     return payloads
 
 
-def _as_written(
+def _one_way_routes(
     edge_kind: str, members: Ints, edges: _AllEdges, vertices: _AllVertices, kind_names: list[str]
 ) -> Iterator[Route]:
     """A message from source to target along each of `members`, which are the edges of one kind.

@@ -4,12 +4,13 @@ They differ from today's defaults in these ways:
 
 - Every default rule of an encoder had a hidden layer, and every word head was trained.
 - A decoder never gave a variable of a data or index sort.
-- A decoder had a learned `binder_select` for every other sort, whether or not a binder binds it.
+- A decoder had no `binder_select` for a data sort, and a learned one for every other sort.
 - A decoder with `inverts=` stored its encoder's tables again, under its own names.
 
 To load one, a model is built with today's defaults, and these parts are then swapped back so that
 the old weights fit. Among a decoder's heads, `primitive` picks words, `structure` picks an
-operation or a variable, and `select` (`binder_select`) picks which variable.
+operation or a variable, and `select` (`binder_select`) picks which variable. An object sort holds
+operations, a data sort words, and an index sort pointers to variables.
 """
 
 from __future__ import annotations
@@ -62,7 +63,7 @@ def _restore_decoder(decoder: Decoder) -> None:
             del decoder.structure[name]
         if sort.kind == "data":
             del decoder.select[name]
-        elif isinstance(decoder.select[name], ContextSelect):
+        elif isinstance(decoder.select[name], ContextSelect):  # today's head with no weights
             decoder.select[name] = heads.learned_select(name).to(decoder.like)
 
 

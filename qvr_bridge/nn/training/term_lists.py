@@ -8,7 +8,6 @@ they must be gathered from the terms.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import compress
 
 import numpy as np
 
@@ -26,10 +25,16 @@ def split(
     signature: Signature, terms: Sequence[Term], share: float, seed: int
 ) -> tuple[list[Term], list[Term]]:
     """Terms to train on, and a share of the distinct terms held out with all their copies."""
-    flats = signature.checker.check(terms)  # equal just when the terms are, and quicker to compare
+    # A flat is a term's packed form. Two are equal just when the terms are, and compare quicker.
+    flats = signature.checker.check(terms)
     distinct = dict(zip(flats, terms, strict=True))
-    lots = np.random.default_rng(seed).permutation(len(distinct))
-    held_out = dict(compress(distinct.items(), lots < int(share * len(distinct))))
+    random_ranks = np.random.default_rng(seed).permutation(len(distinct)).tolist()
+    held_out_count = int(share * len(distinct))
+    held_out = {
+        flat: term
+        for (flat, term), rank in zip(distinct.items(), random_ranks, strict=True)
+        if rank < held_out_count
+    }
     training = [term for term, flat in zip(terms, flats, strict=True) if flat not in held_out]
     return training, list(held_out.values())
 
