@@ -159,17 +159,22 @@ class OutputFolder(NamedTuple):
 
 
 def telling_name(file: str, files: Sequence[str]) -> str:
-    """A file's name. If one of the other files has that name, also the folder in which they part.
+    """A file's name, with just those of its folders that tell it from other files of that name.
 
     >>> telling_name("/home/ana/lstm/out/a.txt", ["/home/ana/t5/out/a.txt"])
     'lstm/a.txt'
+    >>> telling_name("runs/lstm/1/a.txt", ["runs/lstm/2/a.txt", "runs/t5/1/a.txt"])
+    'lstm/1/a.txt'
     """
     path = Path(os.path.abspath(file))
     others = {Path(os.path.abspath(other)) for other in files} - {path}
     namesakes = [other for other in others if other.name == path.name]
+    name = path.name
     # Compare ever longer endings: out/a.txt, then lstm/out/a.txt. The first part is the root.
     for length in range(2, len(path.parts)):
         ending = path.parts[-length:]
-        if any(namesake.parts[-length:] != ending for namesake in namesakes):
-            return f"{ending[0]}/{path.name}"
-    return path.name
+        still_alike = [other for other in namesakes if other.parts[-length:] == ending]
+        if len(still_alike) < len(namesakes):
+            name = f"{ending[0]}/{name}"
+        namesakes = still_alike
+    return name

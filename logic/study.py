@@ -319,22 +319,17 @@ class Study:
         report says what each model learned, and `seed` seeds that search. `to_json` explains so
         many `examples` of each type under each collapse.
         """
-        from logic.analysis.report.report import report
+        from logic.analysis.report.report import graded_models, report
 
         if against is None and not models:
             return report(self._corpora, collapses, criteria, examples, {}, {})
 
-        from logic.analysis.predict.against import by_name, mark_models
-        from logic.analysis.predict.grade import Grading, Marked, mark
+        from logic.analysis.predict.grade import Grading
         from logic.search.fit.fit import can_fit
         from logic.search.fit.fit import fit as fit_each
 
         grading = Grading(column, join, one_means, strict)
-        graded: dict[str, Marked] = {}  # each model's answers, marked right or wrong
-        if against is not None:
-            graded |= by_name([mark(against, self.test, grading)])
-        if models:
-            graded |= mark_models(self._corpora, models, grading)
+        graded = graded_models(self._corpora, against, models, grading)
         to_fit = {name: answers for name, answers in graded.items() if fit and can_fit(answers)}
         fits = fit_each(self._corpora, to_fit, criteria, seed=seed) if to_fit else []
         fit_of_model = {result.model: result for result in fits}

@@ -28,9 +28,10 @@ from logic.analysis.explain.explain import (
     forget_explainers,
     training_of,
 )
-from logic.analysis.predict.against import compare
+from logic.analysis.predict.against import Models, by_name, compare, mark_models
 from logic.analysis.predict.comparison import CollapseScores, Comparison
-from logic.analysis.predict.grade import Marked
+from logic.analysis.predict.grade import Grading, Marked, mark
+from logic.analysis.predict.model_file import Predictions
 from logic.analysis.report.audit_lists import AuditList, audit_lists
 from logic.analysis.report.findings import Findings, findings_under
 from logic.analysis.report.heat_map import HeatMap, TypeRow
@@ -205,6 +206,22 @@ def report(
         outcomes=[shown_outcomes(model, held.examples, corpora.test) for model in comparisons],
         audit_lists=audit_lists(audited, corpora.training, held.examples),
     )
+
+
+def graded_models(
+    corpora: Corpora, first: Predictions | None, others: Models | None, grading: Grading
+) -> dict[str, Marked]:
+    """Each model's answers, marked right or wrong, under a name that no other model has."""
+    graded = mark_models(corpora, others, grading) if others else {}
+    if first is None:
+        return graded
+    answers = mark(first, corpora.test, grading)
+    (name,) = by_name([answers])
+    if name in graded and not isinstance(others, Mapping):
+        return by_name([answers, *graded.values()])
+    while name in graded:  # the caller chose the others' names, so those stay
+        name += " (against)"
+    return {name: answers, **graded}
 
 
 def _summary(collapse: CollapseSpec) -> str:

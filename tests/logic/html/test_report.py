@@ -154,3 +154,32 @@ def test_the_command_never_overwrites_an_input(tmp_path):
     assert result.exit_code == 2 and "would overwrite an input" in result.stderr
     assert results.read_text() == "1\n" * 100
     assert "-o report.html" in CliRunner().invoke(main, ["report"]).stderr
+
+
+def test_files_of_one_name_go_by_the_folders_that_tell_them_apart(tmp_path):
+    runs = ["lstm/1", "lstm/2", "t5/1", "t5/2"]
+    for run in runs:
+        (tmp_path / run).mkdir(parents=True)
+        (tmp_path / run / "my.lp").write_text("sigma(A, L) :- last(A, L).\n")
+        (tmp_path / run / "out.txt").write_text("right\nwrong\n" * 50)
+    collapses = [tmp_path / run / "my.lp" for run in runs]
+    models = [tmp_path / run / "out.txt" for run in runs]
+    with Study(*demo_paths()) as study:
+        report = study.report(collapses, models=models, fit=False, examples=0)
+    assert list(report.short_names.values()) == [f"{run}/my.lp" for run in runs]
+    assert [model.model for model in report.models] == [f"{run}/out.txt" for run in runs]
+
+
+def test_the_first_model_stays_beside_another_of_its_name(tmp_path):
+    lstm, t5 = tmp_path / "lstm/out.txt", tmp_path / "t5/out.txt"
+    for file, right in (lstm, 30), (t5, 70):
+        file.parent.mkdir()
+        file.write_text("right\n" * right + "wrong\n" * (100 - right))
+
+    def scores(models):
+        report = study.report("id", against=lstm, models=models, fit=False, examples=0)
+        return [(model.model, model.overall.right) for model in report.models]
+
+    with Study(*demo_paths()) as study:
+        assert scores([t5]) == [("lstm/out.txt", 30), ("t5/out.txt", 70)]
+        assert scores({"out": t5}) == [("out (against)", 30), ("out", 70)]
