@@ -168,7 +168,7 @@ def _outcome(outcome: ShownOutcome | None) -> tuple[Any, ...] | None:
     if outcome is None:
         return None
     output = None if outcome.output == outcome.gold else outcome.output
-    return outcome.is_right, outcome.malformed, outcome.differences, output
+    return outcome.is_right, outcome.why_unread, outcome.differences, output
 
 
 def _tables(tables: Sequence[PageTable]) -> dict[str, Any]:

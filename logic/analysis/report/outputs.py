@@ -1,6 +1,7 @@
 """A model's result on each example of a page, with the differences that grading found.
 
-The gold is what the model should have written. Grading has said whether each output is right; for a
+The gold is what the model should have written: a plain string, or a *form*, which is a tree written
+in some *notation* such as SQL or CoNLL-U. Grading has said whether each output is right; for a
 wrong one, corpus/equality/marks.py lists the clauses, arcs or words in which it differs.
 """
 
@@ -21,8 +22,8 @@ class ShownOutcome(NamedTuple):
     """How a model did on one example. A file of right and wrong gives only the first field."""
 
     is_right: bool
-    #: Why the output is no form, if it is none.
-    malformed: str | None = None
+    #: A sentence that says why the output was not compared with the gold, if it was not.
+    why_unread: str | None = None
     differences: Sequence[MarkedLine] = ()
     #: Of a dependency parse, these two have only the columns that are graded.
     output: str | None = None
@@ -50,33 +51,49 @@ def shown_outcomes(
         elif example.line in test.outputs:  # the gold is a plain string, as SCAN's actions are
             shown.append(_shown_string(outcome, outcome.output, gold))
         else:
-            notation = test.inventory.notation
-            shown.append(_shown_form(outcome, outcome.output, gold, example, model, notation))
+            gold_notation = test.inventory.notation
+            shown.append(_shown_form(outcome, outcome.output, gold, example, model, gold_notation))
     return shown
 
 
 def _shown_string(outcome: Outcome, output: str, gold: str) -> ShownOutcome:
     """An output that is compared token by token."""
     differences = [] if outcome.right else marked_tokens(gold.split(), output.split())
-    return ShownOutcome(bool(outcome.right), outcome.malformed, differences, output, gold)
+    return ShownOutcome(bool(outcome.right), _why_unread(outcome), differences, output, gold)
 
 
 def _shown_form(
-    outcome: Outcome, output: str, gold: str, example: Example, model: Comparison, notation: str
+    outcome: Outcome,
+    output: str,
+    gold: str,
+    example: Example,
+    model: Comparison,
+    gold_notation: str,
 ) -> ShownOutcome:
-    """An output that is compared as a logical form or a parse, in the test set's notation."""
+    """An output that is compared as a tree.
+
+    The model's notation is mostly the gold's, but a model may write ReCOGS where the gold is COGS.
+    """
     differences = []
     if not (outcome.right or outcome.is_unreadable):
         parsed_output = read_output(output, model.notation, example)
-        differences = marked_lines(example, parsed_output, notation, strict=model.strict)
+        differences = marked_lines(example, parsed_output, gold_notation, strict=model.strict)
     # Dependency parses are long, so only what is graded is shown.
-    if are_parses(example, example._replace(form=output), notation):
+    if are_parses(example, example._replace(form=output), gold_notation):
         gold = _graded_text(gold, model.strict)
         if outcome.is_unreadable:
             output = _without_comments(output)
         else:
             output = _graded_text(output, model.strict)
-    return ShownOutcome(bool(outcome.right), outcome.malformed, differences, output, gold)
+    return ShownOutcome(bool(outcome.right), _why_unread(outcome), differences, output, gold)
+
+
+def _why_unread(outcome: Outcome) -> str | None:
+    if outcome.malformed:
+        return f"Its output is malformed: {outcome.malformed}"
+    if outcome.past_limit:
+        return f"Its output is too large to read, and counts as wrong: {outcome.past_limit}"
+    return None
 
 
 def _graded_text(parse: str, strict: bool) -> str:

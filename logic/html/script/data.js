@@ -40,8 +40,8 @@ function resultOf(example, model) {
 
 /** What a model wrote for an example, and how that differs from the gold, or right answer. */
 function outcomeOf(example, model) {
-  const [, malformed, differences, output] = model.outcomes[example], gold = examples.gold[example];
-  return {malformed, differences, gold, output: output ?? gold};  // an output that is its gold is not stored
+  const [, whyUnread, differences, output] = model.outcomes[example], gold = examples.gold[example];
+  return {whyUnread, differences, gold, output: output ?? gold};  // an output that is its gold is not stored
 }
 
 /** A witness is a pair that training has `count` times. `source` numbers a training row with it. */

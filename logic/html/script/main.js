@@ -16,7 +16,7 @@ function drawView() {
   drawPanel();
 }
 
-/** On paper every table is unfolded, and has all its rows. */
+/** On paper every table is unfolded, and all but the longest have all their rows. */
 function setPrinting(value) {
   isPrinting = value;
   drawView();

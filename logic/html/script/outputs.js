@@ -31,12 +31,12 @@ function drawDifferences(differences) {
 /** Null if the model's file only says right or wrong, or has nothing for this example. */
 function drawOutput(example, model) {
   if (model.holds !== "outputs" || !model.outcomes[example]) return null;
-  const {malformed, differences, output, gold} = outcomeOf(example, model);
+  const {whyUnread, differences, output, gold} = outcomeOf(example, model);
   const side = (title, text) => el("div", el("p.line", title), el("pre", text));
   const whole = el("details", el("summary", "The whole output and gold"), el("div.sides", side("Output", output), side("Gold", gold)));
   return el("section.outcome", el("h3", model.name, " ", drawResult(example, model)),
-    malformed ? el("p", "Its output is malformed: ", malformed) : differences.length > 0 && drawDifferences(differences),
-    set(whole, {open: Boolean(malformed)}));
+    whyUnread ? el("p", whyUnread) : differences.length > 0 && drawDifferences(differences),
+    set(whole, {open: Boolean(whyUnread)}));
 }
 
 function drawResult(example, model) {

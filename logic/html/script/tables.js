@@ -6,17 +6,20 @@
 // `el`, `fill` and `set` are in dom.js.
 
 const FIRST_SHOWN = 20, MORE_SHOWN = 100;
+/** A longer list prints only its rows on screen: COGS's 21,000 examples would fill 900 sheets. */
+const MOST_PRINTED_UNASKED = 2000;
 const folded = [...document.querySelectorAll("main details")];
 const listings = [...document.querySelectorAll(".listing")];
 let isPrinting = false;
 
 /**
- * Gives a table's body as many of its `total` rows as `view[name]` asks for, and all when printing.
+ * Gives a table's body as many of its `total` rows as `view[name]` asks for, or all when printing.
  * `more` is the element with the buttons that ask for more. A short table has none, and is whole.
  */
 function drawRows(body, more, name, total, drawRow) {
   const asked = Math.max(Number(view[name]) || 0, FIRST_SHOWN);
-  const count = !more || isPrinting ? total : Math.min(total, asked);
+  const isWhole = !more || (isPrinting && total <= MOST_PRINTED_UNASKED);
+  const count = isWhole ? total : Math.min(total, asked);
   for (const row of [...body.rows].slice(count)) row.remove();
   for (let place = body.rows.length; place < count; place++) body.append(drawRow(place));
   if (!more) return;
@@ -27,7 +30,8 @@ function drawRows(body, more, name, total, drawRow) {
     (firstNewRow.querySelector("a, button") ?? set(firstNewRow, {tabIndex: -1})).focus();
   }
   more.hidden = count === total;
-  fill(more.firstElementChild, `First ${figure(count)} of ${figure(total)}`);
+  fill(more.firstElementChild, `First ${figure(count)} of ${figure(total)}`,
+    isPrinting && ". To print them all, select Show all on the page first.");
   more.querySelector(".show-more").onclick = () => grow(count + MORE_SHOWN);
   more.querySelector(".show-all").onclick = () => grow(total);
 }

@@ -365,6 +365,20 @@ def test_print_gives_every_row_of_a_long_list(visit, tmp_path):
     assert page.locator("#list tbody tr").count() == 20
 
 
+def test_a_very_long_list_prints_whole_only_when_it_is_shown_whole(visit):
+    test = [example("f(a)", f"s{n}s") for n in range(2001)]
+    page = visit(report_of([example("f(a)")], test))
+    rows, more = page.locator("#list tbody tr"), page.locator("#list + .more")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert rows.count() == 20
+    assert "First 20 of 2,001. To print them all, select Show all" in more.inner_text()
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert "print" not in more.inner_text()
+    more.locator(".show-all").click()
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert rows.count() == 2001 and more.is_hidden()
+
+
 # Words and small screens
 
 
@@ -481,6 +495,18 @@ def test_welsh_training_has_the_class_and_not_the_address(visit, shared):
     files = [shared / f"data/ud-welsh/{name}.conllu" for name in ("train", "test")]
     page = visit(report_of(*files, "last", criteria=Criteria("local")), "line=8195")
     assert re.search(r"Training has the class \w+ with", page.inner_text("#panel .G2"))
+
+
+@pytest.mark.parametrize(
+    ("output", "reason"),
+    [("f(a", "is malformed: "), ("f(" * 300 + "a" + ")" * 300, "is too large to read.*limit")],
+    ids=["malformed", "deep"],
+)
+def test_an_output_that_was_not_compared_says_why(visit, output, reason):
+    test = [example("f(a)", "one"), example("f(b)", "two")]
+    page = visit(report_of([example("f(c)")], test, against=["f(a)", output]), "line=2")
+    expect(page.locator("dialog .outcome")).to_contain_text(re.compile(reason))
+    expect(page.locator("dialog .outcome pre").first).to_be_visible()
 
 
 def test_mberts_wrong_triple_is_marked_on_line_3(visit, shared):
