@@ -9,7 +9,7 @@ examples. `repair` looks for rows to add to training, and `split` for rows to ho
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -32,14 +32,19 @@ if TYPE_CHECKING:
     from logic.search.repair.result import Repair
     from logic.search.split.result import Split
 
-WHY_STOPPED: dict[Stop | None, str] = {
+WHY_STOPPED: dict[Stop, str] = {
     "time limit": "the search reached --time-limit",
     "memory limit": "the search reached --memory-limit",
     "crash": "the solver crashed or was killed",
     "interrupt": "the search was interrupted",
-    # The search ran to its end, and still has no proof.
-    None: "moving rows can change the collapse itself, or the shipped rules were edited",
 }
+#: Why `repair` or `split` can run to its end and have no proof. Both choose rows under a collapse
+#: that they hold fixed. But a collapse may be computed from the training rows, as when it reads a
+#: word's categories, and then rows that the search ruled out may do better than it reckoned.
+ROWS_MAY_CHANGE_COLLAPSE = (
+    "the search holds the collapse fixed, and either the rows that it moves could change the "
+    "collapse, or the shipped rules were edited"
+)
 
 _time_limit_option = click.option(
     "--time-limit",
@@ -63,7 +68,7 @@ def search_options(command: Command) -> Command:
 def read_beside(
     study: Study, files: Sequence[str], path: str | None, inputs: Sequence[str]
 ) -> Corpus | None:
-    """Read a third corpus, such as a pool, if `files` names one.
+    """Read a third corpus if `files` names one: `repair`'s --pool, or `discover`'s --reject.
 
     If the output `path` would replace any input, that is refused now, before the search.
     """
@@ -83,36 +88,40 @@ def status(*, keeps_best: bool = True) -> Iterator[Progress]:
         yield lambda text: say(text + hint)
 
 
-def proof(optimal: bool, stopped: Stop | None, claim: str) -> str:
-    """A sentence that says whether a claim is proved, and if not, why."""
-    if optimal:
+def proof(result: Discovery | Repair | Split, claim: str, why_unprovable: str) -> str:
+    """A sentence that says whether a claim is proved, and if not, why.
+
+    `why_unprovable` is the reason to give if the search ran to its end without a proof.
+    """
+    if result.optimal:
         return f"It is proved that {claim}."
-    return f"It is not proved that {claim}: {WHY_STOPPED[stopped]}."
+    why = WHY_STOPPED[result.stopped] if result.stopped else why_unprovable
+    return f"It is not proved that {claim}: {why}."
 
 
 def finish(
     result: Discovery | Repair | Split,
-    path: str | None,
+    write: Callable[[], object] | None,
     remarks: Iterable[str],
     *,
     as_json: bool,
     success: bool,
-    **how: bool,
+    writes_to_stdout: bool = False,
 ) -> None:
-    """Write and print a result, with the remarks out of the way of any JSON, and exit.
+    """Write a result's files with `write`, if any are wanted, print the result, and exit.
 
-    The result is written first, and printed even if that fails, so that one fault cannot lose
-    both. `how` has keywords for the result's `write`.
+    The result is printed even if writing fails, so that one fault cannot lose both. Where standard
+    output has JSON or the written file, it has nothing else, and the remarks become notes.
     """
     try:
-        if path:
-            result.write(path, **how)
+        if write:
+            write()
     finally:
         if as_json:
             output.print_json(result.to_json())
-        else:
+        elif not writes_to_stdout:
             output.print_tables(result.tables())
-    say = output.note if as_json else output.paragraph
+    say = output.note if as_json or writes_to_stdout else output.paragraph
     for remark in remarks:
         say(remark)
     if result.stopped == "interrupt":

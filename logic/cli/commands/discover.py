@@ -8,6 +8,7 @@ its price. `Study.discover` searches, and this file words the outcome.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 import click
 
@@ -61,6 +62,8 @@ def command(
     reading: options.Reading,
 ) -> None:
     """Find the merges of classes that admit the most test examples, and what they let in."""
+    if path == "-" and as_json:
+        raise click.UsageError("only one of the collapse and the JSON can be printed")
     files_of([start])  # raises for a misspelt name, before the corpora are read
     with reading.study(files) as study:
         rejects = searching.read_beside(study, reject, path, reading.inputs(study, [start]))
@@ -77,7 +80,12 @@ def command(
                 progress=progress,
             )
     searching.finish(
-        discovery, path, _remarks(discovery, path), as_json=as_json, success=discovery.reached
+        discovery,
+        partial(discovery.write, path) if path else None,
+        _remarks(discovery, path),
+        as_json=as_json,
+        success=discovery.reached,
+        writes_to_stdout=path == "-",
     )
 
 
@@ -95,7 +103,7 @@ def _remarks(discovery: Discovery, path: str | None) -> Iterator[str]:
         else:
             yield f"The target of {discovery.target:g} was not reached."
     yield searching.proof(
-        discovery.optimal, discovery.stopped, "each row is the best for its merges"
+        discovery, "each row is the best for its merges", "the shipped rules were edited"
     )
     if best.admissible == discovery.start.admissible:
         yield _why_nothing_helps(discovery)
@@ -103,7 +111,7 @@ def _remarks(discovery: Discovery, path: str | None) -> Iterator[str]:
         "These collapses were fitted to this test set, so their coverage on it is no independent "
         "result. Upper pairs measure what each lets in."
     )
-    if path:
+    if path and path != "-":
         yield f"Wrote the last one to {path}."
 
 

@@ -16,6 +16,8 @@ from logic.console import output
 from logic.console.options import json_option, train_and_test
 
 if TYPE_CHECKING:
+    from logic.analysis.predict.comparison import SideBySide
+    from logic.analysis.predict.ease import Forecast
     from logic.theory.theory import Criteria
 
 _EASE = (
@@ -64,21 +66,30 @@ def command(
     if not model.against and (collapses or criteria != Criteria()):
         raise click.UsageError("ease depends on the data alone; these options need --against")
     train, test = train_and_test(files)
-    is_small = plain_size(train) < LARGE_CORPUS  # a large file is read twice instead
-    solvers = 2 if model.against else 1
-    with reading.open(train, test, keep_training=is_small, solvers=solvers) as study:
-        if not model.against:
+    keep_training = plain_size(train) < LARGE_CORPUS  # a large file is read twice instead
+    if not model.against:
+        with reading.open(train, test, keep_training=keep_training) as study:
             forecast = study.predict()
-            if as_json:
-                output.print_json(forecast.to_json())
-            else:
-                output.print_tables(forecast.tables(show))
-                output.paragraph(_EASE)
-            return
+        _print_forecast(forecast, show, as_json)
+        return
+    with reading.open(train, test, keep_training=keep_training, solvers=2) as study:
         coverage = study.coverage(collapses or None, criteria, cost=False)
         if not (collapses or as_json):
             coverage = coverage.without_repeats()
         models = study.against_each(model.against, coverage, **model.grading._asdict())
+    _print_models(models, show, as_json)
+
+
+def _print_forecast(forecast: Forecast, show: int, as_json: bool) -> None:
+    if as_json:
+        output.print_json(forecast.to_json())
+    else:
+        output.print_tables(forecast.tables(show))
+        output.paragraph(_EASE)
+
+
+def _print_models(models: SideBySide, show: int, as_json: bool) -> None:
+    """One model's comparison with the verdicts, or several side by side."""
     result = models if len(models) > 1 else models.models[0]
     if as_json:
         output.print_json(result.to_json())

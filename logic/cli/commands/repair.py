@@ -2,12 +2,14 @@
 
 Rows are chosen from a *pool*, so that test examples become admissible under a *collapse*, or choice
 of what counts as the same. Without a pool the test set stands in, and nothing is written, since
-those rows would leak. The exit status is 1 unless all pass, or a --budget was put to some use.
+those rows would leak. The command succeeds if every example ends up admissible, or if with a
+--budget any row was found. Otherwise its exit status is 1.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 import click
 
@@ -47,6 +49,8 @@ def command(
     reading: options.Reading,
 ) -> None:
     """Find the fewest rows that, added to training, make the test set admissible."""
+    if path == "-" and as_json:
+        raise click.UsageError("only one of the rows and the JSON can be printed")
     with reading.study(files) as study:
         inputs = reading.inputs(study, [collapse] if collapse else [])
         rows = searching.read_beside(study, pool, path, inputs)
@@ -64,7 +68,10 @@ def command(
     remarks = [*_outcome(repair), *_about_the_rows(repair, path)]
     if path and not repair.has_pool:
         path, success = None, False
-    searching.finish(repair, path, remarks, as_json=as_json, success=success)
+    write = partial(repair.write, path) if path else None
+    searching.finish(
+        repair, write, remarks, as_json=as_json, success=success, writes_to_stdout=path == "-"
+    )
 
 
 def _outcome(repair: Repair) -> Iterator[str]:
@@ -77,12 +84,12 @@ def _outcome(repair: Repair) -> Iterator[str]:
         rows = _rows(len(repair.added))
         yield f"With {rows} added, {tally}, up from {repair.admissible_before:,}."
         best = "this is the best use of the budget" if repair.budget else "no fewer rows do as much"
-        yield searching.proof(repair.optimal, repair.stopped, best)
+        yield searching.proof(repair, best, searching.ROWS_MAY_CHANGE_COLLAPSE)
     elif repair.coverage == 1:
         yield f"Nothing needs adding: {tally}."
     else:
         yield f"No rows were found that admit more: {tally}."
-        yield searching.proof(repair.optimal, repair.stopped, "there are none")
+        yield searching.proof(repair, "there are none", searching.ROWS_MAY_CHANGE_COLLAPSE)
 
 
 def _about_the_rows(repair: Repair, path: str | None) -> Iterator[str]:
@@ -99,7 +106,7 @@ def _about_the_rows(repair: Repair, path: str | None) -> Iterator[str]:
         yield f"Passed over {_rows(repair.passed_over)} of the pool that the test set has too."
     if repair.from_test_set:
         yield "These rows come from the test set, and must leave it if you train on them."
-    if path:
+    if path and path != "-":
         yield f"Wrote {_rows(len(repair.added))} to {path}."
 
 

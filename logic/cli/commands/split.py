@@ -11,6 +11,7 @@ from __future__ import annotations
 import math
 import shlex
 from collections.abc import Iterator
+from functools import partial
 
 import click
 
@@ -142,7 +143,8 @@ def command(
         remarks = _remarks(split, may_drop, folder)
     else:
         remarks, folder = _why_none(split, test_size + dev_size, atom_divergence), None
-    searching.finish(split, folder, remarks, as_json=as_json, success=split.found, force=force)
+    write = partial(split.write, folder, force=force) if folder else None
+    searching.finish(split, write, remarks, as_json=as_json, success=split.found)
 
 
 def _remarks(split: Split, may_drop: int, folder: str | None) -> Iterator[str]:
@@ -197,5 +199,5 @@ def _why_none(split: Split, size: int, atom_bound: float | None) -> Iterator[str
 
 def _proof(split: Split, claim: str) -> str:
     if split.optimal or split.stopped or not split.is_provable:
-        return searching.proof(split.optimal, split.stopped, claim)
+        return searching.proof(split, claim, searching.ROWS_MAY_CHANGE_COLLAPSE)
     return f"It is not proved that {claim}. A higher --effort searches for longer."

@@ -39,3 +39,20 @@ def test_the_outer_text_outlasts_an_inner_block_and_an_unshown_one():
     child.expect(r"\[\d+ s\] still solving")
     child.sendline()
     assert "secret" not in child.before + child.read()
+
+
+SLOW_PREDICT = """
+from logic import Study
+from logic.cli.main import main
+predict = Study.predict
+Study.predict = lambda study: (input(), predict(study))[1]
+main(["predict"])
+"""
+
+
+def test_the_status_line_is_gone_before_a_forecast_is_printed():
+    child = pexpect.spawn(sys.executable, ["-c", SLOW_PREDICT], encoding="utf-8")
+    child.expect(r"\[\d+ s\] solving")
+    child.sendline()
+    child.expect("Ease runs from 0 to 1")
+    assert "solving" not in child.read()

@@ -196,3 +196,16 @@ def test_discover_says_what_to_try_when_no_merge_helps(test_form, advice, tmp_pa
     (tmp_path / "train.txt").write_text("f(a)\ng(b)\n")
     (tmp_path / "test.txt").write_text(f"{test_form}\n")
     assert advice in words(kanlog("discover", tmp_path / "train.txt", tmp_path / "test.txt").stdout)
+
+
+@pytest.mark.parametrize(
+    "search",
+    [("discover", "--merges", 1), ("repair", "--budget", 1, "--pool", demo_paths()[1])],
+    ids=["discover", "repair"],
+)
+def test_a_file_that_is_printed_has_standard_output_to_itself(search, tmp_path):
+    assert kanlog(*search, "-o", tmp_path / "out").exit_code == 0
+    printed = kanlog(*search, "-o", "-")
+    assert printed.stdout == (tmp_path / "out").read_text()
+    assert "It is proved" in printed.stderr
+    assert kanlog(*search, "-o", "-", "--json").exit_code == 2
