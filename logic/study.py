@@ -9,7 +9,8 @@ Under a collapse, four *gates* ask whether training has a test example's address
 or *signature* (G2), each word at its address (G3), and its combinations of words or *compounds*
 (G4). Its *verdict* is the first gate that it fails, or else "admissible". `Criteria` say how strict
 the gates are. *Coverage* is the share of test examples that are admissible, and a collapse's *cost*
-is how much else it admits. A *type* is the benchmark's name for what an example tests.
+is how much else it admits. A *type* is the benchmark's name for what an example tests. A *notation*
+is how a corpus writes its trees, or *forms*, such as SQL; each has its own default collapses.
 
 >>> from logic import demo_paths
 >>> with Study(*demo_paths()) as study:
@@ -231,7 +232,7 @@ class Study:
         one_means: OneMeans | None = None,
         strict: bool = False,
     ) -> Comparison:
-        """A model's accuracy by type and by the verdicts of `coverage`, and how well ease ranks it.
+        """A model's accuracy by type and by the verdicts of `coverage`, and how `predict` fares.
 
         `predictions` is a file, a frame, or for each test example an output or whether it was
         right. `column` names the column to grade, and `join` says how rows find their examples.
@@ -277,9 +278,10 @@ class Study:
     ) -> Fit:
         """The collapse whose verdicts best tell a model's right answers from its wrong ones.
 
-        `also` names rule files as further identifications to choose from. `tries` is the number of
-        merges on offer, and of steps that the search may take. `predictions`, `column`, `join`,
-        `one_means` and `strict` are as for `against`. `seed` seeds the folds and the resamples.
+        The collapse is put together from merges, such as of two labels, and `also` names rule files
+        as more to choose from. `tries` is the number of merges of labels on offer, and of steps
+        that the search may take. `seed` seeds the folds and the resamples. The options that grade
+        `predictions` are as for `against`.
         """
         from logic.analysis.predict.against import by_name
         from logic.analysis.predict.grade import Grading, mark

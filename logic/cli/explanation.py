@@ -1,11 +1,11 @@
 """An explanation as text for a terminal.
 
-It shows one test example's tree, why it fails, and what training licenses in it. A *position* is a
-word at an address (a path of labels). Its *witnesses* are the (address, word) pairs of training
-that count as the same under the collapse in use. A *template* is a tree's shape without its words.
+It shows one test example's tree, why it fails, and what training licenses in it. A *gate*, G1 to
+G4, checks that training has some part of the example, and the *verdict* is the first that it fails.
 
-A *collapse* says which addresses and words count as the same. A *gate*, G1 to G4, is a check that
-training has some part of the example, and the *verdict* is the first gate that the example fails.
+A *position* is a word at an address (a path of labels), and a *template* is a tree's addresses. A
+*collapse* says which addresses and words count as the same. A position's *witnesses* are the
+(address, word) pairs of training that count as the same as it.
 """
 
 from __future__ import annotations
@@ -113,7 +113,10 @@ def _nearest(explanation: Explanation) -> Iterator[_Paragraph]:
 
 
 def _default_verdicts(explanation: Explanation) -> Iterator[_Paragraph]:
-    """The verdict under each default collapse. Those that are too coarse on purpose are marked."""
+    """The verdict under each of the seven or eight collapses that `coverage` shows by default.
+
+    Those that are too coarse on purpose, the controls, are marked.
+    """
     verdicts = {
         marked(name, name in CONTROLS): verdict for name, verdict in explanation.defaults.items()
     }

@@ -16,7 +16,7 @@ _COMMANDS = {
     "repl": "Query the rules, ask why and why not, and try other collapses.",
     "query": "Answer one query, for scripts.",
     "predict": "Which test examples will a model get wrong? Compare with its outputs.",
-    "fit": "Which identifications did a model learn?",
+    "fit": "Which collapse did a model learn?",
     "discover": "Which merges of classes admit the most test examples?",
     "repair": "Which few rows, added to training, make the test set admissible?",
     "split": "Make a test set that fails under one collapse and passes under another.",
@@ -26,13 +26,16 @@ _COMMANDS = {
     "facts": "Print a program from which stock clingo derives the verdicts.",
 }
 
-#: The solver processes that are started ahead for a command, if that is not one.
+#: How many solvers are started ahead for these commands. Every other command gets one.
 _SOLVERS = {"coverage": 2, "fit": 2, "collapses": 0, "show": 0}
 
 main = App(
     "kanlog",
-    "Find out, without training a model, which test examples a training set licenses, under "
-    "which identification, and why the rest fail. Try: kanlog coverage",
+    "Find out, without training a model, which test examples a training set licenses, and why the "
+    "rest fail. Try: kanlog coverage\n\n"
+    "An example is licensed, or admissible, if training has all its parts. That depends on the "
+    "collapse, which sorts the places in a tree, and the words, into classes whose members count "
+    "as the same.",
     {name: (f"logic.cli.commands.{name}", summary) for name, summary in _COMMANDS.items()},
     solvers=lambda command: _SOLVERS.get(command, 1),
 )

@@ -2,7 +2,10 @@
 
 A *study* is a training set and a test set. A *collapse* says which addresses and words count as the
 same, and under it each test example has a *verdict*: admissible, or the gate (G1 to G4) that stops
-it. As in `Shell`, each `do_NAME` method is a command, and its docstring is that command's help.
+it. The rules write a collapse as `sigma`, for addresses, and `tau`, for words. The kind of
+*signature* says how gate G2 compares the shapes of trees.
+
+As in `Shell`, each `do_NAME` method is a command, and its docstring is that command's help.
 """
 
 from __future__ import annotations
@@ -124,7 +127,7 @@ class StudyShell(Shell):
         left_out = self.session.save(path)
         self._saved.add(path)
         output.echo(f"saved {path}; use it with -c {path}")
-        if left_out:
+        if left_out:  # a typed rule's `line` is the number by which the REPL knows it
             numbers = ", ".join(dict.fromkeys(f"[{rule.line}]" for rule in left_out))
             output.paragraph(f"Not saved, since sigma and tau do not depend on them: {numbers}")
 

@@ -1,4 +1,4 @@
-"""What both programs do in a terminal: commands, options, printing and the REPL.
+"""What `kanlog` and `kanlog-qvr` do in a terminal: commands, options, printing and the REPL.
 
 >>> from logic.console.output import print_table
 >>> print_table(["type", "examples"], [["cp_recursion", 1000]])

@@ -1,4 +1,8 @@
-"""The REPL's loop, which passes a `Shell` each entry from a terminal or a pipe."""
+"""The REPL's loop, which passes a `Shell` each entry from a terminal or a pipe.
+
+An *entry* is a command, a rule or a query, and may take several lines. The shell says when one is
+complete, and runs it.
+"""
 
 from __future__ import annotations
 
@@ -81,7 +85,7 @@ def _run(shell: Shell, text: str, place: str = "") -> bool:
 
 
 def _warm_in_background(shell: Shell) -> None:
-    """Ground for the next question while the user is reading and typing."""
+    """Let the solver work out what the next question needs, while the user reads and types."""
 
     def warm() -> None:
         with suppress(KanlogError):  # the next question reports it

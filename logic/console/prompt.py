@@ -1,4 +1,8 @@
-"""The prompt: history, completion, highlighting and multi-line input."""
+"""The REPL's prompt: history, completion, highlighting and multi-line input.
+
+The user enters commands, and rules and queries in clingo's syntax, which is close to Prolog's. The
+`Shell` that runs them also says what can be completed, and when an entry needs no further line.
+"""
 
 from __future__ import annotations
 

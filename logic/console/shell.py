@@ -159,6 +159,7 @@ class Shell:
         if proof.holds != expected:
             output.echo("It does hold:" if proof.holds else "It does not hold:")
         for lead, node in proof.walk():
+            # `holds` is None for a premise that could not be tried.
             colour = {True: None, False: "red", None: "yellow"}[node.holds]
             text = click.style(visible(node.mark + node.text), fg=colour)
             source = click.style(f"  {visible(node.source)}", dim=True) if node.source else ""
@@ -232,7 +233,7 @@ class Shell:
     def _describe(self, predicate: Predicate, help: Help | None) -> None:
         output.paragraph(f"{usage(predicate, help)}: {help.text}" if help else str(predicate))
         rules = [rule for rule in self.session.definition(predicate) if rule.source]
-        # A rule with a pool is several statements, which have one source.
+        # A rule such as `p(1; 2).` is several statements, which have one source.
         for text in dict.fromkeys(
             f"% {rule.file}:{rule.line}\n{rule.source}" for rule in rules[:PAGE]
         ):

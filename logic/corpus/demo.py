@@ -1,8 +1,8 @@
 """A small seeded grammar that writes corpora in COGS's form, for the demo and for benchmarks.
 
 `_Grammar` draws an event, which is a verb with its arguments. `_Wording` writes it as a sentence
-and as a logical form. Training has only familiar events. Each type of test example but one, such as
-`modified_subject`, has something that training lacks. A row has a sentence, a form and a type:
+and as a logical form. Training has only familiar events, of the type `in_distribution`. Every other
+type, such as `modified_subject`, has something new. A row has a sentence, a form and a type:
 
     A lynx whistled .    lynx ( x _ 1 ) AND whistle . agent ( x _ 2 , x _ 1 )    in_distribution
 

@@ -23,7 +23,6 @@ from logic.figures.style import COLOURS, STYLE, label
 if TYPE_CHECKING:
     from logic.analysis.coverage.tally import CollapseResult
 
-_NO_LINE = Path([(0, 0), (0, 0)])
 #: About how wide a character of a label is, how high, and how wide a marker is, in points.
 _CHARACTER_WIDTH, _LABEL_HEIGHT, _MARKER_WIDTH = 5.4, 10, 8
 
@@ -87,7 +86,7 @@ def cost_chart(results: Sequence[CollapseResult], inches_wide: float = 5.4) -> F
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y")
     axes.autoscale_view()
-    _name_points(axes, points)
+    _name_points(axes, points, frontier)
     return figure
 
 
@@ -101,10 +100,12 @@ def _frontier(cheapest_first: Sequence[_CostPoint]) -> list[_CostPoint]:
     return frontier
 
 
-def _name_points(axes: Axes, points: Sequence[_CostPoint]) -> None:
+def _name_points(
+    axes: Axes, points: Sequence[_CostPoint], frontier: Sequence[tuple[float, float]]
+) -> None:
     """Label each point, on the side where its label covers least. All is measured in pixels."""
     to_pixels = axes.transData
-    last_line = to_pixels.transform_path(axes.lines[-1].get_path()) if axes.lines else _NO_LINE
+    line = to_pixels.transform_path(Path(frontier)) if frontier else None
     centres = [to_pixels.transform(point.xy) for point in points]
     radius = _MARKER_WIDTH / 2
     # The markers' boxes. Each label's box joins them once it is placed.
@@ -113,7 +114,7 @@ def _name_points(axes: Axes, points: Sequence[_CostPoint]) -> None:
     def trouble(box: Bbox) -> float:
         """How bad a box is for a label. To cross the frontier is half as bad as an overlap."""
         is_outside = box.x0 < axes.bbox.x0 or box.x1 > axes.bbox.x1
-        crosses_line = last_line.intersects_bbox(box, filled=False)
+        crosses_line = line is not None and line.intersects_bbox(box, filled=False)
         return float(box.count_overlaps(taken) + is_outside + crosses_line / 2)
 
     for point, centre in zip(points, centres, strict=True):

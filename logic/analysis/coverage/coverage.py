@@ -129,7 +129,7 @@ def coverage(
     criteria: Criteria = Criteria(),
     with_cost: bool = True,
 ) -> Coverage:
-    """Judge the test set under each collapse, or without any under the notation's defaults.
+    """Judge the test set under each collapse. If none is given, under the corpora's defaults.
 
     `criteria` say how strict the gates are. A *theory* is the rules with one collapse and these.
     """
@@ -170,7 +170,7 @@ def _judge_all(
         groups[files[0].name if files else "rules/collapses/id.lp"].append(theory)
 
     def judge_group(database: Database, group: Sequence[Theory]) -> dict[Theory, CollapseResult]:
-        database.tidy()
+        database.tidy()  # restarts the process if earlier groups have left much in it
         return {theory: _judge(theory.on(database), types, with_cost) for theory in group}
 
     # A collapse that reads whole paths takes longest, so it starts first.
@@ -183,7 +183,7 @@ def _judge_all(
 
 def _judge(theory: Theory, types: Sequence[str], with_cost: bool) -> CollapseResult:
     """The result of one theory. `types` has the type of each test example."""
-    theory.check_effect()
+    theory.check_effect()  # raises if a file of the collapse is at fault, or does nothing here
     judgement = Judgement(theory)
     gates_in_use = {*judgement.gates, *judgement.verdicts}  # an added rule may bring in a gate
     return CollapseResult(

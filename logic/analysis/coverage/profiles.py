@@ -32,7 +32,8 @@ Profile = frozenset[Backed]
 def class_profiles(quotient: Quotient, kind_sizes: Mapping[int, int]) -> dict[int, Profile]:
     """The profile of each class of training. `kind_sizes` counts each kind's training words.
 
-    `quotient` has the corpora as the collapse sees them.
+    `quotient` has the corpora as the collapse sees them. Its `classes.trained` has the classes of
+    training, `pairs.distinct` the (class, kind) pairs, and `pairs.trained` how often each occurs.
     """
     criteria = quotient.theory.criteria
     if criteria.ordered:

@@ -162,6 +162,7 @@ def report(
     """
     specs = {spec_name(spec): spec for spec in corpora.named(collapses or None)}
     coverage = judge_coverage(corpora, list(specs.values()), criteria)
+    # Every explanation lists its verdicts under the default collapses, so keep those if at hand.
     under_defaults, left_out = None, {}
     if not collapses:
         under_defaults = coverage
@@ -189,7 +190,7 @@ def report(
         explain = partial(explain_all, corpora, theory, defaults=under_defaults)
         heat_map.add_column(result.verdicts, explain)
         forget_explainers(corpora)  # on a treebank, each is as large as the corpus
-        gc.collect(0)  # the collector is paused, so free it now
+        gc.collect(0)  # the collector is paused, and would not free the explainers by itself
 
     return Report(
         coverage=coverage,
@@ -244,7 +245,10 @@ def _short_names(specs: Mapping[str, CollapseSpec]) -> dict[str, str]:
 
 
 def _free_solvers(corpora: Corpora) -> None:
-    """clingo frees nothing, so on a large corpus each step starts with new processes."""
+    """clingo frees nothing, so its processes are renewed between steps.
+
+    On a large corpus that always happens, and otherwise only once much has piled up in them.
+    """
     if len(corpora.train.pairs) > _MANY_PAIRS:
         corpora.close()
     corpora.database.tidy()

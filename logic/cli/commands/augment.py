@@ -116,6 +116,7 @@ def command(
 
 
 def _train_and_any_test(files: tuple[str, ...], as_one: bool) -> tuple[Source, Source | None]:
+    """What FILES stand for. A file of sentences and its partner of forms count as one file."""
     is_built_in = [file.casefold() for file in files] in ([], ["demo"], ["cogs"])
     if is_built_in:
         return train_and_test([file.casefold() for file in files])

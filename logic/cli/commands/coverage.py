@@ -87,7 +87,8 @@ def command(
     """
     if [as_json, bool(table), examples == "-"].count(True) > 1:
         raise click.UsageError("choose one of --json, --table and --examples -")
-    # Even the rows of a pipe need not be kept, unless a collapse given by -c may have compounds.
+    # A collapse from -c may read the training rows again, so None keeps those of a pipe, which
+    # gives them only once. The default collapses need no second reading.
     keep_training = None if collapses else False
     with reading.study(files, keep_training=keep_training, solvers=len(collapses) or 2) as study:
         inputs = reading.inputs(study, collapses)
