@@ -25,6 +25,7 @@ def verdicts(study, text):
         "#const k = 0.\nsigma(A, L) :- last(A, L), depth(A, N), N > k.",
         "a :- not b. b :- not a. :- a.\nsigma(A, L) :- last(A, L), b.",
         "#defined odd/1.\nsigma(A, L) :- last(A, L), not odd(L).",
+        "%* old %* older *% café @ 99999999999 *% sigma(A, L) :- last(A, L).",
         # Its own predicates are private, even those that the method also has.
         "known(x). lan(x, y). seen(A, A) :- root(A).\nsigma(A, L) :- last(A, L), known(x).",
         'sigma(A, L) :- last(A, L), prefix(R, A), path(R, "").',
@@ -47,6 +48,10 @@ def test_many_ways_to_write_last(demo, text):
         ("sigma(A, x) :- address(A).\n{ a }.", 2, "several answer sets"),
         ("\n#script (python)\nprint(1)\n#end.", 2, "#script is not allowed"),
         ('#include "other.lp".', 1, "#include is not allowed"),
+        # Each of these only seems to hide the directive in a string or a comment.
+        ('%* %* *% " *% #include "other.lp". % "', 1, "#include is not allowed"),
+        ('%* % *%\n" *% #include "other.lp". % "', 2, "#include is not allowed"),
+        ('#! %*\n#include "other.lp". % *%', 2, "#include is not allowed"),
         ("sigma(A, @f(A)) :- address(A).", 1, "external functions"),
         ("p(1).", None, "neither sigma"),
         ("\nsigma(A, x) :- last(A, agent).", 2, "no rule for sigma applies"),

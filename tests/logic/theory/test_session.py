@@ -33,6 +33,12 @@ def test_questions_on_cogs(shared):
     assert len(session.changes()) == 5606
 
 
+@pytest.mark.parametrize("comment", ["%* a *%", "%* a %* b *% c *%", "%* 50% *%", "% a\n"])
+def test_a_comment_inside_a_query_is_passed_over(demo, comment):
+    answers = demo.session("last").query(f"X = 1..3, {comment} X > 2")
+    assert answers.to_json() == [{"X": 3}]
+
+
 def test_queries(demo):
     session = demo.session("last")
     examples = demo.test.examples
