@@ -47,6 +47,7 @@ def _rules_by_line(code: CodeType, file: str) -> dict[int, list[ast.expr]]:
 
     `code` is only a key of the cache: new code may come from a new text under the same name.
     """
+    linecache.checkcache(file)  # forgets the old text, if the file has been edited
     tree = _parsed("".join(linecache.getlines(file)))
     rules = defaultdict(list)
     for rule in filter(_starts_with_a_rule, _expression_statements(tree) if tree else ()):

@@ -170,6 +170,22 @@ def test_a_condition_that_python_would_drop_in_another_module_is_refused(demo, b
         datalog.ask("both(Word)")
 
 
+def test_a_module_that_is_edited_and_run_again_is_checked_as_it_now_stands(demo, tmp_path):
+    def both_with(joint):
+        clause = f"both(Word) <= seen('agent', Word){joint} seen('theme', Word)"
+        (tmp_path / "mine.py").write_text(f"def define(seen, both, Word):\n    {clause}\n")
+        define = runpy.run_path(str(tmp_path / "mine.py"))["define"]
+        with demo.datalog() as datalog:
+            define(*datalog.terms("seen, both, Word"))
+        return datalog.ask("both(Word)")
+
+    both = demo.datalog().ask("seen('agent', Word) & seen('theme', Word)")
+    for _ in range(2):
+        with pytest.raises(RuleError, match="write & for"):
+            both_with(",")
+        assert both_with(" &") == both
+
+
 def test_a_condition_that_python_would_drop_under_with_is_refused():
     with Study(*demo_paths()) as study:
         datalog = study.datalog()
