@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clingo import SymbolType
-from clingo.ast import AST, ASTSequence, ASTType, ComparisonOperator, Sign
+from clingo.ast import AST, ASTSequence, ASTType, ComparisonOperator, Sign, UnaryOperator
 
 from logic.solver.statement import Statement, render
 from logic.solver.syntax_tree import atoms, user_trees
@@ -76,9 +76,9 @@ def _constants(argument: AST) -> Iterator[Value]:
     if argument.ast_type == ASTType.Pool:
         for member in argument.arguments:
             yield from _constants(member)
-    elif argument.ast_type == ASTType.Function and argument.name == "":  # brackets
-        if len(argument.arguments) == 1:
-            yield from _constants(argument.arguments[0])
+    elif argument.ast_type == ASTType.UnaryOperation:  # clingo parses -1 as a minus before 1
+        if argument.operator_type == UnaryOperator.Minus:
+            yield from (-value for value in _constants(argument.argument) if isinstance(value, int))
     elif argument.ast_type == ASTType.SymbolicTerm:
         symbol = argument.symbol
         if symbol.type == SymbolType.String:

@@ -156,12 +156,19 @@ MIXED = """signature S {
         ('violation(N, no) :- node(_, N), not has_sort(N, "tune").', 'no sort "tune"'),
         ('violation(N, no) :- word(N, "doh"), has_sort(N, "Note").', 'no word "doh"'),
         ('violation(N, no) :- op(P, "Play"), child(P, 0, N), word(N, "Do").', 'no word "Do"'),
+        ('violation(N, no) :- word(N, -1), has_sort(N, "Note").', "no word -1"),
     ],
 )
 def test_a_name_that_the_signature_lacks_is_refused(rules, text, message):
     constraints = Constraints(rules(f"% A slip.\n{text}"))
     with pytest.raises(RuleError, match=f"(?s)extra.lp:2: .*{message}"):
         constraints.errors(resolve(MIXED).signatures["S"], [parse_term("Rest")])
+
+
+def test_a_tuple_of_one_is_not_taken_for_the_name_in_it(rules):
+    text = 'tag("Rest"; ("other",)). violation(N, no) :- op(N, O), tag(O).'
+    (error,) = Constraints(rules(text)).errors(resolve(MIXED).signatures["S"], [parse_term("Rest")])
+    assert error.rule == "no"
 
 
 def test_an_open_sort_may_have_any_word(rules):
