@@ -29,9 +29,10 @@ from logic.solver.statement import Predicate, RuleFile, RulePattern, render
 from logic.solver.terms import Row, Value, term
 from logic.solver.worker import Worker
 
-#: clingo frees nothing, and slows as it fills. What it keeps is called clutter here, and is
-#: estimated in answers: each question counts as so many, beside those that it has.
-_QUESTION_CLUTTER = 500
+#: clingo frees nothing, and slows as it fills. What it keeps is called clutter here, and one answer
+#: counts as 1. A question takes the memory of about 30 answers. A batch of questions takes little,
+#: but it slows every later one.
+_QUESTION_CLUTTER, _BATCH_CLUTTER = 30, 500
 _MOST_CLUTTER = 400_000
 
 #: The shipped rule files that any database has parsed, by name.
@@ -123,15 +124,17 @@ class Database:
         program = Program(rule for rule in program.statements if rule.heads.isdisjoint(facts))
         needed = program.needs(predicate)
         given = {base: write() for base, write in facts.items() if base in needed}
-        scopes = sorted({used.scope for used in needed})  # that of public predicates, "", is first
+        # A predicate's scope is the file to which it is private. A public one has "", sorted first.
+        scopes = sorted({"", *(used.scope for used in needed)})
 
         def name(used: Predicate) -> str:
             """Primes keep the private predicates of different files apart."""
             return used.name + "'" * scopes.index(used.scope)
 
         text = "\n".join(render(rule.pattern, name) for rule in program.slice([predicate]))
+        goal = Predicate(name(predicate), predicate.arity)
         with self.lock, self.worker.unlimited():
-            return self.worker.call(_derive, given, text, predicate)
+            return self.worker.call(_derive, given, text, goal)
 
     def ask(
         self, program: Program, questions: Sequence[Question], limit: int | None = None
@@ -153,7 +156,8 @@ class Database:
             )
             with self.worker.limited_if(not all(question.trusted for question in questions)):
                 answers = self.worker.on_engine(_answer, text, heads, limit)
-            self._grounding.clutter += _QUESTION_CLUTTER + sum(map(len, answers))
+            self._grounding.clutter += _BATCH_CLUTTER
+            self._grounding.clutter += sum(_QUESTION_CLUTTER + len(rows) for rows in answers)
             return answers
 
     def require(self, program: Program, goals: Iterable[Predicate]) -> GroundNames:

@@ -1,6 +1,6 @@
 import pytest
 
-from logic.solver.database import Database
+from logic.solver.database import Database, Question
 from logic.solver.parse import parse
 from logic.solver.program import Program
 from logic.solver.statement import Predicate
@@ -23,6 +23,25 @@ def test_programs_that_define_a_predicate_differently_stay_apart(database):
     for _ in range(2):
         assert sorted(database.rows(swapped, P)) == [(2, 1), (3, 3)]
         assert sorted(database.rows(diagonal, P)) == [(1, 1), (3, 3)]
+
+
+def test_a_private_goal_is_derived_apart_from_the_public_one_of_its_name(database):
+    private = P._replace(scope="mine.lp")
+    (swap,) = program("p(A, B) :- r(B, A).").statements
+    swap = swap.renamed({P: private, Predicate("r", 2): P})
+    both = Program([swap, *program("p(A, B) :- q(A, B).").statements])
+    facts = {Q: lambda: ["1,2"]}
+    assert database.derive(both, facts, P) == ["1,2"]
+    assert database.derive(both, facts, private) == ["2,1"]
+
+
+def test_every_question_of_a_batch_counts_towards_a_restart():
+    database = Database({Q: lambda: ["1,2"]}, Worker())
+    unanswered = Question(["X"], [(Q, "(X,X)")])
+    for questions, stays in ((1, True), (1000, False)):
+        database.ask(Program([]), [unanswered] * questions)
+        database.tidy(10_000)
+        assert database.worker.running == stays
 
 
 @pytest.mark.parametrize(
