@@ -12,11 +12,11 @@
 % collapse_maps(Address): the collapse file gives it a class.
 collapse_maps(Address) :- collapse_sigma(Address, Class).
 
-%! sigma(Address, Class): the address's class. An address that the collapse leaves stands for itself.
+%! sigma(Address, Class): the address's class. An address that the collapse omits stands for itself.
 sigma(Address, Class)   :- collapse_sigma(Address, Class).
 sigma(Address, Address) :- address(Address), not collapse_maps(Address).
 
-%! tau(Word, Kind): the word's kind. A word that the collapse leaves is word(Word).
+%! tau(Word, Kind): the word's kind. A word that the collapse omits is word(Word).
 tau(Word, Kind)       :- word(Word), collapse_tau(Word, Kind).
 tau(Word, word(Word)) :- word(Word), not collapse_tau(Word, _).
 
@@ -25,8 +25,8 @@ sigma_fault(two_classes(Address, Class, Other)) :- collapse_sigma(Address, Class
                                                    collapse_sigma(Address, Other), Class < Other.
 sigma_fault(no_address(Term, Class))            :- collapse_sigma(Term, Class), not address(Term).
 
-% tau_fault(Fault): its tau is no function, or maps something that is no word. Words are strings,
-%   which sort from "" up to the least tuple.
+% tau_fault(Fault): its tau is no function, or maps something that is no word. Words are strings.
+%   In clingo's order of terms, those are just the ones from "" up to the least tuple, (#inf,).
 tau_fault(two_kinds(Word, Kind, Other)) :- tau(Word, Kind), tau(Word, Other), Kind < Other.
 tau_fault(no_word(Term, Kind))          :- collapse_tau(Term, Kind), Term < "".
 tau_fault(no_word(Term, Kind))          :- collapse_tau(Term, Kind), Term >= (#inf,).

@@ -14,6 +14,9 @@
 %
 % An example's support on a rung is that of its rarest position there. A support of N scores N / (N
 % + 1), and ease is the mean of the scores. An example is known by its line.
+%
+% position(Line, Address, Word) gives the test examples, and tested/2 their distinct pairs of an
+% address and a word. seen_count/3 says how often training has such a pair.
 
 % seen_under(Address, Link, Count): training has the link this often at this address. A link is a
 %   word with its parent's word. Links with the same counts at every address share one number.

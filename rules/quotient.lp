@@ -13,7 +13,9 @@
 %   compound(("parent", ...)), ...           its compounds, if a compound file derives any
 %
 % For each sort, this file says which parts the test set asks for, and which training has.
-% logic/theory/quotient.py computes the same atoms sooner, as long as no rule is edited.
+% logic/theory/quotient.py computes the same atoms sooner, as long as no rule is edited. In the names
+% of the facts (corpus.lp), "seen" means in training and "tested" in the test set, so seen/2 and
+% tested/2 are each corpus's pairs of an address and a word. A test example is known by its line.
 %
 % Joins are written two atoms at a time, because the grounder orders longer ones badly.
 

@@ -40,7 +40,10 @@ def take_process() -> subprocess.Popen[bytes]:
 
 
 def end_process(process: subprocess.Popen[bytes], owner: int) -> None:
-    """Kill a solver's process, unless this is a forked copy of the process `owner` that took it."""
+    """Kill a solver's process, if the caller has the process id `owner`.
+
+    A forked copy of the owner also runs this when it exits, and must leave the solver alone.
+    """
     if os.getpid() == owner:
         process.kill()
         process.wait()

@@ -47,7 +47,8 @@ class Grounding:
         self._worker = worker
         #: The worker's count of starts, which tells whether it still has the same process.
         self.worker_starts = worker.starts
-        #: An estimate of how much clingo holds, in answers to questions. clingo frees nothing.
+        #: An estimate of how much clingo holds, where one answer to a question is 1. clingo frees
+        #: nothing, so the database starts afresh once this is large.
         self.clutter = 0
         #: The base predicates whose facts are loaded.
         self._loaded: set[Predicate] = set()
@@ -136,9 +137,10 @@ class Grounding:
         with self._running(rules):
             remarks = self._worker.on_engine(Engine.ground, "\n".join(lines))
         # clingo drops an instance such as "agent"+1 and goes on, which would hide a wrong result.
-        for remark in filter(None, map(_REMARK.match, remarks)):
-            rule = rules[int(remark["line"]) - 1]
-            raise RuleError(" ".join(remark["text"].split()), file=rule.file, line=rule.line)
+        for text in remarks:
+            if remark := _REMARK.match(text):
+                rule = rules[int(remark["line"]) - 1]
+                raise RuleError(" ".join(remark["text"].split()), file=rule.file, line=rule.line)
 
     def _solve(
         self, program: Program, rules: Sequence[Statement], names: GroundNames, base: Facts

@@ -2,7 +2,8 @@
 
 The search goes in rounds, each with twice the effort of the one before. In a round, each
 strategy has a turn at the whole problem, and then small parts of the best answer are chosen anew.
-Effort is counted in conflicts and never in seconds, so two runs take the same steps.
+Effort is counted in *conflicts*, the dead ends that the solver meets, and never in seconds, so two
+runs take the same steps.
 """
 
 from __future__ import annotations
@@ -21,7 +22,9 @@ from logic.solver.terms import Row, values
 Choice = tuple[str, Row]
 
 #: In the first round, the conflicts of each strategy's turn, and how many parts are chosen anew.
-_FIRST_CONFLICTS, _NEIGHBOURHOODS = 2000, 10
+_FIRST_CONFLICTS, _FIRST_PARTS = 2000, 10
+#: In any round, the parts together get as many conflicts as one strategy.
+_CONFLICTS_PER_PART = _FIRST_CONFLICTS // _FIRST_PARTS
 #: The most that clingo can count.
 _MOST_CONFLICTS = 2**31
 
@@ -92,9 +95,9 @@ class _Optimizer:
                     return
             if len(self.best) <= 2:  # it has no small part to choose anew
                 continue
-            for _ in range(_NEIGHBOURHOODS * effort):
+            for _ in range(_FIRST_PARTS * effort):
                 kept = self._most_of_the_best()
-                yield from self._solve("bb,hier", _FIRST_CONFLICTS // _NEIGHBOURHOODS, kept)
+                yield from self._solve("bb,hier", _CONFLICTS_PER_PART, kept)
         raise OutOfRounds
 
     def _exactly(self, proposal: Collection[Choice]) -> list[int]:

@@ -89,14 +89,14 @@ class Corpora:
             idle_worker=workers[-1] if solvers > 1 else None,
         )
         self._training, self.options = training, options
-        #: The training set's counts. `training` has its rows.
+        #: The training set's counts. The property `training` has its rows.
         self.train = training.inventory
         #: Gives the training examples for one pass, without holding them.
         self.training_trees = training.trees
         inventories = self.train, self.test.inventory
         check_comparable(*inventories)
         check_apart(*inventories)
-        #: Those of the two corpora, which may differ if their addresses are alike.
+        #: The notations of the two corpora. They may differ, if both write addresses alike.
         self.notations = {inventory.notation for inventory in inventories if inventory.examples}
 
         files = [*self.train.files, *self.test.inventory.files]

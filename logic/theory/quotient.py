@@ -141,7 +141,10 @@ class ClassSort(_TemplateSort):
 
     @cached_property
     def steps(self) -> dict[int, set[int]]:
-        """A step leads to each class from the classes of its training addresses' parents."""
+        """For each class, the classes one *step* before it: those of its addresses' parents.
+
+        Only training counts. With the address agent.nmod_in, agent is a step before nmod_in.
+        """
         classes, parents = self._maps.classes, self._encoding.parents
         steps = defaultdict(set)
         for address in self._encoding.train_addresses[1:]:  # the first is the root
@@ -230,20 +233,20 @@ class PairSort(PartSort[Pair]):
         return counts
 
     def facts(self, asked: Mapping[Pair, str]) -> Atoms:
-        """The pairs and their classes.
+        """The atoms about some test pairs, and about those of their classes that training has.
 
         Under --ordered, a class takes the words of those that lead to it, so their pairs count too.
         """
         classes = {class_ for class_, _ in asked}
         if self._ordered:
             classes, kinds = self._classes.leading_to(classes), {kind for _, kind in asked}
-            pairs = [
+            trained = [
                 (class_, kind)
                 for class_, kind in self.distinct
                 if class_ in classes and kind in kinds
             ]
         else:
-            pairs = [pair for pair in asked if pair in self.distinct]
+            trained = [pair for pair in asked if pair in self.distinct]
         trained_classes = classes & self._classes.trained.keys()
         text = self._maps.class_texts
 
@@ -256,8 +259,8 @@ class PairSort(PartSort[Pair]):
 
         return {
             Predicate("asked_pair", 2): lambda: list(asked.values()),
-            Predicate("trained_pair", 2): lambda: [self.arguments(pair) for pair in pairs],
-            Predicate("trained_pair_count", 3): lambda: self._counts(pairs),
+            Predicate("trained_pair", 2): lambda: [self.arguments(pair) for pair in trained],
+            Predicate("trained_pair_count", 3): lambda: self._counts(trained),
             Predicate("trained_class", 1): lambda: [text[class_] for class_ in trained_classes],
             Predicate("trained_step", 2): steps,
         }

@@ -109,12 +109,13 @@ def read_both(
         return TrainingSet(train, options, counts_alone()), with_rows(test)
 
     # The test set comes first, since its notation tells whether the training rows will be needed.
-    if idle_worker is None or not 0 < plain_size(train) < LARGE_CORPUS:
+    is_in_small_files = 0 < plain_size(train) < LARGE_CORPUS
+    if idle_worker is None or not is_in_small_files:
         test_set = with_rows(test)
         read = with_rows(train) if _needs_training_rows(test_set) else counts_alone()
         return TrainingSet(train, options, read), test_set
 
-    # Meanwhile the worker counts the training set, on the guess that they will not.
+    # Meanwhile the worker counts the training set. If its rows are needed, that work is dropped.
     await_counts = idle_worker.begin(read_inventory, train, options)
     test_set = with_rows(test)
     if _needs_training_rows(test_set):

@@ -1,10 +1,8 @@
 """Whether a rule file is one of ours, with its rules as they were shipped.
 
 A *shortcut* is Python that counts what some rules would derive, or a smaller input that gives the
-same result. Users may edit any rule file, and then the rules themselves must decide.
-
-Every shortcut past the rules asks this first. A shortcut is written for certain rules, and tests
-hold it to them, so it is taken for those very rules and for no others. Comments may change freely.
+same result. It is right only for the rules that it was written for, and users may edit any rule
+file. So every shortcut asks `is_unedited` first. Comments may change freely.
 """
 
 from __future__ import annotations

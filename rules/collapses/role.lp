@@ -4,7 +4,8 @@
 % of its last label: the root and ccomp are pred, agent is arg, and nmod_in is mod. A label without
 % a role is a class of its own.
 
-% core(Label): a core argument role in COGS, Universal Dependencies or AMR.
+% core(Label): a core argument role in COGS, Universal Dependencies or AMR. A subtype of one,
+%   such as "nsubj:pass", counts too.
 core("agent"; "theme"; "recipient").
 core("nsubj"; "obj"; "iobj").
 core("ARG0"; "ARG1"; "ARG2"; "ARG3"; "ARG4"; "ARG5"; "ARG6"; "ARG7"; "ARG8"; "ARG9").

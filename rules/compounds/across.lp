@@ -1,12 +1,13 @@
 % What stands between a word and its head, in the sentence, must have been seen standing there.
 
-% A compound is a term that a test example may have only if some training example has it too. In
-% "the cat in the barn slept", cat is an agent before its head, and barn stands between the two. So
-% cat has the compound ("agent", before, "nmod_in"), if each class is a last label.
-%
 % A node is one word of one example's tree. head/2 gives its parent, top/2 its root, and token/2 its
-% index in the sentence. sigma gives the class of its address, the path of labels that leads to it.
-% A gap is a node that repeats one of its ancestors, as in a relative clause.
+% index in the sentence. Its address is the path of labels that leads to it, and sigma gives that a
+% class. A gap is a node that repeats one of its ancestors, as in a relative clause.
+%
+% A compound is a term that a test example may have only if some training example has it too. Take
+% "the cat in the barn slept", and let the class of an address be its last label. Then cat is an
+% "agent", it comes before its head, slept, and between them stands barn, an "nmod_in". So cat has
+% the compound ("agent", before, "nmod_in").
 
 % arc(Node, Side, First, Last): the tokens from First to Last lie between the node and its head.
 arc(Node, before, Here + 1, There - 1) :- head(Node, Head), token(Node, Here), token(Head, There),

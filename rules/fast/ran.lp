@@ -2,7 +2,8 @@
 %
 % A collapse merges addresses (paths of labels in a tree) into classes, and words into kinds.
 % seen(Address, Word) is what training has, and train_sigma/2 gives the class of a training address,
-% which is then known. This file computes
+% which is then known. An address is a term addr(Number). lan(Class, Kind) says that some word of the
+% kind was seen at some address of the class. This file computes
 %
 %   ran(Class, Kind) :- lan(Class, Kind),
 %                       seen(Address, Word) : train_sigma(Address, Class), train_tau(Word, Kind).

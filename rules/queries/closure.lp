@@ -13,7 +13,13 @@
 % rectangle, with its factors, is a formal concept. No rule enumerates a product.
 %
 % Adm is the rectangle that a collapse admits. sigma gives each address a class, each word has a
-% kind, and allows/2 says which kinds are admitted in which classes.
+% kind, and allows/2 says which kinds are admitted in which classes. The rules also read:
+%
+%   template(Line, Template)            the template of the test example that starts on this line
+%   position(Line, Address, Word)       one of its words; these two have train_ forms too
+%   train_member(Template, Address)     an address of a training template; likewise test_member/2
+%   repeats(Template, Address, Count)   so many positions share this address, as two adjectives do
+%   train_tau(Word, Kind)               the kind of a training word
 
 %%% What to close
 

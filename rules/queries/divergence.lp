@@ -2,11 +2,15 @@
 %
 % A unit is of one of two sorts. An atom is a kind of word: tau says which words count as one. A
 % compound is a combination of words at some site of an example, such as a word with its parent. The
-% facts count words at each address, and sites: "seen" in training, and "tested" in the test set.
+% facts count the sites, and the words at each address, which is a path of labels in a tree. In their
+% names, "seen" means in training, and "tested" in the test set.
 %
-% Divergences are sums of powers of these counts, which are left to the caller.
+% The caller computes a divergence from total/3 and overlap/4. If P and Q are a unit's shares of all
+% occurrences in training and in the test set, it is 1 minus the sum over units of P^a * Q^(1-a),
+% for a fixed a between 0 and 1. A unit that one corpus lacks adds 0, so it counts only in the totals.
 
-% occurs(Corpus, Sort, Unit, Source, Count): some occurrences of a unit in train or in test.
+% occurs(Corpus, Sort, Unit, Source, Count): some occurrences of a unit in train or in test. The
+%   source only keeps equal counts apart in the sums.
 occurs(train, atom, Kind, (Address, Word), Count) :- seen_count(Address, Word, Count), tau(Word, Kind).
 occurs(test, atom, Kind, (Address, Word), Count)  :- tested_count(Address, Word, Count),
                                                      tau(Word, Kind).

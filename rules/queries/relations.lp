@@ -3,7 +3,7 @@
 % Training has seen(Address, Word), where an address is a path of labels in a tree. A collapse has
 % two axes: sigma merges addresses into classes, and tau merges words into kinds. The members of a
 % class or a kind are its fibre. lan(Class, Kind) holds if some pair of their members was seen, and
-% ran(Class, Kind) if every pair was.
+% ran(Class, Kind) if every pair was. lexical_lan(Kind, Address) is lan for a single address.
 %
 % The relations here range over the training addresses and words, and lower <= seen <= upper.
 

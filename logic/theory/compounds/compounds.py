@@ -17,6 +17,7 @@ from collections.abc import Collection, Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from logic.corpus import Example
+from logic.solver.terms import Compound as ClingoTerm
 from logic.solver.terms import term as term_text
 from logic.solver.terms import value_of
 from logic.theory.compounds.every_site import EverySite
@@ -84,9 +85,6 @@ class Compounds:
 def file_and_term(compound: str, encoding: Encoding) -> tuple[str, str]:
     """The name of the file that derives a compound, and the file's own term for it, to be shown."""
     match value := encoding.readable(value_of(compound)):
-        case (
-            "",
-            (str(name), untagged),
-        ):  # the clingo tuple (Name, Term), a term with an empty name
+        case ClingoTerm(name="", arguments=(str(name), untagged)):  # clingo's tuple (Name, Term)
             return name, term_text(untagged)
     return "an added rule", term_text(value)

@@ -46,7 +46,7 @@ class StandIns(CompoundSource):
         likenesses = self._likenesses(contexts)
         stand_ins = dict(zip(likenesses, contexts, strict=True))
         is_first_call = not self._compounds
-        if is_first_call and not self.sites.likeness_decides:
+        if is_first_call and self.sites.likenesses_share_compounds:
             # A training context of any likeness may have the same compounds, so all are needed.
             stand_ins |= zip(self._train_likenesses, self.sites.train, strict=True)
         new = {

@@ -94,7 +94,7 @@ class Encoding:
             NODE: self.nodes,
         }
         self._selections: dict[tuple[Predicate, ...], SiteSelection] = {}
-        #: For those who work out tables from these numbers and some rules, and may share them.
+        #: A cache for tables that several collapses share, such as the class of each address.
         self.recent = RecentResults(most=12)
 
     # Addresses.
@@ -184,7 +184,7 @@ class Encoding:
 
     @cached_property
     def templates_alone(self) -> list[tuple[int]]:
-        """[(0,), (1,), …], for callers that take any number of things for each example."""
+        """[(0,), (1,), …]: each template's number in a tuple, the form that its families have."""
         return [(number,) for number in range(len(self.templates))]
 
     @cached_property
@@ -229,6 +229,7 @@ class Encoding:
 
     @cached_property
     def example_templates(self) -> list[tuple[int]]:
+        """Each has one template. It is in a tuple, so that callers treat it as they do pairs."""
         alone, number_of = self.templates_alone, self.template_number
         return [alone[number_of[example.shape.template]] for example in self.test_examples]
 

@@ -49,8 +49,9 @@ class Sites(ABC, Generic[Context]):
 
     #: Where the numbers of this kind start: 0, 1 or 2.
     first_number: int
-    #: Whether the shipped compound file gives contexts of unequal `likeness` no compound in common.
-    likeness_decides: bool
+    #: Whether the shipped compound file may give one compound to contexts of unequal `likeness`. If
+    #: not, a test context need only be compared with the training contexts of its own likeness.
+    likenesses_share_compounds: bool
 
     def __init__(self, train: Trees, test: Sequence[Example], spelling: Spelling) -> None:
         self._train, self._test, self._spelling = train, test, spelling

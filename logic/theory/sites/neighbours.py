@@ -34,9 +34,9 @@ Neighbours = tuple[str, ...]
 class NeighbourSites(Sites[Neighbours]):
     """`Sites` groups sites that occur together into *contexts*. Here each is one of its own."""
 
-    #: How the first of a site's two words stands to the second.
+    #: How the first of a site's two words stands to the second: "over" or "beside".
     relation: str
-    likeness_decides = True
+    likenesses_share_compounds = False
 
     def size(self, context: Neighbours) -> int:
         return 1

@@ -36,7 +36,8 @@ class AlignedExample:
     """All the nodes of one example, as a context of sites. Equal examples share one object."""
 
     alignment: Alignment
-    #: A number that examples share if their addresses and their places are equal.
+    #: A number that examples share if they differ only in their words, and not in their addresses
+    #: or in where the words stand in the sentence.
     layout: int
 
     def pointing_at(self, positions: Iterable[int]) -> str:
@@ -49,7 +50,7 @@ class AlignedExample:
         """The indices of the tokens that spell some positions' words."""
         places, tokens = self.alignment.places, self.alignment.tokens
         indices = {index for position in positions for index in places[position].anchor}
-        # A place's anchor may lie past the last token, where there is nothing to point at.
+        # A place's anchor is the indices of its tokens. They may lie past the sentence's end.
         return sorted(index for index in indices if index < len(tokens))
 
 
@@ -57,7 +58,7 @@ class NodeSites(Sites[AlignedExample]):
     """Each position is a site, and all those of an example are one *context*."""
 
     first_number = 2
-    likeness_decides = False
+    likenesses_share_compounds = True
 
     def __init__(
         self, train: Trees, test: Sequence[Example], spelling: Spelling, notations: Collection[str]
