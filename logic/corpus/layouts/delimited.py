@@ -87,13 +87,15 @@ class SeparatedValues(Layout):
             self.description = f"cells separated by {self._separator_name}"
         self.sample = self._checked([row for row in rows if row.line >= self._first_data_line])
 
+    @property
+    def has_empty_last_column(self) -> bool:
+        return self.width < self._width_with_spare
+
     def allowing_spare_cells(self, named: Collection[str]) -> SeparatedValues:
         """The layout in which later rows may fill the spare columns, as with a remark.
 
         Those cells are left unread, unless the user has `named` their column by its number from 1.
         """
-        if self.width == self._width_with_spare:
-            return self
         numbers = [number for number in range(self._width_with_spare + 1) if str(number) in named]
         layout = SeparatedValues(self._name, self._head, least_width=max(numbers, default=0))
         layout._allows_spare_cells = True

@@ -160,7 +160,7 @@ def _table_and_columns(
         table = table.laid_out(SeparatedValues(file.name, sample, whole=True))
     else:
         table = with_forms_in_sample(table, options)
-        if isinstance(table.layout, SeparatedValues):  # an empty last column may fill further down
+        if isinstance(table.layout, SeparatedValues) and table.layout.has_empty_last_column:
             table = table.laid_out(table.layout.allowing_spare_cells(options.columns))
     return table, choose_columns(table, options, is_pair=isinstance(table.layout, MarkedPairs))
 
