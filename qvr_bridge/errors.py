@@ -6,9 +6,10 @@ in a text have a line and a column; faults in a term or a graph have a path to t
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from logic.errors import KanlogError
+from logic.errors import KanlogError, did_you_mean
 
 EXCERPT_WIDTH = 76
 
@@ -79,3 +80,11 @@ class IllFormedError(KanlogError):
         self.expected = expected
         self.found = found
         self.item = item
+
+
+def refuse_unknown(names: Iterable[str], known: Collection[str], option: str, noun: str) -> None:
+    """Raise if a caller's keyword argument, such as `rules=`, names something that is not known."""
+    for name in names:
+        if name not in known:
+            cause = f"{option}= names {name}, which is no {noun}"
+            raise KanlogError(cause, hint=did_you_mean(str(name), known))

@@ -161,7 +161,7 @@ class StoredModel:
     def open(cls, model_path: str, device: str) -> StoredModel:
         """A checkpoint, or a .qvr file with the weights that seed 0 gives it."""
         neural()
-        from qvr_bridge.nn.base.layers import usable_device
+        from qvr_bridge.nn.base.modules import usable_device
         from qvr_bridge.nn.model import seeded
         from qvr_bridge.nn.training.checkpoint import Checkpoint
         from qvr_bridge.nn.training.checkpoint_files import INDEX

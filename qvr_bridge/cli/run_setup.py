@@ -50,7 +50,7 @@ def opened_run(request: TrainingRequest) -> Iterator[Run]:
     """A run that is ready for its next step. Its folder is locked against a second run."""
     declarations = read_declarations(request.source)
     neural()  # raises a clear error if torch is missing
-    from qvr_bridge.nn.base.layers import usable_device
+    from qvr_bridge.nn.base.modules import usable_device
     from qvr_bridge.nn.training.checkpoint import Checkpoint
     from qvr_bridge.nn.training.checkpoint_files import claimed
     from qvr_bridge.nn.training.run import Run

@@ -101,7 +101,7 @@ class TermBatch:
         slot            0     0       1     0
         first_child     0     2       2     2        roots = [0, 3], children = [1, 2]
 
-    What only some callers read is made on first use, as benchmarks/qvr_tree_lstm.py repays.
+    `owner` and `variables` are made on first use, which saves time in benchmarks/qvr_tree_lstm.py.
     """
 
     def __init__(self, checker: Checker, flats: Sequence[Flat]) -> None:
@@ -113,14 +113,15 @@ class TermBatch:
         self._columns, self._sizes = stacked([flat.nodes for flat in flats], len(NodeColumn))
         self.roots = starts(self._sizes)  # the first node of each term
         self.depth = self._columns[NodeColumn.DEPTH]  # from the root
-        self.height = self._columns[NodeColumn.HEIGHT]  # above those of its arguments
+        self.height = self._columns[NodeColumn.HEIGHT]  # 0 at a word; more than each argument has
         self.parent = self._columns[NodeColumn.PARENT] + self.roots.repeat(self._sizes)
         self.parent[self.roots] = NONE
 
         # A shape is a row in the checker's table of what many nodes have in common.
         shape_table = _unpacked(checker.shapes.tobytes(), len(ShapeColumn))
         shapes = _by_column(shape_table.take(self._columns[NodeColumn.SHAPE], axis=0))
-        self.symbol = shapes[ShapeColumn.SYMBOL]  # a place in `operations`, or a mark such as DATA
+        # A place in `operations`, or a leaf's negative mark: DATA for a word, VECTOR, and others.
+        self.symbol = shapes[ShapeColumn.SYMBOL]
         self.sort = shapes[ShapeColumn.SORT]  # a place in `sort_names`
         self.slot = shapes[ShapeColumn.SLOT]  # which argument of its parent it is
         self.word = shapes[ShapeColumn.WORD]  # a place in the checker's words of its sort

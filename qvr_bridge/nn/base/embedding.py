@@ -15,7 +15,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from copy import deepcopy
 from functools import lru_cache
 from itertools import repeat, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakSet
 
 import numpy as np
@@ -33,8 +33,6 @@ from qvr_bridge.terms import Word, show_word, word_key
 
 #: An open vocabulary has a first block of so many rows, and each spare one doubles its room.
 FIRST_BLOCK, SPARE_BLOCKS = 64, 16
-
-_NO_NUMBERS = (), np.empty(0, np.int64)
 
 
 @lru_cache(1024)
@@ -67,6 +65,13 @@ class KnownWords(Sequence[Word]):
         return self.vocabulary[self.numbers[place]]
 
 
+class _RowsByPlace(NamedTuple):
+    """A table's row for each place in one vocabulary, or NONE where it has not been looked up."""
+
+    vocabulary: Sequence[Word] = ()
+    rows: Ints = np.empty(0, np.int64)
+
+
 class WordEmbedding(GrowingTable):
     """A vector for each word, told apart by type and value.
 
@@ -78,10 +83,12 @@ class WordEmbedding(GrowingTable):
 
     Deep copies give a new word the same row, so that their weights can be averaged. Ranks under
     DDP cannot agree on a new row, so there a table takes no more words.
+
+    `_row_of_text` is the record of which word has which row. `_row_of_key` and `_rows_by_place` are
+    caches of it, which stay right as rows are added, and are emptied when a state is loaded.
     """
 
-    #: The vocabulary of the latest `KnownWords`, and the row of each of its places, or NONE.
-    _by_number: tuple[Sequence[Word], Ints]
+    _rows_by_place = _RowsByPlace()  # until the first `KnownWords` come
 
     def __init__(
         self, width: int, words: Sequence[Word] | None = None, scale: float = INITIAL_SCALE
@@ -120,10 +127,10 @@ class WordEmbedding(GrowingTable):
         """The row of each word in `weight`. Unless that may grow, a new word has NONE."""
         if not isinstance(words, KnownWords):
             return self._looked_up(words, grow)
-        vocabulary, row_of_number = self._by_number  # NONE there means: not yet looked up
+        vocabulary, row_of_number = self._rows_by_place
         if vocabulary is not words.vocabulary or len(row_of_number) < len(vocabulary):
-            row_of_number = np.full(2 * len(words.vocabulary), NONE)
-            self._by_number = words.vocabulary, row_of_number
+            row_of_number = np.full(2 * len(words.vocabulary), NONE)  # with room for it to grow
+            self._rows_by_place = _RowsByPlace(words.vocabulary, row_of_number)
         rows: Ints = row_of_number[words.numbers]
         unknown = words.numbers[rows == NONE]
         if len(unknown):
@@ -171,14 +178,17 @@ class WordEmbedding(GrowingTable):
             new = next(text for text in texts if text not in self._row_of_text)
             cause = f"the new word {new} cannot get a row under DistributedDataParallel"
             raise KanlogError(cause, hint=HOW_TO_SHARE_WORDS)
-        for copy in self._copies:
+        for copy in self._copies:  # first catch up, in case a copy is ahead
             self._follow(copy)
         self._append([text for text in texts if text not in self._row_of_text])
         for copy in self._copies:
             copy._follow(self)
 
     def _follow(self, other: WordEmbedding) -> None:
-        """Take the further words of a copy, if it numbers ours as we do."""
+        """Catch up with a copy whose words are this table's, in the same rows, and then some more.
+
+        New vectors are drawn from the seed, so the two must share that, unless this table is empty.
+        """
         if len(other) > len(self) and (self.seed == other.seed or not len(self)):
             texts = list(other._row_of_text)
             if texts[: len(self)] == list(self._row_of_text):
@@ -186,7 +196,10 @@ class WordEmbedding(GrowingTable):
                 self._append(texts[len(self) :])
 
     def _append(self, texts: list[str]) -> None:
-        """Give words the next rows, filling one block after another."""
+        """Give words the next rows, filling one block after another.
+
+        An empty block becomes as large as all those before it: 64, 64, 128, 256 rows, and so on.
+        """
         block_start = 0
         for block in self.blocks:
             if texts and not len(block):
@@ -213,7 +226,7 @@ class WordEmbedding(GrowingTable):
     def _set_rows(self, texts: list[str]) -> None:
         self._row_of_text = {text: row for row, text in enumerate(texts)}
         self._row_of_key: dict[Hashable, int] = {}  # a faster way to the same rows
-        self._by_number = _NO_NUMBERS
+        self._rows_by_place = _RowsByPlace()
 
     def get_extra_state(self) -> Tensor:
         """The bytes of a JSON object, since torch's tools expect a state of tensors."""
@@ -243,13 +256,11 @@ class WordEmbedding(GrowingTable):
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle leaves the copies behind, whereas `__deepcopy__` joins them."""
-        left_behind = "_copies", "_by_number"
+        left_behind = "_copies", "_rows_by_place"
         return {name: value for name, value in vars(self).items() if name not in left_behind}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(
-            {"_copies": WeakSet(), "_by_number": _NO_NUMBERS, **state, "is_distributed": False}
-        )
+        vars(self).update({"_copies": WeakSet(), **state, "is_distributed": False})
         self._copies.add(self)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> WordEmbedding:

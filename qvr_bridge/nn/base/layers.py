@@ -8,7 +8,7 @@ from typing import Generic, TypeGuard, TypeVar, cast
 import torch
 from torch import Tensor, nn
 
-from logic.errors import KanlogError, did_you_mean
+from logic.errors import did_you_mean
 from qvr_bridge.nn.base.kernels import tanh
 
 HIDDEN_WIDTH = 64  # the least width of a hidden layer
@@ -102,8 +102,10 @@ def has_hooks(module: nn.Module) -> bool:
 def bounded(x: Tensor) -> Tensor:
     """Each row of `x`, scaled down if need be so that no entry is beyond `LARGEST_ENTRY`."""
     # Mostly nothing is too large. On another device, asking would mean waiting for it.
-    if x.is_cpu and max(map(abs, map(float, x.detach().aminmax()))) <= LARGEST_ENTRY:
-        return x
+    if x.is_cpu:
+        least, greatest = x.detach().aminmax()
+        if max(-float(least), float(greatest)) <= LARGEST_ENTRY:
+            return x
     return x / (x.abs().amax(-1, keepdim=True) / LARGEST_ENTRY).clamp(min=1.0)
 
 
@@ -127,13 +129,3 @@ def positions(levels: Tensor, width: int) -> Tensor:
     column = torch.arange(width, dtype=levels.dtype, device=levels.device)
     frequency = 2.0 * 100.0 ** (-column / width)
     return torch.sin(levels[:, None] * frequency + column % 2 * (torch.pi / 2))
-
-
-def usable_device(name: str) -> torch.device:
-    """The device of this name, if it can compute."""
-    try:
-        torch.ones(1, device=name).item()
-    except (AssertionError, ImportError, RuntimeError) as error:
-        reason = str(error).partition("\n")[0].partition(". ")[0]
-        raise KanlogError(f"cannot use the device {name}: {reason}", hint="try cpu") from None
-    return torch.device(name)

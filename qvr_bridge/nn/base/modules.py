@@ -14,6 +14,8 @@ from typing import Any, Generic, TypeVar
 import torch
 from torch import Tensor, nn
 
+from logic.errors import KanlogError
+
 M = TypeVar("M", bound=nn.Module)
 
 
@@ -110,3 +112,13 @@ def evaluation_mode(module: nn.Module) -> Iterator[None]:
     finally:
         for part in in_training:
             part.training = True
+
+
+def usable_device(name: str) -> torch.device:
+    """The device of this name, if it can compute."""
+    try:
+        torch.ones(1, device=name).item()
+    except (AssertionError, ImportError, RuntimeError) as error:
+        reason = str(error).partition("\n")[0].partition(". ")[0]
+        raise KanlogError(f"cannot use the device {name}: {reason}", hint="try cpu") from None
+    return torch.device(name)

@@ -32,7 +32,11 @@ from qvr_bridge.nn.base.transforms import transforming
 
 @cache
 def _free_a_large_block() -> None:
-    """glibc keeps freed memory for the next step, up to twice the largest block freed so far."""
+    """Allocate and free 30 MB, once, so that later steps reuse their memory.
+
+    glibc hands freed memory back to the system beyond twice the largest block that it has freed.
+    Every training step would then pay to map its tensors' pages again.
+    """
     np.empty(30 * 2**20, np.uint8)
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from qvr_bridge.checking.checker import Signature
+from qvr_bridge.errors import refuse_unknown
 
 DEFAULT_WIDTH = 64
 
@@ -18,9 +19,10 @@ def all_widths(
 ) -> dict[str, int]:
     """A width for each sort and vertex kind: the given one, or else the declared one.
 
-    An index sort needs neither. Where it needs room all the same, it takes the principal sort's.
+    Failing both, an index sort is as wide as the principal sort, and any other has `otherwise`.
     """
     sorts = {**signature.vertex_kinds, **signature.sorts}
+    refuse_unknown(given or (), sorts, "widths", "sort or vertex kind")
     known = {name: sort.dim for name, sort in sorts.items() if sort.dim} | dict(given or {})
     principal = known.get(signature.principal_sort or "", otherwise)
     return {

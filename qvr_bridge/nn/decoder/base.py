@@ -14,8 +14,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from torch import nn
 
-from logic.errors import KanlogError, did_you_mean
+from logic.errors import KanlogError
 from qvr_bridge.checking.checker import Signature
+from qvr_bridge.errors import refuse_unknown
 from qvr_bridge.nn.base.arrays import Ints
 from qvr_bridge.nn.base.layers import Named
 from qvr_bridge.nn.base.modules import Declared
@@ -128,8 +129,5 @@ def _given(
     heads: Mapping[str, nn.Module] | None, allowed: Mapping[str, object], kind: str, noun: str
 ) -> Named[nn.Module]:
     """The caller's heads of one kind, if each is for something that has such a head."""
-    for name in heads or ():
-        if name not in allowed:
-            cause = f"{kind}= names {name}, which is no {noun}"
-            raise KanlogError(cause, hint=did_you_mean(name, allowed))
+    refuse_unknown(heads or (), allowed, kind, noun)
     return Named(heads)

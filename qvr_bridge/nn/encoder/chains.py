@@ -8,10 +8,10 @@ before. Its *head* is the outermost link, and its *end* is the innermost link's 
 the links are the two More nodes, and the end is Stop. A fold goes from the leaves up, so the chain
 is turned round: each node is made to read other vectors than those of its own arguments.
 
-    node          as a last argument, it reads
-    outer More    Stop
-    inner More    outer More
-    Say           inner More
+    node          in place of   it reads
+    outer More    inner More    Stop
+    inner More    Stop          outer More
+    Say           outer More    inner More
 
 Nodes are known by their numbers in a `TermBatch`, which are in preorder, so that a link comes
 before the links inside it. The batch's `children` lists the arguments of one node after another.
@@ -52,7 +52,9 @@ class Chains:
         #: For each link, how many come before it in its chain.
         self.position = np.zeros(node_count, np.int64)
         self.position[links] = batch.depth[links] - batch.depth[head_by_innermost[innermost[links]]]
-        self._in_order = links[np.lexsort((links, innermost[links]))]  # chain after chain
+        # All the links, chain after chain and each from its head inwards. So the links before
+        # one at position 2 are the two entries that precede it here.
+        self._in_order = links[np.lexsort((links, innermost[links]))]
         self._place_in_order = np.zeros(node_count, np.int64)
         self._place_in_order[self._in_order] = np.arange(len(links))
 

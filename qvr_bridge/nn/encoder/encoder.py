@@ -24,6 +24,7 @@ from torch import Tensor, nn
 from logic.errors import KanlogError
 from qvr_bridge.checking.checker import Signature
 from qvr_bridge.checking.graphs import TupleGraph
+from qvr_bridge.errors import refuse_unknown
 from qvr_bridge.nn.base.batch import batch_of
 from qvr_bridge.nn.base.context import Context
 from qvr_bridge.nn.base.distributed import with_every_parameter
@@ -44,6 +45,7 @@ from qvr_bridge.nn.encoder.term_rules import (
     ModuleRule,
     Rule,
 )
+from qvr_bridge.signature import VariableKind
 from qvr_bridge.terms import BOUND_VAR, Argument, Term, Word, is_lone
 
 
@@ -57,8 +59,9 @@ class NodeCodes(NamedTuple):
 class Encoder(Declared, Scriptable):
     """Maps the terms and graphs of a signature to vectors. What is left out takes its default.
 
-    `rules` are by operation, and `variables` by the sorts of a variable and of its annotation. Each
-    is a module that takes a matrix for each argument, with a row for each node.
+    `rules` are by operation. `variables` are by a variable's sort, or by the pair of that and its
+    annotation's sort. Each is a module that takes a matrix for each argument, with a row for each
+    node. `widths` and `embeddings` are by sort.
     """
 
     METHODS = ("forward_graph",)  # what an expression in a .qvr file may call
@@ -75,6 +78,8 @@ class Encoder(Declared, Scriptable):
         super().__init__()
         self.signature = signature
         self.widths = widths = all_widths(signature, widths)
+        refuse_unknown(rules or (), signature.operations, "rules", "operation")
+        refuse_unknown(embeddings or (), signature.sorts, "embeddings", "sort")
         self.embeddings = Named(embeddings)
         for sort in signature.sorts.values():
             if sort.kind == "data" and sort.name not in self.embeddings:
@@ -86,9 +91,12 @@ class Encoder(Declared, Scriptable):
                     signature, widths, operation.arguments, operation.result
                 )
         self.variables = Named[Rule]()
+        by_kind = {_kind_name(key): module for key, module in (variables or {}).items()}
+        kinds = [str(kind) for kind in signature.variable_kinds]
+        refuse_unknown(by_kind, kinds, "variables", "kind of variable")
         for kind in signature.variable_kinds:
             bound, annotation = kind
-            given = (variables or {}).get(kind)
+            given = by_kind.get(str(kind))
             self.variables[str(kind)] = (
                 DefaultVariable(signature, widths, [annotation] if annotation else [], bound)
                 if given is None
@@ -121,7 +129,8 @@ class Encoder(Declared, Scriptable):
     ) -> Tensor:
         """The code of a term, or a matrix with the code of each term or graph of a list.
 
-        The terms have the principal sort unless `sort` names another.
+        The terms have the signature's first sort of trees, unless `sort` names another. `ctx` has
+        the vectors of their free variables.
         """
         if isinstance(terms, GraphArrays):
             codes = self.forward_graphs(terms)
@@ -133,8 +142,8 @@ class Encoder(Declared, Scriptable):
         # Checks the terms, and lays their nodes out as arrays.
         batch = batch_of(self.signature, listed, root, context.sorts)
         if listed:
-            store, source = fold(self, batch, context)
-            codes = store.get(source[batch.roots])
+            store, vector_of_node = fold(self, batch, context)
+            codes = store.get(vector_of_node[batch.roots])
         else:
             codes = self.like.new_zeros(0, self.widths[root])
         # Changes no value: DistributedDataParallel needs a gradient for every parameter.
@@ -145,7 +154,7 @@ class Encoder(Declared, Scriptable):
     @entry_point
     def node_codes(
         self,
-        terms: Term | Iterable[Term],
+        terms: Term | Word | Iterable[Term | Word],
         ctx: Context | None = None,
         sort: str | None = None,
         *,
@@ -155,21 +164,21 @@ class Encoder(Declared, Scriptable):
 
         `of` keeps only the nodes of one sort. It is needed if their widths differ.
         """
-        listed = [terms] if isinstance(terms, Term | str) else list(terms)
+        listed: list[Any] = [terms] if is_lone(terms) else list(terms)  # type: ignore[arg-type]
         context = ctx or Context()
         batch = batch_of(self.signature, listed, self.signature.sort(sort).name, context.sorts)
         if not listed:
             return []
-        store, source = fold(self, batch, context)
-        kept = np.arange(len(source))
+        store, vector_of_node = fold(self, batch, context)
+        kept = np.arange(len(vector_of_node))
         if of is not None:
             kept = np.flatnonzero(
                 batch.sort == batch.sort_names.index(self.signature.sort(of).name)
             )
-        if len(set(store.widths[source[kept]].tolist())) > 1:
+        if len(set(store.widths[vector_of_node[kept]].tolist())) > 1:
             raise KanlogError("these nodes' codes differ in width", hint="choose a sort with of=")
         if len(kept):
-            codes = with_every_parameter(self, store.get(source[kept]))
+            codes = with_every_parameter(self, store.get(vector_of_node[kept]))
         else:
             codes = self.like.new_zeros(0, self.widths[of or ""])
         # The batch numbers its nodes in this same order, and `owner` gives each node's term.
@@ -180,7 +189,7 @@ class Encoder(Declared, Scriptable):
             NodeCodes(list(islice(kept_nodes, len(part))), part)
             for part in torch.split(codes, sizes)
         ]
-        return pairs[0] if isinstance(terms, Term) else pairs
+        return pairs[0] if is_lone(terms) else pairs
 
     @entry_point
     def vertex_codes(
@@ -234,13 +243,18 @@ def _are_graphs(listed: list[Any]) -> bool:
     return bool(listed) and isinstance(listed[0], tuple | list | GraphArrays)
 
 
-def _preorder(term: Term) -> Iterator[Argument]:
+def _preorder(term: Term | Word) -> Iterator[Argument]:
     """As a flat term numbers them: a BoundVar is one node with its index."""
-    steps = term.walk()
+    steps = term.walk() if isinstance(term, Term) else iter([term])
     for node in steps:
         yield node
         if isinstance(node, Term) and node.op == BOUND_VAR:
             next(steps)
+
+
+def _kind_name(key: str | tuple[str, str | None]) -> str:
+    """A key of `variables=` as text: "Expr", or "Expr from Ty" for the pair of those sorts."""
+    return key if isinstance(key, str) else str(VariableKind(*key))
 
 
 def _as_rule(module: nn.Module) -> Rule:

@@ -38,7 +38,7 @@ class EncoderParts(Protocol):
 
 class Folded(NamedTuple):
     store: Store
-    source: Ints  # for each node, the number of its vector in the store
+    vector_of_node: Ints  # its number in the store
 
 
 def fold(encoder: EncoderParts, batch: TermBatch, context: Context) -> Folded:
@@ -62,8 +62,8 @@ def fold(encoder: EncoderParts, batch: TermBatch, context: Context) -> Folded:
     for sort, nodes, given in batch.vectors():
         store.put(nodes, matrix_of(given, encoder.widths[sort], like, sort))
     for step in plan.steps():
-        is_operation = isinstance(step.rule, str)
-        rule = rules[str(step.rule)] if is_operation else encoder.variables[str(step.rule)]
+        name = str(step.rule)
+        rule = encoder.variables[name] if step.makes_variables else rules[name]
         _run(rule, Arguments(store, plan, step), encoder.widths[step.sort])
     return Folded(store, plan.source)
 
@@ -88,9 +88,9 @@ def _without_repeats(arguments: Arguments) -> tuple[Arguments, Ints | None]:
     """A step's distinct arguments, and which of them each node has, or None if none was sought."""
     store, plan, step = arguments
     # Inputs that share a row of the store are one vector. Variables must agree in level too.
-    if not isinstance(step.rule, str):
+    if step.makes_variables:
         kept, which = distinct_rows(*store.rows[step.inputs.T], arguments.levels())
-    elif 0 < plan.batch.height.item(step.numbers[0]) <= SHARED_HEIGHT:
+    elif 0 < plan.batch.height.item(step.numbers[0]) <= SHARED_HEIGHT:  # at 0 it has no inputs
         kept, which = distinct_rows(*store.rows[step.inputs.T])
     else:
         return arguments, None

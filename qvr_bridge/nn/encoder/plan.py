@@ -12,6 +12,11 @@ For `Fun(Num, BoundVar(0))`, the nodes are 0, 1 and 2, and the variable is 3. Th
     Expr from Ty      [3]       [[1]]       the variable, from its annotation
     Fun               [0]       [[1, 3]]    node 2 has no step: the variable's vector stands for it
 
+A stage is mostly the node's height, which the checker makes greater than that of each argument, and
+at a BoundVar greater than that of the variable's annotation. The exception is a *chain*: a list
+that a rule with `attention` reads from the outside in. chains.py changes what its nodes read, and
+then the stages are worked out anew.
+
 `FoldPlan` only does arithmetic on these numbers, over the arrays of a `TermBatch`.
 """
 
@@ -39,6 +44,10 @@ class FoldStep(NamedTuple):
     #: For each argument that is a bare index, by its place, the sort of the variable it points at.
     variable_sorts: Mapping[int, str]
 
+    @property
+    def makes_variables(self) -> bool:
+        return not isinstance(self.rule, str)
+
 
 class FoldPlan:
     """The steps for a batch.
@@ -50,20 +59,20 @@ class FoldPlan:
     def __init__(self, batch: TermBatch, context_size: int, attending: list[int]) -> None:
         self.batch = batch
         self.count = self.node_count = len(batch.symbol)  # of all the vectors, and of the nodes
-        #: The number of each node's vector. That is the node's own, except at an occurrence of a
-        #: variable, and at the head of a chain, for which the chain's last step stands.
+        #: The number of each node's vector. That is the node's own, except at a BoundVar or an
+        #: index, which has its variable's, and at a chain's outermost node, which has the chain's.
         self.source = np.arange(self.node_count)
         self._context_size = context_size
         if batch.has_variables:
-            link = batch.variables.link
+            referent = batch.variables.link  # for each node, the variable that it refers to
             self.count += len(batch.variables.sort)
-            self.source = np.where(link == NONE, self.source, self.node_count + link)
+            self.source = np.where(referent == NONE, self.source, self.node_count + referent)
         self._chains = Chains(batch, attending) if attending else None
         if self._chains is None:
             self._inputs = self.source[batch.children]  # the vector that each argument reads
             self._stage = batch.height
         else:
-            self._inputs = self._chains.rewire(self.source)
+            self._inputs = self._chains.rewire(self.source)  # which changes `source` too
             self._stage = self._stages_by_inputs()
 
     def steps(self) -> list[FoldStep]:
@@ -90,15 +99,15 @@ class FoldPlan:
         de_bruijn_levels: Ints = self.batch.variables.level[numbers - self.node_count]
         return de_bruijn_levels
 
-    def earlier_arguments(self, links: Ints) -> Ints:
-        """For links at one place in their chains: each earlier link's arguments, but its last."""
+    def earlier_arguments(self, nodes: Ints) -> Ints:
+        """For nodes at one place in their chains: each earlier node's arguments, but its last."""
         assert self._chains is not None
-        earlier = self._chains.before(links)
+        earlier = self._chains.before(nodes)
         if not earlier.size:
             return earlier
         places = self.batch.argument_places(earlier.ravel())[:, :-1]
         inputs: Ints = self._inputs[places]
-        return inputs.reshape(len(links), -1)
+        return inputs.reshape(len(nodes), -1)
 
     def _groups(self) -> list[Ints]:
         """The numbers of each step. They agree on a turn, a rule, and what else a rule sees.
@@ -109,14 +118,17 @@ class FoldPlan:
         batch = self.batch
         nodes = (batch.symbol >= 0).nonzero()[0]  # those that have an operation
         if self._chains is None and not batch.has_variables:
+            # Only the stage and the operation matter, and one key sorts quicker than two.
             return groups(nodes, (self._stage * len(batch.operations) + batch.symbol)[nodes])
+        # A rule with `attention` sees the earlier nodes of a chain, so all must have as many.
         position = np.zeros_like(nodes) if self._chains is None else self._chains.position[nodes]
         node_keys = [2 * self._stage[nodes] + 1, batch.symbol[nodes], position]
 
         bound = np.flatnonzero(batch.variables.level >= self._context_size)  # made by binders
         annotation = batch.variables.annotation[bound]
         is_annotated = annotation != NONE
-        # Without chains, an occurrence of a variable has a height that is right for it already.
+        # An annotation may itself be a BoundVar. Its height allows for that, but a new stage must
+        # be read from the vector that stands for it.
         ready_at = self._stage if self._chains is None else self._stage[self.source]
         variable_keys = [
             np.where(is_annotated, 2 * ready_at[annotation] + 2, 0),

@@ -49,7 +49,7 @@ class Arguments(NamedTuple):
         return self.store.joined(self.step.inputs)
 
     def earlier(self) -> list[Tensor]:
-        """Under `attention`, the other arguments of the chain's steps so far."""
+        """Under `attention`, the members of the list that come before each node."""
         return list(self.store.columns(self.plan.earlier_arguments(self.step.numbers)))
 
     def levels(self) -> Ints:
@@ -149,6 +149,7 @@ class WrittenRule(Rule):
 
     def forward(self, arguments: Arguments) -> Tensor:
         rule, matrices = self.rule, arguments.matrices()
+        # A rule may leave its last arguments unnamed, as one with a mode does.
         names: dict[str, object] = dict(zip(rule.parameters, matrices, strict=False))
         # `state` is the NAME after the mode. It is fetched only if the body reads it.
         if rule.state is not None and rule.state in self.body.mentions:

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from logic.errors import KanlogError
-from qvr_bridge import BodyError, Context, IllFormedError, list_to_term, loads
+from qvr_bridge import BodyError, Context, Encoder, IllFormedError, list_to_term, loads
 from tests.qvr_bridge.generators import CASES
 from tests.qvr_bridge.nn import equations
 from tests.qvr_bridge.nn.support import (
@@ -347,3 +347,32 @@ def test_the_originals_names_for_an_encoders_rules():
     )
     assert (decay.state_var, attend.prefix_var) == (decay.rule.state, attend.rule.state)
     assert {("Expr", "Ty"), "Expr"} <= case("lambda_calculus").encoders["Fold"].var_init_fns.keys()
+
+
+def test_a_bare_word_is_its_own_only_node():
+    encoder = case("list_autoencoder").encoders["Pack"]
+    nodes, codes = encoder.node_codes("do", sort="Note")
+    assert nodes == ["do"]
+    close(codes[0], encoder("do", sort="Note"))
+
+
+@pytest.mark.parametrize(
+    ("option", "given", "meant"),
+    [
+        ("rules", {"Cal": torch.nn.Identity()}, "Call"),
+        ("widths", {"Epxr": 3}, "Expr"),
+        ("embeddings", {"Epxr": torch.nn.Identity()}, "Expr"),
+        ("variables", {("Expr", "Typ"): torch.nn.Identity()}, "Expr from Ty"),
+    ],
+)
+def test_a_misspelt_name_does_not_silently_leave_the_default(option, given, meant):
+    signature = case("lambda_calculus").encoders["Fold"].signature
+    with pytest.raises(KanlogError, match=f"{option}= names") as raised:
+        Encoder(signature, **{option: given})
+    assert meant in raised.value.hint
+
+
+def test_a_variable_without_annotation_is_named_by_its_sort():
+    fold = case("lambda_calculus").encoders["Fold"]
+    rules = fold.var_init_fns
+    assert Encoder(fold.signature, fold.widths, variables=rules).var_init_fns == rules
