@@ -149,7 +149,7 @@ class WrittenRule(Rule):
 
     def forward(self, arguments: Arguments) -> Tensor:
         rule, matrices = self.rule, arguments.matrices()
-        # A rule may leave its last arguments unnamed, as one with a mode does.
+        # A rule names all of its arguments, or none.
         names: dict[str, object] = dict(zip(rule.parameters, matrices, strict=False))
         # `state` is the NAME after the mode. It is fetched only if the body reads it.
         if rule.state is not None and rule.state in self.body.mentions:
