@@ -26,10 +26,11 @@ from dataclasses import dataclass, field
 from logic.corpus.example import Example
 from logic.corpus.forms import parse_form, write_form
 from logic.corpus.inventory import Inventory
+from logic.corpus.layouts.pairs import pair_of
 from logic.corpus.layouts.text import Copy
 from logic.corpus.originals import NewRow, Original, RowToWrite
 from logic.errors import CorpusError, KanlogError
-from logic.files import StrPath, writing
+from logic.files import StrPath, telling_name, writing
 
 #: Rows to write: lines, whose rows are copied unchanged, or new rows.
 Chosen = Iterable[int | NewRow]
@@ -57,8 +58,11 @@ class Corpus:
 
     @property
     def types_are_domains(self) -> bool:
-        """Whether the types were read from a column such as `domain`."""
-        return any(file.tells_origin(file.columns.type) for file in self.originals)
+        """Whether an example's `type` says where its row is from, as a column `domain` does.
+
+        Such a type stays true when the row's form changes. One such as `pp_depth_4` does not.
+        """
+        return any(original.outlasts_edits(original.columns.type) for original in self.originals)
 
     def locate(self, line: int) -> tuple[str | None, int]:
         """The file that an example's line falls in, and the line within that file."""
@@ -73,8 +77,8 @@ class Corpus:
     def row_name(self, line: int) -> str:
         """An example's line for a table: with its file's name, if there are several files."""
         file, line = self.locate(line)
-        has_several = len(self.inventory.files) > 1
-        return f"{os.path.basename(file)}:{line}" if file and has_several else str(line)
+        files = [info.path for info in self.inventory.files]
+        return f"{telling_name(file, files)}:{line}" if file and len(files) > 1 else str(line)
 
     def paths(self, path: StrPath) -> list[str]:
         """The files of a copy with this name. A parallel pair, such as .src and .tgt, has two."""
@@ -83,8 +87,9 @@ class Corpus:
     def contents(self, rows: Chosen, path: StrPath) -> dict[str, bytes]:
         """What each of `paths(path)` must hold: any header, and these rows in file order.
 
-        Parquet and parallel files are copied as such under a name such as theirs. Under any other,
-        they are JSON Lines, like frames and the examples that came from no file.
+        Rows of a Parquet file are written as Parquet if `path` names such a file, and rows of a
+        parallel pair as a pair if it names one half. Otherwise they are written as JSON Lines. So
+        are rows that came from no file, such as those of a pandas data frame.
         """
         chosen = list(rows)
         unchanged_lines = {row for row in chosen if not isinstance(row, NewRow)}
@@ -112,7 +117,8 @@ class Corpus:
             cause = f"this file would be replaced by the other half of {path}"
             raise KanlogError(cause, file=existing[0], hint="choose another name")
         inputs = [*inputs, *(file.path for file in self.inventory.files)]
-        inputs += [half for name in inputs for half in self.paths(name)]  # of parallel pairs
+        # An input such as test.src was read together with test.tgt, which is as much an input.
+        inputs += [half for name in inputs for half in pair_of(os.fspath(name))]
         with ExitStack() as together:
             for name, content in self.contents(rows, path).items():
                 out = together.enter_context(writing(name, inputs))
@@ -123,7 +129,7 @@ class Corpus:
         """`Original.copies` over all the files, under the header of the first that gives a row."""
         headers: list[str] = []
         copies: list[Copy] = []
-        kinds = set()  # of the files that give a row
+        kinds = set()  # the notations and columns of the files that give a row
         offset = 0  # the lines of the earlier files
         for file, original in zip(self.inventory.files, self.originals, strict=True):
             in_file = [
@@ -140,6 +146,7 @@ class Corpus:
             offset += file.lines
         if outside := [line for line, _ in rows if not 0 < line <= offset]:
             raise _no_row(outside[0])
+        # Text, Parquet and parallel pairs each have a class. The first file writes all the rows.
         file_types = {type(self.originals[0].file), *(type(copy.file) for copy in copies)}
         if len(kinds) > 1 or len(file_types) > 1:
             raise CorpusError(

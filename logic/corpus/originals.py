@@ -15,6 +15,7 @@ In nested JSON, one record holds several rows. A row is then known by its number
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -28,6 +29,8 @@ from logic.errors import CorpusError
 
 #: Columns that stay true of a row when its sentence and its form change.
 _ORIGIN_NAMES = {"db", "db_id", "database", "domain", "lang", "language", "locale", "split"}
+#: A constant in a filter of JSON rows, such as the 'user' of `turns[?speaker=='user']`.
+_CONSTANT = re.compile(r"'(?:\\.|[^'\\])*'|`[^`]*`")
 
 
 class NewRow(NamedTuple):
@@ -85,21 +88,22 @@ class Original(NamedTuple):
         ]
 
     def stale_columns(self) -> list[int]:
-        """The columns that kanlog does not read, but for those that say where a row is from."""
+        """The columns that a new form may make false: those unread, unless they outlast edits."""
         if not self.layout.has_columns:
             return []
         unread = (index for index in range(self.layout.width) if index not in self.columns.indices)
-        return [index for index in unread if not self.tells_origin(index)]
+        return [index for index in unread if not self.outlasts_edits(index)]
 
-    def tells_origin(self, column: int | None) -> bool:
-        """Whether a column says where a row is from, as `db_id` does.
+    def outlasts_edits(self, column: int | None) -> bool:
+        """Whether a column keeps its value in a new row, since it says where the row is from.
 
-        So does a column by which the rows were chosen, as `speaker` in `turns[?speaker=='user']`.
+        `db_id` is such a column. So is one that chose the rows, as `speaker` does in the path
+        `turns[?speaker=='user']`: without it, that path would not find the new row.
         """
         if column is None or column >= len(self.layout.header):
             return False
-        name, row_filter = self.layout.header[column], self.layout.rows.partition("?")[2]
-        return plain_name(name) in _ORIGIN_NAMES or (bool(name) and name in row_filter)
+        name = self.layout.header[column]
+        return plain_name(name) in _ORIGIN_NAMES or _is_filtered_by(name, self.layout.rows)
 
     def _header_and_records(self) -> tuple[str, dict[int, str]]:
         """The text above the first record, and each record's text by the line where it starts."""
@@ -136,3 +140,15 @@ class Original(NamedTuple):
         if row.form is not None:
             edit[form_column] = row.form
         return edit
+
+
+def _is_filtered_by(column: str, rows_path: str) -> bool:
+    """Whether the filter in a path to JSON rows names a column.
+
+    >>> [_is_filtered_by(name, "turns[?context=='user']") for name in ("context", "text", "user")]
+    [True, False, False]
+    """
+    row_filter = _CONSTANT.sub("", rows_path.partition("?")[2])
+    # Not part of a longer name, nor the end of a longer path such as `meta.text`, nor a function.
+    whole_name = rf"(?<!\w)(?<!\w\.){re.escape(column)}(?![\w(])"
+    return bool(column and re.search(whole_name, row_filter))

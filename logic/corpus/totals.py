@@ -14,7 +14,7 @@ word's category. A reader goes through these steps:
 
 from __future__ import annotations
 
-from logic.corpus.inventory import NEUTRAL, FileInfo, Inventory, check_comparable
+from logic.corpus.inventory import NEUTRAL, FileInfo, Inventory
 from logic.corpus.layouts.columns import flat_trees
 from logic.corpus.layouts.options import ReadOptions
 from logic.corpus.layouts.records import Records, read_records
@@ -28,6 +28,8 @@ class Totals:
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
         self.inventory = Inventory()
+        # The files opened so far, without their counts. A reader may open one before the last ends.
+        self._opened = Inventory()
         # How much of the inventory belongs to the files that have ended.
         self._listed_rows = self._listed_examples = self._listed_primitives = 0
 
@@ -35,8 +37,8 @@ class Totals:
         """A file's records. Its notation must be comparable with that of the files before it."""
         records = read_records(file, self.options)
         as_yet_empty = Inventory(notation=records.notation, files=[file_info(file, records)])
-        check_comparable(self.inventory, as_yet_empty)
-        self.inventory.merge(Inventory(notation=records.notation))  # it may take this notation
+        self._opened.merge(as_yet_empty)  # raises if the notations are not comparable
+        self.inventory.notation = self._opened.notation
         return records
 
     def end_file(self, info: FileInfo) -> None:

@@ -2,6 +2,7 @@ import gc
 import gzip
 import hashlib
 import io
+import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from logic.corpus import ReadOptions, Tree, read_corpus, read_inventory, shards
+from logic.corpus import NewRow, ReadOptions, Tree, read_corpus, read_inventory, shards
 from logic.corpus.demo import demo_paths
 from logic.corpus.layouts import text
 from logic.errors import CorpusError, KanlogError
@@ -113,6 +114,25 @@ def test_shards_give_the_same_inventory(save):
         read_inventory(source, jobs=2)
 
 
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        ([FAULTY, ""], r"0.txt:4: expected"),
+        ([FAULTY, AMR], r"0.txt:4: expected"),
+        ([(COGS * 400 + FAULTY + COGS * 400).encode() + b"\xff\n"], r"0.txt:1204: expected"),
+        ([COGS, AMR], r"0.txt \(in cogs .* with .*1.txt \(in penman"),
+    ],
+    ids=["empty", "unlike", "undecodable", "only unlike"],
+)
+def test_workers_report_the_error_that_one_process_does(save, monkeypatch, contents, message):
+    monkeypatch.setattr(text, "_BLOCK_SIZE", 4000)
+    files = [save(content, f"{number}.txt") for number, content in enumerate(contents)]
+    with ThreadPoolExecutor(2) as threads:
+        for executor in None, threads:
+            with pytest.raises(CorpusError, match=message):
+                read_inventory(files, executor=executor, jobs=2 if executor else 1)
+
+
 @pytest.mark.slow
 def test_the_dask_example():
     pytest.importorskip("distributed")
@@ -146,6 +166,32 @@ def test_rows_from_standard_input_and_a_file_can_be_copied(save, monkeypatch, co
     chosen = corpus.examples[1:-1]
     copy = read_corpus(save(corpus.rows_text(example.line for example in chosen)))
     assert [example[1:] for example in copy.examples] == [example[1:] for example in chosen]
+
+
+def test_rows_of_files_with_one_name_are_told_apart(save, tmp_path):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+    corpus = read_corpus([save(COGS, name) for name in ("a/test.tsv", "b/test.tsv", "a/dev.tsv")])
+    names = [corpus.row_name(line) for line in (1, 4, 7)]
+    assert names == ["a/test.tsv:1", "b/test.tsv:1", "dev.tsv:1"]
+
+
+def test_a_copy_replaces_neither_half_of_another_input(save):
+    inputs, outputs = save("copy A1\n", "test.src"), save("A1\n", "test.tgt")
+    with pytest.raises(KanlogError, match="overwrite"):
+        read_corpus(save(COGS)).copy_rows([1], outputs, [inputs])
+    assert outputs.read_text() == "A1\n"
+
+
+def test_a_new_row_keeps_only_the_columns_that_its_filter_names(save):
+    turn = {"sentence": "Bo ran", "form": "run(Bo)", "context": "user"}
+    stale = {"text": "Bo rannte", "user": "Bo"}
+    path = save(json.dumps({"turns": [turn | stale]}) + "\n", "talk.jsonl")
+    options = ReadOptions(column="turns[?context=='user'].form", sentence_column="turns[].sentence")
+    written = read_corpus(path, options).rows_text([NewRow(1, "Al ran", "run(Al)")])
+    assert json.loads(written)["turns"] == [
+        {"sentence": "Al ran", "form": "run(Al)", "context": "user", "text": "", "user": ""}
+    ]
 
 
 def test_rows_of_unlike_files_are_not_mixed(save):
