@@ -5,6 +5,7 @@ A row has a sentence and a *form*, the text of its tree. There are three checks:
 1. `parsed` reads the form again, so that the row's maker can compare it with the intended tree.
 2. `if_new` drops a row whose input is in the training set, in the test set, or was made before.
    A row's *input* is what a model is given: its sentence, or its form if it has no sentence.
+   Where the new row or the test row has no sentence, their trees are compared.
 3. `admissible` asks the *gates*, the rules that say whether training licenses an example under the
    collapse in use. That is slow to set up, so it takes many rows at once.
 """
@@ -15,7 +16,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from logic.analysis.augment.families import NotationFamily
-from logic.corpus import Example, Inventory, NewRow
+from logic.corpus import Example, Inventory, NewRow, tree_key
 from logic.corpus.example import Parsed
 from logic.corpus.inventory import sentence_key
 from logic.corpus.notations import parser
@@ -50,13 +51,12 @@ class Screen:
         self._made_count = 0
         test = corpora.test.examples
         self._test_sentences = {sentence_key(example.sentence) for example in test} - {""}
-        #: Where a new row or a test row has no sentence, only the form can show that they are one.
         has_sentences = any(example.sentence for example in family.corpus.examples)
-        self._test_forms = {
-            sentence_key(example.form)
-            for example in test
-            if not (has_sentences and example.sentence)
-        }
+        known_by_tree = [example for example in test if not (has_sentences and example.sentence)]
+        #: Trees and not forms, since a test row may be written in another way, or have no form.
+        self._test_trees = {tree_key(example) for example in known_by_tree}
+        #: The words of each such tree. Most new rows have other words, and so need no `tree_key`.
+        self._test_words = {frozenset(example.words) for example in known_by_tree}
         #: The inputs that were made, and left out for being in the test set.
         self.left_out: set[str] = set()
 
@@ -73,8 +73,9 @@ class Screen:
         key = _input_key(example)
         if key in self._taken:
             return None
-        has_test_form = bool(self._test_forms) and sentence_key(example.form) in self._test_forms
-        if key in self._test_sentences or has_test_form:
+        has_test_words = frozenset(example.words) in self._test_words
+        has_test_tree = has_test_words and tree_key(example) in self._test_trees
+        if key in self._test_sentences or has_test_tree:
             self.left_out.add(key)
             return None
         self._taken.add(key)

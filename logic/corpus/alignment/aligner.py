@@ -26,6 +26,8 @@ from logic.corpus.alignment.spans import Spans, spans_of, spans_without_sentence
 from logic.corpus.alignment.stated import READERS, Stated
 from logic.corpus.example import Example
 
+_NEARLY_ALL = 0.99
+
 
 class Aligner:
     """Aligns the examples of one notation. It learns from `training` only when it first must."""
@@ -48,10 +50,27 @@ class Aligner:
             return spans_of(alignment.places, stated.owners)
         return self._function_words.spans(alignment)
 
+    def may_confuse_mentions(self, alignment: Alignment) -> bool:
+        """Whether the sentence has a word twice, and nothing tells which token is which position.
+
+        In "A cat saw the cat", the first "cat" goes to the first position with that word. That is
+        only a guess, unless the form states its tokens or the trees follow their sentences' order.
+        """
+        if not _says_a_word_twice(alignment) or self._trees_follow_sentences:
+            return False
+        return self._stated(alignment.example) is None
+
     @cached_property
     def training(self) -> list[Alignment]:
         """The alignment of each training example."""
         return [self.align(example) for example in self._training]
+
+    @cached_property
+    def _trees_follow_sentences(self) -> bool:
+        """Whether nearly all training rows that leave no doubt list siblings as they are spoken."""
+        plain_rows = [row for row in self.training if not _says_a_word_twice(row)]
+        rows_in_order = sum(_has_siblings_in_order(row) for row in plain_rows)
+        return rows_in_order >= _NEARLY_ALL * len(plain_rows)
 
     @cached_property
     def _learned(self) -> LearnedAligner:
@@ -64,3 +83,27 @@ class Aligner:
     def _stated(self, example: Example) -> Stated | None:
         read = READERS.get(self._notation)
         return read(example) if read and example.form else None
+
+
+def _says_a_word_twice(alignment: Alignment) -> bool:
+    """Whether two positions have one word and different tokens."""
+    words = alignment.example.words
+    if len(set(words)) == len(words):
+        return False
+    spoken = {
+        (word, place.token)
+        for word, place in zip(words, alignment.places, strict=True)
+        if place.token is not None
+    }
+    return len(spoken) > len({word for word, _ in spoken})
+
+
+def _has_siblings_in_order(alignment: Alignment) -> bool:
+    """Whether each node's children are in the order of their tokens. A copy has none of its own."""
+    latest_token_below: dict[int, int] = {}  # by the parent's position
+    for position, place in enumerate(alignment.places):
+        if place.token is not None and place.original == position:
+            if place.token < latest_token_below.get(place.parent, 0):
+                return False
+            latest_token_below[place.parent] = place.token
+    return True

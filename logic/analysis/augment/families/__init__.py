@@ -45,7 +45,7 @@ def family_of(corpus: Corpus, notation: str) -> NotationFamily:
             "these forms are inputs, and there is no telling how their outputs would change",
             file=corpus.inventory.files[0].path if corpus.inventory.files else None,
         )
-    if with_sentences := [example for example in corpus.examples if example.sentence]:
+    if with_sentences := [example for example in corpus.examples if example.sentence.strip()]:
         corpus = replace(corpus, examples=with_sentences)
     usual = Programs if properties(notation).is_program else NotationFamily
     return _FAMILIES.get(without_dialect(notation), usual)(corpus, notation)

@@ -62,9 +62,12 @@ class NotationFamily(WordSwapper):
 
     @cached_property
     def rows(self) -> list[AlignedRow]:
-        """The training rows that can be cut."""
+        """The training rows that can be cut. Either all of them have tokens, or none has."""
+        training = self.aligner.training
+        # A part without tokens would leave a hole in the sentence of a row that has them.
+        alike = [alignment for alignment in training if alignment.tokens] or training
         rows = []
-        for alignment in filter(self.can_be_cut, self.aligner.training):
+        for alignment in filter(self.can_be_cut, alike):
             if (spaces := self.spaces(alignment)) is not None:
                 spans, tokens = self.aligner.spans(alignment), self.inner_tokens(alignment)
                 is_capitalised = self.is_capitalised(alignment)
@@ -77,7 +80,7 @@ class NotationFamily(WordSwapper):
         A graft repeats the whole of a copy's original, so training must do so too. A *gap*, as in a
         relative clause, is exempt: it lies inside its original and is written without children.
         """
-        if alignment.doubtful:
+        if alignment.doubtful or self.aligner.may_confuse_mentions(alignment):
             return False
         ends = branches(alignment.example.shape.parents).ends
 

@@ -173,6 +173,43 @@ def test_json_trees_are_grafted(tmp_path):
     assert json.loads(made["eat old cats"])["children"][0]["children"][0]["word"] == "old"
 
 
+def test_a_row_without_tokens_is_not_joined_to_one_with_tokens():
+    def row(sentence, label, noun, *adjectives):
+        phrase = Tree(noun, [("mod", Tree(word, category="adj")) for word in adjectives], "noun")
+        return Tree("eat", [(label, phrase)], "verb").example(sentence=sentence)
+
+    rows = [
+        row(" ", "nsubj", "elks", "big", "red"),
+        row("old cats eat", "nsubj", "cats", "old"),
+        row("owls eat", "nsubj", "owls"),
+        row("eat ants", "obj", "ants"),
+        Tree("eat", category="verb").example(sentence="eat"),
+    ]
+    assert list(forms(rows, "arg")) == ["eat old cats"]
+
+
+def test_an_intent_without_tokens_is_not_joined_to_one_with_tokens(tmp_path):
+    rows = ["[IN:A go [SL:X [IN:B [SL:Y home ] ] ] ]", "[IN:D [SL:X [IN:B [SL:Z [IN:C ] ] ] ] ]"]
+    (tmp_path / "top.txt").write_text("\n".join([*rows, "[IN:A go ]"]) + "\n")
+    assert grafts(tmp_path / "top.txt", "last") == []
+
+
+def test_a_tree_may_list_its_children_against_the_order_of_its_sentence():
+    """A copy then comes before its original, and so may the second of two equal words."""
+
+    def backwards(tree):
+        children = [(label, backwards(child)) for label, child in reversed(tree.children)]
+        return Tree(tree.word, children, tree.category, tree.mark)
+
+    demo = read_corpus(demo_paths()[0]).examples
+    with Study([backwards(Tree.of(e)).example(sentence=e.sentence) for e in demo]) as study:
+        made = [graft.example for graft in study.augment("arg+tau", budget=1500).grafted]
+    in_order = [backwards(Tree.of(e)).example(sentence=e.sentence) for e in made]
+    grammar = Grammar(demo_paths()[0])
+    assert all(grammar.accepts(e.sentence, write_form(e, "cogs-varfree")) for e in in_order)
+    assert any(address.startswith("xcomp.agent.") for e in made for address in e.shape.addresses)
+
+
 def test_a_treebank_s_lines_are_numbered_anew(tmp_path):
     def sentence(text, *lines):
         cells = [line.split() for line in lines]

@@ -415,3 +415,18 @@ def test_geoquery_s_entities_keep_their_kinds(shared, tmp_path):
 def test_real_corpora(shared, tmp_path, file, lines, collapse, column):
     path = head(shared / "data" / file, lines, tmp_path)
     checked(path, collapse, tmp_path, column, budget=200)
+
+
+@pytest.mark.parametrize("test_set", ["without forms", "in another order"])
+def test_a_test_tree_is_left_out_however_it_is_written(test_set):
+    def row(agent, theme):
+        return Tree("eat", [("agent", Tree(agent)), ("theme", Tree(theme))]).example()
+
+    train, test = [row("owls", "mice"), row("cats", "rats")], [row("rats", "mice")]
+    if test_set == "in another order":
+        train = ["eat ( agent = owls , theme = mice )", "eat ( agent = cats , theme = rats )"]
+        test = ["eat ( theme = mice , agent = rats )"]
+    with Study(train, test, keep_training=True) as study:
+        result = study.augment("arg", depth=0, times=9)
+    assert result.test_sentences == 1 and len(result) == 3
+    assert ("eat", "rats", "mice") not in [example.words for example in result]
