@@ -23,7 +23,7 @@ def count_batch(batch: Batch, skip_bad: bool, inventory: Inventory) -> list[Pars
     A malformed row is an error. With `skip_bad` it is listed in the inventory, and gives None.
     """
     parse = parser(batch.notation)
-    faults = list(batch.faults)
+    faults = list(batch.faults)  # the rows that could not even be cut into columns
     results: list[Parsed | None] = []
     trees = []
     for form, sentence in zip(batch.forms, batch.sentences, strict=True):
@@ -40,6 +40,7 @@ def count_batch(batch: Batch, skip_bad: bool, inventory: Inventory) -> list[Pars
             results.append(parsed)
         except KanlogError as error:
             index = len(results)
+            # `place` gives the error its file and line.
             faults.append(batch.place(index, error.with_traceback(None)))
             results.append(None)
             if not skip_bad:

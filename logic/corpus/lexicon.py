@@ -69,21 +69,22 @@ def _check_overlap(in_lexicon: Sequence[str], in_corpora: Collection[str], file:
 
 def _entries(table: TableReader) -> Iterator[_WordAttribute]:
     """The table's entries, in whichever of three layouts it has."""
-    word, key, value = (table.find(names) for names in (_WORD_NAMES, _KEY_NAMES, ["value"]))
-    if word is None:  # triples without a header
+    word_column = table.find(_WORD_NAMES)
+    key_column, value_column = table.find(_KEY_NAMES), table.find(["value"])
+    if word_column is None:  # triples without a header
         if table.header or _may_have_a_header(table):
             raise CorpusError('no column is called "word"', file=table.name, hint=_HINT)
         if table.width == 3:
             for line, cells in table:
                 yield _WordAttribute(line, cells[0], cells[1], cells[2])
-    elif key is not None and value is not None:  # triples under a header
+    elif key_column is not None and value_column is not None:  # triples under a header
         for line, cells in table:
-            yield _WordAttribute(line, cells[word], cells[key], cells[value])
+            yield _WordAttribute(line, cells[word_column], cells[key_column], cells[value_column])
     else:  # a column for each key
-        keys = {column: name for column, name in enumerate(table.header) if name and column != word}
         for line, cells in table:
-            for column, name in keys.items():
-                yield _WordAttribute(line, cells[word], name, cells[column])
+            for column, key in enumerate(table.header):
+                if key and column != word_column:
+                    yield _WordAttribute(line, cells[word_column], key, cells[column])
 
 
 def _may_have_a_header(table: TableReader) -> bool:

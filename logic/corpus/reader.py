@@ -157,7 +157,7 @@ def stream_again(
         for batch in read_records(file, options).batches:
             if is_wanted:
                 wanted = [row for row, text in enumerate(batch.sentences) if is_wanted(text)]
-                batch = batch.only(wanted, [])
+                batch = batch.only(wanted, faults=[])
             trees = count_batch(batch, options.skip_bad, Inventory())
             for sentence, form, tree in zip(batch.sentences, batch.forms, trees, strict=True):
                 if tree and tree[0] is not PRIMITIVE:
@@ -184,7 +184,8 @@ def _count_and_keep(file: TextFile, totals: Totals, corpus: Corpus, progress: Ro
     earlier_lines = sum(info.lines for info in totals.inventory.files)
     earlier_examples = len(corpus.examples)
     starts: list[int] = []  # the line on which each row starts, even a malformed one
-    # Where rows share lines, `batch.lines` has their numbers, and `batch.origins` their lines.
+    # Where rows share lines, as in nested JSON, `batch.lines` has the rows' numbers and
+    # `batch.origins` their lines. In other files, `batch.origins` is empty.
     origins: dict[int, Origin] = {}
     last_row = 0
     for batch in records.batches:
@@ -211,6 +212,7 @@ def _count_and_keep(file: TextFile, totals: Totals, corpus: Corpus, progress: Ro
 
 def _keep(batch: Batch, trees: list[Parsed | None], corpus: Corpus, offset: int = 0) -> None:
     """Add a batch's examples to a corpus, with `offset` added to their lines."""
+    # `outputs` is empty unless the forms are a model's inputs, as SCAN's commands are.
     corpus.outputs.update(zip((line + offset for line in batch.lines), batch.outputs, strict=False))
     rows = zip(batch.lines, batch.sentences, batch.types, trees, batch.forms, strict=True)
     for line, sentence, type_, tree, form in rows:

@@ -26,27 +26,33 @@ class Articles:
     def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
         #: For "a" and for "an", the tokens that follow it in training, in lower case.
         self._followers: dict[str, set[str]] = {"a": set(), "an": set()}
-        has_an = any("an" in tokens or "An" in tokens for tokens in sentences)
-        for tokens in sentences if has_an else ():
+        self._are_english = False
+        if not any("an" in tokens or "An" in tokens for tokens in sentences):
+            return
+        for tokens in sentences:
             for token, following in pairwise(tokens):
                 if token in _ARTICLES:
                     self._followers[token.lower()].add(following.lower())
-        self._are_english = has_an and all(
+        self._are_english = all(
             _is_regular(article, followers) for article, followers in self._followers.items()
         )
 
     def make_agree(self, tokens: list[str], word_indices: Sequence[int | None]) -> None:
         """Mend the article before each word, in place.
 
-        `word_indices` has the first token of each word of the tree. An article that is such a word
-        stays, since the tree has it too.
+        The sentence has a tree of its meaning. For each word of that tree, `word_indices` has the
+        index of its first token, or None. An article that is itself a word of the tree stays.
         """
         if not self._are_english or not tokens:
             return
-        for index in filter(None, word_indices):
+        for index in word_indices:
+            if index is None or index == 0:  # nothing stands before the word
+                continue
             old = tokens[index - 1]
             if old in _ARTICLES and index - 1 not in word_indices:
-                new = self._article(old.lower(), tokens[index].lower().partition(" ")[0])
+                # A word that was just put in may be several in one token, such as "ice cream".
+                following = tokens[index].lower().partition(" ")[0]
+                new = self._article(old.lower(), following)
                 tokens[index - 1] = new.capitalize() if old[0].isupper() else new
 
     def _article(self, old: str, following: str) -> str:

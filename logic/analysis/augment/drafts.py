@@ -11,6 +11,9 @@ give "the owl wanted to nap ." and `want ( agent = * owl , xcomp = nap ( agent =
 As here, a tree may have one node in two places. The unspoken one is a *copy* of its *original*, and
 repeats whatever the original has become. A copy of one of its own ancestors, as in a relative
 clause, is a *gap*, and has no children. A position's *place* gives its original and its token.
+
+A link's top and hole are among its row's `cuts`, the subtrees that can be cut out. No cut parts a
+copy from its original, so the original of each copy in a link is in that link too, or is its hole.
 """
 
 from __future__ import annotations
@@ -46,7 +49,8 @@ class Draft:
     sources: list[tuple[AlignedRow, int]] = field(default_factory=list)
     #: The index in `tokens` of the first token that spells the word, if any does.
     token_indices: list[int | None] = field(default_factory=list)
-    #: The position that it is a copy of, or else its own.
+    #: The first position that is the same node, usually its own. Where the unspoken one comes
+    #: first, it stands for the original here: both have the same source, word and token.
     originals: list[int] = field(default_factory=list)
 
     @property
@@ -69,7 +73,10 @@ class Draft:
 
 
 class _Shifts(NamedTuple):
-    """What to add to the old index of one link's token, to get its index in the new sentence."""
+    """What to add to the old index of one link's token, to get its index in the new sentence.
+
+    If "the old owl" replaces "Bo" in "Ivy saw Bo nap", then "saw" shifts by 0 and "nap" by 2.
+    """
 
     before_hole: int
     after_hole: int
@@ -111,7 +118,10 @@ def draft_of(chain: Sequence[Link]) -> Draft:
 
 
 def _sentence(chain: Sequence[Link]) -> tuple[list[str], list[str], list[_Shifts]]:
-    """The new tokens, the space before each, and the shifts of each link."""
+    """The new tokens, the space before each, and the shifts of each link.
+
+    In a corpus without sentences, no row has tokens and every cut is empty.
+    """
     tokens: list[str] = []
     spaces: list[str] = []
     shifts: list[_Shifts] = []

@@ -157,7 +157,8 @@ class Grafts:
         return recursion_depth(repeated_ancestors(draft.parents, heads)) <= self._depth
 
     def _vary(self, draft: Draft) -> None:
-        """Swap some words for their *peers*, which no gate can tell from them."""
+        """Swap some words for their *peers*: words that the collapse treats alike."""
+        # `sources` has each node's training row, and the number of the node in that row.
         for node, (row, source) in enumerate(draft.sources):
             original, token = draft.originals[node], draft.token_indices[node]
             if original != node:  # a copy
@@ -174,6 +175,7 @@ def _pattern(offers: Sequence[Offer]) -> tuple[NodeFrame, ...]:
     """The frames of a chain's tree, in preorder."""
     before: tuple[NodeFrame, ...] = ()
     after: tuple[NodeFrame, ...] = ()
+    # Each link is the subtree at `top`, less that at `hole`. `frames` are those of its whole row.
     # In preorder, a subtree is the nodes from `top` to before `row.ends[top]`.
     for (row, top, hole), _, frames in offers:
         if hole is None:

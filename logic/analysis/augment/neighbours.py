@@ -6,8 +6,8 @@ replace them. The collapse in use sorts words into *kinds*, and addresses (paths
 
 A collapse with `parent` or `sibling` also asks, at gate G4, that training has a word in the same
 *company*: under such a parent, over such a child, or beside such a sibling. Most swaps would fail
-that. This file narrows a slot to the words that are worth proposing. It judges none: the gates do
-that afterwards.
+that. This file narrows a slot to the words that are worth proposing. It judges none: the *gates*,
+the rules' tests of whether training licenses an example, do that afterwards.
 
 Suppose that training has `owl` as a theme of `see`, but never under `feed`. Under `arg+parent`, the
 slot of agents is then cut in two: the agents of `see` may become `owl`, and those of `feed` not.
@@ -75,7 +75,7 @@ class SeenCompany:
                 left_class, right_class = class_[left_address], class_[right_address]
                 self._seen[_Beside(left_class, right_class, kind[right])].add(kind[left])
                 self._seen[_Beside(right_class, left_class, kind[left])].add(kind[right])
-        #: What `narrowed` has given, by the `id` of the slot.
+        #: What `narrowed` has given, by the `id` of the slot. Every slot lasts for the whole run.
         self._narrowed: dict[int, list[Slot]] = {}
 
     def narrowed(self, slot: Slot) -> list[Slot]:

@@ -73,18 +73,15 @@ def _claims(example: Example, mentions: Mentions) -> dict[str, Claim]:
 def _stated_originals(example: Example) -> tuple[int, ...] | None:
     """Each position's original, if the form says which are one variable or one node of a graph."""
     if VARIABLE not in example.words or not example.marks:
-        return _shared_nodes(example.shape.nodes) or None
+        nodes = example.shape.nodes  # empty for a tree, and with -1 for a graph's constant
+        originals = [position if first < 0 else first for position, first in enumerate(nodes)]
+        return tuple(originals) or None
     # All variables have one word, and the mark tells them apart.
     first_with_mark: dict[str, int] = {}
     return tuple(
         first_with_mark.setdefault(mark, position) if word == VARIABLE else position
         for position, (word, mark) in enumerate(zip(example.words, example.marks, strict=True))
     )
-
-
-def _shared_nodes(nodes: Sequence[int]) -> tuple[int, ...]:
-    """The originals that `Shape.nodes` gives. It has -1 for a constant, and is empty for a tree."""
-    return tuple([position if first < 0 else first for position, first in enumerate(nodes)])
 
 
 @lru_cache(maxsize=20_000)  # the arguments name no word, so many examples share them

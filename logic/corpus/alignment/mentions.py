@@ -129,8 +129,11 @@ class Glossary:
             for word in self._possible.get(token, ())
             if word in words
         ]
-        partners = Counter(end for link in links for end in link)
-        return [(index, word) for index, word in links if partners[index] == partners[word] == 1]
+        token_links = Counter(index for index, _ in links)
+        word_links = Counter(word for _, word in links)
+        return [
+            (index, word) for index, word in links if token_links[index] == word_links[word] == 1
+        ]
 
 
 class _Unexplained:

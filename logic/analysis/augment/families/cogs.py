@@ -73,7 +73,8 @@ class Cogs(NotationFamily):
         example = draft.example()
         if self.notation == "cogs-varfree":
             return cogs_varfree.write(example)
-        # Without a sentence, the variables are simply numbered from the root down.
+        # A variable's number is its token's index: `x _ 3`. Without a sentence, it is the first
+        # position of its node, which `originals` gives.
         indices = draft.token_indices if draft.tokens else draft.originals
         write = cogs.write_with_indices if self.notation == "cogs" else recogs.write_with_indices
         return write(example, [index or 0 for index in indices])

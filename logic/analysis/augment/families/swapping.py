@@ -108,9 +108,11 @@ class WordSwapper:
         return NewRow(example.line, sentence, form) if sentence else None
 
     def _sentence_with(self, old: Occurrence, spelling: str) -> str | None:
+        """The sentence with a new spelling. None if it has that already, or cannot be rejoined."""
         sentence, places = old.alignment.example.sentence, old.alignment.places
         tokens = list(old.alignment.tokens)
         spaces = spaces_before(tokens, sentence)
+        # Removing the spelling changes the sentence only if it is there as a whole word.
         has_it_already = spelling in sentence and replace_word(sentence, spelling, "") != sentence
         if spaces is None or has_it_already:
             return None

@@ -61,6 +61,7 @@ class Treebank(NotationFamily):
         for position, *further_positions in positions_by_word(alignment):
             word, token = example.words[position], alignment.places[position].token or 0
             line = word_lines[token]
+            # Such a word is written in a second place, which editing its line would not change.
             is_tied = further_positions or line.id not in uncontracted_ids or word in in_relations
             if is_tied or line.upos not in _OPEN_CLASSES:
                 continue
