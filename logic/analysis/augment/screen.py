@@ -12,13 +12,15 @@ A row has a sentence and a *form*, the text of its tree. There are three checks:
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from logic.analysis.augment.families import NotationFamily
 from logic.corpus import Example, Inventory, NewRow, tree_key
 from logic.corpus.example import Parsed
 from logic.corpus.inventory import sentence_key
+from logic.corpus.memo import Memo
 from logic.corpus.notations import parser
 from logic.errors import KanlogError
 from logic.theory.collapses import Collapse
@@ -52,11 +54,15 @@ class Screen:
         test = corpora.test.examples
         self._test_sentences = {sentence_key(example.sentence) for example in test} - {""}
         has_sentences = any(example.sentence for example in family.corpus.examples)
-        known_by_tree = [example for example in test if not (has_sentences and example.sentence)]
-        #: Trees and not forms, since a test row may be written in another way, or have no form.
-        self._test_trees = {tree_key(example) for example in known_by_tree}
-        #: The words of each such tree. Most new rows have other words, and so need no `tree_key`.
-        self._test_words = {frozenset(example.words) for example in known_by_tree}
+        #: The test rows that only their trees can identify, by their words.
+        self._tests_by_words: dict[frozenset[str], list[Example]] = defaultdict(list)
+        for example in test:
+            if not (has_sentences and example.sentence):
+                self._tests_by_words[frozenset(example.words)].append(example)
+        #: By the same words, the keys of those trees. They are made when a new row has the words.
+        self._test_trees: Memo[frozenset[str], set[Hashable]] = Memo(
+            lambda words: set(map(tree_key, self._tests_by_words[words]))
+        )
         #: The inputs that were made, and left out for being in the test set.
         self.left_out: set[str] = set()
 
@@ -73,9 +79,7 @@ class Screen:
         key = _input_key(example)
         if key in self._taken:
             return None
-        has_test_words = frozenset(example.words) in self._test_words
-        has_test_tree = has_test_words and tree_key(example) in self._test_trees
-        if key in self._test_sentences or has_test_tree:
+        if key in self._test_sentences or self._has_test_tree(example):
             self.left_out.add(key)
             return None
         self._taken.add(key)
@@ -99,6 +103,11 @@ class Screen:
         ) as theory_under:
             verdicts = Judgement(theory_under(self._collapse)).verdicts
         return [verdict == "admissible" for verdict in verdicts]
+
+    def _has_test_tree(self, example: Example) -> bool:
+        """Forms would not do, since a test row may be written in another way, or have no form."""
+        words = frozenset(example.words)
+        return words in self._tests_by_words and tree_key(example) in self._test_trees[words]
 
 
 def _input_key(example: Example) -> str:
