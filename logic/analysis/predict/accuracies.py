@@ -56,7 +56,7 @@ class TypeTable(NamedTuple):
     def models(self) -> list[int]:
         """The columns of figures that are not named as counts, deviations and the like.
 
-        If all have such names, those named as scores are taken, or else the last.
+        If all have such names, those named as scores are taken, or else the last with no name.
         """
         with_figures = [column for column in self.file.columns if self._figures(column)]
         models = [
@@ -67,7 +67,8 @@ class TypeTable(NamedTuple):
         scores = [
             column for column in with_figures if self._name(column).endswith(("score", "scores"))
         ]
-        return models or scores or with_figures[-1:]
+        unnamed = [column for column in with_figures if not self._name(column)]
+        return models or scores or unnamed[-1:]
 
     def role(self, column: int) -> Role | None:
         """What a column's name says that it holds: "wrong" for error rates, for example."""

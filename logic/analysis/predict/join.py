@@ -139,7 +139,9 @@ def _by_text(
             free_by_key[key].append(example)
     last_line_by_key: dict[str, int] = {}  # of the rows that joined
     pairs, unjoined = [], []
-    for row in file.rows:
+    # Rows that spell an example exactly go first, so that a looser one cannot take it from them.
+    exact_texts = {text_of(example) for example in test.examples}
+    for row in sorted(file.rows, key=lambda row: row.cells[column] not in exact_texts):
         text = row.cells[column]
         key = _loose(text)
         if rivals := free_by_key.get(key):
@@ -155,7 +157,7 @@ def _by_text(
         else:
             cause = f"no test example has this {by}" if key else f"there is no {by}"
             unjoined.append(Unjoined(row.line, cause))
-    return Join(by, pairs, unjoined)
+    return Join(by, sorted(pairs, key=lambda pair: pair[0].line), sorted(unjoined))
 
 
 def _by_tokens(file: ModelFile, test: Corpus) -> Join:

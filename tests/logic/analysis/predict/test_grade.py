@@ -204,6 +204,13 @@ def test_a_model_may_write_no_form_at_all(marked):
     assert all(each.malformed for each in result.outcomes) and len(result.outcomes) == 3
 
 
+def test_a_loosely_spelt_row_does_not_take_the_example_that_a_later_row_spells(marked):
+    test = table(["The cat ran .", "the cat ran ."], GOLD[:2])
+    model = table(["the cat ran.", "The cat ran ."], [0, 1], header=["sentence", "correct"])
+    outcomes = marked(model, test).outcomes
+    assert sorted((outcome.line, outcome.right) for outcome in outcomes) == [(1, True), (2, False)]
+
+
 def test_every_row_is_accounted_for(marked):
     sentences = [SENTENCES[0], "Nobody came .", SENTENCES[0], SENTENCES[1], ""]
     result = marked(table(sentences, [1, 1, 0, "", 1], header=["sentence", "correct"]))
@@ -294,6 +301,12 @@ def test_a_type_goes_by_its_exact_name_before_a_like_one(marked):
 def test_sentences_with_their_types_are_no_table_of_accuracies(marked):
     result = marked(table(SENTENCES[:1], ["cp_recursion"], [1], header=["q", "type", "em"]), TYPED)
     assert (result.joined_by, result.holds) == ("sentence", "right_or_wrong")
+
+
+@pytest.mark.parametrize("name", ["n", "std", "loss"])
+def test_counts_and_deviations_by_type_are_not_taken_for_accuracies(marked, name):
+    with pytest.raises(CorpusError):
+        marked(f"type,{name}\npassive,20\ncp_recursion,30\n", TYPED)
 
 
 def test_what_is_no_accuracy_is_refused(marked):
