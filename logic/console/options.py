@@ -7,6 +7,7 @@ a list of its files. A *notation* is how a corpus writes its logical forms.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
@@ -21,7 +22,20 @@ from logic.presentation import visible
 
 #: The function of a command, as click's decorators take and return it.
 Command = Callable[..., Any]
-POSITIVE = click.FloatRange(min=0, min_open=True)
+
+
+class NumberRange(click.FloatRange):
+    """A `FloatRange` that also refuses nan, which passes every bound and fails no check."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if math.isnan(number):
+            self.fail("nan is not a number", param, ctx)
+        return number
+
+
+POSITIVE = NumberRange(min=0, min_open=True)
+SHARE = NumberRange(0, 1)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 

@@ -31,7 +31,7 @@ _RARE = 0.1
 
 
 def _threshold(ctx: click.Context, param: click.Parameter, share: float | None) -> float | None:
-    """Unlike click's `FloatRange`, this refuses nan, against which no check could fail."""
+    """A share, with a hint for those who type a percentage. nan is in no range."""
     if share is not None and not 0 <= share <= 1:
         raise click.BadParameter(f"{share:g} is not in the range from 0 to 1, such as 0.9 for 90%")
     return share

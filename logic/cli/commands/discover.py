@@ -13,6 +13,7 @@ from functools import partial
 import click
 
 from logic.cli import options, searching
+from logic.console.options import SHARE
 from logic.presentation import share
 from logic.search.discover.discover import MERGES
 from logic.search.discover.result import Discovery
@@ -39,7 +40,7 @@ from logic.theory.theory import Criteria
 @searching.type_option
 @click.option(
     "--target",
-    type=click.FloatRange(0, 1),
+    type=SHARE,
     metavar="X",
     help="Stop at the fewest merges that reach this coverage.",
 )

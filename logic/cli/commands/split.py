@@ -16,7 +16,7 @@ from functools import partial
 import click
 
 from logic.cli import options, searching
-from logic.console.options import POSITIVE, as_one_option, json_option, one_corpus
+from logic.console.options import POSITIVE, SHARE, as_one_option, json_option, one_corpus
 from logic.presentation import listed
 from logic.search.split.result import Split, split_folder
 from logic.theory.collapses import files_of
@@ -63,7 +63,7 @@ from logic.theory.verdicts import GATES
 )
 @click.option(
     "--atom-divergence",
-    type=click.FloatRange(0, 1),
+    type=SHARE,
     metavar="X",
     help="Keep the atom divergence between train and test at X or below.",
 )

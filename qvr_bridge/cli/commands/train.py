@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from logic.console.options import POSITIVE, json_option
+from logic.console.options import POSITIVE, NumberRange, json_option
 from logic.console.output import echo, note, print_json
 from qvr_bridge.checking.faults import counted
 from qvr_bridge.cli import models
@@ -54,7 +54,7 @@ def _names(ctx: click.Context, param: click.Parameter, pairs: Sequence[str]) -> 
 )
 @click.option(
     "--held-out",
-    type=click.FloatRange(0, 1, max_open=True),
+    type=NumberRange(0, 1, max_open=True),
     default=0.1,
     metavar="SHARE",
     help="The share of distinct terms kept back, to measure exact reconstruction.",

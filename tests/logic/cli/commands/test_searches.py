@@ -110,6 +110,13 @@ def test_split_writes_files_that_coverage_confirms(files, tmp_path):
     assert admissible(train, test, "-c", "last", "-c", "arg") == [0, 10]
 
 
+@pytest.mark.parametrize("option", ["--time-limit", "--target"])
+def test_nan_is_no_limit_and_no_target(option):
+    result = kanlog("discover", option, "nan")
+    assert result.exit_code == 2
+    assert "nan is not a number" in result.output
+
+
 @pytest.mark.parametrize(
     ("seconds", "message"), [(60, "No split exists"), (1e-9, "not proved that none exists")]
 )
