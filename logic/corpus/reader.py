@@ -115,7 +115,7 @@ def read_corpus(
 def read_beginnings(
     source: Source, options: ReadOptions, count: int, more: int = 0
 ) -> Iterator[Corpus]:
-    """For each file, a corpus of its first `count` examples, which cannot copy their rows.
+    """For each file, a corpus of its first `count` examples, for looking at, not for writing out.
 
     Up to `more` further examples are kept but not counted. A fault among those is no error: the
     corpus just ends before it.

@@ -11,6 +11,11 @@ give those addresses a class, and the typed rule must win. So the result is:
     earlier_sigma(A, Label)  :- last(A, Label).
     sigma(X, Class)          :- typed_sigma(X, Class).
     sigma(X, Class)          :- earlier_sigma(X, Class), not typed_sigma(X, _).
+
+A collapse of several files has more to settle. Their helper predicates must not meet, so they are
+renamed. And two files may both derive compound(Site, "x") in different senses, so the term is
+*tagged* with its file's name: compound(Site, ("parent", "x")). The same goes for involves(Site,
+Term, Node), by which a file may tell explanations which nodes a compound is about.
 """
 
 from __future__ import annotations
@@ -118,10 +123,11 @@ def _in_one_namespace(
 ) -> Iterator[Statement]:
     """The files' rules, fit to stand in one file. If two have a `core`, the second's is `core'`.
 
-    Each file's compound/2 is renamed too, and `tagging_rules` derive the real one from it.
+    Only the maps, and the corpus's facts in `READABLE`, keep their names for certain. A file's
+    compound/2 is always renamed, and `tagging_rules` derive the tagged one from it.
     """
     taken = {*map(_typed, EXPORTS), *map(_earlier, EXPORTS)}
-    for file in files:
+    for file in files:  # the tagged predicates take the plain names
         taken.update(tagged_exports(file))
     for file in files:
         names = {}

@@ -121,7 +121,7 @@ def read_both(
     if _needs_training_rows(test_set):
         idle_worker.stop()
         return TrainingSet(train, options, with_rows(train)), test_set
-    with idle_worker.unlimited():
+    with idle_worker.unlimited():  # the limits of time and memory are meant for rules
         return TrainingSet(train, options, await_counts()), test_set
 
 

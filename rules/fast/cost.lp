@@ -2,7 +2,7 @@
 %
 % A collapse merges addresses (paths of labels in a tree) into classes, and words into kinds. A
 % kind's backing in a class is the number of occurrences in training that count for it there, and it
-% is admitted if that reaches min_support. This file computes
+% is admitted if that reaches min_support. The plain rules are
 %
 %   upper_size(Class, Size) :- known(Class),
 %       Size = #sum { Words, Kind : allows(Class, Kind), kind_size(Kind, Words) }.
@@ -13,7 +13,8 @@
 %
 % Both depend only on some counts, so whatever has the same counts is given once. A class that has
 % 30 words of kinds seen once and 5 of kinds seen twice has a profile P with profile(P, 1, 30) and
-% profile(P, 2, 5). A treebank's hundred thousand classes have a few thousand profiles.
+% profile(P, 2, 5). A treebank's hundred thousand classes have a few thousand profiles. Python gives
+% each class the profile_size of its profile as its upper_size, and reads full_pairs as lower_pairs.
 
 % profile(Profile, Count, Words): in a class with this profile, so many training words are of a kind
 %   that has this much backing. Counts stop at min_support.

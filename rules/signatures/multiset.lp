@@ -28,6 +28,6 @@ copies(Template, Code, Count) :- holds(Template, Code),
                                                repeats(Template, Address, Times) }.
 
 % feature(Piece, Feature): one of the piece's classes and its count, with their weight. The weight
-%   need only vary with the count, and stay within 32 bits.
+%   need only vary with the count, and stay within 32 bits. A class's own is below 2^24.
 feature(Template, (Weight / 16 * (Count \ 128), (Class, Count))) :-
     copies(Template, (Weight, Class), Count).

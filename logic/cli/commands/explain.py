@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def _line(ctx: click.Context, param: click.Parameter, text: str) -> int:
-    if not (text.isdecimal() and len(text) < 19):
+    if not (text.isdecimal() and len(text) < 19):  # more digits may not fit in 64 bits
         raise click.UsageError(f"the last argument must be a line of the test file, not {text!r}")
     return int(text)
 

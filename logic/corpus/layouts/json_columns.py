@@ -80,6 +80,7 @@ def _nested_columns(
         for rows in places:
             layout = JsonPaths(table.name, records, rows, options.columns, SAMPLE_SIZE)
             candidates = _possible_form_columns(table.laid_out(layout), options)
+            # The columns from `row_width` on belong to the record around the row.
             if within_row := [index for index in candidates if index < layout.row_width]:
                 paths_to_forms[layout] = f"{rows}.{layout.header[min(within_row)]}".lstrip(".")
         if not paths_to_forms:

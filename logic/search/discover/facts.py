@@ -1,9 +1,11 @@
 """The facts for rules/search/discover.lp: the part of a problem that some merges might change.
 
-The search merges *classes* of addresses so as to admit more test examples. A *lack* is what some
-examples have and training does not: *signatures* (the classes of a shape), and *demands* (a word in
-a class). A word's *suppliers* are the classes in which training has it, and a signature's *rivals*
-are those of training that merges might make its equal. Hopeless lacks are dropped first.
+An *address* is a place in a tree, and a *class* is some addresses that count as the same. The
+search merges classes so as to admit more test examples. A *lack* is what some examples have and
+training does not: *demands*, each a word in a class, and *signatures*. A signature is the classes
+of a whole tree, as its `members`; or with local signatures those of a node's children, and the
+node's own class as the only entry of `parent`. A word's *suppliers* are the classes in which
+training has it, and a signature's *rivals* are those of training that merges might make its equal.
 
 The facts describe a small pair of corpora, in the predicates of rules/corpus.lp. In these, each
 class is one address, each set of supplying classes is one word, and each lack is one test example,
@@ -13,6 +15,10 @@ They become line 0, and all those words become word 0:
     seen(1, 0).          training has word 0 at address 1
     position(0, 0, 0).   line 0 has, at address 0, word 0
     worth(0, 30).        line 0 stands for 30 examples
+
+The search is kept small by counting, in pruning.py. A class that lacks a word must be merged with
+another, so each example is shared out among the classes in which it lacks words, and no merges gain
+more than the *shares* of their classes. Lacks that only poor classes could make good are left out.
 """
 
 from __future__ import annotations
@@ -46,7 +52,8 @@ def merge_facts(problem: MergeProblem, made: Partition, merges: int, to_beat: in
     problem = problem.merged(made)
     reachable = within_reach(problem, merges)
     gain = to_beat - problem.wanted[NOTHING]  # those that lack nothing are admitted already
-    if not (problem.apart or problem.rejected):  # constraints might forbid the sure merge
+    # The best merges gain at least what the best single one does, unless a constraint forbids it.
+    if not (problem.apart or problem.rejected):
         gain = max(gain, sure_gain(problem.wanted))
     examples_with = {lack: problem.wanted[lack] for lack in reachable}
     # The bound's *hopeful* lacks are those that merges with so much gain could make good.
@@ -68,8 +75,8 @@ def merge_facts(problem: MergeProblem, made: Partition, merges: int, to_beat: in
         "apart": sorted(problem.apart),
         "worth": [(line, problem.wanted[lack]) for line, lack in enumerate(lacks)],
         "rejected": [(line,) for line, lack in enumerate(lacks) if lack in problem.rejected],
-        # A class's shortfall is how much less it can gain than the most promising ones. The solver
-        # tries only merges whose classes' shortfalls add up to at most the leeway.
+        # The leeway is by how much the greatest shares together exceed the gain. Taking a class
+        # with a smaller share uses up its shortfall, and merges that use more fall short.
         "shortfall": [(class_, bound.shortfall(class_)) for class_ in sorted(classes)],
         "leeway": [(bound.leeway,)],
         **_of_words(problem, lacks),

@@ -1,8 +1,12 @@
 """A proposal for the next merge, so that a large corpus has an answer before the solver does.
 
-A *merge* makes two classes of addresses count as one. A *lack* is what some test examples have and
-training does not: words in certain classes (`demands`), and sets of classes (`signatures`). Each
-merge is credited with the examples whose whole lack it would make good, and the best is proposed.
+An *address* is a place in a tree, and a *class* is some addresses that count as the same. A *merge*
+makes two classes one. A *lack* is what some test examples have and training does not: words in
+certain classes (`demands`), and shapes (`signatures`). Each merge is credited with the examples
+whose whole lack it would make good, and the best is proposed.
+
+A signature is either the classes of a whole tree, as its `members`, or the class of one node, as
+its `parent`, with those of the node's children as its `members`.
 
 A demand is met by merging its class with a *supplier*, a class in which training has the word. A
 signature is met by making it equal to a *rival*, one of training's signatures that is near to it.
@@ -47,11 +51,15 @@ def promising_merge(problem: MergeProblem) -> Merge | None:
 
 
 def _equating(signature: ClassSignature, rival: ClassSignature) -> set[Merge]:
-    """The single merges after which both have the same classes.
+    """The single merges that may make two signatures equal. A wrong guess costs only a try.
+
+    A merge touches two classes, so at most two may differ, among the members or as the parent.
 
     >>> ours, theirs = ClassSignature((), (0, 1)), ClassSignature((), (0, 2))
     >>> _equating(ours, theirs)
     {frozenset({1, 2})}
+    >>> _equating(ClassSignature(parent=(3,), members=(0,)), ClassSignature((4,), (0,)))
+    {frozenset({3, 4})}
     """
     ours, theirs = set(signature.members), set(rival.members)
     differing = (ours ^ theirs) | (set(signature.parent) ^ set(rival.parent))

@@ -9,9 +9,9 @@ candidates that are one move away (`Moves`), goes to the best, and goes on until
 climbs once for all the results, and once for each fold of the cross-validation, which must not see
 the results that it is later scored on. Each of these is a `Sample`, and has a `_Climber`.
 
-Candidates that differ only in their categories are one *case*, and the `Judge` asks the solver
-about each case once. That is the slow part, so a climber has a number of *tries*, and spends one on
-each new case that it takes up.
+Candidates that differ only in which categories of words they merge are one *case*, since the
+`Judge` can put their verdicts together from the same answers of the solver. That is the slow part,
+so a climber has a number of *tries*, and spends one on each new case that it takes up.
 """
 
 from __future__ import annotations
@@ -81,7 +81,10 @@ class Climb:
         return self._climb(climbers)
 
     def choose_again(self, samples: Sequence[Sample]) -> dict[Sample, Candidate]:
-        """Each sample's best of what has been tried, with its own choice of categories."""
+        """Each sample's best of what has been tried, with its own choice of categories.
+
+        What has been tried depends on all the results, so this is not for a fold.
+        """
         starts = self._best_among(self.tried, samples).items()
         climbers = [
             _Climber(sample, best, tries_left=0, cases=set(), keeps_structure=True)

@@ -111,8 +111,8 @@ def distinct(numbers: Ints) -> tuple[Ints, Ints]:
 def distinct_rows(*columns: Ints) -> tuple[Ints, Ints]:
     """The first place of each distinct row of a matrix, and which of those each row equals.
 
-    The matrix is given by its columns. The rows stay in order, so that rounding cannot depend on
-    how a process has numbered its words.
+    The matrix has natural numbers, and is given by its columns. The rows stay in order, so that
+    rounding cannot depend on how a process has numbered its words.
 
     >>> [part.tolist() for part in distinct_rows(np.array([5, 4, 5]), np.array([1, 1, 1]))]
     [[0, 1], [0, 1, 0]]

@@ -152,7 +152,9 @@ class Agendas:
         )
         for alike in groups(leading_on, sorts[leading_on], choices[leading_on]):
             productions, choice = self._productions[sorts[alike[0]]], choices[alike[0]]
-            if choice >= len(productions):  # no operation was chosen
+            if choice >= len(
+                productions
+            ):  # a word or a variable: sorts of words have no productions
                 remaining[alike] = self._ask_again(firsts.take(alike), choice)
             elif (operation := productions[choice]).arguments:
                 remaining[alike] = self._push_arguments(operation, firsts.take(alike))

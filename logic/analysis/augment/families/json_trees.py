@@ -29,7 +29,7 @@ class JsonTrees(NotationFamily):
         abstract_rows = [row for row in rows if row.tokens and has_silent_word(row.places[1:])]
         self._is_abstract = len(abstract_rows) > len(rows) / 2
         if self._is_abstract:
-            self.most_swaps_in_a_row = 3
+            self.most_swaps_in_a_row = 3  # as in all natural text, lest one row be repeated often
 
     def occurrences(self, alignment: Alignment) -> Iterator[Occurrence]:
         """In an abstract corpus, a word's setting includes the words of its parents."""
@@ -39,6 +39,7 @@ class JsonTrees(NotationFamily):
             if self._is_abstract:
                 above = [parents[position] for position in occurrence.positions]
                 parent_words = frozenset(words[parent] for parent in above if parent >= 0)
+                # A swap needs equal inflections, so it now needs equal parents too.
                 setting = setting._replace(inflection=(setting.inflection, parent_words))
             yield occurrence._replace(setting=setting)
 
