@@ -24,7 +24,7 @@ from typing import NamedTuple
 from clingo import ast
 from clingo.ast import AST, ASTType, Sign
 
-from logic.solver.marking import mark, marked
+from logic.solver.marking import mark, marked, statement_of
 from logic.solver.statement import Predicate, RulePattern, Statement, render
 from logic.solver.syntax_tree import is_positive_atom, transform, user_trees
 from logic.solver.terms import Value, term
@@ -102,16 +102,49 @@ def clause(statement: Statement) -> Clause:
     So `p(X) :- q(X, _), r(1..3).` is read as if it were
     `p(X) :- q(X, _Hidden0), r(_Hidden1), _Hidden1 = 1..3.`
     """
-    # Parsing would lose a private predicate's scope, so the predicates are called p0, p1 and so on.
-    pieces = dict.fromkeys(statement.pattern)
-    predicates = [piece for piece in pieces if isinstance(piece, Predicate)]
-    text = render(statement.pattern, lambda predicate: f"p{predicates.index(predicate)}")
-    (rule,) = user_trees(text, statement.file)
+    rule, predicates = _parsed(statement)
     fresh = (f"{HIDDEN}{number}" for number in count())
     nodes = [named for node in rule.body for named in _with_terms_named(node, fresh)]
     shared = {name for node in nodes for name in _global_variables(node)}
     head = tuple(map(str, rule.head.atom.symbol.arguments)) if statement.normal else None
     return Clause(head, tuple(_literal(node, shared, predicates) for node in nodes))
+
+
+@lru_cache(maxsize=1024)
+def alternatives(choice: Statement) -> tuple[Statement, ...]:
+    """For each atom that a choice or a disjunction offers, the rule that holds if it is taken.
+
+    >>> from logic.solver.parse import parse
+    >>> (rule,) = parse("{ p(X) : q(X); r } :- s.", "f.lp").statements
+    >>> [render(alternative.pattern) for alternative in alternatives(rule)]
+    ['p(X) :- s; q(X).', 'r :- s.']
+    """
+    rule, predicates = _parsed(choice)
+    real_names = {
+        Predicate(f"p{number}", predicate.arity): predicate
+        for number, predicate in enumerate(predicates)
+    }
+    rules = []
+    for element in getattr(rule.head, "elements", ()):  # a constraint has none
+        offer = element.condition if element.ast_type == ASTType.HeadAggregateElement else element
+        if is_positive_atom(offer.literal):
+            text = str(rule.update(head=offer.literal, body=[*rule.body, *offer.condition]))
+            (plain,) = user_trees(text, choice.file)
+            statement = statement_of(plain, choice.file, choice.source, trusted=choice.trusted)
+            rules.append(statement.renamed(real_names)._replace(line=choice.line))
+    return tuple(rules)
+
+
+def _parsed(statement: Statement) -> tuple[AST, list[Predicate]]:
+    """A statement's syntax tree, and its predicates, which the tree calls p0, p1 and so on.
+
+    Under their own names, private predicates would lose their scope.
+    """
+    pieces = dict.fromkeys(statement.pattern)
+    predicates = [piece for piece in pieces if isinstance(piece, Predicate)]
+    text = render(statement.pattern, lambda predicate: f"p{predicates.index(predicate)}")
+    (rule,) = user_trees(text, statement.file)
+    return rule, predicates
 
 
 def _literal(node: AST, shared: set[str], predicates: list[Predicate]) -> Literal:

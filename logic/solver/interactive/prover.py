@@ -21,7 +21,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from logic.solver.database import Database, Question
-from logic.solver.interactive.clause import Atom, clause
+from logic.solver.interactive.clause import Atom, alternatives, clause
 from logic.solver.interactive.inference import (
     FACT,
     Inference,
@@ -30,7 +30,7 @@ from logic.solver.interactive.inference import (
     written_rules,
 )
 from logic.solver.program import Program
-from logic.solver.statement import Statement
+from logic.solver.statement import Predicate, Statement
 from logic.solver.terms import Row, term
 
 #: A proof is cut off once it has explained this many atoms.
@@ -80,20 +80,20 @@ class Prover:
         steps = {atom: [FACT] for atom in atoms if self._is_base_fact(atom)}
         for recursive in (False, True):
             steps |= self._instances([atom for atom in atoms if atom not in steps], recursive)
-        return {atom: steps.get(atom) or [self._chosen_or_given(atom)] for atom in atoms}
+        return {atom: steps.get(atom) or [FACT] for atom in atoms}
 
     def _instances(self, atoms: Sequence[Atom], recursive: bool) -> dict[Atom, list[Inference]]:
         """Steps for those atoms that the recursive rules derive, or that the other rules do.
 
-        One is enough if its rule is not recursive. Otherwise all are kept, as some may be circular.
+        One is enough if its rule is not recursive. Otherwise many are kept: some may be circular.
         """
         tries = [
             (atom, rule)
             for atom in atoms
-            for rule in written_rules(self.program, atom.predicate)
+            for rule in self._rules_for(atom.predicate)
             if self._is_recursive(rule) == recursive
         ]
-        questions = [
+        questions = [  # each asks for the solutions of a whole body that give this very atom
             instance_question(rule, atom, clause(rule).body, whole_head=True)
             for atom, rule in tries
         ]
@@ -104,11 +104,12 @@ class Prover:
                 steps[atom] += (inference_of(rule, clause(rule).body, row) for row in rows)
         return steps
 
-    def _chosen_or_given(self, atom: Atom) -> Inference:
-        """The step for an atom that no written rule derives: a choice rule, or else none."""
-        rules = self.program.definitions.get(atom.predicate, ())
-        choice = next((rule for rule in rules if not rule.normal), None)
-        return Inference(choice, {}, ())
+    def _rules_for(self, predicate: Predicate) -> list[Statement]:
+        """The written rules with this head, and then one for each choice that offers it."""
+        choices = (rule for rule in self.program.definitions.get(predicate, ()) if not rule.normal)
+        offers = (rule for choice in choices for rule in alternatives(choice))
+        chosen = [rule for rule in offers if predicate in rule.heads]
+        return [*written_rules(self.program, predicate), *chosen]
 
     def _is_base_fact(self, atom: Atom) -> bool:
         """Whether an atom that holds would hold without any rules."""

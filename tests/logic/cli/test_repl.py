@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 
 import pexpect
@@ -135,3 +136,13 @@ def test_the_history_is_private_even_if_its_file_was_not(terminal, tmp_path):
     history.unlink()
     history.mkdir()  # a history that cannot be written does not stop the session
     ask_and_leave(terminal())
+
+
+def test_a_proof_cites_the_choice_that_offers_the_atom_and_its_conditions(tmp_path):
+    rules = tmp_path / "choices.lp"
+    rules.write_text(
+        "{ p(1) }.\n{ p(X) : q(X) }.\nq(2).\nr :- p(2).\np(2) :- r.\n:- p(1).\n:- not p(2).\n"
+    )
+    proof = kanlog("repl", input=f"load {rules}\nwhy r\n").stdout
+    cited = re.findall(r"(\S+) +\S*choices.lp:(\d)", proof.partition("changed")[2])
+    assert cited == [("r", "4"), ("p(2)", "2"), ("q(2)", "3")]
