@@ -34,6 +34,7 @@ _ACCURACY = re.compile(
 _OTHERS = re.compile(r"(all)?(others?|rest|remaining|lex(ical)?)(types)?(acc(uracy)?)?")
 #: What may end a column's name without changing what it holds, as in `error_rate_(%)`.
 _UNIT = re.compile(r"(?<=[a-z])(_rates?)?(_?[(\[]?(in_)?(%|pct|percent(age)?)[)\]]?)?$")
+_PERCENT = re.compile(r"%|(?<![a-z])(pct|percent)", re.IGNORECASE)
 _MOST_STRAY_ROWS = 100  # that name no type, such as means and totals
 
 
@@ -77,7 +78,7 @@ class TypeTable(NamedTuple):
     def rates(self, column: int) -> list[float | None]:
         """A share for each of `typed_rows`. A table is in percent if it says so, or passes 1."""
         figures = [figure for model in {column, *self.models()} for figure in self._figures(model)]
-        is_percent = "%" in self.file.title(column) or any(
+        is_percent = _PERCENT.search(self.file.title(column)) or any(
             figure["percent"] or _number(figure) > 1 for figure in figures
         )
         return [self._rate(row, column, 100 if is_percent else 1) for row, _ in self.typed_rows]

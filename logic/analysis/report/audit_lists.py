@@ -8,12 +8,12 @@ of those. Examples are known by their lines.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from logic.analysis.audit import Audit, Duplicate, Match, SingleWitness, UnseenWord
 from logic.corpus import Corpus, Example
+from logic.files import telling_name
 from logic.presentation import Table
 
 #: The rows that a page holds of each list.
@@ -102,5 +102,6 @@ class _Linker:
     def _training_row(self, line: int) -> TrainingRow:
         """`line` counts through all training files, as an example's does."""
         path, line_in_file = self._training.locate(line)
-        file = os.path.basename(path or "training")
+        files = [info.path for info in self._training.inventory.files]
+        file = telling_name(path, files) if path else "training"
         return TrainingRow(file, line_in_file, self._training_example[line])

@@ -19,7 +19,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, groupby, zip_longest
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import Any
 
@@ -49,6 +49,7 @@ class MemoryRows(TextFile):
         self.sha256 = digest.hexdigest()
 
     def _unhashed_blocks(self) -> Iterator[Block]:
+        """The rows as text. This sets `suffix`, which a file of copied rows will have."""
         rows, self._rows = iter(self._rows), ()
         first = next(rows)
         if isinstance(first, str):
@@ -173,7 +174,12 @@ def rows_of(source: Any) -> Iterator[Any]:
         if not all(map(_is_column, source.values())):
             hint = 'pass a list of rows, or one split such as dataset["train"]'
             raise CorpusError("this dict is no table of columns", hint=hint)
-        yield from (dict(zip(source, row, strict=True)) for row in zip_longest(*source.values()))
+        columns = {name: list(column) for name, column in source.items()}
+        if len({len(column) for column in columns.values()}) > 1:
+            lengths = ", ".join(f"{name} has {len(column):,}" for name, column in columns.items())
+            raise CorpusError(f"the columns of this dict differ in length: {lengths}")
+        rows = zip(*columns.values(), strict=True)
+        yield from (dict(zip(columns, row, strict=True)) for row in rows)
     elif isinstance(features := getattr(source, "features", None), Mapping):  # Hugging Face
         # A column of class labels is stored as numbers, which are given their names again.
         class_names = {

@@ -57,7 +57,8 @@ class Treebank(NotationFamily):
         uncontracted_ids = {line.id for line in surface_lines(lines)}
         # The words that an enhanced dependency names, as `4:obl:in` names "in". They must stay.
         enhanced = [line.deps for line in lines if line.deps != "_"]
-        in_relations = {part for deps in enhanced for part in re.split("[:|]", deps)[2:]}
+        relations = (relation for deps in enhanced for relation in deps.split("|"))
+        in_relations = {part for relation in relations for part in relation.split(":")[2:]}
         for position, *further_positions in positions_by_word(alignment):
             word, token = example.words[position], alignment.places[position].token or 0
             line = word_lines[token]

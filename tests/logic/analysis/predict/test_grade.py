@@ -287,6 +287,11 @@ def test_a_table_of_accuracies_by_type(marked, text):
     assert (result.holds, len(result.unjoined)) == ("accuracies", 1)
 
 
+@pytest.mark.parametrize("name", ["acc (%)", "acc_pct", "Accuracy in percent"])
+def test_small_figures_are_percentages_if_the_header_says_so(marked, name):
+    assert results(marked(f"type,{name}\npassive,0.5\n", TYPED)) == [0.005]
+
+
 def test_each_score_in_a_table_by_type_is_a_model(marked):
     models = marked("type,lstm_score,t5_score,n\npassive,0.2,0.9,5\n", TYPED, read=mark_each)
     assert [results(model) for model in models] == [[0.2], [0.9]]

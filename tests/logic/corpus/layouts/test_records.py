@@ -331,3 +331,9 @@ def test_a_string_in_a_list_is_one_form_though_it_has_line_breaks():
     queries = ["SELECT name\nFROM ferry\n\nWHERE seats > 9", "SELECT count(*)\n\tFROM port"]
     examples = read_corpus(queries).examples
     assert [(example.line, example.form) for example in examples] == list(enumerate(queries, 1))
+
+
+def test_columns_of_unequal_length_are_refused():
+    columns = {"sentence": ["a cat"], "form": ["f(dog)", "f(cat)"]}
+    with pytest.raises(CorpusError, match="sentence has 1, form has 2"):
+        read_corpus(columns)
