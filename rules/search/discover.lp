@@ -1,13 +1,16 @@
 % Which merges of classes admit the most test examples?
 %
-% The gate rules judge, over a corpus in which each class of the starting collapse is one address,
-% and words that training has in the same classes are one word. Here sigma, which gives an
+% A place in a tree is an address, and a collapse sorts addresses into classes that count as the same.
+% The search starts from one collapse, and merges its classes. The gate rules judge, over a small
+% corpus in which each of those classes stands as one address, and words that training has in the
+% same classes are one word. "Address" below always means such a stand-in. Here sigma, which gives an
 % address its class, is chosen and not given: joins(3, 1) and joins(5, 1) merge addresses 3 and 5.
 %
 % The gates give verdict/2 for each example, which is known by its line, and offers(Class, Word) for
 % what training licenses. They also compare pieces: the shapes of whole trees or, with local
 % signatures, single nodes with their children. A piece's features are its classes. A test example
-% needs/2 its pieces, and passes if training supplies/2 pieces with the same features.
+% needs/2 its pieces, and passes if training supplies/2 pieces with the same features. The facts give
+% an example only the pieces and the words that training lacks before any merge.
 %
 % The corpus has the facts of corpus.lp. seen/2 and tested/2 pair an address with a word of training
 % and of the test set, and position/3 does so for one example. A template is a tree's shape, and a
@@ -27,13 +30,19 @@
 #defined apart/2.
 % rival(Piece, Other): a test piece, and a training piece that so few merges might make its equal.
 #defined rival/2.
-% address_size(Address, Count): the training addresses that it stands for.
+% address_size(Address, Count): how many of the real training addresses it stands for.
 #defined address_size/2.
 % word_size(Word, Count): the training words that it stands for.
 #defined word_size/2.
-% shortfall(Address, Amount): how much less than the most promising ones it can gain in a group.
+
+% An example that lacks a word at some address is admitted only if that address joins a group. So if
+% each example is shared out among such addresses, no merges admit more than the shares of the
+% addresses that they group. At best those are the addresses with the greatest shares.
+
+% shortfall(Address, Amount): by how much its share is below the least of those greatest shares.
 #defined shortfall/2.
-% leeway(Amount): merges that fall short by more cannot equal the best that is known.
+% leeway(Amount): by how much the greatest shares together exceed the examples that known merges
+%   admit. Merges whose shortfalls add up to more cannot equal those.
 #defined leeway/1.
 
 %%% Generate
@@ -88,7 +97,7 @@ signature(Piece, Piece) :- needs(Template, Piece), not equals(Piece, _).
 lets_in(Address, Word) :- joins(Address, Group), offers(group(Group), Word),
                           not seen(Address, Word).
 
-% piece_gained: an example that lacked a piece is admitted.
+% piece_gained: an example is admitted that has a piece, which is one that it lacked.
 piece_gained :- verdict(Line, admissible), template(Line, Template), needs(Template, Piece).
 
 % serves(Group): some admitted example may owe that to the group.

@@ -50,8 +50,9 @@ COGS_GROUPS = {
 COSTS_EXPLAINED = (
     "This table is the price of coverage: if two collapses admit as many test examples, prefer the "
     "one that lets in less. Upper pairs are the (address, word) pairs that a collapse admits. "
-    "Lower pairs are those whose whole kind was seen throughout their class. log10 admitted counts "
-    "the sentences that it admits on training's templates: 9 means a billion."
+    "Lower pairs are the safe ones: training has every word that counts as the same, at every "
+    "address that counts as the same. log10 admitted counts the sentences that it admits on "
+    "training's templates: 9 means a billion."
 )
 
 

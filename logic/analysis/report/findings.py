@@ -117,6 +117,7 @@ def findings_under(
     compound_findings: Numbering[CompoundFinding] = Numbering()
     compounds, arranged = {}, {}
     for index, example in enumerate(held.examples):
+        # Each gate reads one sort of part. G4 reads compounds: words in combination.
         failing_sort_of_part = explainer.judgement.sort_of(verdicts[index])
         if failing_sort_of_part is explainer.judgement.quotient.compounds:
             compounds[index] = _failing_sites(explainer, example, compound_findings)

@@ -99,7 +99,10 @@ def _says_a_word_twice(alignment: Alignment) -> bool:
 
 
 def _has_siblings_in_order(alignment: Alignment) -> bool:
-    """Whether each node's children are in the order of their tokens. A copy has none of its own."""
+    """Whether each node's children are in the order of their tokens.
+
+    A word with two parents stands in the tree twice, and only its `original` place counts.
+    """
     latest_token_below: dict[int, int] = {}  # by the parent's position
     for position, place in enumerate(alignment.places):
         if place.token is not None and place.original == position:

@@ -39,7 +39,10 @@ def cover_all(offers: Sequence[PartSet], needs: Needs) -> list[int]:
 
 
 def cover_most(offers: Sequence[PartSet], needs: Needs, budget: int) -> list[int]:
-    """At most `budget` offers, chosen to meet the needs of the most examples."""
+    """At most `budget` offers, chosen to meet the needs of the most examples.
+
+    Every needed part must be in some offer.
+    """
     chosen: list[int] = []
     while needs and len(chosen) < budget:
         worth: dict[PartNumber, float] = defaultdict(float)

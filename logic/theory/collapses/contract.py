@@ -23,10 +23,11 @@ from logic.solver.statement import Predicate, RuleFile, Statement
 from logic.theory.sites import NODE_FACTS, SITES
 
 SIGMA, TAU = Predicate("sigma", 2), Predicate("tau", 2)
-#: A file's maps, and the names under which the other rules know them.
+#: A file's maps, and the names that linking gives them, under which kanlog's own rules read them.
 EXPORTS = {SIGMA: Predicate("collapse_sigma", 2), TAU: Predicate("collapse_tau", 2)}
 COMPOUND = Predicate("compound", 2)
-#: What a file that reads nodes may also derive, so that explanations point at more words.
+#: involves(Site, Term, Node): a compound is also about this word of the example. A file that reads
+#: single words (`NODE_FACTS`) may derive it, so that explanations point at them.
 INVOLVES = Predicate("involves", 3)
 #: What any rule of a collapse file may read.
 READABLE = frozenset(
@@ -38,7 +39,7 @@ READABLE = frozenset(
 )
 #: What the rules for compounds may read without defining it.
 GIVEN = frozenset({*READABLE, *SITES, *EXPORTS})
-#: The file name of the rules that put a typed map before that of a file: see edited_collapse.py.
+#: The file name of the rules by which a map that was entered in the REPL overrides that of a file.
 PRECEDENCE_FILE = "precedence"
 
 
@@ -60,7 +61,7 @@ def checked_rules(file: RuleFile) -> FileRules:
         rules = FileRules(file.statements, [])
     else:
         raise RuleError(
-            "the file derives neither sigma(Address, Class) nor tau(Word, Class)",
+            "the file derives neither sigma(Address, Class) nor tau(Word, Kind)",
             file=file.name,
             hint="for example: sigma(Address, Label) :- last(Address, Label).\n"
             "or derive compound(Site, Term) from under/4, beside/6 or node/3",

@@ -186,6 +186,7 @@ class Scoring:
         """For a large vocabulary, two choices for each leaf: a block of words, and a word in it."""
         owner = self.batch.owner[leaves]
         block, place_in_block = np.divmod(chosen, blocks.size)  # the block of NONE is NONE
+        # A block scores as its best word if `greedy`, and else as all its words together.
         yield Choices(owner, blocks.logits(self.vectors.of(leaves), self.greedy), block)
         known = np.flatnonzero(block != NONE)
         for same_block in groups(known, block[known]):
