@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from logic import KanlogError, ReadOptions, Study, demo_paths
-from logic.corpus import Tree, read_corpus, tree_key, write_form
+from logic.corpus import Tree, parse_form, read_corpus, tree_key, write_form
 from logic.corpus.alignment import Aligner
 from logic.corpus.notations import cogs, recogs
 from tests import reference
@@ -192,6 +192,21 @@ def test_an_intent_without_tokens_is_not_joined_to_one_with_tokens(tmp_path):
     rows = ["[IN:A go [SL:X [IN:B [SL:Y home ] ] ] ]", "[IN:D [SL:X [IN:B [SL:Z [IN:C ] ] ] ] ]"]
     (tmp_path / "top.txt").write_text("\n".join([*rows, "[IN:A go ]"]) + "\n")
     assert grafts(tmp_path / "top.txt", "last") == []
+
+
+@pytest.mark.parametrize(
+    ("plain", "is_sure"), [("states near ohio", True), ("ohio near states", False)]
+)
+def test_nested_mentions_are_sure_if_the_word_is_known_to_come_first(plain, is_sure):
+    def row(sentence, form):
+        return parse_form(form, "functional")._replace(sentence=sentence)
+
+    nested = row("states near states", "states(near(states))")
+    siblings = row("states and states", "and(states, states)")
+    backwards = row("utah or ohio", "or(ohio, utah)")
+    aligner = Aligner([row(plain, "states(near(ohio))"), backwards, nested, siblings], "functional")
+    assert aligner.may_confuse_mentions(aligner.align(nested)) is not is_sure
+    assert aligner.may_confuse_mentions(aligner.align(siblings))
 
 
 def test_a_tree_may_list_its_children_against_the_order_of_its_sentence():
