@@ -1,9 +1,11 @@
-% The quotient: both corpora as a collapse sees them. It is all that the gates read.
+% The quotient: both corpora as a collapse sees them. It is all that the gates read: the tests, in
+% gates.lp, of whether training has each part of a test example.
 %
 % A collapse is two maps: sigma gives each address (a path of labels in a tree) a class, and tau
 % gives each word a kind. An example's template is all its addresses, and a site is a place where
-% its words combine. A piece is what has a signature: a template, or a family, which is one address
-% with its children. The files in signatures/ say which pieces are needed and which are supplied.
+% its words combine. A piece is a template, or a family, which is one address with its children. Its
+% signature is a number that pieces share if they have the same classes. The files in signatures/
+% say which pieces are needed and which are supplied.
 %
 % Under sigma and tau, an example consists of parts of four sorts. "Emma ate a cake" has, under arg:
 %
@@ -17,7 +19,7 @@
 % of the facts (corpus.lp), "seen" means in training and "tested" in the test set, so seen/2 and
 % tested/2 are each corpus's pairs of an address and a word. A test example is known by its line.
 %
-% Joins are written two atoms at a time, because the grounder orders longer ones badly.
+% Large joins are written two atoms at a time, because the grounder orders longer ones badly.
 
 %%% The parts of a test example. Its template, its positions and its sites carry them.
 
@@ -71,6 +73,7 @@ train_sigma(Address, Class) :- train_address(Address), sigma(Address, Class).
 trained_class(Class) :- train_sigma(Address, Class).
 
 % trained_step(Lower, Class): a training address of the second class has its parent in the first.
+%   These steps order the classes, for --ordered, in which the root's is the lowest.
 trained_step(Lower, Class) :- train_sigma(Address, Class), child(Parent, Label, Address),
                               sigma(Parent, Lower).
 

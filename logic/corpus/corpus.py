@@ -113,6 +113,7 @@ class Corpus:
         A file appears only when complete, and never over this corpus or the other `inputs`.
         """
         existing = [name for name in self.paths(path) if os.path.exists(name)]
+        # A whole pair is an earlier copy, and may be replaced. A lone other half is a stranger.
         if existing and not os.path.exists(path):
             cause = f"this file would be replaced by the other half of {path}"
             raise KanlogError(cause, file=existing[0], hint="choose another name")

@@ -23,7 +23,8 @@
 % lists(Owner, Word): that vocabulary has the word.
 #defined lists/2.
 
-% owner(Part, Owner): the part's payload answers to this vertex(Kind) or edge(Kind).
+% owner(Part, Owner): the part's payload answers to this vertex(Kind) or edge(Kind). No vertex has
+%   the number of an edge.
 owner(Vertex, vertex(Kind)) :- vertex(Vertex, Kind).
 owner(Edge, edge(Kind))     :- edge(Edge, Kind).
 

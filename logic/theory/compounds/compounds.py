@@ -6,8 +6,13 @@ as text. It starts with the name of its file, so with words merged by category, 
 
     ("parent",("verb",arg,"noun"))
 
-Sites that occur together are one *context*, and each kind of site has a table of its contexts
-(see sites/kind.py). For each kind, a `CompoundSource` has the rules derive the compounds.
+Each kind of site has a table of its *contexts* (see sites/kind.py). A context is the sites that the
+rules must see together: mostly just one, but for a file that reads word order, all the sites of one
+example. Equal contexts are derived once.
+
+For each kind, a `CompoundSource` has the rules derive the compounds. `EverySite` gives the rules
+every context. `StandIns` gives them one of all the contexts that look alike, and so has the same
+answers sooner. It knows what looks alike only to the shipped rules, so it serves only for those.
 """
 
 from __future__ import annotations
