@@ -78,16 +78,16 @@ class _Tape:
 
     def __init__(self, values: Tensor) -> None:
         self.values = values
-        self.length, self.room = 0, values.shape[0]  # the rows written, and those that fit
+        self.length = 0
         self.chain: list[Tensor] = []  # a token and the writes since, once a gradient is needed
 
-    def append(self, vectors: Tensor, count: int) -> int:
-        """Write these `count` rows at the end, and return the place of the first."""
+    def append(self, vectors: Tensor) -> int:
+        """Write these rows at the end, and return the place of the first."""
         start = self.length
-        self.length += count
-        if self.length > self.room:
-            earlier, self.room = self.values[:start], 2 * self.length
-            self.values = earlier.new_empty(self.room, earlier.shape[1])
+        self.length += vectors.shape[0]
+        if self.length > self.values.shape[0]:
+            earlier = self.values[:start]
+            self.values = earlier.new_empty(2 * self.length, earlier.shape[1])
             self.values[:start] = earlier
         if not torch.is_grad_enabled() or transforming():  # torch.func follows the one big tensor
             self.values[start : self.length] = vectors
@@ -130,7 +130,7 @@ class Store:
         count, width = vectors.shape
         if width not in self._tapes:
             self._tapes[width] = _Tape(self._like.new_empty(len(self.rows), width))
-        start = self._tapes[width].append(vectors, count)
+        start = self._tapes[width].append(vectors)
         self.rows[numbers] = np.arange(start, start + count) if which is None else start + which
         self.widths[numbers] = width
 
