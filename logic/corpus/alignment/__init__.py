@@ -17,6 +17,8 @@ Read `places.py`, which has the result, and then `aligner.py`. It takes two step
    them out where a word occurs twice.
 2. Each remaining token, such as "the", goes to a node (`function_words.py`), by the scores of
    `causes.py`. Then `spans.py` finds the subtrees that can be cut out.
+
+`word_order.py` says when the tokens of a word that occurs twice are only a guess.
 """
 
 from logic.corpus.alignment.aligner import Aligner

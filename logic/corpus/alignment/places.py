@@ -64,7 +64,7 @@ def places_of(
     places = []
     for position, original in enumerate(originals):
         anchor = anchors[original]
-        is_gap = original != position and original in _lineage(parents, position)
+        is_gap = original != position and original in lineage(parents, position)
         token = anchor.start if anchor else None
         places.append(Place(parents[position], token, len(anchor), original, is_gap))
     return tuple(places)
@@ -74,7 +74,7 @@ def has_silent_word(places: Iterable[Place]) -> bool:
     return any(place.token is None for place in places)
 
 
-def _lineage(parents: Sequence[int], position: int) -> list[int]:
+def lineage(parents: Sequence[int], position: int) -> list[int]:
     """A position, its parent, and so on up to the root."""
     positions = []
     while position >= 0:
