@@ -23,19 +23,16 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from torch import Tensor
 
 from qvr_bridge.checking.flat import NONE
-from qvr_bridge.nn.base.arrays import Ints, groups, in_parts, with_room
+from qvr_bridge.nn.base.arrays import Ints, groups, in_parts
 from qvr_bridge.nn.base.store import Store
-from qvr_bridge.nn.decoder.growth import Growth, OpenNodes
+from qvr_bridge.nn.decoder.growth import GrowingRecords, Growth, OpenNodes, RecordArray
 from qvr_bridge.nn.decoder.heads import BARE_LEAF
 from qvr_bridge.nn.decoder.request import Request
 from qvr_bridge.signature import Operation
 from qvr_bridge.terms import BOUND_VAR, Term, unchecked_term
-
-RecordArray = NDArray[Any]
 
 
 class _NodeQuestion(IntEnum):
@@ -70,21 +67,6 @@ _OPEN_NODE = np.dtype(
 _ANSWER = np.dtype([("sort", np.int32), ("question", np.int32), ("choice", np.int32)])
 
 
-class _GrowingRecords:
-    """An array of records that grows at its end. Only its first `count` rows are in use."""
-
-    def __init__(self, dtype: np.dtype[Any]) -> None:
-        self.rows: RecordArray = np.zeros(0, dtype)
-        self.count = 0
-
-    def add(self, records: RecordArray) -> Ints:
-        """Append the records, and return their row numbers."""
-        first, self.count = self.count, self.count + len(records)
-        self.rows = with_room(self.rows, self.count)
-        self.rows[first : self.count] = records
-        return np.arange(first, self.count)
-
-
 class Answered(NamedTuple):
     """What comes of answering the first node of some agendas, with an entry for each."""
 
@@ -104,7 +86,7 @@ class Agendas:
         self._productions = _productions(request)
         self._growth = Growth(request)
         self._vectors = Store(0, request.decoder.like)
-        self._nodes = _GrowingRecords(_OPEN_NODE)
+        self._nodes = GrowingRecords(_OPEN_NODE)
 
     @property
     def node_count(self) -> int:
@@ -199,8 +181,8 @@ class Histories:
     """The answers of all the drafts of one search. A history starts with its latest answer."""
 
     def __init__(self) -> None:
-        self._answers = _GrowingRecords(_ANSWER)
-        self._rests = _GrowingRecords(np.dtype(np.int64))  # for each answer, the history before it
+        self._answers = GrowingRecords(_ANSWER)
+        self._rests = GrowingRecords(np.dtype(np.int64))  # for each answer, the history before it
 
     def extended(self, histories: Ints, answers: RecordArray) -> Ints:
         """Each history with one more answer."""

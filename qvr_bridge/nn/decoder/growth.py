@@ -18,10 +18,11 @@ points at the next one out, so a node's whole scope is known from its innermost 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from logic.errors import KanlogError, LimitError
@@ -31,6 +32,8 @@ from qvr_bridge.nn.base.store import Store
 from qvr_bridge.nn.decoder.request import Request
 from qvr_bridge.nn.decoder.variables import Variables
 from qvr_bridge.signature import Operation
+
+RecordArray = NDArray[Any]
 
 #: The vectors of one call's open nodes may hold at most this many numbers.
 MAX_PENDING_NUMBERS = 2**28
@@ -76,6 +79,21 @@ class OpenNodes(NamedTuple):
         return cls(torch.cat(vectors), np.concatenate(code_rows), np.concatenate(innermost))
 
 
+class GrowingRecords:
+    """An array of records that grows at its end. Only its first `count` rows are in use."""
+
+    def __init__(self, dtype: np.dtype[Any]) -> None:
+        self.rows: RecordArray = np.zeros(0, dtype)
+        self.count = 0
+
+    def add(self, records: RecordArray) -> Ints:
+        """Append the records, and return their row numbers."""
+        first, self.count = self.count, self.count + len(records)
+        self.rows = with_room(self.rows, self.count)
+        self.rows[first : self.count] = records
+        return np.arange(first, self.count)
+
+
 class _BoundVariables:
     """All the variables that one call has bound, numbered in that order.
 
@@ -86,31 +104,30 @@ class _BoundVariables:
     def __init__(self, sort_names: list[str], like: Tensor) -> None:
         self.sets_of_sorts: list[frozenset[str]] = [frozenset()]
         self._sort_names = sort_names
-        self._records = np.zeros(0, _VARIABLE)  # with spare rows after the first `_count`
-        self._count = 0
+        self._records = GrowingRecords(_VARIABLE)
         self._entries = Store(0, like)  # for each variable, the vector by which it is chosen
 
     def bind(self, sort: str, entries: Tensor, outer: Ints) -> Ints:
         """Bind a new variable just inside each of the `outer` ones, and return their numbers."""
         outer_sets, outer_set_of_variable = distinct(self.sorts_in_scope(outer))
         wider_sets = [self._set_number(self.sets_of_sorts[known] | {sort}) for known in outer_sets]
-        first, self._count = self._count, self._count + len(outer)
-        self._records = with_room(self._records, self._count)
-        new = self._records[first : self._count]
+        new = np.zeros(len(outer), _VARIABLE)
         new["sort"] = self._sort_names.index(sort)
-        new["level"] = np.where(outer == NONE, 0, self._records["level"][outer] + 1)
+        is_nested = outer != NONE
+        new["level"][is_nested] = self._records.rows["level"][outer[is_nested]] + 1
         new["outer"] = outer
         new["sorts_in_scope"] = np.array(wider_sets)[outer_set_of_variable]
+        self._records.add(new)
         return self._entries.add(entries)
 
     def sorts_in_scope(self, innermost: Ints) -> Ints:
         """For nodes with these innermost variables, a place in `sets_of_sorts`."""
-        if not self._count:
+        if not self._records.count:
             return np.zeros(len(innermost), np.int64)
-        return np.where(innermost == NONE, 0, self._records["sorts_in_scope"][innermost])
+        return np.where(innermost == NONE, 0, self._records.rows["sorts_in_scope"][innermost])
 
     def to_choose_from(self) -> Variables:
-        bound = self._records[: self._count]
+        bound = self._records.rows[: self._records.count]
         return Variables(
             self._sort_names, bound["sort"], bound["level"], bound["outer"], self._entries
         )
