@@ -134,9 +134,8 @@ class Agendas:
         )
         for alike in groups(leading_on, sorts[leading_on], choices[leading_on]):
             productions, choice = self._productions[sorts[alike[0]]], choices[alike[0]]
-            if choice >= len(
-                productions
-            ):  # a word or a variable: sorts of words have no productions
+            # Past the productions is a word or a variable. Sorts of words have no productions.
+            if choice >= len(productions):
                 remaining[alike] = self._ask_again(firsts.take(alike), choice)
             elif (operation := productions[choice]).arguments:
                 remaining[alike] = self._push_arguments(operation, firsts.take(alike))
