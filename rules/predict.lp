@@ -12,8 +12,8 @@
 %   word_head      barn at nmod_in, under cat
 %   word_address   barn at ccomp.agent.nmod_in
 %
-% An example's support on a rung is that of its rarest position there. A support of N scores N / (N
-% + 1), and ease is the mean of the scores. An example is known by its line.
+% An example's support on a rung is that of its rarest position there. A support of N scores
+% N / (N + 1), and ease is the mean of the scores. An example is known by its line.
 %
 % position(Line, Address, Word) gives the test examples, and tested/2 their distinct pairs of an
 % address and a word. seen_count/3 says how often training has such a pair.
