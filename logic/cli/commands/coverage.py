@@ -17,7 +17,7 @@ import click
 from logic.cli import options
 from logic.console import output
 from logic.console.app import CHECK_FAILED
-from logic.console.options import json_option
+from logic.console.options import SHARE, json_option
 from logic.files import refuse_to_overwrite, writing
 from logic.presentation import json_text
 
@@ -31,10 +31,12 @@ _RARE = 0.1
 
 
 def _threshold(ctx: click.Context, param: click.Parameter, share: float | None) -> float | None:
-    """A share, with a hint for those who type a percentage. nan is in no range."""
-    if share is not None and not 0 <= share <= 1:
-        raise click.BadParameter(f"{share:g} is not in the range from 0 to 1, such as 0.9 for 90%")
-    return share
+    """A `SHARE`, with a hint for those who type a percentage."""
+    try:
+        return SHARE(share, param, ctx)
+    except click.BadParameter:
+        message = f"{share:g} is not in the range from 0 to 1, such as 0.9 for 90%"
+        raise click.BadParameter(message) from None
 
 
 @click.command(epilog=options.FILES_HELP)
