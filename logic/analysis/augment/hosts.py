@@ -88,7 +88,7 @@ def _ask_the_rules(words: TrainingWords, rules: Quotient) -> _AdmittedWords:
     """Give augment.lp the slots and spellings as facts, and read what it derives."""
     # `encoding` has the addresses. `maps` has each address's class and each word's kind.
     encoding, maps = rules.theory.encoding, rules.maps
-    class_of = dict(zip(encoding.paths, maps.classes, strict=True))
+    class_of = maps.class_of_path
     setting_number = {setting: number for number, setting in enumerate(words.spellings)}
 
     # Slots with one setting and the same classes get one answer, so the rules see only the first.

@@ -60,7 +60,7 @@ class SeenCompany:
         theory = rules.theory
         #: The number of each word's kind, and of each address's class.
         self._kind = kind = rules.maps.kinds
-        self._class = class_ = dict(zip(theory.encoding.paths, rules.maps.classes, strict=True))
+        self._class = class_ = rules.maps.class_of_path
         self._sees_parents = UNDER in theory.site_kinds
         self._sees_siblings = BESIDE in theory.site_kinds
         #: The kinds of word that training has in each company.

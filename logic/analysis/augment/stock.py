@@ -61,7 +61,7 @@ class Stock:
     def __init__(self, family: NotationFamily, rules: Quotient) -> None:
         self._family = family
         #: For each address (a path of labels), the number of its class under the collapse.
-        self._class_of = dict(zip(rules.theory.encoding.paths, rules.maps.classes, strict=True))
+        self._class_of = rules.maps.class_of_path
 
         # What training is like.
         #: The frames of each training row, in preorder: its tree without the words.
