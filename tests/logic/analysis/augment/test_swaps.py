@@ -430,3 +430,16 @@ def test_a_test_tree_is_left_out_however_it_is_written(test_set):
         result = study.augment("arg", depth=0, times=9)
     assert result.test_sentences == 1 and len(result) == 3
     assert ("eat", "rats", "mice") not in [example.words for example in result]
+
+
+def test_the_head_of_a_second_enhanced_dependency_does_not_tie_a_numeral(tmp_path):
+    def sentence(numeral, label, enhanced="_"):
+        return (
+            f"1\t{numeral}\t{numeral}\tNUM\t_\t_\t2\t{label}\t{enhanced}\t_\n"
+            "2\twin\twin\tVERB\t_\t_\t0\troot\t_\t_\n\n"
+        )
+
+    path = tmp_path / "a.conllu"
+    path.write_text(sentence("2", "nsubj", "2:nsubj|2:obl") + sentence("7", "obj"))
+    made = {pair for example in augmented(path, "tau") for pair in example.positions()}
+    assert {("nsubj", "7"), ("obj", "2")} <= made
