@@ -68,7 +68,6 @@ class SeparatedValues(Layout):
             self._width_with_spare = max(guessed.width, len(wider_header.cells))
         self.width = min(self._width_with_spare, max(least_width, _columns_in_use(rows)))
         self.separator = guessed.separator
-        self._splitter = CellSplitter(self.separator, self.width)
 
         header = find_header(rows, self.width, header_names)
         self.header = ()
@@ -79,6 +78,7 @@ class SeparatedValues(Layout):
         else:
             self._first_data_line = line_below_title(rows) if self.width > 1 else 1
         self._fewest_cells = 1 if ragged and header else self.width
+        self._splitter = CellSplitter(self.separator, self._width_with_spare, self._fewest_cells)
 
         self._separator_name = "tabs" if self.separator == "\t" else f'"{self.separator}"'
         if self.separator == NO_SEPARATOR:

@@ -7,7 +7,7 @@ that quotes nothing. So lines are split plainly, and `csv` sees only those that 
 >>> lines = Block(1, ["Cats eat cake;eat(cat, cake)", '"Go; now";go(you)'])
 >>> splitter = guess_splitter(lines)
 >>> splitter
-CellSplitter(separator=';', width=2)
+CellSplitter(separator=';', width=2, fewest_cells=2)
 >>> [row.cells for row in splitter.rows(lines)]
 [['Cats eat cake', 'eat(cat, cake)'], ['Go; now', 'go(you)']]
 """
@@ -15,8 +15,8 @@ CellSplitter(separator=';', width=2)
 from __future__ import annotations
 
 import csv
+import re
 from collections import Counter
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from logic.corpus.layouts.header import are_names
@@ -32,13 +32,15 @@ BARS = "|||"
 _NEVER_IN_FORMS = ("\t", BARS)
 _ALSO_IN_FORMS = (",", ";", "|")
 _MOST_LINES_IN_ROW = 1000
+_SEPARATING_TAB = re.compile(r"(^|\S) *\t")  # any but one that indents a cell's later lines
 
 
 class CellSplitter(NamedTuple):
-    """Cuts lines into rows of cells. `width` is how many cells a row should have."""
+    """Cuts lines into rows of cells. A row should have from `fewest_cells` to `width` of them."""
 
     separator: str
     width: int
+    fewest_cells: int = 2
 
     def rows(self, block: Block) -> list[TableRow]:
         """The rows that are not blank, of whatever width, if no line follows this block."""
@@ -74,33 +76,42 @@ class CellSplitter(NamedTuple):
 
         The cells are None if the row is not well quoted.
         """
-        row_lines = (line.rstrip(" ") + "\n" for line in self._lines_in_reach(lines, first))
+        in_reach = range(first, min(first + _MOST_LINES_IN_ROW, len(lines)))
+        row_lines = (lines[index].rstrip(" ") + "\n" for index in in_reach)
         reader = csv.reader(row_lines, delimiter=self.separator, skipinitialspace=True, strict=True)
         limit = csv.field_size_limit(MAX_LINE)  # the whole process's, so it is put back
         try:
-            return next(reader), reader.line_num
+            cells = next(reader)
         except csv.Error:
             return None, reader.line_num
         finally:
             csv.field_size_limit(limit)
+        if self._swallows_a_row(cells, lines[first : first + reader.line_num]):
+            return None, 1
+        return cells, reader.line_num
 
-    def _lines_in_reach(self, lines: list[str], first: int) -> Iterator[str]:
-        """The lines over which a quoted row may run.
+    def _swallows_a_row(self, cells: list[str], lines: list[str]) -> bool:
+        """Whether these cells, read from these lines, are rows that two stray quotes have joined.
 
-        Many TSV files quote nothing, so there a cell never runs from one full row into another.
+        Many TSV files quote nothing. There, joining shows as a tab within a cell, or as a cell too
+        many, while two of the lines would each make a good row.
         """
-        yield lines[first]
-        starts_full = self._is_full_tsv_row(lines[first])
-        for index in range(first + 1, min(first + _MOST_LINES_IN_ROW, len(lines))):
-            if starts_full and self._is_full_tsv_row(lines[index]):
-                return
-            yield lines[index]
+        if self.separator != "\t" or len(lines) == 1:
+            return False
+        plain_rows = [line.split("\t") for line in lines]
+        if self._is_too_wide(plain_rows[0]):  # then the cell surely has tabs of its own
+            return False
+        good_rows = sum(
+            len(row) >= self.fewest_cells and not self._is_too_wide(row) for row in plain_rows
+        )
+        looks_joined = self._is_too_wide(cells) or any(map(_SEPARATING_TAB.search, cells))
+        return looks_joined and good_rows >= 2
 
-    def _is_full_tsv_row(self, line: str) -> bool:
-        return self.separator == "\t" and line.count("\t") == self.width - 1
+    def _is_too_wide(self, cells: list[str]) -> bool:
+        return any(cell.strip() for cell in cells[self.width :])
 
 
-ONE_COLUMN = CellSplitter(NO_SEPARATOR, 1)
+ONE_COLUMN = CellSplitter(NO_SEPARATOR, 1, fewest_cells=1)
 
 
 def guess_splitter(first_lines: Block) -> CellSplitter:
@@ -139,9 +150,9 @@ def _try_separator(separator: str, first_lines: Block) -> _SeparatorTrial | None
         return None
     widths = Counter(map(len, split_rows))
     count, width = max((count, width) for width, count in widths.items())
-    return (
-        _SeparatorTrial(count, CellSplitter(separator, width)) if 3 * count >= len(rows) else None
-    )
+    if 3 * count < len(rows):
+        return None
+    return _SeparatorTrial(count, CellSplitter(separator, width))
 
 
 def _cuts_a_form(cells: list[str], has_header: bool) -> bool:

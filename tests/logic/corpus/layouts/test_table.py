@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import random
 import unicodedata
 
 import pytest
@@ -111,6 +112,35 @@ def test_a_quotation_mark_in_a_sentence_swallows_no_row(save):
     rows = table("cogs")
     rows[0][0], rows[2][0] = '" Fetch it', 'Who tickled it ? "'
     assert [each[0] for each in contents(save(tsv(rows)))] == [row[0] for row in rows]
+
+
+@pytest.mark.parametrize("ends", [[""], ["\t"], ["\t\t"], ["", "", "\t"], ["", "\t", "\t"]])
+def test_stray_quotation_marks_join_no_rows_however_the_lines_end(save, ends):
+    chance = random.Random(0)
+    for _ in range(40):
+        sentences = [chance.choice(['" Go', 'Go "', "Go", '"Go', 'Go"']) for _ in range(8)]
+        types = [chance.choice(['"easy', 'easy"', "easy"]) for _ in sentences]
+        lines = [
+            f"{sentence}\tgo(p{number})\t{kind}{chance.choice(ends)}\n"
+            for number, (sentence, kind) in enumerate(zip(sentences, types, strict=True))
+            if not (sentence.startswith('"') and kind.endswith('"'))  # that is one quoted cell
+        ]
+        read = contents(save("sentence\tform\ttype\n" + "".join(lines)))
+        written = [line.strip().split("\t") for line in lines]
+        assert [each[:2] for each in read] == [(sentence, kind) for sentence, _, kind in written]
+
+
+@pytest.mark.parametrize("spare", [[], [""]])
+@pytest.mark.parametrize("form", ["go(\nup)", "go(\n\tup,\n\tout)", "go(a,\tb,\tc,\n\td)"])
+def test_a_quoted_cell_of_a_tsv_may_have_lines_and_tabs(save, form, spare):
+    rows = [["Go home", "go(home)"], ["Go up", form], ["Go\nout", "go(out)"], ["Go", "go(on)"]]
+    path = save(spreadsheet([row + spare for row in [["sentence", "form"], *rows]], delimiter="\t"))
+    assert [row.cells for row in read_table(path)] == rows
+
+
+def test_stray_quotation_marks_join_no_short_rows_of_a_lexicon(save):
+    path = save('word\tclass\tnote\ncat\tnoun\tpet\n"ox\tnoun\nrun\tverb\nit"\tpronoun\n')
+    assert {word for word, _, _ in read_lexicon(path)} == {"cat", '"ox', "run", 'it"'}
 
 
 @pytest.mark.parametrize("separator", ["\t", ",", "|||"])
