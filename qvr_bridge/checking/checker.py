@@ -66,7 +66,7 @@ class Checker:
     def __init__(self, signature: SignatureData) -> None:
         self.signature = signature
         self.table = ShapeTable(signature)
-        self.shapes = self.table.rows  # the columns of `ShapeColumn`, row after row
+        self.shapes = b""  # a packed table with the columns of `ShapeColumn`
         self.words = self.table.words  # each data sort's words, in the order of their numbers
         self.scopes = self.table.scopes  # each set of sorts that has been in scope together
         self._faults: dict[int, str] = {}  # the rule that each rejected shape breaks
@@ -130,18 +130,18 @@ class Checker:
 
     def _judge(self, terms: list[Term], flattener: Flattener) -> tuple[list[Flat], list[int]]:
         """Every term's flat form, and the indices in `terms` of those that are ill formed."""
-        flats: list[Flat] = []
-        fresh: list[int] = []  # the indices of the terms that have not been accepted before
+        # A term keeps its flat forms, by the flattener under which it was accepted.
+        flats: list[Any] = [
+            term._checked.get(flattener) if isinstance(term, Term) and term._checked else None
+            for term in terms
+        ]
         rejected: list[int] = []
+        if all(flats):
+            return flats, rejected
+        fresh = [item for item, flat in enumerate(flats) if flat is None]
         with self._lock, collector_paused():
-            for term in terms:
-                # A term keeps its flat forms, by the flattener under which it was accepted.
-                checked = term._checked if isinstance(term, Term) else None
-                flat = checked.get(flattener) if checked else None
-                if flat is None:
-                    fresh.append(len(flats))
-                    flat = flattener.flatten(term)
-                flats.append(flat)
+            for item in fresh:
+                flats[item] = flattener.flatten(terms[item])
             if self.table.unjudged():
                 self._judge_new_shapes()
         faulty = self._faults.keys()
@@ -164,6 +164,7 @@ class Checker:
             if representative in faults:
                 self._faults[shape] = faults[representative]
             self.table.record(shape, accepted=representative not in faults)
+        self.shapes = self.table.rows.tobytes()
 
     def _error(self, term: object, flat: Flat, item: int) -> IllFormedError:
         """The error for a term's first rejected node. `item` is the term's index in its batch."""

@@ -118,7 +118,7 @@ class TermBatch:
         self.parent[self.roots] = NONE
 
         # A shape is a row in the checker's table of what many nodes have in common.
-        shape_table = _unpacked(checker.shapes.tobytes(), len(ShapeColumn))
+        shape_table = _unpacked(checker.shapes, len(ShapeColumn))
         shapes = _by_column(shape_table.take(self._columns[NodeColumn.SHAPE], axis=0))
         # A place in `operations`, or a leaf's negative mark: DATA for a word, VECTOR, and others.
         self.symbol = shapes[ShapeColumn.SYMBOL]

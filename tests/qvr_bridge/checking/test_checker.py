@@ -179,7 +179,7 @@ def test_flat_forms_agree_with_a_recursive_walk():
                 continue
             (flat,) = checker.check([term], context=context)
             nodes, variables = walk(signature, term, context)
-            shapes = list(iter_unpack(f"{len(ShapeColumn)}i", checker.shapes.tobytes()))
+            shapes = list(iter_unpack(f"{len(ShapeColumn)}i", checker.shapes))
             found = []
             for shape, *rest in iter_unpack("6i", flat.nodes):
                 symbol, sort, _, slot, word = shapes[shape]
