@@ -116,13 +116,13 @@ class Checker:
 
     def flattener(self, sort: str | None = None, context: Sequence[str] = ()) -> Flattener:
         """The object that flattens, without judging them, the terms of a sort in a context."""
-        sort = self.signature.sort(sort).name
-        key = sort, tuple(context)
-        with self._lock:
-            if key not in self._flatteners:
-                free_sorts = [self.signature.sort(name).name for name in context]
-                self._flatteners[key] = Flattener(self.table, self._roots[sort], free_sorts)
-            return self._flatteners[key]
+        key = self.signature.sort(sort).name, tuple(context)
+        if key not in self._flatteners:
+            free_sorts = [self.signature.sort(name).name for name in context]
+            with self._lock:
+                flattener = Flattener(self.table, self._roots[key[0]], free_sorts)
+                self._flatteners.setdefault(key, flattener)  # unless another thread was first
+        return self._flatteners[key]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle only the signature, which makes its checker anew."""

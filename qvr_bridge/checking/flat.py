@@ -66,25 +66,18 @@ class ShapeColumn(IntEnum):
 
     SYMBOL = 0  # an operation's number, or a leaf's symbol from above
     SORT = 1  # an index of `Signature.sorts`
-    PARENT_SYMBOL = 2  # NONE at a root
-    SLOT = 3  # which argument of the parent; 0 at a root
-    WORD = 4  # for DATA, an index of `Checker.words[sort]`
-
-
-_NODE_BYTES = 4 * len(NodeColumn)
+    SLOT = 2  # which argument of the parent; 0 at a root
+    WORD = 3  # for DATA, an index of `Checker.words[sort]`
 
 
 class Flat(NamedTuple):
     """An accepted term."""
 
     nodes: bytes  # rows of `NodeColumn`
+    size: int  # how many
+    height: int  # of the root, and so the greatest
     variables: bytes  # rows of `VariableColumn`
     vectors: tuple[Any, ...] = ()  # those of its VECTOR nodes, in order
-
-    @property
-    def size(self) -> int:
-        """The number of nodes."""
-        return len(self.nodes) // _NODE_BYTES
 
 
 class FlatGraph(NamedTuple):

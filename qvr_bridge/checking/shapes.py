@@ -199,15 +199,14 @@ class ShapeTable:
         return range(len(self.rows) // len(ShapeColumn), len(self.shapes))
 
     def record(self, number: int, accepted: bool) -> None:
-        """Give the first unjudged shape its row: symbol, sort, parent's symbol, slot and word."""
+        """Give the first unjudged shape its row: symbol, sort, slot and word."""
         place, form, subject, _ = self.shapes[number]
         if not accepted or place.sort is None:
-            self.rows.extend((REJECTED, NONE, NONE, 0, NONE))
+            self.rows.extend((REJECTED, NONE, 0, NONE))
             return
         symbol = self._symbols[str(subject)] if form == APPLICATION else form
-        parent = NONE if place.operation is None else self._symbols[place.operation.name]
         word = self._word_number(place.sort, subject) if form == DATA else NONE  # type: ignore[arg-type]
-        self.rows.extend((symbol, self.sort_numbers[place.sort], parent, place.slot, word))
+        self.rows.extend((symbol, self.sort_numbers[place.sort], place.slot, word))
 
     def _word_number(self, sort: str, word: Word) -> int:
         words = self.words[sort]

@@ -32,7 +32,8 @@ from qvr_bridge.nn.base.widths import one_width
 from qvr_bridge.nn.decoder.heads import Heads
 from qvr_bridge.nn.decoder.variables import Variables, dot_products
 from qvr_bridge.nn.encoder.encoder import Encoder
-from qvr_bridge.nn.encoder.term_rules import Arguments, Rule
+from qvr_bridge.nn.encoder.term_rules import Rule
+from qvr_bridge.nn.encoder.workspace import Arguments
 from qvr_bridge.signature import Operation
 from qvr_bridge.terms import BOUND_VAR, Word
 

@@ -5,6 +5,6 @@
 >>> batch_of(seq_signature(), [list_to_term("a"), list_to_term("")], "Seq").parent.tolist()
 [-1, 0, 0, -1]
 
-Read arrays.py, batch.py and store.py, then layers.py and embedding.py. modules.py, transforms.py
-and distributed.py fit our modules to torch's tools, and kernels.py is for speed.
+Read arrays.py, batch.py, tape.py and store.py, then layers.py and embedding.py. modules.py,
+transforms.py and distributed.py fit our modules to torch's tools, and kernels.py is for speed.
 """

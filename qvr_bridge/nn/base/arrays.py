@@ -1,8 +1,8 @@
 """The integer bookkeeping that batching needs. It stays on the CPU, in NumPy.
 
 Most arrays hold places in other arrays, where NONE (-1) stands for no place. `groups` and
-`distinct_rows` find what can be computed together or just once, `starts` locates runs that lie end
-to end, and `levels` orders what depends on what. `Ints` is also used for arrays of Booleans.
+`first_equal_rows` find what can be computed together or just once, `starts` locates runs that lie
+end to end, and `levels` orders what depends on what. `Ints` is also used for arrays of Booleans.
 """
 
 from __future__ import annotations
@@ -108,24 +108,12 @@ def distinct(numbers: Ints) -> tuple[Ints, Ints]:
     return values, place_of_value[numbers]
 
 
-def distinct_rows(*columns: Ints) -> tuple[Ints, Ints]:
-    """The first place of each distinct row of a matrix, and which of those each row equals.
+def first_equal_rows(columns: Sequence[Ints]) -> Ints:
+    """For each row of a matrix of small natural numbers, the first row that equals it.
 
-    The matrix has natural numbers, and is given by its columns. The rows stay in order, so that
-    rounding cannot depend on how a process has numbered its words.
-
-    >>> [part.tolist() for part in distinct_rows(np.array([5, 4, 5]), np.array([1, 1, 1]))]
-    [[0, 1], [0, 1, 0]]
+    >>> first_equal_rows([np.array([5, 4, 5]), np.array([1, 1, 1])]).tolist()
+    [0, 1, 0]
     """
-    first_equal = _first_equal_rows(columns)
-    kept = (first_equal == np.arange(len(first_equal))).nonzero()[0]
-    place_in_kept = np.empty_like(first_equal)
-    place_in_kept[kept] = np.arange(len(kept))
-    return kept, place_in_kept[first_equal]
-
-
-def _first_equal_rows(columns: Sequence[Ints]) -> Ints:
-    """For each row of a matrix of small natural numbers, the first row that equals it."""
     if len(columns) == 1:  # then a table by value is quicker than sorting
         (values,) = columns
         first_with_value = np.empty(values.max() + 1, np.int64)
@@ -140,8 +128,7 @@ def _first_equal_rows(columns: Sequence[Ints]) -> Ints:
 
 def _runs(keys: Sequence[Ints]) -> tuple[Ints, Ints]:
     """The order that sorts by these keys, and whether each place in it starts a run of equals."""
-    # NumPy sorts short integers by radix, several times faster.
-    keys = [key.astype(np.int16) if np.abs(key).max() < 2**15 else key for key in keys]
+    keys = [_narrowed(key, np.abs(key).max()) for key in keys]
     order = np.lexsort(keys[::-1])  # lexsort takes its main key last
     is_start = np.zeros(len(order), bool)
     is_start[0] = True
@@ -149,6 +136,19 @@ def _runs(keys: Sequence[Ints]) -> tuple[Ints, Ints]:
         ordered = key[order]
         is_start[1:] |= ordered[1:] != ordered[:-1]
     return order, is_start
+
+
+def stable_order(key: Ints, bound: int) -> Ints:
+    """The order that sorts by a key, with equals in the order that they had.
+
+    No entry may be further from 0 than `bound`.
+    """
+    return _narrowed(key, bound).argsort(kind="stable")
+
+
+def _narrowed(key: Ints, bound: int) -> Ints:
+    """A key as short integers if they fit, which NumPy sorts by radix, several times faster."""
+    return key.astype(np.int16) if bound < 2**15 else key
 
 
 def levels(count: int, sources: Ints, targets: Ints) -> Ints:

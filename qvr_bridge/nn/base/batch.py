@@ -11,8 +11,9 @@ variable. Every node has a sort, which is its type. A data sort is one whose lea
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +30,10 @@ from qvr_bridge.checking.flat import (
 )
 from qvr_bridge.nn.base.arrays import Ints, distinct, groups, starts
 from qvr_bridge.nn.base.embedding import KnownWords
+from qvr_bridge.signature import Operation
 from qvr_bridge.terms import Term
+
+_NODE_COLUMNS = len(NodeColumn)
 
 
 def _unpacked(table: bytes, columns: int) -> Ints:
@@ -47,6 +51,21 @@ def stacked(tables: Sequence[bytes], columns: int) -> tuple[Ints, Ints]:
     rows = _unpacked(b"".join(tables), columns)
     row_bytes = columns * rows.itemsize
     return _by_column(rows), np.array([len(table) // row_bytes for table in tables], np.int64)
+
+
+class Shapes(NamedTuple):
+    """The columns of a checker's table of *shapes*, which says what many nodes have in common."""
+
+    symbol: Ints
+    sort: Ints
+    slot: Ints
+    word: Ints
+
+
+@lru_cache(8)
+def unpacked_shapes(table: bytes) -> Shapes:
+    """The columns of `Checker.shapes`, which seldom changes."""
+    return Shapes(*_by_column(_unpacked(table, len(ShapeColumn))))
 
 
 def _shifted(rows: Ints, offsets: Ints) -> Ints:
@@ -85,6 +104,7 @@ class BatchVariables(NamedTuple):
     level: Ints  # its de Bruijn level: how many variables are in scope outside it
     sorts_in_scope: Ints  # with it and all outside it: a place in the checker's `scopes`
     outer: Ints  # the variable one level out
+    binder: Ints  # the node that binds it, counted within its term; NONE in the context
     annotation: Ints  # the node that it was bound with, such as its type
     # These have an entry for each node.
     scope: Ints  # the innermost variable in scope at the node
@@ -101,37 +121,63 @@ class TermBatch:
         slot            0     0       1     0
         first_child     0     2       2     2        roots = [0, 3], children = [1, 2]
 
-    `owner` and `variables` are made on first use, which saves time in benchmarks/qvr_tree_lstm.py.
+    What an encoder may not need is made on first use, which saves time on small batches.
     """
 
     def __init__(self, checker: Checker, flats: Sequence[Flat]) -> None:
-        self.checker = checker
-        self.sort_names = list(checker.signature.sorts)
-        self.operations = list(checker.signature.operations.values())
-        self.has_variables = any(flat.variables for flat in flats)
-        self._flats = flats
-        self._columns, self._sizes = stacked([flat.nodes for flat in flats], len(NodeColumn))
-        self.roots = starts(self._sizes)  # the first node of each term
-        self.depth = self._columns[NodeColumn.DEPTH]  # from the root
-        self.height = self._columns[NodeColumn.HEIGHT]  # 0 at a word; more than each argument has
-        self.parent = self._columns[NodeColumn.PARENT] + self.roots.repeat(self._sizes)
+        self.checker, self._flats = checker, flats
+        fields: Iterable[Sequence[Any]] = zip(*flats, strict=True) if flats else [()] * 5
+        tables, self._sizes, heights, variables, _ = fields  # each field of `Flat`, for all terms
+        self.has_variables = any(variables)
+        self.greatest_height: int = max(heights, default=0)
+        *roots, self.node_count = accumulate(self._sizes, initial=0)
+        self.roots = np.array(roots, np.int64)  # the first node of each term
+        self._nodes = _unpacked(b"".join(tables), _NODE_COLUMNS)
+        self._shapes = unpacked_shapes(checker.shapes)
+        self.shape = self._column(NodeColumn.SHAPE)  # a row of the checker's shapes
+        self.slot = self._shapes.slot[self.shape]  # which argument of its parent it is
+        self.height = self._column(NodeColumn.HEIGHT)  # counted from the leaves
+        self.parent = self._column(NodeColumn.PARENT) + self.roots.repeat(self._sizes)
         self.parent[self.roots] = NONE
 
-        # A shape is a row in the checker's table of what many nodes have in common.
-        shape_table = _unpacked(checker.shapes, len(ShapeColumn))
-        shapes = _by_column(shape_table.take(self._columns[NodeColumn.SHAPE], axis=0))
-        # A place in `operations`, or a leaf's negative mark: DATA for a word, VECTOR, and others.
-        self.symbol = shapes[ShapeColumn.SYMBOL]
-        self.sort = shapes[ShapeColumn.SORT]  # a place in `sort_names`
-        self.slot = shapes[ShapeColumn.SLOT]  # which argument of its parent it is
-        self.word = shapes[ShapeColumn.WORD]  # a place in the checker's words of its sort
+    def _column(self, which: NodeColumn) -> Ints:
+        return self._nodes[:, which].astype(np.int64)
 
-        # The arguments of node n are children[first_child[n]:], as many as its arity.
+    @cached_property
+    def depth(self) -> Ints:
+        """Counted from the root."""
+        return self._column(NodeColumn.DEPTH)
+
+    @cached_property
+    def sort_names(self) -> list[str]:
+        return list(self.checker.signature.sorts)
+
+    @cached_property
+    def operations(self) -> list[Operation]:
+        return list(self.checker.signature.operations.values())
+
+    @cached_property
+    def symbol(self) -> Ints:
+        """A place in `operations`, or a leaf's negative mark, such as DATA for a word."""
+        return self._shapes.symbol.take(self.shape)
+
+    @cached_property
+    def sort(self) -> Ints:
+        """A place in `sort_names`."""
+        return self._shapes.sort.take(self.shape)
+
+    @cached_property
+    def first_child(self) -> Ints:
+        """The arguments of node n are `children[first_child[n]:]`, as many as its arity."""
+        return starts(np.bincount(self.parent[self.parent != NONE], minlength=len(self.parent)))
+
+    @cached_property
+    def children(self) -> Ints:
+        """The arguments of one node after another."""
         arguments = self.depth.nonzero()[0]
-        parents = self.parent[arguments]
-        self.first_child = starts(np.bincount(parents, minlength=len(self.parent)))
-        self.children = np.empty_like(arguments)
-        self.children[self.first_child[parents] + self.slot[arguments]] = arguments
+        children = np.empty_like(arguments)
+        children[self.first_child[self.parent[arguments]] + self.slot[arguments]] = arguments
+        return children
 
     @cached_property
     def owner(self) -> Ints:
@@ -147,10 +193,16 @@ class TermBatch:
             level=columns[VariableColumn.LEVEL],
             sorts_in_scope=columns[VariableColumn.SORTS_IN_SCOPE],
             outer=_shifted(columns[VariableColumn.OUTER], first_variable.repeat(counts)),
+            binder=columns[VariableColumn.BINDER],
             annotation=_shifted(columns[VariableColumn.ANNOTATION], self.roots.repeat(counts)),
-            scope=_shifted(self._columns[NodeColumn.SCOPE], first_variable[self.owner]),
-            link=_shifted(self._columns[NodeColumn.LINK], first_variable[self.owner]),
+            scope=_shifted(self._column(NodeColumn.SCOPE), first_variable[self.owner]),
+            link=_shifted(self._column(NodeColumn.LINK), first_variable[self.owner]),
         )
+
+    def word_numbers(self, nodes: Ints) -> Ints:
+        """For nodes that are words, their places in the checker's words of their sorts."""
+        numbers: Ints = self._shapes.word[self.shape[nodes]]
+        return numbers
 
     def argument_places(self, nodes: Ints) -> Ints:
         """Where in `children` the arguments are, with a row for each node of one operation."""
@@ -170,7 +222,7 @@ class TermBatch:
         for sort, vocabulary in self.checker.words.items():
             nodes = (is_word & (self.sort == self.sort_names.index(sort))).nonzero()[0]
             if len(nodes):
-                numbers, which = distinct(self.word[nodes])
+                numbers, which = distinct(self.word_numbers(nodes))
                 yield WordLeaves(sort, nodes, KnownWords(vocabulary, numbers), which)
 
     def vectors(self) -> Iterator[tuple[str, Ints, list[Any]]]:

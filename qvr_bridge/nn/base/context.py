@@ -8,6 +8,7 @@ reach beyond its own binders.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from torch import Tensor
@@ -49,7 +50,7 @@ class Context:
         """The variables of a sort with their indices, innermost first."""
         return [pair for pair in enumerate(reversed(self.entries)) if pair[1].sort == sort]
 
-    @property
+    @cached_property
     def sorts(self) -> tuple[str, ...]:
         """The sort of each variable, outermost first."""
         return tuple(entry.sort for entry in self.entries)
@@ -68,3 +69,6 @@ class Context:
         if not 0 <= index < len(self.entries):
             raise KanlogError(f"BoundVar({index}) is not in a context of {len(self.entries)}")
         return self.entries[-1 - index]
+
+
+EMPTY_CONTEXT = Context()

@@ -14,7 +14,7 @@ import json
 from collections.abc import Hashable, Iterator, Sequence
 from copy import deepcopy
 from functools import lru_cache
-from itertools import repeat, zip_longest
+from itertools import repeat, takewhile, zip_longest
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
@@ -110,15 +110,15 @@ class WordEmbedding(GrowingTable):
 
     @property
     def weight(self) -> Tensor:
-        filled = [block for block in self.blocks if block.shape[0]]
+        filled = list(takewhile(Tensor.numel, self.blocks))
         return torch.cat(filled) if len(filled) > 1 else filled[0]
 
     def forward(self, words: Sequence[Word | None]) -> Tensor:
         """A matrix with the vector of each word."""
         rows, weight = self.rows(words, grow=self.training), self.weight
-        unseen = (rows == NONE).nonzero()[0]
-        if not len(unseen):
+        if self.training or NONE not in rows:
             return weight.index_select(0, as_tensor(rows, weight))
+        unseen = (rows == NONE).nonzero()[0]
         vectors = weight.index_select(0, as_tensor(rows.clip(0), weight))  # row 0 for the unseen
         drawn = self._draw([show_word(words[place]) for place in unseen.tolist()])
         return vectors.index_copy(0, as_tensor(unseen, vectors), drawn.to(vectors))
@@ -132,8 +132,9 @@ class WordEmbedding(GrowingTable):
             row_of_number = np.full(2 * len(words.vocabulary), NONE)  # with room for it to grow
             self._rows_by_place = _RowsByPlace(words.vocabulary, row_of_number)
         rows: Ints = row_of_number[words.numbers]
-        unknown = words.numbers[rows == NONE]
+        unknown = (rows == NONE).nonzero()[0]
         if len(unknown):
+            unknown = words.numbers[unknown]
             unknown_words = list(KnownWords(words.vocabulary, unknown))
             row_of_number[unknown] = self._looked_up(unknown_words, grow)
             rows = row_of_number[words.numbers]

@@ -96,7 +96,12 @@ def is_plain(module: object, kind: type[nn.Linear] = nn.Linear) -> TypeGuard[nn.
 
 
 def has_hooks(module: nn.Module) -> bool:
-    return bool(module._forward_pre_hooks or module._forward_hooks)
+    return bool(
+        module._forward_pre_hooks
+        or module._forward_hooks
+        or module._backward_pre_hooks
+        or module._backward_hooks
+    )
 
 
 def bounded(x: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ is turned round: each node is made to read other vectors than those of its own a
     Say           outer More    inner More
 
 Nodes are known by their numbers in a `TermBatch`, which are in preorder, so that a link comes
-before the links inside it. The batch's `children` lists the arguments of one node after another.
+before the links inside it.
 """
 
 from __future__ import annotations
@@ -28,14 +28,14 @@ from qvr_bridge.nn.base.batch import TermBatch
 class Chains:
     """The chains of a batch. `attending` lists the operations whose rules have `attention`."""
 
-    def __init__(self, batch: TermBatch, attending: list[int]) -> None:
+    def __init__(self, batch: TermBatch, attending: list[str]) -> None:
         self.batch = batch
-        node_count = len(batch.symbol)
-        self.links = links = np.flatnonzero(np.isin(batch.symbol, attending))
+        node_count = batch.node_count
+        symbols = [symbol for symbol, op in enumerate(batch.operations) if op.name in attending]
+        self.links = links = np.flatnonzero(np.isin(batch.symbol, symbols))
         arities = np.array([len(operation.arguments) for operation in batch.operations])
-        # For each link, where its last argument is in `batch.children`.
-        self._last_place = batch.first_child[links] + arities[batch.symbol[links]] - 1
-        tails = batch.children[self._last_place]
+        last_places = batch.first_child[links] + arities[batch.symbol[links]] - 1
+        self._tails = tails = batch.children[last_places]  # each link's last argument
         continues = batch.symbol[tails] == batch.symbol[links]
         # A head is a link that continues no other.
         self._heads = np.setdiff1d(links, tails[continues])
@@ -45,7 +45,7 @@ class Chains:
         innermost[links[continues]] = tails[continues]
         while ((further := innermost[innermost]) != innermost).any():
             innermost = further
-        self._innermost = innermost
+        self.innermost = innermost
 
         head_by_innermost = np.zeros(node_count, np.int64)
         head_by_innermost[innermost[self._heads]] = self._heads
@@ -58,24 +58,28 @@ class Chains:
         self._place_in_order = np.zeros(node_count, np.int64)
         self._place_in_order[self._in_order] = np.arange(len(links))
 
-    def rewire(self, source: Ints) -> Ints:
-        """Turn each chain round, and return the vector that each of `batch.children` then reads.
+    def outputs(self, source: Ints) -> Ints:
+        """`source`, the number of the vector that stands for each, with the chains turned round.
 
-        `source` has, for each node, the number of the vector that stands for it, mostly the
-        node's own. It is changed in place: a chain's last step is now its innermost link, so that
-        link's vector stands for the head, both for the head's parent and as a whole term's code.
+        A chain's last step is then its innermost link, so that link's vector stands for the head,
+        both for the head's parent and as a whole term's code.
+        """
+        source = source.copy()
+        source[self._heads] = self.innermost[self._heads]
+        return source
+
+    def rewired(self, read: Ints) -> Ints:
+        """`read`, the vector that is read in place of each node, with the chains turned round.
 
         The head's last argument reads the chain's end, and each later link's reads the link before.
         """
-        batch, links = self.batch, self.links
-        source[self._heads] = self._innermost[self._heads]
-        inputs: Ints = source[batch.children]
-        innermost_in_links = np.searchsorted(links, self._innermost[links])
-        ends = inputs[self._last_place[innermost_in_links]]  # for each link, its chain's end
-        inputs[self._last_place] = np.where(self.position[links] > 0, batch.parent[links], ends)
-        return inputs
+        links, read = self.links, read.copy()
+        ends = read[self._tails[np.searchsorted(links, self.innermost[links])]]  # for each link
+        read[self._tails] = np.where(self.position[links] > 0, self.batch.parent[links], ends)
+        return read
 
     def before(self, links: Ints) -> Ints:
         """For links at one position, a row with the links before each in its chain."""
         position = self.position[links[0]]
-        return self._in_order[self._place_in_order[links, None] + np.arange(-position, 0)]
+        earlier: Ints = self._in_order[self._place_in_order[links, None] + np.arange(-position, 0)]
+        return earlier

@@ -26,19 +26,20 @@ from qvr_bridge.checking.checker import Signature
 from qvr_bridge.checking.graphs import TupleGraph
 from qvr_bridge.errors import refuse_unknown
 from qvr_bridge.nn.base.batch import batch_of
-from qvr_bridge.nn.base.context import Context
+from qvr_bridge.nn.base.context import EMPTY_CONTEXT, Context
 from qvr_bridge.nn.base.distributed import with_every_parameter
 from qvr_bridge.nn.base.embedding import WordEmbedding
 from qvr_bridge.nn.base.layers import Named
 from qvr_bridge.nn.base.modules import Declared
 from qvr_bridge.nn.base.transforms import entry_point
 from qvr_bridge.nn.base.widths import all_widths
-from qvr_bridge.nn.bodies.losses import fire
+from qvr_bridge.nn.bodies.losses import fire, open_step
 from qvr_bridge.nn.bodies.namespace import Scriptable
 from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame
 from qvr_bridge.nn.encoder.fold import fold
 from qvr_bridge.nn.encoder.graph import MessagePassing, graph_batch
 from qvr_bridge.nn.encoder.graph_arrays import GraphArrays
+from qvr_bridge.nn.encoder.step_kinds import StepKinds
 from qvr_bridge.nn.encoder.term_rules import (
     DefaultRule,
     DefaultVariable,
@@ -78,6 +79,7 @@ class Encoder(Declared, Scriptable):
         super().__init__()
         self.signature = signature
         self.widths = widths = all_widths(signature, widths)
+        self.step_kinds = StepKinds(signature, widths)
         refuse_unknown(rules or (), signature.operations, "rules", "operation")
         refuse_unknown(embeddings or (), signature.sorts, "embeddings", "sort")
         self.embeddings = Named(embeddings)
@@ -135,21 +137,21 @@ class Encoder(Declared, Scriptable):
         if isinstance(terms, GraphArrays):
             codes = self.forward_graphs(terms)
             return codes[0] if terms.batch is None else codes
-        listed: list[Any] = [terms] if is_lone(terms) else list(terms)  # type: ignore[arg-type]
+        is_one = is_lone(terms)
+        listed: list[Any] = [terms] if is_one else list(terms)  # type: ignore[arg-type]
         if self.graph is not None and (not self.signature.sorts or _are_graphs(listed)):
             return self.forward_graphs(listed)
-        context, root = ctx or Context(), self.signature.sort(sort).name
+        context, root = ctx or EMPTY_CONTEXT, self.signature.sort(sort).name
         # Checks the terms, and lays their nodes out as arrays.
         batch = batch_of(self.signature, listed, root, context.sorts)
         if listed:
-            store, vector_of_node = fold(self, batch, context)
-            codes = store.get(vector_of_node[batch.roots])
+            codes = fold(self, batch, context).roots(self.widths[root])
         else:
             codes = self.like.new_zeros(0, self.widths[root])
         # Changes no value: DistributedDataParallel needs a gradient for every parameter.
         codes = with_every_parameter(self, codes)
         self._fire(listed, codes)
-        return codes[0] if is_lone(terms) else codes
+        return codes[0] if is_one else codes
 
     @entry_point
     def node_codes(
@@ -165,20 +167,21 @@ class Encoder(Declared, Scriptable):
         `of` keeps only the nodes of one sort. It is needed if their widths differ.
         """
         listed: list[Any] = [terms] if is_lone(terms) else list(terms)  # type: ignore[arg-type]
-        context = ctx or Context()
+        context = ctx or EMPTY_CONTEXT
         batch = batch_of(self.signature, listed, self.signature.sort(sort).name, context.sorts)
         if not listed:
             return []
-        store, vector_of_node = fold(self, batch, context)
-        kept = np.arange(len(vector_of_node))
+        workspace = fold(self, batch, context)
+        kept = np.arange(batch.node_count)
         if of is not None:
             kept = np.flatnonzero(
                 batch.sort == batch.sort_names.index(self.signature.sort(of).name)
             )
-        if len(set(store.widths[vector_of_node[kept]].tolist())) > 1:
+        widths = set(workspace.widths[kept].tolist())
+        if len(widths) > 1:
             raise KanlogError("these nodes' codes differ in width", hint="choose a sort with of=")
-        if len(kept):
-            codes = with_every_parameter(self, store.get(vector_of_node[kept]))
+        if widths:
+            codes = with_every_parameter(self, workspace.get(kept, widths.pop()))
         else:
             codes = self.like.new_zeros(0, self.widths[of or ""])
         # The batch numbers its nodes in this same order, and `owner` gives each node's term.
@@ -230,8 +233,9 @@ class Encoder(Declared, Scriptable):
 
     def _fire(self, inputs: list[BodyValue], codes: Tensor) -> None:
         """Evaluate this encoder's losses, if a step is open. They can read the trace's names."""
-        trace = {"term": Column(inputs), "input": Column(inputs), "code": codes}
-        fire("encoder", self, trace, len(inputs))
+        if open_step(self):
+            trace = {"term": Column(inputs), "input": Column(inputs), "code": codes}
+            fire("encoder", self, trace, len(inputs))
 
     def _passing(self) -> MessagePassing:
         if self.graph is None:

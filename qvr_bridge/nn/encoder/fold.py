@@ -1,29 +1,29 @@
 """The fold: an encoder's vector for every node of a batch of terms, from the leaves up.
 
-Each vector has a number, under which a `Store` keeps it: the nodes come first, then the variables.
-The leaves' vectors are looked up. The rest are made in few steps, which `FoldPlan` puts in order,
-and each step calls one of the encoder's rules once for many nodes.
+`FoldPlan` puts the nodes and the variables into few steps. Each step makes many vectors in one
+call, mostly of one of the encoder's rules, and writes them into a `FoldWorkspace`, where later
+steps read them.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from functools import partial
+from typing import Protocol
 
-import numpy as np
+import torch
 from torch import Tensor
 
 from logic.errors import KanlogError
-from qvr_bridge.nn.base.arrays import Ints, distinct_rows, matrix_of
+from qvr_bridge.nn.base.arrays import matrix_of
 from qvr_bridge.nn.base.batch import TermBatch
 from qvr_bridge.nn.base.context import Context
-from qvr_bridge.nn.base.embedding import WordEmbedding
-from qvr_bridge.nn.base.layers import Named
-from qvr_bridge.nn.base.store import Store
-from qvr_bridge.nn.encoder.plan import FoldPlan, FoldStep
-from qvr_bridge.nn.encoder.term_rules import Arguments, Rule
-
-#: Equal subterms are looked for up to this height, above which they are rare.
-SHARED_HEIGHT = 3
+from qvr_bridge.nn.base.embedding import KnownWords, WordEmbedding
+from qvr_bridge.nn.base.layers import Named, has_hooks
+from qvr_bridge.nn.encoder.plan import FoldPlan
+from qvr_bridge.nn.encoder.sharing import is_worth_sharing, without_repeats
+from qvr_bridge.nn.encoder.step_kinds import StepKind, StepKinds
+from qvr_bridge.nn.encoder.term_rules import Rule
+from qvr_bridge.nn.encoder.workspace import Arguments, FoldWorkspace
 
 
 class EncoderParts(Protocol):
@@ -34,66 +34,69 @@ class EncoderParts(Protocol):
     embeddings: Named[WordEmbedding]  # by sort
     widths: dict[str, int]  # by sort
     like: Tensor  # has the device and the type of the vectors
+    step_kinds: StepKinds
 
 
-class Folded(NamedTuple):
-    store: Store
-    vector_of_node: Ints  # its number in the store
-
-
-def fold(encoder: EncoderParts, batch: TermBatch, context: Context) -> Folded:
+def fold(encoder: EncoderParts, batch: TermBatch, context: Context) -> FoldWorkspace:
     """The vectors of a batch's nodes. `context` has those of the terms' free variables."""
-    rules, like = encoder.rules.as_dict(), encoder.like
+    rules = encoder.rules.as_dict()
     # The operations whose rules read a list from the outside in, which the plan must turn round.
-    attending = [
-        number
-        for number, operation in enumerate(batch.operations)
-        if rules[operation.name].mode == "attention"
-    ]
-    plan = FoldPlan(batch, context.depth(), attending)
-    store = Store(plan.count, like)
-    # The context's variables are the outermost of every term. A variable's level, the count of
-    # variables outside it, is thus its place in the context. All of one level share a vector.
-    for level, vector in enumerate(context.vectors(encoder.widths, like)):
-        variables = np.flatnonzero(batch.variables.level == level)
-        store.put(plan.node_count + variables, vector, which=0)
-    for leaves in batch.words():
-        store.put(leaves.nodes, encoder.embeddings[leaves.sort](leaves.words), leaves.which)
-    for sort, nodes, given in batch.vectors():
-        store.put(nodes, matrix_of(given, encoder.widths[sort], like, sort))
-    for step in plan.steps():
-        name = str(step.rule)
-        rule = encoder.variables[name] if step.makes_variables else rules[name]
-        _run(rule, Arguments(store, plan, step), encoder.widths[step.sort])
-    return Folded(store, plan.source)
+    attending = [name for name, rule in rules.items() if rule.mode == "attention"]
+    plan = FoldPlan(batch, encoder.step_kinds, attending)
+    steps = plan.steps()
+    if is_worth_sharing(batch.node_count, encoder.widths.values()):
+        steps = without_repeats(steps, plan, partial(_is_pure, encoder))
+    workspace = FoldWorkspace(plan, steps, encoder.like)
+    for step in workspace.arguments():
+        kind = step.kind
+        if kind.origin == "operation":
+            rule = rules[kind.name]
+            # A module's call only adds its hooks, and costs 2% in benchmarks/qvr_tree_lstm.py.
+            vectors = rule(step) if has_hooks(rule) else rule.forward(step)
+        else:
+            vectors = _leaves(encoder, batch, context, step)
+        if vectors.shape != (step.size, kind.width):
+            vectors = _for_each(vectors, kind, step.size)
+        workspace.tapes[kind.width].append(vectors)
+    return workspace
 
 
-def _run(rule: Rule, arguments: Arguments, width: int) -> None:
-    """Call a rule for one step, and store what it gives."""
-    store, _, step = arguments
-    which = None
-    if rule.is_pure:  # equal arguments give equal vectors, so each is computed once
-        arguments, which = _without_repeats(arguments)
-    vectors = rule(arguments)
-    if vectors.shape == (arguments.size, width):
-        store.put(step.numbers, vectors, which)
-    elif vectors.shape == (width,):
-        store.put(step.numbers, vectors[None], which=0)
-    else:
-        shape = tuple(vectors.shape)
-        raise KanlogError(f"the rule for {step.rule} must give width {width}, and gave {shape}")
+def _leaves(encoder: EncoderParts, batch: TermBatch, context: Context, step: Arguments) -> Tensor:
+    """The vectors of a step of words, of vectors in their place, or of variables."""
+    kind = step.kind
+    vectors: Tensor
+    if kind.origin == "word":
+        words = KnownWords(batch.checker.words[kind.sort], batch.word_numbers(step.numbers()))
+        vectors = encoder.embeddings[kind.sort](words)
+    elif kind.origin == "vector":  # all those of a sort are one step
+        (given,) = (given for sort, _, given in batch.vectors() if sort == kind.sort)
+        vectors = matrix_of(given, kind.width, encoder.like, kind.sort)
+    elif kind.origin == "binder":
+        vectors = encoder.variables[kind.name](step)
+    else:  # A free variable's level is its place in the context.
+        by_level = context.vectors(encoder.widths, encoder.like)
+        vectors = torch.cat([by_level[level] for level in step.levels().tolist()])
+    return vectors
 
 
-def _without_repeats(arguments: Arguments) -> tuple[Arguments, Ints | None]:
-    """A step's distinct arguments, and which of them each node has, or None if none was sought."""
-    store, plan, step = arguments
-    # Inputs that share a row of the store are one vector. Variables must agree in level too.
-    if step.makes_variables:
-        kept, which = distinct_rows(*store.rows[step.inputs.T], arguments.levels())
-    elif 0 < plan.batch.height.item(step.numbers[0]) <= SHARED_HEIGHT:  # at 0 it has no inputs
-        kept, which = distinct_rows(*store.rows[step.inputs.T])
-    else:
-        return arguments, None
-    numbers, inputs = step.numbers[kept], step.inputs.take(kept, axis=0)
-    fewer = FoldStep(step.rule, step.sort, numbers, inputs, step.variable_sorts)
-    return Arguments(store, plan, fewer), which
+def _is_pure(encoder: EncoderParts, kind: StepKind) -> bool:
+    """Whether such a step surely gives equal subterms equal vectors."""
+    match kind.origin:
+        case "operation":
+            return encoder.rules[kind.name].is_pure
+        case "word":
+            embedding = encoder.embeddings[kind.sort]
+            return type(embedding) is WordEmbedding and not has_hooks(embedding)
+        case "binder":
+            return encoder.variables[kind.name].is_pure
+    return kind.origin == "context"
+
+
+def _for_each(vector: Tensor, kind: StepKind, size: int) -> Tensor:
+    """The one vector that a rule gave for all the nodes of a step, as a row for each."""
+    if vector.shape != (kind.width,):
+        shape = tuple(vector.shape)
+        raise KanlogError(
+            f"the rule for {kind.name} must give width {kind.width}, and gave {shape}"
+        )
+    return vector.expand(size, kind.width)

@@ -1,102 +1,103 @@
-"""The order in which an encoder folds a batch: few steps, each applying one rule to many nodes.
+"""The order in which an encoder folds a batch: few steps, each making many like vectors.
 
-Every vector that the fold makes has a number: the batch's nodes come first, then its variables. A
-node's *stage* is above those of the vectors that it reads, and the nodes of one stage that have one
-operation make one step. A variable gets its vector in a step of its own, just after its
-*annotation*: the node, such as a type, that it was bound with.
+Every vector that the fold makes has a number: the batch's nodes come first, then its variables. Its
+*stage* is above those of the vectors that it reads, its *inputs*, and the vectors of one stage and
+one kind make one step. A variable reads its *annotation*: the node, such as a type, that it was
+bound with.
 
 For `Fun(Num, BoundVar(0))`, the nodes are 0, 1 and 2, and the variable is 3. The steps are:
 
-    rule              numbers   inputs
-    Num               [1]       [[]]
-    Expr from Ty      [3]       [[1]]       the variable, from its annotation
-    Fun               [0]       [[1, 3]]    node 2 has no step: the variable's vector stands for it
+    kind              numbers   inputs
+    Num               1
+    Expr from Ty      3         1           the variable, from its annotation
+    Fun               0         1, 3        node 2 has no step: the variable's vector stands for it
 
 A stage is mostly the node's height, which the checker makes greater than that of each argument, and
 at a BoundVar greater than that of the variable's annotation. The exception is a *chain*: a list
 that a rule with `attention` reads from the outside in. chains.py changes what its nodes read, and
 then the stages are worked out anew.
 
-`FoldPlan` only does arithmetic on these numbers, over the arrays of a `TermBatch`.
+The work is done for the whole batch at once, and none for each step, as a step may be small.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from qvr_bridge.checking.flat import NONE
-from qvr_bridge.nn.base.arrays import Ints, groups, levels
+from qvr_bridge.nn.base.arrays import Ints, groups, levels, stable_order
 from qvr_bridge.nn.base.batch import TermBatch
 from qvr_bridge.nn.encoder.chains import Chains
-from qvr_bridge.signature import VariableKind
+from qvr_bridge.nn.encoder.step_kinds import StepKind, StepKinds, kinds_of_shapes
 
 
-class FoldStep(NamedTuple):
-    """One call of one rule."""
+class Steps(NamedTuple):
+    """Steps in order, each after those whose vectors it reads."""
 
-    rule: str | VariableKind  # an operation's name, or the kind of the variables that it makes
-    sort: str  # of its results
-    numbers: Ints  # of the vectors that it gives
-    inputs: Ints  # for each of those, a row with the numbers of the vectors that it reads
-    #: For each argument that is a bare index, by its place, the sort of the variable it points at.
-    variable_sorts: Mapping[int, str]
-
-    @property
-    def makes_variables(self) -> bool:
-        return not isinstance(self.rule, str)
+    kinds: list[StepKind]
+    sizes: list[int]  # how many vectors each makes
+    numbers: Ints  # of those vectors, step after step
+    #: The numbers that are read: the terms' roots, which the caller reads, and then the inputs of
+    #: step after step, and in each, of argument after argument.
+    inputs: Ints
+    #: For each number, that of the vector that stands for it. That is its own, except at a BoundVar
+    #: or an index, which has its variable's, and at a chain's head, which has the chain's.
+    source: Ints
 
 
 class FoldPlan:
-    """The steps for a batch.
+    """What each vector of a batch is made from, and when.
 
-    The outermost `context_size` variables of each term come from the caller, with their vectors.
     `attending` lists the operations whose rules have `attention`: see chains.py.
     """
 
-    def __init__(self, batch: TermBatch, context_size: int, attending: list[int]) -> None:
+    def __init__(self, batch: TermBatch, kinds: StepKinds, attending: list[str]) -> None:
         self.batch = batch
-        self.count = self.node_count = len(batch.symbol)  # of all the vectors, and of the nodes
-        #: The number of each node's vector. That is the node's own, except at a BoundVar or an
-        #: index, which has its variable's, and at a chain's outermost node, which has the chain's.
-        self.source = np.arange(self.node_count)
-        self._context_size = context_size
+        self._kinds, self._most_inputs = kinds.listed.copy(), kinds.most_inputs
+        self._last_stage = batch.greatest_height + 1  # a variable is one above its annotation
+        # These have an entry for each number.
+        self.stage = batch.height
+        self._kind = kinds_of_shapes(kinds, batch.checker.shapes)[batch.shape]
+        self._source = np.arange(batch.node_count)
+        # These have one for each input: who reads it, as which argument, and what is read. Each
+        # node is an input of its parent, or of NONE. After them come the variables' annotations.
+        self._reader, self._slot, self._read = batch.parent, batch.slot, self._source
         if batch.has_variables:
-            referent = batch.variables.link  # for each node, the variable that it refers to
-            self.count += len(batch.variables.sort)
-            self.source = np.where(referent == NONE, self.source, self.node_count + referent)
+            self._add_variables(kinds)
+            for kind in kinds.with_indices:
+                self._split_by_variable_sorts(kind, kinds.widths)
         self._chains = Chains(batch, attending) if attending else None
-        if self._chains is None:
-            self._inputs = self.source[batch.children]  # the vector that each argument reads
-            self._stage = batch.height
-        else:
-            self._inputs = self._chains.rewire(self.source)  # which changes `source` too
-            self._stage = self._stages_by_inputs()
+        if self._chains is not None:
+            self._turn_round(self._chains)
 
-    def steps(self) -> list[FoldStep]:
-        """The steps, each after those whose vectors it reads."""
-        batch = self.batch
-        has_indices = any(sort.kind == "index" for sort in batch.checker.signature.sorts.values())
-        steps: list[FoldStep] = []
-        for numbers in self._groups():
-            first = numbers.item(0)
-            if first >= self.node_count:
-                steps += self._variable_steps(numbers)
-                continue
-            operation = batch.operations[batch.symbol.item(first)]
-            places = batch.argument_places(numbers)
-            step = FoldStep(operation.name, operation.result, numbers, self._inputs[places], {})
-            if has_indices:
-                steps += self._by_variable_sorts(step, batch.children[places])
-            else:
-                steps.append(step)
-        return steps
+    def steps(self) -> Steps:
+        """Sort the numbers by step, and the inputs by step and argument."""
+        kinds = self._kinds
+        step = self.stage * len(kinds) + self._kind  # equal within a step, and greater in the next
+        step_bound = (self._last_stage + 1) * len(kinds)
+        numbers = stable_order(step, step_bound)
+        if self.batch.has_variables:
+            numbers = numbers[self._kind[numbers] != NONE]
+        in_order = step[numbers]
+        step_kinds, sizes, start = [], [], 0
+        for last in [*(in_order[1:] != in_order[:-1]).nonzero()[0].tolist(), len(numbers) - 1]:
+            step_kinds.append(kinds[in_order.item(last) % len(kinds)])
+            sizes.append(last + 1 - start)
+            start = last + 1
+
+        # Like inputs are in the order of their readers, and a stable sort keeps them so.
+        argument = step[self._reader] * self._most_inputs + self._slot
+        argument[self.batch.roots] = NONE
+        inputs = stable_order(argument, step_bound * self._most_inputs)
+        return Steps(step_kinds, sizes, numbers, self._read[inputs], self._source)
 
     def variable_levels(self, numbers: Ints) -> Ints:
         """For the variables with these numbers, how many variables are in scope outside each."""
-        de_bruijn_levels: Ints = self.batch.variables.level[numbers - self.node_count]
+        de_bruijn_levels: Ints = self.batch.variables.level[numbers - self.batch.node_count]
         return de_bruijn_levels
 
     def earlier_arguments(self, nodes: Ints) -> Ints:
@@ -105,80 +106,62 @@ class FoldPlan:
         earlier = self._chains.before(nodes)
         if not earlier.size:
             return earlier
-        places = self.batch.argument_places(earlier.ravel())[:, :-1]
-        inputs: Ints = self._inputs[places]
-        return inputs.reshape(len(nodes), -1)
+        arguments: Ints = self.batch.children[self.batch.argument_places(earlier.ravel())[:, :-1]]
+        return arguments.reshape(len(nodes), -1)
 
-    def _groups(self) -> list[Ints]:
-        """The numbers of each step. They agree on a turn, a rule, and what else a rule sees.
+    def _add_variables(self, kinds: StepKinds) -> None:
+        """Number the variables after the nodes, each with its annotation as its input."""
+        batch, variables = self.batch, self.batch.variables
+        numbers = batch.node_count + np.arange(len(variables.sort))
+        is_annotated = variables.annotation != NONE
+        annotation_sort = np.where(is_annotated, batch.sort[variables.annotation], NONE)
+        kind = kinds.of_bound[variables.sort, annotation_sort]
+        kind = np.where(variables.binder == NONE, kinds.of_free[variables.sort], kind)
+        self._kind = np.concatenate([self._kind, kind])
+        stage = np.where(is_annotated, batch.height[variables.annotation] + 1, 0)
+        self.stage = np.concatenate([self.stage, stage])
 
-        `groups` sorts by its first key, the turn. Nodes have the odd turns, in order of stage, and
-        a variable has the even turn after its annotation's.
-        """
-        batch = self.batch
-        nodes = (batch.symbol >= 0).nonzero()[0]  # those that have an operation
-        if self._chains is None and not batch.has_variables:
-            # Only the stage and the operation matter, and one key sorts quicker than two.
-            return groups(nodes, (self._stage * len(batch.operations) + batch.symbol)[nodes])
-        # A rule with `attention` sees the earlier nodes of a chain, so all must have as many.
-        position = np.zeros_like(nodes) if self._chains is None else self._chains.position[nodes]
-        node_keys = [2 * self._stage[nodes] + 1, batch.symbol[nodes], position]
+        source = np.where(variables.link == NONE, self._source, batch.node_count + variables.link)
+        self._source = np.concatenate([source, numbers])
+        annotations = variables.annotation[is_annotated]
+        self._reader = np.concatenate([self._reader, numbers[is_annotated]])
+        self._slot = np.concatenate([self._slot, np.zeros_like(annotations)])
+        self._read = np.concatenate([source, source[annotations]])
 
-        bound = np.flatnonzero(batch.variables.level >= self._context_size)  # made by binders
-        annotation = batch.variables.annotation[bound]
-        is_annotated = annotation != NONE
-        # An annotation may itself be a BoundVar. Its height allows for that, but a new stage must
-        # be read from the vector that stands for it.
-        ready_at = self._stage if self._chains is None else self._stage[self.source]
-        variable_keys = [
-            np.where(is_annotated, 2 * ready_at[annotation] + 2, 0),
-            batch.variables.sort[bound],
-            np.where(is_annotated, batch.sort[annotation], NONE),
-        ]
-        keys = [np.concatenate(pair) for pair in zip(node_keys, variable_keys, strict=True)]
-        return groups(np.concatenate([nodes, self.node_count + bound]), *keys)
+    def _split_by_variable_sorts(self, number: int, widths: Mapping[str, int]) -> None:
+        """Split a kind, so that each argument that is an index points at variables of one sort."""
+        batch, kind = self.batch, self._kinds[number]
+        is_input = (self._reader != NONE) & (self._kind[self._reader] == number)
+        pointed_at = []  # for each index place and each of the kind's numbers, the variable's sort
+        for place in kind.index_places:
+            inputs = np.flatnonzero(is_input & (self._slot == place))
+            variables = self._read[inputs[self._reader[inputs].argsort()]] - batch.node_count
+            pointed_at.append(batch.variables.sort[variables])
+        members = np.flatnonzero(self._kind == number)
+        for alike in groups(np.arange(len(members)), *pointed_at):
+            input_sorts = list(kind.input_sorts)
+            for place, sorts in zip(kind.index_places, pointed_at, strict=True):
+                input_sorts[place] = batch.sort_names[sorts[alike[0]]]
+            input_widths = tuple(widths[sort] for sort in input_sorts)
+            split = replace(kind, input_sorts=tuple(input_sorts), input_widths=input_widths)
+            self._set_apart(members[alike], split)
 
-    def _variable_steps(self, numbers: Ints) -> list[FoldStep]:
-        """The steps for variables that agree on their sort, and on their annotation's."""
-        batch, variables = self.batch, numbers - self.node_count
-        sort = batch.sort_names[batch.variables.sort[variables[0]]]
-        annotations = batch.variables.annotation[variables, None]  # a column of nodes, or of NONE
-        if annotations[0, 0] == NONE:
-            no_inputs = annotations[:, :0]
-            return [FoldStep(VariableKind(sort, None), sort, numbers, no_inputs, {})]
-        kind = VariableKind(sort, batch.sort_names[batch.sort[annotations[0, 0]]])
-        step = FoldStep(kind, sort, numbers, self.source[annotations], {})
-        return self._by_variable_sorts(step, annotations)
+    def _turn_round(self, chains: Chains) -> None:
+        """Have each chain read from the outside in, and find the stages that this leaves."""
+        self._source = chains.outputs(self._source)
+        self._read = chains.rewired(self._source[self._read])
+        is_read = self._reader != NONE
+        self.stage = levels(len(self._source), self._read[is_read], self._reader[is_read])
+        self._last_stage = self.stage.max()
+        # A rule with `attention` sees the earlier nodes of a chain, so all must have as many. If
+        # those have indices, their vectors may differ in width, so each chain goes by itself.
+        links, kind = chains.links, self._kind[chains.links]
+        has_indices = np.array([bool(kind.index_places) for kind in self._kinds])[kind]
+        chain = np.where(has_indices, chains.innermost[links], 0)
+        for alike in groups(links, kind, chains.position[links], chain):
+            self._set_apart(alike, self._kinds[self._kind[alike[0]]])
 
-    def _by_variable_sorts(self, step: FoldStep, arguments: Ints) -> list[FoldStep]:
-        """Split a step so that each index argument points at variables of one sort.
-
-        An argument of an index sort is a bare number, which may point at a variable of any sort.
-        `arguments` has the step's argument nodes, laid out like its inputs.
-        """
-        batch, sorts = self.batch, self.batch.checker.signature.sorts
-        places = [
-            place
-            for place, sort in enumerate(batch.sort[arguments[0]].tolist())
-            if sorts[batch.sort_names[sort]].kind == "index"
-        ]
-        if not places:
-            return [step]
-        # (rows of the step, index arguments): the sort of the variable that each points at.
-        pointed_at = batch.variables.sort[batch.variables.link[arguments[:, places]]]
-        steps = []
-        for rows in groups(np.arange(len(arguments)), *pointed_at.T):
-            names = [batch.sort_names[sort] for sort in pointed_at[rows[0]]]
-            sort_by_place = dict(zip(places, names, strict=True))
-            steps.append(
-                FoldStep(step.rule, step.sort, step.numbers[rows], step.inputs[rows], sort_by_place)
-            )
-        return steps
-
-    def _stages_by_inputs(self) -> Ints:
-        """A stage for each number, above those of all the vectors that it reads."""
-        batch, annotation = self.batch, self.batch.variables.annotation
-        annotated = np.flatnonzero(annotation != NONE)
-        read = np.concatenate([self._inputs, self.source[annotation[annotated]]])
-        readers = np.concatenate([batch.parent[batch.children], self.node_count + annotated])
-        return levels(self.count, read, readers)
+    def _set_apart(self, numbers: Ints, kind: StepKind) -> None:
+        """Give these numbers a kind of their own, so that they share no step with others."""
+        self._kind[numbers] = len(self._kinds)
+        self._kinds.append(kind)

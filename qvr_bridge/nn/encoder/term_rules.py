@@ -13,48 +13,17 @@ lists the members met so far. A variable's de Bruijn level is the count of varia
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from qvr_bridge.checking.checker import Signature
-from qvr_bridge.nn.base.arrays import Ints, as_tensor
+from qvr_bridge.nn.base.arrays import as_tensor
 from qvr_bridge.nn.base.layers import LearnedVector, Named, Network, is_plain, positions
-from qvr_bridge.nn.base.store import Store
 from qvr_bridge.nn.bodies.interpreter import Body
 from qvr_bridge.nn.bodies.namespace import Namespace
-from qvr_bridge.nn.encoder.plan import FoldPlan, FoldStep
+from qvr_bridge.nn.encoder.workspace import Arguments
 from qvr_bridge.syntax import tree
-
-
-class Arguments(NamedTuple):
-    """What a rule may read about the nodes, or the variables, of one step."""
-
-    store: Store  # the vectors so far, by number
-    plan: FoldPlan
-    step: FoldStep  # the numbers to make, and for each a row with the `inputs` to read
-
-    @property
-    def size(self) -> int:
-        """The number of nodes."""
-        return len(self.step.numbers)
-
-    def matrices(self) -> Sequence[Tensor]:
-        """A matrix for each argument."""
-        return self.store.columns(self.step.inputs)
-
-    def joined(self) -> Tensor:
-        """The arguments end to end."""
-        return self.store.joined(self.step.inputs)
-
-    def earlier(self) -> list[Tensor]:
-        """Under `attention`, the members of the list that come before each node."""
-        return list(self.store.columns(self.plan.earlier_arguments(self.step.numbers)))
-
-    def levels(self) -> Ints:
-        """The de Bruijn levels, if these are variables."""
-        return self.plan.variable_levels(self.step.numbers)
 
 
 class Rule(nn.Module):
@@ -117,12 +86,12 @@ class DefaultRule(Rule):
     def forward(self, arguments: Arguments) -> Tensor:
         network: Callable[..., Tensor] = self.network
         # Index arguments, by place: each has its variable's vector, and needs its own width.
-        if arguments.step.variable_sorts:
-            parts = list(arguments.matrices())
-            for place, sort in arguments.step.variable_sorts.items():
-                parts[place] = self.projections[f"{place} {sort}"](parts[place])
+        if arguments.kind.index_places:
+            parts, sorts = list(arguments.matrices()), arguments.kind.input_sorts
+            for place in arguments.kind.index_places:
+                parts[place] = self.projections[f"{place} {sorts[place]}"](parts[place])
             return network(torch.cat(parts, 1))
-        return network(arguments.joined()) if arguments.step.inputs.size else network()
+        return network(arguments.joined()) if arguments.kind.input_sorts else network()
 
 
 class DefaultVariable(DefaultRule):

@@ -182,7 +182,7 @@ def test_flat_forms_agree_with_a_recursive_walk():
             shapes = list(iter_unpack(f"{len(ShapeColumn)}i", checker.shapes))
             found = []
             for shape, *rest in iter_unpack("6i", flat.nodes):
-                symbol, sort, _, slot, word = shapes[shape]
+                symbol, sort, slot, word = shapes[shape]
                 sort = list(signature.sorts)[sort]
                 word = word_key(checker.words[sort][word]) if symbol == DATA else None
                 found.append([symbol, sort, slot, word, *rest])

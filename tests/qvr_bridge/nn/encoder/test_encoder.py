@@ -6,6 +6,7 @@ import torch
 
 from logic.errors import KanlogError
 from qvr_bridge import BodyError, Context, Encoder, IllFormedError, list_to_term, loads
+from qvr_bridge.nn.encoder import sharing
 from tests.qvr_bridge.generators import CASES
 from tests.qvr_bridge.nn import equations
 from tests.qvr_bridge.nn.support import (
@@ -19,6 +20,13 @@ from tests.qvr_bridge.nn.support import (
 )
 
 TWINS = [T("Fun(Num, Fun(Num, BoundVar(0)))"), T("Fun(Num, Fun(Num, BoundVar(1)))")]
+
+
+@pytest.fixture(params=["apart", "shared"])
+def equal_subterms(request, monkeypatch):
+    """Run a test as it is, and with equal subterms shared as they are in a large batch."""
+    if request.param == "shared":
+        monkeypatch.setattr(sharing, "MANY_NODES", 0)
 
 
 def line(*words):
@@ -42,6 +50,7 @@ def test_every_case_loads_and_encodes(path):
 
 
 @pytest.mark.parametrize("seed", range(40))
+@pytest.mark.usefixtures("equal_subterms")
 def test_codes_and_gradients_follow_the_equations(seed):
     model, rng = random_codec(seed, 4)
     encoder, signature = model.encoders["E"], model.signatures["S"]
@@ -56,6 +65,7 @@ def test_codes_and_gradients_follow_the_equations(seed):
     assert_same_gradients(ours, theirs, [*encoder.parameters(), *(vector for _, vector in scope)])
 
 
+@pytest.mark.usefixtures("equal_subterms")
 def test_second_derivatives_follow_the_equations():
     encoder = extended("lambda_calculus", "encoder E : Calc").double().encoders["E"]
     weight = encoder.rules["Fun"].network.hidden.weight
@@ -75,6 +85,7 @@ def test_default_variables_are_told_apart_by_level():
         assert torch.dist(*encoder(twins)) > 0.01
 
 
+@pytest.mark.usefixtures("equal_subterms")
 def test_written_var_init_computes_what_is_written_and_sees_the_level():
     close(*case("lambda_calculus").encoders["Fold"](TWINS))
     encoder = extended(
@@ -89,6 +100,7 @@ def test_written_var_init_computes_what_is_written_and_sees_the_level():
     close(encoder(terms)[:, 0], [105.0, 5.0, 205.0])
 
 
+@pytest.mark.usefixtures("equal_subterms")
 def test_an_index_gives_the_vector_of_its_variable_and_needs_no_width():
     encoder = extended(
         "index_sort",
@@ -103,6 +115,7 @@ def test_an_index_gives_the_vector_of_its_variable_and_needs_no_width():
         encoder(T("Ref(0)"))
 
 
+@pytest.mark.usefixtures("equal_subterms")
 def test_sequence_modes_give_the_values_worked_by_hand():
     encoders = case("sequence_modes").encoders
     terms = [line("a", "b", "c"), line(), line("b"), line("c", "a")]
@@ -119,6 +132,7 @@ def test_sequence_modes_give_the_values_worked_by_hand():
     close(encoders["Attend"](terms)[0], c + (first * a + second * b) / (1 + first + second))
 
 
+@pytest.mark.usefixtures("equal_subterms")
 def test_attention_chains_nest_under_binders_and_in_each_other():
     model = loads("""signature S
         sorts
@@ -290,17 +304,64 @@ def test_written_bodies_learn_through_layers():
 
 
 def test_equal_subterms_share_a_vector_only_under_a_rule_without_noise():
-    twice = [T('Builtin("zero")')] * 2
+    copies = [T('Builtin("zero")')] * sharing.MANY_NODES
     plain = extended("lambda_calculus", "encoder E : Calc").encoders["E"]
     rows = []
     plain.rules["Builtin"].network.register_forward_pre_hook(lambda _, x: rows.append(len(x[0])))
-    assert torch.equal(*plain(twice))
+    assert torch.equal(*plain(copies)[[0, -1]])
     assert rows == [1]
     noisy = extended("lambda_calculus", "encoder E : Calc\n op Builtin(w) |-> dropout(w)")
-    assert not torch.equal(*noisy.encoders["E"](twice))
+    assert not torch.equal(*noisy.encoders["E"](copies)[[0, -1]])
+
+
+@pytest.mark.filterwarnings("ignore:Full backward hook")
+def test_a_rules_hooks_run():
+    encoder = extended("lambda_calculus", "encoder E : Calc").encoders["E"]
+    term, seen = T('Builtin("zero")'), []
+    plain = encoder(term)
+    rule = encoder.rules["Builtin"]
+    with rule.register_forward_hook(lambda _, __, vectors: 2 * vectors):
+        close(encoder(term), 2 * plain)
+    rule.register_full_backward_pre_hook(lambda _, gradients: seen.append(gradients[0].sum()))
+    encoder(term).sum().backward()
+    assert seen == [len(plain)]
+
+
+@pytest.mark.parametrize("length", [100, 3000, 20_000])  # the keys of steps outgrow 16 bits
+def test_the_steps_of_a_tall_term_stay_in_order(length):
+    encoder = text_encoder(" op Stop |-> 0\n op More(word, rest) |-> rest + 1")
+    codes = encoder([line(*"a" * length), line("b"), line(*"c" * (length // 2))])
+    close(codes[:, 0], [length, 1, length // 2])
+
+
+@pytest.mark.usefixtures("equal_subterms")
+def test_a_chain_of_indices_reads_variables_of_any_width():
+    encoder = loads("""signature S
+        sorts
+            L : object [dim=2]
+            Wide : object [dim=3]
+            Slot : index
+        constructors
+            End : -> L
+            Link : Slot, L -> L
+        binders
+            Narrow : binds (x : L) in (b : L) -> L
+            Broad : binds (x : Wide) in (b : L) -> L
+encoder E : S
+        op End |-> 0
+        op Link(v, before) attention seen |-> before + sum(v) + fold(
+            seen, 0, s -> k -> s + 100 * sum(k))
+        op Narrow(b) |-> b
+        op Broad(b) |-> b
+        var_init L |-> 1
+        var_init Wide |-> 1""").encoders["E"]
+    pairs = [(0, 0), (0, 1), (1, 0), (1, 1)]  # index 0 sums to 3, and index 1 to 2
+    terms = [T(f"Narrow(Broad(Link({first}, Link({second}, End))))") for first, second in pairs]
+    close(encoder(terms)[:, 0], [306.0, 305.0, 205.0, 204.0])
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.usefixtures("equal_subterms")
 def test_each_nodes_code_is_that_of_its_subterm(seed):
     model, rng = random_codec(seed, 3)
     encoder, signature = model.encoders["E"], model.signatures["S"]
@@ -321,6 +382,7 @@ def test_each_nodes_code_is_that_of_its_subterm(seed):
     assert lambdas.node_codes(nodes[3], of="Ty").codes.shape == (0, 32)
 
 
+@pytest.mark.usefixtures("equal_subterms")
 def test_vectors_stand_for_words_of_an_open_vocabulary():
     model = extended("sequence_modes", "decoder D : Text", vocabularies={"Word": ["a"]})
     encoder, given = model.encoders["Decay"], torch.randn(8, requires_grad=True)
