@@ -70,9 +70,10 @@ class Capitals:
         `words_are_tokens` says that the tree has each token as it stands, capital and all.
         """
         tokens = alignment.tokens
-        if not tokens or tokens[0] != tokens[0].capitalize():  # "the" and "USA" stay as they are
+        first = tokens[0] if tokens else ""
+        # "It's" and "Well-Known" may lose their capitals. "the" and "USA" stay as they are.
+        if not first or first not in (first.capitalize(), first.title()):
             return tokens
-        first = tokens[0]
         # Other sentences give a guess. It holds unless the token spells a word of the tree.
         loses_capital = self._inner_counts[first.lower()] > self._inner_counts[first]
         for word, place in zip(alignment.example.words, alignment.places, strict=True):
