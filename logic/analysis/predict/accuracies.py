@@ -21,7 +21,7 @@ from logic.analysis.predict.cells import BLANK
 from logic.analysis.predict.column_names import Role, role_of
 from logic.analysis.predict.join import Unjoined, sentence_column
 from logic.analysis.predict.model_file import ModelFile
-from logic.corpus import Example
+from logic.corpus import Corpus
 from logic.corpus.layouts.header import plain_name
 from logic.corpus.layouts.rows import TableRow
 from logic.errors import CorpusError, did_you_mean
@@ -71,6 +71,11 @@ class TypeTable(NamedTuple):
         unnamed = [column for column in with_figures if not self._name(column)]
         return models or scores or unnamed[-1:]
 
+    def has_only_figures(self) -> bool:
+        """Whether there are columns beside that of the types, and each has figures."""
+        others = [column for column in self.file.columns if column != self.type_column]
+        return bool(others) and all(map(self._figures, others))
+
     def role(self, column: int) -> Role | None:
         """What a column's name says that it holds: "wrong" for error rates, for example."""
         return role_of(self._name(column)) if self.file.header else None
@@ -107,9 +112,9 @@ class TypeTable(NamedTuple):
         return [figure for cell in cells if (figure := _ACCURACY.fullmatch(cell))]
 
 
-def type_table(file: ModelFile, test: Sequence[Example]) -> TypeTable | None:
+def type_table(file: ModelFile, test: Corpus) -> TypeTable | None:
     """The file as such a table, if a column or the header names types, each of them once."""
-    types = {example.type for example in test}
+    types = {example.type for example in test.examples}
     if len(file.rows) > len(types) + _MOST_STRAY_ROWS or sentence_column(file, test) is not None:
         return None
     # Each type by its name without case or punctuation, and by its exact name, which goes first.
@@ -126,7 +131,14 @@ def type_table(file: ModelFile, test: Sequence[Example]) -> TypeTable | None:
         listed = [name for name in type_of_row if name]
         if listed and len(set(listed)) == len(listed):
             table = _with_typed_rows(file, column, type_of_row, sorted(types.difference(listed)))
-            return table if table.models() else None
+            if table.models():
+                return table
+            if table.has_only_figures() and len(file.rows) < len(test.examples):
+                others = ", ".join(file.title(other) for other in file.columns if other != column)
+                cause = f"this table by type has no column of accuracies, only {others}"
+                hint = "give each type's share that is right, in a column named as the model"
+                raise CorpusError(cause, file=file.name, hint=hint)
+            return None
     return None
 
 

@@ -87,7 +87,7 @@ def mark_each(source: Predictions, test: Corpus, grading: Grading) -> list[Marke
     """Read predictions, join them to a test set, and mark each model's column."""
     _check_options(grading)
     file = read_predictions(source, test.inventory.notation, grading.columns)
-    table = None if grading.join else type_table(file, test.examples)
+    table = None if grading.join else type_table(file, test)
     if table:
         columns = [table.file.column(name) for name in grading.columns] or table.models()
         models = [_mark_accuracies(table, column, test, grading) for column in columns]

@@ -57,7 +57,7 @@ class Join(NamedTuple):
 
 def join(file: ModelFile, test: Corpus, by: JoinKind | None = None) -> Join:
     """Join the rows as `by` says. Without it, choose, and refuse an order that is in doubt."""
-    sentences = sentence_column(file, test.examples)
+    sentences = sentence_column(file, test)
     if by == "row":
         return _by_row(file, test)._replace(sentence_column=sentences)
     if file.is_treebank:
@@ -80,21 +80,23 @@ def gold_of(example: Example, test: Corpus) -> str:
     return gold or write_form(example._replace(sentence=""))
 
 
-def sentence_column(file: ModelFile, test: Sequence[Example]) -> int | None:
+def sentence_column(file: ModelFile, test: Corpus) -> int | None:
     """The column with the most test sentences, if any has one.
 
     A model may echo its input. So a column is passed over if it is named as outputs, or if it has
-    forms with only a few sentences among them.
+    outputs with only a few sentences among them.
     """
     if len(file.columns) == 1:
         return None
-    sentences = {_loose(example.sentence) for example in test} - {""}
+    sentences = {_loose(example.sentence) for example in test.examples} - {""}
     hits_by_column = {}
     for column, role in enumerate(file.roles):
         hits = sum(_loose(cell) in sentences for cell in file.cells(column))
         if not hits or role == "output":
             continue
-        if role == "sentence" or hits >= len(file.rows) / 2 or _is_prose(file.sample(column)):
+        is_evident = role == "sentence" or hits >= len(file.rows) / 2
+        cells = file.sample(column)
+        if is_evident or (_is_prose(cells) and not _has_the_words_of_outputs(cells, test)):
             hits_by_column[column] = hits
     return max(hits_by_column, key=lambda column: hits_by_column[column], default=None)
 
@@ -117,6 +119,14 @@ def _is_prose(cells: Sequence[str]) -> bool:
     """Whether cells are sentences. Under a name such as `text` they may be a model's outputs."""
     notation = recognise(cells)  # None unless most cells are forms
     return bool(cells) and (notation is None or properties(notation).is_sentence)
+
+
+def _has_the_words_of_outputs(cells: Sequence[str], test: Corpus) -> bool:
+    """Whether most words are the golds' alone. Nothing else tells SCAN's actions from prose."""
+    of_golds = {word for example in test.examples for word in gold_of(example, test).split()}
+    of_golds -= {word for example in test.examples for word in example.sentence.split()}
+    words = [word for cell in cells for word in cell.split()]
+    return sum(word in of_golds for word in words) > len(words) / 2
 
 
 def _loose(text: str) -> str:

@@ -181,6 +181,15 @@ def test_a_model_that_echoes_one_input_gives_no_column_of_sentences(marked):
     assert [(model.joined_by, results(model)) for model in models] == [("row", RIGHT)] * 2
 
 
+def test_nor_does_it_where_the_outputs_are_plain_tokens(marked):
+    commands = ["walk twice", "jump left", "run thrice"]
+    actions = ["I_WALK I_WALK", "I_TURN_LEFT I_JUMP", "I_RUN I_RUN I_RUN"]
+    test = "".join(f"IN: {c} OUT: {a}\n" for c, a in zip(commands, actions, strict=True))
+    wrong, echoing = ([actions[0], second, actions[2]] for second in ("I_JUMP", commands[1]))
+    models = marked(table(wrong, echoing, header=["t5", "bart"]), test, read=mark_each)
+    assert [(model.joined_by, results(model)) for model in models] == [("row", RIGHT)] * 2
+
+
 @pytest.mark.parametrize("score", ["-inf", "nan", "-1e+20"])
 def test_a_hypothesis_of_fairseq_counts_whatever_its_score(marked, score):
     rows = enumerate(zip(GOLD, ["-0.2", score, "-0.1"], OUTPUTS, strict=True))
@@ -310,7 +319,7 @@ def test_sentences_with_their_types_are_no_table_of_accuracies(marked):
 
 @pytest.mark.parametrize("name", ["n", "std", "loss"])
 def test_counts_and_deviations_by_type_are_not_taken_for_accuracies(marked, name):
-    with pytest.raises(CorpusError):
+    with pytest.raises(CorpusError, match=f"no column of accuracies, only {name}"):
         marked(f"type,{name}\npassive,20\ncp_recursion,30\n", TYPED)
 
 
