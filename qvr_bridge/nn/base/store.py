@@ -3,6 +3,7 @@
 A `Store` maps each number to a row of a `Tape`: a growing matrix with all its vectors of one width.
 `put` appends to a tape, and `get` reads rows from it.
 
+>>> import torch
 >>> store = Store(3, torch.empty(0))
 >>> store.put(np.array([2, 0]), torch.tensor([[1.0], [5.0]]))
 >>> store.get(np.array([0, 0, 2])).flatten().tolist()
