@@ -116,11 +116,12 @@ class Checker:
 
     def flattener(self, sort: str | None = None, context: Sequence[str] = ()) -> Flattener:
         """The object that flattens, without judging them, the terms of a sort in a context."""
-        key = self.signature.sort(sort).name, tuple(context)
+        sort = self.signature.sort(sort).name
+        key = sort, tuple(context)
         if key not in self._flatteners:
             free_sorts = [self.signature.sort(name).name for name in context]
             with self._lock:
-                flattener = Flattener(self.table, self._roots[key[0]], free_sorts)
+                flattener = Flattener(self.table, self._roots[sort], free_sorts)
                 self._flatteners.setdefault(key, flattener)  # unless another thread was first
         return self._flatteners[key]
 

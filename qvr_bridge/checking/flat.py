@@ -70,14 +70,20 @@ class ShapeColumn(IntEnum):
     WORD = 3  # for DATA, an index of `Checker.words[sort]`
 
 
+_NODE_BYTES = 4 * len(NodeColumn)
+
+
 class Flat(NamedTuple):
     """An accepted term."""
 
     nodes: bytes  # rows of `NodeColumn`
-    size: int  # how many
-    height: int  # of the root, and so the greatest
     variables: bytes  # rows of `VariableColumn`
     vectors: tuple[Any, ...] = ()  # those of its VECTOR nodes, in order
+
+    @property
+    def size(self) -> int:
+        """The number of nodes."""
+        return len(self.nodes) // _NODE_BYTES
 
 
 class FlatGraph(NamedTuple):

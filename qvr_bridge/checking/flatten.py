@@ -163,7 +163,7 @@ class Flattener:
                     tallest = used.height
 
         variable_bytes = _packed(variables.rows) if variables.rows else b""
-        return Flat(_packed(nodes), node + 1, tallest, variable_bytes, tuple(vectors))
+        return Flat(_packed(nodes), variable_bytes, tuple(vectors))
 
     def _leaf(
         self,

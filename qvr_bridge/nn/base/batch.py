@@ -11,9 +11,8 @@ variable. Every node has a sort, which is its type. A data sort is one whose lea
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,8 +31,6 @@ from qvr_bridge.nn.base.arrays import Ints, distinct, groups, starts
 from qvr_bridge.nn.base.embedding import KnownWords
 from qvr_bridge.signature import Operation
 from qvr_bridge.terms import Term
-
-_NODE_COLUMNS = len(NodeColumn)
 
 
 def _unpacked(table: bytes, columns: int) -> Ints:
@@ -126,27 +123,17 @@ class TermBatch:
 
     def __init__(self, checker: Checker, flats: Sequence[Flat]) -> None:
         self.checker, self._flats = checker, flats
-        fields: Iterable[Sequence[Any]] = zip(*flats, strict=True) if flats else [()] * 5
-        tables, self._sizes, heights, variables, _ = fields  # each field of `Flat`, for all terms
-        self.has_variables = any(variables)
-        self.greatest_height: int = max(heights, default=0)
-        *roots, self.node_count = accumulate(self._sizes, initial=0)
-        self.roots = np.array(roots, np.int64)  # the first node of each term
-        self._nodes = _unpacked(b"".join(tables), _NODE_COLUMNS)
-        self._shapes = unpacked_shapes(checker.shapes)
-        self.shape = self._column(NodeColumn.SHAPE)  # a row of the checker's shapes
-        self.slot = self._shapes.slot[self.shape]  # which argument of its parent it is
-        self.height = self._column(NodeColumn.HEIGHT)  # counted from the leaves
-        self.parent = self._column(NodeColumn.PARENT) + self.roots.repeat(self._sizes)
+        self.has_variables = any(flat.variables for flat in flats)
+        self._columns, self._sizes = stacked([flat.nodes for flat in flats], len(NodeColumn))
+        self.roots = starts(self._sizes)  # the first node of each term
+        self.depth: Ints = self._columns[NodeColumn.DEPTH]  # from the root
+        self.height = self._columns[NodeColumn.HEIGHT]  # 0 at a word; more than each argument has
+        self.parent = self._columns[NodeColumn.PARENT] + self.roots.repeat(self._sizes)
         self.parent[self.roots] = NONE
-
-    def _column(self, which: NodeColumn) -> Ints:
-        return self._nodes[:, which].astype(np.int64)
-
-    @cached_property
-    def depth(self) -> Ints:
-        """Counted from the root."""
-        return self._column(NodeColumn.DEPTH)
+        self.node_count = len(self.parent)
+        self._shapes = unpacked_shapes(checker.shapes)
+        self.shape: Ints = self._columns[NodeColumn.SHAPE]  # a row of the checker's shapes
+        self.slot = self._shapes.slot[self.shape]  # which argument of its parent it is
 
     @cached_property
     def sort_names(self) -> list[str]:
@@ -195,8 +182,8 @@ class TermBatch:
             outer=_shifted(columns[VariableColumn.OUTER], first_variable.repeat(counts)),
             binder=columns[VariableColumn.BINDER],
             annotation=_shifted(columns[VariableColumn.ANNOTATION], self.roots.repeat(counts)),
-            scope=_shifted(self._column(NodeColumn.SCOPE), first_variable[self.owner]),
-            link=_shifted(self._column(NodeColumn.LINK), first_variable[self.owner]),
+            scope=_shifted(self._columns[NodeColumn.SCOPE], first_variable[self.owner]),
+            link=_shifted(self._columns[NodeColumn.LINK], first_variable[self.owner]),
         )
 
     def word_numbers(self, nodes: Ints) -> Ints:
@@ -207,8 +194,8 @@ class TermBatch:
     def argument_places(self, nodes: Ints) -> Ints:
         """Where in `children` the arguments are, with a row for each node of one operation."""
         arity = len(self.operations[self.symbol.item(nodes.item(0))].arguments)
-        by_slot: Ints = np.arange(arity)[:, None] + self.first_child[nodes]
-        return by_slot.T  # so that each column is contiguous, which is how rules read them
+        places: Ints = self.first_child[nodes, None] + np.arange(arity)
+        return places
 
     def of_kind(self, kind: str) -> Ints:
         """For each node, whether its sort is of this kind: "object", "data" or "index"."""

@@ -8,7 +8,6 @@ reach beyond its own binders.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from torch import Tensor
@@ -50,7 +49,7 @@ class Context:
         """The variables of a sort with their indices, innermost first."""
         return [pair for pair in enumerate(reversed(self.entries)) if pair[1].sort == sort]
 
-    @cached_property
+    @property
     def sorts(self) -> tuple[str, ...]:
         """The sort of each variable, outermost first."""
         return tuple(entry.sort for entry in self.entries)
@@ -69,6 +68,3 @@ class Context:
         if not 0 <= index < len(self.entries):
             raise KanlogError(f"BoundVar({index}) is not in a context of {len(self.entries)}")
         return self.entries[-1 - index]
-
-
-EMPTY_CONTEXT = Context()

@@ -116,9 +116,9 @@ class WordEmbedding(GrowingTable):
     def forward(self, words: Sequence[Word | None]) -> Tensor:
         """A matrix with the vector of each word."""
         rows, weight = self.rows(words, grow=self.training), self.weight
-        if self.training or NONE not in rows:
-            return weight.index_select(0, as_tensor(rows, weight))
         unseen = (rows == NONE).nonzero()[0]
+        if not len(unseen):
+            return weight.index_select(0, as_tensor(rows, weight))
         vectors = weight.index_select(0, as_tensor(rows.clip(0), weight))  # row 0 for the unseen
         drawn = self._draw([show_word(words[place]) for place in unseen.tolist()])
         return vectors.index_copy(0, as_tensor(unseen, vectors), drawn.to(vectors))
@@ -132,9 +132,8 @@ class WordEmbedding(GrowingTable):
             row_of_number = np.full(2 * len(words.vocabulary), NONE)  # with room for it to grow
             self._rows_by_place = _RowsByPlace(words.vocabulary, row_of_number)
         rows: Ints = row_of_number[words.numbers]
-        unknown = (rows == NONE).nonzero()[0]
+        unknown = words.numbers[rows == NONE]
         if len(unknown):
-            unknown = words.numbers[unknown]
             unknown_words = list(KnownWords(words.vocabulary, unknown))
             row_of_number[unknown] = self._looked_up(unknown_words, grow)
             rows = row_of_number[words.numbers]

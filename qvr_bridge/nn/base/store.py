@@ -24,8 +24,7 @@ class Store:
 
     def __init__(self, count: int, like: Tensor) -> None:
         self.widths = np.zeros(count, np.int64)  # of each number's vector
-        #: Numbers with the same width and row were given one and the same vector.
-        self.rows = np.zeros(count, np.int64)
+        self.rows = np.zeros(count, np.int64)  # where each lies in the tape of its width
         self._count = count
         self._like = like  # new tapes take its device and type
         self._tapes: dict[int, Tape] = {}  # by width

@@ -80,16 +80,15 @@ class Tape:
         _free_a_large_block()
         self.values = like.new_empty(room, width)
         self.length = 0
-        self._room = room
         self._chain: list[Tensor] = []  # a token and the writes since, once a gradient is needed
 
     def append(self, vectors: Tensor) -> None:
         """Write these rows at the end."""
         start = self.length
         self.length = end = start + vectors.shape[0]
-        if end > self._room:
-            earlier, self._room = self.values[:start], 2 * end
-            self.values = earlier.new_empty(self._room, earlier.shape[1])
+        if end > self.values.shape[0]:
+            earlier = self.values[:start]
+            self.values = earlier.new_empty(2 * end, earlier.shape[1])
             self.values[:start] = earlier
         if not torch.is_grad_enabled() or transforming():  # torch.func follows the one big tensor
             self.values[start:end] = vectors

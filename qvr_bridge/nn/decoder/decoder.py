@@ -26,7 +26,7 @@ from logic.errors import KanlogError
 from logic.files import StrPath
 from qvr_bridge.constraints import Constraints
 from qvr_bridge.nn.base.batch import batch_of
-from qvr_bridge.nn.base.context import EMPTY_CONTEXT, Context
+from qvr_bridge.nn.base.context import Context
 from qvr_bridge.nn.base.distributed import with_every_parameter
 from qvr_bridge.nn.base.transforms import entry_point
 from qvr_bridge.nn.bodies.losses import fire, open_step
@@ -248,7 +248,7 @@ class Decoder(DecoderBase, Scriptable):
             hint = "declare it with [memory=WIDTH]"
             raise KanlogError("this decoder does not attend to a source", hint=hint)
         root = self.signature.sort(sort).name
-        return Request(self, codes, ctx or EMPTY_CONTEXT, root, sources, max_nodes)
+        return Request(self, codes, ctx or Context(), root, sources, max_nodes)
 
     def _unfold(self, request: Request, rules: RuleSource | None, effort: int) -> list[Term | None]:
         """Grow a term for each code, and replace those that break the rules."""

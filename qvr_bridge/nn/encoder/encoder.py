@@ -26,14 +26,14 @@ from qvr_bridge.checking.checker import Signature
 from qvr_bridge.checking.graphs import TupleGraph
 from qvr_bridge.errors import refuse_unknown
 from qvr_bridge.nn.base.batch import batch_of
-from qvr_bridge.nn.base.context import EMPTY_CONTEXT, Context
+from qvr_bridge.nn.base.context import Context
 from qvr_bridge.nn.base.distributed import with_every_parameter
 from qvr_bridge.nn.base.embedding import WordEmbedding
 from qvr_bridge.nn.base.layers import Named
 from qvr_bridge.nn.base.modules import Declared
 from qvr_bridge.nn.base.transforms import entry_point
 from qvr_bridge.nn.base.widths import all_widths
-from qvr_bridge.nn.bodies.losses import fire, open_step
+from qvr_bridge.nn.bodies.losses import fire
 from qvr_bridge.nn.bodies.namespace import Scriptable
 from qvr_bridge.nn.bodies.values import BodyValue, Column, Frame
 from qvr_bridge.nn.encoder.fold import fold
@@ -141,7 +141,7 @@ class Encoder(Declared, Scriptable):
         listed: list[Any] = [terms] if is_one else list(terms)  # type: ignore[arg-type]
         if self.graph is not None and (not self.signature.sorts or _are_graphs(listed)):
             return self.forward_graphs(listed)
-        context, root = ctx or EMPTY_CONTEXT, self.signature.sort(sort).name
+        context, root = ctx or Context(), self.signature.sort(sort).name
         # Checks the terms, and lays their nodes out as arrays.
         batch = batch_of(self.signature, listed, root, context.sorts)
         if listed:
@@ -167,7 +167,7 @@ class Encoder(Declared, Scriptable):
         `of` keeps only the nodes of one sort. It is needed if their widths differ.
         """
         listed: list[Any] = [terms] if is_lone(terms) else list(terms)  # type: ignore[arg-type]
-        context = ctx or EMPTY_CONTEXT
+        context = ctx or Context()
         batch = batch_of(self.signature, listed, self.signature.sort(sort).name, context.sorts)
         if not listed:
             return []
@@ -233,9 +233,8 @@ class Encoder(Declared, Scriptable):
 
     def _fire(self, inputs: list[BodyValue], codes: Tensor) -> None:
         """Evaluate this encoder's losses, if a step is open. They can read the trace's names."""
-        if open_step(self):
-            trace = {"term": Column(inputs), "input": Column(inputs), "code": codes}
-            fire("encoder", self, trace, len(inputs))
+        trace = {"term": Column(inputs), "input": Column(inputs), "code": codes}
+        fire("encoder", self, trace, len(inputs))
 
     def _passing(self) -> MessagePassing:
         if self.graph is None:

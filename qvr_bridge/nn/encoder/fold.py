@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from logic.errors import KanlogError
-from qvr_bridge.nn.base.arrays import matrix_of
+from qvr_bridge.nn.base.arrays import as_tensor, distinct, matrix_of
 from qvr_bridge.nn.base.batch import TermBatch
 from qvr_bridge.nn.base.context import Context
 from qvr_bridge.nn.base.embedding import KnownWords, WordEmbedding
@@ -54,14 +54,16 @@ def fold(encoder: EncoderParts, batch: TermBatch, context: Context) -> FoldWorks
             # A module's call only adds its hooks, and costs 2% in benchmarks/qvr_tree_lstm.py.
             vectors = rule(step) if has_hooks(rule) else rule.forward(step)
         else:
-            vectors = _leaves(encoder, batch, context, step)
+            vectors = _words_or_variables(encoder, batch, context, step)
         if vectors.shape != (step.size, kind.width):
-            vectors = _for_each(vectors, kind, step.size)
+            vectors = _as_row_for_each(vectors, kind, step.size)
         workspace.tapes[kind.width].append(vectors)
     return workspace
 
 
-def _leaves(encoder: EncoderParts, batch: TermBatch, context: Context, step: Arguments) -> Tensor:
+def _words_or_variables(
+    encoder: EncoderParts, batch: TermBatch, context: Context, step: Arguments
+) -> Tensor:
     """The vectors of a step of words, of vectors in their place, or of variables."""
     kind = step.kind
     vectors: Tensor
@@ -75,7 +77,9 @@ def _leaves(encoder: EncoderParts, batch: TermBatch, context: Context, step: Arg
         vectors = encoder.variables[kind.name](step)
     else:  # A free variable's level is its place in the context.
         by_level = context.vectors(encoder.widths, encoder.like)
-        vectors = torch.cat([by_level[level] for level in step.levels().tolist()])
+        levels, which = distinct(step.levels())
+        of_levels = torch.cat([by_level[level] for level in levels.tolist()])
+        vectors = of_levels.index_select(0, as_tensor(which, of_levels))
     return vectors
 
 
@@ -92,7 +96,7 @@ def _is_pure(encoder: EncoderParts, kind: StepKind) -> bool:
     return kind.origin == "context"
 
 
-def _for_each(vector: Tensor, kind: StepKind, size: int) -> Tensor:
+def _as_row_for_each(vector: Tensor, kind: StepKind, size: int) -> Tensor:
     """The one vector that a rule gave for all the nodes of a step, as a row for each."""
     if vector.shape != (kind.width,):
         shape = tuple(vector.shape)

@@ -58,7 +58,6 @@ class FoldPlan:
     def __init__(self, batch: TermBatch, kinds: StepKinds, attending: list[str]) -> None:
         self.batch = batch
         self._kinds, self._most_inputs = kinds.listed.copy(), kinds.most_inputs
-        self._last_stage = batch.greatest_height + 1  # a variable is one above its annotation
         # These have an entry for each number.
         self.stage = batch.height
         self._kind = kinds_of_shapes(kinds, batch.checker.shapes)[batch.shape]
@@ -68,8 +67,8 @@ class FoldPlan:
         self._reader, self._slot, self._read = batch.parent, batch.slot, self._source
         if batch.has_variables:
             self._add_variables(kinds)
-            for kind in kinds.with_indices:
-                self._split_by_variable_sorts(kind, kinds.widths)
+            for kind_number in kinds.with_indices:
+                self._split_by_variable_sorts(kind_number, kinds.widths)
         self._chains = Chains(batch, attending) if attending else None
         if self._chains is not None:
             self._turn_round(self._chains)
@@ -78,9 +77,9 @@ class FoldPlan:
         """Sort the numbers by step, and the inputs by step and argument."""
         kinds = self._kinds
         step = self.stage * len(kinds) + self._kind  # equal within a step, and greater in the next
-        step_bound = (self._last_stage + 1) * len(kinds)
+        step_bound = step.item(step.argmax()) + 1  # quicker than `max`
         numbers = stable_order(step, step_bound)
-        if self.batch.has_variables:
+        if self.batch.has_variables:  # a node that refers to one needs no step
             numbers = numbers[self._kind[numbers] != NONE]
         in_order = step[numbers]
         step_kinds, sizes, start = [], [], 0
@@ -91,7 +90,7 @@ class FoldPlan:
 
         # Like inputs are in the order of their readers, and a stable sort keeps them so.
         argument = step[self._reader] * self._most_inputs + self._slot
-        argument[self.batch.roots] = NONE
+        argument[self.batch.roots] = NONE  # so that they come first, in the terms' order
         inputs = stable_order(argument, step_bound * self._most_inputs)
         return Steps(step_kinds, sizes, numbers, self._read[inputs], self._source)
 
@@ -128,16 +127,16 @@ class FoldPlan:
         self._slot = np.concatenate([self._slot, np.zeros_like(annotations)])
         self._read = np.concatenate([source, source[annotations]])
 
-    def _split_by_variable_sorts(self, number: int, widths: Mapping[str, int]) -> None:
+    def _split_by_variable_sorts(self, kind_number: int, widths: Mapping[str, int]) -> None:
         """Split a kind, so that each argument that is an index points at variables of one sort."""
-        batch, kind = self.batch, self._kinds[number]
-        is_input = (self._reader != NONE) & (self._kind[self._reader] == number)
+        batch, kind = self.batch, self._kinds[kind_number]
+        is_input = (self._reader != NONE) & (self._kind[self._reader] == kind_number)
         pointed_at = []  # for each index place and each of the kind's numbers, the variable's sort
         for place in kind.index_places:
             inputs = np.flatnonzero(is_input & (self._slot == place))
             variables = self._read[inputs[self._reader[inputs].argsort()]] - batch.node_count
             pointed_at.append(batch.variables.sort[variables])
-        members = np.flatnonzero(self._kind == number)
+        members = np.flatnonzero(self._kind == kind_number)
         for alike in groups(np.arange(len(members)), *pointed_at):
             input_sorts = list(kind.input_sorts)
             for place, sorts in zip(kind.index_places, pointed_at, strict=True):
@@ -152,7 +151,6 @@ class FoldPlan:
         self._read = chains.rewired(self._source[self._read])
         is_read = self._reader != NONE
         self.stage = levels(len(self._source), self._read[is_read], self._reader[is_read])
-        self._last_stage = self.stage.max()
         # A rule with `attention` sees the earlier nodes of a chain, so all must have as many. If
         # those have indices, their vectors may differ in width, so each chain goes by itself.
         links, kind = chains.links, self._kind[chains.links]

@@ -181,7 +181,7 @@ def test_a_model_that_echoes_one_input_gives_no_column_of_sentences(marked):
     assert [(model.joined_by, results(model)) for model in models] == [("row", RIGHT)] * 2
 
 
-def test_nor_does_it_where_the_outputs_are_plain_tokens(marked):
+def test_an_echo_among_plain_tokens_gives_no_column_of_sentences(marked):
     commands = ["walk twice", "jump left", "run thrice"]
     actions = ["I_WALK I_WALK", "I_TURN_LEFT I_JUMP", "I_RUN I_RUN I_RUN"]
     test = "".join(f"IN: {c} OUT: {a}\n" for c, a in zip(commands, actions, strict=True))
